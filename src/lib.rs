@@ -1,0 +1,6 @@
+//! Finds bugs in OpenMP-target and OpenACC compilers.
+//!
+//! The modules form layers, each importing only from those before it; `docs/architecture.md`
+//! lists them in order.
+
+pub mod ir;
