@@ -1,5 +1,29 @@
 //! The typed program tree. It knows nothing of the rest of the crate.
+//!
+//! The tree can hold illegal programs; `oracle::check` decides which are legal. Dimensions and
+//! subscripts are always listed fastest-varying first, so C text shows them reversed.
 
 mod dialect;
+mod directive;
+mod expr;
+mod meaning;
+mod program;
+mod stmt;
+mod types;
+mod typing;
+mod walk;
 
 pub use dialect::{Dialect, Language, Model, Version};
+pub use directive::{
+    Category, Clause, Directive, Flag, Hint, Implicit, Leaf, Level, ListKind, Modifier, Precondition, Setting,
+};
+pub use expr::{BinaryOp, Combiner, Expr, Inquiry, Path, Step, Subscript, UnaryOp};
+pub use meaning::{Meaning, Trait};
+pub use program::{
+    Entry, Intent, Mapper, NodeId, Passing, Placement, ProcId, Procedure, Program, Record, RecordId, Scope,
+    SizeId, SourceFile, VarId, Variable,
+};
+pub use stmt::{Argument, Atomic, Block, Bounds, DeviceMemory, Digest, Loop, LoopForm, Stmt, StmtKind};
+pub use types::{Dim, Extent, Field, Indirection, Scalar, Type};
+pub use typing::Designated;
+pub use walk::Part;

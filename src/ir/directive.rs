@@ -1,0 +1,392 @@
+//! Directives as written: leaf constructs with ordered clauses.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Combiner, Expr, Path};
+
+/// A directive, simple or combined.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Directive {
+    /// Its leaf constructs, outermost first.
+    pub leaves: Vec<Leaf>,
+    /// Its clauses, in source order.
+    pub clauses: Vec<Clause>,
+    /// Written as a call of the OpenACC routine with the same meaning, such as `acc_copyin`,
+    /// `acc_update_self_async`, `acc_wait_all` or `acc_init`. It then has at most one list item.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub as_routine: bool,
+}
+
+impl Directive {
+    /// A directive written as a directive.
+    pub fn new(leaves: impl Into<Vec<Leaf>>, clauses: impl Into<Vec<Clause>>) -> Self {
+        Self { leaves: leaves.into(), clauses: clauses.into(), as_routine: false }
+    }
+
+    /// Whether `leaf` is one of its constructs.
+    pub fn has(&self, leaf: Leaf) -> bool {
+        self.leaves.contains(&leaf)
+    }
+
+    /// Whether it has the clause `flag`.
+    pub fn has_flag(&self, flag: Flag) -> bool {
+        self.clauses.contains(&Clause::Flag(flag))
+    }
+
+    /// Whether it has a `gang`, `worker`, `vector` or `seq` clause for `level`.
+    pub fn has_level(&self, level: Level) -> bool {
+        self.clauses.iter().any(|clause| matches!(clause, Clause::Level(found, _) if *found == level))
+    }
+
+    /// The argument of the clause `setting`.
+    pub fn setting(&self, setting: Setting) -> Option<&Expr> {
+        self.clauses.iter().find_map(|clause| match clause {
+            Clause::Setting(found, value) if *found == setting => Some(value),
+            _ => None,
+        })
+    }
+
+    /// The items of all its clauses of one kind.
+    pub fn items(&self, wanted: ListKind) -> impl Iterator<Item = &Path> {
+        self.clauses
+            .iter()
+            .filter(move |clause| matches!(clause, Clause::List { kind, .. } if *kind == wanted))
+            .flat_map(Clause::items)
+    }
+
+    /// Whether its body is a loop that it controls.
+    pub fn takes_loop(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.takes_loop())
+    }
+
+    /// Whether it starts a compute region.
+    pub fn offloads(&self) -> bool {
+        self.leaves.first().is_some_and(|leaf| leaf.offloads())
+    }
+
+    /// How many nested loops it controls, if it takes a loop.
+    pub fn loop_depth(&self) -> usize {
+        let depth = |clause: &Clause| match clause {
+            Clause::Collapse(depth) => Some(usize::from(*depth)),
+            Clause::Tile(sizes) => Some(sizes.len()),
+            _ => None,
+        };
+        self.clauses.iter().find_map(depth).unwrap_or(1)
+    }
+}
+
+/// A leaf construct or stand-alone directive.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are the specifications'")]
+pub enum Leaf {
+    Target,
+    Teams,
+    Distribute,
+    Parallel,
+    /// `for` in C, `do` in Fortran.
+    For,
+    Simd,
+    Loop,
+    Single,
+    /// Its body holds only `Section` constructs.
+    Sections,
+    Section,
+    Critical,
+    Barrier,
+    Task,
+    Taskwait,
+    TargetData,
+    TargetEnterData,
+    TargetExitData,
+    TargetUpdate,
+    AccParallel,
+    AccKernels,
+    AccSerial,
+    AccLoop,
+    AccCache,
+    AccData,
+    AccHostData,
+    AccEnterData,
+    AccExitData,
+    AccUpdate,
+    /// Its queues are a [`Clause::Wait`], written as the directive's argument.
+    AccWait,
+    AccInit,
+    AccSet,
+    AccShutdown,
+    /// Only as the placement of a hint: the statement is [`Atomic`](super::Atomic).
+    Atomic,
+}
+
+impl Leaf {
+    /// Whether it controls a loop.
+    pub fn takes_loop(self) -> bool {
+        matches!(self, Self::Distribute | Self::For | Self::Simd | Self::Loop | Self::AccLoop)
+    }
+
+    /// Whether it starts a compute region.
+    pub fn offloads(self) -> bool {
+        matches!(self, Self::Target | Self::AccParallel | Self::AccKernels | Self::AccSerial)
+    }
+
+    /// Whether it has no body.
+    pub fn stands_alone(self) -> bool {
+        matches!(
+            self,
+            Self::Barrier
+                | Self::Taskwait
+                | Self::TargetEnterData
+                | Self::TargetExitData
+                | Self::TargetUpdate
+                | Self::AccCache
+                | Self::AccEnterData
+                | Self::AccExitData
+                | Self::AccUpdate
+                | Self::AccWait
+                | Self::AccInit
+                | Self::AccSet
+                | Self::AccShutdown
+        )
+    }
+}
+
+/// A clause.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Clause {
+    /// A clause that lists data.
+    List {
+        /// Which clause.
+        kind: ListKind,
+        /// Its modifiers, in source order.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        modifiers: Vec<Modifier>,
+        /// Its items, in source order.
+        items: Vec<Path>,
+    },
+    /// `reduction`.
+    Reduction {
+        /// How contributions combine.
+        combiner: Combiner,
+        /// Named through a `declare reduction` that applies the combiner, member by member for a
+        /// record of scalars of one type. Only `Add` and `Mul` on numbers.
+        declared: bool,
+        /// Variables or sections of them.
+        items: Vec<Path>,
+    },
+    /// `linear`, with its step.
+    Linear(i64, Vec<Path>),
+    /// A clause without an argument that varies.
+    Flag(Flag),
+    /// A clause with one expression.
+    Setting(Setting, Expr),
+    /// `gang`, `worker`, `vector` or `seq`, with a size inside `kernels`.
+    Level(Level, Option<u32>),
+    /// `collapse`.
+    Collapse(u8),
+    /// `tile`, innermost loop first; `None` is `*`.
+    Tile(Vec<Option<u32>>),
+    /// `async`, on a numbered queue or the default one.
+    Async(Option<u8>),
+    /// `wait`, for some queues or, when empty, for all.
+    Wait(Vec<u8>),
+    /// `defaultmap`, for one category or all.
+    Defaultmap(Implicit, Option<Category>),
+    /// `device_type` on `init`, `set` and `shutdown`, such as `nvidia` or `radeon`.
+    DeviceType(String),
+    /// A clause that cannot change a legal program's output.
+    Hint(Hint),
+}
+
+impl Clause {
+    /// A list clause without modifiers.
+    pub fn list(kind: ListKind, items: impl Into<Vec<Path>>) -> Self {
+        Self::List { kind, modifiers: Vec::new(), items: items.into() }
+    }
+
+    /// The data that it lists.
+    pub fn items(&self) -> &[Path] {
+        match self {
+            Self::List { items, .. } | Self::Reduction { items, .. } | Self::Linear(_, items) => items,
+            _ => &[],
+        }
+    }
+}
+
+/// A clause that lists data.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are the specifications'")]
+pub enum ListKind {
+    Private,
+    Firstprivate,
+    Lastprivate,
+    Shared,
+    Nontemporal,
+    MapTo,
+    MapFrom,
+    MapTofrom,
+    MapAlloc,
+    MapRelease,
+    MapDelete,
+    /// `to` on `target update`; `device` on OpenACC's `update`.
+    UpdateDevice,
+    /// `from` on `target update`; `self` on OpenACC's `update`.
+    UpdateHost,
+    UseDevicePtr,
+    UseDeviceAddr,
+    IsDevicePtr,
+    HasDeviceAddr,
+    DependIn,
+    DependOut,
+    DependInout,
+    /// `enter` on `declare target`, spelt `to` before 5.2.
+    Enter,
+    Link,
+    Copy,
+    Copyin,
+    Copyout,
+    Create,
+    Present,
+    NoCreate,
+    Delete,
+    Attach,
+    Detach,
+    UseDevice,
+    Deviceptr,
+    DeviceResident,
+    /// The argument of the `cache` directive.
+    Cache,
+}
+
+/// A modifier of a list clause.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are the specifications'")]
+pub enum Modifier {
+    Always,
+    Close,
+    Present,
+    /// `mapper(NAME)`, naming the mapper of the items' record.
+    Mapper,
+    Zero,
+    Readonly,
+}
+
+/// A clause without an argument that varies.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are the specifications'")]
+pub enum Flag {
+    Nowait,
+    BindTeams,
+    BindParallel,
+    BindThread,
+    OrderConcurrent,
+    DefaultShared,
+    DefaultNone,
+    DefaultPresent,
+    Auto,
+    Independent,
+    Finalize,
+    IfPresent,
+    /// `device` or `device_num`, naming the device in use by a run-time query.
+    CurrentDevice,
+}
+
+/// A clause with one expression: `Logical` for `If`, else `I32`.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are the specifications'")]
+pub enum Setting {
+    NumTeams,
+    NumThreads,
+    ThreadLimit,
+    NumGangs,
+    NumWorkers,
+    VectorLength,
+    /// On a combined `target` it is written `if(target: ...)`.
+    If,
+    DefaultAsync,
+}
+
+/// An OpenACC level of parallelism, coarsest first.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are the specification's")]
+pub enum Level {
+    Gang,
+    Worker,
+    Vector,
+    Seq,
+}
+
+/// The behaviour that `defaultmap` gives.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are the specification's")]
+pub enum Implicit {
+    Tofrom,
+    To,
+    From,
+    Alloc,
+    Firstprivate,
+    Present,
+    None,
+    Default,
+}
+
+/// The variables that `defaultmap` covers.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are the specification's")]
+pub enum Category {
+    Scalar,
+    Aggregate,
+    Allocatable,
+    Pointer,
+}
+
+/// A clause defined by the grammar alone. It carries its own restrictions, so that a stored
+/// program can be checked and edited without the grammar that made it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Hint {
+    /// The feature's name; a directive has each at most once.
+    pub feature: String,
+    /// The clause as written, such as `schedule(static, 4)`.
+    pub text: String,
+    /// The directive needs one of these leaves.
+    pub on: Vec<Leaf>,
+    /// What else must hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<Precondition>,
+}
+
+/// Something that must hold where a hint is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Precondition {
+    /// No bound of the directive's loops depends on another of its counters.
+    Rectangular,
+    /// The directive has no `order` clause.
+    Unordered,
+    /// The directive has no `loop` leaf.
+    NoLoopLeaf,
+}

@@ -1,0 +1,205 @@
+//! Types, shapes and storage kinds.
+
+use serde::{Deserialize, Serialize};
+
+use super::{RecordId, SizeId, VarId};
+
+/// An intrinsic type. Real and complex values are always whole numbers, so that they stay exact.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names give class and width")]
+pub enum Scalar {
+    I8,
+    I16,
+    I32,
+    I64,
+    /// Unsigned types and `F16` exist in C only.
+    U8,
+    U16,
+    U32,
+    U64,
+    F16,
+    F32,
+    F64,
+    /// A complex number of two `F32`.
+    C32,
+    /// A complex number of two `F64`.
+    C64,
+    /// 0 or 1.
+    Logical,
+    /// One letter or digit, held as its ASCII code; it is compared, copied and converted only.
+    Char,
+}
+
+impl Scalar {
+    /// Whether it is a signed or unsigned integer.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64) || self.is_unsigned()
+    }
+
+    /// Whether it is an unsigned integer.
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+
+    /// Whether it is a real type.
+    pub fn is_real(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
+    /// Whether it is a complex type.
+    pub fn is_complex(self) -> bool {
+        matches!(self, Self::C32 | Self::C64)
+    }
+
+    /// Whether it has `+`, `-` and `*`.
+    pub fn is_numeric(self) -> bool {
+        !matches!(self, Self::Logical | Self::Char)
+    }
+
+    /// Whether Fortran lacks it.
+    pub fn is_c_only(self) -> bool {
+        self.is_unsigned() || self == Self::F16
+    }
+
+    /// The type of a complex number's parts; any other type is its own.
+    pub fn part(self) -> Self {
+        match self {
+            Self::C32 => Self::F32,
+            Self::C64 => Self::F64,
+            other => other,
+        }
+    }
+
+    /// The largest magnitude that a value, or a part of a complex value, may have.
+    ///
+    /// Signed ranges are symmetric, as in Fortran's model of integers. For reals it is the limit of
+    /// exact whole numbers. `U64` and `C64` stop early so that every value fits 64 signed bits.
+    pub fn limit(self) -> i64 {
+        match self {
+            Self::I8 | Self::Char => 127,
+            Self::I16 => i16::MAX.into(),
+            Self::I32 | Self::C64 => i32::MAX.into(),
+            Self::I64 | Self::U64 => i64::MAX,
+            Self::U8 => u8::MAX.into(),
+            Self::U16 => u16::MAX.into(),
+            Self::U32 => u32::MAX.into(),
+            Self::F16 => 1 << 11,
+            Self::F32 | Self::C32 => 1 << 24,
+            Self::F64 => 1 << 53,
+            Self::Logical => 1,
+        }
+    }
+}
+
+/// The type of a variable or member, with its shape and storage kind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Type {
+    /// An intrinsic type.
+    Scalar(Scalar),
+    /// A derived type or struct.
+    Record(RecordId),
+    /// An array held in place. Its element is never an array, and is a reference in C only.
+    Array {
+        /// The type of each element.
+        element: Box<Type>,
+        /// One to three dimensions.
+        dims: Vec<Dim>,
+    },
+    /// A pointer or allocatable. Its target is never an array, and is a reference in C only.
+    Reference {
+        /// Which of the two it is.
+        kind: Indirection,
+        /// The type of each element reached through it.
+        target: Box<Type>,
+        /// 0 for one object, reached by [`Step::Deref`](super::Step); at most 1 in C.
+        rank: u8,
+    },
+}
+
+impl Type {
+    /// The type below one level of array or reference; any other type is its own.
+    pub fn element(&self) -> &Self {
+        match self {
+            Self::Array { element: inner, .. } | Self::Reference { target: inner, .. } => inner,
+            other => other,
+        }
+    }
+
+    /// The scalar or record below every level of array and reference.
+    pub fn base(&self) -> &Self {
+        match self {
+            Self::Scalar(_) | Self::Record(_) => self,
+            _ => self.element().base(),
+        }
+    }
+
+    /// The number of subscripts that select from it.
+    pub fn rank(&self) -> usize {
+        match self {
+            Self::Array { dims, .. } => dims.len(),
+            Self::Reference { rank, .. } => usize::from(*rank),
+            _ => 0,
+        }
+    }
+
+    /// The intrinsic type, if it is one.
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Self::Scalar(scalar) => Some(*scalar),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a pointer or allocatable, and which.
+    pub fn indirection(&self) -> Option<Indirection> {
+        match self {
+            Self::Reference { kind, .. } => Some(*kind),
+            _ => None,
+        }
+    }
+}
+
+/// How a reference holds its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Indirection {
+    /// A Fortran allocatable, which owns its target.
+    Allocatable,
+    /// A pointer in either language. It starts undefined.
+    Pointer,
+}
+
+/// One dimension of an array held in place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Dim {
+    /// The first subscript; always 0 in C.
+    pub lower: i64,
+    /// The number of elements.
+    pub extent: Extent,
+}
+
+/// Where a declared extent comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Extent {
+    /// A constant.
+    Size(SizeId),
+    /// An `I32` variable, read when the scope is entered: automatic, variable-length and
+    /// explicit-shape dummy arrays.
+    Variable(VarId),
+    /// The actual argument's: a Fortran assumed-shape dummy.
+    Assumed,
+}
+
+/// A member of a record.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Field {
+    /// Its name in the source.
+    pub name: String,
+    /// Its type; extents are constants.
+    pub ty: Type,
+}
