@@ -3,4 +3,7 @@
 //! The modules form layers, each importing only from those before it; `docs/architecture.md`
 //! lists them in order.
 
+pub mod input;
 pub mod ir;
+pub mod process;
+pub mod store;
