@@ -7,3 +7,4 @@ pub mod input;
 pub mod ir;
 pub mod process;
 pub mod store;
+pub mod toolchain;

@@ -1,0 +1,164 @@
+//! Builds the device once per compiler, checks that it works, and keeps it in a cache folder.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use super::{CpuDevice, PLUGIN, recipe, sources};
+use crate::{
+    input::digest,
+    ir::Language,
+    process::{Cancel, Finished, Job, shell_join},
+};
+
+const SELF_TEST: &str = include_str!("self_test.c");
+
+/// Why a compiler has no CPU device.
+#[derive(Debug, thiserror::Error)]
+pub enum CpuDeviceError {
+    /// The compiler keeps no tables for offloading.
+    #[error("this GCC was configured without offload targets, so its libgomp loads no plugin")]
+    NoOffloading,
+    /// The program that checks the device ran on the host.
+    #[error("the libgomp that this GCC's programs use loads no nvptx plugin")]
+    PluginNotLoaded,
+    /// libgomp has a plugin interface that the device does not know.
+    #[error("this GCC's libgomp has a plugin interface that offsmith does not know: {0}")]
+    UnknownInterface(String),
+    /// The program that checks the device ran there, with the wrong result.
+    #[error("the CPU device fails its self-test with this GCC: {0}")]
+    SelfTest(String),
+    /// The compiler or the self-test could not run to a good end.
+    #[error("`{command}` failed: {reason}")]
+    Command {
+        /// What was run.
+        command: String,
+        /// How it ended, and what it said.
+        reason: String,
+    },
+    /// The cache folder is unusable.
+    #[error("cannot keep the CPU device in {}: {cause}", folder.display())]
+    Folder {
+        /// The cache folder.
+        folder: PathBuf,
+        /// What is wrong with it.
+        cause: io::Error,
+    },
+}
+
+/// The device for `gcc`, which is compiled into `cache_dir` unless it is there already.
+///
+/// Any number of threads and processes may call this at once.
+pub fn build(gcc: &Path, cache_dir: &Path) -> Result<CpuDevice, CpuDeviceError> {
+    // The commands run in other folders, where a relative path would mean something else.
+    let is_path = gcc.components().count() > 1;
+    let absolute = std::path::absolute(gcc).ok().filter(|_| is_path);
+    build_with(absolute.as_deref().unwrap_or(gcc), cache_dir, &|command, folder| {
+        let finished = Job::new(&command[0], folder).args(&command[1..]).run(&Cancel::new());
+        finished.unwrap_or_else(|cancelled| Finished::not_started(cancelled.to_string()))
+    })
+}
+
+/// As [`build`], for a compiler that needs a container or modules: `run` runs a program with its
+/// arguments in a folder.
+pub fn build_with(
+    gcc: &Path,
+    cache_dir: &Path,
+    run: &dyn Fn(&[String], &Path) -> Finished,
+) -> Result<CpuDevice, CpuDeviceError> {
+    let unusable = |cause| CpuDeviceError::Folder { folder: cache_dir.to_owned(), cause };
+    let cache_dir = open_cache(cache_dir).map_err(unusable)?;
+
+    let compiler = Compiler { gcc, run };
+    let (major, identity) = compiler.identify(&cache_dir)?;
+    let here = recipe(gcc, major, Path::new("."));
+    let texts = sources().iter().map(|&(_, text)| text).chain([SELF_TEST, &identity]);
+    let key = digest(texts.chain(here.steps.iter().flatten().map(String::as_str)));
+    let device = CpuDevice { folder: cache_dir.join(format!("cpu-device-{key}")), gcc_major: major };
+    let is_built = || device.folder.join(PLUGIN).is_file();
+    if is_built() {
+        return Ok(device);
+    }
+
+    // The folder gets its name only when it is complete. Whoever loses that race uses the winner's.
+    let draft = tempfile::tempdir_in(&cache_dir).map_err(unusable)?;
+    for (name, text) in sources().iter().chain(&[("self_test.c", SELF_TEST)]) {
+        fs::write(draft.path().join(name), text).map_err(unusable)?;
+    }
+    compiler.require_offloading(draft.path())?;
+    for step in &here.steps {
+        compiler.succeed(step, draft.path())?;
+    }
+    compiler.self_test(&here.device, draft.path())?;
+    match fs::rename(draft.path(), &device.folder) {
+        Err(cause) if !is_built() => Err(unusable(cause)),
+        _ => Ok(device),
+    }
+}
+
+fn open_cache(folder: &Path) -> io::Result<PathBuf> {
+    let folder = std::path::absolute(folder)?;
+    if folder.to_str().is_none_or(|text| text.contains([',', ':', '$'])) {
+        return Err(io::Error::other("a run path must be UTF-8 without `,`, `:` or `$`"));
+    }
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+struct Compiler<'a> {
+    gcc: &'a Path,
+    run: &'a dyn Fn(&[String], &Path) -> Finished,
+}
+
+impl Compiler<'_> {
+    fn command(&self, arguments: &[&str]) -> Vec<String> {
+        let arguments = arguments.iter().map(|&argument| argument.to_owned());
+        [self.gcc.display().to_string()].into_iter().chain(arguments).collect()
+    }
+
+    fn succeed(&self, command: &[String], folder: &Path) -> Result<Finished, CpuDeviceError> {
+        let finished = (self.run)(command, folder);
+        if finished.succeeded() {
+            return Ok(finished);
+        }
+        let reason = format!("{}\n{}", finished.ending, finished.stderr).trim_end().to_owned();
+        Err(CpuDeviceError::Command { command: shell_join(command), reason })
+    }
+
+    /// The major version, and a text that differs between builds of GCC.
+    fn identify(&self, folder: &Path) -> Result<(u32, String), CpuDeviceError> {
+        let command = self.command(&["-dumpversion"]);
+        let version = self.succeed(&command, folder)?.stdout;
+        let major = version.trim().split(['.', '-']).next().and_then(|major| major.parse().ok());
+        let major = major.ok_or_else(|| CpuDeviceError::Command {
+            command: shell_join(&command),
+            reason: format!("{:?} is not a version", version.trim()),
+        })?;
+        Ok((major, self.succeed(&self.command(&["-v"]), folder)?.stderr))
+    }
+
+    /// GCC prints a bare name for a file that it does not have.
+    fn require_offloading(&self, folder: &Path) -> Result<(), CpuDeviceError> {
+        let found = self.succeed(&self.command(&["-print-file-name=crtoffloadbegin.o"]), folder)?;
+        if found.stdout.contains('/') { Ok(()) } else { Err(CpuDeviceError::NoOffloading) }
+    }
+
+    fn self_test(&self, device: &CpuDevice, folder: &Path) -> Result<(), CpuDeviceError> {
+        let mut link = self.command(&["-fopenmp", "self_test.c", "-o", "self_test"]);
+        link.extend(device.compile_flags(Language::C));
+        link.extend(device.link_arguments());
+        self.succeed(&link, folder)?;
+
+        // The user's settings for offloading are not what is being tested.
+        let program = ["env", "OMP_TARGET_OFFLOAD=default", "OMP_DEFAULT_DEVICE=0", "./self_test"];
+        let finished = self.succeed(&program.map(str::to_owned), folder)?;
+        let complaint = finished.stderr.lines().find(|line| line.contains(PLUGIN));
+        match (finished.stdout.trim(), complaint) {
+            ("ok", _) => Ok(()),
+            ("host", Some(line)) => Err(CpuDeviceError::UnknownInterface(line.to_owned())),
+            ("host", None) => Err(CpuDeviceError::PluginNotLoaded),
+            (wrong, _) => Err(CpuDeviceError::SelfTest(wrong.to_owned())),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Compilers and the targets that they build for.
+
+pub mod cpu_device;
