@@ -6,5 +6,7 @@
 pub mod input;
 pub mod ir;
 pub mod process;
+pub mod report;
 pub mod store;
 pub mod toolchain;
+pub mod triage;

@@ -1,5 +1,14 @@
 //! The records that are kept on disk.
 
 mod cell;
+mod corpus;
+mod finding;
+mod finding_folder;
 
 pub use cell::{BatchMember, Cell, CompilerRecord, Memory, Outcome, Target, ToolchainRecord};
+pub use corpus::Corpus;
+pub use finding::{
+    Attachment, Commands, Control, Finding, Legality, Listing, Origin, Reproduction, Row, Rule, SetAside,
+    Standing, Status, Tracking, Translation, non_blank_lines,
+};
+pub use finding_folder::{Entry, FINDING_FILE, FINDINGS, Pages, SET_ASIDE, cell_file_name, write_file};

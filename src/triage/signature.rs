@@ -1,0 +1,103 @@
+//! What stays the same about a failure while its program changes.
+
+use std::{fmt, sync::LazyLock};
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::store::{Finding, Outcome};
+
+/// An outcome and its message, without file names, variable names, addresses and numbers.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Signature {
+    /// The kind of failure.
+    pub outcome: Outcome,
+    /// The general form of its message; empty where a message tells nothing about the cause.
+    pub text: String,
+}
+
+/// Patterns and what replaces them, in order.
+static VARYING: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+    [
+        // Which of its checks the allocator trips depends on the layout of the heap.
+        (r".*((free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): |double free|corrupted (size|double-linked)).*", "heap corruption"),
+        (r#"(?i)"?[\w./+-]*\.(f90|f95|f03|f08|f|c|h|o|s)\b"?((:|, line |: ?)\d+)*:?"#, ""),
+        (r"(/[\w.+-]+)+/", ""),
+        (r"\b(_Q[A-Z]|__omp_offloading_|nvkernel_)[\w.$]+|[\w.]*[._$]omp_fn[.$]\d+", "_"),
+        (r"['‘][*&]?[A-Za-z_][\w%.\[\]():,>* -]{0,40}['’]", "'_'"),
+        (r"\bname=\S+", "name=_"),
+        (r"\b0x[0-9a-fA-F]+\b|\(nil\)|-?\b\d+\b", "N"),
+        (r"\s+", " "),
+    ]
+    .into_iter()
+    .map(|(pattern, replacement)| (Regex::new(pattern).expect("a valid pattern"), replacement))
+    .collect()
+});
+
+impl Signature {
+    /// The signature of a failure with this message.
+    pub fn new(outcome: Outcome, message: &str) -> Self {
+        let text = match outcome {
+            Outcome::WrongAnswer | Outcome::Hang | Outcome::CompileTimeout => String::new(),
+            _ => VARYING.iter().fold(message.to_owned(), |text, (pattern, replacement)| {
+                pattern.replace_all(&text, *replacement).into_owned()
+            }),
+        };
+        Self { outcome, text: text.trim().to_owned() }
+    }
+
+    /// A finding's, taken from its message so that it follows the rules of this release.
+    pub fn of(finding: &Finding) -> Self {
+        Self::new(finding.outcome, &finding.message)
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let separator = if self.text.is_empty() { "" } else { ": " };
+        write!(f, "{}{separator}{}", self.outcome, self.text)
+    }
+}
+
+/// The failure that a reduction must keep.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    /// Its outcome and message.
+    pub signature: Signature,
+    /// For a wrong answer: the observation that is wrong, as the subject names it.
+    pub observation: Option<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn alike(outcome: Outcome, a: &str, b: &str) -> bool {
+        Signature::new(outcome, a) == Signature::new(outcome, b)
+    }
+
+    #[test]
+    fn ignores_what_varies_between_programs() {
+        let pairs = [
+            (
+                "p.f90:12:3: Error: Symbol ‘a1’ at (1) is odd",
+                "/tmp/x/repro.f90:4:30: Error: Symbol ‘b%v’ at (1) is odd",
+            ),
+            ("libgomp: [0x7ffc10,+400] is not mapped", "libgomp: [0x55aa00,+8] is not mapped"),
+            ("free(): invalid pointer", "double free or corruption (out)"),
+            ("in scan, at /build/gcc/omp-low.cc:1500", "in scan, at omp-low.cc:1622"),
+        ];
+        for (a, b) in pairs {
+            assert_eq!(Signature::new(Outcome::Crash, a), Signature::new(Outcome::Crash, b));
+        }
+        assert!(alike(Outcome::WrongAnswer, "expected `a 1`", "expected `b 2`"));
+    }
+
+    #[test]
+    fn keeps_what_tells_bugs_apart() {
+        assert!(!alike(Outcome::Ice, "in scan, at omp-low.cc:15", "in lower, at omp-low.cc:15"));
+        assert!(!alike(Outcome::Ice, "Assertion `a != b' failed", "Assertion `ready' failed"));
+        assert!(!alike(Outcome::LinkError, "undefined reference to `f'", "undefined reference to `g'"));
+        assert_ne!(Signature::new(Outcome::Ice, "SIGSEGV"), Signature::new(Outcome::Crash, "SIGSEGV"));
+    }
+}
