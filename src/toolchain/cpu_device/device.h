@@ -38,6 +38,8 @@ void memory_create(void);
 void memory_keep_host_view(void);
 void memory_keep_device_view(void);
 void *memory_allocate(size_t size);
+/* As memory_allocate, but a lack of memory is a fault of the device. */
+void *memory_for_own_use(size_t size);
 bool memory_free(void *address);
 size_t memory_capacity(void);
 size_t memory_in_use(void);
@@ -85,7 +87,6 @@ struct operation {
     struct {
       void (*body)(void *);
       void *data;
-      bool owns_data;
     } launch;
     struct {
       void (*copy)(void *, const void *, size_t);
@@ -102,13 +103,17 @@ struct operation {
       uint64_t count;
     } await;
   };
+  /* Device memory to free afterwards, or null. */
+  void *scratch;
 };
 void queues_start(void);
-void queues_finish_all(void);
+void queues_make_room(size_t size);
+bool queues_may_read_now(const void *host, size_t size);
 struct queue *queue_create(void);
 void queue_add(struct queue *, struct operation);
 void queue_order(struct queue *first, struct queue *second);
 void queue_finish(struct queue *);
+bool queue_poll(struct queue *);
 void operation_run(const struct operation *);
 
 #endif

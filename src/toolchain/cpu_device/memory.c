@@ -3,6 +3,7 @@
    The bookkeeping is in the host's heap, out of reach of a region that overruns its data. */
 #include "device.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <search.h>
 #include <string.h>
@@ -127,6 +128,15 @@ void *memory_allocate(size_t size) {
   if (!block) return NULL;
   memset(host_view + block->offset, POISON, size + GRAIN);
   return device_view + block->offset;
+}
+
+void *memory_for_own_use(size_t size) {
+  void *block = memory_allocate(size);
+  if (!block) {
+    errno = ENOMEM;
+    device_fault("allocate device memory");
+  }
+  return block;
 }
 
 bool memory_free(void *address) {

@@ -58,6 +58,9 @@ pub enum QueueMode {
     /// Only when something waits for it, which exposes missing ordering.
     #[default]
     Late,
+    /// As `Late`, and host memory is read as late too. GCC then fails most programs that pass a
+    /// `firstprivate` value to an asynchronous region, all through one bug.
+    Latest,
     /// As soon as it is queued.
     Eager,
 }
@@ -101,8 +104,10 @@ impl CpuDevice {
             // The device cannot flush the host's Fortran output: a region may run inside a PRINT.
             ("GFORTRAN_UNBUFFERED_PRECONNECTED", "y"),
         ];
-        if queues == QueueMode::Eager {
-            environment.push(("OFFSMITH_DEVICE_QUEUES", "eager"));
+        match queues {
+            QueueMode::Late => {}
+            QueueMode::Latest => environment.push(("OFFSMITH_DEVICE_QUEUES", "latest")),
+            QueueMode::Eager => environment.push(("OFFSMITH_DEVICE_QUEUES", "eager")),
         }
         environment
     }

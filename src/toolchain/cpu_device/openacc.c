@@ -1,25 +1,19 @@
 /* The entry points that libgomp looks up for OpenACC. */
 #include "device.h"
 
-#include <errno.h>
-
 /* Version 1 passes the arguments in host memory, with null where the host's value is meant (a
    scalar passed by value). Later versions have put them in device memory already. */
 static struct operation launch(void (*body)(void *), size_t count, void **host_values,
                                void **device_values) {
   if (count == 0 || memory_window(device_values, 1))
-    return (struct operation){.kind = LAUNCH, .launch = {body, device_values, false}};
+    return (struct operation){.kind = LAUNCH, .launch = {body, device_values}};
 
   size_t size = count * sizeof(void *);
-  void *data = memory_allocate(size);
-  if (!data) {
-    errno = ENOMEM;
-    device_fault("store the arguments of a launch");
-  }
+  void *data = memory_for_own_use(size);
   void **values = memory_window(data, size);
   for (size_t i = 0; i < count; i++)
     values[i] = device_values[i] ? device_values[i] : host_values[i];
-  return (struct operation){.kind = LAUNCH, .launch = {body, data, true}};
+  return (struct operation){.kind = LAUNCH, .launch = {body, data}, .scratch = data};
 }
 
 /* Code compiled for the host has one gang, worker and lane, so the launch sizes do not matter. */
@@ -43,7 +37,15 @@ static bool add_transfer(struct queue *queue, void (*copy)(void *, const void *,
 
 EXPORT bool GOMP_OFFLOAD_openacc_async_host2dev(int device, void *to, const void *from, size_t size,
                                                 struct queue *queue) {
-  return add_transfer(queue, copy_to_device, to, from, size);
+  queues_make_room(size);
+  if (!queues_may_read_now(from, size)) return add_transfer(queue, copy_to_device, to, from, size);
+
+  void *staged = memory_for_own_use(size);
+  copy_to_device(staged, from, size);
+  queue_add(queue, (struct operation){.kind = TRANSFER,
+                                      .transfer = {copy_within_device, to, staged, size},
+                                      .scratch = staged});
+  return true;
 }
 
 EXPORT bool GOMP_OFFLOAD_openacc_async_dev2host(int device, void *to, const void *from, size_t size,
@@ -73,11 +75,7 @@ EXPORT bool GOMP_OFFLOAD_openacc_async_destruct(struct queue *queue) {
   return true;
 }
 
-/* A program may poll until the queue is empty, so asking must make progress. */
-EXPORT int GOMP_OFFLOAD_openacc_async_test(struct queue *queue) {
-  queue_finish(queue);
-  return 1;
-}
+EXPORT int GOMP_OFFLOAD_openacc_async_test(struct queue *queue) { return queue_poll(queue); }
 
 EXPORT bool GOMP_OFFLOAD_openacc_async_serialize(struct queue *first, struct queue *second) {
   queue_order(first, second);

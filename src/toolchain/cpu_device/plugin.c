@@ -2,8 +2,6 @@
 #include "device.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <stdlib.h>
 
 /* libgomp loads plugins only by the names that it was built with, so this one poses as nvptx. */
 EXPORT const char *GOMP_OFFLOAD_get_name(void) { return "nvptx"; }
@@ -19,8 +17,7 @@ EXPORT unsigned GOMP_OFFLOAD_get_caps(void) {
 }
 
 EXPORT void *GOMP_OFFLOAD_alloc(int device, size_t size) {
-  /* Late queues keep the memory of all pending work, which a real device would have released. */
-  if (memory_in_use() + size > memory_capacity() / 4) queues_finish_all();
+  queues_make_room(size);
   return memory_allocate(size);
 }
 
@@ -46,7 +43,7 @@ EXPORT bool GOMP_OFFLOAD_memset(int device, void *to, int byte, size_t size) {
   return true;
 }
 
-static struct request region_request(void (*body)(void *), void *data, void **options) {
+EXPORT void GOMP_OFFLOAD_run(int device, void (*body)(void *), void *data, void **options) {
   struct request request = {.action = RUN_OPENMP, .body = body, .data = data};
   for (size_t i = 0; options && options[i];) {
     size_t end = i + ((uintptr_t)options[i] & OPTION_HAS_VALUE_WORD ? 2 : 1);
@@ -56,41 +53,13 @@ static struct request region_request(void (*body)(void *), void *data, void **op
     }
     for (; i < end; i++) request.options[i] = options[i];
   }
-  return request;
-}
-
-EXPORT void GOMP_OFFLOAD_run(int device, void (*body)(void *), void *data, void **options) {
-  struct request request = region_request(body, data, options);
   perform(&request);
 }
 
-struct nowait_region {
-  struct request request;
-  void *task;
-};
-
-static int in_flight;
-
-static void *attend(void *argument) {
-  struct nowait_region *region = argument;
-  perform(&region->request);
-  __atomic_sub_fetch(&in_flight, 1, __ATOMIC_RELAXED);
-  GOMP_PLUGIN_target_task_completion(region->task);
-  free(region);
-  return NULL;
-}
-
-/* Without this entry point libgomp would ignore `nowait`, and its target tasks would go untested. */
+/* Without this entry point libgomp would ignore `nowait`. With it, libgomp defers the task and
+   picks the order; finishing the region before returning keeps that order the same in every run. */
 EXPORT void GOMP_OFFLOAD_async_run(int device, void (*body)(void *), void *data, void **options,
                                    void *task) {
-  /* Each region in flight takes a thread and a descriptor; beyond this many they run in turn. */
-  enum { MOST_IN_FLIGHT = 32 };
-  struct nowait_region *region = allocate_record(sizeof *region);
-  *region = (struct nowait_region){region_request(body, data, options), task};
-  pthread_t thread;
-  if (__atomic_add_fetch(&in_flight, 1, __ATOMIC_RELAXED) <= MOST_IN_FLIGHT &&
-      pthread_create(&thread, NULL, attend, region) == 0)
-    pthread_detach(thread);
-  else
-    attend(region);
+  GOMP_OFFLOAD_run(device, body, data, options);
+  GOMP_PLUGIN_target_task_completion(task);
 }

@@ -2,17 +2,7 @@
    where only the device process can reach them, so their bytes pass through a staging block. */
 #include "device.h"
 
-#include <errno.h>
 #include <string.h>
-
-static void *staging_block(size_t size) {
-  void *block = memory_allocate(size);
-  if (!block) {
-    errno = ENOMEM;
-    device_fault("stage a copy");
-  }
-  return block;
-}
 
 void copy_within_device(void *to, const void *from, size_t size) {
   if (size == 0) return;
@@ -25,7 +15,7 @@ void copy_within_device(void *to, const void *from, size_t size) {
 
 void copy_to_device(void *to, const void *from, size_t size) {
   if (size == 0) return;
-  void *staged = memory_window(to, size) ? NULL : staging_block(size);
+  void *staged = memory_window(to, size) ? NULL : memory_for_own_use(size);
   memcpy(memory_window(staged ? staged : to, size), from, size);
   if (staged) copy_within_device(to, staged, size);
   memory_free(staged);
@@ -33,14 +23,14 @@ void copy_to_device(void *to, const void *from, size_t size) {
 
 void copy_to_host(void *to, const void *from, size_t size) {
   if (size == 0) return;
-  void *staged = memory_window(from, size) ? NULL : staging_block(size);
+  void *staged = memory_window(from, size) ? NULL : memory_for_own_use(size);
   if (staged) copy_within_device(staged, from, size);
   memcpy(to, memory_window(staged ? staged : from, size), size);
   memory_free(staged);
 }
 
 void fill_on_device(void *to, int byte, size_t size) {
-  void *staged = staging_block(size);
+  void *staged = memory_for_own_use(size);
   memset(memory_window(staged, size), byte, size);
   copy_within_device(to, staged, size);
   memory_free(staged);
