@@ -377,6 +377,20 @@ pub struct Hint {
     /// What else must hold.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requires: Vec<Precondition>,
+    /// The names of hints that cannot share its directive.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excludes: Vec<String>,
+}
+
+impl Hint {
+    /// Whether one directive cannot have both: they are one feature or one clause, or one excludes
+    /// the other.
+    pub fn conflicts_with(&self, other: &Self) -> bool {
+        self.feature == other.feature
+            || self.text.split('(').next() == other.text.split('(').next()
+            || self.excludes.contains(&other.feature)
+            || other.excludes.contains(&self.feature)
+    }
 }
 
 /// Something that must hold where a hint is used.

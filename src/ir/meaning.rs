@@ -152,6 +152,28 @@ pub enum Trait {
     /// `parallel` on the host, around device constructs.
     HostParallel,
 
+    // Combinations that came later than their parts; a generator need not aim at them.
+    /// `declare target enter`, in a program whose version spells it so.
+    EnterSpelling,
+    /// A reduction of a section or element rather than a whole variable.
+    SectionReduction,
+    /// `depend` on `taskwait`.
+    TaskwaitDepend,
+    /// `nowait` on `taskwait`.
+    TaskwaitNowait,
+    /// An `if` clause that can only belong to `simd`.
+    ConditionalSimd,
+    /// An atomic construct inside `simd`.
+    AtomicInSimd,
+    /// An `order` clause that can only belong to `distribute`.
+    DistributeOrder,
+    /// `async` or `wait` on OpenACC's `data`.
+    AsyncData,
+    /// `default` on OpenACC's `data`.
+    DefaultOnData,
+    /// `acc_attach` or `acc_detach`.
+    AttachRoutine,
+
     // Run-time routines.
     /// A data, update or attach directive written as a routine.
     DataRoutine,
