@@ -1,0 +1,64 @@
+//! A named population of programs.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
+};
+
+use serde::Serialize;
+
+use crate::{
+    input,
+    ir::{Model, Version},
+};
+
+/// The features, weights, sizes and specification versions of a population of programs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Stratum {
+    /// Its name in lower case: that of its file.
+    pub name: String,
+    /// What it tests, in a line.
+    #[serde(skip)]
+    pub description: String,
+    /// The share of cases that are main programs, from 0 to 1.
+    pub main_share: f64,
+    /// How large its programs are.
+    pub sizes: Sizes,
+    pub(super) caps: BTreeMap<Model, Version>,
+    /// Its features by name, with their weights.
+    pub(super) weights: BTreeMap<String, u32>,
+    pub(super) focus: BTreeSet<String>,
+}
+
+impl Stratum {
+    /// The version of `model` that its programs keep to and are spelt in.
+    pub fn version(&self, model: Model) -> Version {
+        self.caps.get(&model).copied().unwrap_or(model.latest())
+    }
+
+    /// Identifies all that it contributes to a case; comments and layout do not count.
+    pub fn digest(&self) -> String {
+        input::digest([serde_json::to_vec(self).expect("a stratum has only string keys")])
+    }
+}
+
+/// How large a stratum's programs are.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Sizes {
+    /// Host statements that the generator aims for, not counting set-up and observations.
+    pub host_statements: RangeInclusive<u32>,
+    /// Variables that hold data.
+    pub variables: RangeInclusive<u32>,
+    /// Statements in the body of one kernel.
+    pub kernel_statements: RangeInclusive<u32>,
+    /// The depth of an expression; 0 is an operand alone.
+    pub expression_depth: RangeInclusive<u32>,
+    /// Trip counts with their weights, of which at least one is positive.
+    pub trip_counts: Vec<(i64, u32)>,
+    /// The most iterations of one loop nest.
+    pub max_iterations: i64,
+    /// The share of cases that are large, from 0 to 1.
+    pub large_share: f64,
+    /// The most iterations of one loop nest in a large case.
+    pub large_iterations: i64,
+}

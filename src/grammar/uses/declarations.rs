@@ -1,0 +1,136 @@
+//! Uses in the declarations of variables, records and procedures.
+
+use super::{Context, Finder};
+use crate::ir::{
+    Entry, Extent, Indirection, Language, ListKind, Meaning, Placement, RecordId, Scope, Trait, Type, VarId,
+    Variable, Version,
+};
+
+/// The version that renamed `to` on `declare target`.
+const ENTER_SINCE: Version = Version::new(5, 2);
+
+impl<'p> Finder<'p> {
+    pub(super) fn is_fortran(&self) -> bool {
+        self.program.dialect.language() == Language::Fortran
+    }
+
+    pub(super) fn declarations(&mut self) {
+        let program = self.program;
+        self.mark_where(None, [(Trait::MainProgram, program.entry == Entry::Main)]);
+        for (id, variable) in &program.vars {
+            self.variable(*id, variable);
+        }
+        for (id, record) in &program.records {
+            // A record is compiled even if no variable has it.
+            self.record(*id, None);
+            for clause in record.mapper.iter().flat_map(|mapper| &mapper.clauses) {
+                self.clause(clause, &Context::default());
+                clause.parts().into_iter().for_each(|part| self.operands(part));
+            }
+        }
+        for procedure in program.procedures.values() {
+            if let Some(level) = procedure.device {
+                self.add(Meaning::Routine(level), None);
+            }
+            self.mark_where(
+                None,
+                [
+                    (Trait::InternalProcedure, procedure.placement == Placement::Internal),
+                    (Trait::ExternalProcedure, procedure.placement == Placement::External),
+                    (Trait::SeveralFiles, procedure.file > 0),
+                    (Trait::Function, procedure.result.is_some()),
+                ],
+            );
+        }
+    }
+
+    fn variable(&mut self, id: VarId, variable: &'p Variable) {
+        let (var, ty, fortran) = (Some(id), &variable.ty, self.is_fortran());
+        let has_extent = |wanted: fn(&Extent) -> bool| matches!(ty, Type::Array { dims, .. } if dims.iter().any(|dim| wanted(&dim.extent)));
+        let assumed = has_extent(|extent| *extent == Extent::Assumed);
+        let is_dummy = matches!(variable.scope, Scope::Dummy(..));
+        if let Scope::Dummy(_, passing) = variable.scope
+            && fortran
+        {
+            self.mark_where(
+                var,
+                [
+                    (Trait::ExplicitShape, matches!(ty, Type::Array { .. }) && !assumed),
+                    (Trait::AssumedShape, assumed),
+                    (Trait::OptionalDummy, passing.optional),
+                    (Trait::ValueDummy, passing.by_value),
+                    (Trait::DescriptorDummy, ty.indirection().is_some()),
+                ],
+            );
+        }
+        // A C parameter is a pointer for lack of any other way to pass storage.
+        let reference = ty.indirection().filter(|_| fortran || !is_dummy);
+        let is_static = matches!(variable.scope, Scope::Global | Scope::Common);
+        let spelt_enter = variable.declared == Some(ListKind::Enter) && self.program.version >= ENTER_SINCE;
+        self.mark_where(
+            var,
+            [
+                (Trait::Global, variable.scope == Scope::Global),
+                (Trait::CommonBlock, variable.scope == Scope::Common),
+                (Trait::Automatic, !is_dummy && has_extent(|extent| matches!(extent, Extent::Variable(_)))),
+                (Trait::Allocatable, reference == Some(Indirection::Allocatable)),
+                (Trait::Pointer, reference == Some(Indirection::Pointer)),
+                (Trait::ScalarReference, reference.is_some() && ty.rank() == 0),
+                (Trait::DeclareInProcedure, variable.declared.is_some() && !is_static),
+                (Trait::EnterSpelling, spelt_enter),
+            ],
+        );
+        if let Some(kind) = variable.declared {
+            self.add(Meaning::List(kind), var);
+        }
+        self.shape(ty, var);
+        if let Type::Record(record) = ty.base() {
+            self.mark(Trait::Record, var);
+            self.record(*record, var);
+        }
+    }
+
+    /// What variables and members have in common.
+    fn shape(&mut self, ty: &Type, var: Option<VarId>) {
+        let moved = matches!(ty, Type::Array { dims, .. } if dims.iter().any(|dim| dim.lower != 1));
+        let holds_pointers = ty.element() != ty && ty.element().indirection().is_some();
+        self.mark_where(
+            var,
+            [
+                (Trait::Rank2, ty.rank() == 2),
+                (Trait::Rank3, ty.rank() == 3),
+                (Trait::LowerBound, moved && self.is_fortran()),
+                (Trait::PointerToPointers, holds_pointers && ty.indirection().is_some()),
+                (Trait::ArrayOfPointers, holds_pointers && ty.indirection().is_none()),
+                (Trait::RecordArray, ty.rank() > 0 && matches!(ty.base(), Type::Record(_))),
+            ],
+        );
+        if let Some(scalar) = ty.base().scalar() {
+            self.add(Meaning::Type(scalar), var);
+        }
+    }
+
+    fn record(&mut self, id: RecordId, var: Option<VarId>) {
+        let Some(record) = self.program.records.get(&id) else { return };
+        self.mark_where(var, [(Trait::Mapper, record.mapper.is_some())]);
+        for field in &record.fields {
+            let reference = field.ty.indirection();
+            self.mark_where(
+                var,
+                [
+                    (Trait::AllocatableMember, reference == Some(Indirection::Allocatable)),
+                    (Trait::PointerMember, reference == Some(Indirection::Pointer)),
+                    (Trait::ScalarReference, reference.is_some() && field.ty.rank() == 0),
+                ],
+            );
+            self.shape(&field.ty, var);
+            // The test of ids ends the recursion even in an ill-formed tree.
+            if let Type::Record(inner) = field.ty.base()
+                && *inner < id
+            {
+                self.mark(Trait::NestedRecord, var);
+                self.record(*inner, var);
+            }
+        }
+    }
+}

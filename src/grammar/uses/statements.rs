@@ -1,0 +1,140 @@
+//! Uses in statements and expressions.
+
+use super::{
+    Context, Finder,
+    directives::{count, uses_device},
+};
+use crate::ir::{
+    Atomic, Block, Combiner, DeviceMemory, Directive, Expr, LoopForm, Meaning, Part, Path, Scalar, Stmt,
+    StmtKind, Trait,
+};
+
+impl<'p> Finder<'p> {
+    pub(super) fn block(&mut self, block: &'p Block, context: &Context) {
+        for stmt in block {
+            self.node = Some(stmt.id);
+            let nested = context.in_loop_directive && stmt.directive().is_some_and(Directive::takes_loop);
+            self.mark_where(None, [(Trait::ImperfectNest, nested && block.len() > 1)]);
+            stmt.parts().into_iter().for_each(|part| self.operands(part));
+            if let StmtKind::Construct { directive, body } = &stmt.kind {
+                let inside = self.construct(directive, body, context);
+                self.block(body, &inside);
+            } else {
+                self.statement(stmt, context);
+                stmt.blocks().for_each(|inner| self.block(inner, context));
+            }
+        }
+    }
+
+    fn statement(&mut self, stmt: &'p Stmt, context: &Context) {
+        match &stmt.kind {
+            StmtKind::Assign { target, .. } => {
+                let is_array = self.program.data_of(target).is_some_and(|(_, rank)| rank > 0);
+                self.mark_where(Some(target.var), [(Trait::ArrayAssignment, is_array)]);
+            }
+            StmtKind::Where { target, .. } => self.mark(Trait::Where, Some(target.var)),
+            StmtKind::If { .. } => self.mark(Trait::Branch, None),
+            StmtKind::Loop(inner) => self.mark_where(
+                None,
+                [
+                    (Trait::StridedLoop, inner.step.unsigned_abs() > 1),
+                    (Trait::NegativeStep, inner.step < 0),
+                    (Trait::DoConcurrent, inner.form == LoopForm::Concurrent),
+                    (Trait::HostLoop, !context.on_device && count(&inner.body, uses_device) > 0),
+                ],
+            ),
+            StmtKind::Atomic { operation, hints } => {
+                self.atomic(operation, context);
+                hints.iter().for_each(|hint| self.add_hint(&hint.feature));
+            }
+            StmtKind::Scope { .. } => self.mark(Trait::Block, None),
+            StmtKind::Associate { selector, .. } => self.mark(Trait::Associate, Some(selector.var)),
+            StmtKind::Allocate { target, bounds } => self.mark_where(
+                Some(target.var),
+                [
+                    (Trait::Reallocation, self.freed.contains(&target)),
+                    (Trait::LowerBound, self.is_fortran() && bounds.iter().any(|bound| bound.lower != 1)),
+                    (Trait::ZeroSize, bounds.iter().any(|bound| self.is_zero(&bound.extent))),
+                ],
+            ),
+            StmtKind::Deallocate { target } => self.freed.push(target),
+            StmtKind::Point { pointer, target: Some(target) } => {
+                self.mark(Trait::Alias, Some(pointer.var));
+                self.mark(Trait::Alias, Some(target.var));
+            }
+            StmtKind::Memory(routine) => {
+                let (shown, var) = match routine {
+                    DeviceMemory::Allocate { pointer, .. } | DeviceMemory::Free { pointer } => {
+                        (Trait::DeviceAllocation, *pointer)
+                    }
+                    DeviceMemory::CopyIn { host, .. } | DeviceMemory::CopyOut { host, .. } => {
+                        (Trait::DeviceCopy, host.var)
+                    }
+                    DeviceMemory::Map { host, .. } | DeviceMemory::Unmap { host } => {
+                        (Trait::DeviceAssociation, host.var)
+                    }
+                    DeviceMemory::Locate { host, .. } => (Trait::DeviceLocation, host.var),
+                };
+                self.mark(shown, Some(var));
+            }
+            StmtKind::ObservePresence { path } => self.mark(Trait::PresenceQuery, Some(path.var)),
+            StmtKind::Accumulate { .. }
+            | StmtKind::Fill { .. }
+            | StmtKind::Construct { .. }
+            | StmtKind::Call { .. }
+            | StmtKind::Point { target: None, .. }
+            | StmtKind::Observe { .. } => {}
+        }
+    }
+
+    fn atomic(&mut self, operation: &Atomic, context: &Context) {
+        let (shown, x, combiner): (_, &Path, _) = match operation {
+            Atomic::Read { x, .. } => (Trait::AtomicRead, x, None),
+            Atomic::Write { x, .. } => (Trait::AtomicWrite, x, None),
+            Atomic::Update { x, combiner, .. } => (Trait::AtomicUpdate, x, Some(*combiner)),
+            Atomic::Capture { x, combiner, .. } => (Trait::AtomicCapture, x, Some(*combiner)),
+            Atomic::Swap { x, .. } => (Trait::AtomicSwap, x, None),
+            Atomic::CompareSwap { x, .. } => (Trait::AtomicCompare, x, None),
+        };
+        let compares = !self.is_fortran() && matches!(combiner, Some(Combiner::Min | Combiner::Max));
+        self.mark_where(
+            Some(x.var),
+            [(shown, true), (Trait::AtomicCompare, compares), (Trait::AtomicInSimd, context.in_simd)],
+        );
+    }
+
+    fn is_zero(&self, extent: &Expr) -> bool {
+        match extent {
+            Expr::Literal(_, value) => *value <= 0,
+            Expr::Size(size) => self.program.sizes.get(size).is_some_and(|value| *value <= 0),
+            Expr::Opaque(inner) => self.is_zero(inner),
+            _ => false,
+        }
+    }
+
+    /// The uses in every expression in and below `part`.
+    pub(super) fn operands(&mut self, part: Part<'p>) {
+        part.walk(&mut |part| {
+            let Part::Expr(expr) = part else { return };
+            match expr {
+                // Counters and conditions have these types in every program.
+                Expr::Literal(Scalar::I32 | Scalar::Logical, _) => {}
+                Expr::Size(_) | Expr::Read(_) | Expr::Present(_) => {}
+                Expr::Literal(ty, _) => self.add(Meaning::Type(*ty), None),
+                Expr::Convert(ty, _) => {
+                    self.mark(Trait::Conversion, None);
+                    self.add(Meaning::Type(*ty), None);
+                }
+                Expr::Unary(op, _) => self.add(Meaning::Unary(*op), None),
+                Expr::Binary(op, ..) => self.add(Meaning::Binary(*op), None),
+                Expr::Opaque(_) => self.mark(Trait::OpaqueBound, None),
+                Expr::Choose(_) => self.mark(Trait::Choose, None),
+                Expr::Inquire(_, array, _) => self.mark(Trait::Inquiry, Some(array.var)),
+                Expr::Sum(_) => self.mark(Trait::Sum, None),
+                Expr::MatMul(_) => self.mark(Trait::Matmul, None),
+                Expr::ArrayLiteral(_) => self.mark(Trait::ArrayConstructor, None),
+                Expr::RecordLiteral(..) => self.mark(Trait::RecordConstructor, None),
+            }
+        });
+    }
+}
