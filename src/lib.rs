@@ -3,11 +3,14 @@
 //! The modules form layers, each importing only from those before it; `docs/architecture.md`
 //! lists them in order.
 
+pub mod cli;
 pub mod grammar;
 pub mod input;
 pub mod ir;
+pub mod probe;
 pub mod process;
 pub mod report;
+pub mod run;
 pub mod store;
 pub mod toolchain;
 pub mod triage;

@@ -2,3 +2,5 @@
 
 mod cpu_device;
 mod grammar;
+mod run;
+mod support;

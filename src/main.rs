@@ -1,0 +1,5 @@
+//! The `offsmith` command.
+
+fn main() -> std::process::ExitCode {
+    offsmith::cli::main()
+}

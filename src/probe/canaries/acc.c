@@ -1,0 +1,18 @@
+#include <openacc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(void) {
+  int on_device = 0, seen = 0;
+  int *data = malloc(sizeof *data);
+  data[0] = 7;
+#pragma acc parallel num_gangs(1) copyout(on_device, seen) copyin(data[0:1])
+  {
+    on_device = !acc_on_device(acc_device_host);
+    seen = data[0];
+    data[0] = 8;
+  }
+  printf("canary %d %d %d\n", seen, on_device, data[0]);
+  free(data);
+  return 0;
+}

@@ -1,0 +1,137 @@
+//! The account of a machine's toolchains that `doctor` gives.
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::Serialize;
+
+use super::{Examination, Reading};
+use crate::{
+    ir::{Dialect, Language},
+    store::ToolchainRecord,
+    toolchain::{Definition, Preset},
+};
+
+/// What each toolchain can do, and how to add more: text when displayed, and JSON.
+#[derive(Debug, Serialize)]
+pub struct Survey {
+    version: u32,
+    toolchains: Vec<Row>,
+    advice: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+enum State {
+    Runs,
+    CompileOnly,
+    Unusable,
+}
+
+#[derive(Debug, Serialize)]
+struct Row {
+    name: String,
+    state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    dialects: Vec<Dialect>,
+    canaries: BTreeMap<Dialect, Reading>,
+    preset_tried: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record: Option<ToolchainRecord>,
+}
+
+/// One line on what installing gfortran or LLVM would add to `definitions`; `None` with both there.
+pub fn what_is_missing(definitions: &[Definition]) -> Option<String> {
+    let has = |family: &str, language| {
+        let speaks = |definition: &Definition| definition.dialects().iter().any(|d| d.language() == language);
+        definitions.iter().any(|definition| definition.family == family && speaks(definition))
+    };
+    let missing: Vec<&str> = [
+        (has("gcc", Language::C), "gcc would add OpenMP and OpenACC in C, and a device on the CPU"),
+        (has("gcc", Language::Fortran), "gfortran would add OpenMP and OpenACC in Fortran"),
+        (
+            has("llvm", Language::C) || has("llvm", Language::Fortran),
+            "LLVM (clang, flang, libomp) would add a second family to test and to witness findings",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(present, text)| (!present).then_some(text))
+    .collect();
+    (!missing.is_empty()).then(|| format!("Installing {}.", missing.join("; ")))
+}
+
+/// How to get more toolchains than `definitions`.
+pub fn advice(definitions: &[Definition]) -> Vec<String> {
+    let mut advice = Vec::from_iter(what_is_missing(definitions));
+    if !definitions.iter().any(|definition| definition.target.is_gpu()) {
+        advice.push(
+            "GCC's offload compilers (gcc-N-offload-nvptx, gcc-N-offload-amdgcn) would add GPUs.".to_owned(),
+        );
+    }
+    let presets: Vec<&str> = Preset::names().collect();
+    advice.push(format!(
+        "`offsmith init --preset P --module M` adds a vendor's compiler; P is one of {}.",
+        presets.join(", ")
+    ));
+    advice.push("Any other compiler goes into offsmith.toml: see docs/toolchains.md.".to_owned());
+    advice
+}
+
+impl Survey {
+    /// The account of `examined`, ending with `advice`.
+    pub fn new(examined: &[Examination], advice: Vec<String>) -> Self {
+        let row = |examination: &Examination| Row {
+            name: examination.definition.name().to_owned(),
+            state: match &examination.toolchain {
+                Ok(toolchain) if toolchain.can_run() => State::Runs,
+                Ok(_) => State::CompileOnly,
+                Err(_) => State::Unusable,
+            },
+            reason: examination.toolchain.as_ref().err().cloned(),
+            dialects: examination
+                .toolchain
+                .as_ref()
+                .map(|toolchain| toolchain.dialects())
+                .unwrap_or_default(),
+            canaries: examination.readings.clone(),
+            preset_tried: examination.definition.preset().tried(),
+            record: examination.toolchain.as_ref().ok().map(|toolchain| toolchain.record()),
+        };
+        Self { version: 1, toolchains: examined.iter().map(row).collect(), advice }
+    }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name, self.state)?;
+        if let Some(record) = &self.record {
+            write!(f, "; {} {}", record.family, record.release)?;
+            if let Some(gpu) = &record.gpu {
+                write!(f, "; {gpu}")?;
+            }
+            if record.visible_gpus.len() > 1 {
+                write!(f, " x {}", record.visible_gpus.len())?;
+            }
+        }
+        writeln!(f)?;
+        if let Some(reason) = self.reason.as_ref().filter(|_| self.canaries.is_empty()) {
+            writeln!(f, "  {reason}")?;
+        }
+        for (dialect, reading) in &self.canaries {
+            let compiler = self.record.as_ref().and_then(|record| record.compilers.get(dialect));
+            let claim =
+                compiler.and_then(|compiler| compiler.claimed).map(|v| format!("{} {v}", dialect.model()));
+            let command = compiler.map_or("", |compiler| &compiler.command);
+            writeln!(f, "  {dialect}  {command:<12} {:<12} {reading}", claim.unwrap_or_default())?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Survey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.toolchains.iter().try_for_each(|row| writeln!(f, "{row}"))?;
+        self.advice.iter().try_for_each(|line| writeln!(f, "{line}"))
+    }
+}

@@ -1,0 +1,144 @@
+//! Decides an outcome from how a child ended and what it said. In doubt, the machine is blamed.
+
+use std::{path::Path, sync::LazyLock};
+
+use regex::Regex;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+
+use crate::{
+    process::Ending,
+    store::Outcome,
+    toolchain::{Class, Messages, Phase, cpu_device},
+};
+
+pub(super) type Verdict = (Outcome, String);
+
+/// Signals that a program does not bring on itself.
+const FROM_OUTSIDE: [i32; 9] =
+    [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
+const MESSAGE_CHARS: usize = 300;
+
+/// Shells and launchers report a child's signal as 128 more than its number.
+pub(super) fn through_shell(ending: &Ending) -> Ending {
+    match *ending {
+        Ending::Exited(status @ 129..=159) => Ending::Signalled(status - 128),
+        _ => ending.clone(),
+    }
+}
+
+fn is_outside_cause(ending: &Ending) -> bool {
+    match ending {
+        Ending::NotStarted(_) => true,
+        Ending::Signalled(signal) => FROM_OUTSIDE.contains(signal),
+        _ => false,
+    }
+}
+
+fn with_last_line(ending: &Ending, text: &str) -> String {
+    match text.lines().rfind(|line| !line.trim().is_empty()) {
+        Some(line) => format!("{ending}: {}", line.trim()),
+        None => ending.to_string(),
+    }
+}
+
+/// The failure of a build, or `None` when it left a program to run.
+pub(super) fn build(messages: &Messages, ending: &Ending, log: &str, built: bool) -> Option<Verdict> {
+    let ending = through_shell(ending);
+    let mut said = messages.read(Phase::Build, log);
+    let mut by = |class, outcome| said.remove(&class).map(|line| (outcome, line));
+    if ending == Ending::Exited(0) && built {
+        // NVHPC reports some internal errors as warnings.
+        let ice = by(Class::Ice, Outcome::Ice)?;
+        return by(Class::Environment, Outcome::Environment).or(Some(ice));
+    }
+    if is_outside_cause(&ending) || matches!(ending, Ending::Exited(126 | 127)) {
+        return Some((Outcome::Environment, with_last_line(&ending, log)));
+    }
+    let verdict = by(Class::Environment, Outcome::Environment)
+        .or_else(|| {
+            matches!(ending, Ending::TimedOut(_) | Ending::Flooded)
+                .then(|| (Outcome::CompileTimeout, format!("the compiler was {ending}")))
+        })
+        .or_else(|| by(Class::Ice, Outcome::Ice))
+        .or_else(|| by(Class::Unsupported, Outcome::Unsupported))
+        .or_else(|| {
+            matches!(ending, Ending::Signalled(_))
+                .then(|| (Outcome::Ice, format!("the compiler was {ending}")))
+        })
+        .or_else(|| by(Class::Ignored, Outcome::Unsupported))
+        .or_else(|| by(Class::LinkError, Outcome::LinkError))
+        .or_else(|| by(Class::Rejected, Outcome::Rejected));
+    let unknown = || {
+        (
+            Outcome::Environment,
+            format!("no program and no known diagnostic; {}", with_last_line(&ending, log)),
+        )
+    };
+    Some(verdict.unwrap_or_else(unknown))
+}
+
+/// The failure of a run that is not a matter of its output, or `None`.
+pub(super) fn run(messages: &Messages, ending: &Ending, stdout: &str, stderr: &str) -> Option<Verdict> {
+    if is_outside_cause(ending) {
+        return Some((Outcome::Environment, ending.to_string()));
+    }
+    if let Some(line) = stderr.lines().find(|line| line.contains(cpu_device::FAULT_PREFIX)) {
+        return Some((Outcome::Environment, line.to_owned()));
+    }
+    // Some run-time libraries report on standard output.
+    let mut said = messages.read(Phase::Run, &format!("{stderr}\n{stdout}"));
+    let mut by = |class, outcome| said.remove(&class).map(|line| (outcome, line));
+    by(Class::Environment, Outcome::Environment).or_else(|| match ending {
+        Ending::Exited(0) | Ending::NotStarted(_) => None,
+        Ending::TimedOut(_) => Some((Outcome::Hang, ending.to_string())),
+        Ending::Flooded if stdout.len() >= stderr.len() => Some((Outcome::WrongAnswer, ending.to_string())),
+        Ending::Flooded => Some((Outcome::RunError, ending.to_string())),
+        Ending::Exited(_) | Ending::Signalled(_) => {
+            // A library that has said what is wrong may then abort; that is still its error.
+            let aborted = *ending == Ending::Signalled(signal_hook::consts::SIGABRT);
+            let error = by(Class::RunError, Outcome::RunError)
+                .filter(|_| aborted || matches!(ending, Ending::Exited(_)));
+            let crash = by(Class::Crash, Outcome::Crash)
+                .filter(|(_, line)| error.is_none() || !line.contains("SIGABRT"));
+            let recognised = by(Class::Unsupported, Outcome::Unsupported).or(crash).or(error);
+            recognised.or_else(|| by(Class::Ambiguous, Outcome::Environment)).or_else(|| match ending {
+                Ending::Signalled(_) => Some((Outcome::Crash, ending.to_string())),
+                _ => Some((Outcome::RunError, with_last_line(ending, stderr))),
+            })
+        }
+    })
+}
+
+/// Compilers do not always say that the disk is full.
+pub(super) fn disk_is_full(folder: &Path) -> bool {
+    const NEEDED_BYTES: u64 = 16 << 20;
+    rustix::fs::statvfs(folder)
+        .is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < NEEDED_BYTES)
+}
+
+/// One short line that is the same each time the failure is repeated.
+pub(super) fn tidy(message: &str, folder: &Path) -> String {
+    static CHANGING: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+        [
+            (r"\bcc[[:alnum:]]{6}\.", "ccXXXXXX."),
+            (r"-[[:xdigit:]]{6}\.(o|s|bc|img|cubin)\b", "-XXXXXX.$1"),
+            (r"0x[[:xdigit:]]{6,}", "0x..."),
+            (r"(__omp_offloading)_[[:xdigit:]]+_[[:xdigit:]]+", "$1"),
+            (r"==\d+==|[[:cntrl:]]", " "),
+        ]
+        .map(|(pattern, fixed)| (Regex::new(pattern).expect("valid"), fixed))
+    });
+    let short: String = without_folder(message, folder).chars().take(2 * MESSAGE_CHARS).collect();
+    let steady =
+        CHANGING.iter().fold(short, |text, (pattern, fixed)| pattern.replace_all(&text, *fixed).into_owned());
+    steady.trim().chars().take(MESSAGE_CHARS).collect()
+}
+
+/// `text` with paths in the build folder made relative.
+pub(super) fn without_folder(text: &str, folder: &Path) -> String {
+    let folder = folder.display();
+    text.replace(&format!("{folder}/./"), "").replace(&format!("{folder}/"), "")
+}
+
+#[cfg(test)]
+mod tests;

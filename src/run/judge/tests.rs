@@ -1,0 +1,117 @@
+use std::time::Duration;
+
+use signal_hook::consts::{SIGABRT, SIGSEGV};
+
+use super::*;
+use crate::toolchain::Preset;
+
+fn built(preset: &str, status: i32, log: &str) -> Option<Outcome> {
+    let preset = Preset::built_in(preset).unwrap();
+    build(preset.messages(), &Ending::Exited(status), log, status == 0).map(|(outcome, _)| outcome)
+}
+
+fn ran(preset: &str, ending: Ending, stderr: &str) -> Option<Outcome> {
+    run(Preset::built_in(preset).unwrap().messages(), &ending, "", stderr).map(|(outcome, _)| outcome)
+}
+
+#[test]
+fn the_gravest_class_in_a_build_log_decides() {
+    use Outcome::*;
+    for (preset, log, outcome) in [
+        (
+            "gcc",
+            "lto1: internal compiler error: in f, at x.cc:1\ncollect2: error: ld returned 1 exit status",
+            Ice,
+        ),
+        (
+            "gcc",
+            "a.c:(.text+0x1): undefined reference to `g'\ncollect2: error: ld returned 1 exit status",
+            LinkError,
+        ),
+        ("gcc", "collect2: error: ld returned 1 exit status", Environment),
+        ("gcc", "    3 | ! internal compiler error here\nError: Syntax error at (1)", Rejected),
+        ("gcc", "a.c:3:1: sorry, unimplemented: 'x' clause\na.c:9:1: error: expected ';'", Unsupported),
+        ("gcc", "gcc: fatal error: Killed signal terminated program cc1", Environment),
+        (
+            "gcc",
+            "gfortran: fatal error: cannot execute 'f951': execvp: No such file or directory",
+            Environment,
+        ),
+        ("gcc", "ptxas a.o, line 9; error   : Arguments mismatch for instruction 'mov'", Ice),
+        ("gcc", "ptxas fatal   : Value 'sm_35' is not defined for option 'gpu-name'", Environment),
+        (
+            "llvm",
+            "fatal error: error in backend: IO failure: No space left on device\nStack dump:",
+            Environment,
+        ),
+        ("llvm", "error: loc(\"a.f90\":3:1): not yet implemented: x\nLLVM ERROR: aborting", Unsupported),
+        ("llvm", "error: loc(\"a.f90\":3:1): 'omp.map.info' op operand is wrong", Ice),
+        ("llvm", "clang: error: unable to execute command: Killed\nPLEASE submit a bug report", Environment),
+        ("afar", "ld.lld: error: undefined symbol: f", LinkError),
+        (
+            "nvhpc",
+            "NVFORTRAN-S-0034-Syntax error (a.f90: 3)\nnvfortran-Fatal-fort1 TERMINATED by signal 6",
+            Ice,
+        ),
+        ("nvhpc", "NVC++-S-0155-x is not supported on the device (a.c: 3)", Unsupported),
+        (
+            "cce",
+            "ftn-7032 ftn: ERROR M, File = a.f90, Line = 2\n  Unsupported OpenMP construct X",
+            Unsupported,
+        ),
+        ("cce", "ftn-7032 ftn: ERROR M, File = a.f90, Line = 2", Environment),
+        ("intel", "a.f90(3): error #5082: Syntax error\ncompilation aborted for a.f90 (code 1)", Rejected),
+        ("intel", "icx: error #10052: could not checkout a license", Environment),
+    ] {
+        assert_eq!(built(preset, 1, log), Some(outcome), "{log}");
+    }
+}
+
+#[test]
+fn a_build_that_ends_well_fails_only_by_an_internal_error() {
+    assert_eq!(built("llvm", 0, "a.f90:1:1: warning: not yet implemented: x"), None);
+    let warning = "NVC++-W-0155-Compiler failed: Device compiler exited with error status code";
+    assert_eq!(built("nvhpc", 0, warning), Some(Outcome::Ice));
+}
+
+#[test]
+fn a_two_line_message_is_kept_whole() {
+    let preset = Preset::built_in("cce").unwrap();
+    let verdict =
+        build(preset.messages(), &Ending::Exited(1), "ftn-113 ftn: ERROR M, Line = 2 \n  No type.", false);
+    assert_eq!(verdict, Some((Outcome::Rejected, "ftn-113 ftn: ERROR M, Line = 2: No type.".to_owned())));
+}
+
+#[test]
+fn a_runs_words_count_before_its_ending() {
+    use Outcome::*;
+    let (exit, abort) = (|| Ending::Exited(1), || Ending::Signalled(SIGABRT));
+    let mandatory = "omptarget fatal error 1: failure of target construct while offloading is mandatory";
+    let absent =
+        format!("omptarget message: device mapping required by 'present' does not exist\n{mandatory}");
+    for (preset, ending, stderr, outcome) in [
+        ("gcc", exit(), "\nlibgomp: attach count underflow", RunError),
+        ("gcc", exit(), "libgomp: cuStreamSynchronize error: an illegal instruction was encountered", Crash),
+        ("gcc", exit(), "libgomp: cuCtxCreate error: out of memory", Environment),
+        ("gcc", exit(), "STOP 1", RunError),
+        ("gcc", abort(), "libgomp: bad\nProgram received signal SIGABRT: Process abort signal.", RunError),
+        ("gcc", Ending::Signalled(SIGSEGV), "", Crash),
+        ("gcc", Ending::Signalled(SIGKILL), "libgomp: bad", Environment),
+        ("gcc", Ending::TimedOut(Duration::ZERO), "", Hang),
+        ("llvm", abort(), &absent, RunError),
+        ("llvm", abort(), mandatory, Environment),
+        ("afar", abort(), "Running a program that requires XNACK\nmemory access fault by GPU 1", Environment),
+        ("nvhpc", exit(), "Accelerator Fatal Error: call to cuInit returned error 100", Environment),
+        ("cce", exit(), "ACC: CRAY_ACC_ERROR - Deep copy not supported", Unsupported),
+    ] {
+        assert_eq!(ran(preset, ending, stderr), Some(outcome), "{stderr}");
+    }
+    assert_eq!(ran("llvm", Ending::Exited(0), "OMP: Warning #96: Cannot form a team"), None);
+}
+
+#[test]
+fn a_message_keeps_nothing_that_changes_between_runs() {
+    let message =
+        "/s/b1/ccAb12Cd.o: in /s/b1/./a.f90\tat 0x00007ffd12345678 __omp_offloading_fd01_2a_main_l4";
+    assert_eq!(tidy(message, Path::new("/s/b1")), "ccXXXXXX.o: in a.f90 at 0x... __omp_offloading_main_l4");
+}

@@ -1,0 +1,87 @@
+//! What a driver prints for `--version`.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use regex::Regex;
+
+#[derive(Clone, Debug)]
+pub(super) struct Banner {
+    text: String,
+    line: String,
+    release: String,
+}
+
+impl Banner {
+    /// `None` when the text holds no version number.
+    pub(super) fn new(text: String) -> Option<Self> {
+        // A packager's own version stands in brackets before the compiler's.
+        static RELEASE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\([^)]*\)|(?:^|\s)v?(\d+(?:\.\d+)+)").expect("valid"));
+        let (line, release) = text.lines().find_map(|line| {
+            let release = RELEASE.captures_iter(line).find_map(|found| found.get(1))?;
+            Some((line.trim().to_owned(), release.as_str().to_owned()))
+        })?;
+        Some(Self { text, line, release })
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line that has the version.
+    pub(super) fn line(&self) -> &str {
+        &self.line
+    }
+
+    pub(super) fn release(&self) -> &str {
+        &self.release
+    }
+
+    pub(super) fn major(&self) -> u32 {
+        self.release.split('.').next().and_then(|major| major.parse().ok()).unwrap_or(0)
+    }
+
+    fn field(&self, name: &str) -> Option<&str> {
+        self.text.lines().find_map(|line| line.strip_prefix(name)).map(str::trim)
+    }
+
+    /// The host's target triple, which LLVM's drivers give.
+    pub(super) fn triple(&self) -> Option<&str> {
+        self.field("Target:")
+    }
+
+    /// The folder that an LLVM driver says it is in.
+    pub(super) fn installed_folder(&self) -> Option<&Path> {
+        self.field("InstalledDir:").map(Path::new)
+    }
+
+    /// The library folder of an LLVM release that holds `file`.
+    pub(super) fn library_folder(&self, file: &str) -> Option<PathBuf> {
+        let root = self.installed_folder()?.parent()?;
+        let folders = [root.join("lib"), root.join("lib").join(self.triple()?), root.join("lib64")];
+        folders.into_iter().find(|folder| folder.join(file).exists())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_release_in_each_vendors_form() {
+        for (text, release) in [
+            ("gcc-13 (Ubuntu 13.1.0-8ubuntu1~22.04) 13.1.1\nCopyright", "13.1.1"),
+            ("Debian flang version 21.1.8 (14)", "21.1.8"),
+            ("\nnvc 24.7-0 64-bit target on x86-64 Linux", "24.7"),
+            ("Cray Fortran : Version 18.0.1", "18.0.1"),
+            ("Intel(R) oneAPI DPC++/C++ Compiler 2024.2.1 (2024.2.1.20240711)", "2024.2.1"),
+            ("AMD clang version 20.0.0git", "20.0.0"),
+        ] {
+            assert_eq!(Banner::new(text.to_owned()).unwrap().release(), release);
+        }
+        assert!(Banner::new("usage: cc file".to_owned()).is_none());
+    }
+}

@@ -1,0 +1,178 @@
+//! The commands that build and run a program: as jobs, and as lines for a person to paste.
+
+use std::{path::Path, time::Duration};
+
+use super::{
+    Toolchain,
+    cpu_device::{self, CpuDevice},
+    gpu,
+};
+use crate::{
+    ir::{Dialect, Language, SourceFile},
+    process::{Job, STACK_KIB, shell_join, shell_quote},
+};
+
+/// The name of every program that is built.
+pub(crate) const EXECUTABLE: &str = "repro";
+/// Starts each line of standard output that is for offsmith and not part of a program's result.
+pub(crate) const MARKER: &str = "@@offsmith ";
+/// Printed just before a program starts under a launcher or in a container. Without it, whatever
+/// went wrong is not the program's doing.
+pub(crate) const LAUNCHED: &str = "@@offsmith launched\n";
+/// Where a recipe keeps the CPU device.
+const DEVICE_FOLDER: &str = "cpu-device";
+/// Files with these extensions are only included by others.
+const INCLUDED: [&str; 6] = ["h", "hh", "inc", "fh", "fi", "mod"];
+
+/// How to build and run a program in a clean shell, in the folder that holds its sources.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Recipe {
+    /// Lines that load modules, set variables and limits, and build the CPU device.
+    pub setup: Vec<String>,
+    /// Lines that build the program.
+    pub build: Vec<String>,
+    /// Lines that run it.
+    pub run: Vec<String>,
+    /// Further files that those lines need, named by their relative paths.
+    pub files: Vec<SourceFile>,
+}
+
+/// One build, as far as its command goes.
+pub(crate) struct Compilation<'a> {
+    pub(crate) dialect: Dialect,
+    pub(crate) sources: Vec<&'a str>,
+    pub(crate) flags: &'a [String],
+    pub(crate) directives_off: bool,
+}
+
+impl Toolchain {
+    fn compile_command(&self, what: &Compilation<'_>, device: Option<&CpuDevice>) -> Option<Vec<String>> {
+        let compiler = self.compilers.get(&what.dialect)?;
+        let is_input = |name: &&&str| {
+            Path::new(name)
+                .extension()
+                .is_none_or(|extension| !INCLUDED.iter().any(|e| extension.eq_ignore_ascii_case(e)))
+        };
+        let as_operand =
+            |name: &&str| if name.starts_with(['-', '@']) { format!("./{name}") } else { (*name).to_owned() };
+        let mut command = vec![compiler.command.clone()];
+        command.extend(self.definition.plain_flags());
+        if !what.directives_off {
+            command.extend(compiler.flags.iter().cloned());
+        }
+        command.extend(what.sources.iter().filter(is_input).map(as_operand));
+        // After the sources, so that the user's libraries resolve them.
+        command.extend(what.flags.iter().cloned());
+        command.extend(["-o".to_owned(), EXECUTABLE.to_owned()]);
+        if what.directives_off {
+            command.push("-lm".to_owned());
+        } else {
+            command.extend(device.into_iter().flat_map(CpuDevice::link_arguments));
+            command.extend(compiler.link.iter().cloned());
+        }
+        Some(command)
+    }
+
+    /// The job that builds [`EXECUTABLE`] in `folder`; `None` for a dialect that this lacks.
+    pub(crate) fn compile_job(&self, what: &Compilation<'_>, folder: &Path) -> Option<Job> {
+        Some(self.shell.job(&self.compile_command(what, self.device.as_ref())?, folder))
+    }
+
+    /// The flags that a program with this source text needs besides the toolchain's own.
+    pub fn flags_for_source(&self, text: &str) -> Vec<String> {
+        if self.is_cpu_device() { cpu_device::requires_arguments(text) } else { Vec::new() }
+    }
+
+    /// Whether programs start through a launcher or a container, and so print [`LAUNCHED`] first.
+    pub(crate) fn is_wrapped(&self) -> bool {
+        !self.definition.launcher().is_empty() || !self.definition.prefix().is_empty()
+    }
+
+    /// The job that runs the [`EXECUTABLE`] in `folder`. `limit` starts afresh at each [`MARKER`].
+    pub(crate) fn run_job(
+        &self,
+        folder: &Path,
+        arguments: &[String],
+        variables: &[(String, String)],
+        gpu: Option<&str>,
+        limit: Duration,
+    ) -> Job {
+        let visible = gpu::visibility_variable(self.target).zip(gpu);
+        let variables = variables.iter().map(|(name, value)| (name.as_str(), value.as_str())).chain(visible);
+        let job = if self.is_wrapped() {
+            let script = format!(
+                "ulimit -c 0; ulimit -s {STACK_KIB} 2>/dev/null; echo '{}'; exec env \"$@\"",
+                LAUNCHED.trim()
+            );
+            let mut command = ["sh", "-c", &script, "sh"].map(str::to_owned).to_vec();
+            command.extend(variables.map(|(name, value)| format!("{name}={value}")));
+            command.push(format!("./{EXECUTABLE}"));
+            self.shell
+                .launched_job(self.definition.launcher(), &command, folder)
+                .heartbeat(MARKER, self.limits().queue)
+        } else {
+            self.shell
+                .job(&[folder.join(EXECUTABLE).to_string_lossy()], folder)
+                .envs(variables)
+                .heartbeat(MARKER, limit)
+        };
+        job.args(arguments).limit(limit).whole_stdout()
+    }
+
+    /// The lines that do what offsmith does with `sources` and these extra `flags`. They build and
+    /// run nothing for a dialect that the toolchain lacks.
+    pub fn recipe(&self, dialect: Dialect, sources: &[impl AsRef<str>], flags: &[String]) -> Recipe {
+        let prefix: Vec<String> = self
+            .definition
+            .prefix()
+            .iter()
+            .map(|word| {
+                let parts: Vec<_> = word
+                    .split("{dir}")
+                    .map(|part| if part.is_empty() { "".into() } else { shell_quote(part) })
+                    .collect();
+                parts.join("\"$PWD\"")
+            })
+            .collect();
+        let line =
+            |before: &[String], command: &[String]| [before, &[shell_join(command)]].concat().join(" ");
+        let settings: Vec<String> = self
+            .shell
+            .variables
+            .iter()
+            .map(|(name, value)| format!("{name}={}", shell_quote(value)))
+            .collect();
+
+        let mut recipe = Recipe { setup: self.definition.setup(), ..Recipe::default() };
+        recipe.setup.push(format!("ulimit -s {STACK_KIB}"));
+        let mut inside = prefix;
+        if !settings.is_empty() && inside.is_empty() {
+            recipe.setup.push(format!("export {}", settings.join(" ")));
+        } else if !settings.is_empty() {
+            inside.push(format!("env {}", settings.join(" ")));
+        }
+        let device = self.device.as_ref().zip(self.definition.driver(Language::C)).map(|(device, gcc)| {
+            let local = cpu_device::recipe(Path::new(gcc), device.gcc_major(), Path::new(DEVICE_FOLDER));
+            recipe.setup.extend(local.steps.iter().map(|step| line(&inside, step)));
+            recipe.files.extend(cpu_device::sources().iter().map(|&(name, text)| SourceFile {
+                name: format!("{DEVICE_FOLDER}/{name}"),
+                text: text.to_owned(),
+            }));
+            local.device
+        });
+        let sources = sources.iter().map(AsRef::as_ref).collect();
+        let what = Compilation { dialect, sources, flags, directives_off: false };
+        if let Some(command) = self.compile_command(&what, device.as_ref()) {
+            recipe.build.push(line(&inside, &command));
+            // Each run sees one GPU, and some defects depend on that.
+            let visible = gpu::visibility_variable(self.target).filter(|_| self.gpus.len() > 1);
+            let before = visible.map(|variable| format!("{variable}=0")).into_iter();
+            let launcher = self.definition.launcher().iter().map(|word| shell_quote(word).into_owned());
+            recipe.run.push(line(
+                &before.chain(launcher).chain(inside).collect::<Vec<_>>(),
+                &[format!("./{EXECUTABLE}")],
+            ));
+        }
+        recipe
+    }
+}

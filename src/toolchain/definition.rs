@@ -1,0 +1,227 @@
+//! A toolchain as it is written down: an entry resolved against its preset.
+
+use std::{collections::BTreeMap, path::Path, sync::Arc, time::Duration};
+
+use super::{
+    config::Entry,
+    preset::{Layer, Preset},
+};
+use crate::{
+    ir::{Dialect, Language},
+    process::shell_quote,
+    store::{Memory, Target},
+};
+
+/// A toolchain that has not been tried yet. [`Definition::prepare`] asks its compilers.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    /// The code base that it shares with others.
+    pub family: String,
+    /// Where it runs regions.
+    pub target: Target,
+    /// The memory mode that it asks for.
+    pub memory: Memory,
+    /// Whether it comes from the configuration file and not from discovery.
+    pub configured: bool,
+    pub(super) entry: Entry,
+    pub(super) preset: Arc<Preset>,
+    layers: Vec<Layer>,
+}
+
+/// How long each step may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Building one program.
+    pub compile: Duration,
+    /// Running one program.
+    pub run: Duration,
+    /// Waiting for a launcher to start it.
+    pub queue: Duration,
+}
+
+fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// Names become parts of file names and shell commands.
+fn check_name(name: &str) -> Result<(), String> {
+    let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c));
+    if plain && name.len() <= 100 && name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+        return Ok(());
+    }
+    Err("a name has up to 100 letters, digits and `-_.+`, and starts with a letter or digit".to_owned())
+}
+
+fn check_variable(name: &str) -> Result<(), String> {
+    let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if plain && name.starts_with(|c: char| !c.is_ascii_digit()) {
+        return Ok(());
+    }
+    Err(format!("`{name}` is not the name of an environment variable"))
+}
+
+impl Definition {
+    pub(super) fn new(entry: Entry, preset: Arc<Preset>, configured: bool) -> Result<Self, String> {
+        check_name(entry.name.get_ref())?;
+        let file = &preset.file;
+        let family = entry.family.as_ref().or(file.family.as_ref());
+        let family = family.ok_or("needs `preset`, `like` or `family`")?.to_lowercase();
+        let target =
+            entry.target.or(file.target).ok_or("needs `target`: host, cpu, nvptx, amdgcn or spir64")?;
+        let default_memory = if target == Target::Host { Memory::Shared } else { Memory::Separate };
+        let memory = entry.memory.unwrap_or(default_memory);
+
+        let mut layers = vec![file.base.clone()];
+        if !file.targets.is_empty() {
+            let layer = file.targets.get(&target).ok_or_else(|| {
+                format!("{} has no target `{target}`; it has {}", preset.title(), listed(file.targets.keys()))
+            })?;
+            let mode = layer.modes.get(&memory);
+            if mode.is_none() && !layer.modes.is_empty() {
+                let modes = listed(layer.modes.keys());
+                return Err(format!("{} has no memory mode `{memory}`; it has {modes}", preset.title()));
+            }
+            layers.extend([Some(layer), mode].into_iter().flatten().cloned());
+        }
+        let mut own = Layer {
+            dialects: entry.dialects.clone(),
+            flags: entry.flags.clone().unwrap_or_default(),
+            flags_for: entry.flags_for.clone().unwrap_or_default(),
+            link: entry.link.clone().unwrap_or_default(),
+            env: entry.env.clone().unwrap_or_default(),
+            ..Layer::default()
+        };
+        if entry.preset.is_none() {
+            // `-fopenmp` and `-fopenacc` are only a guess for a compiler that has no preset.
+            own.flags_for = layers[0].flags_for.clone().into_iter().chain(own.flags_for).collect();
+            layers[0].flags_for.clear();
+        }
+        layers.push(own);
+        let variables = layers.iter().flat_map(|layer| layer.env.keys());
+        variables.chain(file.root.keys()).try_for_each(|name| check_variable(name))?;
+
+        let definition = Self { family, target, memory, configured, entry, preset, layers };
+        if definition.dialects().is_empty() {
+            return Err(
+                "has no dialect: it needs `fortran` or `c`, a compiler for one of its `dialects`".to_owned()
+            );
+        }
+        Ok(definition)
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        self.entry.name.get_ref()
+    }
+
+    /// Its preset.
+    pub fn preset(&self) -> &Preset {
+        &self.preset
+    }
+
+    /// The dialects that it has a compiler for.
+    pub fn dialects(&self) -> Vec<Dialect> {
+        let listed = self.layers.iter().rev().find_map(|layer| layer.dialects.as_ref());
+        let wanted = |dialect: &Dialect| listed.is_none_or(|listed| listed.contains(dialect));
+        Dialect::ALL
+            .into_iter()
+            .filter(wanted)
+            .filter(|dialect| self.driver(dialect.language()).is_some())
+            .collect()
+    }
+
+    /// An entry that names one driver has no other, so that two releases never mix by accident.
+    pub(super) fn driver(&self, language: Language) -> Option<&str> {
+        let (entry, preset) = (&self.entry, &self.preset.file);
+        let (fortran, c) = match (&entry.fortran, &entry.c) {
+            (None, None) => (&preset.fortran, &preset.c),
+            named => named,
+        };
+        if language == Language::Fortran { fortran } else { c }.as_deref()
+    }
+
+    /// The optimisation level and `-g`.
+    pub(super) fn plain_flags(&self) -> Vec<String> {
+        let level = self.entry.optimize.as_deref().unwrap_or("-O2");
+        let debug = (self.entry.debug == Some(true)).then_some("-g");
+        level.split_whitespace().chain(debug).map(str::to_owned).collect()
+    }
+
+    pub(super) fn flags(&self, dialect: Dialect) -> impl Iterator<Item = &String> {
+        self.layers.iter().flat_map(move |layer| {
+            let scoped = layer.flags_for.iter().filter(move |(scope, _)| scope.covers(dialect));
+            layer.flags.iter().chain(scoped.flat_map(|(_, flags)| flags))
+        })
+    }
+
+    pub(super) fn link_flags(&self) -> impl Iterator<Item = &String> {
+        self.layers.iter().rev().flat_map(|layer| &layer.link)
+    }
+
+    pub(super) fn variables(&self) -> BTreeMap<String, String> {
+        self.layers.iter().flat_map(|layer| layer.env.clone()).collect()
+    }
+
+    /// The architecture to build for, given the one that the machine has.
+    pub(super) fn arch(&self, seen: Option<&str>) -> Option<String> {
+        let number = |arch: &str| arch.strip_prefix("sm_")?.parse::<u32>().ok();
+        let known: Vec<&String> = self.layers.iter().flat_map(|layer| &layer.arches).collect();
+        let wanted = self
+            .entry
+            .arch
+            .as_deref()
+            .or(seen)
+            .or_else(|| self.layers.iter().find_map(|l| l.arch.as_deref()))?;
+        let older = known.into_iter().rfind(|arch| number(arch) <= number(wanted));
+        Some(older.map_or(wanted, String::as_str).to_owned())
+    }
+
+    pub(super) fn modules(&self) -> &[String] {
+        self.entry.modules.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn prefix(&self) -> &[String] {
+        self.entry.prefix.as_deref().unwrap_or_default()
+    }
+
+    /// The command that starts each run, such as `srun`; empty when runs are local.
+    pub fn launcher(&self) -> &[String] {
+        self.entry.launcher.as_deref().unwrap_or_default()
+    }
+
+    /// The shell lines that put the compilers within reach.
+    pub(super) fn setup(&self) -> Vec<String> {
+        let mut lines = self.entry.setup.clone().unwrap_or_default();
+        let unload = self.entry.unload.as_ref().unwrap_or(&self.preset.file.unload);
+        if !self.modules().is_empty() {
+            lines.push(format!("module load {}", crate::process::shell_join(self.modules())));
+            lines.extend(unload.iter().map(|module| format!("module unload {}", shell_quote(module))));
+        }
+        if lines.iter().any(|line| line.starts_with("module ")) {
+            lines.insert(0, "command -v module >/dev/null || . /etc/profile".to_owned());
+        }
+        if let Some(root) = &self.entry.root {
+            lines.extend(self.preset.file.root.iter().map(|(variable, folders)| {
+                let folders: Vec<_> =
+                    folders.iter().map(|f| Path::new(root).join(f).display().to_string()).collect();
+                format!(
+                    "export {variable}={}\"${{{variable}:+:${variable}}}\"",
+                    shell_quote(&folders.join(":"))
+                )
+            }));
+        }
+        lines
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        let or_seconds = |limit: Option<super::config::Limit>, seconds| {
+            limit.map_or(Duration::from_secs(seconds), |l| l.0)
+        };
+        Limits {
+            compile: or_seconds(self.entry.compile_limit, 180),
+            // A GPU's driver compiles the program's device code as it starts.
+            run: or_seconds(self.entry.run_limit, if self.target.is_gpu() { 60 } else { 20 }),
+            queue: or_seconds(self.entry.queue_limit, 1800),
+        }
+    }
+}

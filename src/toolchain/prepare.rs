@@ -1,0 +1,281 @@
+//! From a definition to a toolchain: loads modules, asks the drivers, looks for GPUs.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use super::{
+    Cache, Compiler, Definition, Toolchain, Unusable,
+    banner::Banner,
+    cpu_device::{self, CpuDevice, QueueMode},
+    gpu,
+    preset::Runtime,
+    shell::Shell,
+};
+use crate::{
+    input::digest,
+    ir::{Dialect, Language, Model, Version},
+    process::{Cancel, Cancelled, Finished},
+    store::Target,
+};
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+/// The dates that `_OPENMP` and `_OPENACC` stand for.
+const OPENMP_DATES: [(u32, Version); 7] = [
+    (201107, Version::new(3, 1)),
+    (201307, Version::new(4, 0)),
+    (201511, Version::new(4, 5)),
+    (201811, Version::new(5, 0)),
+    (202011, Version::new(5, 1)),
+    (202111, Version::new(5, 2)),
+    (202411, Version::new(6, 0)),
+];
+const OPENACC_DATES: [(u32, Version); 10] = [
+    (201111, Version::new(1, 0)),
+    (201306, Version::new(2, 0)),
+    (201510, Version::new(2, 5)),
+    (201711, Version::new(2, 6)),
+    (201811, Version::new(2, 7)),
+    (201911, Version::new(3, 0)),
+    (202011, Version::new(3, 1)),
+    (202111, Version::new(3, 2)),
+    (202211, Version::new(3, 3)),
+    (202506, Version::new(3, 4)),
+];
+
+/// What the questions to a toolchain's drivers share.
+struct Asker<'a> {
+    definition: &'a Definition,
+    shell: &'a Shell,
+    folder: &'a Path,
+    cancel: &'a Cancel,
+}
+
+/// One driver's answers.
+struct Driver {
+    command: String,
+    banner: Banner,
+    /// Flags that make programs load this release's run-time libraries.
+    runtime: Vec<String>,
+    /// Tells apart builds, and wrappers, that print the same banner.
+    stamp: String,
+}
+
+impl Definition {
+    /// Whether a run could find its device, going by what the machine shows without any set-up.
+    pub fn may_have_device(&self) -> bool {
+        let device_file = match self.target {
+            Target::Host | Target::Cpu => return true,
+            Target::Nvptx => ["/dev/nvidiactl", "/dev/dxg"],
+            Target::Amdgcn => ["/dev/kfd", "/dev/dxg"],
+            Target::Spir64 => ["/dev/dri", "/dev/dxg"],
+        };
+        !self.launcher().is_empty() || device_file.iter().any(|file| Path::new(file).exists())
+    }
+
+    /// Asks the compilers who they are and what they claim, working in the empty `folder`. Until
+    /// canaries have measured the result, it is taken at its word.
+    pub fn prepare(&self, folder: &Path, cache: &Cache, cancel: &Cancel) -> Result<Toolchain, Unusable> {
+        let mut shell = Shell::new(self, cancel)?;
+        let asker = Asker { definition: self, shell: &shell, folder, cancel };
+        let drivers = asker.drivers()?;
+        let c = self.driver(Language::C);
+        let seen = match self.launcher() {
+            [] => gpu::detect(self.target, &shell, c, folder, cancel)?,
+            _ => None,
+        };
+        let arch = self.arch(seen.as_ref().map(|gpus| gpus.arch.as_str())).unwrap_or_default();
+        let device = asker.cpu_device(cache)?;
+
+        let mut compilers = BTreeMap::new();
+        let mut identity = vec![self.family.clone(), format!("{} {}", self.target, self.memory)];
+        for dialect in self.dialects() {
+            let Some(driver) = drivers.get(&dialect.language()) else { continue };
+            let compiler = asker.compiler(dialect, driver, &arch, device.as_ref(), cache)?;
+            identity.extend([dialect.to_string(), driver.stamp.clone(), format!("{:?}", compiler.claimed)]);
+            identity.extend(compiler.flags.iter().chain(&compiler.link).cloned());
+            compilers.insert(dialect, compiler);
+        }
+        if let Some(device) = &device {
+            let queues =
+                if self.entry.eager_queues == Some(true) { QueueMode::Eager } else { QueueMode::Late };
+            for (name, value) in device.run_environment(queues) {
+                shell.set_default(name, value);
+            }
+            identity.extend(cpu_device::sources().iter().map(|&(_, text)| text.to_owned()));
+        }
+        identity.extend([self.plain_flags(), self.setup(), self.prefix().to_vec()].concat());
+        identity.extend(shell.variables.iter().map(|(name, value)| format!("{name}={value}")));
+
+        let gpus = match (&self.entry.gpus, &seen) {
+            (Some(chosen), _) => chosen.iter().map(u32::to_string).collect(),
+            (None, Some(seen)) => gpu::visible(self.target, seen.count),
+            (None, None) => Vec::new(),
+        };
+        let seen = seen.map(|gpus| format!("{} ({})", gpus.model, gpus.arch));
+        let arch = (!arch.is_empty()).then_some(arch);
+        let launched = arch.clone().filter(|_| !self.launcher().is_empty());
+        Ok(Toolchain {
+            name: self.name().to_owned(),
+            family: self.family.clone(),
+            target: self.target,
+            memory: self.memory,
+            definition: self.clone(),
+            shell,
+            compilers,
+            device,
+            gpu: self.entry.gpu.clone().or(seen).or(launched),
+            gpus,
+            arch,
+            identity: digest(identity),
+            runs: true,
+        })
+    }
+}
+
+impl Asker<'_> {
+    fn run(&self, command: &[impl AsRef<str>]) -> Result<Finished, Cancelled> {
+        self.shell
+            .job(command, self.folder)
+            .limit(self.definition.limits().compile.max(MINUTE))
+            .run(self.cancel)
+    }
+
+    /// A driver that a preset names may be missing while the other works; one that the user names may not.
+    fn drivers(&self) -> Result<BTreeMap<Language, Driver>, Unusable> {
+        let entry = &self.definition.entry;
+        let mut languages: Vec<Language> = self.definition.dialects().iter().map(|d| d.language()).collect();
+        languages.sort();
+        languages.dedup();
+        let (mut drivers, mut missing) = (BTreeMap::new(), None);
+        for language in languages {
+            match self.driver(self.definition.driver(language).unwrap_or_default()) {
+                Ok(driver) => drop(drivers.insert(language, driver)),
+                Err(error @ Unusable::Because(_)) if entry.fortran.is_none() && entry.c.is_none() => {
+                    missing.get_or_insert(error);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        missing.filter(|_| drivers.is_empty()).map_or(Ok(drivers), Err)
+    }
+
+    fn driver(&self, command: &str) -> Result<Driver, Unusable> {
+        let mut complaint = None;
+        for flag in ["--version", "-V"] {
+            let finished = self.run(&[command, flag])?;
+            let said = format!("{}{}", finished.stdout, finished.stderr);
+            let first_line = said.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+            complaint.get_or_insert(format!(
+                "`{command} {flag}` gave no version: {} {first_line}",
+                finished.ending
+            ));
+            if let Some(banner) = Banner::new(said).filter(|_| finished.succeeded()) {
+                let mut start = Vec::new();
+                let file = self.shell.locate(command).and_then(|file| File::open(file).ok());
+                let _ = file.map(|file| file.take(256 << 10).read_to_end(&mut start));
+                let stamp = digest([banner.line().as_bytes(), &start]);
+                let runtime =
+                    self.runtime_folder(command, &banner)?.map(|folder| folder.display().to_string());
+                let runtime =
+                    runtime.iter().flat_map(|f| [format!("-L{f}"), format!("-Wl,-rpath,{f}")]).collect();
+                return Ok(Driver { command: command.to_owned(), banner, runtime, stamp });
+            }
+        }
+        Err(Unusable::Because(complaint.unwrap_or_default().trim().to_owned()))
+    }
+
+    fn runtime_folder(&self, command: &str, banner: &Banner) -> Result<Option<PathBuf>, Cancelled> {
+        Ok(match self.definition.preset.file.runtime {
+            None => None,
+            Some(Runtime::InstalledDir) => banner.library_folder("libomp.so"),
+            Some(Runtime::Libgomp) => {
+                let library =
+                    fs::canonicalize(self.run(&[command, "-print-file-name=libgomp.so"])?.stdout.trim());
+                let is_system =
+                    |folder: &Path| ["/usr/lib", "/usr/lib64", "/lib"].iter().any(|s| folder.starts_with(s));
+                library
+                    .ok()
+                    .and_then(|file| file.parent().filter(|&folder| !is_system(folder)).map(Path::to_owned))
+            }
+        })
+    }
+
+    fn cpu_device(&self, cache: &Cache) -> Result<Option<CpuDevice>, Unusable> {
+        let definition = self.definition;
+        if definition.target != Target::Cpu || definition.preset.file.runtime != Some(Runtime::Libgomp) {
+            return Ok(None);
+        }
+        let needs_c =
+            || Unusable::Because("the CPU device needs `c`, the gcc of the same release".to_owned());
+        let gcc = definition.driver(Language::C).ok_or_else(needs_c)?;
+        let built = cpu_device::build_with(Path::new(gcc), cache.folder(), &|command, folder| {
+            let finished = self.shell.job(command, folder).limit(5 * MINUTE).run(self.cancel);
+            finished.unwrap_or_else(|cancelled| Finished::not_started(cancelled.to_string()))
+        });
+        self.cancel.check()?;
+        built.map(Some).map_err(|error| Unusable::Because(error.to_string()))
+    }
+
+    fn compiler(
+        &self,
+        dialect: Dialect,
+        driver: &Driver,
+        arch: &str,
+        device: Option<&CpuDevice>,
+        cache: &Cache,
+    ) -> Result<Compiler, Cancelled> {
+        let fill = |flag: &String| {
+            let triple = driver.banner.triple().unwrap_or_default();
+            flag.replace("{arch}", arch)
+                .replace("{cc}", arch.trim_start_matches("sm_"))
+                .replace("{triple}", triple)
+        };
+        let mut flags = device.map(|device| device.compile_flags(dialect.language())).unwrap_or_default();
+        let own: Vec<String> =
+            self.definition.flags(dialect).map(fill).filter(|flag| !flags.contains(flag)).collect();
+        flags.splice(..0, own);
+        let link = driver.runtime.iter().cloned().chain(self.definition.link_flags().map(fill)).collect();
+        let entry = &self.definition.entry;
+        let claimed = match if dialect.model() == Model::OpenMp { entry.openmp } else { entry.openacc } {
+            Some(version) => Some(version),
+            None => self.claim(dialect, driver, &flags, cache)?,
+        };
+        Ok(Compiler { command: driver.command.clone(), banner: driver.banner.clone(), flags, link, claimed })
+    }
+
+    /// Reads the model's macro through the preprocessor, which needs no device.
+    fn claim(
+        &self,
+        dialect: Dialect,
+        driver: &Driver,
+        flags: &[String],
+        cache: &Cache,
+    ) -> Result<Option<Version>, Cancelled> {
+        let key = format!("claim-{}", digest([&driver.stamp, &dialect.to_string()].into_iter().chain(flags)));
+        if let Some(version) = cache.get(&key) {
+            return Ok(Some(version));
+        }
+        let (name, dates) = match dialect.model() {
+            Model::OpenMp => ("_OPENMP", &OPENMP_DATES[..]),
+            Model::OpenAcc => ("_OPENACC", &OPENACC_DATES[..]),
+        };
+        let file = if dialect.language() == Language::C { "claim.c" } else { "claim.F90" };
+        let _ = fs::write(self.folder.join(file), format!("claims = {name}\n"));
+        let command =
+            [std::slice::from_ref(&driver.command), flags, &["-E".to_owned(), file.to_owned()]].concat();
+        let text = self.run(&command)?.stdout;
+        let date =
+            text.lines().find_map(|line| line.trim().strip_prefix("claims = ")?.trim().parse::<u32>().ok());
+        let version = date
+            .and_then(|date| dates.iter().rfind(|&&(since, _)| since <= date))
+            .map(|&(_, version)| version);
+        version.inspect(|version| cache.put(&key, version));
+        Ok(version)
+    }
+}

@@ -1,0 +1,173 @@
+//! What is known about a vendor's compilers, read from data files.
+
+use std::{
+    collections::BTreeMap,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::messages::{self, Messages, Patterns};
+use crate::{
+    input::{self, Document, InputError},
+    ir::{Dialect, Language, Model},
+    store::{Memory, Target},
+};
+
+pub(super) const COMMON: &str = "common";
+const BUILT_IN: [(&str, &str); 7] = [
+    ("gcc", include_str!("presets/gcc.toml")),
+    ("llvm", include_str!("presets/llvm.toml")),
+    ("nvhpc", include_str!("presets/nvhpc.toml")),
+    ("cce", include_str!("presets/cce.toml")),
+    ("afar", include_str!("presets/afar.toml")),
+    ("intel", include_str!("presets/intel.toml")),
+    (COMMON, include_str!("presets/common.toml")),
+];
+
+/// The dialects that a list of flags is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Scope {
+    Omp,
+    Acc,
+    Fortran,
+    C,
+    OmpF,
+    OmpC,
+    AccF,
+    AccC,
+}
+
+impl Scope {
+    pub(super) fn covers(self, dialect: Dialect) -> bool {
+        match self {
+            Self::Omp => dialect.model() == Model::OpenMp,
+            Self::Acc => dialect.model() == Model::OpenAcc,
+            Self::Fortran => dialect.language() == Language::Fortran,
+            Self::C => dialect.language() == Language::C,
+            Self::OmpF => dialect == Dialect::OmpF,
+            Self::OmpC => dialect == Dialect::OmpC,
+            Self::AccF => dialect == Dialect::AccF,
+            Self::AccC => dialect == Dialect::AccC,
+        }
+    }
+}
+
+/// Settings that stack: a preset's base, its target, that target's memory mode, the user's own.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Layer {
+    pub(super) dialects: Option<Vec<Dialect>>,
+    pub(super) flags: Vec<String>,
+    pub(super) flags_for: BTreeMap<Scope, Vec<String>>,
+    /// Flags that go after the sources.
+    pub(super) link: Vec<String>,
+    pub(super) env: BTreeMap<String, String>,
+    /// The architecture to build for when no GPU is seen.
+    pub(super) arch: Option<String>,
+    /// The only architectures that the compiler takes, oldest first.
+    pub(super) arches: Vec<String>,
+    pub(super) modes: BTreeMap<Memory, Layer>,
+}
+
+/// How to find a release's own run-time libraries, so that programs do not load another's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Runtime {
+    /// The driver says where its libgomp is.
+    Libgomp,
+    /// They are beside the folder that the version banner names.
+    InstalledDir,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct PresetFile {
+    version: Spanned<u32>,
+    title: String,
+    pub(super) family: Option<String>,
+    #[serde(default)]
+    tried: bool,
+    pub(super) fortran: Option<String>,
+    pub(super) c: Option<String>,
+    pub(super) target: Option<Target>,
+    pub(super) runtime: Option<Runtime>,
+    #[serde(default)]
+    pub(super) unload: Vec<String>,
+    /// For each search path, the folders under an installation's root that belong on it.
+    #[serde(default)]
+    pub(super) root: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub(super) base: Layer,
+    #[serde(default)]
+    pub(super) targets: BTreeMap<Target, Layer>,
+    messages_of: Option<Spanned<String>>,
+    header: Option<Spanned<String>>,
+    #[serde(default)]
+    messages: Patterns,
+}
+
+/// A vendor's drivers, flags, memory modes and messages.
+#[derive(Debug)]
+pub struct Preset {
+    pub(super) file: PresetFile,
+    messages: Messages,
+}
+
+impl Preset {
+    /// The names of the built-in vendor presets.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|&(name, _)| name).filter(|&name| name != COMMON)
+    }
+
+    /// A built-in preset, or the text of the error for an unknown name.
+    pub fn built_in(name: &str) -> Result<Arc<Self>, String> {
+        static LOADED: [OnceLock<Result<Arc<Preset>, InputError>>; BUILT_IN.len()] =
+            [const { OnceLock::new() }; BUILT_IN.len()];
+        let index = BUILT_IN
+            .iter()
+            .position(|(known, _)| known.eq_ignore_ascii_case(name))
+            .ok_or_else(|| input::unknown("preset", name, Self::names()))?;
+        let (name, text) = BUILT_IN[index];
+        let loaded = LOADED[index].get_or_init(|| Self::parse(&Document::new(name, text), name != COMMON));
+        loaded.clone().map_err(|error| error.to_string())
+    }
+
+    /// A preset of the user's.
+    pub(super) fn read(path: &Path) -> Result<Arc<Self>, InputError> {
+        Self::parse(&Document::read(path)?, true)
+    }
+
+    fn parse(document: &Document, inherits: bool) -> Result<Arc<Self>, InputError> {
+        let file: PresetFile = document.parse()?;
+        document.check_version(&file.version, 1)?;
+        let mut messages = Messages::new(document, &file.messages)?;
+        messages.header =
+            file.header.as_ref().map(|header| messages::compile(document, header)).transpose()?;
+        if inherits {
+            let parent = file.messages_of.clone().unwrap_or_else(|| Spanned::new(0..0, COMMON.to_owned()));
+            let found =
+                Self::built_in(parent.get_ref()).map_err(|error| document.error_at(parent.span(), error))?;
+            messages.extend(&found.messages);
+        }
+        Ok(Arc::new(Self { file, messages }))
+    }
+
+    /// The product's name.
+    pub fn title(&self) -> &str {
+        &self.file.title
+    }
+
+    /// Whether the preset has been run against the real compiler.
+    pub fn tried(&self) -> bool {
+        self.file.tried
+    }
+
+    /// Its message patterns, with those that it inherits.
+    pub fn messages(&self) -> &Messages {
+        &self.messages
+    }
+}
