@@ -1,0 +1,196 @@
+//! Many cases in one executable, with markers around each one's output.
+
+use std::ops::Range;
+
+use super::{
+    Unit, c, file_name, fortran,
+    printer::{Need, Needs, Printer},
+    text::{Line, enclose, lines, list, paragraphs, render},
+};
+use crate::ir::{Dialect, Entry, Language, Model, Program, SourceFile};
+
+/// What starts each line that the executable prints about itself.
+const MARKER: &str = "@@offsmith";
+
+/// The sources of one executable that runs several cases.
+///
+/// It takes one optional argument, the position of the first case to run. It prints
+/// `@@offsmith device 1` if a region ran on the device, or else `0`, and then each case's output
+/// between `@@offsmith begin K` and `@@offsmith end K`. Every line is flushed.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    /// The files, in compile order.
+    pub files: Vec<SourceFile>,
+    spans: Vec<Span>,
+}
+
+/// The lines of one case in one file, counted from 1.
+#[derive(Clone, Debug)]
+struct Span {
+    file: String,
+    lines: Range<usize>,
+    case: usize,
+}
+
+impl Batch {
+    /// The position of the case that a line belongs to. `file` may have a folder.
+    pub fn case_at(&self, file: &str, line: usize) -> Option<usize> {
+        let name = file.rsplit('/').next()?;
+        self.spans.iter().find(|span| span.file == name && span.lines.contains(&line)).map(|span| span.case)
+    }
+
+    pub(super) fn new(programs: &[&Program]) -> Self {
+        let dialect = programs.first().expect("a batch has a case").dialect;
+        assert!(programs.iter().all(|program| program.dialect == dialect), "a batch has one dialect");
+        let is_main = programs.iter().any(|program| program.entry == Entry::Main);
+        assert!(!is_main || programs.len() == 1, "a main program is a batch of its own");
+        let language = dialect.language();
+        let printers: Vec<_> = programs.iter().enumerate().map(|(at, p)| Printer::new(p, Some(at))).collect();
+        let around = || if is_main { inside_main(language) } else { Default::default() };
+        let mut cases: Vec<_> = printers.iter().map(|printer| printer.units(around())).collect();
+        let firsts: Vec<Unit> = cases.iter_mut().filter_map(|units| units.remove(&0)).collect();
+
+        let (probe, mut needs) = printers[0].collect(|| probe(&printers[0], dialect));
+        needs.extend(firsts.iter().flat_map(|unit| unit.needs.clone()));
+        needs.extend(["stdio.h", "stdlib.h"].map(Need::Header));
+        let entries: Vec<_> = printers.iter().map(Printer::entry_name).collect();
+        let driver = if is_main { Vec::new() } else { driver(language, &entries) };
+
+        let mut batch = Self { files: Vec::new(), spans: Vec::new() };
+        let start = paragraphs([support(language, &needs), probe]);
+        batch.add(file_name("batch", 0, language), language, &start, firsts.into_iter().enumerate(), &driver);
+        for (case, units) in cases.into_iter().enumerate() {
+            for (number, unit) in units {
+                let start = if language == Language::C { c::preamble(&unit.needs) } else { Vec::new() };
+                batch.add(
+                    file_name(&format!("case{case}"), number, language),
+                    language,
+                    &start,
+                    [(case, unit)],
+                    &[],
+                );
+            }
+        }
+        batch
+    }
+
+    fn add(
+        &mut self,
+        name: String,
+        language: Language,
+        start: &[Line],
+        cases: impl IntoIterator<Item = (usize, Unit)>,
+        end: &[Line],
+    ) {
+        let mut text = render(start, language);
+        let mut line = text.lines().count() + 1;
+        for (case, unit) in cases {
+            let part = format!("\n{}", render(&unit.lines, language));
+            let next = line + part.lines().count();
+            self.spans.push(Span { file: name.clone(), lines: line..next, case });
+            (text, line) = (text + &part, next);
+        }
+        text.extend(["\n", &render(end, language)]);
+        self.files.push(SourceFile { name, text });
+    }
+}
+
+fn support(language: Language, needs: &Needs) -> Vec<Line> {
+    match language {
+        Language::C => c::preamble(needs),
+        Language::Fortran => {
+            let declarations = lines(["implicit none", "character(*) :: word", "integer :: number"]);
+            let body = [declarations, fortran::print(&format!("'{MARKER} '//word"), "number", true)].concat();
+            let mark = enclose("subroutine offsmith_mark(word, number)", body, "end subroutine");
+            paragraphs([fortran::helpers(needs, true), mark])
+        }
+    }
+}
+
+/// The procedure that measures where regions run.
+fn probe(printer: &Printer, dialect: Dialect) -> Vec<Line> {
+    let (construct, clauses, test) = match dialect.model() {
+        Model::OpenMp => {
+            let test =
+                printer.spell(".not. ", "!").to_owned() + &printer.runtime("omp_is_initial_device", []);
+            ("target", "map(tofrom: on_device)", test)
+        }
+        Model::OpenAcc => {
+            let test = printer.runtime("acc_on_device", ["acc_device_not_host".to_owned()]);
+            ("parallel", "num_gangs(1) copy(on_device)", test)
+        }
+    };
+    let open = printer.pragma([format!("{construct} {clauses}")]);
+    match dialect.language() {
+        Language::C => {
+            let body = [
+                "int on_device = 0;".to_owned(),
+                "setvbuf(stdout, NULL, _IOLBF, 0);".to_owned(),
+                open,
+                format!("on_device = {test};"),
+                format!("printf(\"{MARKER} device %d\\n\", on_device != 0);"),
+            ];
+            enclose("static void offsmith_probe(void) {", lines(body), "}")
+        }
+        Language::Fortran => {
+            let body = [
+                format!("use {}", if dialect.model() == Model::OpenMp { "omp_lib" } else { "openacc" }),
+                "implicit none".to_owned(),
+                "integer :: on_device".to_owned(),
+                "on_device = 0".to_owned(),
+                open,
+                format!("if ({test}) on_device = 1"),
+                printer.pragma([format!("end {construct}")]),
+                "call offsmith_mark('device', on_device)".to_owned(),
+            ];
+            enclose("subroutine offsmith_probe()", lines(body), "end subroutine")
+        }
+    }
+}
+
+fn run_probe(language: Language) -> Line {
+    if language == Language::C { "offsmith_probe();" } else { "call offsmith_probe()" }.into()
+}
+
+fn mark(language: Language, word: &str, case: &str) -> Line {
+    match language {
+        Language::C => format!("printf(\"{MARKER} {word} %d\\n\", {case});").into(),
+        Language::Fortran => format!("call offsmith_mark('{word}', {case})").into(),
+    }
+}
+
+/// What goes before and after the statements of a case that is a main program.
+fn inside_main(language: Language) -> [Vec<Line>; 2] {
+    [vec![run_probe(language), mark(language, "begin", "0")], vec![mark(language, "end", "0")]]
+}
+
+/// The main program that calls the cases.
+fn driver(language: Language, entries: &[String]) -> Vec<Line> {
+    let marked = |call| [vec![mark(language, "begin", "k")], call, vec![mark(language, "end", "k")]].concat();
+    let count = entries.len();
+    match language {
+        Language::C => {
+            let table = format!("static void (*const cases[])(void) = {{{}}};", list(entries.to_vec()));
+            let header = format!("for (int k = argc > 1 ? atoi(argv[1]) : 0; k < {count}; k++) {{");
+            let each = enclose(header, marked(lines(["cases[k]();"])), "}");
+            enclose(
+                "int main(int argc, char **argv) {",
+                [vec![table.into(), run_probe(language)], each].concat(),
+                "}",
+            )
+        }
+        Language::Fortran => {
+            let start = lines([
+                "implicit none",
+                "character(12) :: argument",
+                "integer :: first, k",
+                "first = 0",
+                "call get_command_argument(1, argument)",
+                "if (argument /= '') read (argument, *) first",
+            ]);
+            let calls = entries.iter().enumerate().map(|(k, name)| format!("if (k == {k}) call {name}()"));
+            let each = enclose(format!("do k = first, {}", count - 1), marked(lines(calls)), "end do");
+            enclose("program main", [start, vec![run_probe(language)], each].concat(), "end program")
+        }
+    }
+}

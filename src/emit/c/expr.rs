@@ -1,0 +1,245 @@
+//! C types, paths and expressions.
+
+use crate::{
+    emit::{
+        expr::{Binding, Code, character},
+        fold::constant,
+        printer::{Need, Printer},
+    },
+    ir::{BinaryOp, Expr, Path, Scalar, Step, Subscript, Type, UnaryOp},
+};
+
+impl Printer<'_> {
+    /// The name of a type that is not an array.
+    pub(in crate::emit) fn c_type(&self, ty: &Type) -> String {
+        let name = match ty {
+            Type::Record(id) => return format!("struct {}", self.record_name(*id)),
+            Type::Array { .. } | Type::Reference { .. } => {
+                return format!("{} {}", self.c_type(ty.base()), self.declarator("", ty));
+            }
+            Type::Scalar(scalar) => match scalar {
+                Scalar::I8 => "signed char",
+                Scalar::I16 => "short",
+                Scalar::I32 => "int",
+                Scalar::I64 => "long",
+                Scalar::U8 => "unsigned char",
+                Scalar::U16 => "unsigned short",
+                Scalar::U32 => "unsigned",
+                Scalar::U64 => "unsigned long",
+                Scalar::F16 => "_Float16",
+                Scalar::F32 => "float",
+                Scalar::F64 => "double",
+                Scalar::C32 => self.complex("float complex"),
+                Scalar::C64 => self.complex("double complex"),
+                Scalar::Logical => "_Bool",
+                Scalar::Char => "char",
+            },
+        };
+        name.to_owned()
+    }
+
+    /// Text that uses `complex.h`.
+    fn complex<'t>(&self, text: &'t str) -> &'t str {
+        self.need(Need::Header("complex.h"));
+        text
+    }
+
+    /// `name` with the stars and dimensions of `ty`.
+    pub(super) fn declarator(&self, name: &str, ty: &Type) -> String {
+        match ty {
+            Type::Reference { target, .. } => self.declarator(&format!("*{name}"), target),
+            Type::Array { element, dims } => {
+                let extent = |dim| self.extent(dim).map_or(String::new(), |extent| self.expr(&extent));
+                let array =
+                    dims.iter().rev().fold(name.to_owned(), |text, dim| format!("{text}[{}]", extent(dim)));
+                self.declarator(&array, element)
+            }
+            _ => name.to_owned(),
+        }
+    }
+
+    pub(in crate::emit) fn c_operand(&self, path: &Path) -> Code {
+        match path.steps.split_last() {
+            Some((Step::Deref, before)) => {
+                Code::new(Binding::Prefix, format!("*{}", self.c_operand(&path.prefix(before.len()))))
+            }
+            _ => Code::primary(self.c_item(path)),
+        }
+    }
+
+    pub(in crate::emit) fn c_item(&self, path: &Path) -> String {
+        let mut text = self.name(path.var).to_owned();
+        for (depth, step) in path.steps.iter().enumerate() {
+            let parent = path.prefix(depth);
+            match (step, path.steps.get(depth + 1)) {
+                (Step::Deref, Some(Step::Member(_))) => {}
+                (Step::Deref, Some(_)) => text += "[0]",
+                (Step::Deref, None) => text += "[0:1]",
+                (Step::Member(member), _) => {
+                    text += if parent.steps.last() == Some(&Step::Deref) { "->" } else { "." };
+                    text += self.member_name(&parent, *member);
+                }
+                (Step::Select(subscripts), _) => {
+                    for (dimension, subscript) in subscripts.iter().enumerate().rev() {
+                        text += &format!("[{}]", self.c_subscript(&parent, dimension, subscript));
+                    }
+                }
+            }
+        }
+        text
+    }
+
+    fn c_subscript(&self, array: &Path, dimension: usize, subscript: &Subscript) -> String {
+        let part = |expr: &Expr| self.code(expr).above(Binding::Conditional);
+        match (subscript, self.type_at(array)) {
+            (Subscript::At(at), _) => self.expr(at),
+            (Subscript::Range { first, count, stride: 1 }, _) => format!("{}:{}", part(first), part(count)),
+            (Subscript::Range { first, count, stride }, _) => {
+                format!("{}:{}:{stride}", part(first), part(count))
+            }
+            (Subscript::All, Type::Array { dims, .. }) => {
+                format!("0:{}", self.extent(&dims[dimension]).as_ref().map_or(String::new(), part))
+            }
+            (Subscript::All, _) => ":".to_owned(),
+        }
+    }
+
+    /// The address of the first element of `path`.
+    pub(in crate::emit) fn c_address(&self, path: &Path) -> String {
+        let first = self.elements(path).first;
+        let is_start = |step: &Step| match step {
+            Step::Deref => true,
+            Step::Select(at) => matches!(&at[..], [Subscript::At(at)] if constant(&self.fold(at)) == Some(0)),
+            Step::Member(_) => false,
+        };
+        match first.steps.split_last() {
+            Some((last, before)) if is_start(last) => self.path(&first.prefix(before.len())),
+            _ => format!("&{}", self.path(&first)),
+        }
+    }
+
+    /// The text of a folded expression. Narrow types promote to `int`, which keeps every value.
+    pub(in crate::emit) fn c_code(&self, expr: &Expr) -> Code {
+        match expr {
+            Expr::Literal(ty, value) => self.c_literal(*ty, *value),
+            Expr::Read(path) => self.c_operand(path),
+            Expr::Opaque(value) => self.opaque(&self.c_code(value)),
+            Expr::Unary(op, operand) => self.c_unary(*op, operand),
+            Expr::Binary(op, left, right) => self.c_binary(*op, left, right),
+            Expr::Convert(ty, value) => self.cast(*ty, &self.c_code(value)),
+            Expr::Choose(parts) => {
+                let [condition, yes, no] = parts.each_ref().map(|part| self.c_code(part));
+                conditional(&condition.above(Binding::Conditional), &yes, &no)
+            }
+            Expr::RecordLiteral(id, values) => {
+                Code::primary(self.record_literal(*id, values.iter().map(|value| self.assigned(value))))
+            }
+            other => unreachable!("{other:?} is neither folded nor C"),
+        }
+    }
+
+    fn cast(&self, ty: Scalar, value: &Code) -> Code {
+        Code::new(
+            Binding::Prefix,
+            format!("({}){}", self.c_type(&Type::Scalar(ty)), value.at_least(Binding::Prefix)),
+        )
+    }
+
+    fn c_literal(&self, ty: Scalar, value: i64) -> Code {
+        let suffix = match ty {
+            Scalar::Char => return character(value).unwrap_or_else(|| Code::number(value, "")),
+            Scalar::F16 => return self.cast(ty, &Code::number(value, "")),
+            Scalar::I64 => "L",
+            Scalar::U32 => "u",
+            Scalar::U64 => "UL",
+            Scalar::F32 | Scalar::C32 => ".0f",
+            Scalar::F64 | Scalar::C64 => ".0",
+            _ => "",
+        };
+        Code::number(value, suffix)
+    }
+
+    fn c_unary(&self, op: UnaryOp, operand: &Expr) -> Code {
+        let code = self.c_code(operand);
+        let prefix =
+            |symbol, binding| Code::new(binding, format!("{symbol}{}", code.at_least(Binding::Prefix)));
+        // Compilers expand these in place, so the device needs no maths library.
+        let function = |name| {
+            let precision = if self.program.type_of(operand) == Some(Scalar::C32) { "f" } else { "" };
+            Code::primary(format!("{}{precision}({code})", self.complex(name)))
+        };
+        match op {
+            // Binding as a sum keeps two signs from meeting.
+            UnaryOp::Negate => prefix("-", Binding::Sum),
+            UnaryOp::Not => prefix("!", Binding::Prefix),
+            UnaryOp::Complement => prefix("~", Binding::Prefix),
+            UnaryOp::Conjugate => function("conj"),
+            UnaryOp::Imaginary => function("cimag"),
+            UnaryOp::Abs if is_short(operand) => {
+                conditional(&format!("{code} < 0"), &prefix("-", Binding::Sum), &code)
+            }
+            UnaryOp::Abs => {
+                self.need(Need::Macro("ABS(x) ((x) < 0 ? -(x) : (x))"));
+                Code::primary(format!("ABS({code})"))
+            }
+        }
+    }
+
+    fn c_binary(&self, op: BinaryOp, left: &Expr, right: &Expr) -> Code {
+        let (a, b) = (self.c_code(left), self.c_code(right));
+        let infix = |symbol, binding| Code::infix(&a, symbol, &b, binding);
+        // Few remember how these operators rank, so people and compilers' warnings want parentheses.
+        let guarded = |symbol, binding, operands| {
+            Code::new(binding, format!("{}{symbol}{}", a.at_least(operands), b.at_least(operands)))
+        };
+        let extreme = |symbol, name, definition| {
+            if is_short(left) && is_short(right) {
+                return conditional(&format!("{a} {symbol} {b}"), &a, &b);
+            }
+            self.need(Need::Macro(definition));
+            Code::primary(format!("{name}({a}, {b})"))
+        };
+        match op {
+            BinaryOp::Add => infix(" + ", Binding::Sum),
+            BinaryOp::Sub => infix(" - ", Binding::Sum),
+            BinaryOp::Mul => infix(" * ", Binding::Product),
+            BinaryOp::Div => infix(" / ", Binding::Product),
+            BinaryOp::Rem => infix(" % ", Binding::Product),
+            BinaryOp::Modulo => {
+                self.need(Need::Macro(
+                    "MODULO(x, y) ((x) % (y) + ((x) % (y) && ((x) < 0) != ((y) < 0) ? (y) : 0))",
+                ));
+                Code::primary(format!("MODULO({a}, {b})"))
+            }
+            BinaryOp::Min => extreme("<", "MIN", "MIN(x, y) ((x) < (y) ? (x) : (y))"),
+            BinaryOp::Max => extreme(">", "MAX", "MAX(x, y) ((x) > (y) ? (x) : (y))"),
+            BinaryOp::BitAnd => guarded(" & ", Binding::Bitwise, Binding::Prefix),
+            BinaryOp::BitOr => guarded(" | ", Binding::Bitwise, Binding::Prefix),
+            BinaryOp::BitXor => guarded(" ^ ", Binding::Bitwise, Binding::Prefix),
+            BinaryOp::ShiftLeft => guarded(" << ", Binding::Shift, Binding::Prefix),
+            BinaryOp::ShiftRight => guarded(" >> ", Binding::Shift, Binding::Prefix),
+            BinaryOp::Equal => guarded(" == ", Binding::Comparison, Binding::Shift),
+            BinaryOp::NotEqual => guarded(" != ", Binding::Comparison, Binding::Shift),
+            BinaryOp::Less => guarded(" < ", Binding::Comparison, Binding::Shift),
+            BinaryOp::LessEqual => guarded(" <= ", Binding::Comparison, Binding::Shift),
+            BinaryOp::Eqv => guarded(" == ", Binding::Comparison, Binding::Primary),
+            BinaryOp::Neqv => guarded(" != ", Binding::Comparison, Binding::Primary),
+            BinaryOp::And => infix(" && ", Binding::And),
+            BinaryOp::Or => guarded(" || ", Binding::Or, Binding::Comparison),
+            BinaryOp::Complex => {
+                let imaginary = Code::infix(&b, " * ", &Code::primary(self.complex("I")), Binding::Product);
+                Code::infix(&a, " + ", &imaginary, Binding::Sum)
+            }
+        }
+    }
+}
+
+/// Whether an operand can be written twice without clutter.
+fn is_short(expr: &Expr) -> bool {
+    matches!(expr, Expr::Literal(..) | Expr::Read(_))
+}
+
+fn conditional(condition: &str, yes: &Code, no: &Code) -> Code {
+    let [yes, no] = [yes, no].map(|value| value.above(Binding::Conditional));
+    Code::new(Binding::Conditional, format!("{condition} ? {yes} : {no}"))
+}

@@ -1,0 +1,131 @@
+//! What expressions share in both languages: precedence, and the way in.
+
+use std::fmt;
+
+use super::printer::{Need, Printer};
+use crate::ir::{Expr, Language, Path, Scalar, Type};
+
+/// How tightly an expression's outermost operator binds, loosest first. Each language uses a part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Binding {
+    Conditional,
+    Equivalence,
+    Or,
+    And,
+    Not,
+    Bitwise,
+    Comparison,
+    Shift,
+    Sum,
+    Product,
+    Prefix,
+    Primary,
+}
+
+/// The text of an expression.
+pub(super) struct Code {
+    text: String,
+    pub binding: Binding,
+}
+
+impl Code {
+    pub fn new(binding: Binding, text: impl Into<String>) -> Self {
+        Self { text: text.into(), binding }
+    }
+
+    pub fn primary(text: impl Into<String>) -> Self {
+        Self::new(Binding::Primary, text)
+    }
+
+    /// A number. With a sign it binds as a sum does, which gives `a*(-1)` and `a - (-1)`.
+    pub fn number(value: i64, suffix: &str) -> Self {
+        Self::new(if value < 0 { Binding::Sum } else { Binding::Primary }, format!("{value}{suffix}"))
+    }
+
+    /// Its text, in parentheses unless it binds at least as tightly as `binding`.
+    pub fn at_least(&self, binding: Binding) -> String {
+        if self.binding >= binding { self.text.clone() } else { format!("({self})") }
+    }
+
+    /// Its text, in parentheses unless it binds more tightly than `binding`.
+    pub fn above(&self, binding: Binding) -> String {
+        if self.binding > binding { self.text.clone() } else { format!("({self})") }
+    }
+
+    /// Two operands around an operator that associates to the left.
+    pub fn infix(left: &Self, symbol: &str, right: &Self, binding: Binding) -> Self {
+        Self::new(binding, format!("{}{symbol}{}", left.at_least(binding), right.above(binding)))
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn code(&self, expr: &Expr) -> Code {
+        match self.language() {
+            Language::Fortran => self.fortran_code(&self.fold(expr)),
+            Language::C => self.c_code(&self.fold(expr)),
+        }
+    }
+
+    pub(super) fn expr(&self, expr: &Expr) -> String {
+        self.code(expr).text
+    }
+
+    /// The right side of an assignment, where a number needs no type of its own.
+    pub(super) fn assigned(&self, expr: &Expr) -> String {
+        match expr {
+            Expr::Literal(ty, value) if ty.is_numeric() && value.abs() <= Scalar::I32.limit() => {
+                value.to_string()
+            }
+            other => self.expr(other),
+        }
+    }
+
+    /// `target = value`, without C's semicolon.
+    pub(super) fn assignment(&self, target: &Path, value: &Expr) -> String {
+        format!("{} = {}", self.path(target), self.assigned(value))
+    }
+
+    /// A path as an operand.
+    pub(super) fn path(&self, path: &Path) -> String {
+        match self.language() {
+            Language::Fortran => self.fortran_path(path),
+            Language::C => self.c_operand(path).text,
+        }
+    }
+
+    /// A path as a clause's item.
+    pub(super) fn item(&self, path: &Path) -> String {
+        match self.language() {
+            Language::Fortran => self.fortran_path(path),
+            Language::C => self.c_item(path),
+        }
+    }
+
+    /// The name of a member of the record at `parent`.
+    pub(super) fn member_name(&self, parent: &Path, member: usize) -> &str {
+        let Type::Record(id) = self.type_at(parent) else { unreachable!("only records have members") };
+        &self.program.records[id].fields[member].name
+    }
+
+    /// `value` plus a volatile zero.
+    pub(super) fn opaque(&self, value: &Code) -> Code {
+        self.need(Need::Zero);
+        Code::infix(value, " + ", &Code::primary(self.zero_name()), Binding::Sum)
+    }
+
+    pub(super) fn zero_name(&self) -> String {
+        self.local_name("zero")
+    }
+}
+
+/// A letter or digit in quotes.
+pub(super) fn character(code: i64) -> Option<Code> {
+    let letter = u8::try_from(code).ok().filter(u8::is_ascii_alphanumeric)?;
+    Some(Code::primary(format!("'{}'", char::from(letter))))
+}

@@ -1,0 +1,179 @@
+//! Fortran types, paths and expressions.
+
+use crate::{
+    emit::{
+        expr::{Binding, Code, character},
+        fold::last_position,
+        printer::Printer,
+        routine::width,
+        text::list,
+    },
+    ir::{BinaryOp, Expr, Inquiry, Path, Scalar, Step, Subscript, Type, UnaryOp},
+};
+
+/// The kind number of a type, unless it is the default of its class.
+fn kind(ty: Scalar) -> Option<i64> {
+    Some(width(ty.part())).filter(|bytes| ty.is_numeric() && *bytes != 4)
+}
+
+fn function<T: ToString>(name: &str, arguments: impl IntoIterator<Item = T>) -> Code {
+    Code::primary(format!("{name}({})", list(arguments.into_iter().map(|argument| argument.to_string()))))
+}
+
+fn literal(ty: Scalar, value: i64) -> Code {
+    match ty {
+        Scalar::Logical => Code::primary(if value == 0 { ".false." } else { ".true." }),
+        Scalar::Char => character(value).unwrap_or_else(|| function("achar", [value])),
+        Scalar::F32 => Code::number(value, ".0"),
+        Scalar::F64 => Code::number(value, "d0"),
+        Scalar::C32 | Scalar::C64 => function("", [literal(ty.part(), value), literal(ty.part(), 0)]),
+        _ => Code::number(value, &kind(ty).map_or(String::new(), |kind| format!("_{kind}"))),
+    }
+}
+
+impl Printer<'_> {
+    /// The name of the scalar or record at the bottom of `ty`.
+    pub(in crate::emit) fn fortran_type(&self, ty: &Type) -> String {
+        let scalar = match ty {
+            Type::Scalar(scalar) => *scalar,
+            Type::Record(id) => return format!("type({})", self.record_name(*id)),
+            _ => return self.fortran_type(ty.base()),
+        };
+        let class = match scalar {
+            Scalar::Logical => "logical",
+            Scalar::Char => "character",
+            _ if scalar.is_complex() => "complex",
+            _ if scalar.is_real() => "real",
+            _ => "integer",
+        };
+        kind(scalar).map_or(class.to_owned(), |kind| format!("{class}({kind})"))
+    }
+
+    pub(in crate::emit) fn fortran_path(&self, path: &Path) -> String {
+        let subscript = |subscript: &Subscript| match subscript {
+            Subscript::At(at) => self.expr(at),
+            Subscript::All => ":".to_owned(),
+            Subscript::Range { first, count, stride } => {
+                let last = last_position(self.fold(first), self.fold(count), *stride);
+                let stride = if *stride == 1 { String::new() } else { format!(":{stride}") };
+                format!("{}:{}{stride}", self.expr(first), self.expr(&last))
+            }
+        };
+        let mut text = self.name(path.var).to_owned();
+        for (depth, step) in path.steps.iter().enumerate() {
+            match step {
+                Step::Member(member) => text.extend(["%", self.member_name(&path.prefix(depth), *member)]),
+                Step::Select(subscripts) => text += &format!("({})", list(subscripts.iter().map(subscript))),
+                Step::Deref => {}
+            }
+        }
+        text
+    }
+
+    /// The bounds of one dimension in a declaration or allocation.
+    pub(super) fn fortran_bounds(&self, lower: i64, extent: Option<&Expr>) -> String {
+        match (lower, extent) {
+            (1, None) => ":".to_owned(),
+            (1, Some(extent)) => self.expr(extent),
+            (_, None) => format!("{lower}:"),
+            (_, Some(extent)) => {
+                format!("{lower}:{}", self.expr(&last_position(Expr::int(lower), self.fold(extent), 1)))
+            }
+        }
+    }
+
+    /// The text of a folded expression.
+    pub(in crate::emit) fn fortran_code(&self, expr: &Expr) -> Code {
+        match expr {
+            Expr::Literal(ty, value) => literal(*ty, *value),
+            Expr::Size(_) => self.code(expr),
+            Expr::Read(path) => Code::primary(self.path(path)),
+            Expr::Opaque(value) => self.opaque(&self.fortran_code(value)),
+            Expr::Unary(op, operand) => {
+                let operand = self.fortran_code(operand);
+                match op {
+                    UnaryOp::Negate => {
+                        Code::new(Binding::Sum, format!("-{}", operand.above(Binding::Product)))
+                    }
+                    UnaryOp::Not => {
+                        Code::new(Binding::Not, format!(".not. {}", operand.above(Binding::Comparison)))
+                    }
+                    UnaryOp::Abs => function("abs", [operand]),
+                    UnaryOp::Complement => function("not", [operand]),
+                    UnaryOp::Conjugate => function("conjg", [operand]),
+                    UnaryOp::Imaginary => function("aimag", [operand]),
+                }
+            }
+            Expr::Binary(BinaryOp::Complex, real, imaginary) => {
+                let kind = self.program.type_of(real).and_then(kind).map(|kind| kind.to_string());
+                function("cmplx", [self.expr(real), self.expr(imaginary)].into_iter().chain(kind))
+            }
+            Expr::Binary(op, left, right) => binary(*op, self.fortran_code(left), self.fortran_code(right)),
+            Expr::Convert(ty, value) => convert(self.program.type_of(value), *ty, &self.fortran_code(value)),
+            Expr::Choose(parts) => function("merge", [1, 2, 0].map(|part| self.fortran_code(&parts[part]))),
+            Expr::Inquire(inquiry, array, dimension) => {
+                let name = match inquiry {
+                    Inquiry::Extent if self.data_of(array).1 == 1 => {
+                        return function("size", [self.path(array)]);
+                    }
+                    Inquiry::Extent => "size",
+                    Inquiry::Lower => "lbound",
+                    Inquiry::Upper => "ubound",
+                };
+                function(name, [self.path(array), (dimension + 1).to_string()])
+            }
+            Expr::Present(dummy) => function("present", [self.name(*dummy)]),
+            Expr::Sum(array) => function("sum", [self.code(array)]),
+            Expr::MatMul(operands) => function("matmul", operands.iter().map(|path| self.path(path))),
+            Expr::ArrayLiteral(values) => {
+                Code::primary(format!("[{}]", list(values.iter().map(|v| self.expr(v)))))
+            }
+            Expr::RecordLiteral(id, values) => {
+                Code::primary(self.record_literal(*id, values.iter().map(|value| self.assigned(value))))
+            }
+        }
+    }
+}
+
+pub(super) fn binary(op: BinaryOp, left: Code, right: Code) -> Code {
+    let infix = |symbol, binding| Code::infix(&left, symbol, &right, binding);
+    let intrinsic = |name| function(name, [&left, &right]);
+    match op {
+        BinaryOp::Add => infix(" + ", Binding::Sum),
+        BinaryOp::Sub => infix(" - ", Binding::Sum),
+        BinaryOp::Mul => infix("*", Binding::Product),
+        BinaryOp::Div => infix("/", Binding::Product),
+        BinaryOp::Equal => infix(" == ", Binding::Comparison),
+        BinaryOp::NotEqual => infix(" /= ", Binding::Comparison),
+        BinaryOp::Less => infix(" < ", Binding::Comparison),
+        BinaryOp::LessEqual => infix(" <= ", Binding::Comparison),
+        BinaryOp::And => infix(" .and. ", Binding::And),
+        BinaryOp::Or => infix(" .or. ", Binding::Or),
+        BinaryOp::Eqv => infix(" .eqv. ", Binding::Equivalence),
+        BinaryOp::Neqv => infix(" .neqv. ", Binding::Equivalence),
+        BinaryOp::Rem => intrinsic("mod"),
+        BinaryOp::Modulo => intrinsic("modulo"),
+        BinaryOp::Min => intrinsic("min"),
+        BinaryOp::Max => intrinsic("max"),
+        BinaryOp::BitAnd => intrinsic("iand"),
+        BinaryOp::BitOr => intrinsic("ior"),
+        BinaryOp::BitXor => intrinsic("ieor"),
+        BinaryOp::ShiftLeft => intrinsic("shiftl"),
+        BinaryOp::ShiftRight => intrinsic("shiftr"),
+        BinaryOp::Complex => intrinsic("cmplx"),
+    }
+}
+
+fn convert(from: Option<Scalar>, to: Scalar, value: &Code) -> Code {
+    let number = kind(to).map(|kind| kind.to_string());
+    let (name, kind) = match to {
+        Scalar::Char => ("achar", None),
+        _ if from == Some(Scalar::Char) => ("iachar", None),
+        _ if to.is_complex() => ("cmplx", number.map(|kind| format!("kind={kind}"))),
+        // Without a kind, `real` of a complex number keeps that number's.
+        Scalar::F32 if from == Some(Scalar::C64) => ("real", Some("4".to_owned())),
+        _ if to.is_real() => ("real", number),
+        _ => ("int", number),
+    };
+    function(name, [value.to_string()].into_iter().chain(kind))
+}

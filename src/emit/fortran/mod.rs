@@ -1,0 +1,262 @@
+//! Fortran files: the module, procedures and their specification parts.
+
+mod expr;
+mod stmt;
+
+use std::collections::BTreeMap;
+
+use super::{
+    Unit,
+    printer::{Need, Needs, Printer},
+    text::{Line, enclose, indent, lines, list, paragraphs},
+};
+use crate::ir::{Digest, Entry, Expr, Indirection, Intent, Placement, ProcId, RecordId, Scope, Type, VarId};
+
+/// The subroutine that prints a checksum; the cases of a batch share it.
+const CHECKSUM: &str = "print_checksum";
+
+/// Prints one line of output.
+pub(super) fn print(label: &str, value: &str, flushed: bool) -> Vec<Line> {
+    let print = format!("print '(a,1x,i0)', {label}, {value}");
+    lines([print].into_iter().chain(flushed.then(|| "flush(6)".to_owned())))
+}
+
+/// The external subroutines that text with these needs calls.
+pub(super) fn helpers(needs: &Needs, flushed: bool) -> Vec<Line> {
+    if !needs.contains(&Need::Checksum) {
+        return Vec::new();
+    }
+    let step = format!("h = mod({}*h + values(k), {}_8)", Digest::MULTIPLIER, Digest::MODULUS);
+    let start =
+        ["implicit none", "character(*) :: label", "integer :: n, k", "integer(8) :: values(n), h", "h = 0"];
+    let body = [lines(start), enclose("do k = 1, n", lines([step]), "end do"), print("label", "h", flushed)];
+    enclose(format!("subroutine {CHECKSUM}(label, values, n)"), body.concat(), "end subroutine")
+}
+
+/// A program unit or procedure, with the procedures that it contains.
+fn unit(kind: &str, heading: &str, body: Vec<Line>, contained: Vec<Line>) -> Vec<Line> {
+    let mut text = lines([format!("{kind} {heading}")]);
+    text.extend(indent(body));
+    if !contained.is_empty() {
+        text.push("contains".into());
+        text.extend(indent(contained));
+    }
+    text.push(format!("end {kind}").into());
+    text
+}
+
+impl Printer<'_> {
+    /// The program's files by number. `around` goes before and after a main program's statements.
+    pub(super) fn fortran_units(&self, [before, after]: [Vec<Line>; 2]) -> BTreeMap<u8, Unit> {
+        let placed =
+            |placement| self.program.procedures.iter().filter(move |(_, p)| p.placement == placement);
+        let contained =
+            |placement| placed(placement).flat_map(|(id, _)| self.procedure(*id)).collect::<Vec<_>>();
+        let (in_module, mut everywhere) = self.collect(|| contained(Placement::Module));
+        let (externals, outside) = self.collect(|| {
+            placed(Placement::External).map(|(id, p)| (p.file, self.procedure(*id))).collect::<Vec<_>>()
+        });
+        let ((statements, internals), mut needs) =
+            self.collect(|| (self.fortran_block(&self.program.body), contained(Placement::Internal)));
+        let shares_records = outside.iter().any(|need| matches!(need, Need::Record(_)));
+        everywhere.extend(outside.into_iter().chain(needs.clone()));
+
+        // A common block keeps its values only while a unit that declares it runs.
+        needs.extend(self.variables(&everywhere, |scope| scope == Scope::Common).into_iter().map(Need::Var));
+        let globals = self.variables(&everywhere, |scope| scope == Scope::Global);
+        let has_module = shares_records || !globals.is_empty() || !in_module.is_empty();
+        let records = self.record_definitions(&everywhere);
+        let (module, own_records) = if has_module {
+            let specification = [lines(["implicit none"]), records, self.fortran_declarations(&globals)];
+            (unit("module", &self.module_name(), specification.concat(), in_module), Vec::new())
+        } else {
+            (Vec::new(), records)
+        };
+        let own =
+            self.variables(&needs, |scope| matches!(scope, Scope::Entry | Scope::Common | Scope::Counter));
+        let body = [
+            self.uses(&needs, has_module),
+            lines(["implicit none"]),
+            own_records,
+            self.specification(&own, &needs),
+            before,
+            statements,
+            after,
+        ];
+        let (main, name) = (self.local_name("main"), self.entry_name());
+        let entry = match self.program.entry {
+            Entry::Main => vec![unit("program", &main, body.concat(), internals)],
+            Entry::Procedure => {
+                let caller = unit("program", &main, lines([format!("call {name}()")]), Vec::new());
+                let procedure = unit("subroutine", &format!("{name}()"), body.concat(), internals);
+                [procedure].into_iter().chain(self.position.is_none().then_some(caller)).collect()
+            }
+        };
+
+        let mut files = BTreeMap::from([(0, vec![module])]);
+        for (file, text) in externals.into_iter().chain(entry.into_iter().map(|text| (0, text))) {
+            files.entry(file).or_default().push(text);
+        }
+        let finish = |(file, parts)| (file, Unit { lines: paragraphs(parts), needs: everywhere.clone() });
+        files.into_iter().map(finish).collect()
+    }
+
+    fn module_name(&self) -> String {
+        self.global_name("defs")
+    }
+
+    /// A procedure's definition. An internal one leaves to its host all that the host can declare.
+    fn procedure(&self, id: ProcId) -> Vec<Line> {
+        let procedure = &self.program.procedures[&id];
+        let (((kind, heading), statements), needs) =
+            self.collect(|| (self.heading(id), self.fortran_block(&procedure.body)));
+        let is_internal = procedure.placement == Placement::Internal;
+        let own = self.variables(&needs, |scope| match scope {
+            Scope::Local(_) | Scope::Dummy(..) | Scope::Counter => true,
+            Scope::Common => !is_internal,
+            _ => false,
+        });
+        let is_own = |need: &Need| match need {
+            Need::Var(id) => self.program.vars[id].scope == Scope::Counter,
+            Need::Zero => true,
+            _ => false,
+        };
+        let (local, for_host): (Needs, Needs) = needs.iter().cloned().partition(is_own);
+        let is_external = procedure.placement == Placement::External;
+        let met = if is_internal { &local } else { &needs };
+        let body = [
+            self.uses(met, is_external),
+            lines(is_external.then_some("implicit none")),
+            self.specification(&own, met),
+            lines(procedure.device.map(|level| self.routine_directive(level))),
+            statements,
+        ];
+        self.need_all(for_host);
+        unit(kind, &heading, body.concat(), Vec::new())
+    }
+
+    /// Whether a procedure is a function or a subroutine, and the rest of its first line.
+    fn heading(&self, id: ProcId) -> (&'static str, String) {
+        let procedure = &self.program.procedures[&id];
+        let dummies = list(procedure.dummies.iter().map(|dummy| self.name(*dummy).to_owned()));
+        match procedure.result {
+            Some(result) => {
+                ("function", format!("{}({dummies}) result({})", procedure.name, self.name(result)))
+            }
+            None => ("subroutine", format!("{}({dummies})", procedure.name)),
+        }
+    }
+
+    fn interface(&self, id: ProcId) -> Vec<Line> {
+        let procedure = &self.program.procedures[&id];
+        let ((kind, heading), needs) = self.collect(|| self.heading(id));
+        let own = self.variables(&needs, |scope| scope != Scope::Global);
+        let (declarations, _) = self.collect(|| self.type_declarations(&own));
+        let routine = lines(procedure.device.map(|level| self.routine_directive(level)));
+        unit(kind, &heading, [self.uses(&needs, true), declarations, routine].concat(), Vec::new())
+    }
+
+    /// The `use` statements of a unit, which may need the program's own module if `outside_module`.
+    fn uses(&self, needs: &Needs, outside_module: bool) -> Vec<Line> {
+        let is_in_module = |need: &Need| match need {
+            Need::Var(id) => self.program.vars[id].scope == Scope::Global,
+            Need::Call(id) => self.program.procedures[id].placement == Placement::Module,
+            Need::Record(_) => true,
+            _ => false,
+        };
+        let own = (outside_module && needs.iter().any(is_in_module)).then(|| self.module_name());
+        let supplied = needs.iter().filter_map(|need| match need {
+            Need::Module(name) => Some((*name).to_owned()),
+            _ => None,
+        });
+        lines(supplied.chain(own).map(|name| format!("use {name}")))
+    }
+
+    fn specification(&self, vars: &[VarId], needs: &Needs) -> Vec<Line> {
+        let mut text = self.fortran_declarations(vars);
+        let mut interfaces = Vec::new();
+        for need in needs {
+            match need {
+                Need::Zero => text.push(format!("integer, volatile :: {} = 0", self.zero_name()).into()),
+                Need::Reduction(directive) => text.push(directive.into()),
+                Need::Call(id) if self.program.procedures[id].placement == Placement::External => {
+                    interfaces.extend(self.interface(*id));
+                }
+                _ => {}
+            }
+        }
+        if !interfaces.is_empty() {
+            text.extend(enclose("interface", interfaces, "end interface"));
+        }
+        text
+    }
+
+    fn record_definitions(&self, needs: &Needs) -> Vec<Line> {
+        let define = |id: &RecordId| {
+            let record = &self.program.records[id];
+            let members = record.fields.chunk_by(|a, b| self.type_spec(&a.ty) == self.type_spec(&b.ty));
+            let members = members.map(|alike| {
+                let entities = list(alike.iter().map(|field| self.entity(&field.name, &field.ty)));
+                format!("{} :: {entities}", self.type_spec(&alike[0].ty))
+            });
+            let definition = enclose(format!("type {}", record.name), lines(members), "end type");
+            [definition, lines(self.mapper_directive(*id))].concat()
+        };
+        self.program
+            .records
+            .keys()
+            .filter(|id| needs.contains(&Need::Record(**id)))
+            .flat_map(define)
+            .collect()
+    }
+
+    fn fortran_declarations(&self, vars: &[VarId]) -> Vec<Line> {
+        [self.type_declarations(vars), lines(self.declare_directives(vars))].concat()
+    }
+
+    fn type_declarations(&self, vars: &[VarId]) -> Vec<Line> {
+        let merged = self.merge_declarations(vars, |id| self.fortran_declaration(id));
+        let commons = vars.iter().filter(|id| self.program.vars[*id].scope == Scope::Common);
+        let commons = commons.map(|id| format!("common {} {}", self.common_block(*id), self.name(*id)));
+        lines(merged.into_iter().map(|(ty, entities)| format!("{ty} :: {entities}")).chain(commons))
+    }
+
+    /// A variable's type with its attributes, and its name with its shape and initial value.
+    pub(super) fn fortran_declaration(&self, id: VarId) -> (String, String) {
+        let var = &self.program.vars[&id];
+        let mut attributes = vec![self.type_spec(&var.ty)];
+        attributes.extend(var.is_target.then(|| "target".into()));
+        if let Scope::Dummy(_, passing) = var.scope {
+            attributes.extend(passing.by_value.then(|| "value".into()));
+            attributes.extend(passing.optional.then(|| "optional".into()));
+            attributes.extend(passing.intent.map(|intent| match intent {
+                Intent::In => "intent(in)".into(),
+                Intent::InOut => "intent(inout)".into(),
+            }));
+        }
+        let mut entity = self.entity(self.name(id), &var.ty);
+        if let (Some(initial), Some(ty)) = (var.initial, var.ty.base().scalar()) {
+            entity += &format!(" = {}", self.assigned(&Expr::Literal(ty, initial)));
+        }
+        (list(attributes), entity)
+    }
+
+    fn type_spec(&self, ty: &Type) -> String {
+        self.fortran_type(ty)
+            + match ty.indirection() {
+                Some(Indirection::Allocatable) => ", allocatable",
+                Some(Indirection::Pointer) => ", pointer",
+                None => "",
+            }
+    }
+
+    fn entity(&self, name: &str, ty: &Type) -> String {
+        let shape = match ty {
+            Type::Array { dims, .. } => {
+                list(dims.iter().map(|dim| self.fortran_bounds(dim.lower, self.extent(dim).as_ref())))
+            }
+            _ => list((0..ty.rank()).map(|_| ":".to_owned())),
+        };
+        if shape.is_empty() { name.to_owned() } else { format!("{name}({shape})") }
+    }
+}

@@ -1,0 +1,125 @@
+//! Writes programs as Fortran or C text.
+//!
+//! The text is short and declares only what it uses, since a reduced program is sent as it is.
+
+mod batch;
+mod c;
+mod directive;
+mod elements;
+mod expr;
+mod fold;
+mod fortran;
+mod printer;
+mod routine;
+mod spelling;
+mod text;
+
+use std::collections::BTreeMap;
+
+pub use batch::Batch;
+use printer::{Needs, Printer};
+use text::{Line, paragraphs, render};
+
+use crate::ir::{Clause, Directive, Expr, Language, Path, Program, SourceFile, Stmt, VarId};
+
+/// The files of a program that runs by itself, in compile order.
+pub fn standalone(program: &Program) -> Vec<SourceFile> {
+    files(program)
+}
+
+fn files(program: &Program) -> Vec<SourceFile> {
+    let language = program.dialect.language();
+    let file = |(number, unit): (u8, Unit)| {
+        let parts = match language {
+            Language::C => [c::preamble(&unit.needs), unit.lines],
+            Language::Fortran if number == 0 => [unit.lines, fortran::helpers(&unit.needs, false)],
+            Language::Fortran => [unit.lines, Vec::new()],
+        };
+        SourceFile { name: file_name("repro", number, language), text: render(&paragraphs(parts), language) }
+    };
+    Printer::new(program, None).units(Default::default()).into_iter().map(file).collect()
+}
+
+/// The files of one executable that runs `cases` in turn.
+///
+/// # Panics
+///
+/// If there is no case, the cases differ in dialect, or a main program has company.
+pub fn batch(cases: &[&Program]) -> Batch {
+    Batch::new(cases)
+}
+
+/// A statement on one line, without the statements inside it: `do i = 1, 64`.
+pub fn statement(program: &Program, stmt: &Stmt) -> String {
+    let printer = Printer::new(program, None);
+    let lines = match (stmt.directive(), printer.language()) {
+        (Some(found), _) => return directive(program, found),
+        (None, Language::Fortran) => printer.fortran_header(stmt),
+        (None, Language::C) => printer.c_header(stmt),
+    };
+    lines.into_iter().map(|line| line.text).collect::<Vec<_>>().join(printer.spell("; ", " "))
+}
+
+/// A directive on one line with its sentinel, or the calls that stand for it.
+pub fn directive(program: &Program, directive: &Directive) -> String {
+    let printer = Printer::new(program, None);
+    if directive.as_routine {
+        printer.directive_calls(directive).join(printer.spell("; ", " "))
+    } else {
+        printer.directive(directive, &Needs::new())
+    }
+}
+
+/// The names of a directive's constructs: `target teams`.
+pub fn constructs(program: &Program, directive: &Directive) -> String {
+    Printer::new(program, None).constructs(directive)
+}
+
+/// A clause as it is written on `directive`: `map(to: a(1:8))`.
+pub fn clause(program: &Program, directive: &Directive, clause: &Clause) -> String {
+    Printer::new(program, None).clause(directive, clause)
+}
+
+/// A path as a clause lists it.
+pub fn path(program: &Program, path: &Path) -> String {
+    Printer::new(program, None).item(path)
+}
+
+/// An expression.
+pub fn expression(program: &Program, expr: &Expr) -> String {
+    Printer::new(program, None).expr(expr)
+}
+
+/// The declaration of one variable: `real, allocatable :: a(:)` or `float *a`.
+pub fn declaration(program: &Program, var: VarId) -> String {
+    let printer = Printer::new(program, None);
+    let (ty, entity) = match printer.language() {
+        Language::Fortran => printer.fortran_declaration(var),
+        Language::C => printer.c_declaration(var, false),
+    };
+    format!("{ty}{}{entity}", printer.spell(" :: ", " "))
+}
+
+/// One file's part of a program, without the includes and helpers that it needs.
+#[derive(Default)]
+struct Unit {
+    lines: Vec<Line>,
+    needs: Needs,
+}
+
+impl Printer<'_> {
+    fn units(&self, around: [Vec<Line>; 2]) -> BTreeMap<u8, Unit> {
+        match self.language() {
+            Language::Fortran => self.fortran_units(around),
+            Language::C => self.c_units(around),
+        }
+    }
+}
+
+fn file_name(stem: &str, number: u8, language: Language) -> String {
+    let extension = if language == Language::Fortran { "f90" } else { "c" };
+    if number == 0 { format!("{stem}.{extension}") } else { format!("{stem}_{number}.{extension}") }
+}
+
+#[cfg(test)]
+mod tests;
