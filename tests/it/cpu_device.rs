@@ -17,6 +17,8 @@ use offsmith::{
 };
 use tempfile::TempDir;
 
+use crate::support::require;
+
 const OPENMP: &str = "-fopenmp";
 const OPENACC: &str = "-fopenacc";
 const SIGABRT: i32 = 6;
@@ -28,10 +30,9 @@ fn driver(name: &str) -> PathBuf {
 }
 
 static DEVICE: LazyLock<Option<CpuDevice>> = LazyLock::new(|| {
-    let installed = |name| Command::new(driver(name)).arg("--version").output().is_ok();
-    if !(installed("gcc") && installed("gfortran")) {
-        assert!(env::var_os("CI").is_none(), "gcc and gfortran must be installed");
-        return None;
+    for name in ["gcc", "gfortran"] {
+        let answer = Command::new(driver(name)).arg("--version").output();
+        require(name, answer.map_err(|error| error.to_string()))?;
     }
     Some(cpu_device::build(&driver("gcc"), Path::new(env!("CARGO_TARGET_TMPDIR"))).unwrap())
 });

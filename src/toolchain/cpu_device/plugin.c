@@ -56,8 +56,8 @@ EXPORT void GOMP_OFFLOAD_run(int device, void (*body)(void *), void *data, void 
   perform(&request);
 }
 
-/* Without this entry point libgomp would ignore `nowait`. With it, libgomp defers the task and
-   picks the order; finishing the region before returning keeps that order the same in every run. */
+/* Without this entry point libgomp would ignore `nowait`. With it, the region's data stays
+   mapped until the task is waited for. Finishing before the return makes every run the same. */
 EXPORT void GOMP_OFFLOAD_async_run(int device, void (*body)(void *), void *data, void **options,
                                    void *task) {
   GOMP_OFFLOAD_run(device, body, data, options);
