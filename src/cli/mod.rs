@@ -1,8 +1,10 @@
 //! The command line: arguments in, an exit status out. Each command has a file of its own.
 
+mod corpus;
 mod doctor;
 mod global;
 mod init;
+mod replay;
 
 use std::{
     fmt,
@@ -32,6 +34,10 @@ enum Command {
     Doctor(doctor::Args),
     /// Write the toolchains found, or a vendor's, to offsmith.toml
     Init(init::Args),
+    /// Run corpus entries, cases or files again, and say what has changed
+    Replay(replay::Args),
+    /// Keep findings for replay, and list them
+    Corpus(corpus::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -44,6 +50,8 @@ impl Command {
         match self {
             Self::Doctor(args) => doctor::run(args, global),
             Self::Init(args) => init::run(args, global),
+            Self::Replay(args) => replay::run(args, global),
+            Self::Corpus(args) => corpus::run(args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "offsmith", &mut script);

@@ -3,6 +3,7 @@
 mod build;
 mod compare;
 mod judge;
+mod needs;
 mod slots;
 
 use std::{

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Outcome, ToolchainRecord};
+use super::{Cell, Needs, Outcome, ToolchainRecord};
 use crate::ir::{Dialect, SourceFile};
 
 /// A reproducer with its controls, matrix and evidence.
@@ -68,9 +68,9 @@ impl Finding {
     /// The format version that is written and read.
     pub const VERSION: u32 = 1;
 
-    /// The row of the toolchain that it was reduced on.
+    /// The row of the toolchain that it was reduced on, where it behaves incorrectly.
     pub fn home(&self) -> Option<&Row> {
-        self.row(&self.toolchain)
+        self.rows(Standing::Incorrect).find(|row| row.toolchain.name == self.toolchain)
     }
 
     /// A toolchain's latest row.
@@ -90,6 +90,32 @@ impl Finding {
         })
     }
 
+    /// Works out from the matrix which release first had the bug, and which no longer has it.
+    pub fn update_releases(&mut self) {
+        let order = |row: &&Row| release_order(&row.toolchain.release);
+        let name = |row: &Row| format!("{} {}", row.toolchain.family, row.toolchain.release);
+        let Some(newest) = self.rows(Standing::Incorrect).max_by_key(order) else { return };
+        let (affected, release) = (&newest.toolchain, order(&newest));
+        // A toolchain that runs regions elsewhere may never have had the bug.
+        let is_comparable = |row: &&Row| {
+            let was_affected = |old: &Row| {
+                (old.toolchain.target, old.toolchain.memory) == (row.toolchain.target, row.toolchain.memory)
+            };
+            row.toolchain.family == affected.family
+                && order(row) > release
+                && self.rows(Standing::Incorrect).any(was_affected)
+        };
+        let fixed_in = self.rows(Standing::Correct).filter(is_comparable).min_by_key(order).map(name);
+        self.tracking.first_seen = self.rows(Standing::Incorrect).min_by_key(order).map(name);
+        self.tracking.status = match (self.tracking.status, &fixed_in) {
+            (Status::Disputed, _) => Status::Disputed,
+            (_, Some(_)) => Status::Fixed,
+            (Status::Fixed, None) if self.tracking.fixed_in.is_some() => Status::Open,
+            (status, None) => status,
+        };
+        self.tracking.fixed_in = fixed_in;
+    }
+
     /// Every file that `finding.json` names.
     pub fn attachments_mut(&mut self) -> impl Iterator<Item = &mut Attachment> {
         let controls = self.controls.iter_mut().map(|control| &mut control.listing);
@@ -98,6 +124,11 @@ impl Finding {
         let programs = listings.flat_map(|listing| listing.sources.iter_mut().chain(&mut listing.expected));
         programs.chain(&mut self.includes).chain(&mut self.support)
     }
+}
+
+/// The numbers of a release such as `12.2.0`, which sort as releases do.
+pub fn release_order(release: &str) -> Vec<u64> {
+    release.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
 }
 
 /// A file in a finding's folder. `finding.json` holds only its name.
@@ -142,6 +173,9 @@ pub struct Listing {
     /// Whether it has no main program, and so is compiled and not linked.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub compile_only: bool,
+    /// What it asks of a toolchain.
+    #[serde(default)]
+    pub needs: Needs,
 }
 
 impl Listing {
@@ -174,8 +208,8 @@ pub struct Origin {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SetAside {
-    /// It needs these features, which are newer than the version that the compiler claims.
-    Unsupported(Vec<String>),
+    /// It needs a feature, named here, that the compiler does not claim.
+    Unsupported(String),
     /// Independent evidence, given here, contradicts the expected result.
     SuspectOracle(String),
 }
@@ -333,6 +367,15 @@ pub struct Tracking {
     pub fixed_in: Option<String>,
     /// The cells that `replay --record` added.
     pub cells: Vec<Cell>,
+}
+
+impl Tracking {
+    /// Sets what is given. A first ticket makes an open bug a reported one.
+    pub fn update(&mut self, status: Option<Status>, ticket: Option<String>) {
+        let reported = (ticket.is_some() && self.status == Status::Open).then_some(Status::Reported);
+        self.status = status.or(reported).unwrap_or(self.status);
+        self.ticket = ticket.or(self.ticket.take());
+    }
 }
 
 /// Where a bug stands.

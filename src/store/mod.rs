@@ -4,11 +4,13 @@ mod cell;
 mod corpus;
 mod finding;
 mod finding_folder;
+mod needs;
 
 pub use cell::{BatchMember, Cell, CompilerRecord, Memory, Outcome, Target, ToolchainRecord};
 pub use corpus::Corpus;
 pub use finding::{
     Attachment, Commands, Control, Finding, Legality, Listing, Origin, Reproduction, Row, Rule, SetAside,
-    Standing, Status, Tracking, Translation, non_blank_lines,
+    Standing, Status, Tracking, Translation, non_blank_lines, release_order,
 };
 pub use finding_folder::{Entry, FINDING_FILE, FINDINGS, Pages, SET_ASIDE, cell_file_name, write_file};
+pub use needs::Needs;

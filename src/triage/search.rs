@@ -5,11 +5,9 @@
 //! gain rises, and a failed test raises its members' estimates by Bayes' rule until the guilty edit
 //! stands alone. Estimates outlive successes, so the search never starts over.
 
-use std::{
-    collections::{HashMap, HashSet},
-    thread,
-};
+use std::collections::{HashMap, HashSet};
 
+use super::rig::side_by_side;
 use crate::process::Cancelled;
 
 /// A kind of program that can be made smaller.
@@ -56,6 +54,9 @@ pub struct Reduction<E> {
 /// Says whether a candidate keeps the property, and returns it, perhaps completed, if so.
 pub type Test<'a, P> = dyn Fn(P) -> Result<Option<P>, Cancelled> + Sync + 'a;
 
+/// Is shown each new best, with the fingerprints of the candidates that lost the property.
+type Improved<'a, P> = dyn Fn(&P, &HashSet<String>) + 'a;
+
 /// How many of a pass's edits are expected to lose the property, before anything is known.
 const ESSENTIAL_PER_PASS: f64 = 2.0;
 /// The estimate for an edit that passed a test whose result another's displaced.
@@ -84,34 +85,35 @@ struct Group<P> {
 }
 
 /// A reduction in progress.
-pub struct Search<'a, S: Shrink> {
+pub(super) struct Search<'a, S: Shrink> {
     subject: &'a S,
     test: &'a Test<'a, S::Program>,
-    improved: &'a dyn Fn(&S::Program),
+    improved: &'a Improved<'a, S::Program>,
     width: usize,
     best: S::Program,
     /// How many times `best` has changed.
     generation: usize,
     beliefs: HashMap<Key, Belief>,
     /// The fingerprints of candidates that lost the property.
-    lost: HashSet<String>,
+    lost: &'a mut HashSet<String>,
 }
 
 impl<'a, S: Shrink> Search<'a, S> {
-    /// Tests up to `width` candidates at once, and shows `improved` each new best.
-    pub fn new(
+    /// Tests up to `width` candidates at once, and none whose fingerprint is in `lost`.
+    pub(super) fn new(
         subject: &'a S,
         start: S::Program,
         test: &'a Test<'a, S::Program>,
         width: usize,
-        improved: &'a dyn Fn(&S::Program),
+        lost: &'a mut HashSet<String>,
+        improved: &'a Improved<'a, S::Program>,
     ) -> Self {
-        let (beliefs, lost) = Default::default();
+        let beliefs = HashMap::new();
         Self { subject, test, improved, width: width.max(1), best: start, generation: 0, beliefs, lost }
     }
 
     /// Takes the first of some guesses that keeps the property.
-    pub fn guess(&mut self, guesses: Vec<S::Program>) -> Result<(), Cancelled> {
+    pub(super) fn guess(&mut self, guesses: Vec<S::Program>) -> Result<(), Cancelled> {
         let start = self.generation;
         for program in guesses {
             if self.generation == start {
@@ -123,7 +125,7 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// Reduces until no single edit keeps the property.
-    pub fn run(mut self) -> Result<S::Program, Cancelled> {
+    pub(super) fn run(&mut self) -> Result<(), Cancelled> {
         loop {
             let start = self.generation;
             let mut from = Some(0);
@@ -132,9 +134,13 @@ impl<'a, S: Shrink> Search<'a, S> {
                 from = pass.checked_add(1);
             }
             if self.generation == start && !self.reopen() {
-                return Ok(self.best);
+                return Ok(());
             }
         }
+    }
+
+    pub(super) fn into_best(self) -> S::Program {
+        self.best
     }
 
     fn first_pass(&self, from: u8) -> Option<u8> {
@@ -218,19 +224,11 @@ impl<'a, S: Shrink> Search<'a, S> {
     /// Tests groups side by side, learns from each, and adopts the smallest that passes.
     fn try_groups(&mut self, groups: Vec<Group<S::Program>>) -> Result<(), Cancelled> {
         let (size, test) = (self.subject.size(&self.best), self.test);
-        let results: Vec<_> = thread::scope(|scope| {
-            let start = |group: &Group<S::Program>| {
-                let worth =
-                    !self.lost.contains(&group.fingerprint) && self.subject.size(&group.program) < size;
-                let program = group.program.clone();
-                worth.then(|| scope.spawn(move || test(program)))
-            };
-            let running: Vec<_> = groups.iter().map(start).collect();
-            let finish = |test: thread::ScopedJoinHandle<'_, _>| {
-                test.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            running.into_iter().map(|test| test.map_or(Ok(None), finish)).collect()
-        });
+        let is_worth_a_test = |group: &Group<S::Program>| {
+            !self.lost.contains(&group.fingerprint) && self.subject.size(&group.program) < size
+        };
+        let candidates = groups.iter().map(|group| is_worth_a_test(group).then(|| group.program.clone()));
+        let results = side_by_side(candidates, |candidate| candidate.map_or(Ok(None), test));
         let mut kept = Vec::new();
         let mut cancelled = Ok(());
         for (group, result) in groups.into_iter().zip(results) {
@@ -245,7 +243,7 @@ impl<'a, S: Shrink> Search<'a, S> {
         if let Some((program, _)) = kept.next() {
             self.best = program;
             self.generation += 1;
-            (self.improved)(&self.best);
+            (self.improved)(&self.best, self.lost);
         }
         for key in kept.flat_map(|(_, members)| members) {
             self.beliefs.entry(key).and_modify(|belief| belief.risk = PROVEN);
@@ -317,8 +315,10 @@ mod tests {
             tested.lock().unwrap().push(list.clone());
             Ok(keeps(&list).then_some(list))
         };
-        let best = Search::new(&Numbers, (0..300).collect(), &test, width, &|_| ()).run().unwrap();
-        (best, tested.into_inner().unwrap())
+        let mut lost = HashSet::new();
+        let mut search = Search::new(&Numbers, (0..300).collect(), &test, width, &mut lost, &|_, _| ());
+        search.run().unwrap();
+        (search.into_best(), tested.into_inner().unwrap())
     }
 
     #[test]
@@ -342,8 +342,11 @@ mod tests {
     fn an_interruption_leaves_the_best_so_far() {
         let test = |list: Vec<u64>| if list.len() < 100 { Err(Cancelled) } else { Ok(Some(list)) };
         let sizes = RefCell::new(Vec::new());
-        let improved = |list: &Vec<u64>| sizes.borrow_mut().push(list.len());
-        assert_eq!(Search::new(&Numbers, (0..300).collect(), &test, 1, &improved).run(), Err(Cancelled));
+        let improved = |list: &Vec<u64>, _: &HashSet<String>| sizes.borrow_mut().push(list.len());
+        assert_eq!(
+            Search::new(&Numbers, (0..300).collect(), &test, 1, &mut HashSet::new(), &improved).run(),
+            Err(Cancelled)
+        );
         assert!(sizes.borrow().last().is_some_and(|size| (100..300).contains(size)));
     }
 }

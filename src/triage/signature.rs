@@ -5,7 +5,10 @@ use std::{fmt, sync::LazyLock};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Finding, Outcome};
+use crate::{
+    run::Execution,
+    store::{Finding, Outcome},
+};
 
 /// An outcome and its message, without file names, variable names, addresses and numbers.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -44,6 +47,11 @@ impl Signature {
             }),
         };
         Self { outcome, text: text.trim().to_owned() }
+    }
+
+    /// A result's.
+    pub fn of_result(result: &Execution) -> Self {
+        Self::new(result.outcome, &result.message)
     }
 
     /// A finding's, taken from its message so that it follows the rules of this release.

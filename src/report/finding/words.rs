@@ -55,9 +55,7 @@ pub(crate) fn reliability(reproduction: &Reproduction) -> String {
 /// Why something is not reported as a bug.
 pub(crate) fn set_aside(reason: &SetAside) -> String {
     match reason {
-        SetAside::Unsupported(features) => {
-            format!("Not a finding: the compiler does not claim to support {}.", features.join(", "))
-        }
+        SetAside::Unsupported(reason) => format!("Not a finding, but unsupported: {reason}."),
         SetAside::SuspectOracle(evidence) => {
             format!("Not a finding: the expected result is suspect. {evidence}")
         }

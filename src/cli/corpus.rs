@@ -1,0 +1,122 @@
+//! `offsmith corpus`.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use super::{Error, Result, Status};
+use crate::{
+    report,
+    store::{self, Corpus, Entry, FINDING_FILE, FINDINGS},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  offsmith corpus add out/findings/ID --ticket https://gcc.gnu.org/PR104949
+  offsmith corpus add ID --status confirmed      change an entry that is there
+  offsmith corpus list")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    place: Place,
+}
+
+/// Where the corpus is.
+#[derive(clap::Args)]
+pub(super) struct Place {
+    /// The corpus's folder
+    #[arg(long, value_name = "DIR", default_value = "corpus", global = true)]
+    corpus: PathBuf,
+}
+
+impl Place {
+    pub(super) fn corpus(&self) -> Corpus {
+        Corpus::new(&self.corpus)
+    }
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Keep findings, or change the status or ticket of ones that are kept
+    Add {
+        /// A finding's folder, a campaign's folder for all its findings, or an entry's id
+        #[arg(required = true, value_name = "FINDING")]
+        findings: Vec<String>,
+        /// open, reported, confirmed, fixed or disputed [default: reported with --ticket, else open]
+        #[arg(long, value_parser = parse_status)]
+        status: Option<store::Status>,
+        /// The vendor's ticket
+        #[arg(long, value_name = "TEXT")]
+        ticket: Option<String>,
+    },
+    /// List the entries
+    List {
+        /// Print each entry's finding.json on a line
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+fn parse_status(text: &str) -> std::result::Result<store::Status, &'static str> {
+    text.parse().map_err(|_| "expected open, reported, confirmed, fixed or disputed")
+}
+
+pub(super) fn run(args: Args) -> Result<Status> {
+    let corpus = args.place.corpus();
+    let mut out = io::stdout();
+    match args.action {
+        Action::Add { findings, status, ticket } => {
+            let named = findings.iter().map(|name| named(&corpus, name)).collect::<Result<Vec<_>>>()?;
+            for Entry { finding, .. } in named.concat() {
+                let id = finding.id.clone();
+                let (mut entry, verb) = match corpus.add(finding, report::pages)? {
+                    Some(entry) => (entry, "added"),
+                    None if status.is_some() || ticket.is_some() => (corpus.entry(&id)?, "updated"),
+                    None => (corpus.entry(&id)?, "already has"),
+                };
+                entry.finding.tracking.update(status, ticket.clone());
+                entry.save(report::pages)?;
+                writeln!(out, "{verb} {}", entry.folder.display())?;
+            }
+        }
+        Action::List { json: true } => {
+            for entry in corpus.entries()? {
+                writeln!(out, "{}", serde_json::to_string(&entry.finding)?)?;
+            }
+        }
+        Action::List { json: false } => match &corpus.entries()?[..] {
+            [] => writeln!(out, "{} has no entries.", corpus.folder().display())?,
+            entries => write!(out, "{}", report::corpus_text(entries))?,
+        },
+    }
+    Ok(Status::Done)
+}
+
+/// The entries in a finding's or a campaign's folder, or in a folder of entries, or else the one
+/// with an id.
+pub(super) fn entries(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
+    let folder = PathBuf::from(name);
+    if !folder.is_dir() || folder.join(FINDING_FILE).exists() {
+        return Ok(vec![corpus.entry(name)?]);
+    }
+    let entries = [Entry::read_all(&folder)?, Entry::read_all(&folder.join(FINDINGS))?].concat();
+    if entries.is_empty() {
+        return Err(Error::new(format!(
+            "{name} holds no finding: there is no {FINDING_FILE} in or under it"
+        )));
+    }
+    Ok(entries)
+}
+
+fn named(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
+    let entries = entries(corpus, name)?;
+    match entries.iter().find(|entry| entry.finding.set_aside.is_some()) {
+        Some(entry) => Err(Error::new(format!(
+            "{} was set aside, and is no finding: see its README.md",
+            entry.folder.display()
+        ))),
+        None => Ok(entries),
+    }
+}

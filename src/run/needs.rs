@@ -1,0 +1,72 @@
+//! Results that say nothing about a toolchain, because of what the program needs.
+
+use std::collections::BTreeSet;
+
+use super::Execution;
+use crate::{
+    grammar::{Catalog, Feature},
+    ir::{Dialect, Program, Trait},
+    store::{Memory, Needs, Outcome},
+    toolchain::Toolchain,
+};
+
+impl Needs {
+    /// Those of a program, given the `traits` that executing it showed.
+    pub fn of(catalog: &Catalog, program: &Program, traits: &BTreeSet<Trait>) -> Self {
+        let names = catalog.features(program, traits);
+        let features = || names.iter().filter_map(|name| catalog.feature(name));
+        let first = |test: fn(&&Feature) -> bool| features().find(test).map(|feature| feature.name.clone());
+        let newest =
+            features().filter_map(|feature| Some((feature.since(program.dialect)?, &feature.name))).max();
+        Self {
+            version: newest.map(|(version, name)| (version, name.clone())),
+            extension: first(|feature| feature.extension),
+            real_device: first(|feature| !feature.cpu_device),
+            separate_memory: traits.contains(&Trait::SeparateMemory),
+        }
+    }
+
+    /// Why `outcome` does not count on a toolchain, and what it is instead.
+    ///
+    /// A run means nothing where the program has no defined result. A failure is `unsupported` where
+    /// the compiler does not claim a feature, unless the compiler itself broke down.
+    pub fn excuse(
+        &self,
+        dialect: Dialect,
+        toolchain: &Toolchain,
+        outcome: Outcome,
+    ) -> Option<(Outcome, String)> {
+        if outcome.executed() || outcome == Outcome::HostFallback {
+            if self.separate_memory && toolchain.memory != Memory::Separate {
+                return Some((Outcome::NotApplicable, "it needs separate memory".to_owned()));
+            }
+            if let Some(feature) = self.real_device.as_ref().filter(|_| toolchain.is_cpu_device()) {
+                return Some((Outcome::NotApplicable, format!("{feature} has no meaning on the CPU device")));
+            }
+        }
+        if !outcome.is_failure() || matches!(outcome, Outcome::Ice | Outcome::CompileTimeout) {
+            return None;
+        }
+        let reason = match (&self.version, toolchain.claimed(dialect), &self.extension) {
+            (Some((version, feature)), Some(claimed), _) if *version > claimed => {
+                format!("{feature} is {} {version}, and the compiler claims {claimed}", dialect.model())
+            }
+            (_, _, Some(feature)) => format!("{feature} is an extension"),
+            _ => return None,
+        };
+        Some((Outcome::Unsupported, reason))
+    }
+}
+
+impl Execution {
+    /// This result with [`Needs::excuse`] applied.
+    pub fn excused(self, needs: &Needs, dialect: Dialect, toolchain: &Toolchain) -> Self {
+        match needs.excuse(dialect, toolchain, self.outcome) {
+            None => self,
+            Some((outcome @ Outcome::Unsupported, reason)) => {
+                Self { outcome, message: format!("{reason}; {}: {}", self.outcome, self.message), ..self }
+            }
+            Some((outcome, message)) => Self { outcome, message, mismatch: None, ..self },
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Finds the single changes that cure a reproducer on its own toolchain.
+
+use std::collections::HashSet;
+
+use super::{
+    Subject, Triage, Variation,
+    gate::Evidence,
+    reduce::specimen,
+    rig::{Rig, passes, side_by_side},
+};
+use crate::{process::Cancelled, store::Outcome, toolchain::Toolchain};
+
+/// How many controls a finding shows.
+const WANTED: usize = 3;
+/// How many changes are tried for a first control.
+const TRIES: usize = 60;
+/// How many more are tried after it.
+const FURTHER_TRIES: usize = 8;
+/// The accepted chance that a flaky failure hides in all of a control's runs.
+pub(super) const MISS: f64 = 0.001;
+
+impl Triage<'_> {
+    /// The most telling controls, of different kinds.
+    pub(super) fn controls<S: Subject>(
+        &self,
+        subject: &S,
+        reproducer: &S::Program,
+        toolchain: &Toolchain,
+        evidence: &Evidence,
+    ) -> Result<Vec<Variation<S::Program>>, Cancelled> {
+        let includes = subject.sample(reproducer).includes;
+        let mut seen = HashSet::from([subject.fingerprint(reproducer)]);
+        // A finding has one copy of each included file.
+        let mut variations =
+            subject.controls(reproducer, &evidence.failure).into_iter().filter(|variation| {
+                seen.insert(subject.fingerprint(&variation.program))
+                    && subject.sample(&variation.program).includes == includes
+            });
+        let mut found: Vec<Variation<_>> = Vec::new();
+        let mut tries = TRIES;
+        while found.len() < WANTED {
+            let is_new =
+                |variation: &Variation<_>| found.iter().all(|control| control.kind != variation.kind);
+            let round: Vec<_> = variations.by_ref().filter(is_new).take(self.width.min(tries)).collect();
+            if round.is_empty() {
+                break;
+            }
+            tries -= round.len();
+            for control in side_by_side(round, |variation| self.cure(subject, variation, toolchain, evidence))
+            {
+                found.extend(control?.filter(|control| found.iter().all(|other| other.kind != control.kind)));
+            }
+            if !found.is_empty() {
+                tries = tries.min(FURTHER_TRIES);
+            }
+        }
+        found.truncate(WANTED);
+        Ok(found)
+    }
+
+    /// The variation, if it is valid and correct.
+    pub(super) fn cure<S: Subject>(
+        &self,
+        subject: &S,
+        variation: Variation<S::Program>,
+        toolchain: &Toolchain,
+        evidence: &Evidence,
+    ) -> Result<Option<Variation<S::Program>>, Cancelled> {
+        let Evidence { failure, reproduction, .. } = evidence;
+        let Some(program) = subject.vouch(variation.program, failure)? else { return Ok(None) };
+        let specimen = specimen(subject, &program);
+        let outcome = failure.signature.outcome;
+        if !specimen.can_show(failure) {
+            return Ok(None);
+        }
+        let runs = reproduction.runs_to_see(MISS).max(if outcome.is_build_failure() { 1 } else { 3 });
+        let mut rig = Rig::new(self.runner, toolchain, outcome);
+        // A change that is this slow would be a poor control, and most changes will hang.
+        rig.run_limit = (outcome == Outcome::Hang).then(|| toolchain.limits().run / 4);
+        let cured = passes(rig.verdict(&specimen.sample, runs)?.outcome);
+        Ok(cured.then_some(Variation { program, ..variation }))
+    }
+}
