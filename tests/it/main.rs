@@ -4,3 +4,4 @@ mod cpu_device;
 mod grammar;
 mod run;
 mod support;
+mod toolchains;

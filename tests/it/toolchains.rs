@@ -1,0 +1,283 @@
+//! Discovery, canaries, `offsmith.toml`, `doctor` and `init`.
+
+use std::{fs, path::Path, process::Stdio};
+
+use offsmith::{
+    ir::Dialect,
+    run::Launch,
+    store::{Memory, Outcome},
+};
+use serde_json::{Value, json};
+
+use crate::{
+    run::{SUM, paste, sum},
+    support::{self, Site},
+};
+
+fn doctor(command: &mut assert_cmd::Command) -> Vec<Value> {
+    let output = command.args(["doctor", "--json"]).output().unwrap();
+    let survey: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    survey["toolchains"].as_array().unwrap().clone()
+}
+
+fn complaint(site: &Site, arguments: &[&str]) -> String {
+    String::from_utf8(site.offsmith().args(arguments).assert().code(2).get_output().stderr.clone()).unwrap()
+}
+
+/// A compiler that takes a vendor's flags, logs them, and builds for the host with GCC.
+fn mock_vendor(site: &Site, name: &str, banner: &str) {
+    let body = format!(
+        r#"[[ $1 == --version ]] && {{ echo '{banner}'; exit; }}
+echo "$*" >>'{}/flags'
+for word; do [[ $word == -[EOo]* || $word != -* ]] && kept+=("$word"); done
+exec gcc-12 -fopenmp -fopenacc -foffload=disable "${{kept[@]}}""#,
+        site.path().display()
+    );
+    site.script(name, &body);
+}
+
+#[test]
+fn doctor_measures_where_code_runs_and_what_is_claimed() {
+    for (name, on_device, dialect, claimed) in [
+        ("gcc-12-host", false, "acc-f", "2.6"),
+        ("gcc-12-cpu", true, "omp-f", "4.5"),
+        ("llvm-22-host", false, "omp-f", "5.2"),
+        ("llvm-22-cpu", true, "omp-c", "5.2"),
+    ] {
+        let Some(_) = support::toolchain(name) else { continue };
+        let row = &doctor(Site::new().offsmith().args(["--toolchain", name]))[0];
+        let reading = json!({"state": "runs", "on_device": on_device, "separate_memory": on_device});
+        assert_eq!(row["canaries"][dialect], reading, "{name}");
+        assert_eq!(row["record"]["compilers"][dialect]["claimed"], claimed, "{name}");
+    }
+}
+
+#[test]
+fn with_only_gcc_it_says_what_more_would_add_and_with_nothing_it_fails() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    site.script("bin/gcc", r#"PATH=/usr/bin:/bin exec gcc-12 "$@""#);
+    site.script("bin/gcc-9", "echo 'Apple clang version 15.0.0'");
+    let run = |folder| {
+        site.offsmith().env("PATH", site.path().join(folder)).args(["doctor", "-t", "gcc-12-host"]).assert()
+    };
+    let text = String::from_utf8(run("bin").success().get_output().stdout.clone()).unwrap();
+    assert!(text.contains("acc-c") && !text.contains("acc-f"), "{text}");
+    assert!(text.lines().any(|line| line.contains("gfortran would add") && line.contains("LLVM")), "{text}");
+    run("empty").code(2);
+}
+
+#[test]
+fn configuration_errors_give_file_line_and_nearest_name() {
+    let Some(_) = support::toolchain("gcc-12-cpu") else { return };
+    for (text, error) in [
+        ("[[toolchain]]\nname = 'a'\nflgs = []", ":4: unknown key `flgs`; did you mean `flags`?"),
+        (
+            "[[toolchain]]\nname = 'a'\nlike = 'gcc-12-cup'",
+            ":4: unknown toolchain `gcc-12-cup`; did you mean `gcc-12-cpu`?",
+        ),
+        ("default = [\n'gc-12-host']", ":3: unknown toolchain `gc-12-host`; did you mean `gcc-12-host`?"),
+        ("[[toolchain]]\nname = 'a'\npreset = 'nvhp'", ":4: unknown preset `nvhp`; did you mean `nvhpc`?"),
+        (
+            "[[toolchain]]\nname = 'a'\npreset = 'afar'\nmemory = 'managed'",
+            "no memory mode `managed`; it has separate, unified",
+        ),
+        ("[[toolchain]]\nname = '../a'\npreset = 'gcc'", ":3: toolchain `../a`: a name has"),
+        ("[[toolchain]]\nname = 'a'\npreset = 'gcc'\nrun-limit = 'soon'", ":5: `soon` is not a time limit"),
+        (
+            "[[toolchain]]\nname = 'a'\npreset = 'gcc'\n[[toolchain]]\nname = 'A'\npreset = 'gcc'",
+            ":6: toolchain `a` is defined twice",
+        ),
+    ] {
+        let site = Site::new();
+        site.configure(text);
+        let said = complaint(&site, &["doctor"]);
+        assert!(said.starts_with("offsmith: offsmith.toml:") && said.contains(error), "{said}");
+    }
+    let site = Site::new();
+    assert!(complaint(&site, &["doctor", "-t", "gcc-12-cp"]).contains("did you mean `gcc-12-cpu`?"));
+    site.write("offsmith.toml", "version = 2");
+    assert!(complaint(&site, &["doctor"]).contains("offsmith.toml:1: format version 2"));
+}
+
+#[test]
+fn any_compiler_can_be_added_in_any_letter_case_and_with_variants() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    let text = "\u{feff}Version = 1\nDISCOVER = false\n[[Toolchain]]\nName = 'Mine'\nfamily = 'Own'\nC = 'gcc-12'\n\
+        target = 'HOST'\nmemory = 'separate'\ndialects = ['OMP-C']\nflags = ['-foffload=disable']\nvariants = ['o0-G']\n";
+    site.write("OffSmith.TOML", text.replace('\n', "\r\n"));
+    let rows = doctor(&mut site.offsmith());
+    assert_eq!(rows.iter().map(|row| row["name"].clone()).collect::<Vec<_>>(), ["Mine", "Mine-O0-g"]);
+    let record = &rows[1]["record"];
+    assert_eq!(
+        record["compilers"]["omp-c"]["flags"],
+        json!(["-O0", "-g", "-foffload=disable", "-fopenmp", "-lm"])
+    );
+    assert_ne!(record["memory"], "separate", "the canary overrules the file");
+    assert_ne!(record["identity"], rows[0]["record"]["identity"]);
+}
+
+#[test]
+fn init_writes_what_it_finds_once() {
+    let Some(_) = support::toolchain("gcc-12-cpu") else { return };
+    let site = Site::new();
+    site.configure("# mine\ndiscover = true");
+    let init = || {
+        site.offsmith().args(["init", "-t", "gcc-12-cpu"]).assert().success();
+        fs::read_to_string(site.path().join("offsmith.toml")).unwrap()
+    };
+    let written = init();
+    assert!(written.contains("# mine") && written.contains("fortran = \"gfortran-12\""), "{written}");
+    assert_eq!(init(), written);
+    assert_eq!(site.toolchain("gcc-12-cpu").memory, Memory::Separate);
+}
+
+#[test]
+fn real_lmod_modules_set_a_compiler_up() {
+    let lmod = Path::new("/etc/profile.d/lmod.sh").exists().then_some(()).ok_or("not installed".to_owned());
+    let Some(_) = support::require("Lmod", lmod).and(support::toolchain("gcc-12-host")) else { return };
+    let site = Site::new();
+    site.script("opt/sitecc", r#"[[ $SITE_LICENCE == granted ]] && exec gcc-12 "$@""#);
+    let module =
+        format!("prepend_path('PATH', '{}/opt')\nsetenv('SITE_LICENCE', 'granted')", site.path().display());
+    site.write("modules/sitecc/1.0.lua", module);
+    for (name, module) in [("site", "sitecc/1.0"), ("typo", "sitec/1.0")] {
+        site.configure(&format!(
+            "[[toolchain]]\nname = '{name}'\npreset = 'gcc'\nc = 'sitecc'\ndialects = ['omp-c']\n\
+             setup = ['module use {}/modules']\nmodules = ['{module}']",
+            site.path().display()
+        ));
+    }
+    let toolchain = site.toolchain("site");
+    assert_eq!(toolchain.record().modules, ["sitecc/1.0"]);
+    assert_eq!(paste(&toolchain, &sum(Dialect::OmpC)), SUM);
+    let reason = doctor(site.offsmith().args(["-t", "typo"]))[0]["reason"].to_string();
+    assert!(reason.contains("set-up failed") && reason.contains("sitec/1.0"), "{reason}");
+}
+
+#[test]
+fn a_prefix_wraps_every_command_and_a_launcher_every_run() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    let at = site.path().display();
+    // As a container does, it has its own compiler and passes on no variable.
+    site.script("image/boxcc", r#"exec gcc-12 "$@""#);
+    site.script(
+        "enter it",
+        &format!(r#"cd "$1" && shift && exec env -i PATH='{at}/image:/usr/bin:/bin' "$@""#),
+    );
+    site.script(
+        "launch",
+        &format!("[[ -e '{at}/down' ]] && {{ echo 'no nodes' >&2; exit 1; }}\nsleep 1.2; \"$@\"; exit $?"),
+    );
+    site.configure(
+        "[[toolchain]]\nname = 'boxed'\npreset = 'gcc'\nc = 'boxcc'\ndialects = ['omp-c']\n\
+         prefix = ['./enter it', '{dir}']\nlauncher = ['./launch']\nenv = { WORD = 'a b' }",
+    );
+    let (toolchain, runner) = (site.toolchain("boxed"), support::runner());
+    assert_eq!(paste(&toolchain, &sum(Dialect::OmpC)), SUM);
+    let mut request = sum(Dialect::OmpC);
+    request.sources[0].bytes = b"#include <stdio.h>\n#include <stdlib.h>\nint *volatile p;\n\
+        int main(void) { puts(getenv(\"WORD\")); return getenv(\"FAULT\") ? *p : 0; }"
+        .to_vec();
+    let build = runner.build(&toolchain, &request).unwrap();
+    // The wait in the queue is longer than this, and is no hang.
+    let launch = Launch { limit: Some(std::time::Duration::from_secs(1)), ..Launch::expecting("a b") };
+    assert_eq!(build.run(&launch).unwrap().outcome, Outcome::Correct);
+    let faulting = Launch { env: vec![("FAULT".into(), "1".into())], ..Launch::default() };
+    assert_eq!(build.run(&faulting).unwrap().outcome, Outcome::Crash);
+    site.write("down", "");
+    let refused = build.run(&launch).unwrap();
+    assert!(refused.outcome == Outcome::Environment && refused.message.contains("no nodes"), "{refused:?}");
+}
+
+#[test]
+fn init_writes_a_vendors_entry_on_a_login_node_and_a_missing_gpu_is_not_cached() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    mock_vendor(&site, "sdk/compilers/bin/nvc", "nvc 25.1-0 64-bit target on x86-64 Linux");
+    // With `gpu` present it answers as a canary on a device would.
+    site.script(
+        "launch",
+        &format!(
+            "[[ -e '{}/gpu' ]] || exec \"$@\"\necho '@@offsmith launched'; echo canary 7 1 8",
+            site.path().display()
+        ),
+    );
+    let arguments = [
+        "--preset",
+        "NVHPC",
+        "--root",
+        "sdk",
+        "--arch",
+        "sm_90",
+        "--memory",
+        "managed",
+        "--launcher",
+        "./launch",
+    ];
+    site.offsmith().arg("init").args(arguments).assert().success();
+    let flags = fs::read_to_string(site.path().join("flags")).unwrap();
+    assert!(flags.contains("-gpu=cc90 -acc=gpu -gpu=mem:managed canary.c"), "{flags}");
+    let row = || doctor(site.offsmith().args(["-t", "nvhpc-25.1-sm_90-managed"])).remove(0);
+    assert_eq!(row()["state"], "compile-only");
+    site.write("gpu", "");
+    assert_eq!((&row()["state"], &row()["dialects"]), (&json!("runs"), &json!(["omp-c", "acc-c"])));
+    fs::remove_file(site.path().join("flags")).unwrap();
+    row();
+    assert!(!site.path().join("flags").exists(), "a canary that ran is cached");
+}
+
+#[test]
+fn gpus_are_detected_and_runs_are_spread_over_them() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    site.script("sdk/bin/nvidia-smi", "echo 'Mock GPU, 9.0'; echo 'Mock GPU, 9.0'");
+    site.script(
+        "sdk/bin/clang",
+        r#"[[ $1 == --version ]] && { echo 'clang version 30.1.0'; exit; }
+printf '#!/bin/sh\necho canary 7 1 7\necho $CUDA_VISIBLE_DEVICES\n' >repro; chmod +x repro"#,
+    );
+    site.configure(
+        "[[toolchain]]\nname = 'two'\npreset = 'llvm'\nroot = 'sdk'\nc = 'clang'\ntarget = 'nvptx'",
+    );
+    let (toolchain, runner) = (site.toolchain("two"), support::runner());
+    let record = toolchain.record();
+    assert_eq!(record.gpu.as_deref(), Some("Mock GPU (sm_90)"));
+    assert!(record.compilers[&Dialect::OmpC].flags.contains(&"--offload-arch=sm_90".to_owned()));
+    let build = runner.build(&toolchain, &sum(Dialect::OmpC)).unwrap();
+    for (index, id) in record.visible_gpus.iter().enumerate() {
+        let run = build.run(&Launch { gpu: Some(index), ..Launch::default() }).unwrap();
+        assert_eq!(run.stdout.lines().last(), Some(id.as_str()));
+    }
+    let row = &doctor(site.offsmith().env("CUDA_VISIBLE_DEVICES", "1").args(["-t", "two"]))[0];
+    assert_eq!(row["record"]["visible_gpus"], json!(["1"]));
+}
+
+#[test]
+fn neither_a_process_nor_scratch_outlives_a_signal() {
+    for signal in ["-INT", "-TERM", "-KILL"] {
+        let site = Site::new();
+        site.script("stall", "[[ $1 == --version ]] && { echo 1.0; exit; }\nsleep 1000 & sleep 1001");
+        site.configure(
+            "discover = false\n[[toolchain]]\nname = 'a'\nfamily = 'a'\nc = './stall'\ntarget = 'host'",
+        );
+        let mut child =
+            site.command().args(["doctor", "--scratch", "s"]).stderr(Stdio::null()).spawn().unwrap();
+        support::wait_until(|| site.processes().iter().any(|command| command.contains("1001")));
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill {signal} {}", child.id())])
+            .status()
+            .unwrap();
+        assert_eq!(child.wait().unwrap().code(), (signal != "-KILL").then_some(2));
+        site.assert_no_process_is_left();
+        assert_eq!(fs::read_dir(site.path().join("s")).unwrap().count(), 0, "{signal}");
+    }
+}
+
+#[test]
+fn completions_name_the_commands() {
+    let output = Site::new().offsmith().args(["completions", "bash"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("doctor"));
+}
