@@ -55,8 +55,7 @@ impl Runner {
             directives_off: request.directives_off,
         };
         let Some(job) = toolchain.compile_job(&what, folder.path()) else {
-            let message = format!("{} does not build {}", toolchain.name, request.dialect);
-            return Ok(without_program(Execution::new(Outcome::NotApplicable, message)));
+            return Ok(without_program(Execution::lacking(toolchain, request.dialect)));
         };
         let finished = {
             let _slot = self.shared.slots.take(&[Resource::Cores], self.jobs(), &self.cancel)?;

@@ -5,6 +5,7 @@ use std::{path::Path, sync::LazyLock};
 use regex::Regex;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 
+use super::backtrace::crash_site;
 use crate::{
     process::Ending,
     store::Outcome,
@@ -74,7 +75,16 @@ pub(super) fn build(messages: &Messages, ending: &Ending, log: &str, built: bool
             format!("no program and no known diagnostic; {}", with_last_line(&ending, log)),
         )
     };
-    Some(verdict.unwrap_or_else(unknown))
+    Some(match verdict.unwrap_or_else(unknown) {
+        (Outcome::Ice, line) if says_only_that_it_crashed(&line) => {
+            (Outcome::Ice, crash_site(log).map_or(line, |function| format!("crash in {function}")))
+        }
+        verdict => verdict,
+    })
+}
+
+fn says_only_that_it_crashed(line: &str) -> bool {
+    ["unable to execute command", "command failed", "Stack dump"].iter().any(|words| line.contains(words))
 }
 
 /// The failure of a run that is not a matter of its output, or `None`.

@@ -1,5 +1,6 @@
 //! From sources and expected output to outcomes.
 
+mod backtrace;
 mod build;
 mod compare;
 mod judge;
@@ -132,6 +133,10 @@ impl Execution {
             run_time: Duration::ZERO,
             gpu: None,
         }
+    }
+
+    fn lacking(toolchain: &Toolchain, dialect: Dialect) -> Self {
+        Self::new(Outcome::NotApplicable, format!("{} does not build {dialect}", toolchain.name))
     }
 }
 
