@@ -132,6 +132,11 @@ impl Leaf {
         matches!(self, Self::Target | Self::AccParallel | Self::AccKernels | Self::AccSerial)
     }
 
+    /// Whether it belongs to OpenACC.
+    pub fn is_openacc(self) -> bool {
+        (Self::AccParallel..=Self::AccShutdown).contains(&self)
+    }
+
     /// Whether it has no body.
     pub fn stands_alone(self) -> bool {
         matches!(
@@ -262,6 +267,13 @@ pub enum ListKind {
     DeviceResident,
     /// The argument of the `cache` directive.
     Cache,
+}
+
+impl ListKind {
+    /// Whether it is OpenMP's `map`.
+    pub fn is_map(self) -> bool {
+        (Self::MapTo..=Self::MapDelete).contains(&self)
+    }
 }
 
 /// A modifier of a list clause.

@@ -92,6 +92,25 @@ impl Scalar {
             Self::Logical => 1,
         }
     }
+
+    /// Whether it can hold `value` exactly, as its real part if it is complex.
+    pub fn holds(self, value: i64) -> bool {
+        match self {
+            Self::Char => u8::try_from(value).is_ok_and(|code| code.is_ascii_alphanumeric()),
+            _ if self.is_unsigned() || self == Self::Logical => (0..=self.limit()).contains(&value),
+            _ => (-self.limit()..=self.limit()).contains(&value),
+        }
+    }
+
+    /// A value in the 64 bits that the oracle stores: a complex number has a part in each half.
+    pub(crate) fn encode(self, real: i64, imaginary: i64) -> i64 {
+        if self.is_complex() { (imaginary << 32) | (real & 0xffff_ffff) } else { real }
+    }
+
+    /// The real and imaginary parts of a stored value.
+    pub(crate) fn decode(self, stored: i64) -> (i64, i64) {
+        if self.is_complex() { (i64::from(stored as i32), stored >> 32) } else { (stored, 0) }
+    }
 }
 
 /// The type of a variable or member, with its shape and storage kind.

@@ -1,0 +1,216 @@
+//! Reads and writes of single cells, with every check that applies to them.
+//!
+//! Iterations run one after another, each under a new time. An earlier access is concurrent with
+//! the present one if it falls in an earlier task of the current barrier phase of an enclosing
+//! team, so each cell needs to remember just one reader and one writer.
+
+use super::{
+    Rule, arithmetic,
+    machine::Machine,
+    memory::{Address, Origin, State},
+    teams::Time,
+};
+use crate::{
+    ir::{Combiner, Trait},
+    resolve::core::Combination,
+};
+
+/// How a write is protected. Concurrent writes are in order only if they are protected alike.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Guard {
+    #[default]
+    None,
+    /// An atomic write, which must leave the value that concurrent ones left.
+    AtomicWrite,
+    Atomic(Combiner),
+    Critical(Combiner),
+}
+
+/// The accesses to one cell that later ones could conflict with.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shadow {
+    read: Time,
+    write: Time,
+    /// When an iteration first read its owner's private cell without having written it.
+    inherited: Time,
+    guard: Guard,
+    /// Whether an iteration wrote it, so that only the member who ran that one has the value.
+    divergent: bool,
+}
+
+impl Machine {
+    /// Reads a cell for its value.
+    #[inline]
+    pub fn load(&mut self, address: Address) -> Result<i64, Rule> {
+        match self.fetch(address)? {
+            (value, State::Current) => Ok(value),
+            (value, state) => self.use_doubtful(state).map(|()| value),
+        }
+    }
+
+    #[cold]
+    fn use_doubtful(&mut self, state: State) -> Result<(), Rule> {
+        match state {
+            State::Current => {}
+            State::Stale if self.is_openmp() => return Err(Rule::StaleRead),
+            State::Stale => drop(self.traits.insert(Trait::SeparateMemory)),
+            State::Undefined => return Err(Rule::UndefinedRead),
+            State::Absent => return Err(Rule::Unmapped),
+            State::Reducing => return Err(Rule::PartialReduction),
+        }
+        Ok(())
+    }
+
+    /// Reads a cell in order to copy it, whatever is known of its value.
+    #[inline]
+    pub fn fetch(&mut self, address: Address) -> Result<(i64, State), Rule> {
+        let contents = self.reach(address, false)?;
+        Rule::PartialReduction.require(!matches!(self.memory[address.alloc].origin, Origin::Reduction(_)))?;
+        if self.teams.any() {
+            self.check_read(address)?;
+        }
+        Ok(contents)
+    }
+
+    #[inline]
+    pub fn store(&mut self, address: Address, value: i64) -> Result<(), Rule> {
+        self.put(address, value, State::Current, Guard::None)
+    }
+
+    /// Writes a cell, which makes the other copy stale.
+    #[inline]
+    pub fn put(&mut self, address: Address, value: i64, state: State, guard: Guard) -> Result<(), Rule> {
+        let (old, _) = self.reach(address, true)?;
+        Rule::PartialReduction.require(!matches!(self.memory[address.alloc].origin, Origin::Reduction(_)))?;
+        if self.teams.any() {
+            self.check_write(address, guard, old == value)?;
+        }
+        self.memory.set(address, value, state);
+        if let Some(other) = self.memory[address.alloc].twin.map(|twin| address.through(twin))
+            && let Some(state @ State::Current) =
+                self.memory[other.alloc].states.get_mut(other.offset as usize)
+        {
+            *state = State::Stale;
+        }
+        Ok(())
+    }
+
+    /// The checks that every access must pass.
+    #[inline]
+    pub fn reach(&mut self, address: Address, writes: bool) -> Result<(i64, State), Rule> {
+        let (value, state) = self.memory.get(address)?;
+        let allocation = &self.memory[address.alloc];
+        Rule::Unmapped.require(allocation.side == self.side)?;
+        Rule::ReadOnly.require(!writes || allocation.read_only == 0)?;
+        Rule::AtomicForm.require(self.guarded != Some(address))?;
+        if matches!(state, State::Absent | State::Reducing) {
+            self.use_doubtful(state)?;
+        }
+        if self.queues.is_busy() {
+            self.touch(address.alloc, address.offset..address.offset + 1, writes)?;
+        }
+        Ok((value, state))
+    }
+
+    /// Folds `value` into a cell; none is the identity. `magnitude` bounds its contributions.
+    pub fn accumulate(
+        &mut self,
+        address: Address,
+        combination: Combination,
+        value: Option<i64>,
+        magnitude: u64,
+        guard: Guard,
+    ) -> Result<(), Rule> {
+        let (old, state) = self.reach(address, true)?;
+        let Combination { combiner, ty } = combination;
+        let combine = |value| arithmetic::binary(combiner.operator(), ty, old, value);
+        let allocation = &self.memory[address.alloc];
+        if let Origin::Reduction(own) = allocation.origin {
+            Rule::PartialReduction.require(own == combination)?;
+            Rule::RedundantWrite
+                .require(self.teams.owner(allocation.level).is_none_or(|owner| owner.acts_once()))?;
+            self.check_write(address, guard, false)?;
+            let bound = &mut self.memory[address.alloc].magnitudes[address.offset as usize];
+            *bound = arithmetic::any_order(combination, *bound, magnitude)?;
+            if let Some(value) = value {
+                let value = if state == State::Undefined { value } else { combine(value)? };
+                self.memory.set(address, value, State::Current);
+            }
+            return Ok(());
+        }
+        self.use_doubtful(state)?;
+        let mut so_far = arithmetic::magnitude(ty, old);
+        if guard == Guard::None {
+            arithmetic::any_order(combination, so_far, magnitude)?;
+        } else {
+            so_far = so_far.max(self.atomic_magnitudes.get(&address).copied().unwrap_or_default());
+            self.atomic_magnitudes.insert(address, arithmetic::any_order(combination, so_far, magnitude)?);
+        }
+        if self.teams.any() {
+            self.check_inherited(address)?;
+        }
+        self.put(address, value.map_or(Ok(old), combine)?, State::Current, guard)
+    }
+
+    #[inline]
+    fn shadow(&mut self, address: Address) -> (&mut Shadow, usize) {
+        let allocation = &mut self.memory[address.alloc];
+        if allocation.shadows.is_empty() {
+            allocation.shadows = vec![Shadow::default(); allocation.values.len()];
+            self.teams.shadowed.push(address.alloc);
+        }
+        (&mut allocation.shadows[address.offset as usize], allocation.level)
+    }
+
+    #[inline]
+    fn check_read(&mut self, address: Address) -> Result<(), Rule> {
+        let (&mut shadow, level) = self.shadow(address);
+        Rule::Race.require(!self.teams.is_concurrent(shadow.write, level))?;
+        // An older reader that is still concurrent stays so for at least as long as this one.
+        if !self.teams.is_concurrent(shadow.read, level) {
+            self.shadow(address).0.read = self.teams.now;
+        }
+        if level > 0 { self.check_inherited(address) } else { Ok(()) }
+    }
+
+    /// A member's private cell may be read if every member has the same value, or this task wrote it.
+    fn check_inherited(&mut self, address: Address) -> Result<(), Rule> {
+        let (&mut shadow, level) = self.shadow(address);
+        let Some(&owner) = self.teams.owner(level).filter(|owner| shadow.write < owner.task_start) else {
+            return Ok(());
+        };
+        Rule::ScheduleDependent.require(!shadow.divergent)?;
+        if owner.working && shadow.inherited < owner.work_start {
+            self.shadow(address).0.inherited = self.teams.now;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_write(&mut self, address: Address, guard: Guard, same_value: bool) -> Result<(), Rule> {
+        let (&mut mut shadow, level) = self.shadow(address);
+        let teams = &self.teams;
+        Rule::RedundantWrite.require(teams.act_once(level))?;
+        Rule::Race.require(!teams.is_concurrent(shadow.read, level))?;
+        if teams.is_concurrent(shadow.write, level) {
+            let ordered = match guard {
+                Guard::None => false,
+                Guard::AtomicWrite => same_value,
+                Guard::Atomic(_) => true,
+                Guard::Critical(_) => !teams.is_other_league_member(shadow.write, level),
+            };
+            Rule::Race.require(ordered && guard == shadow.guard)?;
+        } else {
+            (shadow.write, shadow.guard) = (teams.now, guard);
+        }
+        if let Some(owner) = teams.owner(level) {
+            // Another order could have run this iteration before the one that inherited the value.
+            Rule::ScheduleDependent.require(
+                !owner.working || !(owner.work_start..owner.task_start).contains(&shadow.inherited),
+            )?;
+            shadow.divergent = owner.working;
+        }
+        *self.shadow(address).0 = shadow;
+        Ok(())
+    }
+}

@@ -1,0 +1,256 @@
+//! Evaluates values and finds places.
+
+use super::{
+    Rule, arithmetic,
+    machine::Machine,
+    memory::{Address, Origin, View},
+};
+use crate::{
+    ir::{BinaryOp, Combiner, Inquiry, Scalar},
+    resolve::core::{Combination, Extents, MAX_RANK, Move, Place, Register, Selector, Span, Value},
+};
+
+/// The extents of an array expression; unused dimensions have one position.
+pub type Shape = [i32; MAX_RANK];
+
+impl Machine {
+    #[inline]
+    pub fn eval(&mut self, value: &Value) -> Result<i64, Rule> {
+        match value {
+            Value::Constant(constant) => Ok(*constant),
+            Value::Register(register) => Ok(self.register(*register)),
+            compound => self.eval_compound(compound),
+        }
+    }
+
+    fn eval_compound(&mut self, value: &Value) -> Result<i64, Rule> {
+        match value {
+            Value::Constant(_) | Value::Register(_) => self.eval(value),
+            Value::Load(place) => {
+                let address = self.address(place)?;
+                self.load(address)
+            }
+            Value::Unary(op, ty, operand) => arithmetic::unary(*op, *ty, self.eval(operand)?),
+            Value::Binary(op, ty, operands) => {
+                arithmetic::binary(*op, *ty, self.eval(&operands[0])?, self.eval(&operands[1])?)
+            }
+            Value::Convert { from, to, value } => arithmetic::convert(*from, *to, self.eval(value)?),
+            Value::Choose(parts) => {
+                let (condition, yes, no) =
+                    (self.eval(&parts[0])?, self.eval(&parts[1])?, self.eval(&parts[2])?);
+                Ok(if condition != 0 { yes } else { no })
+            }
+            Value::Inquire(inquiry, place, dim) => self.inquire(*inquiry, place, *dim),
+            Value::Present(var) => Ok(self.binding(*var).is_some().into()),
+            Value::Sum { ty, position, operands, value } => {
+                let shape = self.conforming(None, operands)?;
+                let mut sum = Sum::new(*ty);
+                self.at_each_position(shape, *position, |machine| sum.add(machine.eval(value)?))?;
+                Ok(sum.total)
+            }
+            Value::Product { ty, position, factors } => self.product(*ty, *position, factors),
+            Value::Nth(position, values) => {
+                self.eval(values.get(self.register(*position) as usize).ok_or(Rule::Shape)?)
+            }
+        }
+    }
+
+    fn inquire(&mut self, inquiry: Inquiry, place: &Place, dim: usize) -> Result<i64, Rule> {
+        let view = self.locate(place)?;
+        self.check_within(view)?;
+        let Span { lower, extent, .. } = view.spans[dim];
+        let lower = if extent == 0 { 1 } else { lower };
+        Ok(i64::from(match inquiry {
+            Inquiry::Extent => extent,
+            Inquiry::Lower => lower,
+            Inquiry::Upper => lower + extent - 1,
+        }))
+    }
+
+    fn product(&mut self, ty: Scalar, position: Register, factors: &[Place; 2]) -> Result<i64, Rule> {
+        let (left, right) = (self.locate(&factors[0])?, self.locate(&factors[1])?);
+        let row = left.first.plus(self.register(position) as i32 * left.spans[0].stride);
+        let column = right.first.plus(self.register(position + 1) as i32 * right.spans[1].stride);
+        let mut sum = Sum::new(ty);
+        self.spend(left.spans[1].extent as usize)?;
+        for k in 0..left.spans[1].extent {
+            let a = self.load(row.plus(k * left.spans[1].stride))?;
+            let b = self.load(column.plus(k * right.spans[0].stride))?;
+            sum.add(arithmetic::binary(BinaryOp::Mul, ty, a, b)?)?;
+        }
+        Ok(sum.total)
+    }
+
+    /// The one shape of `operands`, which must be `expected` if that is given.
+    pub fn conforming(&mut self, mut expected: Option<Shape>, operands: &[Extents]) -> Result<Shape, Rule> {
+        for operand in operands {
+            let shape = match operand {
+                Extents::Of(place) => self.shape(place)?,
+                Extents::Vector(length) => [*length as i32, 1, 1],
+                Extents::Product(factors) => {
+                    let (left, right) = (self.shape(&factors[0])?, self.shape(&factors[1])?);
+                    Rule::Shape.require(left[1] == right[0])?;
+                    [left[0], right[1], 1]
+                }
+            };
+            Rule::Shape.require(*expected.get_or_insert(shape) == shape)?;
+        }
+        expected.ok_or(Rule::Shape)
+    }
+
+    pub fn shape(&mut self, place: &Place) -> Result<Shape, Rule> {
+        let view = self.locate(place)?;
+        self.check_within(view)?;
+        Ok(std::array::from_fn(|dim| view.dims().get(dim).map_or(1, |span| span.extent)))
+    }
+
+    /// Calls `visit` with each position of `shape`, in storage order, held from `position` on.
+    pub fn at_each_position(
+        &mut self,
+        shape: Shape,
+        position: Register,
+        mut visit: impl FnMut(&mut Self) -> Result<(), Rule>,
+    ) -> Result<(), Rule> {
+        let outer: [i64; MAX_RANK] = std::array::from_fn(|dim| self.register(position + dim));
+        let count = shape.iter().map(|extent| *extent as usize).product();
+        self.spend(count)?;
+        for element in 0..count as i32 {
+            let mut rest = element;
+            for (dim, extent) in shape.into_iter().enumerate() {
+                self.set_register(position + dim, (rest % extent).into());
+                rest /= extent;
+            }
+            visit(self)?;
+        }
+        for (dim, value) in outer.into_iter().enumerate() {
+            self.set_register(position + dim, value);
+        }
+        Ok(())
+    }
+
+    /// An array that is named as a whole must lie wholly in storage that this code can use.
+    pub fn check_within(&self, view: View) -> Result<(), Rule> {
+        if view.count() == 0 {
+            return Ok(());
+        }
+        let last =
+            view.first.plus(view.dims().iter().map(|span| (span.extent - 1) * span.stride).sum::<i32>());
+        self.memory.get(view.first)?;
+        self.memory.get(last)?;
+        Rule::Unmapped.require(self.memory[last.alloc].side == self.side)
+    }
+
+    /// The first cell at a place.
+    #[inline]
+    pub fn address(&mut self, place: &Place) -> Result<Address, Rule> {
+        let view = self.binding(place.var).ok_or(Rule::Allocation)?;
+        // Nearly every access is to a scalar variable or an element of an array variable.
+        match place.moves.as_slice() {
+            [] => Ok(view.first),
+            [Move::Index(indices)] => {
+                let view = *view;
+                self.index(view.first, view.dims().iter().zip(indices))
+            }
+            _ => Ok(self.locate(place)?.first),
+        }
+    }
+
+    pub fn locate(&mut self, place: &Place) -> Result<View, Rule> {
+        let mut view = *self.binding(place.var).ok_or(Rule::Allocation)?;
+        for step in &place.moves {
+            match step {
+                Move::Offset(cells) => view.first.offset += cells,
+                Move::Shape(spans) => spans.iter().for_each(|span| view.push(*span)),
+                Move::Within(indices) => {
+                    view.first = self.index(view.first, indices.iter().map(|(span, at)| (span, at)))?
+                }
+                Move::Follow => view = self.follow(view.first)?,
+                Move::Index(indices) => {
+                    view = View::scalar(self.index(view.first, view.dims().iter().zip(indices))?)
+                }
+                Move::Section(selectors) => view = self.section(view, selectors)?,
+                Move::Position(position) => {
+                    let steps = view
+                        .dims()
+                        .iter()
+                        .enumerate()
+                        .map(|(dim, span)| self.register(position + dim) as i32 * span.stride);
+                    view = View::scalar(view.first.plus(steps.sum::<i32>()));
+                }
+            }
+        }
+        Ok(view)
+    }
+
+    /// The target of the reference in a cell.
+    pub fn follow(&mut self, cell: Address) -> Result<View, Rule> {
+        self.load(cell)?;
+        let target =
+            self.memory.target(cell).filter(|target| self.memory[target.first.alloc].origin != Origin::Freed);
+        target.ok_or(Rule::Allocation)
+    }
+
+    #[inline]
+    fn index<'c>(
+        &mut self,
+        mut first: Address,
+        indices: impl Iterator<Item = (&'c Span, &'c Value)>,
+    ) -> Result<Address, Rule> {
+        for (span, index) in indices {
+            first.offset += offset(span, self.eval(index)?)?;
+        }
+        Ok(first)
+    }
+
+    fn section(&mut self, whole: View, selectors: &[Selector]) -> Result<View, Rule> {
+        let mut view = View::scalar(whole.first);
+        for (span, selector) in whole.dims().iter().zip(selectors) {
+            match selector {
+                Selector::At(index) => view.first.offset += offset(span, self.eval(index)?)?,
+                Selector::All => view.push(Span { lower: 1, ..*span }),
+                Selector::Range { first, count, stride } => {
+                    let (first, count) = (self.eval(first)?, self.eval(count)?);
+                    if count == 0 {
+                        Rule::Bounds
+                            .require(first == i64::from(span.lower) || offset(span, first).is_ok())?;
+                    } else {
+                        Rule::Bounds.require(count > 0)?;
+                        offset(span, first + (count - 1) * stride)?;
+                        view.first.offset += offset(span, first)?;
+                    }
+                    let stride = if count > 1 { span.stride * *stride as i32 } else { span.stride };
+                    view.push(Span { lower: 1, extent: count as i32, stride });
+                }
+            }
+        }
+        Ok(view)
+    }
+}
+
+#[inline]
+fn offset(span: &Span, index: i64) -> Result<i32, Rule> {
+    let position = index - i64::from(span.lower);
+    Rule::Bounds
+        .require((0..i64::from(span.extent)).contains(&position))
+        .map(|()| position as i32 * span.stride)
+}
+
+/// A sum that a compiler may take in any order.
+struct Sum {
+    ty: Scalar,
+    total: i64,
+    bound: u64,
+}
+
+impl Sum {
+    fn new(ty: Scalar) -> Self {
+        Self { ty, total: 0, bound: 0 }
+    }
+
+    fn add(&mut self, term: i64) -> Result<(), Rule> {
+        let addition = Combination { combiner: Combiner::Add, ty: self.ty };
+        self.bound = arithmetic::any_order(addition, self.bound, arithmetic::magnitude(self.ty, term))?;
+        self.total = arithmetic::binary(BinaryOp::Add, self.ty, self.total, term)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,248 @@
+//! Executes operations, and those of the base languages in particular.
+
+use std::fmt::Write;
+
+use super::{
+    Refusal, Rule,
+    access::Guard,
+    arithmetic,
+    machine::Machine,
+    memory::{Origin, State},
+};
+use crate::{
+    ir::{Digest, NodeId, Scalar},
+    resolve::core::{Atomic, Change, Combination, Extents, Instruction, Op, Place, Range, Value},
+};
+
+impl Machine {
+    pub fn execute(&mut self, code: &[Instruction]) -> Result<(), Refusal> {
+        for Instruction { node, op } in code {
+            self.step(*node, op).map_err(|refusal| refusal.at(*node))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn step(&mut self, node: NodeId, op: &Op) -> Result<(), Refusal> {
+        match op {
+            Op::Store(stores) => self.assign(stores)?,
+            Op::Accumulate(place, combination, value) => self.update(place, *combination, value)?,
+            Op::If(condition, then, otherwise) => {
+                let branch = if self.eval(condition)? != 0 { then } else { otherwise };
+                self.execute(branch)?;
+            }
+            Op::Loop(range, body) => self.repeat(range, body)?,
+            Op::Fork { team, privates, body } => self.fork(*team, privates, body)?,
+            Op::Share(share) => self.share(share)?,
+            Op::Critical(body) => {
+                self.teams.in_critical = true;
+                self.execute(body)?;
+                self.teams.in_critical = false;
+            }
+            Op::Region(region) => self.region(region)?,
+            _ => self.flat_step(node, op)?,
+        }
+        Ok(())
+    }
+
+    /// The rarer operations, none of which has a body.
+    fn flat_step(&mut self, node: NodeId, op: &Op) -> Result<(), Rule> {
+        match op {
+            Op::Elementwise { target, operands, mask, value } => {
+                self.assign_array(target, operands, mask.as_ref(), value)
+            }
+            Op::Fill { target, ty, start, period } => self.fill(target, *ty, *start, *period),
+            Op::CopyRecord { target, source, cells } => {
+                let (to, from) = (self.address(target)?, self.address(source)?);
+                self.spend(*cells)?;
+                // C leaves a copy of undefined members unspecified, and Fortran forbids it.
+                (0..*cells as i32).try_for_each(|cell| {
+                    self.load(from.plus(cell)).and_then(|value| self.store(to.plus(cell), value))
+                })
+            }
+            Op::AtLeast(value, least) => Rule::ClauseItem.require(self.eval(value)? >= *least),
+            Op::Mention(place) => self.locate(place).and_then(|view| self.check_within(view)),
+            Op::Atomic(atomic) => self.atomic(atomic),
+            Op::Barrier => {
+                self.teams.barrier();
+                Ok(())
+            }
+            Op::Bind { bindings, reaches } => self.bind(bindings, reaches.as_deref()),
+            Op::Leave(result) => self.leave(result.as_ref()),
+            Op::Allocate { pointer, bounds, layout, mirrored } => {
+                self.allocate(pointer, bounds, layout, *mirrored)
+            }
+            Op::Deallocate { pointer, mirrored } => self.deallocate(pointer, *mirrored),
+            Op::Point(pointer, target) => self.point(pointer, target.as_ref()),
+            Op::Observe { label, data, ty, digest } => {
+                let number = self.observe(data, *ty, *digest)?;
+                self.print(node, label, number);
+                Ok(())
+            }
+            Op::ObservePresence { label, item } => {
+                let present = self.is_present(item)?;
+                self.print(node, label, present.into());
+                Ok(())
+            }
+            Op::Memory(routine) => self.memory_routine(routine),
+            Op::Hold { condition, items } => self.hold(condition.as_ref(), items),
+            Op::Release => self.release(),
+            Op::Enter(items) => self.enter_data(items),
+            Op::Exit(items) => self.exit_data(items),
+            Op::Update { items, absent_ok } => self.update_data(items, *absent_ok),
+            Op::BeginTask(schedule) => self.begin_task(schedule),
+            Op::EndTask => self.end_task(),
+            Op::HostTeam { starts } => self.queues.host_team(*starts),
+            Op::Init => self.init(),
+            Op::Shutdown => self.shutdown(),
+            Op::SetQueue(queue) => self.set_queue(queue.as_ref()),
+            _ => Err(Rule::Malformed),
+        }
+    }
+
+    #[inline]
+    fn assign(&mut self, stores: &[(Place, Value)]) -> Result<(), Rule> {
+        let Some(((place, value), rest)) = stores.split_first() else { return Ok(()) };
+        let (value, address) = (self.eval(value)?, self.address(place)?);
+        if !rest.is_empty() {
+            self.assign(rest)?;
+        }
+        self.store(address, value)
+    }
+
+    fn update(&mut self, place: &Place, combination: Combination, value: &Value) -> Result<(), Rule> {
+        let (value, address) = (self.eval(value)?, self.address(place)?);
+        let guard = if self.teams.in_critical { Guard::Critical(combination.combiner) } else { Guard::None };
+        if guard == Guard::None
+            && !matches!(self.memory[address.alloc].origin, Origin::Reduction(_))
+            && !combination.ty.is_real()
+        {
+            // In program order an integer may wrap or come back into range; a real may be reassociated.
+            let old = self.load(address)?;
+            return self.store(
+                address,
+                arithmetic::binary(combination.combiner.operator(), combination.ty, old, value)?,
+            );
+        }
+        self.accumulate(
+            address,
+            combination,
+            Some(value),
+            arithmetic::magnitude(combination.ty, value),
+            guard,
+        )
+    }
+
+    /// A loop's first value and number of iterations. The counter must fit its type one step on.
+    pub fn trip_count(&mut self, range: &Range) -> Result<(i64, i64), Rule> {
+        let (first, last) = (self.eval(&range.first)?, self.eval(&range.last)?);
+        Rule::Overflow
+            .require(Scalar::I32.holds(last + range.step) && Scalar::I32.holds(last - first + range.step))?;
+        Ok((first, ((last - first + range.step) / range.step).max(0)))
+    }
+
+    fn repeat(&mut self, range: &Range, body: &[Instruction]) -> Result<(), Refusal> {
+        let (first, count) = self.trip_count(range)?;
+        let last = self.eval(&range.last)?;
+        self.spend(count as usize)?;
+        self.iterations += count as u64;
+        let outer = self.register(range.counter);
+        for trip in 0..count {
+            self.set_register(range.counter, first + trip * range.step);
+            self.execute(body)?;
+            // C tests the bound again, and Fortran does not.
+            Rule::LoopForm.require(self.eval(&range.last)? == last)?;
+        }
+        self.set_register(range.counter, outer);
+        Ok(())
+    }
+
+    fn assign_array(
+        &mut self,
+        target: &Place,
+        operands: &[Extents],
+        mask: Option<&Value>,
+        value: &Value,
+    ) -> Result<(), Rule> {
+        let shape = self.shape(target)?;
+        self.conforming(Some(shape), operands)?;
+        let mut values = Vec::new();
+        self.at_each_position(shape, 0, |machine| {
+            let chosen = mask.map_or(Ok(1), |mask| machine.eval(mask))? != 0;
+            values.push(chosen.then_some(machine.eval(value)?));
+            Ok(())
+        })?;
+        let elements = self.locate(target)?.elements();
+        elements
+            .zip(values)
+            .try_for_each(|(address, value)| value.map_or(Ok(()), |value| self.store(address, value)))
+    }
+
+    fn fill(&mut self, target: &Place, ty: Scalar, start: i64, period: i64) -> Result<(), Rule> {
+        let view = self.locate(target)?;
+        self.spend(view.count())?;
+        let fits = |value| ty == Scalar::Logical || ty.holds(value);
+        let mut values = (start..start + period).cycle();
+        view.elements().try_for_each(|address| {
+            let value = values.next().unwrap_or(start);
+            Rule::Overflow.require(fits(value))?;
+            self.store(address, if ty == Scalar::Logical { value & 1 } else { ty.encode(value, 0) })
+        })
+    }
+
+    fn atomic(&mut self, Atomic { x, change, capture }: &Atomic) -> Result<(), Rule> {
+        let x = self.address(x)?;
+        Rule::PartialReduction.require(!matches!(self.memory[x.alloc].origin, Origin::Reduction(_)))?;
+        self.guarded = Some(x);
+        let value = change.as_ref().map(|(_, value)| self.eval(value)).transpose()?.unwrap_or_default();
+        let expected = match change {
+            Some((Change::WriteIfEqual(expected), _)) => Some(self.eval(expected)?),
+            _ => None,
+        };
+        let v = capture.as_ref().map(|(v, before)| self.address(v).map(|v| (v, *before))).transpose()?;
+        Rule::AtomicForm.require(v.is_none_or(|(v, _)| v != x))?;
+        self.guarded = None;
+
+        // A value that is looked at depends on the order, so it is a plain read.
+        let old = if v.is_some() || expected.is_some() { self.load(x)? } else { 0 };
+        match change {
+            Some((Change::Combine(combination), _)) => {
+                let magnitude = arithmetic::magnitude(combination.ty, value);
+                self.accumulate(
+                    x,
+                    *combination,
+                    Some(value),
+                    magnitude,
+                    Guard::Atomic(combination.combiner),
+                )?;
+            }
+            Some(_) if expected.is_none_or(|expected| expected == old) => {
+                self.put(x, value, State::Current, Guard::AtomicWrite)?
+            }
+            _ => {}
+        }
+        match v {
+            Some((v, before)) => self.store(v, if before { old } else { self.memory.get(x)?.0 }),
+            None => Ok(()),
+        }
+    }
+
+    fn observe(&mut self, data: &Place, ty: Scalar, digest: Digest) -> Result<i64, Rule> {
+        let view = self.locate(data)?;
+        self.spend(view.count())?;
+        let digest = if view.rank == 0 { Digest::Sum } else { digest };
+        let mut bound = 0_u64;
+        let number = view.elements().try_fold(0, |so_far, address| {
+            let value = self.load(address)?;
+            bound = bound.saturating_add(arithmetic::magnitude(ty, value));
+            arithmetic::digest(digest, so_far, ty, value)
+        })?;
+        Rule::Overflow.require(digest != Digest::Sum || view.rank == 0 || bound < 1 << 60).map(|()| number)
+    }
+
+    fn print(&mut self, node: NodeId, label: &str, number: i64) {
+        // Writing to a string cannot fail.
+        let _ = writeln!(self.output, "{label} {number}");
+        self.observations.push(node);
+    }
+}

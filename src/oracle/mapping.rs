@@ -1,0 +1,510 @@
+//! The table of present data: reference counts, transfers and attachments.
+//!
+//! An allocation has at most one mapping at a time, so two parts of an array are never present
+//! apart: the specifications allow that, but not much may then be done with the array.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+
+use super::{
+    Rule,
+    expand::{Entry, Reason},
+    machine::Machine,
+    memory::{Address, AllocId, Side, State, Twin, View},
+};
+use crate::{
+    ir::{Indirection, Trait, VarId},
+    resolve::core::{Action, Item, Layout, Presence, Value},
+};
+
+/// What is known of one allocation's device copy. Offsets are the host's.
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    pub cells: Range<i32>,
+    /// OpenMP has one count, which is kept as the dynamic one.
+    pub structured: u32,
+    pub dynamic: u32,
+    /// Made by a declaration or a routine, so that no count ends it.
+    pub permanent: bool,
+    /// Whether it was made from members of a record.
+    members: bool,
+    /// Cells that are mapped only as the way to an item, which not every implementation does.
+    pub base_pointers: Vec<i32>,
+    /// The attachment count of each reference that has ever had one.
+    attachments: BTreeMap<i32, u32>,
+    /// How many attached references point into it.
+    pointed_to: u32,
+    /// The Fortran pointer that each `enter data` named it through.
+    through: Vec<Option<VarId>>,
+}
+
+impl Mapping {
+    /// Whether a reference in it, or to it, is attached.
+    pub fn is_attached(&self) -> bool {
+        self.pointed_to > 0 || self.attachments.values().any(|count| *count > 0)
+    }
+}
+
+/// What a data region must undo.
+#[derive(Clone, Debug, Default)]
+pub struct Held {
+    entries: Vec<Entry>,
+    /// Items whose mappers run again at the end, and what they gave at the start.
+    with_mappers: Vec<(Item, Vec<Entry>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lifetime {
+    Structured,
+    Dynamic,
+}
+
+impl Machine {
+    pub fn hold(&mut self, condition: Option<&Value>, items: &[Item]) -> Result<(), Rule> {
+        let mut held = Held::default();
+        if condition.map_or(Ok(1), |condition| self.eval(condition))? != 0 {
+            self.use_device()?;
+            held.with_mappers = self.mapper_results(items)?;
+            let entries = self.expand(items, true)?;
+            held.entries = self.map(entries, Lifetime::Structured)?;
+            self.protect(&held.entries, 1);
+        }
+        self.held.push(held);
+        Ok(())
+    }
+
+    pub fn release(&mut self) -> Result<(), Rule> {
+        let Held { entries, with_mappers } = self.held.pop().ok_or(Rule::Malformed)?;
+        self.protect(&entries, -1);
+        self.unmap(&entries, Lifetime::Structured)?;
+        self.check_mapper_results(&with_mappers)
+    }
+
+    pub fn enter_data(&mut self, items: &[Item]) -> Result<(), Rule> {
+        self.use_device()?;
+        let entries = self.expand(items, true)?;
+        self.map(entries, Lifetime::Dynamic).map(drop)
+    }
+
+    pub fn exit_data(&mut self, items: &[Item]) -> Result<(), Rule> {
+        self.use_device()?;
+        let (with_mappers, entries) = (self.mapper_results(items)?, self.expand(items, false)?);
+        self.unmap(&entries, Lifetime::Dynamic)?;
+        self.check_mapper_results(&with_mappers)
+    }
+
+    fn mapper_results(&mut self, items: &[Item]) -> Result<Vec<(Item, Vec<Entry>)>, Rule> {
+        items
+            .iter()
+            .filter(|item| item.parts.is_some())
+            .map(|item| Ok((item.clone(), self.expand_motion(item)?)))
+            .collect()
+    }
+
+    /// A mapper may read its lengths at any time, so copying back must not change them.
+    fn check_mapper_results(&mut self, results: &[(Item, Vec<Entry>)]) -> Result<(), Rule> {
+        results
+            .iter()
+            .try_for_each(|(item, entries)| Rule::ClauseItem.require(self.expand_motion(item)? == *entries))
+    }
+
+    /// Applies or lifts `readonly`, on both copies.
+    fn protect(&mut self, entries: &[Entry], change: i32) {
+        for entry in entries.iter().filter(|entry| entry.action.read_only) {
+            for alloc in self.memory[entry.alloc].twin.map(|twin| twin.alloc).into_iter().chain([entry.alloc])
+            {
+                self.memory[alloc].read_only = self.memory[alloc].read_only.saturating_add_signed(change);
+            }
+        }
+    }
+
+    pub fn update_data(&mut self, items: &[Item], absent_ok: bool) -> Result<(), Rule> {
+        self.use_device()?;
+        let mut moved: Vec<Entry> = Vec::new();
+        for item in items {
+            let entries = self.expand_motion(item)?;
+            // OpenMP gives the clauses no order.
+            Rule::Overlap.require(entries.iter().all(|entry| {
+                moved.iter().all(|other| other.alloc != entry.alloc || !overlap(&other.cells, &entry.cells))
+            }))?;
+            for entry in &entries {
+                if !self.covers(entry.alloc, &entry.cells)? {
+                    Rule::NotPresent.require(absent_ok && entry.action.presence != Presence::Require)?;
+                    self.traits.insert(Trait::AbsentItem);
+                    continue;
+                }
+                let moves = entry.action.to || entry.action.from;
+                // What an update does to a Fortran member's descriptor and target is unsettled.
+                Rule::Attachment.require(
+                    !(moves && self.is_fortran())
+                        || self.memory[entry.alloc].references(entry.cells.clone()).is_empty(),
+                )?;
+                if moves {
+                    self.transfer(entry, if entry.action.to { Side::Device } else { Side::Host })?;
+                }
+            }
+            moved.extend(entries);
+        }
+        Ok(())
+    }
+
+    /// Whether host cells are all present, or none; anything between is refused.
+    pub fn covers(&mut self, alloc: AllocId, cells: &Range<i32>) -> Result<bool, Rule> {
+        self.touch(alloc, cells.clone(), false)?;
+        self.memory.get(Address { alloc, offset: cells.start })?;
+        let Some(twin) = self.memory[alloc].twin else { return Ok(false) };
+        let copy = self.memory[twin.alloc]
+            .states
+            .get((cells.start + twin.shift) as usize..(cells.end + twin.shift) as usize);
+        Rule::PartlyPresent
+            .require(copy.is_some_and(|states| !states.contains(&State::Absent)))
+            .map(|()| true)
+    }
+
+    /// The device's copy of host data that is wholly present.
+    pub fn device_view(&mut self, view: View, cells: usize) -> Result<Option<View>, Rule> {
+        let cells = view.contiguous(cells)?;
+        Rule::Unmapped.require(self.memory[view.first.alloc].side == Side::Host && !cells.is_empty())?;
+        let present = self.covers(view.first.alloc, &cells)?;
+        Ok(self.memory[view.first.alloc].twin.filter(|_| present).map(|twin| view.through(twin)))
+    }
+
+    fn mapping(&mut self, alloc: AllocId) -> Result<&mut Mapping, Rule> {
+        self.memory[alloc].mapping.as_deref_mut().ok_or(Rule::NotPresent)
+    }
+
+    /// Maps the entries, and gives those that took effect.
+    fn map(&mut self, mut entries: Vec<Entry>, lifetime: Lifetime) -> Result<Vec<Entry>, Rule> {
+        let mut created = BTreeSet::new();
+        let mut skipped = BTreeSet::new();
+        for (alloc, group) in groups(&mut entries)? {
+            if self.memory[alloc].twin.is_some() {
+                self.remap(alloc, group, lifetime)?;
+            } else if group.iter().all(|entry| entry.action.presence == Presence::Ignore) {
+                self.touch(alloc, span(group), false)?;
+                skipped.insert(alloc);
+                continue;
+            } else {
+                self.create_copy(alloc, group)?;
+                created.insert(alloc);
+            }
+            let structured = lifetime == Lifetime::Structured && !self.is_openmp();
+            let mapping = self.mapping(alloc)?;
+            *if structured { &mut mapping.structured } else { &mut mapping.dynamic } += 1;
+            if lifetime == Lifetime::Dynamic {
+                mapping.through.push(group[0].through);
+            }
+            for entry in group
+                .iter()
+                .filter(|entry| entry.action.to && (entry.action.always || created.contains(&alloc)))
+            {
+                self.transfer(entry, Side::Device)?;
+            }
+        }
+        entries.retain(|entry| entry.action.pointer_only || !skipped.contains(&entry.alloc));
+        entries.iter().try_for_each(|entry| self.attach(entry, &created))?;
+        Ok(entries)
+    }
+
+    fn remap(&mut self, alloc: AllocId, group: &mut [Entry], lifetime: Lifetime) -> Result<(), Rule> {
+        let mapping = self.mapping(alloc)?.clone();
+        for entry in group.iter_mut() {
+            let inside = entry.cells.start <= mapping.cells.start && mapping.cells.end <= entry.cells.end;
+            let partial = inside
+                && entry.cells != mapping.cells
+                && !mapping.members
+                && entry.action.presence == Presence::Create;
+            if entry.action.implicit && partial && self.is_openmp() {
+                entry.cells = mapping.cells.clone();
+                self.traits.insert(Trait::PartialImplicitMap);
+            }
+            self.covers(alloc, &entry.cells)?;
+            let counts_on_pointer = mapping.base_pointers.iter().any(|cell| entry.cells.contains(cell));
+            Rule::PartlyPresent.require(entry.reason == Reason::BasePointer || !counts_on_pointer)?;
+        }
+        self.traits.insert(Trait::Remap);
+        self.check_dynamic_count(alloc, group, lifetime)
+    }
+
+    /// Implementations count members and sections apart or together, so `enter data` and
+    /// `exit data` must not be able to tell.
+    fn check_dynamic_count(
+        &mut self,
+        alloc: AllocId,
+        group: &[Entry],
+        lifetime: Lifetime,
+    ) -> Result<(), Rule> {
+        if lifetime == Lifetime::Structured {
+            return Ok(());
+        }
+        // The count changes when an OpenMP task runs, which may be later.
+        self.touch(alloc, span(group), self.is_openmp())?;
+        let single = group.iter().filter(|entry| entry.reason != Reason::InElement).count() == 1;
+        let members = self.mapping(alloc)?.members;
+        Rule::PartlyPresent.require(if members { self.names_all(alloc, group) } else { single })
+    }
+
+    fn names_all(&self, alloc: AllocId, group: &[Entry]) -> bool {
+        let named: usize = group
+            .iter()
+            .filter(|entry| entry.reason != Reason::InElement)
+            .map(|entry| entry.cells.len())
+            .sum();
+        let copy = self.memory[alloc].twin.map(|twin| &self.memory[twin.alloc].states);
+        copy.is_some_and(|states| states.iter().filter(|state| **state != State::Absent).count() == named)
+    }
+
+    fn create_copy(&mut self, alloc: AllocId, group: &[Entry]) -> Result<(), Rule> {
+        Rule::NotPresent.require(group.iter().all(|entry| entry.action.presence == Presence::Create))?;
+        let own: Vec<&Entry> = group.iter().filter(|entry| entry.reason != Reason::InElement).collect();
+        let container = own.first().and_then(|entry| entry.container);
+        Rule::Overlap.require(
+            own.len() == 1 || own.iter().all(|entry| container.is_some() && entry.container == container),
+        )?;
+        let cells = span(group);
+        self.touch(alloc, cells.clone(), true)?;
+        self.spend(cells.len())?;
+        let copy = self.memory.allocate(&Layout::scalar(), cells.len(), Side::Device, 0)?.alloc;
+        self.memory[copy].states.fill(State::Absent);
+        for entry in &own {
+            // With `zero`, shared memory would keep its values.
+            let state = if entry.action.zero { State::Stale } else { State::Undefined };
+            Rule::Attachment.require(
+                !entry.action.zero || self.memory[alloc].references(entry.cells.clone()).is_empty(),
+            )?;
+            self.memory[copy].states[(entry.cells.start - cells.start) as usize..][..entry.cells.len()]
+                .fill(state);
+        }
+        let base_pointers = own
+            .iter()
+            .filter(|entry| entry.reason == Reason::BasePointer)
+            .map(|entry| entry.cells.start)
+            .collect();
+        self.pair(
+            alloc,
+            copy,
+            Mapping { cells, members: container.is_some(), base_pointers, ..Mapping::default() },
+        );
+        Ok(())
+    }
+
+    /// Makes `copy` the device's copy of some of `host`.
+    pub fn pair(&mut self, host: AllocId, copy: AllocId, mapping: Mapping) {
+        self.memory[host].twin = Some(Twin { alloc: copy, shift: -mapping.cells.start });
+        self.memory[copy].twin = Some(Twin { alloc: host, shift: mapping.cells.start });
+        self.memory[host].mapping = Some(Box::new(mapping));
+    }
+
+    /// Ends a mapping, and gives the device's storage.
+    pub fn unpair(&mut self, host: AllocId) -> Result<AllocId, Rule> {
+        let cells = self.mapping(host)?.cells.clone();
+        self.touch(host, cells, true)?;
+        let copy = self.memory[host].twin.take().ok_or(Rule::NotPresent)?.alloc;
+        (self.memory[host].mapping, self.memory[copy].twin) = (None, None);
+        Ok(copy)
+    }
+
+    fn unmap(&mut self, entries: &[Entry], lifetime: Lifetime) -> Result<(), Rule> {
+        let mut entries = entries.to_vec();
+        let structured = lifetime == Lifetime::Structured && !self.is_openmp();
+        let counted = |machine: &Self, alloc: AllocId| {
+            let mapping = machine.memory[alloc].mapping.as_ref();
+            mapping
+                .is_some_and(|mapping| if structured { mapping.structured > 0 } else { mapping.dynamic > 0 })
+        };
+        for entry in &entries {
+            if entry.action.pointer_only || counted(self, entry.alloc) {
+                self.detach(entry)?;
+            }
+        }
+        for (alloc, group) in groups(&mut entries)? {
+            let mut present = true;
+            for entry in group.iter() {
+                present &= self.covers(alloc, &entry.cells)?;
+                Rule::NotPresent.require(present || entry.action.presence != Presence::Require)?;
+            }
+            let permanent = present && self.mapping(alloc)?.permanent;
+            if !present || (!counted(self, alloc) && !permanent) {
+                self.traits.insert(Trait::AbsentItem);
+                continue;
+            }
+            self.check_dynamic_count(alloc, group, lifetime)?;
+            let (openmp, names_all) = (self.is_openmp(), self.names_all(alloc, group));
+            let mapping = self.mapping(alloc)?;
+            if lifetime == Lifetime::Dynamic {
+                // A pointer's descriptor would stay on the device.
+                Rule::Attachment
+                    .require(mapping.through.pop().is_none_or(|through| through == group[0].through))?;
+                Rule::StillMapped
+                    .require(openmp || !permanent || (mapping.dynamic > 0 && !group[0].action.force))?;
+            }
+            let count = if structured { &mut mapping.structured } else { &mut mapping.dynamic };
+            *count = if group.iter().any(|entry| entry.action.force) { 0 } else { count.saturating_sub(1) };
+            let ends = mapping.structured + mapping.dynamic == 0 && !permanent;
+            Rule::Attachment.require(!ends || !mapping.is_attached())?;
+            // Only OpenMP says what becomes of the rest of an array.
+            Rule::PartlyPresent.require(
+                !ends || names_all || (openmp && group.iter().all(|entry| entry.container.is_none())),
+            )?;
+            for entry in group.iter().filter(|entry| entry.action.from && (ends || entry.action.always)) {
+                self.transfer(entry, Side::Host)?;
+            }
+            if ends {
+                let copy = self.unpair(alloc)?;
+                self.memory.free(copy);
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies an entry's cells, with what is known of their values, to one side.
+    pub fn transfer(&mut self, entry: &Entry, to: Side) -> Result<(), Rule> {
+        let twin = self.memory[entry.alloc].twin.ok_or(Rule::NotPresent)?;
+        self.touch(entry.alloc, entry.cells.clone(), true)?;
+        self.spend(entry.cells.len())?;
+        let destination = if to == Side::Host { entry.alloc } else { twin.alloc };
+        Rule::ReadOnly.require(self.memory[destination].read_only == 0)?;
+        let mut references = self.memory[entry.alloc].references(entry.cells.clone()).into_iter().peekable();
+        for offset in entry.cells.clone() {
+            let host = Address { alloc: entry.alloc, offset };
+            let (from, into) =
+                if to == Side::Host { (host.through(twin), host) } else { (host, host.through(twin)) };
+            let (value, mut state) = self.memory.get(from)?;
+            if let Some((_, kind)) = references.next_if(|(reference, _)| *reference == offset) {
+                let attached = self.mapping(entry.alloc)?.attachments.get(&offset).copied();
+                // OpenMP's transfers leave attached pointers alone; OpenACC's overwrite them.
+                Rule::Attachment.require(self.is_openmp() || attached.unwrap_or(0) == 0)?;
+                if attached.is_some_and(|count| count > 0 || to == Side::Host) {
+                    continue;
+                }
+                if kind == Indirection::Pointer && self.is_fortran() && self.is_openmp() {
+                    state = State::Undefined;
+                }
+                Rule::Attachment.require(kind == Indirection::Pointer || state == State::Current)?;
+            }
+            self.memory.set(into, value, state);
+        }
+        Ok(())
+    }
+
+    fn attach(&mut self, entry: &Entry, created: &BTreeSet<AllocId>) -> Result<(), Rule> {
+        let Some(cell) = entry.base else { return Ok(()) };
+        // OpenACC does nothing if either end is absent, but implementations stop with an error.
+        Rule::Attachment.require(self.covers(cell.alloc, &(cell.offset..cell.offset + 1))?)?;
+        let twin = self.memory[entry.alloc].twin.ok_or(Rule::Attachment)?;
+        if entry.action.pointer_only {
+            Rule::Attachment.require(self.mapping(entry.alloc)?.cells.contains(&entry.cells.start))?;
+        }
+        let (openmp, parent_is_new) = (self.is_openmp(), created.contains(&cell.alloc));
+        let count = self.mapping(cell.alloc)?.attachments.entry(cell.offset).or_default();
+        *count += 1;
+        if *count > 1 {
+            return Ok(());
+        }
+        let attaches =
+            !openmp || parent_is_new || (created.contains(&entry.alloc) && entry.reason != Reason::Deep);
+        Rule::Attachment.require(attaches)?;
+        self.traits.insert(Trait::Attachment);
+        self.mapping(entry.alloc)?.pointed_to += 1;
+        let target = self.memory.target(cell).ok_or(Rule::Attachment)?;
+        let value = self.memory.describe(target.through(twin));
+        self.set_device_reference(cell, value)
+    }
+
+    fn detach(&mut self, entry: &Entry) -> Result<(), Rule> {
+        let Some(cell) = entry.base else { return Ok(()) };
+        let openmp = self.is_openmp();
+        let Some(mapping) = self.memory[cell.alloc].mapping.as_mut() else {
+            return Rule::Attachment.require(!entry.action.pointer_only);
+        };
+        let Some(count) = mapping.attachments.get_mut(&cell.offset).filter(|count| **count > 0) else {
+            return Ok(());
+        };
+        // `finalize` on data zeroes the attachment count in some implementations only.
+        Rule::Attachment
+            .require(!entry.action.force || entry.action.pointer_only || openmp || *count == 1)?;
+        *count = if entry.action.force { 0 } else { *count - 1 };
+        if *count > 0 {
+            return Ok(());
+        }
+        self.mapping(entry.alloc)?.pointed_to -= 1;
+        self.set_device_reference(cell, self.memory.get(cell)?.0)
+    }
+
+    fn set_device_reference(&mut self, cell: Address, value: i64) -> Result<(), Rule> {
+        self.touch(cell.alloc, cell.offset..cell.offset + 1, true)?;
+        let twin = self.memory[cell.alloc].twin.ok_or(Rule::Attachment)?;
+        self.memory.set(cell.through(twin), value, State::Current);
+        Ok(())
+    }
+
+    /// Whether the host may change the reference in a cell.
+    pub fn may_change_reference(&self, cell: Address) -> bool {
+        self.memory[cell.alloc]
+            .mapping
+            .as_ref()
+            .is_none_or(|mapping| mapping.permanent && !mapping.is_attached())
+    }
+
+    /// Gives a declared global its device copy for the whole run.
+    pub fn declare_on_device(&mut self, alloc: AllocId, with_values: bool) -> Result<(), Rule> {
+        let entry = self.whole(alloc, None);
+        Rule::Declaration.require(!entry.cells.is_empty())?;
+        self.create_copy(alloc, std::slice::from_ref(&entry))?;
+        self.mapping(alloc)?.permanent = true;
+        if with_values { self.transfer(&entry, Side::Device) } else { Ok(()) }
+    }
+
+    /// Makes or ends the device copy that OpenACC's `declare create` gives an allocatable.
+    pub fn mirror(&mut self, cell: Address, target: View, starts: bool) -> Result<(), Rule> {
+        self.use_device()?;
+        let entry = self.whole(target.first.alloc, Some(cell));
+        Rule::Allocation.require(!entry.cells.is_empty())?;
+        if starts {
+            self.map(vec![entry], Lifetime::Dynamic).map(drop)
+        } else {
+            self.unmap(&[entry], Lifetime::Dynamic)
+        }
+    }
+
+    fn whole(&self, alloc: AllocId, base: Option<Address>) -> Entry {
+        let cells = 0..self.memory[alloc].values.len() as i32;
+        Entry {
+            alloc,
+            cells,
+            action: Action::default(),
+            base,
+            container: None,
+            through: None,
+            reason: Reason::Listed,
+        }
+    }
+}
+
+/// The entries that map data, by allocation. Those of one construct may not share cells.
+fn groups(entries: &mut [Entry]) -> Result<Vec<(AllocId, &mut [Entry])>, Rule> {
+    entries.sort_by_key(|entry| {
+        (entry.action.pointer_only, entry.alloc, entry.reason == Reason::InElement, entry.cells.start)
+    });
+    let data = entries.iter().take_while(|entry| !entry.action.pointer_only).count();
+    let groups: Vec<_> = entries[..data]
+        .chunk_by_mut(|a, b| a.alloc == b.alloc)
+        .map(|group| (group[0].alloc, group))
+        .collect();
+    let clash = |pair: &[Entry]| {
+        (pair[0].reason == Reason::InElement) == (pair[1].reason == Reason::InElement)
+            && overlap(&pair[0].cells, &pair[1].cells)
+    };
+    Rule::Overlap.require(!groups.iter().any(|(_, group)| group.windows(2).any(clash))).map(|()| groups)
+}
+
+fn span(group: &[Entry]) -> Range<i32> {
+    let cells = || group.iter().map(|entry| &entry.cells);
+    cells().map(|cells| cells.start).min().unwrap_or(0)..cells().map(|cells| cells.end).max().unwrap_or(0)
+}
+
+pub fn overlap(a: &Range<i32>, b: &Range<i32>) -> bool {
+    a.start < b.end && b.start < a.end
+}

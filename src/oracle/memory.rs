@@ -1,0 +1,297 @@
+//! Storage: allocations of cells on the host or the device, and views of them.
+
+use std::{
+    ops::{Index, IndexMut, Range},
+    rc::Rc,
+};
+
+use super::{Rule, access::Shadow, mapping::Mapping};
+use crate::{
+    ir::Indirection,
+    resolve::core::{Combination, Layout, MAX_RANK, Span},
+};
+
+/// Enough for a few arrays of 10^7 elements, within 1 GiB.
+const MAX_LIVE_CELLS: usize = 45_000_000;
+
+/// The value of a reference that points nowhere; any other is an index into the descriptors.
+pub const NULL: i64 = -1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct AllocId(u32);
+
+/// One cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Address {
+    pub alloc: AllocId,
+    pub offset: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Host,
+    Device,
+}
+
+/// What may be known of a cell's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Current,
+    /// The other copy was written since: the value holds on separate memory only.
+    Stale,
+    Undefined,
+    /// A gap between the mapped members of a record.
+    Absent,
+    /// An OpenACC reduction may update it at any time until the region ends.
+    Reducing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A variable, a private copy or a mapped copy.
+    Plain,
+    /// From `allocate`, `malloc` or a device routine.
+    Heap,
+    /// A reduction's private copy; an undefined cell has had no contribution.
+    Reduction(Combination),
+    Freed,
+}
+
+/// The other copy of mapped storage. An offset there is the offset here plus `shift`.
+#[derive(Clone, Copy, Debug)]
+pub struct Twin {
+    pub alloc: AllocId,
+    pub shift: i32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Allocation {
+    pub values: Vec<i64>,
+    pub states: Vec<State>,
+    /// Empty until a team uses the allocation.
+    pub shadows: Vec<Shadow>,
+    /// For a reduction's copy: the largest that each cell could get in any order.
+    pub magnitudes: Vec<u64>,
+    pub layout: Rc<Layout>,
+    pub side: Side,
+    pub origin: Origin,
+    /// How many teams enclosed its creation: members of the last of them each have their own.
+    pub level: usize,
+    /// How many reasons there are not to write it.
+    pub read_only: u32,
+    pub twin: Option<Twin>,
+    /// On host storage that has a twin.
+    pub mapping: Option<Box<Mapping>>,
+}
+
+impl Allocation {
+    /// The references among the cells in `range`.
+    pub fn references(&self, range: Range<i32>) -> Vec<(i32, Indirection)> {
+        if self.layout.references.is_empty() {
+            return Vec::new();
+        }
+        let cells = self.layout.cells;
+        let elements = (range.start as usize / cells * cells..range.end as usize).step_by(cells);
+        let all = elements.flat_map(|first| {
+            self.layout.references.iter().map(move |(at, kind)| ((first + at) as i32, *kind))
+        });
+        all.filter(|(offset, _)| range.contains(offset)).collect()
+    }
+}
+
+/// An object or array within an allocation. Its first element may lie outside a device copy that
+/// holds only a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct View {
+    pub first: Address,
+    pub rank: u8,
+    pub spans: [Span; MAX_RANK],
+}
+
+impl View {
+    pub fn scalar(first: Address) -> Self {
+        Self { first, rank: 0, spans: Default::default() }
+    }
+
+    /// A contiguous array with these lower bounds and extents.
+    pub fn compact(first: Address, bounds: impl IntoIterator<Item = (i32, i32)>, cells: usize) -> Self {
+        let mut view = Self::scalar(first);
+        let mut stride = cells as i32;
+        for (lower, extent) in bounds {
+            view.push(Span { lower, extent, stride });
+            stride = stride.saturating_mul(extent);
+        }
+        view
+    }
+
+    pub fn push(&mut self, span: Span) {
+        self.spans[usize::from(self.rank)] = span;
+        self.rank += 1;
+    }
+
+    pub fn dims(&self) -> &[Span] {
+        &self.spans[..usize::from(self.rank)]
+    }
+
+    pub fn bounds(&self) -> impl Iterator<Item = (i32, i32)> {
+        self.dims().iter().map(|span| (span.lower, span.extent))
+    }
+
+    pub fn count(&self) -> usize {
+        self.dims().iter().map(|span| span.extent as usize).product()
+    }
+
+    /// The first cell of each element, in storage order.
+    pub fn elements(self) -> impl Iterator<Item = Address> {
+        let span = move |dim| {
+            if dim < self.rank {
+                self.spans[usize::from(dim)]
+            } else {
+                Span { lower: 0, extent: 1, stride: 0 }
+            }
+        };
+        let steps = move |dim| (0..span(dim).extent).map(move |position| position * span(dim).stride);
+        steps(2)
+            .flat_map(move |k| steps(1).flat_map(move |j| steps(0).map(move |i| self.first.plus(i + j + k))))
+    }
+
+    /// Its cells, if they have no gaps.
+    pub fn contiguous(&self, cells: usize) -> Result<Range<i32>, Rule> {
+        let mut length = cells as i32;
+        for span in self.dims() {
+            Rule::NotContiguous.require(span.extent <= 1 || span.stride == length || self.count() == 0)?;
+            length *= span.extent;
+        }
+        Ok(self.first.offset..self.first.offset + length)
+    }
+
+    /// The same data in the other copy.
+    pub fn through(self, twin: Twin) -> Self {
+        Self { first: self.first.through(twin), ..self }
+    }
+}
+
+impl Address {
+    pub fn plus(self, cells: i32) -> Self {
+        Self { offset: self.offset + cells, ..self }
+    }
+
+    pub fn through(self, twin: Twin) -> Self {
+        Self { alloc: twin.alloc, offset: self.offset + twin.shift }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    allocations: Vec<Allocation>,
+    /// Ids that nothing can point to any more.
+    reusable: Vec<AllocId>,
+    live_cells: usize,
+    /// What references point to.
+    pub descriptors: Vec<View>,
+}
+
+impl Memory {
+    /// New storage for `count` elements: undefined, with allocatables unallocated.
+    pub fn allocate(
+        &mut self,
+        layout: &Rc<Layout>,
+        count: usize,
+        side: Side,
+        level: usize,
+    ) -> Result<Address, Rule> {
+        let cells = count.saturating_mul(layout.cells);
+        self.live_cells = self.live_cells.saturating_add(cells);
+        Rule::TooLarge.require(self.live_cells <= MAX_LIVE_CELLS)?;
+        let allocation = Allocation {
+            values: vec![0; cells],
+            states: vec![State::Undefined; cells],
+            shadows: Vec::new(),
+            magnitudes: Vec::new(),
+            layout: layout.clone(),
+            side,
+            origin: Origin::Plain,
+            level,
+            read_only: 0,
+            twin: None,
+            mapping: None,
+        };
+        let references = allocation.references(0..cells as i32);
+        let alloc = match self.reusable.pop() {
+            Some(alloc) => {
+                self[alloc] = allocation;
+                alloc
+            }
+            None => {
+                self.allocations.push(allocation);
+                AllocId(self.allocations.len() as u32 - 1)
+            }
+        };
+        for (offset, _) in references.into_iter().filter(|(_, kind)| *kind == Indirection::Allocatable) {
+            self.set(Address { alloc, offset }, NULL, State::Current);
+        }
+        Ok(Address { alloc, offset: 0 })
+    }
+
+    pub fn free(&mut self, alloc: AllocId) {
+        let allocation = &mut self.allocations[alloc.0 as usize];
+        self.live_cells -= allocation.values.len();
+        (allocation.values, allocation.states, allocation.shadows) = Default::default();
+        allocation.origin = Origin::Freed;
+    }
+
+    /// Frees storage that no reference outlives.
+    pub fn recycle(&mut self, alloc: AllocId) {
+        self.free(alloc);
+        self.reusable.push(alloc);
+    }
+
+    /// A cell's contents, with no check but that it exists.
+    pub fn get(&self, address: Address) -> Result<(i64, State), Rule> {
+        let allocation = &self[address.alloc];
+        match allocation.states.get(address.offset as usize) {
+            Some(state) => Ok((allocation.values[address.offset as usize], *state)),
+            None if allocation.origin == Origin::Freed => Err(Rule::Allocation),
+            None => Err(Rule::Unmapped),
+        }
+    }
+
+    /// Sets a cell that is known to exist.
+    pub fn set(&mut self, address: Address, value: i64, state: State) {
+        let allocation = &mut self[address.alloc];
+        allocation.values[address.offset as usize] = value;
+        allocation.states[address.offset as usize] = state;
+    }
+
+    /// The value of a reference to `view`.
+    pub fn describe(&mut self, view: View) -> i64 {
+        self.descriptors.push(view);
+        self.descriptors.len() as i64 - 1
+    }
+
+    /// What the reference in a cell points to, if it is defined and not null.
+    pub fn target(&self, cell: Address) -> Option<View> {
+        match self.get(cell) {
+            Ok((value, State::Current)) => self.descriptors.get(usize::try_from(value).ok()?).copied(),
+            _ => None,
+        }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = AllocId> + use<> {
+        (0..self.allocations.len() as u32).map(AllocId)
+    }
+}
+
+impl Index<AllocId> for Memory {
+    type Output = Allocation;
+
+    fn index(&self, alloc: AllocId) -> &Allocation {
+        &self.allocations[alloc.0 as usize]
+    }
+}
+
+impl IndexMut<AllocId> for Memory {
+    fn index_mut(&mut self, alloc: AllocId) -> &mut Allocation {
+        &mut self.allocations[alloc.0 as usize]
+    }
+}

@@ -1,0 +1,87 @@
+//! The abstract offload machine: a program's one possible output, or the rule that it breaks.
+//!
+//! It uses no compiler. It runs one schedule, and checks along the way that no other schedule,
+//! and no sharing of storage between host and device, could give another result.
+
+mod access;
+mod arithmetic;
+mod eval;
+mod exec;
+mod expand;
+mod machine;
+mod mapping;
+mod memory;
+mod privates;
+mod queues;
+mod region;
+mod routines;
+mod scopes;
+mod session;
+mod teams;
+
+use std::collections::BTreeSet;
+
+pub(crate) use self::session::{Presence, Readable, Session, Survey};
+use crate::ir::{NodeId, Program, Scope, Trait};
+pub use crate::resolve::{Refusal, Rule};
+
+/// A program that is legal and has exactly one output. Only [`check`] makes one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checked {
+    program: Program,
+    expected: String,
+    observations: Vec<NodeId>,
+    traits: BTreeSet<Trait>,
+    device_regions: usize,
+}
+
+impl Checked {
+    /// The program.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Gives up the proof, to change the program.
+    pub fn into_program(self) -> Program {
+        self.program
+    }
+
+    /// Its exact standard output.
+    pub fn expected(&self) -> &str {
+        &self.expected
+    }
+
+    /// The statement that prints each line of the output.
+    pub fn observations(&self) -> &[NodeId] {
+        &self.observations
+    }
+
+    /// The traits that only its execution shows.
+    pub fn traits(&self) -> &BTreeSet<Trait> {
+        &self.traits
+    }
+
+    /// How many times a compute region runs on the device.
+    pub fn device_regions(&self) -> usize {
+        self.device_regions
+    }
+}
+
+/// Checks and executes a program.
+pub fn check(program: Program) -> Result<Checked, Refusal> {
+    let mut session = Session::whole(&program)?;
+    for (var, variable) in &program.vars {
+        if matches!(variable.scope, Scope::Global | Scope::Common | Scope::Entry) {
+            session.declare(&program, *var)?;
+        }
+    }
+    session.run(&program, &program.body)?;
+    let machine = session.finish(&program)?;
+    Ok(Checked {
+        program,
+        expected: machine.output,
+        observations: machine.observations,
+        traits: machine.traits,
+        device_regions: machine.device_regions,
+    })
+}

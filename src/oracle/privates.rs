@@ -1,0 +1,312 @@
+//! Private copies: how they start, and what reaches the original when they end.
+
+use std::rc::Rc;
+
+use super::{
+    Rule,
+    access::Guard,
+    arithmetic,
+    machine::Machine,
+    memory::{Address, NULL, Origin, Side, State, Twin, View},
+};
+use crate::{
+    ir::{BinaryOp, Indirection, Scalar, VarId},
+    resolve::core::{Combination, Layout, Original, Private, Role},
+};
+
+/// The copies that one construct has made.
+pub struct Copies {
+    made: Vec<Copy>,
+    /// What each variable stood for before, in order.
+    outer: Vec<(VarId, Option<View>)>,
+    /// The machine's scratch storage before them.
+    scratch: usize,
+    has_linear: bool,
+    iterations: i64,
+    /// Cells of originals and the values that the last iteration leaves them.
+    last_values: Vec<(Address, i64, State)>,
+}
+
+struct Copy {
+    role: Role,
+    original: View,
+    private: View,
+    layout: Rc<Layout>,
+    /// A linear variable's value before the loop.
+    start: i64,
+}
+
+impl Copies {
+    pub fn new(machine: &Machine) -> Self {
+        let scratch = machine.scratch.len();
+        Self {
+            made: Vec::new(),
+            outer: Vec::new(),
+            scratch,
+            has_linear: false,
+            iterations: 0,
+            last_values: Vec::new(),
+        }
+    }
+
+    /// Binds `var` until the construct ends.
+    pub fn rebind(&mut self, machine: &mut Machine, var: VarId, view: View) {
+        self.outer.push((var, machine.rebind(var, Some(view))));
+    }
+
+    /// Each original that the copy has come to differ from.
+    pub fn changed_originals(&self, machine: &Machine) -> Vec<View> {
+        let differs = |copy: &&Copy| {
+            let cells = |view: View| {
+                view.elements()
+                    .flat_map(|first| (0..copy.layout.cells as i32).map(move |cell| first.plus(cell)))
+            };
+            let plain = matches!(copy.role, Role::Copy { .. });
+            plain
+                && cells(copy.original)
+                    .zip(cells(copy.private))
+                    .any(|(a, b)| machine.memory.get(a) != machine.memory.get(b))
+        };
+        self.made.iter().filter(differs).map(|copy| copy.original).collect()
+    }
+}
+
+impl Machine {
+    /// Private storage, which goes when the construct that is being entered ends.
+    pub fn temporary(
+        &mut self,
+        layout: &Rc<Layout>,
+        count: usize,
+        side: Side,
+        level: usize,
+    ) -> Result<Address, Rule> {
+        self.spend(count.saturating_mul(layout.cells))?;
+        let first = self.memory.allocate(layout, count, side, level)?;
+        self.scratch.push(first.alloc);
+        Ok(first)
+    }
+
+    /// A private reference to `target`, or a null one.
+    pub fn temporary_reference(
+        &mut self,
+        target: Option<View>,
+        side: Side,
+        level: usize,
+    ) -> Result<View, Rule> {
+        let cell = self.temporary(&Layout::pointer(), 1, side, level)?;
+        let value = target.map_or(NULL, |target| self.memory.describe(target));
+        self.memory.set(cell, value, State::Current);
+        Ok(View::scalar(cell))
+    }
+
+    /// `before` is the number of teams around the construct.
+    pub fn check_originals(&mut self, privates: &[Private], before: usize) -> Result<(), Rule> {
+        for private in privates.iter().filter(|private| private.original != Original::Any) {
+            if self.binding(private.place.var).is_none() {
+                continue;
+            }
+            let original = self.locate(&private.place)?;
+            let own = self.memory[original.first.alloc].level >= before;
+            let alone = self.teams.owner(before).is_some_and(|team| team.is_alone());
+            Rule::Original.require(if private.original == Original::Shared { !own } else { own || alone })?;
+        }
+        Ok(())
+    }
+
+    pub fn privatise(
+        &mut self,
+        privates: &[Private],
+        level: usize,
+        side: Side,
+        copies: &mut Copies,
+    ) -> Result<(), Rule> {
+        for Private { place, layout, is_reference, role, .. } in privates {
+            let Some(&whole) = self.binding(place.var) else { continue };
+            let original = self.locate(place)?;
+            let first = self.temporary(layout, original.count(), side, level)?;
+            let private = View::compact(first, original.bounds(), layout.cells);
+            let (mut bound, mut start) = (private, 0);
+            match *role {
+                Role::Copy { first, last } => {
+                    self.initialise(original, private, layout, first.then_some(!last))?
+                }
+                Role::Linear(..) => {
+                    let (value, state) = self.reach(original.first, false)?;
+                    Rule::UndefinedRead.require(state == State::Current)?;
+                    (start, copies.has_linear) = (value, true);
+                }
+                Role::Reduction { combination, .. } => {
+                    let cells = original.contiguous(layout.cells)?;
+                    Rule::ClauseItem.require(!cells.is_empty())?;
+                    let allocation = &mut self.memory[first.alloc];
+                    (allocation.origin, allocation.magnitudes) =
+                        (Origin::Reduction(combination), vec![0; cells.len()]);
+                    // The variable keeps its subscripts, and only the section has storage.
+                    let twin = Twin { alloc: first.alloc, shift: -cells.start };
+                    bound = match is_reference {
+                        true => self.temporary_reference(
+                            self.memory.target(whole.first).map(|all| all.through(twin)),
+                            side,
+                            level,
+                        )?,
+                        false => whole.through(twin),
+                    };
+                }
+            }
+            copies.rebind(self, place.var, bound);
+            copies.made.push(Copy { role: *role, original, private, layout: layout.clone(), start });
+        }
+        Ok(())
+    }
+
+    /// Sets up a copy. With `values` it takes the original's, and the flag says whether that read
+    /// can race: it cannot when the construct orders it before its own write.
+    fn initialise(
+        &mut self,
+        original: View,
+        private: View,
+        layout: &Layout,
+        values: Option<bool>,
+    ) -> Result<(), Rule> {
+        if values.is_none() && layout.references.is_empty() {
+            return Ok(());
+        }
+        for (from, to) in original.elements().zip(private.elements()) {
+            for cell in (0..layout.cells as i32).filter(|_| values.is_some()) {
+                let (value, state) = match values {
+                    Some(true) => self.fetch(from.plus(cell))?,
+                    _ => self.reach(from.plus(cell), false)?,
+                };
+                self.memory.set(to.plus(cell), value, state);
+            }
+            for (cell, kind) in &layout.references {
+                let (from, to) = (from.plus(*cell as i32), to.plus(*cell as i32));
+                if self.is_fortran() && !self.is_openmp() {
+                    // OpenACC does not say what a private allocatable or pointer is.
+                    self.memory.set(to, NULL, State::Undefined);
+                } else if *kind == Indirection::Allocatable && self.load(from)? != NULL {
+                    let target = self.follow(from)?;
+                    self.check_within(target)?;
+                    let inner = self.memory[target.first.alloc].layout.clone();
+                    let (side, level) = (self.memory[to.alloc].side, self.memory[to.alloc].level);
+                    let copy = View::compact(
+                        self.temporary(&inner, target.count(), side, level)?,
+                        target.bounds(),
+                        inner.cells,
+                    );
+                    self.initialise(target, copy, &inner, values)?;
+                    let value = self.memory.describe(copy);
+                    self.memory.set(to, value, State::Current);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn begin_iteration(&mut self, copies: &mut Copies) -> Result<(), Rule> {
+        if copies.has_linear {
+            for (copy, value) in linear_values(copies) {
+                self.store(copy, value?)?;
+            }
+        }
+        copies.iterations += 1;
+        self.iterations += 1;
+        self.spend(1)
+    }
+
+    #[inline]
+    pub fn end_iteration(&mut self, copies: &Copies) -> Result<(), Rule> {
+        if copies.has_linear {
+            for (copy, value) in linear_values(copies) {
+                Rule::Linear.require(self.load(copy)? == value?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads lastprivate copies while the last iteration is still the current task.
+    pub fn take_last_values(&mut self, copies: &mut Copies) -> Result<(), Rule> {
+        for copy in copies.made.iter().filter(|copy| matches!(copy.role, Role::Copy { last: true, .. })) {
+            self.last_values(copy.private, copy.original, &copy.layout, &mut copies.last_values)?;
+        }
+        Ok(())
+    }
+
+    fn last_values(
+        &mut self,
+        private: View,
+        original: View,
+        layout: &Layout,
+        into: &mut Vec<(Address, i64, State)>,
+    ) -> Result<(), Rule> {
+        for (from, to) in private.elements().zip(original.elements()) {
+            for cell in 0..layout.cells {
+                let (from, to) = (from.plus(cell as i32), to.plus(cell as i32));
+                if layout.references.iter().all(|(reference, _)| *reference != cell) {
+                    let (value, state) = match self.fetch(from) {
+                        Err(Rule::ScheduleDependent) => (0, State::Undefined),
+                        contents => contents?,
+                    };
+                    into.push((to, value, state));
+                } else if let Some(target) = self.memory.target(from) {
+                    let (inner, original) =
+                        (self.memory[target.first.alloc].layout.clone(), self.follow(to)?);
+                    self.last_values(target, original, &inner, into)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the originals their due and drops the copies.
+    pub fn finish_copies(&mut self, copies: Copies) -> Result<(), Rule> {
+        for (address, value, state) in copies.last_values {
+            self.put(address, value, state, Guard::None)?;
+        }
+        for copy in &copies.made {
+            match copy.role {
+                Role::Copy { .. } => {}
+                // Versions differ on whether the last step counts.
+                Role::Linear(..) => self.put(copy.original.first, 0, State::Undefined, Guard::None)?,
+                Role::Reduction { combination, late } => self.combine(copy, combination, late)?,
+            }
+        }
+        for (var, view) in copies.outer.into_iter().rev() {
+            self.rebind(var, view);
+        }
+        for alloc in self.scratch.split_off(copies.scratch) {
+            self.memory.recycle(alloc);
+        }
+        Ok(())
+    }
+
+    fn combine(&mut self, copy: &Copy, combination: Combination, late: bool) -> Result<(), Rule> {
+        for cell in 0..self.memory[copy.private.first.alloc].values.len() {
+            let (value, state) = self.memory.get(copy.private.first.plus(cell as i32))?;
+            let magnitude = self.memory[copy.private.first.alloc].magnitudes[cell];
+            let original = copy.original.first.plus(cell as i32);
+            self.accumulate(
+                original,
+                combination,
+                (state == State::Current).then_some(value),
+                magnitude,
+                Guard::None,
+            )?;
+            if late && self.memory[original.alloc].level == 0 {
+                self.memory[original.alloc].states[original.offset as usize] = State::Reducing;
+                self.reducing.push(original);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each linear copy, and its value after the iterations begun so far.
+fn linear_values(copies: &Copies) -> impl Iterator<Item = (Address, Result<i64, Rule>)> {
+    copies.made.iter().filter_map(|copy| {
+        let Role::Linear(ty, step) = copy.role else { return None };
+        let advanced = arithmetic::binary(BinaryOp::Add, Scalar::I64, copy.start, step * copies.iterations);
+        Some((copy.private.first, advanced.and_then(|value| arithmetic::convert(Scalar::I64, ty, value))))
+    })
+}

@@ -1,0 +1,177 @@
+//! Asynchronous work: OpenACC's queues and OpenMP's tasks.
+//!
+//! Deferred work is executed at once, and stays pending with the cells that it used. Anything that
+//! is not ordered after it may not conflict with them. The two copies of mapped data count as one,
+//! since they may share storage.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use super::{
+    Rule,
+    machine::Machine,
+    mapping::overlap,
+    memory::{AllocId, Side},
+};
+use crate::resolve::core::{After, Queue, Schedule, Value};
+
+/// Host cells that some work uses.
+#[derive(Clone, Debug)]
+struct Use {
+    alloc: AllocId,
+    cells: Range<i32>,
+    writes: bool,
+}
+
+impl Use {
+    fn conflicts(&self, other: &Self) -> bool {
+        self.alloc == other.alloc && (self.writes || other.writes) && overlap(&self.cells, &other.cells)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Task {
+    id: usize,
+    deferred: bool,
+    queue: Option<Queue>,
+    /// Every task that completes before this one starts.
+    after: BTreeSet<usize>,
+    depends: Vec<Use>,
+    uses: Vec<Use>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Queues {
+    pending: Vec<Task>,
+    current: Option<Task>,
+    started: usize,
+    /// The queue that `async` without an argument was set to.
+    default: Option<u8>,
+}
+
+impl Queues {
+    /// Whether accesses need tracking.
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.current.is_some() || !self.pending.is_empty()
+    }
+
+    pub fn host_team(&mut self, starts: bool) -> Result<(), Rule> {
+        Rule::Unordered.require(!starts || self.pending.is_empty())?;
+        self.pending.clear();
+        Ok(())
+    }
+
+    /// The numbered queues with pending work.
+    pub fn busy_queues(&self) -> BTreeSet<u8> {
+        let numbered =
+            |task: &Task| if let Some(Queue::Numbered(queue)) = task.queue { Some(queue) } else { None };
+        self.pending.iter().filter_map(numbered).collect()
+    }
+
+    /// Whether pending work writes, or with `writes` also reads, any of an allocation.
+    pub fn would_conflict(&self, alloc: AllocId, writes: bool) -> bool {
+        let all = Use { alloc, cells: 0..i32::MAX, writes };
+        self.pending.iter().flat_map(|task| &task.uses).any(|used| used.conflicts(&all))
+    }
+}
+
+impl Machine {
+    pub fn begin_task(&mut self, schedule: &Schedule) -> Result<(), Rule> {
+        self.use_device()?;
+        let mut depends: Vec<Use> = Vec::new();
+        for (place, cells, writes) in &schedule.depends {
+            let view = self.locate(place)?;
+            let depend = Use { alloc: view.first.alloc, cells: view.contiguous(*cells)?, writes: *writes };
+            let earlier = self.queues.pending.iter().flat_map(|task| &task.depends).chain(&depends);
+            let mut same_storage =
+                earlier.filter(|other| other.alloc == depend.alloc && overlap(&other.cells, &depend.cells));
+            Rule::Dependence
+                .require(!depend.cells.is_empty() && same_storage.all(|other| other.cells == depend.cells))?;
+            depends.push(depend);
+        }
+        let queues = &mut self.queues;
+        let queue = schedule.queue.map(|queue| match queues.default {
+            Some(number) if queue == Queue::Default => Queue::Numbered(number),
+            _ => queue,
+        });
+        let precedes = |task: &&Task| {
+            let awaited = match &schedule.after {
+                After::Nothing => false,
+                After::Queues(numbers) => {
+                    numbers.iter().any(|number| task.queue == Some(Queue::Numbered(*number)))
+                }
+                After::Everything => true,
+            };
+            awaited
+                || (queue.is_some() && task.queue == queue)
+                || task.depends.iter().any(|a| depends.iter().any(|b| a.conflicts(b)))
+        };
+        let after = queues
+            .pending
+            .iter()
+            .filter(precedes)
+            .flat_map(|task| task.after.iter().copied().chain([task.id]))
+            .collect();
+        queues.started += 1;
+        let task =
+            Task { id: queues.started, deferred: schedule.deferred, queue, after, depends, uses: Vec::new() };
+        Rule::Nesting.require(queues.current.replace(task).is_none())
+    }
+
+    pub fn end_task(&mut self) -> Result<(), Rule> {
+        let queues = &mut self.queues;
+        let task = queues.current.take().ok_or(Rule::Malformed)?;
+        let unordered = queues.pending.iter().filter(|other| !task.after.contains(&other.id));
+        Rule::Unordered.require(
+            !unordered.flat_map(|other| &other.uses).any(|a| task.uses.iter().any(|b| a.conflicts(b))),
+        )?;
+        if task.deferred {
+            queues.pending.push(task);
+        } else {
+            queues.pending.retain(|other| !task.after.contains(&other.id));
+        }
+        Ok(())
+    }
+
+    /// Notes a use of cells, or of their entry in the table of present data.
+    pub fn touch(&mut self, alloc: AllocId, cells: Range<i32>, writes: bool) -> Result<(), Rule> {
+        let allocation = &self.memory[alloc];
+        if !self.queues.is_busy() || allocation.level > 0 || self.scratch.contains(&alloc) {
+            return Ok(());
+        }
+        let used = match allocation.twin.filter(|_| allocation.side == Side::Device) {
+            Some(host) => {
+                Use { alloc: host.alloc, cells: cells.start + host.shift..cells.end + host.shift, writes }
+            }
+            // Other device storage outlives the region only if a routine made it.
+            None if allocation.side == Side::Device && allocation.origin == super::memory::Origin::Plain => {
+                return Ok(());
+            }
+            None => Use { alloc, cells, writes },
+        };
+        let Some(task) = &mut self.queues.current else {
+            return Rule::Unordered.require(
+                !self.queues.pending.iter().flat_map(|task| &task.uses).any(|other| other.conflicts(&used)),
+            );
+        };
+        match task.uses.iter_mut().find(|other| other.alloc == used.alloc && other.writes == writes) {
+            Some(other) => {
+                other.cells = other.cells.start.min(used.cells.start)..other.cells.end.max(used.cells.end)
+            }
+            None => task.uses.push(used),
+        }
+        Ok(())
+    }
+
+    pub fn set_queue(&mut self, queue: Option<&Value>) -> Result<(), Rule> {
+        self.use_device()?;
+        match queue {
+            Some(queue) => {
+                self.queues.default = Some(u8::try_from(self.eval(queue)?).map_err(|_| Rule::ClauseItem)?)
+            }
+            // Nothing says that queues survive the choice of a device, even the same one.
+            None => Rule::Unordered.require(!self.queues.is_busy())?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,214 @@
+//! Runs a program a statement at a time, and tells a generator what state it is in.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Refusal, Rule,
+    machine::{DeviceState, Machine},
+    memory::{Side, State, View},
+};
+use crate::{
+    ir::{Entry, ListKind, Loop, Path, ProcId, Program, Scope, Stmt, Trait, VarId},
+    resolve::{Context, Opened, Resolver},
+};
+
+/// Bounds variable ids, which index the machine's tables.
+const MAX_VARIABLES: u32 = 1 << 16;
+
+/// A program in mid-execution. After a refusal it is of no further use, so keep a clone.
+#[derive(Clone, Debug)]
+pub struct Session {
+    machine: Machine,
+    context: Context,
+    open: Vec<Opened>,
+    called: BTreeSet<ProcId>,
+}
+
+/// How much of some data is on the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Absent,
+    /// Some of it, or some other part of its allocation.
+    Partial,
+    Whole,
+}
+
+/// Whether every element of one copy may be read; ordered from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Readable {
+    Yes,
+    /// On separate memory, in OpenACC.
+    Stale,
+    No,
+}
+
+/// The state of some data, in a host or device allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Survey {
+    pub presence: Presence,
+    pub host: Readable,
+    pub device: Readable,
+    /// Whether the path leads to device memory.
+    pub on_device: bool,
+    /// No part of a value in either copy is further from zero.
+    pub bound: i64,
+    /// Whether pending work stands in the way of reading it, and of writing it.
+    pub busy_for_reads: bool,
+    pub busy_for_writes: bool,
+    /// Equal for paths into one allocation.
+    pub storage: super::memory::AllocId,
+}
+
+impl Session {
+    /// A session for a program that is still being written.
+    pub fn stepping(program: &Program) -> Self {
+        Self {
+            machine: Machine::new(program.dialect),
+            context: Context::stepping(),
+            open: Vec::new(),
+            called: BTreeSet::new(),
+        }
+    }
+
+    /// A session for a finished program, whose declarations it checks.
+    pub(super) fn whole(program: &Program) -> Result<Self, Refusal> {
+        Rule::TooLarge.require(program.vars.keys().all(|var| var.0 < MAX_VARIABLES))?;
+        let mut session = Self { context: Context::default(), ..Self::stepping(program) };
+        session.resolve(program, |resolver| Ok(resolver.check_declarations()?))?;
+        Ok(session)
+    }
+
+    fn resolve<T>(
+        &mut self,
+        program: &Program,
+        lower: impl FnOnce(&mut Resolver) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let mut resolver = Resolver::new(program, std::mem::take(&mut self.context));
+        let lowered = lower(&mut resolver);
+        self.machine.traits.append(&mut resolver.traits);
+        self.called.append(&mut resolver.called);
+        self.context = resolver.context;
+        lowered
+    }
+
+    /// Gives storage to a global, or to a local of the body or of the innermost open call.
+    pub fn declare(&mut self, program: &Program, var: VarId) -> Result<(), Refusal> {
+        let binding = self.resolve(program, |resolver| Ok(resolver.fresh(var)?))?;
+        let alloc = self.machine.create(var, &binding.source)?;
+        match (program.vars[&var].scope, program.vars[&var].declared) {
+            (Scope::Local(_), _) => self.machine.own(alloc),
+            (_, None | Some(ListKind::Link)) => {}
+            (_, Some(kind)) => {
+                self.machine.declare_on_device(alloc, matches!(kind, ListKind::Enter | ListKind::Copyin))?
+            }
+        }
+        Ok(())
+    }
+
+    pub fn run(&mut self, program: &Program, stmts: &[Stmt]) -> Result<(), Refusal> {
+        let code = self.resolve(program, |resolver| resolver.block(stmts))?;
+        self.machine.execute(&code)
+    }
+
+    /// Enters a call, block or host construct; its body follows through [`Self::run`].
+    pub fn open(&mut self, program: &Program, stmt: &Stmt) -> Result<(), Refusal> {
+        let (prologue, opened) = self.resolve(program, |resolver| resolver.open(stmt))?;
+        self.open.push(opened);
+        self.machine.execute(&prologue)
+    }
+
+    /// Leaves what was opened last.
+    pub fn close(&mut self) -> Result<(), Refusal> {
+        let opened = self.open.pop().ok_or(Rule::Malformed)?;
+        self.context = opened.outer;
+        self.machine.execute(&opened.epilogue)
+    }
+
+    /// Enters a loop's first iteration, to try out a body. The session cannot leave it.
+    pub fn enter_loop(&mut self, program: &Program, header: &Loop) -> Result<(), Refusal> {
+        let range = self.resolve(program, |resolver| Ok(resolver.range(header, true)?))?;
+        let (first, _) = self.machine.trip_count(&range)?;
+        self.machine.set_register(range.counter, first);
+        Ok(())
+    }
+
+    /// Checks the program's end.
+    pub(super) fn finish(self, program: &Program) -> Result<Machine, Refusal> {
+        let Self { machine, called, .. } = self;
+        // Only a call checks a procedure's body.
+        Rule::Malformed.require(called.len() == program.procedures.len())?;
+        Rule::Unordered.require(!machine.queues.is_busy())?;
+        // A procedure's stack is used again by the next case of a batch.
+        let lingers = |alloc| {
+            let allocation: &super::memory::Allocation = &machine.memory[alloc];
+            let by_routine = allocation
+                .twin
+                .is_some_and(|twin| machine.memory[twin.alloc].origin == super::memory::Origin::Heap);
+            allocation.mapping.as_ref().is_some_and(|mapping| !mapping.permanent || by_routine)
+        };
+        Rule::StillMapped.require(program.entry == Entry::Main || !machine.memory.ids().any(lingers))?;
+        Ok(machine)
+    }
+
+    pub fn traits(&self) -> &BTreeSet<Trait> {
+        &self.machine.traits
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.machine.queues.is_busy()
+    }
+
+    pub fn busy_queues(&self) -> BTreeSet<u8> {
+        self.machine.queues.busy_queues()
+    }
+
+    pub fn is_shut_down(&self) -> bool {
+        self.machine.device == DeviceState::ShutDown
+    }
+
+    /// The state of the data at `path`; none if it does not exist now.
+    pub fn survey(&mut self, program: &Program, path: &Path) -> Option<Survey> {
+        let (place, cells, ty) = self.resolve(program, |resolver| Ok(resolver.surveyed(path)?)).ok()?;
+        // Looking is no access, so pending work must not see it.
+        let queues = std::mem::take(&mut self.machine.queues);
+        let view = self.machine.locate(&place);
+        self.machine.queues = queues;
+        let view = view.ok()?;
+
+        let machine = &self.machine;
+        let allocation = &machine.memory[view.first.alloc];
+        let on_device = allocation.side == Side::Device;
+        let mut bound = 0;
+        let mut scan = |view: View| {
+            let (mut readable, mut whole) = (Readable::Yes, true);
+            for cell in view.elements().flat_map(|first| (0..cells as i32).map(move |cell| first.plus(cell)))
+            {
+                let (value, state) = machine.memory.get(cell).unwrap_or((0, State::Absent));
+                whole &= state != State::Absent;
+                if let (State::Current | State::Stale, Some(ty)) = (state, ty) {
+                    let (real, imaginary) = ty.decode(value);
+                    bound = bound.max(real.abs()).max(imaginary.abs());
+                }
+                readable = readable.max(match state {
+                    State::Current => Readable::Yes,
+                    State::Stale if !machine.is_openmp() => Readable::Stale,
+                    _ => Readable::No,
+                });
+            }
+            (readable, whole)
+        };
+        let (own, _) = scan(view);
+        let (presence, host, device) = match allocation.twin {
+            _ if on_device => (Presence::Whole, Readable::No, own),
+            None => (Presence::Absent, own, Readable::No),
+            Some(twin) => match scan(view.through(twin)) {
+                (copy, true) => (Presence::Whole, own, copy),
+                _ => (Presence::Partial, own, Readable::No),
+            },
+        };
+        let storage = allocation.twin.filter(|_| on_device).map_or(view.first.alloc, |host| host.alloc);
+        let (busy_for_reads, busy_for_writes) =
+            (machine.queues.would_conflict(storage, false), machine.queues.would_conflict(storage, true));
+        Some(Survey { presence, host, device, on_device, bound, busy_for_reads, busy_for_writes, storage })
+    }
+}

@@ -1,0 +1,65 @@
+//! Atomic constructs.
+
+use super::{
+    Resolver, Rule,
+    core::{self, Change, Op},
+};
+use crate::ir::{Atomic, Combiner, Hint, Leaf, Path, Scalar, Step};
+
+impl Resolver<'_> {
+    pub(super) fn atomic(&mut self, operation: &Atomic, hints: &[Hint]) -> Result<Op, Rule> {
+        let device = self.device()?;
+        let in_teams = device.leaves.last() == Some(&Leaf::Teams);
+        Rule::Nesting.require(!device.unordered && !in_teams)?;
+        Rule::ClausePlacement
+            .require(hints.len() <= 1 && hints.iter().all(|hint| hint.on.contains(&Leaf::Atomic)))?;
+
+        let (Atomic::Read { x, .. }
+        | Atomic::Write { x, .. }
+        | Atomic::Update { x, .. }
+        | Atomic::Capture { x, .. }
+        | Atomic::Swap { x, .. }
+        | Atomic::CompareSwap { x, .. }) = operation;
+        let (place, ty) = self.atomic_operand(x)?;
+        let (change, capture) = match operation {
+            Atomic::Read { v, .. } => (None, Some((v, true))),
+            Atomic::Write { value, .. } => (Some((Change::Write, value)), None),
+            Atomic::Swap { value, v, .. } => (Some((Change::Write, value)), Some((v, true))),
+            Atomic::Update { combiner, value, .. } => {
+                (Some((self.atomic_change(*combiner, ty)?, value)), None)
+            }
+            Atomic::Capture { combiner, value, v, before, .. } => {
+                (Some((self.atomic_change(*combiner, ty)?, value)), Some((v, *before)))
+            }
+            Atomic::CompareSwap { expected, value, .. } => {
+                Rule::AtomicForm.require(self.is_openmp() && ty.is_integer())?;
+                (Some((Change::WriteIfEqual(self.typed(expected, ty)?), value)), None)
+            }
+        };
+        let change = change.map(|(change, value)| Ok((change, self.typed(value, ty)?))).transpose()?;
+        let capture = capture.map(|(v, before)| {
+            let (place, captured) = self.atomic_operand(v)?;
+            Rule::Malformed.require(captured == ty).map(|()| (place, before))
+        });
+        Ok(Op::Atomic(core::Atomic { x: place, change, capture: capture.transpose()? }))
+    }
+
+    fn atomic_operand(&mut self, path: &Path) -> Result<(core::Place, Scalar), Rule> {
+        use Scalar::{F32, F64, I32, I64, Logical, U32, U64};
+        let (place, ty) = self.element(path)?;
+        // OpenACC promises native widths only.
+        let width_ok = matches!(ty, I32 | I64 | U32 | U64 | F32 | F64)
+            || (ty == Logical && self.is_fortran())
+            || (ty.is_integer() && self.is_openmp());
+        let whole_reference = self.is_fortran()
+            && (path.steps.last() == Some(&Step::Deref)
+                || self.program.designate(path).is_some_and(|d| d.ty.indirection().is_some()));
+        Rule::AtomicForm.require(width_ok && !whole_reference).map(|()| (place, ty))
+    }
+
+    fn atomic_change(&self, combiner: Combiner, ty: Scalar) -> Result<Change, Rule> {
+        let compares = matches!(combiner, Combiner::Min | Combiner::Max);
+        Rule::AtomicForm.require(self.is_fortran() || self.is_openmp() || !compares)?;
+        Ok(Change::Combine(self.combination(combiner, ty)?))
+    }
+}

@@ -1,0 +1,502 @@
+//! The small language that both models are lowered to, and that the oracle executes.
+//!
+//! Every implicit attribute is explicit here, calls are inlined, and host constructs with a body
+//! are flat pairs of operations, so that a generator can stop between them.
+
+use std::rc::Rc;
+
+use crate::ir::{BinaryOp, Combiner, Digest, Indirection, Inquiry, NodeId, Scalar, UnaryOp, VarId};
+
+/// The highest rank of an array.
+pub const MAX_RANK: usize = 3;
+
+/// Holds a loop counter, or a position in an array expression.
+pub type Register = usize;
+
+/// Registers below this one hold positions; the counter `v` lives at this plus `v`.
+pub const FIRST_COUNTER: Register = 4 * MAX_RANK;
+
+/// Operations in order.
+pub type Code = Vec<Instruction>;
+
+/// An operation and the statement that it came from.
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub node: NodeId,
+    pub op: Op,
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// Evaluates every value, then stores each.
+    Store(Vec<(Place, Value)>),
+    Accumulate(Place, Combination, Value),
+    /// An array assignment: all values are computed before any is stored.
+    Elementwise {
+        target: Place,
+        operands: Vec<Extents>,
+        mask: Option<Value>,
+        value: Value,
+    },
+    Fill {
+        target: Place,
+        ty: Scalar,
+        start: i64,
+        period: i64,
+    },
+    CopyRecord {
+        target: Place,
+        source: Place,
+        cells: usize,
+    },
+    /// Evaluates a clause's argument, which must be at least the bound.
+    AtLeast(Value, i64),
+    /// Names storage without using its value.
+    Mention(Place),
+    If(Value, Code, Code),
+    Loop(Range, Code),
+    Atomic(Atomic),
+    /// Every member of a new team runs the body.
+    Fork {
+        team: Team,
+        privates: Vec<Private>,
+        body: Code,
+    },
+    Share(Share),
+    Barrier,
+    Critical(Code),
+    /// Binds variables until the matching `Leave`. `reaches` are the outer variables that a
+    /// Fortran procedure names, which its arguments may not alias.
+    Bind {
+        bindings: Vec<Binding>,
+        reaches: Option<Vec<VarId>>,
+    },
+    /// Ends the latest `Bind`, then stores a function's result.
+    Leave(Option<(Place, Value)>),
+    /// `mirrored` is OpenACC's `declare create` on an allocatable.
+    Allocate {
+        pointer: Place,
+        bounds: Vec<(i64, Value)>,
+        layout: Rc<Layout>,
+        mirrored: bool,
+    },
+    Deallocate {
+        pointer: Place,
+        mirrored: bool,
+    },
+    Point(Place, Option<Address>),
+    Observe {
+        label: String,
+        data: Place,
+        ty: Scalar,
+        digest: Digest,
+    },
+    ObservePresence {
+        label: String,
+        item: Item,
+    },
+    Memory(Memory),
+    /// Enters a data region, which the matching `Release` leaves.
+    Hold {
+        condition: Option<Value>,
+        items: Vec<Item>,
+    },
+    Release,
+    Enter(Vec<Item>),
+    Exit(Vec<Item>),
+    Update {
+        items: Vec<Item>,
+        absent_ok: bool,
+    },
+    Region(Box<Region>),
+    /// Starts work that is ordered by `Schedule` and ends at `EndTask`.
+    BeginTask(Schedule),
+    EndTask,
+    /// A host team starts or ends; its tasks are no siblings of earlier ones.
+    HostTeam {
+        starts: bool,
+    },
+    Init,
+    Shutdown,
+    SetQueue(Option<Value>),
+}
+
+/// A scalar computation.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Constant(i64),
+    Register(Register),
+    Load(Place),
+    /// The type is the operand's.
+    Unary(UnaryOp, Scalar, Box<Value>),
+    Binary(BinaryOp, Scalar, Box<[Value; 2]>),
+    Convert {
+        from: Scalar,
+        to: Scalar,
+        value: Box<Value>,
+    },
+    Choose(Box<[Value; 3]>),
+    Inquire(Inquiry, Place, usize),
+    Present(VarId),
+    /// Adds the value over every position of the operands, held from the register on.
+    Sum {
+        ty: Scalar,
+        position: Register,
+        operands: Vec<Extents>,
+        value: Box<Value>,
+    },
+    /// The element of a matrix product at a position.
+    Product {
+        ty: Scalar,
+        position: Register,
+        factors: Box<[Place; 2]>,
+    },
+    /// The value at a position.
+    Nth(Register, Vec<Value>),
+}
+
+/// The shape of one operand of an array expression.
+#[derive(Clone, Debug)]
+pub enum Extents {
+    Of(Place),
+    Vector(usize),
+    Product(Box<[Place; 2]>),
+}
+
+/// The way to some storage.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub var: VarId,
+    pub moves: Vec<Move>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Move {
+    /// To a member.
+    Offset(i32),
+    /// Sees the member reached as an array.
+    Shape(Vec<Span>),
+    /// To an element of a member array, keeping the dimensions that are open.
+    Within(Vec<(Span, Value)>),
+    /// To the target of the reference reached.
+    Follow,
+    Index(Vec<Value>),
+    Section(Vec<Selector>),
+    /// To the element at the position held from this register on.
+    Position(Register),
+}
+
+#[derive(Clone, Debug)]
+pub enum Selector {
+    At(Value),
+    Range { first: Value, count: Value, stride: i64 },
+    All,
+}
+
+/// One dimension of an array in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub lower: i32,
+    pub extent: i32,
+    /// In cells.
+    pub stride: i32,
+}
+
+/// How one element lies in memory. A cell holds one scalar or one reference.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub cells: usize,
+    pub references: Vec<(usize, Indirection)>,
+}
+
+/// What a pointer is set to.
+#[derive(Clone, Debug)]
+pub struct Address {
+    pub target: Place,
+    /// The lower bound that the pointer gets, if it does not keep the target's.
+    pub lower: Option<i32>,
+}
+
+/// An operator on a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Combination {
+    pub combiner: Combiner,
+    pub ty: Scalar,
+}
+
+#[derive(Clone, Debug)]
+pub struct Range {
+    pub counter: Register,
+    pub first: Value,
+    pub last: Value,
+    pub step: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Atomic {
+    pub x: Place,
+    pub change: Option<(Change, Value)>,
+    /// Where the value of `x` goes, and whether it is that before the change.
+    pub capture: Option<(Place, bool)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Write,
+    Combine(Combination),
+    WriteIfEqual(Value),
+}
+
+/// A set of teams, gangs, threads or lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Team {
+    /// Teams or gangs, which `critical` does not span; `alone` if there is known to be one.
+    League { alone: bool },
+    /// Threads, workers or lanes.
+    Threads,
+    /// One member that runs iterations in order, as for `loop seq`.
+    Sequence,
+}
+
+/// Work divided among the members of one or more nested teams.
+#[derive(Clone, Debug)]
+pub struct Share {
+    /// Outermost first.
+    pub levels: Vec<ShareLevel>,
+    pub work: Work,
+    /// Whether the members of a team that existed before wait for each other at the end.
+    pub barrier: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct ShareLevel {
+    /// A new team, or none for the innermost one that exists.
+    pub team: Option<Team>,
+    pub privates: Vec<Private>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Work {
+    Loops { ranges: Vec<Range>, rectangular: bool, body: Code },
+    Tasks(Vec<Code>),
+}
+
+/// A private copy.
+#[derive(Clone, Debug)]
+pub struct Private {
+    /// The variable, or for a reduction the data.
+    pub place: Place,
+    /// Of each element at `place`.
+    pub layout: Rc<Layout>,
+    pub is_reference: bool,
+    pub role: Role,
+    pub original: Original,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Copy {
+        first: bool,
+        last: bool,
+    },
+    Linear(Scalar, i64),
+    /// With `late`, a shared original may not be used until the region ends.
+    Reduction {
+        combination: Combination,
+        late: bool,
+    },
+}
+
+/// What the original of a private copy must be, in the team that existed before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Original {
+    Any,
+    Shared,
+    MembersOwn,
+}
+
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub var: VarId,
+    pub source: Source,
+}
+
+/// A declared dimension: its lower bound and, unless assumed, its extent.
+pub type Declared = (i64, Option<Value>);
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// New storage.
+    Fresh {
+        dims: Vec<Declared>,
+        layout: Rc<Layout>,
+        initial: Option<i64>,
+    },
+    /// A new scalar; a constant one may lie in read-only memory.
+    Value {
+        value: Value,
+        constant: bool,
+    },
+    /// A new C pointer.
+    Pointer(Address),
+    /// The storage itself, seen with `dims` if any are given. With `may_copy` a compiler is free
+    /// to pass a temporary.
+    Alias {
+        place: Place,
+        cells: usize,
+        dims: Vec<Declared>,
+        may_copy: bool,
+    },
+    /// The variable's device address; with `absent_ok`, its own if it has none.
+    Device {
+        is_reference: bool,
+        absent_ok: bool,
+        condition: Option<Value>,
+    },
+    Absent,
+}
+
+/// One item of a data clause.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub data: Place,
+    /// Cells in each element at `data`.
+    pub cells: usize,
+    pub action: Action,
+    /// The reference to attach.
+    pub base: Option<Base>,
+    /// If it is a member: the outermost record that holds it in place.
+    pub container: Option<Place>,
+    /// The Fortran pointer variable that it is named through, whose descriptor goes with it.
+    pub through: Option<VarId>,
+    /// What a mapper maps in place of each element, with the variable that stands for the element.
+    pub parts: Option<(VarId, Rc<[Item]>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Base {
+    pub pointer: Place,
+    /// Whether it is a member that implementations map along if its record is absent.
+    pub mappable: bool,
+}
+
+/// What a data clause does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Action {
+    pub to: bool,
+    pub from: bool,
+    pub always: bool,
+    pub zero: bool,
+    pub read_only: bool,
+    /// `delete`, or `finalize`.
+    pub force: bool,
+    pub presence: Presence,
+    /// No clause names it, so the part that is present will do.
+    pub implicit: bool,
+    /// `attach` or `detach`: only the pointer is touched.
+    pub pointer_only: bool,
+}
+
+/// What a data clause does about absent data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Presence {
+    #[default]
+    Create,
+    Require,
+    Ignore,
+}
+
+/// A compute region.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub condition: Option<Value>,
+    pub items: Vec<Item>,
+    pub captures: Vec<Capture>,
+    /// With a league, as in OpenACC, each member has its own `privates`.
+    pub league: Option<Team>,
+    pub privates: Vec<Private>,
+    pub body: Code,
+}
+
+/// How a variable that is not private gets into a region.
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    pub var: VarId,
+    /// Whether the region gets its own reference, pointing at the device's copy of the target.
+    pub is_reference: bool,
+    pub how: Translation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Translation {
+    /// To its device copy, if it has one.
+    Mapped,
+    /// To its device copy, which an enclosing construct must have made.
+    Visible,
+    /// A C pointer, by looking up the address that it holds.
+    Lookup,
+    /// None: it holds a device address.
+    OnDevice,
+}
+
+/// How a piece of work is ordered with the work that is pending.
+#[derive(Clone, Debug, Default)]
+pub struct Schedule {
+    /// Whether the host goes on without waiting for it.
+    pub deferred: bool,
+    pub queue: Option<Queue>,
+    pub after: After,
+    /// Storage, its cells per element, and whether the dependence writes.
+    pub depends: Vec<(Place, usize, bool)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Queue {
+    Default,
+    Numbered(u8),
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum After {
+    #[default]
+    Nothing,
+    Queues(Vec<u8>),
+    Everything,
+}
+
+/// A routine on device memory.
+#[derive(Clone, Debug)]
+pub enum Memory {
+    Allocate { pointer: Place, lower: i64, count: Value, layout: Rc<Layout> },
+    Free(Place),
+    Copy { pointer: Place, host: Place, to_device: bool },
+    Map { pointer: Place, host: Place },
+    Unmap(Place),
+    Locate { pointer: Place, lower: i32, host: Place },
+}
+
+impl From<VarId> for Place {
+    fn from(var: VarId) -> Self {
+        Self { var, moves: Vec::new() }
+    }
+}
+
+impl Place {
+    /// This place with one more move.
+    pub fn then(mut self, step: Move) -> Self {
+        self.moves.push(step);
+        self
+    }
+}
+
+impl Layout {
+    /// One cell without a reference.
+    pub fn scalar() -> Rc<Self> {
+        Rc::new(Self { cells: 1, references: Vec::new() })
+    }
+
+    /// One cell that holds a pointer.
+    pub fn pointer() -> Rc<Self> {
+        Rc::new(Self { cells: 1, references: vec![(0, Indirection::Pointer)] })
+    }
+}

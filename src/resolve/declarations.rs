@@ -1,0 +1,243 @@
+//! What may be declared where, and how it lies in memory.
+
+use std::{collections::BTreeSet, rc::Rc};
+
+use super::{
+    Resolver, Rule,
+    core::{Binding, Declared, Layout, MAX_RANK, Source, Span, Value},
+};
+use crate::ir::{
+    Dim, Expr, Extent, Indirection, Level, ListKind, Placement, ProcId, Procedure, RecordId, Scalar, Scope,
+    Type, VarId, Variable,
+};
+
+/// Keeps records small enough for offsets and for private copies.
+const MAX_RECORD_CELLS: usize = 1 << 20;
+
+impl Resolver<'_> {
+    /// Checks what no statement's lowering would: records, names and procedures.
+    pub fn check_declarations(&mut self) -> Result<(), Rule> {
+        let program = self.program;
+        for (id, record) in &program.records {
+            Rule::Declaration.require(!record.fields.is_empty())?;
+            distinct(record.fields.iter().map(|field| &field.name))?;
+            for field in &record.fields {
+                self.check_type(&field.ty)?;
+                Rule::Declaration.require(!matches!(field.ty.base(), Type::Record(inner) if inner >= id))?;
+            }
+            self.layout(&Type::Record(*id))?;
+            self.check_mapper(*id)?;
+        }
+        let globals = || {
+            let records = program.records.values().map(|record| &record.name);
+            records.chain(program.procedures.values().map(|procedure| &procedure.name))
+        };
+        for owner in program.procedures.keys().copied().map(Some).chain([None]) {
+            let sees = |var: &&Variable| match var.scope {
+                Scope::Local(procedure) | Scope::Dummy(procedure, _) => owner == Some(procedure),
+                Scope::Entry => {
+                    owner.is_none_or(|id| program.procedures[&id].placement == Placement::Internal)
+                }
+                Scope::Global | Scope::Common | Scope::Counter | Scope::Inner => true,
+            };
+            distinct(globals().chain(program.vars.values().filter(sees).map(|var| &var.name)))?;
+        }
+        program.procedures.iter().try_for_each(|(id, procedure)| self.check_procedure(*id, procedure))
+    }
+
+    fn check_procedure(&self, id: ProcId, procedure: &Procedure) -> Result<(), Rule> {
+        let internal = procedure.placement == Placement::Internal;
+        Rule::Dialect.require(self.is_fortran() || !internal)?;
+        Rule::Dialect
+            .require(!self.is_openmp() || procedure.device.is_none_or(|level| level == Level::Seq))?;
+        Rule::DeviceProcedure.require(procedure.device.is_none() || !internal)?;
+        Rule::Declaration.require(procedure.file == 0 || procedure.placement == Placement::External)?;
+        let dummies = self
+            .program
+            .vars
+            .iter()
+            .filter(|(_, var)| matches!(var.scope, Scope::Dummy(owner, _) if owner == id));
+        let listed: BTreeSet<_> = procedure.dummies.iter().collect();
+        Rule::Malformed
+            .require(listed.len() == procedure.dummies.len() && dummies.map(|(id, _)| id).eq(listed))?;
+        procedure.result.map_or(Ok(()), |result| {
+            let result = self.declaration(result)?;
+            let plain = result.ty.scalar().is_some() && result.declared.is_none() && !result.is_target;
+            Rule::Declaration.require(result.scope == Scope::Local(id) && plain)
+        })
+    }
+
+    fn check_type(&self, ty: &Type) -> Result<(), Rule> {
+        let fortran = self.is_fortran();
+        match ty {
+            Type::Scalar(scalar) => return Rule::Dialect.require(!(fortran && scalar.is_c_only())),
+            Type::Record(id) => return Rule::Malformed.require(self.program.records.contains_key(id)),
+            Type::Array { dims, .. } => {
+                Rule::Declaration.require((1..=MAX_RANK).contains(&dims.len()))?;
+                Rule::Declaration.require(dims.iter().all(|dim| dim.lower.abs() < 1 << 20))?;
+                Rule::Dialect.require(fortran || dims.iter().all(|dim| dim.lower == 0))?;
+            }
+            Type::Reference { kind, rank, .. } => {
+                Rule::Declaration.require(usize::from(*rank) <= MAX_RANK)?;
+                Rule::Dialect.require(fortran || (*kind == Indirection::Pointer && *rank <= 1))?;
+            }
+        }
+        match ty.element() {
+            Type::Array { .. } => Err(Rule::Declaration),
+            Type::Reference { .. } if fortran => Err(Rule::Dialect),
+            element => self.check_type(element),
+        }
+    }
+
+    /// Checks one variable's type and attributes against its scope.
+    pub(super) fn check_variable(&self, var: &Variable) -> Result<(), Rule> {
+        self.check_type(&var.ty)?;
+        let fortran = self.is_fortran();
+        let dims = if let Type::Array { dims, .. } = &var.ty { dims.as_slice() } else { &[] };
+        let assumed = dims.iter().filter(|dim| dim.extent == Extent::Assumed).count();
+        let constant = dims.iter().all(|dim| matches!(dim.extent, Extent::Size(_)));
+        let intrinsic = var.ty.indirection().is_none() && var.ty.element().scalar().is_some();
+        let fits_scope = match var.scope {
+            Scope::Global | Scope::Entry => constant,
+            Scope::Common => fortran && constant && intrinsic && !var.is_target,
+            Scope::Local(_) => assumed == 0,
+            Scope::Inner => assumed == 0 || assumed == dims.len(),
+            Scope::Counter => var.ty == Type::Scalar(Scalar::I32) && !var.is_target,
+            Scope::Dummy(_, passing) if fortran => {
+                let by_value_ok = matches!(var.ty, Type::Scalar(ty) if ty != Scalar::Char)
+                    && passing.intent != Some(crate::ir::Intent::InOut);
+                (assumed == 0 || assumed == dims.len()) && (!passing.by_value || by_value_ok)
+            }
+            Scope::Dummy(_, passing) => {
+                !passing.optional && matches!(var.ty, Type::Scalar(_) | Type::Reference { .. })
+            }
+        };
+        Rule::Declaration.require(fits_scope)?;
+        Rule::Declaration
+            .require(!var.is_target || (fortran && var.ty.indirection() != Some(Indirection::Pointer)))?;
+        if let Some(initial) = var.initial {
+            Rule::Declaration.require(var.scope == Scope::Global && intrinsic)?;
+            self.check_literal(var.ty.element().scalar().ok_or(Rule::Declaration)?, initial)?;
+        }
+        var.declared.map_or(Ok(()), |kind| self.check_declared(var, kind))
+    }
+
+    fn check_declared(&self, var: &Variable, kind: ListKind) -> Result<(), Rule> {
+        use ListKind::{Copy, Copyin, Copyout, Create, DeviceResident, Enter, Link, Present};
+        let is_reference = var.ty.indirection().is_some();
+        let holds_reference = self.program.contains_type(var.ty.element(), &|ty| ty.indirection().is_some());
+        let allocatable = var.ty.indirection() == Some(Indirection::Allocatable);
+        let has_mapper = self.has_mapper(var.ty.base());
+        let allowed = match (var.scope, self.is_openmp(), kind) {
+            (Scope::Global, true, Enter) => !is_reference || allocatable || !self.is_fortran(),
+            (Scope::Global, false, Create) => !is_reference || allocatable,
+            (Scope::Global | Scope::Common, true, Enter | Link)
+            | (Scope::Global, false, Copyin | DeviceResident | Link) => !is_reference,
+            (Scope::Local(owner), false, Create)
+            | (Scope::Dummy(owner, _), false, Copy | Copyin | Copyout | Create | Present) => {
+                let on_host = self.program.procedures.get(&owner).is_some_and(|p| p.device.is_none());
+                let optional = matches!(var.scope, Scope::Dummy(_, passing) if passing.optional);
+                on_host && !is_reference && !optional
+            }
+            _ => false,
+        };
+        Rule::Declaration.require(allowed && !holds_reference && !has_mapper)
+    }
+
+    /// The binding that gives `var` storage of its own.
+    pub fn fresh(&mut self, var: VarId) -> Result<Binding, Rule> {
+        let variable = self.declaration(var)?;
+        self.check_variable(variable)?;
+        let (dims, layout) = match &variable.ty {
+            Type::Array { element, dims } => (self.declared_dims(dims)?, self.layout(element)?),
+            other => (Vec::new(), self.layout(other)?),
+        };
+        Rule::Declaration.require(dims.iter().all(|(_, extent)| extent.is_some()))?;
+        let initial =
+            variable.initial.zip(variable.ty.element().scalar()).map(|(value, ty)| ty.encode(value, 0));
+        Ok(Binding { var, source: Source::Fresh { dims, layout, initial } })
+    }
+
+    pub(super) fn declared_dims(&mut self, dims: &[Dim]) -> Result<Vec<Declared>, Rule> {
+        let mut extent = |extent| match extent {
+            Extent::Size(size) => self.size(size).map(|size| Some(Value::Constant(size))),
+            Extent::Variable(var) => {
+                // Fortran lets no optional dummy into a specification expression.
+                let optional = matches!(self.declaration(var)?.scope, Scope::Dummy(_, p) if p.optional);
+                Rule::Declaration.require(!optional)?;
+                self.typed(&Expr::read(var), Scalar::I32).map(Some)
+            }
+            Extent::Assumed => Ok(None),
+        };
+        dims.iter().map(|dim| Ok((dim.lower, extent(dim.extent)?))).collect()
+    }
+
+    /// How a value of `ty` lies in memory; an array must have constant extents.
+    pub(super) fn layout(&self, ty: &Type) -> Result<Rc<Layout>, Rule> {
+        let mut layout = Layout { cells: 0, references: Vec::new() };
+        self.lay_out(ty, &mut layout, 0)?;
+        Ok(Rc::new(layout))
+    }
+
+    fn lay_out(&self, ty: &Type, layout: &mut Layout, depth: usize) -> Result<(), Rule> {
+        Rule::TooLarge.require(layout.cells < MAX_RECORD_CELLS && depth < 16)?;
+        match ty {
+            Type::Scalar(_) => layout.cells += 1,
+            Type::Reference { kind, .. } => {
+                layout.references.push((layout.cells, *kind));
+                layout.cells += 1;
+            }
+            Type::Record(id) => {
+                let record = self.program.records.get(id).ok_or(Rule::Malformed)?;
+                record.fields.iter().try_for_each(|field| self.lay_out(&field.ty, layout, depth + 1))?;
+            }
+            Type::Array { element, dims } => {
+                let count = self.constant_spans(dims, 1)?.iter().map(|span| span.extent as usize).product();
+                if element.scalar().is_some() {
+                    layout.cells += count;
+                } else {
+                    (0..count).try_for_each(|_| self.lay_out(element, layout, depth + 1))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn cells(&self, ty: &Type) -> Result<usize, Rule> {
+        match ty {
+            Type::Scalar(_) | Type::Reference { .. } => Ok(1),
+            _ => Ok(self.layout(ty)?.cells),
+        }
+    }
+
+    pub(super) fn member_offset(&self, record: RecordId, member: usize) -> Result<i32, Rule> {
+        let fields = &self.program.records.get(&record).ok_or(Rule::Malformed)?.fields;
+        let cells =
+            fields.iter().take(member).map(|field| self.cells(&field.ty)).sum::<Result<usize, _>>()?;
+        i32::try_from(cells).map_err(|_| Rule::TooLarge)
+    }
+
+    /// The dimensions of a member array.
+    pub(super) fn constant_spans(&self, dims: &[Dim], cells: usize) -> Result<Vec<Span>, Rule> {
+        let mut stride = cells as i64;
+        let mut span = |dim: &Dim| {
+            let Extent::Size(size) = dim.extent else { return Err(Rule::Declaration) };
+            let extent = self.size(size)?;
+            Rule::Declaration.require(extent > 0)?;
+            let span = Span { lower: dim.lower as i32, extent: extent as i32, stride: stride as i32 };
+            stride *= extent;
+            Rule::TooLarge.require(stride <= MAX_RECORD_CELLS as i64).map(|()| span)
+        };
+        dims.iter().map(&mut span).collect()
+    }
+}
+
+/// Fortran ignores case, so names must differ by more.
+fn distinct<'n>(names: impl Iterator<Item = &'n String>) -> Result<(), Rule> {
+    let mut seen = BTreeSet::new();
+    names.into_iter().try_for_each(|name| {
+        let plain = name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
+        Rule::Declaration.require(plain && seen.insert(name))
+    })
+}

@@ -1,0 +1,228 @@
+//! The items of data clauses, and the mappers that expand them.
+
+use std::rc::Rc;
+
+use super::{
+    Resolver, Rule,
+    core::{Action, Base, Item, Move, Place, Presence},
+};
+use crate::ir::{
+    Clause, Directive, Flag, Indirection, ListKind, Modifier, Path, RecordId, Scope, Step, Subscript, Type,
+    VarId,
+};
+
+/// What a clause does to its items, if it is one that maps or moves data.
+pub(super) fn action(kind: ListKind, modifiers: &[Modifier]) -> Option<Action> {
+    use ListKind::*;
+    let plain = Action {
+        always: modifiers.contains(&Modifier::Always),
+        zero: modifiers.contains(&Modifier::Zero),
+        read_only: modifiers.contains(&Modifier::Readonly),
+        presence: if modifiers.contains(&Modifier::Present) { Presence::Require } else { Presence::Create },
+        ..Action::default()
+    };
+    Some(match kind {
+        MapTo | Copyin | UpdateDevice => Action { to: true, ..plain },
+        MapFrom | Copyout | UpdateHost => Action { from: true, ..plain },
+        MapTofrom | Copy => Action { to: true, from: true, ..plain },
+        MapAlloc | MapRelease | Create | Delete => plain,
+        MapDelete => Action { force: true, ..plain },
+        Present => Action { presence: Presence::Require, ..plain },
+        NoCreate => Action { presence: Presence::Ignore, ..plain },
+        Attach | Detach => Action { pointer_only: true, ..plain },
+        _ => return None,
+    })
+}
+
+impl Resolver<'_> {
+    /// The items of every clause on `directive` that maps or moves data.
+    pub(super) fn items(&mut self, directive: &Directive) -> Result<Vec<Item>, Rule> {
+        let mut items = Vec::new();
+        let mut seen: Vec<&Path> = Vec::new();
+        for clause in &directive.clauses {
+            let Clause::List { kind, modifiers, items: paths } = clause else { continue };
+            let Some(mut action) = action(*kind, modifiers) else { continue };
+            Rule::Dialect.require(
+                self.is_openmp()
+                    || modifiers.iter().all(|m| matches!(m, Modifier::Zero | Modifier::Readonly)),
+            )?;
+            action.force |= directive.has_flag(Flag::Finalize);
+            let motion = matches!(kind, ListKind::UpdateDevice | ListKind::UpdateHost);
+            for path in paths {
+                Rule::ClauseConflict.require(!seen.contains(&path))?;
+                seen.push(path);
+                if action.from {
+                    self.check_writable(path.var)?;
+                }
+                self.check_item_form(path, motion && !directive.as_routine)?;
+                let mut item = match action.pointer_only {
+                    true => self.pointer_item(path, action)?,
+                    false => self.item(path, action, modifiers.contains(&Modifier::Mapper))?,
+                };
+                if directive.as_routine {
+                    self.check_routine_item(path, action)?;
+                    // A routine is given an address, so it knows of no pointer to attach.
+                    item.base = item.base.filter(|_| action.pointer_only);
+                }
+                items.push(item);
+            }
+        }
+        Ok(items)
+    }
+
+    fn check_routine_item(&self, path: &Path, action: Action) -> Result<(), Rule> {
+        let variable = self.variable(path.var)?;
+        let optional = matches!(variable.scope, Scope::Dummy(_, passing) if passing.optional);
+        // Fortran's routines take intrinsic types, and could be handed a packed temporary.
+        let whole = self
+            .program
+            .designate(path)
+            .is_some_and(|d| d.section_rank == 0 && !super::calls::is_assumed_shape(d.ty));
+        let intrinsic = self.program.data_of(path).is_some_and(|(element, _)| element.scalar().is_some());
+        Rule::ClauseItem
+            .require(!optional && (!self.is_fortran() || action.pointer_only || (whole && intrinsic)))
+    }
+
+    /// A section comes last in an item, and has a stride only in an update.
+    fn check_item_form(&self, path: &Path, strides: bool) -> Result<(), Rule> {
+        let variable = self.variable(path.var)?;
+        Rule::ClauseItem.require(variable.scope != Scope::Counter)?;
+        for (position, step) in path.steps.iter().enumerate() {
+            let Step::Select(subscripts) = step else { continue };
+            let open = subscripts.iter().any(|subscript| !matches!(subscript, Subscript::At(_)));
+            let strided = subscripts.iter().any(|s| matches!(s, Subscript::Range { stride: 2.., .. }));
+            Rule::ClauseItem.require(!open || position + 1 == path.steps.len())?;
+            // OpenACC may copy the gaps, and has no strides in C.
+            Rule::NotContiguous.require(!strided || (strides && self.is_openmp()))?;
+        }
+        let bare_c_pointer =
+            !self.is_fortran() && path.steps.is_empty() && variable.ty.indirection().is_some();
+        Rule::ClauseItem.require(!bare_c_pointer)
+    }
+
+    fn pointer_item(&mut self, path: &Path, action: Action) -> Result<Item, Rule> {
+        let member =
+            self.program.designate(path).is_some_and(|d| d.section_rank == 0 && d.ty.indirection().is_some());
+        Rule::ClauseItem.require(member && !path.steps.is_empty())?;
+        let (pointer, ty) = self.place(path)?;
+        let (data, cells) = (pointer.clone().then(Move::Follow), self.cells(ty.element())?);
+        let base = Some(Base { pointer, mappable: false });
+        Ok(Item { data, cells, action, base, container: None, through: None, parts: None })
+    }
+
+    /// An item with the mapper that applies to it.
+    pub(super) fn item(&mut self, path: &Path, action: Action, named_mapper: bool) -> Result<Item, Rule> {
+        let mut item = self.plain_item(path, action)?;
+        let (element, _) = self.program.data_of(path).ok_or(Rule::Malformed)?;
+        let mapper = match element {
+            Type::Record(id) => self.program.records[id].mapper.as_ref().map(|mapper| (*id, mapper)),
+            _ => None,
+        };
+        Rule::ClauseItem.require(!named_mapper || mapper.is_some_and(|(_, mapper)| mapper.named))?;
+        match mapper {
+            Some((id, mapper)) if mapper.named == named_mapper => {
+                item.parts = Some((mapper.var, self.mapper_parts(id, action)?))
+            }
+            // Implementations differ on whether a member's default mapper applies through its parent.
+            _ => Rule::ClauseItem.require(!self.members_have_mapper(element))?,
+        }
+        Ok(item)
+    }
+
+    /// An item as the predefined mapper maps it.
+    pub(super) fn plain_item(&mut self, path: &Path, action: Action) -> Result<Item, Rule> {
+        let variable = self.variable(path.var)?;
+        let (data, element, _) = self.data(path)?;
+        let followed = data.moves.iter().rposition(|step| matches!(step, Move::Follow));
+        let prefix = |moves: usize| Place { var: path.var, moves: data.moves[..moves].to_vec() };
+        let after = followed.map_or(0, |position| position + 1);
+        let member = data.moves[after..].iter().position(|step| matches!(step, Move::Offset(_)));
+        let own_reference = followed == Some(0);
+        let base = followed.filter(|_| !own_reference || variable.declared.is_some()).map(|position| Base {
+            pointer: prefix(position),
+            mappable: position > 0
+                && data.moves[..position].iter().all(|step| matches!(step, Move::Offset(_))),
+        });
+        let fortran_pointer = self.is_fortran() && variable.ty.indirection() == Some(Indirection::Pointer);
+        Ok(Item {
+            container: member.map(|position| prefix(after + position)),
+            through: (own_reference && fortran_pointer).then_some(path.var),
+            cells: self.cells(element)?,
+            data,
+            action,
+            base,
+            parts: None,
+        })
+    }
+
+    /// The item that OpenACC's `declare` makes of a procedure's variable.
+    pub(super) fn declared_item(&mut self, var: VarId, kind: ListKind) -> Result<Item, Rule> {
+        let action = action(kind, &[]).ok_or(Rule::Declaration)?;
+        if action.from {
+            self.check_writable(var)?;
+        }
+        self.plain_item(&var.into(), action)
+    }
+
+    /// A mapper's items, with their map types decayed by that of the clause that invokes it.
+    fn mapper_parts(&mut self, id: RecordId, outer: Action) -> Result<Rc<[Item]>, Rule> {
+        let mapper = self.program.records[&id].mapper.as_ref().ok_or(Rule::Malformed)?;
+        let variable = self.declaration(mapper.var)?;
+        Rule::Malformed.require(variable.ty == Type::Record(id) && variable.scope == Scope::Inner)?;
+        self.scoped(|resolver| {
+            resolver.context.inner = vec![mapper.var];
+            let mut parts = Vec::new();
+            for clause in &mapper.clauses {
+                use ListKind::{MapAlloc, MapFrom, MapTo, MapTofrom};
+                let Clause::List { kind: kind @ (MapTo | MapFrom | MapTofrom | MapAlloc), modifiers, items } =
+                    clause
+                else {
+                    return Err(Rule::ClausePlacement);
+                };
+                Rule::ClauseItem.require(modifiers.is_empty() && !items.is_empty())?;
+                let own = action(*kind, &[]).unwrap_or_default();
+                let action =
+                    Action { to: outer.to && own.to, from: outer.from && own.from, implicit: false, ..outer };
+                for path in items {
+                    let mut only_itself = true;
+                    crate::ir::Part::Path(path)
+                        .walk(&mut |part| only_itself &= part.var().is_none_or(|var| var == mapper.var));
+                    Rule::ClauseItem.require(only_itself)?;
+                    resolver.check_item_form(path, false)?;
+                    parts.push(match path.steps.is_empty() {
+                        true if resolver.members_have_mapper(&variable.ty) => return Err(Rule::ClauseItem),
+                        true => resolver.plain_item(path, action)?,
+                        false => resolver.item(path, action, false)?,
+                    });
+                }
+            }
+            Rule::ClausePlacement.require(!parts.is_empty()).map(|()| parts.into())
+        })
+    }
+
+    /// A mapper must be well formed even if nothing invokes it.
+    pub(super) fn check_mapper(&mut self, id: RecordId) -> Result<(), Rule> {
+        let Some(mapper) = &self.program.records[&id].mapper else { return Ok(()) };
+        Rule::Dialect.require(self.is_openmp())?;
+        let items: Vec<&Path> = mapper.clauses.iter().flat_map(Clause::items).collect();
+        Rule::ClauseConflict
+            .require((0..items.len()).all(|position| !items[..position].contains(&items[position])))?;
+        self.mapper_parts(id, Action::default()).map(drop)
+    }
+
+    pub(super) fn has_mapper(&self, ty: &Type) -> bool {
+        let Type::Record(id) = ty.base() else { return false };
+        self.program.records.get(id).is_some_and(|record| record.mapper.is_some())
+            || self.members_have_mapper(ty.base())
+    }
+
+    fn members_have_mapper(&self, ty: &Type) -> bool {
+        let Type::Record(id) = ty else { return false };
+        // Looking only at earlier records ends the search even in a malformed tree.
+        let earlier = |ty: &Type| matches!(ty.base(), Type::Record(inner) if inner < id);
+        let record = self.program.records.get(id);
+        record.is_some_and(|record| {
+            record.fields.iter().any(|field| earlier(&field.ty) && self.has_mapper(&field.ty))
+        })
+    }
+}

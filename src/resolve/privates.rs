@@ -1,0 +1,179 @@
+//! Data-sharing clauses: private copies and reductions.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Resolver, Rule,
+    core::{Original, Private, Role},
+    exposed,
+};
+use crate::ir::{
+    Block, Clause, Combiner, Directive, Flag, Indirection, ListKind, Path, Scalar, Scope, Step, StmtKind,
+    Trait, Type, VarId,
+};
+
+/// The variables that a directive gives private copies.
+pub(super) fn privatised(directive: &Directive) -> impl Iterator<Item = VarId> {
+    let privatises = |clause: &&Clause| match clause {
+        Clause::List { kind, .. } => {
+            matches!(kind, ListKind::Private | ListKind::Firstprivate | ListKind::Lastprivate)
+        }
+        _ => true,
+    };
+    directive.clauses.iter().filter(privatises).flat_map(Clause::items).map(|item| item.var)
+}
+
+impl Private {
+    /// Whether it is `firstprivate` and nothing else.
+    pub(super) fn is_first_only(&self) -> bool {
+        self.role == Role::Copy { first: true, last: false }
+    }
+
+    /// Whether its value reaches the original.
+    pub fn writes_back(&self) -> bool {
+        !matches!(self.role, Role::Copy { last: false, .. })
+    }
+}
+
+impl Resolver<'_> {
+    /// The private copies that a directive's clauses ask for.
+    pub(super) fn privates(&mut self, directive: &Directive, body: &Block) -> Result<Vec<Private>, Rule> {
+        let mut privates: Vec<Private> = Vec::new();
+        let mut named = BTreeSet::new();
+        for clause in &directive.clauses {
+            for item in clause.items() {
+                let role = match clause {
+                    Clause::List { kind: ListKind::Private, .. } => Role::Copy { first: false, last: false },
+                    Clause::List { kind: ListKind::Firstprivate, .. } => {
+                        Role::Copy { first: true, last: false }
+                    }
+                    Clause::List { kind: ListKind::Lastprivate, .. } => {
+                        Role::Copy { first: false, last: true }
+                    }
+                    Clause::List { kind: ListKind::Shared, .. } => {
+                        self.variable(item.var)?;
+                        Rule::ClauseItem.require(item.steps.is_empty())?;
+                        Rule::ClauseConflict.require(named.insert(item.var))?;
+                        continue;
+                    }
+                    Clause::List { kind: ListKind::Nontemporal, .. } => {
+                        let repeats =
+                            directive.items(ListKind::Nontemporal).filter(|other| *other == item).count();
+                        let plain = self.variable(item.var)?.scope != Scope::Counter && item.steps.is_empty();
+                        Rule::ClauseItem.require(plain && repeats == 1)?;
+                        continue;
+                    }
+                    Clause::List { .. } => continue,
+                    Clause::Linear(step, _) => {
+                        let ty = self.variable(item.var)?.ty.scalar().filter(|ty| ty.is_integer());
+                        Role::Linear(ty.ok_or(Rule::ClauseItem)?, *step)
+                    }
+                    Clause::Reduction { combiner, declared, .. } => {
+                        self.reduction(item, *combiner, *declared)?
+                    }
+                    _ => continue,
+                };
+                if named.insert(item.var) {
+                    privates.extend(self.private(item, role, body)?);
+                    continue;
+                }
+                // Only firstprivate and lastprivate go together, and not on `distribute`.
+                let earlier = privates.iter_mut().find(|private| private.place.var == item.var);
+                match (earlier.map(|private| &mut private.role), role) {
+                    (Some(earlier @ Role::Copy { .. }), Role::Copy { first, last })
+                        if first != last
+                            && *earlier == (Role::Copy { first: last, last: first })
+                            && !directive.has(crate::ir::Leaf::Distribute) =>
+                    {
+                        self.check_writable(item.var)?;
+                        *earlier = Role::Copy { first: true, last: true };
+                    }
+                    _ => return Err(Rule::ClauseConflict),
+                }
+            }
+        }
+        if self.is_openmp() && directive.has_flag(Flag::DefaultNone) {
+            let mut outside = exposed(self.program, directive, body).into_iter();
+            Rule::UnlistedVariable.require(outside.all(|var| named.contains(&var)))?;
+        }
+        Ok(privates)
+    }
+
+    /// One private copy; a counter needs none, since each iteration has its own register.
+    pub(super) fn private(&mut self, item: &Path, role: Role, body: &Block) -> Result<Option<Private>, Rule> {
+        let variable = self.declaration(item.var)?;
+        let reduces = matches!(role, Role::Reduction { .. });
+        Rule::ClauseItem.require(reduces || item.steps.is_empty())?;
+        if variable.scope == Scope::Counter {
+            let enclosing = self.context.counters.contains(&item.var);
+            let mut inside = false;
+            for stmt in body {
+                stmt.walk(&mut |stmt| {
+                    inside |= matches!(&stmt.kind, StmtKind::Loop(inner) if inner.counter == item.var)
+                });
+            }
+            let allowed = match role {
+                Role::Copy { first: true, last: false } => enclosing,
+                Role::Copy { first: false, last: false } => self.is_fortran() && inside,
+                _ => false,
+            };
+            return Rule::ClauseItem.require(allowed).map(|()| None);
+        }
+        self.variable(item.var)?;
+        if role != (Role::Copy { first: true, last: false }) {
+            self.check_writable(item.var)?;
+        }
+        Rule::ClauseItem.require(variable.declared.is_none() && variable.scope != Scope::Common)?;
+        let holds = |kind| self.program.contains_type(&variable.ty, &|ty| ty.indirection() == Some(kind));
+        if holds(Indirection::Allocatable) || holds(Indirection::Pointer) {
+            Rule::ClauseItem
+                .require(!matches!(role, Role::Copy { last: true, .. }) || !holds(Indirection::Pointer))?;
+            if self.is_fortran() {
+                self.traits.insert(Trait::PrivateDescriptor);
+            }
+        }
+        let is_reference = variable.ty.indirection().is_some();
+        let (place, element) = if reduces {
+            let (place, element, _) = self.data(item)?;
+            (place, element)
+        } else {
+            (item.var.into(), if is_reference { &variable.ty } else { variable.ty.element() })
+        };
+        Ok(Some(Private {
+            place,
+            layout: self.layout(element)?,
+            is_reference,
+            role,
+            original: Original::Any,
+        }))
+    }
+
+    fn reduction(&mut self, item: &Path, combiner: Combiner, declared: bool) -> Result<Role, Rule> {
+        let variable = self.variable(item.var)?;
+        let (element, rank) = self.program.data_of(item).ok_or(Rule::Malformed)?;
+        let sectioned = matches!(item.steps.as_slice(), [Step::Select(_)]) && rank > 0;
+        Rule::ClauseItem.require(item.steps.is_empty() || sectioned)?;
+        // OpenACC does not say what a private allocatable is; Fortran pointers add nothing.
+        let reference_ok = match variable.ty.indirection() {
+            None => true,
+            Some(Indirection::Allocatable) => self.is_openmp(),
+            Some(Indirection::Pointer) => !self.is_fortran() && sectioned,
+        };
+        let optional = matches!(variable.scope, Scope::Dummy(_, passing) if passing.optional);
+        Rule::ClauseItem.require(reference_ok && !optional)?;
+        let ty = match element {
+            Type::Scalar(ty) => *ty,
+            Type::Record(id) if declared => {
+                let fields = &self.program.records[id].fields;
+                Rule::ClauseItem.require(fields.iter().all(|field| field.ty == fields[0].ty))?;
+                fields[0].ty.scalar().ok_or(Rule::ClauseItem)?
+            }
+            _ => return Err(Rule::ClauseItem),
+        };
+        Rule::ClauseItem.require(!declared || matches!(combiner, Combiner::Add | Combiner::Mul))?;
+        Rule::ClauseItem.require(self.is_fortran() || !matches!(combiner, Combiner::Eqv | Combiner::Neqv))?;
+        // OpenACC lists the C types that reduce, and _Float16 is not among them.
+        Rule::ClauseItem.require(self.is_openmp() || ty != Scalar::F16)?;
+        Ok(Role::Reduction { combination: self.combination(combiner, ty)?, late: false })
+    }
+}
