@@ -100,6 +100,10 @@ pub struct Cell {
     /// The GPU that was made visible to it, where there was a choice.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gpu: Option<String>,
+    /// In a campaign, the features of the unmodified case, as
+    /// [`Manifest::pack`](super::Manifest::pack) writes them.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub features: String,
 }
 
 impl Cell {
@@ -124,6 +128,7 @@ impl Cell {
             batch: Vec::new(),
             node: None,
             gpu: None,
+            features: String::new(),
         }
     }
 

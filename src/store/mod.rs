@@ -4,7 +4,10 @@ mod cell;
 mod corpus;
 mod finding;
 mod finding_folder;
+mod journal;
+mod manifest;
 mod needs;
+mod shard;
 
 pub use cell::{BatchMember, Cell, CompilerRecord, Memory, Outcome, Target, ToolchainRecord};
 pub use corpus::Corpus;
@@ -13,4 +16,7 @@ pub use finding::{
     Standing, Status, Tracking, Translation, non_blank_lines, release_order,
 };
 pub use finding_folder::{Entry, FINDING_FILE, FINDINGS, Pages, SET_ASIDE, cell_file_name, write_file};
+pub use journal::{CELLS, DECISIONS, Journal, Ruling, read_cells, read_journals};
+pub use manifest::{Manifest, StratumRecord};
 pub use needs::Needs;
+pub use shard::Shard;
