@@ -8,6 +8,7 @@ mod journal;
 mod manifest;
 mod needs;
 mod shard;
+mod support;
 
 pub use cell::{BatchMember, Cell, CompilerRecord, Memory, Outcome, Target, ToolchainRecord};
 pub use corpus::Corpus;
@@ -20,3 +21,4 @@ pub use journal::{CELLS, DECISIONS, Journal, Ruling, read_cells, read_journals};
 pub use manifest::{Manifest, StratumRecord};
 pub use needs::Needs;
 pub use shard::Shard;
+pub use support::{Combination, Probed, SupportTable};
