@@ -1,11 +1,16 @@
 //! From sources and expected output to outcomes.
 
 mod backtrace;
+mod batch;
 mod build;
+mod case;
 mod compare;
 mod judge;
 mod needs;
+mod sizes;
 mod slots;
+mod trace;
+mod transcript;
 
 use std::{
     env, io,
@@ -16,7 +21,9 @@ use std::{
     time::Duration,
 };
 
+pub use batch::CaseResult;
 pub use build::Build;
+pub use case::not_applicable;
 pub use compare::{Mismatch, compare};
 use tempfile::TempDir;
 
@@ -167,6 +174,7 @@ struct Shared {
     cache: Cache,
     jobs: usize,
     slots: slots::Slots,
+    sizes: sizes::Sizes,
 }
 
 impl Runner {
@@ -181,7 +189,7 @@ impl Runner {
         })?;
         let cache = settings.cache.unwrap_or_else(|| Cache::of_user(scratch.path()));
         let jobs = settings.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
-        let shared = Shared { scratch, cache, jobs, slots: slots::Slots::default() };
+        let shared = Shared { scratch, cache, jobs, slots: Default::default(), sizes: Default::default() };
         Ok(Self { shared: Arc::new(shared), cancel: settings.cancel })
     }
 

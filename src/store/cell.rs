@@ -66,6 +66,11 @@ impl Outcome {
         matches!(self, Self::Ice | Self::CompileTimeout | Self::Rejected | Self::LinkError)
     }
 
+    /// Whether the toolchain turned the program down, rightly or not, without breaking.
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Self::Unsupported | Self::Rejected | Self::LinkError)
+    }
+
     /// Whether the program reached execution where the toolchain is meant to run it.
     pub fn executed(self) -> bool {
         matches!(self, Self::Correct | Self::WrongAnswer | Self::Crash | Self::RunError | Self::Hang)

@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 
 pub use cache::Cache;
 pub use commands::Recipe;
-pub(crate) use commands::{Compilation, EXECUTABLE, LAUNCHED};
+pub(crate) use commands::{Compilation, EXECUTABLE, LAUNCHED, MARKER};
 pub use config::CONFIG_NAME;
 pub use definition::{Definition, Limits};
 pub use init::Draft;
