@@ -109,6 +109,9 @@ pub struct Cell {
     /// [`Manifest::pack`](super::Manifest::pack) writes them.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub features: String,
+    /// With `removed`, those of the program that ran: one removal can take other features with it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub variant_features: String,
 }
 
 impl Cell {
@@ -134,6 +137,7 @@ impl Cell {
             node: None,
             gpu: None,
             features: String::new(),
+            variant_features: String::new(),
         }
     }
 
