@@ -7,16 +7,22 @@ use super::{
     printer::{Need, Needs, Printer},
     text::{Line, enclose, lines, list, paragraphs, render},
 };
-use crate::ir::{Dialect, Entry, Language, Model, Program, SourceFile};
+use crate::{
+    ir::{Dialect, Entry, Language, Leaf, Model, SourceFile, Stmt},
+    oracle::Checked,
+};
 
 /// What starts each line that the executable prints about itself.
 const MARKER: &str = "@@offsmith";
+/// Has C flush every line.
+const UNBUFFER: &str = "setvbuf(stdout, NULL, _IOLBF, 0);";
 
 /// The sources of one executable that runs several cases.
 ///
 /// It takes one optional argument, the position of the first case to run. It prints
 /// `@@offsmith device 1` if a region ran on the device, or else `0`, and then each case's output
-/// between `@@offsmith begin K` and `@@offsmith end K`. Every line is flushed.
+/// between `@@offsmith begin K` and `@@offsmith end K`. Every line is flushed. If a case
+/// initialises the device, the line about the device comes last.
 #[derive(Clone, Debug)]
 pub struct Batch {
     /// The files, in compile order.
@@ -39,14 +45,18 @@ impl Batch {
         self.spans.iter().find(|span| span.file == name && span.lines.contains(&line)).map(|span| span.case)
     }
 
-    pub(super) fn new(programs: &[&Program]) -> Self {
+    pub(super) fn new(cases: &[&Checked]) -> Self {
+        let programs: Vec<_> = cases.iter().map(|case| case.program()).collect();
         let dialect = programs.first().expect("a batch has a case").dialect;
         assert!(programs.iter().all(|program| program.dialect == dialect), "a batch has one dialect");
         let is_main = programs.iter().any(|program| program.entry == Entry::Main);
         assert!(!is_main || programs.len() == 1, "a main program is a batch of its own");
         let language = dialect.language();
-        let printers: Vec<_> = programs.iter().enumerate().map(|(at, p)| Printer::new(p, Some(at))).collect();
-        let around = || if is_main { inside_main(language) } else { Default::default() };
+        let printers: Vec<_> =
+            cases.iter().enumerate().map(|(at, case)| Printer::of_case(case, Some(at))).collect();
+        let is_late = printers.iter().any(Printer::initialises_device);
+        let probed = [!is_late, is_late].map(|is_now| lines(is_now.then(|| run_probe(language, true))));
+        let around = || if is_main { inside_main(language, probed.clone()) } else { Default::default() };
         let mut cases: Vec<_> = printers.iter().map(|printer| printer.units(around())).collect();
         let firsts: Vec<Unit> = cases.iter_mut().filter_map(|units| units.remove(&0)).collect();
 
@@ -54,14 +64,19 @@ impl Batch {
         needs.extend(firsts.iter().flat_map(|unit| unit.needs.clone()));
         needs.extend(["stdio.h", "stdlib.h"].map(Need::Header));
         let entries: Vec<_> = printers.iter().map(Printer::entry_name).collect();
-        let driver = if is_main { Vec::new() } else { driver(language, &entries) };
+        let driver = if is_main { Vec::new() } else { driver(language, &entries, probed) };
 
         let mut batch = Self { files: Vec::new(), spans: Vec::new() };
         let start = paragraphs([support(language, &needs), probe]);
         batch.add(file_name("batch", 0, language), language, &start, firsts.into_iter().enumerate(), &driver);
         for (case, units) in cases.into_iter().enumerate() {
             for (number, unit) in units {
-                let start = if language == Language::C { c::preamble(&unit.needs) } else { Vec::new() };
+                let start = match language {
+                    Language::C => {
+                        [c::preamble(&unit.needs), lines(["void offsmith_probe(int reports);"])].concat()
+                    }
+                    Language::Fortran => Vec::new(),
+                };
                 batch.add(
                     file_name(&format!("case{case}"), number, language),
                     language,
@@ -107,7 +122,20 @@ fn support(language: Language, needs: &Needs) -> Vec<Line> {
     }
 }
 
-/// The procedure that measures where regions run.
+impl Printer<'_> {
+    /// A device that the probe has used is active, and initialising an active device is an error.
+    fn initialises_device(&self) -> bool {
+        self.program.statements().iter().any(|stmt| stmt.directive().is_some_and(|d| d.has(Leaf::AccInit)))
+    }
+
+    /// A call of the probe, if `stmt` ends the last chance for it.
+    pub(super) fn probe_before(&self, stmt: &Stmt) -> Option<String> {
+        let shuts_down = self.position.is_some() && stmt.directive()?.has(Leaf::AccShutdown);
+        (shuts_down && self.initialises_device()).then(|| run_probe(self.language(), false))
+    }
+}
+
+/// The procedure that measures where regions run, once, and reports that if asked to.
 fn probe(printer: &Printer, dialect: Dialect) -> Vec<Line> {
     let (construct, clauses, test) = match dialect.model() {
         Model::OpenMp => {
@@ -123,33 +151,46 @@ fn probe(printer: &Printer, dialect: Dialect) -> Vec<Line> {
     let open = printer.pragma([format!("{construct} {clauses}")]);
     match dialect.language() {
         Language::C => {
+            let measure =
+                enclose("if (on_device < 0) {", lines([open, format!("on_device = {test} ? 1 : 0;")]), "}");
             let body = [
-                "int on_device = 0;".to_owned(),
-                "setvbuf(stdout, NULL, _IOLBF, 0);".to_owned(),
-                open,
-                format!("on_device = {test};"),
-                format!("printf(\"{MARKER} device %d\\n\", on_device != 0);"),
+                lines(["static int known = -1;", "int on_device = known;"]),
+                measure,
+                lines([
+                    "known = on_device;".to_owned(),
+                    format!("if (reports) printf(\"{MARKER} device %d\\n\", on_device);"),
+                ]),
             ];
-            enclose("static void offsmith_probe(void) {", lines(body), "}")
+            enclose("void offsmith_probe(int reports) {", body.concat(), "}")
         }
         Language::Fortran => {
-            let body = [
-                format!("use {}", if dialect.model() == Model::OpenMp { "omp_lib" } else { "openacc" }),
-                "implicit none".to_owned(),
-                "integer :: on_device".to_owned(),
-                "on_device = 0".to_owned(),
+            let module = if dialect.model() == Model::OpenMp { "use omp_lib" } else { "use openacc" };
+            let region = [
                 open,
-                format!("if ({test}) on_device = 1"),
+                format!("on_device = merge(1, 0, {test})"),
                 printer.pragma([format!("end {construct}")]),
-                "call offsmith_mark('device', on_device)".to_owned(),
             ];
-            enclose("subroutine offsmith_probe()", lines(body), "end subroutine")
+            let body = [
+                lines([
+                    module,
+                    "implicit none",
+                    "logical :: reports",
+                    "integer :: on_device, known = -1",
+                    "on_device = known",
+                ]),
+                enclose("if (on_device < 0) then", lines(region), "end if"),
+                lines(["known = on_device", "if (reports) call offsmith_mark('device', on_device)"]),
+            ];
+            enclose("subroutine offsmith_probe(reports)", body.concat(), "end subroutine")
         }
     }
 }
 
-fn run_probe(language: Language) -> Line {
-    if language == Language::C { "offsmith_probe();" } else { "call offsmith_probe()" }.into()
+fn run_probe(language: Language, reports: bool) -> String {
+    match language {
+        Language::C => format!("offsmith_probe({});", u8::from(reports)),
+        Language::Fortran => format!("call offsmith_probe(.{reports}.)"),
+    }
 }
 
 fn mark(language: Language, word: &str, case: &str) -> Line {
@@ -160,12 +201,16 @@ fn mark(language: Language, word: &str, case: &str) -> Line {
 }
 
 /// What goes before and after the statements of a case that is a main program.
-fn inside_main(language: Language) -> [Vec<Line>; 2] {
-    [vec![run_probe(language), mark(language, "begin", "0")], vec![mark(language, "end", "0")]]
+fn inside_main(language: Language, [early, late]: [Vec<Line>; 2]) -> [Vec<Line>; 2] {
+    let unbuffer = lines((language == Language::C).then_some(UNBUFFER));
+    [
+        [unbuffer, early, vec![mark(language, "begin", "0")]].concat(),
+        [vec![mark(language, "end", "0")], late].concat(),
+    ]
 }
 
 /// The main program that calls the cases.
-fn driver(language: Language, entries: &[String]) -> Vec<Line> {
+fn driver(language: Language, entries: &[String], [early, late]: [Vec<Line>; 2]) -> Vec<Line> {
     let marked = |call| [vec![mark(language, "begin", "k")], call, vec![mark(language, "end", "k")]].concat();
     let count = entries.len();
     match language {
@@ -175,7 +220,7 @@ fn driver(language: Language, entries: &[String]) -> Vec<Line> {
             let each = enclose(header, marked(lines(["cases[k]();"])), "}");
             enclose(
                 "int main(int argc, char **argv) {",
-                [vec![table.into(), run_probe(language)], each].concat(),
+                [lines([&table, UNBUFFER]), early, each, late].concat(),
                 "}",
             )
         }
@@ -190,7 +235,7 @@ fn driver(language: Language, entries: &[String]) -> Vec<Line> {
             ]);
             let calls = entries.iter().enumerate().map(|(k, name)| format!("if (k == {k}) call {name}()"));
             let each = enclose(format!("do k = first, {}", count - 1), marked(lines(calls)), "end do");
-            enclose("program main", [start, vec![run_probe(language)], each].concat(), "end program")
+            enclose("program main", [start, early, each, late].concat(), "end program")
         }
     }
 }

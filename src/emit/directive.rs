@@ -47,18 +47,11 @@ impl Printer<'_> {
         self.pragma(name.into_iter().chain(clauses).chain(self.scratch_clauses(directive, inside)))
     }
 
-    /// Gives host threads and tasks their own scratch variables.
+    /// Gives host threads their own scratch variables.
     fn scratch_clauses(&self, directive: &Directive, inside: &Needs) -> Vec<String> {
-        let mut clauses = Vec::new();
-        if directive.has(Leaf::Parallel) || directive.has(Leaf::Task) {
-            let written = [self.scratch.digest, self.scratch.status];
-            let private = written.into_iter().filter(|id| inside.contains(&Need::Var(*id)));
-            clauses.extend(private.map(|id| format!("private({})", self.name(id))));
-            if inside.contains(&Need::Zero) && directive.has_flag(Flag::DefaultNone) {
-                clauses.push(format!("shared({})", self.zero_name()));
-            }
-        }
-        clauses
+        let is_written = |id: &VarId| directive.has(Leaf::Parallel) && inside.contains(&Need::Var(*id));
+        let written = [self.scratch.digest, self.scratch.status].into_iter().filter(is_written);
+        written.map(|id| format!("private({})", self.name(id))).collect()
     }
 
     pub(super) fn clause(&self, directive: &Directive, clause: &Clause) -> String {

@@ -20,15 +20,14 @@ pub use batch::Batch;
 use printer::{Needs, Printer};
 use text::{Line, paragraphs, render};
 
-use crate::ir::{Clause, Directive, Expr, Language, Path, Program, SourceFile, Stmt, VarId};
+use crate::{
+    ir::{Clause, Directive, Expr, Language, Path, Program, SourceFile, Stmt, VarId},
+    oracle::Checked,
+};
 
 /// The files of a program that runs by itself, in compile order.
-pub fn standalone(program: &Program) -> Vec<SourceFile> {
-    files(program)
-}
-
-fn files(program: &Program) -> Vec<SourceFile> {
-    let language = program.dialect.language();
+pub fn standalone(case: &Checked) -> Vec<SourceFile> {
+    let language = case.program().dialect.language();
     let file = |(number, unit): (u8, Unit)| {
         let parts = match language {
             Language::C => [c::preamble(&unit.needs), unit.lines],
@@ -37,7 +36,7 @@ fn files(program: &Program) -> Vec<SourceFile> {
         };
         SourceFile { name: file_name("repro", number, language), text: render(&paragraphs(parts), language) }
     };
-    Printer::new(program, None).units(Default::default()).into_iter().map(file).collect()
+    Printer::of_case(case, None).units(Default::default()).into_iter().map(file).collect()
 }
 
 /// The files of one executable that runs `cases` in turn.
@@ -45,13 +44,13 @@ fn files(program: &Program) -> Vec<SourceFile> {
 /// # Panics
 ///
 /// If there is no case, the cases differ in dialect, or a main program has company.
-pub fn batch(cases: &[&Program]) -> Batch {
+pub fn batch(cases: &[&Checked]) -> Batch {
     Batch::new(cases)
 }
 
 /// A statement on one line, without the statements inside it: `do i = 1, 64`.
 pub fn statement(program: &Program, stmt: &Stmt) -> String {
-    let printer = Printer::new(program, None);
+    let printer = Printer::new(program);
     let lines = match (stmt.directive(), printer.language()) {
         (Some(found), _) => return directive(program, found),
         (None, Language::Fortran) => printer.fortran_header(stmt),
@@ -62,7 +61,7 @@ pub fn statement(program: &Program, stmt: &Stmt) -> String {
 
 /// A directive on one line with its sentinel, or the calls that stand for it.
 pub fn directive(program: &Program, directive: &Directive) -> String {
-    let printer = Printer::new(program, None);
+    let printer = Printer::new(program);
     if directive.as_routine {
         printer.directive_calls(directive).join(printer.spell("; ", " "))
     } else {
@@ -72,27 +71,27 @@ pub fn directive(program: &Program, directive: &Directive) -> String {
 
 /// The names of a directive's constructs: `target teams`.
 pub fn constructs(program: &Program, directive: &Directive) -> String {
-    Printer::new(program, None).constructs(directive)
+    Printer::new(program).constructs(directive)
 }
 
 /// A clause as it is written on `directive`: `map(to: a(1:8))`.
 pub fn clause(program: &Program, directive: &Directive, clause: &Clause) -> String {
-    Printer::new(program, None).clause(directive, clause)
+    Printer::new(program).clause(directive, clause)
 }
 
 /// A path as a clause lists it.
 pub fn path(program: &Program, path: &Path) -> String {
-    Printer::new(program, None).item(path)
+    Printer::new(program).item(path)
 }
 
 /// An expression.
 pub fn expression(program: &Program, expr: &Expr) -> String {
-    Printer::new(program, None).expr(expr)
+    Printer::new(program).expr(expr)
 }
 
 /// The declaration of one variable: `real, allocatable :: a(:)` or `float *a`.
 pub fn declaration(program: &Program, var: VarId) -> String {
-    let printer = Printer::new(program, None);
+    let printer = Printer::new(program);
     let (ty, entity) = match printer.language() {
         Language::Fortran => printer.fortran_declaration(var),
         Language::C => printer.c_declaration(var, false),

@@ -2,9 +2,10 @@
 
 use std::{cell::RefCell, collections::BTreeSet};
 
-use super::text::list;
-use crate::ir::{
-    Extent, Language, Model, Path, ProcId, Program, RecordId, Scalar, Scope, Type, VarId, Variable,
+use super::{fortran::has_small_sums, text::list};
+use crate::{
+    ir::{Extent, Language, Model, Path, ProcId, Program, RecordId, Scalar, Scope, Type, VarId, Variable},
+    oracle::Checked,
 };
 
 /// Something that printed text refers to. Declarations are made from these, so that nothing
@@ -49,11 +50,23 @@ pub(super) struct Printer<'p> {
     pub scratch: Scratch,
     /// The case's position, if it is part of a batch.
     pub position: Option<usize>,
+    /// Whether Fortran can sum every observed array of default integers without converting it.
+    pub has_small_sums: bool,
     needs: RefCell<Needs>,
 }
 
 impl<'p> Printer<'p> {
-    pub fn new(source: &'p Program, position: Option<usize>) -> Self {
+    /// For a fragment of a program that need not be legal.
+    pub fn new(source: &'p Program) -> Self {
+        Self::at(source, None)
+    }
+
+    /// For a whole program, alone or at a position in a batch.
+    pub fn of_case(case: &'p Checked, position: Option<usize>) -> Self {
+        Self { has_small_sums: has_small_sums(case), ..Self::at(case.program(), position) }
+    }
+
+    fn at(source: &'p Program, position: Option<usize>) -> Self {
         let mut program = source.clone();
         let mut add = |name, ty| {
             program.add_var(Variable::new(unused_name(source, name), Type::Scalar(ty), Scope::Counter))
@@ -68,7 +81,7 @@ impl<'p> Printer<'p> {
             .chain(program.records.values_mut().map(|record| &mut record.name))
             .chain(program.procedures.values_mut().map(|procedure| &mut procedure.name))
             .for_each(|name| name.insert_str(0, &prefix(position)));
-        Self { source, program, scratch, position, needs: RefCell::default() }
+        Self { source, program, scratch, position, has_small_sums: false, needs: RefCell::default() }
     }
 
     pub fn language(&self) -> Language {

@@ -107,7 +107,7 @@ impl Runner {
     }
 
     fn attempt(&self, toolchain: &Toolchain, cases: &[&Checked]) -> Result<Attempt, Cancelled> {
-        let batch = emit::batch(&cases.iter().map(|case| case.program()).collect::<Vec<_>>());
+        let batch = emit::batch(cases);
         let limit = toolchain.limits().compile.mul_f64(1.0 + (cases.len() - 1) as f64 / 16.0);
         let request =
             Request { limit: Some(limit), ..Request::new(cases[0].program().dialect, batch.files.clone()) };

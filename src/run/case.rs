@@ -40,7 +40,7 @@ impl Execution {
 impl Request {
     /// The build of a case alone: exactly what `gen` writes.
     pub fn for_case(case: &Checked) -> Self {
-        Self::new(case.program().dialect, emit::standalone(case.program()))
+        Self::new(case.program().dialect, emit::standalone(case))
     }
 }
 

@@ -205,12 +205,7 @@ impl Printer<'_> {
             BinaryOp::Mul => infix(" * ", Binding::Product),
             BinaryOp::Div => infix(" / ", Binding::Product),
             BinaryOp::Rem => infix(" % ", Binding::Product),
-            BinaryOp::Modulo => {
-                self.need(Need::Macro(
-                    "MODULO(x, y) ((x) % (y) + ((x) % (y) && ((x) < 0) != ((y) < 0) ? (y) : 0))",
-                ));
-                Code::primary(format!("MODULO({a}, {b})"))
-            }
+            BinaryOp::Modulo => unreachable!("the operator is Fortran's"),
             BinaryOp::Min => extreme("<", "MIN", "MIN(x, y) ((x) < (y) ? (x) : (y))"),
             BinaryOp::Max => extreme(">", "MAX", "MAX(x, y) ((x) > (y) ? (x) : (y))"),
             BinaryOp::BitAnd => guarded(" & ", Binding::Bitwise, Binding::Prefix),

@@ -81,7 +81,10 @@ impl Printer<'_> {
     pub(super) fn c_block(&self, block: &[Stmt]) -> Vec<Piece> {
         // Each block declares its own digest, so that threads never share one.
         let mut has_digest = false;
-        block.iter().flat_map(|stmt| self.c_stmt(stmt, &mut has_digest)).collect()
+        let pieces = |stmt| {
+            self.probe_before(stmt).map(Piece::Simple).into_iter().chain(self.c_stmt(stmt, &mut has_digest))
+        };
+        block.iter().flat_map(pieces).collect()
     }
 
     /// The first line of a statement that holds others, or else the whole statement.

@@ -2,8 +2,11 @@
 
 mod expr;
 mod stmt;
+mod sums;
 
 use std::collections::BTreeMap;
+
+pub(super) use sums::has_small_sums;
 
 use super::{
     Unit,

@@ -10,7 +10,7 @@ use crate::{
     },
     ir::{
         Argument, Atomic, Bounds, Combiner, Digest, Directive, Expr, Leaf, Loop, LoopForm, Passing, Path,
-        ProcId, Scope, Setting, Stmt, StmtKind, VarId,
+        ProcId, Scalar, Scope, Setting, Stmt, StmtKind, VarId,
     },
 };
 
@@ -37,7 +37,10 @@ fn branch(header: &str, then: Vec<Line>, otherwise: Vec<Line>) -> Vec<Line> {
 
 impl Printer<'_> {
     pub(super) fn fortran_block(&self, block: &[Stmt]) -> Vec<Line> {
-        block.iter().flat_map(|stmt| self.fortran_stmt(stmt)).collect()
+        block
+            .iter()
+            .flat_map(|stmt| [lines(self.probe_before(stmt)), self.fortran_stmt(stmt)].concat())
+            .collect()
     }
 
     /// The first line of a statement that holds others, or else the whole statement.
@@ -227,7 +230,7 @@ impl Printer<'_> {
         if all.loops.is_empty() {
             self.print(&label, &whole(false))
         } else if digest == Digest::Sum {
-            self.print(&label, &format!("sum({})", whole(true)))
+            self.print(&label, &format!("sum({})", whole(ty != Scalar::I32 || !self.has_small_sums)))
         } else if self.has_many_checksums() && count.is_none_or(|count| count <= COPIED_ELEMENTS) {
             self.need(Need::Checksum);
             let count = count.map_or_else(|| format!("size({})", self.path(path)), |count| count.to_string());

@@ -11,8 +11,12 @@ use crate::ir::{
     Combiner, Dialect, Entry, Flag, Leaf, ListKind, Model, Modifier, Scalar, Scope, Setting, Type,
 };
 
+fn checked(program: &Program) -> Checked {
+    crate::oracle::check(program.clone()).unwrap()
+}
+
 fn text(program: &Program) -> String {
-    files(program).into_iter().map(|file| file.text).collect()
+    standalone(&checked(program)).into_iter().map(|file| file.text).collect()
 }
 
 /// Each installed compiler of a dialect with its flags. With `CI` set, all must be installed.
@@ -58,7 +62,7 @@ program main
   do i = 1, 64
     a(i) = a(i)*(-2)
   end do
-  print '(a,1x,i0)', 'a', sum(int(a, 8))
+  print '(a,1x,i0)', 'a', sum(a)
 end program
 ";
     assert_eq!(text(&kernel(Dialect::OmpF, Entry::Main).0), fortran);
@@ -82,7 +86,7 @@ fn batches_print_each_case_between_markers() {
     for dialect in Dialect::ALL {
         let cases =
             [kernel(dialect, Entry::Procedure), digests(dialect), operators(dialect), procedures(dialect)];
-        let batch = Batch::new(&cases.iter().map(|(program, _)| program).collect::<Vec<_>>());
+        let batch = batch(&cases.each_ref().map(|(program, _)| checked(program)).each_ref());
         let marked = |(k, (_, output)): (usize, &(_, String))| {
             format!("@@offsmith begin {k}\n{output}@@offsmith end {k}\n")
         };
@@ -103,7 +107,30 @@ fn a_main_program_holds_its_own_markers() {
     for dialect in [Dialect::AccF, Dialect::AccC] {
         let (program, output) = kernel(dialect, Entry::Main);
         let expected = format!("@@offsmith device 0\n@@offsmith begin 0\n{output}@@offsmith end 0\n");
-        assert_prints(dialect, &Batch::new(&[&program]).files, &[], &expected);
+        assert_prints(dialect, &batch(&[&checked(&program)]).files, &[], &expected);
+    }
+}
+
+#[test]
+fn a_sum_that_overflows_default_integers_is_converted() {
+    let mut t = Tree::new(Dialect::OmpF, Entry::Main);
+    let a = t.array("a", Scalar::I32, &[1000]);
+    let program = t.finish(vec![fill(a, 1 << 23, 1), observe(a, crate::ir::Digest::Sum)]);
+    assert!(text(&program).contains("'a', sum(int(a, 8))"));
+}
+
+#[test]
+fn the_probe_waits_for_a_case_that_initialises_the_device() {
+    for dialect in [Dialect::AccF, Dialect::AccC] {
+        let (mut program, output) = kernel(dialect, Entry::Procedure);
+        let [init, shutdown] = [Leaf::AccInit, Leaf::AccShutdown].map(|leaf| {
+            let directive = Directive { as_routine: true, ..Directive::new([leaf], []) };
+            program.stmt(crate::ir::StmtKind::Construct { directive, body: Vec::new() })
+        });
+        program.body.insert(0, init);
+        program.body.push(shutdown);
+        let expected = format!("@@offsmith begin 0\n{output}@@offsmith end 0\n@@offsmith device 0\n");
+        assert_prints(dialect, &batch(&[&checked(&program)]).files, &[], &expected);
     }
 }
 
@@ -111,8 +138,8 @@ fn a_main_program_holds_its_own_markers() {
 fn programs_of_several_files_run_alone() {
     for dialect in Dialect::ALL {
         let (program, output) = procedures(dialect);
-        assert_eq!(files(&program).len(), 2);
-        assert_prints(dialect, &files(&program), &[], &output);
+        assert_eq!(standalone(&checked(&program)).len(), 2);
+        assert_prints(dialect, &standalone(&checked(&program)), &[], &output);
     }
 }
 

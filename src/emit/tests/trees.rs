@@ -151,10 +151,12 @@ pub fn digests(dialect: Dialect) -> (Program, String) {
     expected += &format!("r.y {}\n", checksum(1..=300));
 
     let p = t.var("p", t.dynamic(F64), Scope::Entry);
-    let lower = -3 * origin;
-    for count in [0, 100_000] {
+    let (n, lower) = (t.scalar("n", I32), -3 * origin);
+    // Only Fortran allocates no elements.
+    for count in [1 - origin, 100_000] {
         let all = if t.is_fortran() { p.into() } else { range(p, 0, count, 1) };
-        let bounds = vec![Bounds { lower, extent: Expr::Opaque(Box::new(int(count))) }];
+        let bounds = vec![Bounds { lower, extent: Expr::read(n) }];
+        body.push(assign(n, Expr::Opaque(Box::new(int(count)))));
         body.extend([Allocate { target: p.into(), bounds }, fill(all.clone(), 2, 7)]);
         body.extend([observe(all, Digest::Checksum), Deallocate { target: p.into() }]);
         expected += &format!("p {}\n", checksum((0..count).map(|k| 2 + k % 7)));
@@ -192,6 +194,9 @@ pub fn operators(dialect: Dialect) -> (Program, String) {
     ];
     let (mut body, mut expected) = (vec![assign(x, int(7))], String::new());
     for (value, result) in cases {
+        if matches!(value, Expr::Binary(Modulo, ..)) && !t.is_fortran() {
+            continue;
+        }
         body.extend([assign(s, to(I64, value)), observe(s, Digest::Sum)]);
         expected += &format!("s {result}\n");
     }
