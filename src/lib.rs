@@ -4,6 +4,7 @@
 //! lists them in order.
 
 pub mod cli;
+pub mod edit;
 pub mod emit;
 pub mod grammar;
 pub mod input;

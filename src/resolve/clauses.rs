@@ -79,7 +79,7 @@ impl Resolver<'_> {
 }
 
 /// Whether the leaves make a directive that exists.
-fn combine(leaves: &[Leaf]) -> bool {
+pub(crate) fn combine(leaves: &[Leaf]) -> bool {
     use Leaf::*;
     let follows = |pair: &[Leaf]| {
         matches!(

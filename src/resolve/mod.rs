@@ -25,7 +25,7 @@ use std::collections::BTreeSet;
 use self::core::{Code, Instruction, Op};
 pub use self::rule::{Refusal, Rule};
 pub(crate) use self::{
-    clauses::takes,
+    clauses::{combine, takes},
     exposure::{category, exposed},
 };
 use crate::ir::{

@@ -1,0 +1,417 @@
+//! What an edit does, in words.
+
+use super::Edit;
+use super::change::Change;
+use super::clauses::Site;
+use super::query::{self, Holder};
+use super::restate::Form;
+use crate::emit;
+use crate::ir::{
+    Clause, Directive, Expr, Extent, Indirection, Leaf, NodeId, Placement, ProcId, Program, RecordId, Scope,
+    Stmt, StmtKind, Type, VarId,
+};
+
+pub(super) struct Description {
+    /// With the program's own names and text.
+    pub text: String,
+    /// Without names and numbers.
+    pub kind: String,
+}
+
+pub(super) fn describe(change: &Change, program: &Program) -> Description {
+    // Only an edit that applies is sure to name nothing that is gone.
+    let edited = Edit(change.clone()).apply(program);
+    let words = edited.and_then(|edited| Words { program, edited: &edited }.of(change));
+    let (text, kind) = words.unwrap_or_else(|| ("no change".to_owned(), "none".to_owned()));
+    Description { text, kind }
+}
+
+struct Words<'p> {
+    program: &'p Program,
+    edited: &'p Program,
+}
+
+fn same(text: &str) -> Option<(String, String)> {
+    Some((text.to_owned(), text.to_owned()))
+}
+
+impl Words<'_> {
+    fn of(&self, change: &Change) -> Option<(String, String)> {
+        self.of_statements(change)
+            .or_else(|| self.of_clauses(change))
+            .or_else(|| self.of_declarations(change))
+    }
+
+    fn of_statements(&self, change: &Change) -> Option<(String, String)> {
+        use Change::*;
+        let (text, kind) = match change {
+            Slice { observation: node, .. } | Isolate(node) => {
+                (format!("only what {} needs kept", self.quote(*node)?), "slice".into())
+            }
+            Prefix { until, .. } => (
+                format!("initial values in place of what precedes {}", self.quote(*until)?),
+                "replace prefix".into(),
+            ),
+            Remove(nodes) => match nodes[..] {
+                [node] => (format!("{} removed", self.quote(node)?), format!("remove {}", self.noun(node)?)),
+                _ => (format!("{} statements removed", nodes.len()), "remove statements".into()),
+            },
+            Unwrap(node) => match self.stmt(*node)?.kind {
+                StmtKind::Loop(_) => {
+                    (format!("only the first iteration of {}", self.quote(*node)?), "first iteration".into())
+                }
+                StmtKind::Construct { .. } => {
+                    (format!("{} removed", self.quote(*node)?), format!("remove {}", self.noun(*node)?))
+                }
+                _ => (
+                    format!("{} replaced by its body", self.quote(*node)?),
+                    format!("unwrap {}", self.noun(*node)?),
+                ),
+            },
+            TakeOtherwise(node) => {
+                (format!("{} replaced by its other branch", self.quote(*node)?), "unwrap if".into())
+            }
+            Serialise(node) => (format!("`{}` run by one thread", self.noun(*node)?), "serialise".into()),
+            Inline(node) => (format!("{} inlined", self.quote(*node)?), "inline".into()),
+            Leaves { node, from, to } => {
+                let names = |leaves: &[Leaf]| emit::constructs(self.program, &Directive::new(leaves, []));
+                if to.is_empty() {
+                    (
+                        format!("`{}` removed from `{}`", names(from), self.noun(*node)?),
+                        format!("remove {}", names(from)),
+                    )
+                } else {
+                    (
+                        format!("`{}` instead of `{}`", names(to), names(from)),
+                        format!("{} -> {}", names(from), names(to)),
+                    )
+                }
+            }
+            Merge(node) => (
+                format!("`{}` joined with the construct inside it", self.noun(*node)?),
+                "join constructs".into(),
+            ),
+            Split(node, leaf) => {
+                let inner = emit::constructs(self.program, &Directive::new([*leaf], []));
+                (format!("`{}` split before `{inner}`", self.noun(*node)?), format!("split before {inner}"))
+            }
+            Change::Entry(crate::ir::Entry::Main) => return same("the code moved into the main program"),
+            Change::Entry(_) => return same("the code moved from the main program into a procedure"),
+            ReplaceExpr { node, from, to, .. } => {
+                let text = |expr| emit::expression(self.program, expr);
+                let place = self.noun(*node)?;
+                let kind = format!("{} -> {} in {place}", expression_noun(from), expression_noun(to));
+                (format!("`{}` instead of `{}` in {}", text(to), text(from), self.quote(*node)?), kind)
+            }
+            Restate(None, form) => return same(form_words(*form)),
+            Restate(Some(node), form) => {
+                (format!("{}: {}", self.quote(*node)?, form_words(*form)), form_words(*form).into())
+            }
+            Cap(Some(size), limit) => (
+                format!("the size {limit} instead of {}", self.program.sizes.get(size)?),
+                "smaller size".into(),
+            ),
+            Cap(None, limit) => (format!("no size above {limit}"), "smaller sizes".into()),
+            HalveSizes => ("every size halved".into(), "smaller sizes".into()),
+            _ => return None,
+        };
+        Some((text, kind))
+    }
+
+    fn of_clauses(&self, change: &Change) -> Option<(String, String)> {
+        use Change::*;
+        Some(match change {
+            DropHints(None) => return same("every hint removed"),
+            DropHints(Some(node)) => {
+                (format!("the hints removed from `{}`", self.noun(*node)?), "remove hints".into())
+            }
+            RemoveClause(Some(site), clause) => {
+                let (text, name) = self.clause(*site, clause)?;
+                (format!("`{text}` removed from {}", self.site(*site)?), format!("remove {name}"))
+            }
+            RemoveClause(None, clause) => {
+                let has_it = |stmt: &&Stmt| {
+                    stmt.directive()
+                        .is_some_and(|d| d.clauses.iter().any(|c| super::clauses::same_kind(c, clause)))
+                };
+                let (_, name) =
+                    self.clause(Site::Node(self.program.statements().into_iter().find(has_it)?.id), clause)?;
+                (format!("every `{name}` clause removed"), format!("remove every {name}"))
+            }
+            ReplaceClause { site, from, to } => {
+                let ((old, old_name), (new, new_name)) = (self.clause(*site, from)?, self.clause(*site, to)?);
+                (
+                    format!("`{new}` instead of `{old}` on {}", self.site(*site)?),
+                    format!("{old_name} -> {new_name}"),
+                )
+            }
+            AddClause(nodes, clause) => {
+                let (text, name) = self.clause(Site::Node(*nodes.first()?), clause)?;
+                let places: Option<Vec<_>> = nodes.iter().map(|node| self.site(Site::Node(*node))).collect();
+                let everywhere = if nodes.len() > 1 { " everywhere" } else { "" };
+                (format!("`{text}` added to {}", places?.join(" and ")), format!("add {name}{everywhere}"))
+            }
+            MoveClause { from, to, clause } => {
+                let (text, name) = self.clause(Site::Node(*from), clause)?;
+                (
+                    format!("`{text}` moved from `{}` to `{}`", self.noun(*from)?, self.noun(*to)?),
+                    format!("move {name}"),
+                )
+            }
+            RemoveItem { site, clause, item } => {
+                let (_, name) = self.clause(*site, clause)?;
+                let item = emit::path(self.program, item);
+                (format!("`{item}` removed from `{name}` on {}", self.site(*site)?), format!("remove {name}"))
+            }
+            Unlist(_, var) => (format!("`{}` removed from clauses", self.name(*var)?), "unlist".into()),
+            ReplacePath { node, from, to } => {
+                let kind = match to.steps.len().cmp(&from.steps.len()) {
+                    std::cmp::Ordering::Less => "part -> whole",
+                    std::cmp::Ordering::Equal => "other section",
+                    std::cmp::Ordering::Greater => "whole -> part",
+                };
+                let text = |path| emit::path(self.program, path);
+                (
+                    format!("`{}` instead of `{}` in `{}`", text(to), text(from), self.noun(*node)?),
+                    kind.into(),
+                )
+            }
+            RemoveMapper(record) => {
+                (format!("{} removed", self.site(Site::Mapper(*record))?), "remove mapper".into())
+            }
+            SumUp(var) => {
+                (format!("`+` as the operator that combines `{}`", self.name(*var)?), "operator -> +".into())
+            }
+            _ => return None,
+        })
+    }
+
+    fn of_declarations(&self, change: &Change) -> Option<(String, String)> {
+        use Change::*;
+        let redeclared = |holder: &Holder, what: &str, kind: String| {
+            let name = holder.name(self.program);
+            Some(match holder {
+                Holder::Var(var) if self.edited.vars.contains_key(var) => {
+                    let (old, new) =
+                        (emit::declaration(self.program, *var), emit::declaration(self.edited, *var));
+                    (
+                        if old == new {
+                            format!("`{name}` {what}")
+                        } else {
+                            format!("`{new}` instead of `{old}`")
+                        },
+                        kind,
+                    )
+                }
+                Holder::Var(_) => (format!("`{name}` {what}"), kind),
+                Holder::Field(..) => (format!("the member `{name}` {what}"), format!("member: {kind}")),
+            })
+        };
+        Some(match change {
+            Erase(holder) => return redeclared(holder, "removed", "remove declaration".into()),
+            Fix(holder) => {
+                let old = storage_noun(holder.ty(self.program)?);
+                return redeclared(
+                    holder,
+                    &format!("of fixed shape instead of {old}"),
+                    format!("{old} -> fixed"),
+                );
+            }
+            Indirect(holder, kind) => {
+                let (old, new) = (storage_noun(holder.ty(self.program)?), indirection_noun(*kind));
+                return redeclared(holder, &format!("{new} instead of {old}"), format!("{old} -> {new}"));
+            }
+            DropDimension(holder, _) if holder.ty(self.program)?.rank() == 1 => {
+                return redeclared(holder, "scalar instead of an array", "array -> scalar".into());
+            }
+            DropDimension(holder, _) => {
+                return redeclared(holder, "with one dimension fewer", "lower rank".into());
+            }
+            Rebound(Some(holder)) => {
+                return redeclared(holder, "with lower bounds of 1", "plain lower bounds".into());
+            }
+            Rebound(None) => return same("lower bounds of 1 everywhere"),
+            Retype { only, from, to } => {
+                let [from, to] = [from, to].map(|ty| format!("{ty:?}").to_lowercase());
+                let (what, kind) = (format!("of type {to} instead of {from}"), format!("{from} -> {to}"));
+                match only {
+                    Some(holder) => return redeclared(holder, &what, kind),
+                    None => (format!("everything {what}"), format!("{kind} everywhere")),
+                }
+            }
+            RemoveAttribute(var, attribute) => {
+                return redeclared(
+                    &Holder::Var(*var),
+                    &format!("without `{attribute}`"),
+                    format!("remove attribute {attribute}"),
+                );
+            }
+            Localise(var) => {
+                let old = if matches!(self.program.vars.get(var)?.scope, Scope::Dummy(..)) {
+                    "dummy"
+                } else {
+                    "global"
+                };
+                (format!("`{}` local instead of {old}", self.name(*var)?), format!("{old} -> local"))
+            }
+            Dissolve(var) => {
+                (format!("the members of `{}` as variables", self.name(*var)?), "members -> variables".into())
+            }
+            Flatten(record) => (
+                format!("`{}` replaced by its only member", self.record(*record)?),
+                "record -> member".into(),
+            ),
+            Substitute(var, path) => (
+                format!("`{}` instead of `{}`", emit::path(self.program, path), self.name(*var)?),
+                "substitute".into(),
+            ),
+            Declare(var, None) => {
+                (format!("`{}` not declared for the device", self.name(*var)?), "remove declare".into())
+            }
+            Declare(var, Some(kind)) => {
+                let (text, name) = self
+                    .clause_on(&Directive::new([Leaf::AccData], []), &Clause::list(*kind, [(*var).into()]));
+                (format!("`{}` declared by `{text}`", self.name(*var)?), format!("declare -> {name}"))
+            }
+            RemoveProcedure(id) => {
+                (format!("`{}` removed with its calls", self.procedure(*id)?), "remove procedure".into())
+            }
+            Place(id, placement) => {
+                let new = match placement {
+                    Placement::Module if query::is_fortran(self.program) => "a module procedure",
+                    Placement::Module => "a static function",
+                    Placement::Internal => "an internal procedure",
+                    Placement::External => "an external procedure in the same file",
+                };
+                (format!("`{}` as {new}", self.procedure(*id)?), format!("procedure -> {new}"))
+            }
+            Routine(id, None) => {
+                (format!("`{}` not declared for the device", self.procedure(*id)?), "remove routine".into())
+            }
+            Routine(id, Some(level)) => {
+                let level = format!("{level:?}").to_lowercase();
+                (format!("`{}` as a `{level}` routine", self.procedure(*id)?), format!("routine -> {level}"))
+            }
+            Version(version) => (format!("the spellings of version {version}"), "older spelling".into()),
+            RemoveUnused => return same("unused declarations removed"),
+            ShareCounters => return same("loop counters shared"),
+            _ => return None,
+        })
+    }
+
+    fn stmt(&self, node: NodeId) -> Option<&Stmt> {
+        query::find(self.program, node)
+    }
+
+    fn quote(&self, node: NodeId) -> Option<String> {
+        Some(format!("`{}`", emit::statement(self.program, self.stmt(node)?)))
+    }
+
+    /// A directive's constructs, or the kind of any other statement.
+    fn noun(&self, node: NodeId) -> Option<String> {
+        let noun = match &self.stmt(node)?.kind {
+            StmtKind::Construct { directive, .. } => return Some(emit::constructs(self.program, directive)),
+            StmtKind::Assign { .. } | StmtKind::Accumulate { .. } | StmtKind::Fill { .. } => "assignment",
+            StmtKind::Where { .. } => "where",
+            StmtKind::If { .. } => "if",
+            StmtKind::Loop(_) => "plain loop",
+            StmtKind::Atomic { .. } => "atomic",
+            StmtKind::Call { .. } => "call",
+            StmtKind::Scope { .. } => "block",
+            StmtKind::Associate { .. } => "associate",
+            StmtKind::Allocate { .. } => "allocation",
+            StmtKind::Deallocate { .. } => "deallocation",
+            StmtKind::Point { .. } => "pointer assignment",
+            StmtKind::Memory(_) => "memory routine",
+            StmtKind::Observe { .. } | StmtKind::ObservePresence { .. } => "output",
+        };
+        Some(noun.to_owned())
+    }
+
+    fn site(&self, site: Site) -> Option<String> {
+        Some(match site {
+            Site::Node(node) => format!("`{}`", self.noun(node)?),
+            Site::Mapper(record) => format!("the mapper of `{}`", self.record(record)?),
+        })
+    }
+
+    /// A clause as written, and without its items and numbers.
+    fn clause(&self, site: Site, clause: &Clause) -> Option<(String, String)> {
+        clause.items().iter().try_for_each(|item| self.program.designate(item).map(drop))?;
+        Some(match site {
+            Site::Node(node) => self.clause_on(self.stmt(node)?.directive()?, clause),
+            Site::Mapper(_) => self.clause_on(&Directive::new([Leaf::Target], []), clause),
+        })
+    }
+
+    fn clause_on(&self, directive: &Directive, clause: &Clause) -> (String, String) {
+        let text = emit::clause(self.program, directive, clause);
+        let (keyword, arguments) = text.split_once('(').unwrap_or((&text, ""));
+        let name = match clause {
+            Clause::Hint(hint) => {
+                hint.feature.split_once('.').map_or(&*hint.feature, |(_, name)| name).to_owned()
+            }
+            Clause::Defaultmap(..) => text.clone(),
+            Clause::Flag(_) if !arguments.contains('(') => text.clone(),
+            Clause::List { .. } => match arguments.split_once(": ") {
+                Some((words, _)) => format!("{keyword}({})", words.split('(').next().unwrap_or(words)),
+                None => keyword.to_owned(),
+            },
+            _ => keyword.to_owned(),
+        };
+        let name = if name.is_empty() { emit::constructs(self.program, directive) } else { name };
+        (text, name)
+    }
+
+    fn name(&self, var: VarId) -> Option<&str> {
+        Some(&self.program.vars.get(&var)?.name)
+    }
+
+    fn record(&self, id: RecordId) -> Option<&str> {
+        Some(&self.program.records.get(&id)?.name)
+    }
+
+    fn procedure(&self, id: ProcId) -> Option<&str> {
+        Some(&self.program.procedures.get(&id)?.name)
+    }
+}
+
+fn indirection_noun(kind: Indirection) -> &'static str {
+    match kind {
+        Indirection::Allocatable => "allocatable",
+        Indirection::Pointer => "pointer",
+    }
+}
+
+fn storage_noun(ty: &Type) -> &'static str {
+    match ty {
+        Type::Reference { kind, .. } => indirection_noun(*kind),
+        Type::Array { dims, .. } if dims.iter().any(|dim| dim.extent == Extent::Assumed) => "assumed-shape",
+        _ => "automatic",
+    }
+}
+
+fn expression_noun(expr: &Expr) -> &'static str {
+    match expr {
+        Expr::Literal(..) | Expr::Size(_) => "constant",
+        Expr::Read(_) => "variable",
+        _ => "expression",
+    }
+}
+
+fn form_words(form: Form) -> &'static str {
+    match form {
+        Form::Sum => "a sum instead of a checksum",
+        Form::ConstantFill => "one initial value for all elements",
+        Form::SmallFill => "smaller initial values",
+        Form::Assignment => "a plain assignment instead",
+        Form::NotAtomic => "not atomic",
+        Form::SimpleAtomic => "a plain atomic update or write instead",
+        Form::PlainLoop => "an ordinary loop instead",
+        Form::UnitStep => "a step of 1 instead",
+        Form::FromOrigin => "counted from the first subscript",
+        Form::JoinedLists => "its lists joined",
+        Form::Directive => "a directive instead of a routine",
+        Form::Routine => "a routine instead of a directive",
+    }
+}

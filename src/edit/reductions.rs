@@ -1,0 +1,376 @@
+//! The edits that may make a program smaller.
+
+use std::collections::BTreeSet;
+
+use strum::IntoEnumIterator;
+
+use super::change::Change;
+use super::clauses::{self, Site};
+use super::query::{self, Holder};
+use super::restate::Form;
+use super::storage::Attribute;
+use super::{Edit, alias, distinct, erase, retype, size, values, walk};
+use crate::ir::{
+    Clause, Directive, Entry, Expr, Indirection, Level, ListKind, NodeId, Part, Path, Placement, Program,
+    Scalar, Scope, Stmt, StmtKind, Subscript, VarId,
+};
+use crate::oracle::Checked;
+
+/// Pairs of variables are tried as one only in a program with at most this many.
+const FEW_VARIABLES: usize = 8;
+
+/// The edits that make `checked` smaller, coarsest first, each with a different result. The oracle
+/// has yet to see them.
+pub fn reductions(checked: &Checked) -> Vec<Edit> {
+    let program = checked.program();
+    let mut changes = coarse(program);
+    changes.extend(program_wide(program));
+    changes.extend(Holder::all(program).iter().flat_map(|holder| of_declaration(program, holder)));
+    changes.extend(program.statements().into_iter().flat_map(|stmt| of_statement(program, stmt)));
+    changes.extend(of_sizes(program));
+    changes.sort_by_key(Change::pass);
+    let start = size(program);
+    distinct(program, changes, |result| size(result) < start)
+}
+
+/// Slices, prefixes, runs and partners.
+fn coarse(program: &Program) -> Vec<Change> {
+    let statements = program.statements();
+    let ids =
+        |wanted: fn(&Stmt) -> bool| statements.iter().filter(move |stmt| wanted(stmt)).map(|stmt| stmt.id);
+    let mut changes: Vec<_> = ids(query::offloads).map(Change::Isolate).collect();
+    for inputs in [false, true] {
+        changes.extend(ids(query::observes).map(|observation| Change::Slice { observation, inputs }));
+    }
+    changes.push(Change::Remove(ids(query::observes).collect()));
+    for (_, body) in query::bodies(program) {
+        for until in
+            body.iter().rev().filter(|stmt| stmt.blocks().next().is_some() || query::callee(stmt).is_some())
+        {
+            changes.extend(
+                [false, true].map(|keep_directives| Change::Prefix { until: until.id, keep_directives }),
+            );
+        }
+    }
+
+    let mut runs: Vec<&[Stmt]> = Vec::new();
+    for block in query::all_blocks(program) {
+        let lengths = std::iter::successors(Some(block.len()), |length| Some(length / 2));
+        runs.extend(lengths.take_while(|length| *length > 1).flat_map(|length| block.rchunks(length)));
+        runs.extend(block.rchunks(1));
+    }
+    runs.sort_by_cached_key(|run| std::cmp::Reverse(query::nested(run).len()));
+    changes.extend(runs.iter().map(|run| Change::Remove(run.iter().map(|stmt| stmt.id).collect())));
+    changes.extend(partners(program, &statements));
+    changes
+}
+
+/// Removes together what is legal only together: an entry and its exit, a queue and its wait.
+fn partners(program: &Program, statements: &[&Stmt]) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for var in program.vars.keys().copied() {
+        let managing = statements
+            .iter()
+            .filter(|stmt| query::manages_storage(stmt) && query::own_vars(stmt).contains(&var));
+        changes.extend(groups(managing.map(|stmt| stmt.id).collect()).map(Change::Remove));
+        let lists = |stmt: &&&Stmt| listed(stmt).contains(&var);
+        changes.extend(
+            groups(statements.iter().filter(lists).map(|stmt| stmt.id).collect())
+                .map(|nodes| Change::Unlist(nodes, var)),
+        );
+    }
+    let controls_device = |stmt: &&&Stmt| query::stands_alone(stmt) && listed(stmt).is_empty();
+    changes.extend(
+        groups(statements.iter().filter(controls_device).map(|stmt| stmt.id).collect()).map(Change::Remove),
+    );
+    changes
+}
+
+fn listed(stmt: &Stmt) -> BTreeSet<VarId> {
+    let clauses = stmt.directive().into_iter().flat_map(|directive| &directive.clauses);
+    clauses.flat_map(Clause::items).map(|item| item.var).collect()
+}
+
+/// All of `nodes`, and each pair that is at most three apart.
+fn groups(nodes: Vec<NodeId>) -> impl Iterator<Item = Vec<NodeId>> {
+    let pairs: Vec<_> =
+        (1..=3).flat_map(|gap| nodes.iter().zip(nodes.iter().skip(gap))).map(|(a, b)| vec![*a, *b]).collect();
+    (nodes.len() > 2).then_some(nodes).into_iter().chain(pairs)
+}
+
+/// The edits that belong to no statement or variable.
+pub(super) fn program_wide(program: &Program) -> Vec<Change> {
+    let mut changes = vec![
+        Change::RemoveUnused,
+        Change::Entry(Entry::Main),
+        Change::DropHints(None),
+        Change::Rebound(None),
+        Change::ShareCounters,
+    ];
+    changes.extend(
+        [Form::Sum, Form::ConstantFill, Form::PlainLoop, Form::Directive]
+            .map(|form| Change::Restate(None, form)),
+    );
+    let scalars = Holder::all(program).into_iter().filter_map(|holder| holder.ty(program)?.base().scalar());
+    for from in scalars.collect::<BTreeSet<_>>() {
+        changes.extend(plainer_types(from).map(|to| Change::Retype { only: None, from, to }));
+    }
+    let mut kinds: Vec<&Clause> = Vec::new();
+    for clause in program.statements().into_iter().filter_map(Stmt::directive).flat_map(|d| &d.clauses) {
+        if !kinds.iter().any(|other| clauses::same_kind(other, clause)) {
+            kinds.push(clause);
+        }
+    }
+    changes.extend(kinds.into_iter().map(|clause| Change::RemoveClause(None, clause.clone())));
+    for id in program.procedures.keys().copied() {
+        changes.extend([
+            Change::RemoveProcedure(id),
+            Change::Routine(id, None),
+            Change::Routine(id, Some(Level::Seq)),
+        ]);
+        let placements = [Placement::Internal, Placement::Module, Placement::External];
+        changes.extend(
+            placements
+                .into_iter()
+                .skip(usize::from(!query::is_fortran(program)))
+                .map(|placement| Change::Place(id, placement)),
+        );
+    }
+    for (id, record) in &program.records {
+        changes.extend([Change::RemoveMapper(*id), Change::Flatten(*id)]);
+        changes
+            .extend(record.mapper.iter().flat_map(|mapper| of_clauses(Site::Mapper(*id), &mapper.clauses)));
+    }
+    changes
+}
+
+/// The types to try in place of `ty`; the wider ones hold values that `I32` cannot.
+fn plainer_types(ty: Scalar) -> impl Iterator<Item = Scalar> {
+    let wide = if ty.is_integer() { Some(Scalar::I64) } else { ty.is_numeric().then_some(Scalar::F64) };
+    [Scalar::I32].into_iter().chain(wide).take_while(move |other| *other != ty)
+}
+
+/// The edits of one variable or member.
+pub(super) fn of_declaration(program: &Program, holder: &Holder) -> Vec<Change> {
+    let Some(ty) = holder.ty(program) else { return Vec::new() };
+    let mut changes = vec![Change::Erase(holder.clone())];
+    if ty != ty.base() {
+        changes.extend([
+            Change::Fix(holder.clone()),
+            Change::Indirect(holder.clone(), Indirection::Allocatable),
+        ]);
+        changes.extend((0..ty.rank()).rev().map(|dim| Change::DropDimension(holder.clone(), dim)));
+        changes.extend(query::is_fortran(program).then(|| Change::Rebound(Some(holder.clone()))));
+    }
+    if let Some(from) = ty.base().scalar() {
+        changes.extend(plainer_types(from).map(|to| Change::Retype { only: Some(holder.clone()), from, to }));
+    }
+    let Holder::Var(id) = *holder else { return changes };
+    let var = &program.vars[&id];
+    changes.extend([Change::Localise(id), Change::Dissolve(id), Change::SumUp(id)]);
+    changes.extend(Attribute::iter().map(|attribute| Change::RemoveAttribute(id, attribute)));
+    if let Some(kind) = var.declared {
+        let plain = if kind == ListKind::Link && program.dialect.model() == crate::ir::Model::OpenMp {
+            ListKind::Enter
+        } else {
+            ListKind::Create
+        };
+        changes.extend([Change::Declare(id, None), Change::Declare(id, Some(plain))]);
+    }
+    let pointed = program.statements().into_iter().filter(|stmt| matches!(stmt.kind, StmtKind::Point { .. }));
+    let targets = pointed.flat_map(|stmt| erase::aliases(program, stmt)).filter(|(name, _)| *name == id);
+    changes.extend(targets.map(|(_, target)| Change::Substitute(id, target)));
+    if program.vars.len() <= FEW_VARIABLES && !matches!(var.scope, Scope::Dummy(..) | Scope::Inner) {
+        let alike = |other: &crate::ir::Variable| {
+            other.scope == var.scope && other.ty.base() == ty.base() && other.ty.rank() == ty.rank()
+        };
+        let others = program.vars.iter().filter(|(other, var)| **other != id && alike(var));
+        changes.extend(others.map(|(other, _)| Change::Substitute(id, (*other).into())));
+    }
+    changes
+}
+
+/// The edits of one statement, short of removing it.
+pub(super) fn of_statement(program: &Program, stmt: &Stmt) -> Vec<Change> {
+    let node = stmt.id;
+    let mut changes = Vec::new();
+    if stmt.blocks().next().is_some() {
+        changes.push(Change::Unwrap(node));
+    }
+    let forms: &[Form] = match &stmt.kind {
+        StmtKind::Construct { directive, .. } => {
+            changes.extend(of_directive(node, directive));
+            &[Form::JoinedLists, Form::Directive]
+        }
+        StmtKind::If { .. } => {
+            changes.push(Change::TakeOtherwise(node));
+            &[]
+        }
+        StmtKind::Call { .. } => {
+            changes.push(Change::Inline(node));
+            &[]
+        }
+        StmtKind::Atomic { .. } => {
+            changes.push(Change::DropHints(Some(node)));
+            &[Form::NotAtomic, Form::SimpleAtomic]
+        }
+        StmtKind::Loop(_) => &[Form::PlainLoop, Form::UnitStep, Form::FromOrigin],
+        StmtKind::Observe { .. } => &[Form::Sum],
+        StmtKind::Fill { .. } => &[Form::Assignment, Form::ConstantFill, Form::SmallFill],
+        StmtKind::Accumulate { .. } | StmtKind::Where { .. } => &[Form::Assignment],
+        _ => &[],
+    };
+    changes.extend(forms.iter().map(|form| Change::Restate(Some(node), *form)));
+    for from in stmt.parts().into_iter().filter_map(query::as_path) {
+        let others = other_paths(program, stmt, from).into_iter().filter(|to| to != from);
+        changes.extend(others.map(|to| Change::ReplacePath { node, from: from.clone(), to }));
+    }
+    changes.extend(of_expressions(program, stmt));
+    changes
+}
+
+fn of_directive(node: NodeId, directive: &Directive) -> Vec<Change> {
+    let mut changes = vec![Change::Merge(node)];
+    changes.extend(directive.offloads().then_some(Change::Serialise(node)));
+    let leaves = &directive.leaves;
+    let runs = (1..leaves.len()).rev().flat_map(|length| leaves.windows(length));
+    changes.extend(runs.map(|run| Change::Leaves { node, from: run.to_vec(), to: Vec::new() }));
+    changes.extend(of_clauses(Site::Node(node), &directive.clauses));
+    changes
+}
+
+/// Removals of clauses and items, and plainer forms of clauses.
+pub(super) fn of_clauses(site: Site, clauses: &[Clause]) -> Vec<Change> {
+    let mut changes: Vec<_> =
+        clauses.iter().map(|clause| Change::RemoveClause(Some(site), clause.clone())).collect();
+    for clause in clauses {
+        let items = clause.items().iter().filter(|_| clause.items().len() > 1);
+        changes.extend(items.map(|item| Change::RemoveItem {
+            site,
+            clause: clause.clone(),
+            item: item.clone(),
+        }));
+        let plainer = plainer_clauses(clause).into_iter();
+        changes.extend(plainer.map(|to| Change::ReplaceClause { site, from: clause.clone(), to }));
+    }
+    changes
+}
+
+fn plainer_clauses(clause: &Clause) -> Vec<Clause> {
+    fn each_left_out<T: Clone>(all: &[T]) -> impl Iterator<Item = Vec<T>> {
+        (0..all.len()).map(|position| [&all[..position], &all[position + 1..]].concat())
+    }
+    match clause.clone() {
+        Clause::List { kind, modifiers, items } => each_left_out(&modifiers)
+            .map(|modifiers| Clause::List { kind, modifiers, items: items.clone() })
+            .collect(),
+        Clause::Reduction { combiner, declared: true, items } => {
+            vec![Clause::Reduction { combiner, declared: false, items }]
+        }
+        Clause::Linear(_, items) => vec![Clause::Linear(1, items)],
+        Clause::Level(level, Some(size)) => [None, Some(1), Some(size / 2)]
+            .map(|size| Clause::Level(level, size.map(|n: u32| n.max(1))))
+            .into(),
+        Clause::Collapse(depth @ 2..) => vec![Clause::Collapse(depth - 1)],
+        Clause::Tile(sizes) => {
+            let shorter = each_left_out(&sizes).filter(|rest| !rest.is_empty());
+            shorter.chain([1, 2].map(|size| vec![Some(size); sizes.len()])).map(Clause::Tile).collect()
+        }
+        Clause::Async(Some(_)) => vec![Clause::Async(None)],
+        Clause::Wait(queues) => {
+            [Vec::new()].into_iter().chain(each_left_out(&queues)).map(Clause::Wait).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// What might stand in place of `path`: the whole of which it is a part, the same section without
+/// strides, or one element where all were printed or filled.
+pub(super) fn other_paths(program: &Program, stmt: &Stmt, path: &Path) -> Vec<Path> {
+    let mut others = Vec::new();
+    let takes_arrays = stmt.directive().is_some() || values::rank(program, path) > 0;
+    if takes_arrays || query::observes(stmt) {
+        let shorter = (0..path.steps.len())
+            .filter(|length| stmt.directive().is_some() || length + 1 == path.steps.len());
+        others.extend(shorter.filter_map(|length| values::contents(program, path.prefix(length))));
+        let mut contiguous = path.clone();
+        for subscript in walk::subscripts(&mut contiguous) {
+            if let Subscript::Range { stride, .. } = subscript {
+                *stride = 1;
+            }
+        }
+        others.push(contiguous);
+    }
+    if matches!(stmt.kind, StmtKind::Observe { .. } | StmtKind::Fill { .. })
+        && let Some(shape) = values::shape(program, path).filter(|shape| !shape.is_empty())
+    {
+        let lower: Vec<_> = shape.iter().map(|bounds| bounds.lower).collect();
+        let first = shape.iter().map(|bounds| Some(Expr::int(bounds.lower))).collect::<Option<Vec<_>>>();
+        let last =
+            shape.iter().map(|b| Some(values::settle(program, &b.extent)?.plus(b.lower - 1))).collect();
+        for corner in [first, last].into_iter().flatten() {
+            others.extend(alias::select(
+                program,
+                path,
+                &corner.into_iter().map(Subscript::At).collect::<Vec<_>>(),
+                &lower,
+            ));
+        }
+    }
+    others
+}
+
+/// Replacements of a statement's expressions, larger ones first.
+pub(super) fn of_expressions(program: &Program, stmt: &Stmt) -> Vec<Change> {
+    let as_expr = |part| if let Part::Expr(expr) = part { Some(expr) } else { None };
+    let all: Vec<&Expr> = query::below(stmt.parts()).into_iter().filter_map(as_expr).collect();
+    let mut changes = Vec::new();
+    for (position, from) in all.iter().copied().enumerate() {
+        let Some(ty) = program.type_of(from).filter(|_| !all[..position].contains(&from)) else { continue };
+        let count = all.iter().filter(|other| **other == from).count();
+        for to in simpler_expressions(program, from, ty).into_iter().filter(|to| to != from) {
+            let occurrences = [None].into_iter().chain((0..count).filter(|_| count > 1).map(Some));
+            changes.extend(occurrences.map(|nth| Change::ReplaceExpr {
+                node: stmt.id,
+                from: from.clone(),
+                to: to.clone(),
+                nth,
+            }));
+        }
+    }
+    changes
+}
+
+fn simpler_expressions(program: &Program, expr: &Expr, ty: Scalar) -> Vec<Expr> {
+    let mut simpler = vec![values::one(ty)];
+    simpler.extend((ty != Scalar::Char).then_some(Expr::Literal(ty, 0)));
+    match expr {
+        Expr::Literal(_, value) if ty.is_numeric() => {
+            simpler.extend([2, value / 2, -value].map(|value| Expr::Literal(ty, value)));
+        }
+        // A size shrinks by an edit of its own, together with everything that shares it.
+        Expr::Size(_) => {}
+        _ => {
+            simpler.extend(values::settle(program, expr));
+            let inside = query::below([Part::Expr(expr)]).into_iter().skip(1);
+            let operands = inside.filter_map(|part| match part {
+                Part::Expr(Expr::Literal(..)) | Part::Path(_) | Part::Var(_) => None,
+                Part::Expr(operand) => Some(retype::convert(operand.clone(), program.type_of(operand)?, ty)),
+            });
+            simpler.extend(operands.collect::<Vec<_>>().into_iter().rev());
+        }
+    }
+    simpler
+}
+
+pub(super) fn of_sizes(program: &Program) -> Vec<Change> {
+    let mut changes: Vec<_> = [1, 2, 4, 8, 64].map(|limit| Change::Cap(None, limit)).into();
+    changes.push(Change::HalveSizes);
+    for (id, size) in &program.sizes {
+        // Ever smaller steps find the least size that a bug needs in few tests.
+        let steps = std::iter::successors(Some(size / 2), |step| Some(step / 4)).take_while(|step| *step > 1);
+        let limits = [1, 2].into_iter().chain(steps.chain([1]).map(|step| size - step));
+        changes.extend(limits.filter(|limit| *limit > 0).map(|limit| Change::Cap(Some(*id), limit)));
+    }
+    changes
+}
