@@ -21,3 +21,15 @@ pub struct Needs {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub separate_memory: bool,
 }
+
+impl Needs {
+    /// Those of two programs together.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            version: self.version.max(other.version),
+            extension: self.extension.or(other.extension),
+            real_device: self.real_device.or(other.real_device),
+            separate_memory: self.separate_memory || other.separate_memory,
+        }
+    }
+}

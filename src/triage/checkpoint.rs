@@ -8,7 +8,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Sample, subject::REPRODUCER};
+use super::{Failure, Sample, Stop, subject::REPRODUCER};
 use crate::{
     input::{self, InputError},
     store::{Attachment, write_file},
@@ -47,8 +47,9 @@ impl Checkpoint {
         Self { folder: out.join(REDUCING).join(name) }
     }
 
-    pub(super) fn folder(&self) -> &Path {
-        &self.folder
+    /// A cancellation, with the way to the best result if one was saved.
+    pub(super) fn interrupted(&self) -> Stop {
+        Stop::Interrupted(self.folder.exists().then(|| self.folder.clone()))
     }
 
     /// The saved state. One that cannot be read only costs the work that it held.

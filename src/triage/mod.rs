@@ -2,8 +2,10 @@
 //!
 //! The steps are generic over a [`Subject`], so generated trees and written sources share them.
 
+mod cell;
 mod checkpoint;
 mod controls;
+mod duplicates;
 mod file;
 mod gate;
 mod matrix;
@@ -14,6 +16,9 @@ mod rig;
 mod search;
 mod signature;
 mod subject;
+mod topic;
+mod tree;
+mod trigger;
 
 use std::{
     fmt,
@@ -101,7 +106,7 @@ impl<'a> Triage<'a> {
     ) -> Result<Decision, InputError> {
         Decision::of(|| {
             let reduced = self.reduce(subject, program, name, toolchain, None)?;
-            let kept = |_| Stop::Interrupted(Some(reduced.checkpoint.folder().to_owned()));
+            let kept = |_| reduced.interrupted();
             self.show(Stage::Controls, &subject.sample(&reduced.program), &reduced.origin);
             let controls =
                 self.controls(subject, &reduced.program, toolchain, &reduced.evidence).map_err(kept)?;

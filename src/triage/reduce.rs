@@ -37,6 +37,13 @@ pub(super) struct Reduced<P> {
     pub(super) checkpoint: Checkpoint,
 }
 
+impl<P> Reduced<P> {
+    /// What a cancellation from here on amounts to.
+    pub(super) fn interrupted(&self) -> Stop {
+        self.checkpoint.interrupted()
+    }
+}
+
 /// The work on one program.
 struct Session<'a, S: Subject> {
     triage: &'a Triage<'a>,
@@ -155,7 +162,7 @@ impl<'a, S: Subject> Session<'a, S> {
             let pinned = self.subject.pin(program.clone(), failure);
             let best = self.search(pinned, Some(failure), &|candidate| judge.test(candidate), &mut lost)?;
             let tidied = self.subject.tidy(&best).map(|tidied| judge.test(tidied)).transpose();
-            let best = tidied.map_err(|_| self.interrupted())?.flatten().unwrap_or(best);
+            let best = tidied.map_err(|_| self.checkpoint.interrupted())?.flatten().unwrap_or(best);
             match self.gate(&best, toolchain, Some(failure.signature.outcome), Some(failure)) {
                 // The candidates were judged by one run each, which a flaky failure may have missed.
                 Ok(last) if last.reproduction.is_flaky() && !evidence.reproduction.is_flaky() => {
@@ -181,7 +188,7 @@ impl<'a, S: Subject> Session<'a, S> {
         self.lines.store(specimen.sample.lines(), Relaxed);
         self.show(Stage::Gate);
         let verdict = Gate::new(self.triage.runner, toolchain, &specimen, reported, wanted).judge();
-        match verdict.map_err(|_| self.interrupted())? {
+        match verdict.map_err(|_| self.checkpoint.interrupted())? {
             Verdict::Reproduced(evidence) => Ok(*evidence),
             Verdict::Environment(trouble) => Err(Stop::Environment(trouble)),
             Verdict::NotReproduced => Err(Stop::NotReproduced),
@@ -224,11 +231,7 @@ impl<'a, S: Subject> Session<'a, S> {
         let finished = search.guess(guesses).and_then(|()| search.run());
         let best = search.into_best();
         save(&best, lost)?;
-        finished.map(|()| best).map_err(|_| self.interrupted())
-    }
-
-    fn interrupted(&self) -> Stop {
-        Stop::Interrupted(Some(self.checkpoint.folder().to_owned()).filter(|folder| folder.exists()))
+        finished.map(|()| best).map_err(|_| self.checkpoint.interrupted())
     }
 
     fn count_run(&self) {

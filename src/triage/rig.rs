@@ -8,7 +8,7 @@ use crate::{
     process::Cancelled,
     run::{Build, Execution, Launch, Request, Runner, compare},
     store::{Outcome, Target},
-    toolchain::Toolchain,
+    toolchain::{MARKER, Toolchain},
 };
 
 /// A toolchain, and the circumstances in which it builds and runs.
@@ -45,14 +45,13 @@ impl<'a> Rig<'a> {
     /// An endless series of results of `sample`.
     pub(super) fn repeat(&self, sample: &Sample) -> Repeats<'a> {
         let usual = sample.request();
+        // A batch begins by saying whether its regions run on a device.
+        let device = format!("{MARKER}device {}", u8::from(self.toolchain.target != Target::Host));
+        let expected =
+            sample.expected.as_ref().map(|text| text.replacen(&format!("{MARKER}device 1"), &device, 1));
         let compile_only = usual.compile_only || self.skips_run;
         let request = Request { compile_only, folder: self.folder.clone(), limit: self.build_limit, ..usual };
-        let launch = Launch {
-            expected: sample.expected.clone(),
-            gpu: self.gpu,
-            limit: self.run_limit,
-            env: Vec::new(),
-        };
+        let launch = Launch { expected, gpu: self.gpu, limit: self.run_limit, env: Vec::new() };
         Repeats { rig: self.clone(), request, launch, build: None }
     }
 

@@ -5,7 +5,10 @@
 //! gain rises, and a failed test raises its members' estimates by Bayes' rule until the guilty edit
 //! stands alone. Estimates outlive successes, so the search never starts over.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use super::rig::side_by_side;
 use crate::process::Cancelled;
@@ -66,6 +69,7 @@ const ALONE: f64 = 0.5;
 
 /// An edit's key, and how many with that key are listed before it.
 type Key = (u64, usize);
+type Offer<E> = (Key, Reduction<E>);
 
 #[derive(Clone, Copy)]
 struct Belief {
@@ -91,6 +95,7 @@ pub(super) struct Search<'a, S: Shrink> {
     improved: &'a Improved<'a, S::Program>,
     width: usize,
     best: S::Program,
+    offers: Option<Rc<[Offer<S::Edit>]>>,
     /// How many times `best` has changed.
     generation: usize,
     beliefs: HashMap<Key, Belief>,
@@ -109,7 +114,17 @@ impl<'a, S: Shrink> Search<'a, S> {
         improved: &'a Improved<'a, S::Program>,
     ) -> Self {
         let beliefs = HashMap::new();
-        Self { subject, test, improved, width: width.max(1), best: start, generation: 0, beliefs, lost }
+        Self {
+            subject,
+            test,
+            improved,
+            width: width.max(1),
+            best: start,
+            offers: None,
+            generation: 0,
+            beliefs,
+            lost,
+        }
     }
 
     /// Takes the first of some guesses that keeps the property.
@@ -143,8 +158,20 @@ impl<'a, S: Shrink> Search<'a, S> {
         self.best
     }
 
-    fn first_pass(&self, from: u8) -> Option<u8> {
-        self.subject.reductions(&self.best).iter().map(|offer| offer.pass).filter(|&pass| pass >= from).min()
+    /// The edits of the best program, which are listed once.
+    fn offers(&mut self) -> Rc<[Offer<S::Edit>]> {
+        let list = || {
+            let mut seen = HashMap::new();
+            let keyed = |offer: Reduction<_>| {
+                ((offer.key, *seen.entry(offer.key).and_modify(|count| *count += 1).or_insert(0)), offer)
+            };
+            self.subject.reductions(&self.best).into_iter().map(keyed).collect()
+        };
+        Rc::clone(self.offers.get_or_insert_with(list))
+    }
+
+    fn first_pass(&mut self, from: u8) -> Option<u8> {
+        self.offers().iter().map(|(_, offer)| offer.pass).filter(|&pass| pass >= from).min()
     }
 
     /// Gives another chance to edits that failed on a larger program. Whether there were any.
@@ -156,7 +183,8 @@ impl<'a, S: Shrink> Search<'a, S> {
     /// Works on one pass until each of its edits is applied, refused or has failed alone.
     fn drain(&mut self, pass: u8) -> Result<(), Cancelled> {
         loop {
-            let mut open = self.open_edits(pass);
+            let offers = self.offers();
+            let mut open = self.open_edits(&offers, pass);
             let mut groups = Vec::new();
             while groups.len() < self.width
                 && let Some(group) = self.form_group(&mut open)
@@ -171,15 +199,9 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// The edits of a pass that are still worth a try, safest first.
-    fn open_edits(&mut self, pass: u8) -> Vec<(Key, S::Edit)> {
-        let mut seen = HashMap::new();
-        let mut open = Vec::new();
-        for offer in self.subject.reductions(&self.best) {
-            let earlier = *seen.entry(offer.key).and_modify(|count| *count += 1).or_insert(0);
-            if offer.pass == pass {
-                open.push(((offer.key, earlier), offer.edit));
-            }
-        }
+    fn open_edits<'o>(&mut self, offers: &'o [Offer<S::Edit>], pass: u8) -> Vec<(Key, &'o S::Edit)> {
+        let in_pass = offers.iter().filter(|(_, offer)| offer.pass == pass);
+        let mut open: Vec<_> = in_pass.map(|(key, offer)| (*key, &offer.edit)).collect();
         let risk = (ESSENTIAL_PER_PASS / open.len() as f64).clamp(PROVEN, ALONE);
         open.retain(|(key, _)| {
             let belief = self.beliefs.entry(*key).or_insert(Belief { risk, failed: None, refused: None });
@@ -190,17 +212,17 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// Applies the safest edits of `open` for as long as the expected gain rises, and takes them out.
-    fn form_group(&mut self, open: &mut Vec<(Key, S::Edit)>) -> Option<Group<S::Program>> {
+    fn form_group(&mut self, open: &mut Vec<(Key, &S::Edit)>) -> Option<Group<S::Program>> {
         let sociable = open.partition_point(|(key, _)| self.beliefs[key].risk < ALONE);
         self.form_group_among(open, sociable).or_else(|| self.form_group_among(open, open.len()))
     }
 
     fn form_group_among(
         &mut self,
-        open: &mut Vec<(Key, S::Edit)>,
+        open: &mut Vec<(Key, &S::Edit)>,
         count: usize,
     ) -> Option<Group<S::Program>> {
-        let edits: Vec<_> = open[..count].iter().map(|(_, edit)| edit).collect();
+        let edits: Vec<_> = open[..count].iter().map(|(_, edit)| *edit).collect();
         let mut taken = Vec::new();
         let program = self.subject.apply(&self.best, &edits, &mut |index| {
             taken.push(index);
@@ -241,7 +263,7 @@ impl<'a, S: Shrink> Search<'a, S> {
         kept.sort_by_cached_key(|(program, _)| self.subject.size(program));
         let mut kept = kept.into_iter();
         if let Some((program, _)) = kept.next() {
-            self.best = program;
+            (self.best, self.offers) = (program, None);
             self.generation += 1;
             (self.improved)(&self.best, self.lost);
         }

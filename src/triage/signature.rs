@@ -54,6 +54,18 @@ impl Signature {
         Self::new(result.outcome, &result.message)
     }
 
+    /// Whether the message points at a cause, as a place in the compiler or a diagnostic does and a
+    /// bare fault does not.
+    pub(super) fn is_specific(&self) -> bool {
+        static BARE: LazyLock<Regex> = LazyLock::new(|| {
+            let symptoms =
+                "(?-i:SIG[A-Z]+)|segmentation|abort|bus error|illegal|heap corruption|stack dump|status N|^$";
+            Regex::new(&format!("(?i){symptoms}")).expect("a valid pattern")
+        });
+        // At run time, one message reports many causes.
+        self.outcome.is_build_failure() && !BARE.is_match(&self.text)
+    }
+
     /// A finding's, taken from its message so that it follows the rules of this release.
     pub fn of(finding: &Finding) -> Self {
         Self::new(finding.outcome, &finding.message)

@@ -1,0 +1,43 @@
+//! Shows how a reduction is getting on.
+
+use std::{
+    sync::{Mutex, PoisonError},
+    time::Duration,
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::triage::{Progress, Stage};
+
+/// One line that changes on a terminal; in a log, a line for each step forward.
+pub struct ReductionMeter {
+    bar: ProgressBar,
+    logged: Mutex<Option<(Stage, usize)>>,
+}
+
+impl ReductionMeter {
+    /// `subject` says what is being reduced.
+    pub fn new(subject: &str) -> Self {
+        let style =
+            ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})").expect("a valid template");
+        let bar = ProgressBar::new_spinner().with_style(style).with_prefix(subject.to_owned());
+        bar.enable_steady_tick(Duration::from_millis(200));
+        Self { bar, logged: Mutex::default() }
+    }
+
+    /// Takes note of a step.
+    pub fn show(&self, Progress { stage, lines, compiler_runs }: Progress) {
+        let message = format!("{stage}, {lines} lines after {compiler_runs} compiler runs");
+        let last = self.logged.lock().unwrap_or_else(PoisonError::into_inner).replace((stage, lines));
+        if self.bar.is_hidden() && last != Some((stage, lines)) {
+            eprintln!("{}: {message}", self.bar.prefix());
+        }
+        self.bar.set_message(message);
+    }
+}
+
+impl Drop for ReductionMeter {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
