@@ -7,6 +7,7 @@ mod case;
 mod compare;
 mod judge;
 mod needs;
+mod signature;
 mod sizes;
 mod slots;
 mod trace;
@@ -25,6 +26,7 @@ pub use batch::CaseResult;
 pub use build::Build;
 pub use case::not_applicable;
 pub use compare::{Mismatch, compare};
+pub use signature::Signature;
 use tempfile::TempDir;
 
 use crate::{

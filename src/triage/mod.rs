@@ -6,6 +6,7 @@ mod cell;
 mod checkpoint;
 mod controls;
 mod duplicates;
+mod failure;
 mod file;
 mod gate;
 mod matrix;
@@ -14,7 +15,6 @@ mod reduce;
 mod replay;
 mod rig;
 mod search;
-mod signature;
 mod subject;
 mod topic;
 mod tree;
@@ -25,13 +25,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use failure::Failure;
 use publish::Dossier;
 pub use replay::{Change, Replay, Replayed, ReplayedControl};
 pub use rig::Sanitised;
 pub(crate) use rig::side_by_side;
 pub use search::{Reduction, Shrink, Test};
 use serde::{Deserialize, Serialize};
-pub use signature::{Failure, Signature};
+
+pub use crate::run::Signature;
 pub use subject::{Assessment, Sample, Subject, Variation};
 
 use crate::{

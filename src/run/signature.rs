@@ -5,10 +5,8 @@ use std::{fmt, sync::LazyLock};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    run::Execution,
-    store::{Finding, Outcome},
-};
+use super::Execution;
+use crate::store::{Finding, Outcome};
 
 /// An outcome and its message, without file names, variable names, addresses and numbers.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -77,15 +75,6 @@ impl fmt::Display for Signature {
         let separator = if self.text.is_empty() { "" } else { ": " };
         write!(f, "{}{separator}{}", self.outcome, self.text)
     }
-}
-
-/// The failure that a reduction must keep.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Failure {
-    /// Its outcome and message.
-    pub signature: Signature,
-    /// For a wrong answer: the observation that is wrong, as the subject names it.
-    pub observation: Option<String>,
 }
 
 #[cfg(test)]
