@@ -54,7 +54,7 @@ impl Signature {
 
     /// Whether the message points at a cause, as a place in the compiler or a diagnostic does and a
     /// bare fault does not.
-    pub(super) fn is_specific(&self) -> bool {
+    pub(crate) fn is_specific(&self) -> bool {
         static BARE: LazyLock<Regex> = LazyLock::new(|| {
             let symptoms =
                 "(?-i:SIG[A-Z]+)|segmentation|abort|bus error|illegal|heap corruption|stack dump|status N|^$";
