@@ -201,6 +201,10 @@ impl Machine {
             };
             Rule::Race.require(ordered && guard == shadow.guard)?;
         } else {
+            if guard != Guard::None && guard != shadow.guard {
+                // The write that this one hides must still conflict with every other, as a read does.
+                shadow.read = shadow.read.max(shadow.write);
+            }
             (shadow.write, shadow.guard) = (teams.now, guard);
         }
         if let Some(owner) = teams.owner(level) {

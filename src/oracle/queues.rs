@@ -55,6 +55,15 @@ impl Queues {
         self.current.is_some() || !self.pending.is_empty()
     }
 
+    pub fn started(&self) -> usize {
+        self.started
+    }
+
+    /// Whether any but the first `count` tasks is pending.
+    pub fn is_pending_after(&self, count: usize) -> bool {
+        self.pending.iter().any(|task| task.id > count)
+    }
+
     pub fn host_team(&mut self, starts: bool) -> Result<(), Rule> {
         Rule::Unordered.require(!starts || self.pending.is_empty())?;
         self.pending.clear();

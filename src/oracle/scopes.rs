@@ -17,13 +17,17 @@ use crate::{
 pub struct Frame {
     outer: Vec<(VarId, Option<View>)>,
     owned: Vec<AllocId>,
+    /// How many tasks had started before it, if later ones must not outlive it.
+    earlier_tasks: Option<usize>,
     /// Variables that gave extents: the source names them again wherever it needs the size.
     frozen: Vec<AllocId>,
 }
 
 impl Machine {
     pub fn bind(&mut self, bindings: &[Binding], reaches: Option<&[VarId]>) -> Result<(), Rule> {
-        let mut frame = Frame::default();
+        // A deferred target task reads a Fortran procedure's descriptors when it runs.
+        let earlier_tasks = (self.is_openmp() && reaches.is_some()).then(|| self.queues.started());
+        let mut frame = Frame { earlier_tasks, ..Frame::default() };
         // Actual arguments are the caller's, and extents may name the new dummies: three rounds.
         let mut views = Vec::new();
         for Binding { var, source } in bindings {
@@ -191,6 +195,8 @@ impl Machine {
     pub fn leave(&mut self, result: Option<&(Place, Value)>) -> Result<(), Rule> {
         let value = result.map(|(_, value)| self.eval(value)).transpose()?;
         let frame = self.frames.pop().ok_or(Rule::Malformed)?;
+        Rule::Unordered
+            .require(frame.earlier_tasks.is_none_or(|count| !self.queues.is_pending_after(count)))?;
         for (var, view) in frame.outer.into_iter().rev() {
             self.rebind(var, view);
         }
@@ -295,10 +301,10 @@ impl Machine {
     /// Changes a reference, which must not be in use on the device.
     pub fn retarget(&mut self, cell: Address, value: i64) -> Result<(), Rule> {
         // A Fortran pointer's descriptor is mapped along with its target.
-        let target_mapped =
-            self.memory.target(cell).is_some_and(|old| self.memory[old.first.alloc].mapping.is_some());
-        Rule::StillMapped
-            .require(!(self.is_fortran() && target_mapped) && self.may_change_reference(cell))?;
+        // An OpenACC data construct's clause on a C pointer stays visible, and means the old target.
+        let mapping = self.memory.target(cell).and_then(|old| self.memory[old.first.alloc].mapping.as_ref());
+        let in_use = mapping.is_some_and(|mapping| self.is_fortran() || mapping.structured > 0);
+        Rule::StillMapped.require(!in_use && self.may_change_reference(cell))?;
         self.store(cell, value)
     }
 

@@ -193,6 +193,10 @@ impl Machine {
         for trip in 0..count {
             self.set_register(range.counter, first + trip * range.step);
             self.iterate(inner, body, levels, copies)?;
+            // In any other team, changing a bound is a race.
+            if self.teams.active.last().is_some_and(|active| active.team == Team::Sequence) {
+                Rule::LoopForm.require(self.trip_count(range)? == (first, count))?;
+            }
         }
         self.set_register(range.counter, outer);
         Ok(())

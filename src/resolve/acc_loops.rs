@@ -6,7 +6,7 @@ use super::{
     exposed,
     privates::privatised,
 };
-use crate::ir::{Block, Clause, Directive, Flag, Leaf, Level, Scope};
+use crate::ir::{Block, Clause, Directive, Flag, Leaf, Level, Scope, StmtKind, VarId};
 
 impl Resolver<'_> {
     pub(super) fn acc_construct(&mut self, directive: &Directive, body: &Block) -> Lowered<Vec<Op>> {
@@ -97,7 +97,25 @@ impl Resolver<'_> {
         let device = self.device_mut()?;
         let spanned = |var| used.contains(var) && !reduced.contains(var);
         Rule::ReductionSpan.require(!device.loop_reductions.iter().any(spanned))?;
+        Rule::ReductionSpan.require(!carried_reductions(body).iter().any(spanned))?;
         device.loop_reductions = reduced;
         Ok(())
     }
+}
+
+/// The variables that loops inside `body` reduce, and that `body` never starts afresh.
+fn carried_reductions(body: &Block) -> Vec<VarId> {
+    let (mut reduced, mut assigned) = (Vec::new(), Vec::new());
+    for stmt in body {
+        stmt.walk(&mut |inner| match &inner.kind {
+            StmtKind::Assign { target, .. } => assigned.push(target.var),
+            StmtKind::Construct { directive, .. } => {
+                let reductions = directive.clauses.iter().filter(|c| matches!(c, Clause::Reduction { .. }));
+                reduced.extend(reductions.flat_map(Clause::items).map(|item| item.var));
+            }
+            _ => {}
+        });
+    }
+    reduced.retain(|var| !assigned.contains(var));
+    reduced
 }

@@ -98,6 +98,13 @@ impl Resolver<'_> {
         let level = callee.device.ok_or(Rule::DeviceProcedure)?;
         let free = device.partitioned.is_none_or(|partitioned| partitioned < level);
         Rule::Nesting.require(level == Level::Seq || (free && device.compute != Leaf::AccKernels))?;
+        // `loop` and `order(concurrent)` call no procedure with a directive, even one that they admit.
+        let mut has_directive = false;
+        callee
+            .body
+            .iter()
+            .for_each(|stmt| stmt.walk(&mut |inner| has_directive |= inner.directive().is_some()));
+        Rule::Nesting.require(!(device.unordered && has_directive))?;
         self.traits.insert(Trait::DeviceCall);
         Ok(())
     }

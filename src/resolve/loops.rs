@@ -28,6 +28,10 @@ impl Resolver<'_> {
         self.scoped(|resolver| {
             let concurrent = inner.form == LoopForm::Concurrent;
             let range = resolver.range(inner, !concurrent)?;
+            // OpenACC makes it a loop directive, which the gangs may or may not share.
+            let redundant =
+                resolver.context.device.as_ref().is_some_and(|d| !d.one_gang && d.partitioned.is_none());
+            Rule::Nesting.require(!(concurrent && redundant))?;
             resolver.context.plain |= concurrent;
             let body = resolver.block(&inner.body)?;
             if !concurrent {

@@ -8,8 +8,8 @@ use super::{
     exposed,
 };
 use crate::ir::{
-    Block, Clause, Combiner, Directive, Flag, Indirection, ListKind, Path, Scalar, Scope, Step, StmtKind,
-    Trait, Type, VarId,
+    Block, Clause, Combiner, Directive, Flag, Indirection, Leaf, ListKind, Path, Scalar, Scope, Step,
+    StmtKind, Trait, Type, VarId,
 };
 
 /// The variables that a directive gives private copies.
@@ -73,6 +73,14 @@ impl Resolver<'_> {
                     }
                     _ => continue,
                 };
+                // A counter may be private in the team that a worksharing construct joins.
+                let joins = matches!(
+                    directive.leaves[0],
+                    Leaf::Distribute | Leaf::For | Leaf::Single | Leaf::Sections
+                );
+                let copies_counter = role == (Role::Copy { first: true, last: false })
+                    && self.declaration(item.var)?.scope == Scope::Counter;
+                Rule::Original.require(!(joins && copies_counter))?;
                 if named.insert(item.var) {
                     privates.extend(self.private(item, role, body)?);
                     continue;
@@ -83,7 +91,7 @@ impl Resolver<'_> {
                     (Some(earlier @ Role::Copy { .. }), Role::Copy { first, last })
                         if first != last
                             && *earlier == (Role::Copy { first: last, last: first })
-                            && !directive.has(crate::ir::Leaf::Distribute) =>
+                            && !directive.has(Leaf::Distribute) =>
                     {
                         self.check_writable(item.var)?;
                         *earlier = Role::Copy { first: true, last: true };

@@ -69,7 +69,9 @@ impl Resolver<'_> {
             environment.privates = std::mem::take(&mut inner);
         } else {
             environment.privates = inner.iter().filter(|private| private.is_first_only()).cloned().collect();
-            inner.retain(|private| self.is_openmp() || !private.is_first_only());
+            // `simd` and OpenACC's `loop` take no firstprivate, so their lanes share the region's copy.
+            let copies_again = !matches!(directive.leaves[1], Leaf::Simd | Leaf::AccLoop);
+            inner.retain(|private| copies_again || !private.is_first_only());
         }
         self.complete_environment(directive, body, &inner, &mut environment)?;
 

@@ -1,6 +1,7 @@
 //! What the tests share: real toolchains, and folders to run the command in.
 
 mod faults;
+pub mod notation;
 
 use std::{
     collections::HashMap,
