@@ -2,6 +2,7 @@
 
 mod corpus;
 mod doctor;
+mod features;
 mod global;
 mod init;
 mod replay;
@@ -38,6 +39,8 @@ enum Command {
     Replay(replay::Args),
     /// Keep findings for replay, and list them
     Corpus(corpus::Args),
+    /// List the features by dialect, or measure how well a stratum covers them
+    Features(features::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -52,6 +55,7 @@ impl Command {
             Self::Init(args) => init::run(args, global),
             Self::Replay(args) => replay::run(args, global),
             Self::Corpus(args) => corpus::run(args),
+            Self::Features(args) => features::run(args, global),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "offsmith", &mut script);

@@ -7,6 +7,7 @@ use std::{
 
 use serde::Serialize;
 
+use super::Feature;
 use crate::{
     input,
     ir::{Model, Version},
@@ -34,6 +35,12 @@ impl Stratum {
     /// The version of `model` that its programs keep to and are spelt in.
     pub fn version(&self, model: Model) -> Version {
         self.caps.get(&model).copied().unwrap_or(model.latest())
+    }
+
+    /// Whether its programs may use `feature` in some dialect.
+    pub fn has(&self, feature: &Feature) -> bool {
+        self.weights.get(&feature.name).is_some_and(|weight| *weight > 0)
+            && feature.dialects.iter().any(|dialect| feature.exists(*dialect, self.version(dialect.model())))
     }
 
     /// Identifies all that it contributes to a case; comments and layout do not count.

@@ -159,14 +159,8 @@ pub enum Trait {
     SectionReduction,
     /// `depend` on `taskwait`.
     TaskwaitDepend,
-    /// `nowait` on `taskwait`.
-    TaskwaitNowait,
-    /// An `if` clause that can only belong to `simd`.
-    ConditionalSimd,
-    /// An atomic construct inside `simd`.
-    AtomicInSimd,
-    /// An `order` clause that can only belong to `distribute`.
-    DistributeOrder,
+    /// An atomic or `simd` construct inside `simd`.
+    NestedInSimd,
     /// `async` or `wait` on OpenACC's `data`.
     AsyncData,
     /// `default` on OpenACC's `data`.

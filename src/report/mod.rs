@@ -1,12 +1,14 @@
 //! Presents results: on the terminal, as Markdown, HTML and JUnit XML.
 
 mod entries;
+mod features;
 mod finding;
 mod markdown;
 mod progress;
 mod replay;
 
 pub use entries::{corpus_text, finding_text};
+pub use features::{feature_page, feature_table};
 pub use finding::{bundle, pages};
 pub use progress::ReductionMeter;
 pub use replay::{junit, replay_text};

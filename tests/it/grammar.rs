@@ -1,7 +1,5 @@
 //! The built-in grammars and strata, and the user's files on top of them.
 
-use std::fs;
-
 use offsmith::{
     grammar::Catalog,
     ir::{
@@ -11,13 +9,13 @@ use offsmith::{
 };
 use strum::IntoEnumIterator;
 
+use crate::support::Site;
+
 /// The built-in files with `files`, each a path and its text after the version line, on top.
 pub fn catalog_with(files: &[(&str, &str)]) -> Result<Catalog, String> {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Site::new();
     for (path, text) in files {
-        let path = folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, format!("\u{feff}version = 1\r\n{}", text.replace('\n', "\r\n"))).unwrap();
+        folder.write(path, format!("\u{feff}version = 1\r\n{}", text.replace('\n', "\r\n")));
     }
     let prefix = format!("{}/", folder.path().display());
     Catalog::load(&[folder.path()]).map_err(|error| error.to_string().replace(&prefix, ""))
@@ -214,4 +212,14 @@ fn bad_files_name_the_line_and_the_cause() {
         let error = catalog_with(&[("strata/s.toml", text)]).unwrap_err();
         assert!(error.starts_with(&format!("strata/s.toml:{expected}")), "{error}");
     }
+}
+
+#[test]
+fn the_page_of_features_is_current() {
+    let output = Site::new().offsmith().args(["features", "--markdown"]).assert().success();
+    assert!(
+        output.get_output().stdout
+            == std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/features.md")).unwrap(),
+        "run `cargo run -- features --markdown > docs/features.md`"
+    );
 }

@@ -2,6 +2,7 @@
 
 mod cpu_device;
 mod grammar;
+mod hand_built;
 mod oracle_rules;
 mod run;
 mod support;

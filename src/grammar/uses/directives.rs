@@ -23,6 +23,7 @@ impl<'p> Finder<'p> {
             None,
             [
                 (Trait::WaitClause, waits && !directive.has(Leaf::AccWait)),
+                (Trait::NestedInSimd, context.in_simd && directive.has(Leaf::Simd)),
                 (Trait::HostParallel, directive.has(Leaf::Parallel) && !on_device),
                 (Trait::RegionInProcedure, context.in_procedure && uses_device(directive)),
                 (Trait::RepeatedParallel, directive.offloads() && count(body, |d| d.has(Leaf::Parallel)) > 1),
@@ -64,7 +65,6 @@ impl<'p> Finder<'p> {
         let queued = any(|clause| matches!(clause, Clause::Async(_) | Clause::Wait(_)));
         let has_default =
             any(|clause| matches!(clause, Clause::Flag(Flag::DefaultNone | Flag::DefaultPresent)));
-        let ordered = directive.has_flag(Flag::OrderConcurrent);
         self.mark_where(
             None,
             [
@@ -74,10 +74,7 @@ impl<'p> Finder<'p> {
                     Trait::ConditionalControl,
                     conditional && on(&[AccInit, AccSet, AccShutdown, AccWait, AccHostData]),
                 ),
-                (Trait::ConditionalSimd, conditional && on(&[Simd]) && !on(&[Target, Parallel])),
-                (Trait::DistributeOrder, ordered && on(&[Distribute]) && !on(&[For, Simd])),
                 (Trait::TaskwaitDepend, on(&[Taskwait]) && any(|clause| !clause.items().is_empty())),
-                (Trait::TaskwaitNowait, on(&[Taskwait]) && directive.has_flag(Flag::Nowait)),
                 (Trait::AsyncData, on(&[AccData]) && queued),
                 (Trait::DefaultOnData, on(&[AccData]) && has_default),
             ],

@@ -22,13 +22,23 @@ pub struct Use<'p> {
 
 /// Every use that can be seen without executing `program`; one may be listed more than once.
 pub fn uses(program: &Program) -> Vec<Use<'_>> {
-    let mut finder = Finder { program, found: Vec::with_capacity(256), node: None, freed: Vec::new() };
+    let mut finder = Finder {
+        program,
+        found: Vec::with_capacity(256),
+        node: None,
+        freed: Vec::new(),
+        calls_in_simd: false,
+    };
     finder.declarations();
     finder.block(&program.body, &Context::default());
-    for procedure in program.procedures.values() {
-        let context =
-            Context { in_procedure: true, on_device: procedure.device.is_some(), ..Context::default() };
-        finder.block(&procedure.body, &context);
+    for on_device in [false, true] {
+        for procedure in program.procedures.values().filter(|p| p.device.is_some() == on_device) {
+            let in_simd = on_device && finder.calls_in_simd;
+            finder.block(
+                &procedure.body,
+                &Context { in_procedure: true, on_device, in_simd, ..Context::default() },
+            );
+        }
     }
     finder.found
 }
@@ -40,6 +50,8 @@ struct Finder<'p> {
     node: Option<NodeId>,
     /// What the statements so far deallocate.
     freed: Vec<&'p Path>,
+    /// Whether a call so far is inside `simd`; every device routine is then taken to be.
+    calls_in_simd: bool,
 }
 
 /// What surrounds a statement.

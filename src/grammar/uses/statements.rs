@@ -78,10 +78,10 @@ impl<'p> Finder<'p> {
                 self.mark(shown, Some(var));
             }
             StmtKind::ObservePresence { path } => self.mark(Trait::PresenceQuery, Some(path.var)),
+            StmtKind::Call { .. } => self.calls_in_simd |= context.in_simd,
             StmtKind::Accumulate { .. }
             | StmtKind::Fill { .. }
             | StmtKind::Construct { .. }
-            | StmtKind::Call { .. }
             | StmtKind::Point { target: None, .. }
             | StmtKind::Observe { .. } => {}
         }
@@ -99,7 +99,7 @@ impl<'p> Finder<'p> {
         let compares = !self.is_fortran() && matches!(combiner, Some(Combiner::Min | Combiner::Max));
         self.mark_where(
             Some(x.var),
-            [(shown, true), (Trait::AtomicCompare, compares), (Trait::AtomicInSimd, context.in_simd)],
+            [(shown, true), (Trait::AtomicCompare, compares), (Trait::NestedInSimd, context.in_simd)],
         );
     }
 
