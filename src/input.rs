@@ -38,6 +38,22 @@ impl InputError {
     }
 }
 
+/// The record in a JSON file, whose `version` must be `supported`.
+pub fn read_json<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<T, InputError> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let text = read_text(path)?;
+    let malformed = |error| InputError::new(path, error);
+    let Versioned { version } = serde_json::from_str(&text).map_err(malformed)?;
+    if version != supported {
+        let message = format!("format version {version}; this offsmith reads version {supported}");
+        return Err(InputError::new(path, message));
+    }
+    serde_json::from_str(&text).map_err(malformed)
+}
+
 /// A file's bytes; one larger than [`MAX_FILE_BYTES`] is refused.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, InputError> {
     read_at_most(path, MAX_FILE_BYTES)

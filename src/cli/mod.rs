@@ -6,6 +6,7 @@ mod features;
 mod global;
 mod init;
 mod replay;
+mod report;
 
 use std::{
     fmt,
@@ -37,6 +38,8 @@ enum Command {
     Init(init::Args),
     /// Run corpus entries, cases or files again, and say what has changed
     Replay(replay::Args),
+    /// Merge campaigns into pages to read, or pack a finding for its vendor
+    Report(report::Args),
     /// Keep findings for replay, and list them
     Corpus(corpus::Args),
     /// List the features by dialect, or measure how well a stratum covers them
@@ -54,6 +57,7 @@ impl Command {
             Self::Doctor(args) => doctor::run(args, global),
             Self::Init(args) => init::run(args, global),
             Self::Replay(args) => replay::run(args, global),
+            Self::Report(args) => report::run(args),
             Self::Corpus(args) => corpus::run(args),
             Self::Features(args) => features::run(args, global),
             Self::Completions { shell } => {

@@ -3,12 +3,15 @@
 mod entries;
 mod features;
 mod finding;
+mod html;
 mod markdown;
+mod overview;
 mod progress;
 mod replay;
 
 pub use entries::{corpus_text, finding_text};
 pub use features::{feature_page, feature_table};
 pub use finding::{bundle, pages};
+pub use overview::{INDEX, Known, Overview};
 pub use progress::ReductionMeter;
 pub use replay::{junit, replay_text};

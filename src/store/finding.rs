@@ -179,6 +179,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Its sources, and then its expected output.
+    pub fn files(&self) -> impl Iterator<Item = &Attachment> {
+        self.sources.iter().chain(&self.expected)
+    }
+
     /// How many of its lines are not blank.
     pub fn lines(&self) -> usize {
         self.sources.iter().map(|source| non_blank_lines(&source.text)).sum()

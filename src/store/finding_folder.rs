@@ -2,13 +2,12 @@
 //! rename or the creation of an empty file.
 
 use std::{
+    ffi::OsString,
     fs::{self, Permissions},
     io::{self, Write},
     os::unix::fs::PermissionsExt,
     path::{Component, Path, PathBuf},
 };
-
-use serde::Deserialize;
 
 use super::{Attachment, Cell, Finding};
 use crate::input::{self, InputError};
@@ -37,20 +36,8 @@ pub struct Entry {
 impl Entry {
     /// Reads a finding's folder.
     pub fn read(folder: &Path) -> Result<Self, InputError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let path = folder.join(FINDING_FILE);
-        let text = input::read_text(&path)?;
-        let malformed = |error| InputError::new(&path, error);
-        let Versioned { version } = serde_json::from_str(&text).map_err(malformed)?;
-        if version != Finding::VERSION {
-            let message =
-                format!("format version {version}; this offsmith reads version {}", Finding::VERSION);
-            return Err(InputError::new(&path, message));
-        }
-        let mut finding: Finding = serde_json::from_str(&text).map_err(malformed)?;
+        let mut finding: Finding = input::read_json(&path, Finding::VERSION)?;
         if !stays_inside(&finding.id) || finding.id.contains('/') {
             return Err(InputError::new(&path, format!("the id `{}` cannot name a folder", finding.id)));
         }
@@ -135,7 +122,12 @@ impl Entry {
 
     /// How many cells show this finding.
     pub fn cell_count(&self) -> usize {
-        fs::read_dir(self.folder.join(CELLS)).map_or(0, Iterator::count)
+        self.cell_names().count()
+    }
+
+    /// Their [`cell_file_name`]s.
+    pub fn cell_names(&self) -> impl Iterator<Item = OsString> {
+        fs::read_dir(self.folder.join(CELLS)).into_iter().flatten().flatten().map(|file| file.file_name())
     }
 }
 

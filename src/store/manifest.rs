@@ -48,18 +48,7 @@ impl Manifest {
     pub fn read(folder: &Path) -> Result<Option<Self>, InputError> {
         let mut merged: Option<Self> = None;
         for path in Shard::files(folder, STEM, EXTENSION)? {
-            let malformed = |error| InputError::new(&path, error);
-            let json: serde_json::Value =
-                serde_json::from_str(&input::read_text(&path)?).map_err(malformed)?;
-            if json["version"] != Self::VERSION {
-                let message = format!(
-                    "format version {}; this offsmith reads version {}",
-                    json["version"],
-                    Self::VERSION
-                );
-                return Err(InputError::new(&path, message));
-            }
-            let next: Self = serde_json::from_value(json).map_err(malformed)?;
+            let next: Self = input::read_json(&path, Self::VERSION)?;
             merged = Some(match merged {
                 None => next,
                 Some(known) => known.extend(next).map_err(|changes| {

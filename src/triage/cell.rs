@@ -113,7 +113,7 @@ impl Triage<'_> {
             signature,
             facts: &trigger::facts(&reduced.program, self.catalog),
             trigger: &trigger_of(&reduced.program),
-            controls: &controls,
+            cures: controls.iter().map(|control| &control.kind).collect(),
             is_unsupported: sample.needs.excuse(sample.dialect, toolchain, signature.outcome).is_some(),
         };
         let (decision, entry) = match self.twin(&newcomer, toolchain)? {

@@ -1,7 +1,7 @@
 //! Tells a known bug in a new disguise from a new bug with a known message.
 
 use super::{
-    Signature, Subject, Triage, Variation, controls,
+    Signature, Subject, Triage, controls,
     rig::{Rig, passes},
     tree::Cases,
     trigger::{self, Facts},
@@ -125,7 +125,8 @@ pub(super) struct Newcomer<'a> {
     pub(super) signature: &'a Signature,
     pub(super) facts: &'a Facts,
     pub(super) trigger: &'a Facts,
-    pub(super) controls: &'a [Variation<Cases>],
+    /// The kinds of its controls.
+    pub(super) cures: Vec<&'a String>,
     pub(super) is_unsupported: bool,
 }
 
@@ -140,10 +141,10 @@ impl Newcomer<'_> {
         if Signature::of(known) != *self.signature || is_unsupported != self.is_unsupported {
             return false;
         }
-        let ours: Vec<_> = self.controls.iter().map(|control| &control.kind).collect();
+        let ours = &self.cures[..];
         let theirs: Vec<_> = known.controls.iter().map(|control| &control.kind).collect();
         let cures = |first: Option<&&String>, all: &[&String]| first.is_some_and(|first| all.contains(first));
-        let shares_a_cure = cures(ours.first(), &theirs) || cures(theirs.first(), &ours);
+        let shares_a_cure = cures(ours.first(), &theirs) || cures(theirs.first(), ours);
         let contains = known
             .triggers
             .iter()

@@ -17,14 +17,25 @@ pub(super) fn standing(
     toolchain: &Toolchain,
     result: &Execution,
 ) -> Standing {
-    match result.outcome {
+    standing_of(signature, family, &toolchain.family, result.outcome, &result.message)
+}
+
+/// The same for an outcome and message from a toolchain of `its_family`.
+pub(super) fn standing_of(
+    signature: &Signature,
+    family: &str,
+    its_family: &str,
+    outcome: Outcome,
+    message: &str,
+) -> Standing {
+    match outcome {
         Outcome::Compiled if !signature.outcome.is_build_failure() => Standing::Unknown,
         outcome if passes(outcome) => Standing::Correct,
         Outcome::Unsupported => Standing::NotSupported,
         Outcome::NotApplicable => Standing::NotApplicable,
         outcome if !outcome.is_failure() => Standing::Unknown,
         // Another code base has its own bugs, however alike they look.
-        _ if toolchain.family == family && Signature::of_result(result) == *signature => Standing::Incorrect,
+        _ if its_family == family && Signature::new(outcome, message) == *signature => Standing::Incorrect,
         _ => Standing::FailsAnotherWay,
     }
 }

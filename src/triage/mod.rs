@@ -10,6 +10,7 @@ mod failure;
 mod file;
 mod gate;
 mod matrix;
+pub(crate) mod merge;
 mod publish;
 mod reduce;
 mod replay;

@@ -1,0 +1,103 @@
+//! `offsmith report`.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use super::{Error, Result, Status, corpus::Place};
+use crate::{
+    report::{self, INDEX, Known, Overview},
+    store::{FINDING_FILE, Manifest},
+};
+
+const CAMPAIGN: &str = "offsmith-out";
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  offsmith report night                    write night/report/index.html
+  offsmith report cray nvidia --out both   merge the campaigns of two machines
+  offsmith report night --since 12h        only what last night found is new
+  offsmith report night --bundle gcc-acc   pack the finding whose id starts so")]
+pub(super) struct Args {
+    /// Campaigns, corpora or findings [default: offsmith-out]
+    #[arg(value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Write into this folder [default: DIR/report for one campaign, else offsmith-report; . for a bundle]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Count as new only what was found since: 12h, 2030-01-31 or "2030-01-31 18:00" (UTC)
+    #[arg(long, value_name = "TIME", value_parser = parse_since)]
+    since: Option<SystemTime>,
+    /// Print the report as JSON, and write nothing without --out
+    #[arg(long, group = "instead")]
+    json: bool,
+    /// Print the report as Markdown, and write nothing without --out
+    #[arg(long, group = "instead")]
+    markdown: bool,
+    /// Pack a finding, named by its id or folder, for the vendor
+    #[arg(long, value_name = "ID", group = "instead")]
+    bundle: Option<String>,
+    #[command(flatten)]
+    place: Place,
+}
+
+fn parse_since(text: &str) -> std::result::Result<SystemTime, &'static str> {
+    let ago = humantime::parse_duration(text).ok().and_then(|ago| SystemTime::now().checked_sub(ago));
+    let completed = |rest| humantime::parse_rfc3339_weak(&format!("{text}{rest}")).ok();
+    let time = ago.or_else(|| ["", ":00", " 00:00:00"].into_iter().find_map(completed));
+    time.ok_or("expected a time ago such as 12h, or a date such as 2030-01-31 or \"2030-01-31 18:00\"")
+}
+
+pub(super) fn run(args: Args) -> Result<Status> {
+    if let Some(name) = &args.bundle {
+        return bundle(&args, name);
+    }
+    let folders = if args.folders.is_empty() { &[PathBuf::from(CAMPAIGN)][..] } else { &args.folders };
+    let overview = gather(&args, folders)?;
+    let printed = args.json.then(|| overview.json()).or_else(|| args.markdown.then(|| overview.markdown()));
+    let out = match (args.out, folders) {
+        (Some(out), _) => Some(out),
+        _ if printed.is_some() => None,
+        (None, [folder]) if Manifest::read(folder)?.is_some() => Some(folder.join("report")),
+        (None, _) => Some("offsmith-report".into()),
+    };
+    out.iter().try_for_each(|out| overview.write(out))?;
+    let summary = |out: PathBuf| format!("{}\nOpen {}\n", overview.headline(), out.join(INDEX).display());
+    io::stdout().write_all(printed.or(out.map(summary)).unwrap_or_default().as_bytes())?;
+    Ok(Status::Done)
+}
+
+fn gather(args: &Args, folders: &[PathBuf]) -> Result<Overview> {
+    let overview =
+        Overview::gather(folders, Known { corpus: Some(&args.place.corpus()), before: args.since })?;
+    overview.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    Ok(overview)
+}
+
+/// Without folders, the finding is looked for in the usual campaign and the corpus.
+fn bundle(args: &Args, name: &str) -> Result<Status> {
+    let corpus = args.place.corpus();
+    let (mut folders, mut id) = (args.folders.clone(), name.to_owned());
+    if Path::new(name).join(FINDING_FILE).exists() {
+        id = corpus.entry(name)?.finding.id;
+        folders.insert(0, name.into());
+    } else if folders.is_empty() {
+        folders.extend(corpus.entry(name).map(|entry| entry.folder));
+        if folders.is_empty() || Path::new(CAMPAIGN).exists() {
+            folders.push(CAMPAIGN.into());
+        }
+    }
+    let overview = gather(args, &folders)?;
+    let finding = overview.find(&id).map_err(Error::new)?;
+    if finding.set_aside.is_some() {
+        return Err(Error::new(format!(
+            "{} was set aside, and is no finding: its page says why",
+            finding.id
+        )));
+    }
+    let archive = report::bundle(finding, args.out.as_deref().unwrap_or(Path::new(".")))?;
+    writeln!(io::stdout(), "{}", archive.display())?;
+    Ok(Status::Done)
+}

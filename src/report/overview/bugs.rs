@@ -1,0 +1,245 @@
+//! The findings of several folders, with the copies of each bug as one.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet, HashSet},
+    path::PathBuf,
+};
+
+use serde::Serialize;
+
+use super::{Campaign, Known};
+use crate::{
+    input::{self, InputError},
+    ir::Dialect,
+    store::{Entry, FINDING_FILE, FINDINGS, Finding, Outcome, Row, SET_ASIDE, SetAside, Standing, Status},
+    triage::merge,
+};
+
+/// One distinct bug.
+#[derive(Debug, Serialize)]
+pub(crate) struct Bug {
+    pub id: String,
+    /// The ids of all its copies.
+    pub ids: BTreeSet<String>,
+    pub title: String,
+    pub new: bool,
+    pub outcome: Outcome,
+    pub message: String,
+    pub dialect: Dialect,
+    pub status: Status,
+    pub ticket: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<SetAside>,
+    /// When the first copy was found.
+    pub found: String,
+    pub family: String,
+    /// The toolchains on which any of its reproducers fails.
+    pub affected: BTreeSet<String>,
+    /// The toolchains of other families that are correct on the first reproducer.
+    pub witnesses: BTreeSet<String>,
+    pub cells: usize,
+    /// Never empty; the best witnessed first, and then the shortest.
+    pub reproducers: Vec<Reproducer>,
+}
+
+/// One program that shows a bug. Rows are merged only among copies of the very same program.
+#[derive(Debug, Serialize)]
+pub(crate) struct Reproducer {
+    /// The name of its page and folder in the report, which needs no quoting anywhere.
+    pub page: String,
+    /// The folders of its copies.
+    pub copies: Vec<String>,
+    /// What the case that it was reduced from did on each toolchain that ran the same variant.
+    pub original: BTreeMap<String, Outcome>,
+    #[serde(skip)]
+    pub finding: Finding,
+    /// The position of the campaign that `finding` came from, unless that is the corpus.
+    #[serde(skip)]
+    pub campaign: Option<usize>,
+}
+
+impl Bug {
+    /// The reproducer that stands for it.
+    pub fn finding(&self) -> &Finding {
+        &self.reproducers[0].finding
+    }
+
+    /// The dialects in which it is known to show.
+    pub fn dialects(&self) -> BTreeSet<Dialect> {
+        let findings = || self.reproducers.iter().map(|reproducer| &reproducer.finding);
+        let translations = findings().filter_map(|finding| finding.translation.as_ref());
+        let failing =
+            translations.filter(|other| other.matrix.iter().any(|row| row.standing == Standing::Incorrect));
+        let listings =
+            findings().map(|finding| &finding.reproducer).chain(failing.map(|other| &other.listing));
+        listings.map(|listing| listing.dialect).collect()
+    }
+}
+
+/// A finding's folder, and the position of the campaign that has it; none for the corpus.
+struct Copy {
+    entry: Entry,
+    campaign: Option<usize>,
+}
+
+pub(super) fn gather(
+    campaigns: &[Campaign],
+    known: Known<'_>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Bug>, InputError> {
+    let mut copies = read(campaigns, known, warnings)?;
+    share_rows(&mut copies);
+    copies.sort_by_cached_key(|Copy { entry: Entry { finding, .. }, campaign }| {
+        let evidence = (finding.set_aside.is_some(), Reverse(finding.witnesses().count()));
+        (evidence, finding.reproducer.lines(), campaign.is_none(), finding.found.clone())
+    });
+    let mut groups: BTreeMap<_, Vec<Vec<Copy>>> = BTreeMap::new();
+    for copy in copies {
+        let finding = &copy.entry.finding;
+        let kin = groups.entry(merge::kinship(finding)).or_default();
+        let has_twin = |group: &&mut Vec<Copy>| {
+            group.iter().any(|other| merge::is_same_bug(&other.entry.finding, finding))
+        };
+        match kin.iter_mut().find(has_twin) {
+            Some(group) => group.push(copy),
+            None => kin.push(vec![copy]),
+        }
+    }
+    let mut pages = HashSet::new();
+    let groups = groups.into_values().flatten();
+    let asked_for = groups.filter(|group| group.iter().any(|copy| copy.campaign.is_some()));
+    let mut bugs: Vec<_> = asked_for.map(|group| bug(&group, known, &mut pages)).collect();
+    bugs.sort_by(|a, b| (b.new, &b.found, &a.id).cmp(&(a.new, &a.found, &b.id)));
+    Ok(bugs)
+}
+
+/// A damaged finding is left out with a warning, unless its folder then has nothing to show.
+fn read(
+    campaigns: &[Campaign],
+    known: Known<'_>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Copy>, InputError> {
+    let mut copies = Vec::new();
+    let mut read_all = |folders: Vec<PathBuf>, campaign| {
+        let mut damage = Vec::new();
+        let before = copies.len();
+        for folder in folders {
+            match Entry::read(&folder) {
+                Ok(entry) => copies.push(Copy { entry, campaign }),
+                Err(error) => damage.push(error),
+            }
+        }
+        warnings.extend(damage.iter().map(|error| format!("{error}; this finding is left out")));
+        (copies.len() - before, damage)
+    };
+    for (position, Campaign { path, manifest, .. }) in campaigns.iter().enumerate() {
+        let mut folders: Vec<_> =
+            path.join(FINDING_FILE).exists().then(|| path.clone()).into_iter().collect();
+        for parent in [path.clone(), path.join(FINDINGS), path.join(SET_ASIDE)] {
+            folders.extend(Entry::folders(&parent)?);
+        }
+        let (count, damage) = read_all(folders, Some(position));
+        if count == 0 && manifest.is_none() {
+            let empty = || InputError::new(path, "this folder holds no campaign and no finding");
+            return Err(damage.into_iter().next().unwrap_or_else(empty));
+        }
+    }
+    if let Some(corpus) = known.corpus {
+        read_all(Entry::folders(corpus.folder())?, None);
+    }
+    Ok(copies)
+}
+
+/// Gives each copy the rows of all with its program, whichever bug those are about.
+fn share_rows(copies: &mut [Copy]) {
+    let mut by_text: BTreeMap<String, Vec<&mut Finding>> = BTreeMap::new();
+    for Copy { entry: Entry { finding, .. }, .. } in copies {
+        let text = input::digest(finding.reproducer.files().map(|file| &file.text));
+        by_text.entry(text).or_default().push(finding);
+    }
+    for alike in by_text.into_values().filter(|alike| alike.len() > 1) {
+        let originals: Vec<Finding> = alike.iter().map(|finding| (**finding).clone()).collect();
+        for finding in alike {
+            *finding = merge::with_rows_of(finding, &originals);
+        }
+    }
+}
+
+fn bug(copies: &[Copy], known: Known<'_>, pages: &mut HashSet<String>) -> Bug {
+    let findings = || copies.iter().map(|copy| &copy.entry.finding);
+    // The corpus is where a user keeps a bug's status.
+    let tracked = copies.iter().filter(|copy| copy.entry.finding.tracking.status != Status::Open);
+    let tracked = tracked.min_by_key(|copy| copy.campaign).unwrap_or(&copies[0]);
+    let tracking = &tracked.entry.finding.tracking;
+
+    let mut reproducers: Vec<Reproducer> = Vec::new();
+    for Copy { entry: Entry { folder, finding }, campaign } in copies {
+        let position = reproducers.iter().position(|known| merge::is_same_program(&known.finding, finding));
+        let position = position.unwrap_or_else(|| {
+            let (page, campaign, mut finding) = (page_name(&finding.id, pages), *campaign, finding.clone());
+            finding.tracking.update(Some(tracking.status), tracking.ticket.clone());
+            reproducers.push(Reproducer {
+                page,
+                copies: Vec::new(),
+                original: BTreeMap::new(),
+                finding,
+                campaign,
+            });
+            reproducers.len() - 1
+        });
+        let reproducer = &mut reproducers[position];
+        reproducer.copies.push(folder.display().to_string());
+        // One machine's doubt about a program holds on all.
+        reproducer.finding.set_aside = reproducer.finding.set_aside.take().or(finding.set_aside.clone());
+    }
+    reproducers.sort_by_key(|reproducer| reproducer.finding.set_aside.is_some());
+
+    let first = &reproducers[0].finding;
+    let found = findings().map(|finding| &finding.found).min().unwrap_or(&first.found).clone();
+    let is_old = humantime::parse_rfc3339(&found).is_ok_and(|found| Some(found) < known.before);
+    let is_kept = copies.iter().any(|copy| copy.campaign.is_none());
+    let name = |row: &Row| row.toolchain.name.clone();
+    Bug {
+        id: first.id.clone(),
+        ids: findings().map(|finding| finding.id.clone()).collect(),
+        title: first.title.clone(),
+        new: !is_old && !is_kept && tracking.status == Status::Open && first.set_aside.is_none(),
+        outcome: first.outcome,
+        message: first.message.clone(),
+        dialect: first.reproducer.dialect,
+        status: tracking.status,
+        ticket: first.tracking.ticket.clone(),
+        reason: first.set_aside.clone(),
+        found,
+        family: merge::kinship(first).0,
+        affected: findings().flat_map(|finding| finding.rows(Standing::Incorrect)).map(name).collect(),
+        witnesses: first.witnesses().map(name).collect(),
+        cells: copies.iter().flat_map(|copy| copy.entry.cell_names()).collect::<HashSet<_>>().len(),
+        reproducers,
+    }
+}
+
+fn page_name(id: &str, taken: &mut HashSet<String>) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c.to_ascii_lowercase() } else { '_' };
+    let stem: String = id.chars().map(plain).take(120).collect();
+    let (mut name, mut number) = (stem.clone(), 1);
+    while !taken.insert(name.clone()) {
+        number += 1;
+        name = format!("{stem}.{number}");
+    }
+    name
+}
+
+/// The bug that has this id, or else the only one with an id that starts so.
+pub(super) fn find<'b>(bugs: impl Iterator<Item = &'b Bug> + Clone, id: &str) -> Result<&'b Bug, String> {
+    let wanted = id.to_lowercase();
+    let with = |test: &dyn Fn(String) -> bool| -> Vec<_> {
+        bugs.clone().filter(|bug| bug.ids.iter().map(|id| id.to_lowercase()).any(test)).collect()
+    };
+    match (&with(&|id| id == wanted)[..], &with(&|id| id.starts_with(&wanted))[..]) {
+        ([bug, ..], _) | (_, [bug]) => Ok(bug),
+        (_, [a, b, ..]) => Err(format!("`{id}` starts both `{}` and `{}`", a.id, b.id)),
+        _ => Err(input::unknown("finding", id, bugs.map(|bug| &bug.id))),
+    }
+}

@@ -1,0 +1,183 @@
+//! What a report says about one toolchain.
+
+use std::{collections::BTreeMap, path::Path};
+
+use serde::Serialize;
+
+use crate::{
+    input::{self, InputError},
+    ir::Dialect,
+    store::{Cell, Combination, Manifest, Outcome, Probed, Shard, SupportTable, ToolchainRecord},
+    triage::Decision,
+};
+
+/// One toolchain's cells, in all campaigns that used the very same one.
+#[derive(Debug, Serialize)]
+pub(crate) struct Column {
+    /// The toolchain's name, with a number if another has it too.
+    pub name: String,
+    pub record: ToolchainRecord,
+    pub outcomes: BTreeMap<Outcome, u64>,
+    pub applicable: u64,
+    pub executed: u64,
+    /// Executed with nothing removed.
+    pub unmodified: u64,
+    /// How many cells each feature was taken out of.
+    pub removed: BTreeMap<String, u64>,
+    pub decisions: BTreeMap<Verdict, u64>,
+    pub strata: BTreeMap<String, Share>,
+    pub parity: BTreeMap<Dialect, BTreeMap<String, Parity>>,
+    pub support: BTreeMap<Dialect, BTreeMap<String, Probed>>,
+    pub combinations: Vec<Combination>,
+}
+
+/// What triage made of a failing cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Verdict {
+    Finding,
+    Unsupported,
+    SuspectOracle,
+    NotReproduced,
+    Undecided,
+}
+
+impl From<&Decision> for Verdict {
+    fn from(decision: &Decision) -> Self {
+        match decision {
+            Decision::New(_) | Decision::Duplicate(_) => Self::Finding,
+            Decision::Unsupported(_) => Self::Unsupported,
+            Decision::SuspectOracle(_) => Self::SuspectOracle,
+            Decision::NotReproduced => Self::NotReproduced,
+            Decision::Environment(_) | Decision::Undecided(_) => Self::Undecided,
+        }
+    }
+}
+
+/// The applicable cells of one stratum.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Share {
+    pub cells: u64,
+    pub failed: u64,
+}
+
+/// The cells whose case has one feature.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Parity {
+    pub generated: u64,
+    /// Executed with the feature.
+    pub ran: u64,
+    pub removed: u64,
+    /// Failed with the feature, whether or not it is the cause.
+    pub failed: u64,
+}
+
+impl Column {
+    /// The position of a toolchain's column, which is added if it is new.
+    pub fn position(columns: &mut Vec<Self>, record: &ToolchainRecord) -> usize {
+        let is_namesake = |column: &Self| column.record.name == record.name;
+        let known = columns.iter().position(|c| is_namesake(c) && c.record.identity == record.identity);
+        known.unwrap_or_else(|| {
+            let name = match columns.iter().filter(|column| is_namesake(column)).count() {
+                0 => record.name.clone(),
+                namesakes => format!("{} ({})", record.name, namesakes + 1),
+            };
+            columns.push(Self {
+                name,
+                record: record.clone(),
+                outcomes: BTreeMap::new(),
+                applicable: 0,
+                executed: 0,
+                unmodified: 0,
+                removed: BTreeMap::new(),
+                decisions: BTreeMap::new(),
+                strata: BTreeMap::new(),
+                parity: BTreeMap::new(),
+                support: BTreeMap::new(),
+                combinations: Vec::new(),
+            });
+            columns.len() - 1
+        })
+    }
+
+    pub fn count(&mut self, cell: &Cell, stratum: &str) {
+        *self.outcomes.entry(cell.outcome).or_default() += 1;
+        if cell.outcome == Outcome::NotApplicable {
+            return;
+        }
+        self.applicable += 1;
+        self.executed += u64::from(cell.outcome.executed());
+        self.unmodified += u64::from(cell.outcome.executed() && cell.removed.is_empty());
+        for feature in &cell.removed {
+            *self.removed.entry(feature.clone()).or_default() += 1;
+        }
+        let share = self.strata.entry(stratum.to_owned()).or_default();
+        share.cells += 1;
+        share.failed += u64::from(cell.outcome.is_failure());
+    }
+
+    /// Adds counts that are in the order of a manifest's features.
+    pub fn add_parity(&mut self, dialect: Dialect, manifest: &Manifest, counts: &[Parity]) {
+        for (name, counts) in manifest.features.iter().zip(counts).filter(|(_, counts)| counts.generated > 0)
+        {
+            let total = self.parity.entry(dialect).or_default().entry(name.clone()).or_default();
+            total.generated += counts.generated;
+            total.ran += counts.ran;
+            total.removed += counts.removed;
+            total.failed += counts.failed;
+        }
+    }
+
+    /// Whether the toolchain has a dialect.
+    pub fn speaks(&self, dialect: Dialect) -> bool {
+        self.record.compilers.contains_key(&dialect)
+    }
+}
+
+impl Parity {
+    /// Counts a cell under each feature of its case; `counts` is in the order of the manifest's.
+    pub fn count(counts: &mut [Self], manifest: &Manifest, cell: &Cell) {
+        let variant: Vec<_> = manifest.unpack(&cell.variant_features).collect();
+        let (ran, failed) = (u64::from(cell.outcome.executed()), u64::from(cell.outcome.is_failure()));
+        manifest.unpack(&cell.features).for_each(|position| {
+            let counts = &mut counts[position];
+            counts.generated += 1;
+            let is_lost = !variant.is_empty() && variant.binary_search(&position).is_err();
+            if is_lost || cell.removed.contains(&manifest.features[position]) {
+                counts.removed += 1;
+            } else {
+                counts.ran += ran;
+                counts.failed += failed;
+            }
+        });
+    }
+}
+
+/// Adds a campaign's support tables to the columns that they describe.
+pub(super) fn read_support(
+    folder: &Path,
+    columns: &mut [Column],
+    warnings: &mut Vec<String>,
+) -> Result<(), InputError> {
+    for path in Shard::files(folder, "support-", "json")? {
+        match input::read_json::<SupportTable>(&path, SupportTable::VERSION) {
+            Err(error) => warnings.push(format!("{error}; this support table is left out")),
+            Ok(table) => {
+                let is_its = |column: &&mut Column| {
+                    (&column.record.name, &column.record.identity) == (&table.toolchain, &table.identity)
+                };
+                let Some(column) = columns.iter_mut().find(is_its) else { continue };
+                for (dialect, features) in table.features {
+                    column.support.entry(dialect).or_default().extend(features);
+                }
+                for combination in table.combinations {
+                    if !column.combinations.contains(&combination) {
+                        column.combinations.push(combination);
+                    }
+                }
+            }
+        }
+    }
+    Ok(())
+}

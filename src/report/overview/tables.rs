@@ -1,0 +1,233 @@
+//! A report's tables as plain text, which its HTML and its Markdown both show.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use super::{Column, Overview};
+use crate::{
+    ir::Dialect,
+    report::finding::words,
+    store::{Outcome, Probed},
+};
+
+/// How many kinds of undecided failures are shown; the JSON has all.
+const KINDS_SHOWN: usize = 30;
+
+pub(crate) const PARITY_NOTE: &str = "For each feature: the cases generated with it, those that ran on the \
+    device with it, those it was removed from, and those that failed with it. A failure counts under every \
+    feature of its program. A host toolchain's device is the host.";
+pub(crate) const SUPPORT_NOTE: &str = "What became of each feature's minimal program. A campaign probes \
+    features as it meets them, and offsmith probe tries all.";
+
+/// A table under its heading.
+pub(crate) struct Table {
+    pub title: &'static str,
+    pub note: &'static str,
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// Whether the columns after the first hold numbers.
+    pub is_numeric: bool,
+}
+
+impl Table {
+    fn new<const N: usize>(
+        title: &'static str,
+        note: &'static str,
+        header: [&str; N],
+        rows: impl Iterator<Item = [String; N]>,
+    ) -> Self {
+        let (header, rows) = (header.map(str::to_owned).into(), rows.map(Vec::from).collect());
+        Self { title, note, header, rows, is_numeric: false }
+    }
+}
+
+/// `12,345`.
+pub(crate) fn number(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// `1 cell`, `12,345 cells`.
+pub(crate) fn count(how_many: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(how_many), if how_many == 1 { "" } else { "s" })
+}
+
+/// Rounded down, so that 100% means all.
+pub(crate) fn percent(part: u64, whole: u64) -> String {
+    let tenths = (1000 * part).checked_div(whole);
+    tenths.map_or("n/a".to_owned(), |tenths| format!("{}.{}%", tenths / 10, tenths % 10))
+}
+
+/// An RFC 3339 time, to the minute.
+pub(crate) fn minute(time: &str) -> String {
+    time.get(..16).map_or_else(|| time.to_owned(), |time| time.replacen('T', " ", 1))
+}
+
+/// A cell of the support table.
+pub(crate) fn support(column: &Column, dialect: Dialect, probed: Option<&Probed>) -> String {
+    match probed {
+        _ if !column.speaks(dialect) => "n/a".to_owned(),
+        None => "not probed".to_owned(),
+        Some(Probed { blocked_by: Some(other), .. }) => format!("needs {other}"),
+        Some(Probed { outcome: Outcome::Correct, .. }) => "yes".to_owned(),
+        Some(Probed { outcome, .. }) => outcome.to_string(),
+    }
+}
+
+/// For a dialect, each feature's entry in every column.
+pub(crate) type Grid<'o, T> = BTreeMap<Dialect, BTreeMap<&'o str, Vec<Option<&'o T>>>>;
+
+impl Overview {
+    /// The parity table or the support table, by feature.
+    pub(crate) fn grid<'o, T>(
+        &'o self,
+        of: fn(&Column) -> &BTreeMap<Dialect, BTreeMap<String, T>>,
+    ) -> Grid<'o, T> {
+        let mut grid = Grid::new();
+        for (position, column) in self.toolchains.iter().enumerate() {
+            for (dialect, features) in of(column) {
+                for (name, entry) in features {
+                    let row = grid.entry(*dialect).or_default().entry(name);
+                    row.or_insert_with(|| vec![None; self.toolchains.len()])[position] = Some(entry);
+                }
+            }
+        }
+        grid
+    }
+
+    /// A table with a column for each toolchain and a row for each key that any has.
+    fn by_toolchain<K: Ord + ToString, V>(
+        &self,
+        [title, note, corner]: [&'static str; 3],
+        of: fn(&Column) -> &BTreeMap<K, V>,
+        show: impl Fn(&Column, &V) -> String,
+    ) -> Table {
+        let keys: BTreeSet<_> = self.toolchains.iter().flat_map(|column| of(column).keys()).collect();
+        let row = |key: &K| {
+            let entry = |column| of(column).get(key).map_or("-".to_owned(), |value| show(column, value));
+            [key.to_string()].into_iter().chain(self.toolchains.iter().map(entry)).collect()
+        };
+        let names = self.toolchains.iter().map(|column| column.name.clone());
+        let header = [corner.to_owned()].into_iter().chain(names).collect();
+        Table { title, note, header, rows: keys.into_iter().map(row).collect(), is_numeric: true }
+    }
+
+    /// How much of the campaign each toolchain ran.
+    pub(crate) fn reach(&self) -> Table {
+        let row = |column: &Column| {
+            let failed = column.decisions.values().sum();
+            [
+                column.name.clone(),
+                number(column.applicable),
+                percent(column.executed, column.applicable),
+                percent(column.unmodified, column.applicable),
+                number(failed),
+            ]
+        };
+        let header = ["Toolchain", "Applicable cells", "Reached execution", "Ran unmodified", "Failed"];
+        let note = "Both shares are of the applicable cells.";
+        Table { is_numeric: true, ..Table::new("What ran", note, header, self.toolchains.iter().map(row)) }
+    }
+
+    /// The other tables about cells; none is empty.
+    pub(crate) fn details(&self) -> Vec<Table> {
+        let plain = |_: &Column, cells: &u64| number(*cells);
+        let mut tables = vec![
+            self.removed(),
+            self.by_toolchain(["Outcomes", "", "Outcome"], |column| &column.outcomes, plain),
+            self.by_toolchain(
+                ["Strata", "Failed cells, of the applicable ones.", "Stratum"],
+                |column| &column.strata,
+                |_, share| format!("{} / {}", number(share.failed), number(share.cells)),
+            ),
+            self.by_toolchain(
+                ["Failing cells", "What triage made of them.", "Decision"],
+                |column| &column.decisions,
+                plain,
+            ),
+            self.undecided(),
+            self.records(),
+            self.folders(),
+        ];
+        tables.retain(|table| !table.rows.is_empty());
+        tables
+    }
+
+    fn removed(&self) -> Table {
+        let note = "The cells that ran without a feature, because the toolchain lacks it or has a confirmed \
+            bug that would hide the rest.";
+        let mut table = self.by_toolchain(
+            ["What was removed", note, "Feature"],
+            |column| &column.removed,
+            |column, cells| format!("{} ({})", number(*cells), percent(*cells, column.applicable)),
+        );
+        let total = |name: &String| self.toolchains.iter().filter_map(|c| c.removed.get(name)).sum::<u64>();
+        table.rows.sort_by_cached_key(|row| Reverse(total(&row[0])));
+        table
+    }
+
+    fn undecided(&self) -> Table {
+        let rows = self.undecided.iter().take(KINDS_SHOWN).map(|kind| {
+            let (toolchain, outcome) = (kind.toolchain.clone(), kind.outcome.to_string());
+            [toolchain, outcome, number(kind.cells), kind.case.clone(), kind.message.clone()]
+        });
+        let note = "The commonest failures that have not been confirmed or reduced, and so are no findings \
+            yet. Running the campaign again takes them up.";
+        Table::new(
+            "Undecided failures",
+            note,
+            ["Toolchain", "Outcome", "Cells", "First case", "Message"],
+            rows,
+        )
+    }
+
+    fn records(&self) -> Table {
+        let row = |Column { name, record, .. }: &Column| {
+            let versions: BTreeSet<_> = record.compilers.values().map(|c| c.version.as_str()).collect();
+            let versions = Vec::from_iter(versions).join("; ");
+            [name.clone(), versions, words::device(record), record.modules.join(" "), record.node.clone()]
+        };
+        let header = ["Toolchain", "Compilers", "Regions run on", "Modules", "Node"];
+        Table::new("Toolchains", "", header, self.toolchains.iter().map(row))
+    }
+
+    fn folders(&self) -> Table {
+        let rows = self.campaigns.iter().map(|campaign| {
+            let started = campaign.started.as_deref().map_or("-".to_owned(), minute);
+            [campaign.folder.clone(), started, number(campaign.cells)]
+        });
+        let note =
+            if self.campaigns.len() > 1 { "A cell that several have counts for the first." } else { "" };
+        Table::new("Campaigns", note, ["Folder", "Started (UTC)", "Cells"], rows)
+    }
+
+    /// The refusals that no single feature explains.
+    pub(crate) fn combinations(&self) -> Table {
+        let rows = self.toolchains.iter().flat_map(|column| {
+            column.combinations.iter().map(|refused| {
+                let (dialect, features) = (refused.dialect.to_string(), refused.features.join(" + "));
+                [column.name.clone(), dialect, features, refused.outcome.to_string(), refused.message.clone()]
+            })
+        });
+        let header = ["Toolchain", "Dialect", "Features", "Outcome", "Message"];
+        Table::new("Refused combinations", "The toolchain has each of these features alone.", header, rows)
+    }
+
+    /// The findings of each hour that had any.
+    pub(crate) fn over_time(&self) -> Table {
+        let mut hours: BTreeMap<String, u64> = BTreeMap::new();
+        for bug in &self.findings {
+            *hours.entry(minute(&bug.found).chars().take("2000-01-01 00".len()).collect()).or_default() += 1;
+        }
+        let mut total = 0;
+        let rows = hours.into_iter().map(|(hour, found)| {
+            total += found;
+            [format!("{hour}:00"), number(found), number(total)]
+        });
+        Table {
+            is_numeric: true,
+            ..Table::new("Findings over time", "", ["Hour (UTC)", "Found", "In all"], rows)
+        }
+    }
+}
