@@ -1,5 +1,6 @@
 //! The integration tests, in one binary to save link time.
 
+mod batches;
 mod cpu_device;
 mod grammar;
 mod hand_built;
