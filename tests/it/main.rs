@@ -5,6 +5,7 @@ mod cpu_device;
 mod grammar;
 mod hand_built;
 mod oracle_rules;
+mod report;
 mod run;
 mod support;
 mod toolchains;

@@ -44,6 +44,13 @@ pub fn require<T>(what: &str, found: Result<T, String>) -> Option<T> {
         .ok()
 }
 
+/// A program on the `PATH` or among the system's daemons, through [`require`].
+pub fn program(name: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut places = env::split_paths(&path).chain(["/usr/sbin".into()]).map(|folder| folder.join(name));
+    require(name, places.find(|place| place.is_file()).ok_or("it is not on the PATH".to_owned()))
+}
+
 /// A discovered toolchain with all its dialects, such as `gcc-12-cpu`, through [`require`].
 pub fn toolchain(name: &str) -> Option<Toolchain> {
     static FOUND: Mutex<Option<HashMap<String, Result<Toolchain, String>>>> = Mutex::new(None);
