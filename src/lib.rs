@@ -6,6 +6,7 @@
 pub mod cli;
 pub mod edit;
 pub mod emit;
+pub mod generate;
 pub mod grammar;
 pub mod input;
 pub mod ir;

@@ -21,7 +21,10 @@ mod teams;
 
 use std::collections::BTreeSet;
 
-pub(crate) use self::session::{Presence, Readable, Session, Survey};
+pub(crate) use self::{
+    memory::AllocId,
+    session::{Presence, Readable, Session, Survey},
+};
 use crate::ir::{NodeId, Program, Scope, Trait};
 pub use crate::resolve::{Refusal, Rule};
 

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use super::{
     Refusal, Rule,
-    machine::{DeviceState, Machine},
+    machine::Machine,
     memory::{Side, State, View},
 };
 use crate::{
-    ir::{Entry, ListKind, Loop, Path, ProcId, Program, Scope, Stmt, Trait, VarId},
+    ir::{
+        Directive, Entry, ListKind, Loop, NodeId, Path, ProcId, Program, Scope, Stmt, StmtKind, Trait, VarId,
+    },
     resolve::{Context, Opened, Resolver},
 };
 
@@ -162,8 +164,17 @@ impl Session {
         self.machine.queues.busy_queues()
     }
 
-    pub fn is_shut_down(&self) -> bool {
-        self.machine.device == DeviceState::ShutDown
+    pub fn device_regions(&self) -> usize {
+        self.machine.device_regions
+    }
+
+    /// Whether a stand-alone directive passes the static checks here.
+    pub fn accepts(&self, program: &Program, directive: &Directive) -> bool {
+        let stmt = Stmt {
+            id: NodeId(0),
+            kind: StmtKind::Construct { directive: directive.clone(), body: Vec::new() },
+        };
+        Resolver::new(program, self.context.clone()).block(&[stmt]).is_ok()
     }
 
     /// The state of the data at `path`; none if it does not exist now.

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::ir::{
     Argument, Expr, Extent, Indirection, Intent, Leaf, Level, Passing, Path, Placement, ProcId, Procedure,
-    Scope, StmtKind, Trait, Type, VarId, Variable,
+    Scope, Step, StmtKind, Subscript, Trait, Type, VarId, Variable,
 };
 
 /// The operations before and after a body.
@@ -164,13 +164,24 @@ impl Resolver<'_> {
         let (place, element, rank) = self.data(actual)?;
         Rule::Malformed.require(element == dummy.ty.element() && rank == dummy.ty.rank())?;
         let designated = self.program.designate(actual).ok_or(Rule::Malformed)?;
-        let simply_contiguous = designated.section_rank == 0
-            && designated.ty.indirection() != Some(Indirection::Pointer)
-            && !is_assumed_shape(designated.ty);
+        let section = match actual.steps.last() {
+            Some(Step::Select(subscripts)) if subscripts.iter().any(|s| !matches!(s, Subscript::At(_))) => {
+                Some(subscripts)
+            }
+            _ => None,
+        };
         // A member of each element of an array may be packed even for an assumed shape.
-        let scattered = designated.section_rank > 0
-            && !matches!(actual.steps.last(), Some(crate::ir::Step::Select(s)) if s.iter().any(|s| !matches!(s, crate::ir::Subscript::At(_))));
-        Rule::NotContiguous.require(!scattered)?;
+        Rule::NotContiguous.require(designated.section_rank == 0 || section.is_some())?;
+        let array = self
+            .program
+            .designate(&actual.prefix(actual.steps.len() - usize::from(section.is_some())))
+            .ok_or(Rule::Malformed)?
+            .ty;
+        let simply_contiguous = array.indirection() != Some(Indirection::Pointer)
+            && !is_assumed_shape(array)
+            && section.is_none_or(|subscripts| {
+                subscripts.iter().skip_while(|s| **s == Subscript::All).all(|s| matches!(s, Subscript::At(_)))
+            });
         let may_copy = rank > 0 && !simply_contiguous && !is_assumed_shape(&dummy.ty);
         Ok(Source::Alias { place, cells: self.cells(element)?, dims: Vec::new(), may_copy })
     }

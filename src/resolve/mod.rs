@@ -50,6 +50,8 @@ pub(crate) struct Context {
     device: Option<OnDevice>,
     /// Bodies arrive after their constructs, so may still be empty.
     stepping: bool,
+    /// A generator is looking at data, which is no access.
+    surveying: bool,
 }
 
 impl Context {

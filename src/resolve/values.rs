@@ -50,7 +50,7 @@ impl<'p> Resolver<'p> {
             Rule::DeviceProcedure.require(variable.declared.is_some() && !privatised)?;
         }
         let resident = variable.declared == Some(ListKind::DeviceResident);
-        Rule::Unmapped.require(!resident || self.context.device.is_some())?;
+        Rule::Unmapped.require(!resident || self.context.device.is_some() || self.context.surveying)?;
         Ok(variable)
     }
 
@@ -266,7 +266,10 @@ impl<'p> Resolver<'p> {
 
     /// The place of some data, the cells in each element, and its intrinsic type if it has one.
     pub fn surveyed(&mut self, path: &Path) -> Result<(Place, usize, Option<Scalar>), Rule> {
-        let (place, element, _) = self.data(path)?;
+        let (place, element, _) = self.scoped(|resolver| {
+            resolver.context.surveying = true;
+            resolver.data(path)
+        })?;
         Ok((place, self.cells(element)?, element.scalar()))
     }
 

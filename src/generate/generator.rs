@@ -1,0 +1,225 @@
+//! The program under construction, and steps that can be taken back.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Statistics,
+    choices::Choices,
+    data::{Axis, Datum},
+    host::Lifetime,
+};
+use crate::{
+    grammar::{Sizes, Stratum},
+    ir::{
+        Block, Dialect, Directive, Entry, Language, Model, ProcId, Program, RecordId, Scope, Stmt, StmtKind,
+        Trait, Type, VarId, Variable,
+    },
+    oracle::{Refusal, Session},
+};
+
+/// Why a step is given up.
+#[derive(Clone, Copy, Debug)]
+pub enum Setback {
+    /// Nothing here fits what was drawn.
+    Unfit,
+    /// As `Unfit`, but too much was done for the step to go on another way.
+    Abandoned,
+    Refused(Refusal),
+}
+
+impl From<Refusal> for Setback {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+pub type Step<T = ()> = Result<T, Setback>;
+
+/// Gives up a step unless `fits`.
+pub fn require(fits: bool) -> Step {
+    if fits { Ok(()) } else { Err(Setback::Unfit) }
+}
+
+/// Everything that taking back a step restores.
+#[derive(Clone)]
+pub struct State {
+    pub program: Program,
+    pub session: Session,
+    /// The data that the statements being written can name.
+    pub data: Vec<Datum>,
+    /// For a record whose members are mapped apart: how many steps of each path its items take.
+    pub cuts: BTreeMap<VarId, usize>,
+    /// The shape that each reference member is given.
+    pub member_axes: BTreeMap<(RecordId, usize), Vec<Axis>>,
+    /// The `enter data` directives of the current block that still need their exits.
+    pub lifetimes: Vec<Lifetime>,
+    pub last_queue: u8,
+    pub procedure: Option<ProcId>,
+    pub setting: Surroundings,
+}
+
+/// What the enclosing host constructs rule out.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings {
+    pub depth: u32,
+    pub in_loop: bool,
+    pub in_team: bool,
+    pub in_task: bool,
+}
+
+pub struct Generator<'c> {
+    pub choices: Choices<'c>,
+    pub sizes: &'c Sizes,
+    pub state: State,
+    /// The most iterations in one nest, if this is a large case.
+    pub large: Option<i64>,
+    /// The statements of the block being written.
+    block: Block,
+    statistics: &'c mut Statistics,
+}
+
+impl<'c> Generator<'c> {
+    pub fn new(
+        mut choices: Choices<'c>,
+        stratum: &'c Stratum,
+        dialect: Dialect,
+        statistics: &'c mut Statistics,
+    ) -> Self {
+        let main = choices.allows(Trait::MainProgram) && choices.share(stratum.main_share);
+        let program = Program {
+            version: choices.version,
+            ..Program::new(dialect, if main { Entry::Main } else { Entry::Procedure })
+        };
+        let large = (choices.allows(Trait::Large) && choices.share(stratum.sizes.large_share))
+            .then(|| stratum.sizes.large_iterations / choices.among(&[1, 1, 2, 5, 10, 30]));
+        let state = State {
+            session: Session::stepping(&program),
+            program,
+            data: Vec::new(),
+            cuts: BTreeMap::new(),
+            member_axes: BTreeMap::new(),
+            lifetimes: Vec::new(),
+            last_queue: 1,
+            procedure: None,
+            setting: Surroundings::default(),
+        };
+        Self { choices, sizes: &stratum.sizes, state, large, block: Block::new(), statistics }
+    }
+
+    /// Writes the whole program, or says what kept it from being finished.
+    pub fn program(mut self) -> Result<Program, String> {
+        match self.program_body() {
+            Ok(()) => Ok(Program { body: self.block, ..self.state.program }),
+            Err(Setback::Refused(refusal)) => Err(refusal.rule.to_string()),
+            Err(_) => Err("no step fits".into()),
+        }
+    }
+
+    pub fn is_fortran(&self) -> bool {
+        self.state.program.dialect.language() == Language::Fortran
+    }
+
+    pub fn is_openmp(&self) -> bool {
+        self.state.program.dialect.model() == Model::OpenMp
+    }
+
+    /// Takes a step, or leaves everything but the random stream as it was.
+    pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Step<T>) -> Option<T> {
+        let (state, statements) = (self.state.clone(), self.block.len());
+        let result = step(self);
+        match result {
+            Ok(_) => self.statistics.steps += 1,
+            Err(Setback::Unfit | Setback::Abandoned) => {}
+            Err(Setback::Refused(refusal)) => {
+                *self.statistics.rollbacks.entry(refusal.rule.to_string()).or_default() += 1
+            }
+        }
+        if result.is_err() {
+            self.state = state;
+            self.block.truncate(statements);
+        }
+        result.ok()
+    }
+
+    pub fn stmt(&mut self, kind: StmtKind) -> Stmt {
+        self.state.program.stmt(kind)
+    }
+
+    /// Executes a statement and adds it to the current block.
+    pub fn emit(&mut self, kind: StmtKind) -> Step {
+        let stmt = self.stmt(kind);
+        self.state.session.run(&self.state.program, std::slice::from_ref(&stmt))?;
+        self.block.push(stmt);
+        self.check_traits()
+    }
+
+    pub fn emit_directive(&mut self, directive: Directive) -> Step {
+        self.emit(StmtKind::Construct { directive, body: Block::new() })
+    }
+
+    /// Some features show only in execution, so cannot be avoided beforehand.
+    fn check_traits(&self) -> Step {
+        require(self.state.session.traits().iter().all(|shown| self.choices.allows(*shown)))
+    }
+
+    /// Collects what `write` emits, instead of adding it to the current block.
+    pub fn collect(&mut self, write: impl FnOnce(&mut Self) -> Step) -> Step<Block> {
+        let (outer, lifetimes) = (std::mem::take(&mut self.block), std::mem::take(&mut self.state.lifetimes));
+        let setting = self.state.setting;
+        self.state.setting.depth += 1;
+        let written = write(self).and_then(|()| self.end_lifetimes());
+        (self.state.lifetimes, self.state.setting) = (lifetimes, setting);
+        let inner = std::mem::replace(&mut self.block, outer);
+        written.map(|()| inner)
+    }
+
+    /// Emits a call, block or construct whose body `write` emits.
+    pub fn enclose(&mut self, header: StmtKind, write: impl FnOnce(&mut Self) -> Step) -> Step {
+        let mut stmt = self.stmt(header);
+        self.state.session.open(&self.state.program, &stmt)?;
+        let written = self.collect(write)?;
+        self.state.session.close()?;
+        match &mut stmt.kind {
+            StmtKind::Construct { body, .. } | StmtKind::Scope { body, .. } => *body = written,
+            StmtKind::Call { procedure, .. } => {
+                self.state.program.procedures.get_mut(procedure).ok_or(Setback::Unfit)?.body = written;
+            }
+            _ => return Err(Setback::Unfit),
+        }
+        self.block.push(stmt);
+        self.check_traits()
+    }
+
+    /// Adds a variable whose name is `prefix` and a number of its own.
+    pub fn add_variable(&mut self, prefix: &str, ty: Type, scope: Scope) -> VarId {
+        let program = &mut self.state.program;
+        program.add_var(Variable::new(format!("{prefix}{}", program.vars.len() + 1), ty, scope))
+    }
+
+    pub fn variable(&self, var: VarId) -> &Variable {
+        &self.state.program.vars[&var]
+    }
+
+    pub fn variable_mut(&mut self, var: VarId) -> &mut Variable {
+        self.state.program.vars.get_mut(&var).expect("the generator removes no variables")
+    }
+
+    /// The scope of an ordinary variable of the code being written.
+    pub fn local_scope(&self) -> Scope {
+        self.state.procedure.map_or(Scope::Entry, Scope::Local)
+    }
+
+    /// Gives a variable storage.
+    pub fn declare(&mut self, var: VarId) -> Step {
+        Ok(self.state.session.declare(&self.state.program, var)?)
+    }
+
+    /// The loop counter with this name.
+    pub fn counter(&mut self, name: &str) -> VarId {
+        let program = &mut self.state.program;
+        let known = program.vars.iter().find(|(_, var)| var.name == name).map(|(id, _)| *id);
+        known.unwrap_or_else(|| {
+            program.add_var(Variable::new(name, Type::Scalar(crate::ir::Scalar::I32), Scope::Counter))
+        })
+    }
+}

@@ -1,0 +1,341 @@
+//! Compute regions: a kernel, and the clauses that get its data to it.
+
+use strum::IntoEnumIterator;
+
+use crate::{
+    generate::{
+        data::{Access, Datum},
+        generator::{Generator, Setback, Step},
+        kernel::{Body, Kernel, Launch, Role, Use},
+    },
+    ir::{
+        BinaryOp, Block, Category, Clause, Directive, Expr, Flag, Implicit, Leaf, ListKind, Scope, Setting,
+        Stmt, StmtKind, Trait, Type, VarId,
+    },
+    oracle::{Presence, Readable},
+    resolve::category,
+};
+
+impl Generator<'_> {
+    /// Emits a compute region that writes `anchor`, or data of its own choice.
+    pub(super) fn region(&mut self, anchor: Option<Datum>) -> Step {
+        let anchor = match anchor {
+            Some(anchor) => self.state.data.iter().find(|datum| datum.is(&anchor)).cloned(),
+            None if self.large.is_some() || self.choices.chance(15) => None,
+            None => self
+                .pick(
+                    |_, datum| u32::from(datum.is_writable()) * if datum.axes.is_empty() { 10 } else { 100 },
+                    |_, survey| match (survey.presence, survey.device) {
+                        (Presence::Partial, _) => 0,
+                        (Presence::Absent, _) => 30,
+                        (Presence::Whole, Readable::Yes) => 80,
+                        (Presence::Whole, _) => 100,
+                    },
+                )
+                .ok()
+                .map(|(datum, _)| datum),
+        };
+        let anchor = anchor.filter(Datum::is_writable).map(|anchor| self.draw_window(&anchor));
+        let (launch, mut sizes) = self.launch();
+        let Body { block, mut clauses, uses } = Kernel::write(self, launch, anchor)?;
+        clauses.append(&mut sizes);
+        let (directive, body) = self.combine(Directive::new([launch.compute], clauses), block);
+
+        // The first tries take more liberties with the clauses; the kernel stays the same.
+        let emitted = [true, true, false].into_iter().find_map(|bold| {
+            self.attempt(|g| {
+                let mut directive = directive.clone();
+                g.add_data_clauses(&mut directive, &uses, bold)?;
+                if bold {
+                    g.add_options(&mut directive)?;
+                }
+                let touched: Vec<(Datum, bool)> =
+                    uses.iter().map(|used| (used.datum.clone(), used.written)).collect();
+                g.emit_ordered(directive, body.clone(), &touched)
+            })
+        });
+        emitted.ok_or(Setback::Unfit)?;
+        uses.iter().try_for_each(|used| self.follow_up(used))
+    }
+
+    fn launch(&mut self) -> (Launch, Vec<Clause>) {
+        let serial = if self.large.is_some() { 0 } else { 30 };
+        let kinds = [
+            (Leaf::Target, 100),
+            (Leaf::AccParallel, 100),
+            (Leaf::AccKernels, serial),
+            (Leaf::AccSerial, serial),
+        ];
+        let kinds = kinds.map(|(leaf, base)| (leaf, self.choices.scaled(leaf, base)));
+        let compute = self.choices.weighted(kinds).unwrap_or(if self.is_openmp() {
+            Leaf::Target
+        } else {
+            Leaf::AccParallel
+        });
+        let gangs: &[i64] = if self.large.is_some() { &[16, 100, 1000] } else { &[1, 1, 2, 3, 4, 7, 32] };
+        let mut clauses = Vec::new();
+        for (setting, values) in [
+            (Setting::NumGangs, gangs),
+            (Setting::NumWorkers, &[1, 2, 3, 4]),
+            (Setting::VectorLength, &[1, 32, 32, 64, 128]),
+        ] {
+            if compute != Leaf::AccSerial && self.choices.wants(setting, 25) {
+                clauses.push(Clause::Setting(setting, Expr::int(self.choices.among(values))));
+            }
+        }
+        let one_gang = clauses.contains(&Clause::Setting(Setting::NumGangs, Expr::int(1)));
+        (Launch { compute, one_gang, sized: !clauses.is_empty() }, clauses)
+    }
+
+    /// Joins a compute construct with the directive that is its whole body, at times.
+    fn combine(&mut self, mut outer: Directive, block: Block) -> (Directive, Block) {
+        let [Stmt { kind: StmtKind::Construct { directive: inner, body }, .. }] = block.as_slice() else {
+            return (outer, block);
+        };
+        let joins = matches!(inner.leaves[0], Leaf::Teams | Leaf::Parallel | Leaf::Simd | Leaf::AccLoop)
+            && !inner.has(Leaf::Sections);
+        let own_data = outer.clauses.iter().any(|clause| !clause.items().is_empty());
+        if !joins || own_data || !self.choices.wants(Trait::Combined, 35) {
+            return (outer, block);
+        }
+        outer.leaves.extend(&inner.leaves);
+        outer.clauses.extend(inner.clauses.iter().cloned());
+        (outer, body.clone())
+    }
+
+    fn add_options(&mut self, directive: &mut Directive) -> Step {
+        if self.choices.wants(Setting::If, 8) {
+            let on_device = !self.choices.wants(Trait::HostExecution, 25);
+            directive.clauses.push(self.if_clause(on_device)?);
+        }
+        if directive.leaves == [Leaf::Target]
+            && self.choices.on(Setting::ThreadLimit)
+            && self.choices.wants(Trait::TargetThreadLimit, 15)
+        {
+            directive
+                .clauses
+                .push(Clause::Setting(Setting::ThreadLimit, Expr::int(self.choices.among(&[64, 128]))));
+        }
+        Ok(())
+    }
+
+    /// An `if` clause with a known value, which the compiler often cannot see.
+    pub(super) fn if_clause(&mut self, value: bool) -> Step<Clause> {
+        let known = self.state.data.iter().find_map(|datum| datum.holds);
+        let size = known.unwrap_or_else(|| self.axis(3).size);
+        let condition = match self.attempt(|g| g.opaque(size)) {
+            Some(variable) if value => Expr::binary(BinaryOp::Less, Expr::int(-1), Expr::Read(variable.path)),
+            Some(variable) => Expr::binary(BinaryOp::Less, Expr::Read(variable.path), Expr::int(0)),
+            None => Expr::binary(BinaryOp::Less, Expr::int(0), Expr::int(value.into())),
+        };
+        Ok(Clause::Setting(Setting::If, condition))
+    }
+
+    /// Gives each variable a clause, or leaves it to the implicit rules where they do what it needs.
+    fn add_data_clauses(&mut self, directive: &mut Directive, uses: &[Use], bold: bool) -> Step {
+        let default = if bold { self.draw_default(uses) } else { None };
+        let listed = |directive: &Directive, var: VarId, wanted: &dyn Fn(&Clause) -> bool| {
+            directive
+                .clauses
+                .iter()
+                .filter(|clause| wanted(clause))
+                .flat_map(Clause::items)
+                .any(|item| item.var == var)
+        };
+        let copied = |clause: &Clause| {
+            matches!(clause, Clause::List { kind: ListKind::Private | ListKind::Firstprivate, .. })
+        };
+        let mut explicit: Vec<&Use> = Vec::new();
+        for (position, first) in uses.iter().enumerate() {
+            let var = first.datum.path.var;
+            let own: Vec<&Use> = uses.iter().filter(|used| used.datum.path.var == var).collect();
+            if uses[..position].iter().any(|used| used.datum.path.var == var)
+                || listed(directive, var, &copied)
+                || self.is_resident(&first.datum)
+            {
+                continue;
+            }
+            if first.survey.is_some_and(|survey| survey.on_device) {
+                let kind = self.device_address_clause(&first.datum)?;
+                directive.clauses.push(Clause::list(kind, [var.into()]));
+                continue;
+            }
+            let plain_private = first.role == Role::Private
+                && !self
+                    .state
+                    .program
+                    .contains_type(&self.variable(var).ty, &|ty| ty.indirection().is_some());
+            let implied = first.role == Role::Result
+                && listed(directive, var, &|clause| {
+                    !matches!(clause, Clause::List { kind: ListKind::Shared, .. })
+                })
+                && self.choices.wants(Trait::ImpliedMap, 30);
+            let declared = self.variable(var).declared.is_some_and(|kind| kind != ListKind::Link)
+                && self.choices.chance(75);
+            if plain_private
+                || (first.role == Role::Private && !self.is_openmp())
+                || (bold && (implied || (declared && default.is_none())))
+            {
+                continue;
+            }
+            let suits = self.implicit_suits(directive, default.as_ref(), &own);
+            if bold && suits && self.choices.chance(if default.is_some() { 85 } else { 30 }) {
+                continue;
+            }
+            let scalar_copy =
+                first.datum.is_variable() && first.datum.axes.is_empty() && self.may_copy_in(first);
+            if scalar_copy
+                && !directive.has(Leaf::AccKernels)
+                && !listed(directive, var, &|_| true)
+                && self.choices.wants(ListKind::Firstprivate, 40)
+            {
+                directive.clauses.push(Clause::list(ListKind::Firstprivate, [var.into()]));
+                continue;
+            }
+            explicit.extend(own);
+        }
+
+        let data: Vec<Datum> = explicit.iter().map(|used| used.datum.clone()).collect();
+        for item in self.plan(&data) {
+            let own = || explicit.iter().filter(|used| item.data.iter().any(|datum| datum.is(&used.datum)));
+            let keeps_others = own().any(|used| used.role == Role::Private);
+            let (copy_in, copy_out) =
+                (own().any(|used| used.needs_values) || keeps_others, own().any(|used| used.written));
+            directive.clauses.push(self.structured_clause(
+                &item,
+                copy_in || (item.data.is_empty() && !bold),
+                copy_out,
+            ));
+        }
+        directive.clauses.extend(default);
+        Ok(())
+    }
+
+    /// Whether a private copy of the host's value will do.
+    fn may_copy_in(&self, used: &Use) -> bool {
+        let variable = self.variable(used.datum.path.var);
+        let plain = variable.declared.is_none()
+            && variable.scope != Scope::Common
+            && used.datum.behind.is_none()
+            && used.datum.optional.is_none();
+        plain && !used.written && used.survey.is_some_and(|survey| survey.host == Readable::Yes)
+    }
+
+    /// A `default` or `defaultmap` clause that concerns one of the region's variables.
+    fn draw_default(&mut self, uses: &[Use]) -> Option<Clause> {
+        if !self.is_openmp() {
+            let flag = self.choices.feature([Flag::DefaultNone, Flag::DefaultPresent])?;
+            return self.choices.wants(flag, 12).then_some(Clause::Flag(flag));
+        }
+        let behaviour = self.choices.feature(Implicit::iter())?;
+        let var = self.choices.among(uses).datum.path.var;
+        let class = match self.choices.on(Trait::DefaultmapCategory) {
+            true => Some(category(self.state.program.dialect.language(), self.variable(var)))
+                .filter(|_| self.choices.chance(85)),
+            false => Some(Category::Scalar).filter(|_| behaviour == Implicit::Tofrom).map(Some)?,
+        };
+        self.choices.wants(behaviour, 25).then_some(Clause::Defaultmap(behaviour, class))
+    }
+
+    /// Whether a variable's implicit attribute gives the region what it needs of it.
+    fn implicit_suits(&mut self, directive: &Directive, default: Option<&Clause>, own: &[&Use]) -> bool {
+        let (first, var) = (own[0], own[0].datum.path.var);
+        let variable = self.variable(var).clone();
+        let class = category(self.state.program.dialect.language(), &variable);
+        let present =
+            own.iter().all(|used| used.survey.is_some_and(|survey| survey.presence == Presence::Whole));
+        let (written, needs_values) =
+            (own.iter().any(|used| used.written), own.iter().any(|used| used.needs_values));
+        let window = own.iter().find_map(|used| used.datum.window);
+        let whole_present =
+            self.survey_path(&var.into()).is_some_and(|survey| survey.presence == Presence::Whole);
+
+        let reached = own.iter().all(|used| {
+            match used.datum.holders.is_empty() || !used.datum.own_storage && used.datum.holders.len() == 1 {
+                true => true,
+                false => {
+                    (present && whole_present)
+                        || self.has_mapper(&used.datum)
+                        || (used.datum.behind == Some(crate::ir::Indirection::Allocatable)
+                            && self.choices.on(Trait::DeepMap))
+                }
+            }
+        });
+        let partly = present && window.is_some() && !whole_present;
+        if !reached
+            || self.mapper_is_named(var)
+            || (partly && !self.choices.on(Trait::PartialImplicitMap))
+            || (matches!(variable.ty, Type::Record(_)) && present && !whole_present)
+        {
+            return false;
+        }
+        let constant = first.datum.access == Access::Constant;
+        match default {
+            Some(Clause::Flag(Flag::DefaultNone)) => false,
+            Some(Clause::Flag(_)) if class != Category::Scalar => {
+                present && (self.is_fortran() || class != Category::Pointer)
+            }
+            Some(Clause::Defaultmap(behaviour, covers))
+                if covers.is_none_or(|covers| covers == class) && *behaviour != Implicit::Default =>
+            {
+                match behaviour {
+                    _ if class == Category::Pointer && !self.is_fortran() => false,
+                    Implicit::Tofrom => !constant,
+                    Implicit::To => present || !written,
+                    Implicit::From => {
+                        !constant
+                            && (present || (!needs_values && first.datum.is_variable() && window.is_none()))
+                    }
+                    Implicit::Alloc | Implicit::Present => present,
+                    Implicit::Firstprivate => {
+                        first.datum.is_variable() && first.datum.count() <= 64 && self.may_copy_in(first)
+                    }
+                    Implicit::None | Implicit::Default => false,
+                }
+            }
+            _ if class == Category::Pointer && !self.is_fortran() => {
+                self.is_openmp() && present && window.is_none_or(|window| window.lower == 0)
+            }
+            _ if class == Category::Scalar && directive.has(Leaf::AccKernels) => !constant,
+            _ if class == Category::Scalar => self.may_copy_in(first),
+            _ => {
+                !self.is_openmp()
+                    || !first.datum.axes.is_empty()
+                    || !first.datum.is_variable()
+                    || self.choices.allows(Trait::ImpliedMap)
+            }
+        }
+    }
+
+    /// The clause that tells a region that a variable is at a device address.
+    fn device_address_clause(&mut self, datum: &Datum) -> Step<ListKind> {
+        let variable = self.variable(datum.path.var);
+        let explicit_shape =
+            matches!(&variable.ty, Type::Array { dims, .. } if dims[0].extent != crate::ir::Extent::Assumed);
+        let as_pointer = if self.is_fortran() {
+            explicit_shape && matches!(variable.scope, Scope::Dummy(..))
+        } else {
+            datum.behind.is_some()
+        };
+        let fitting = [
+            (ListKind::IsDevicePtr, as_pointer),
+            (ListKind::Deviceptr, as_pointer),
+            (ListKind::HasDeviceAddr, explicit_shape),
+        ];
+        self.choices
+            .feature(fitting.into_iter().filter(|(_, fits)| *fits).map(|(kind, _)| kind))
+            .ok_or(Setback::Unfit)
+    }
+
+    /// Shows what the region did to a datum, and that it left the others alone.
+    fn follow_up(&mut self, used: &Use) -> Step {
+        let on_device_only =
+            self.survey(&used.datum).is_some_and(|survey| survey.host != Readable::Yes && !survey.on_device);
+        if used.written && on_device_only && self.choices.chance(35) {
+            self.attempt(|g| g.fetch(&used.datum));
+        }
+        let private = matches!(used.role, Role::Private | Role::Firstprivate);
+        let shows = self.choices.chance(if used.written || private { 85 } else { 15 });
+        if shows { self.observe(&used.datum) } else { Ok(()) }
+    }
+}

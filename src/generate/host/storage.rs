@@ -1,0 +1,96 @@
+//! Host storage between regions: new values, new sizes, automatic arrays and freeing.
+
+use crate::{
+    generate::{
+        data::{Access, Datum},
+        generator::{Generator, Step, require},
+    },
+    ir::{Block, Indirection, Path, Scope, Step as PathStep, StmtKind, Trait},
+    oracle::Presence,
+};
+
+impl Generator<'_> {
+    /// New values on the host, which a later transfer must pick up or must leave alone.
+    pub(super) fn host_write(&mut self) -> Step {
+        let stale_ok = self.choices.on(Trait::SeparateMemory);
+        let (datum, _) = self.pick(
+            |_, datum| u32::from(datum.access == Access::Any && datum.optional.is_none()) * 100,
+            |_, survey| match survey.presence {
+                Presence::Absent => 100,
+                _ => u32::from(stale_ok && !survey.on_device) * 100,
+            },
+        )?;
+        require(!self.is_resident(&datum))?;
+        self.wait_for(&datum)?;
+        self.fill(&datum)
+    }
+
+    /// Frees an array and allocates it again at another size, often with a region on it afterwards.
+    pub(super) fn reallocate(&mut self) -> Step {
+        let owned = |datum: &Datum| {
+            datum.behind.is_some()
+                && datum.tail.is_empty()
+                && datum.access == Access::Any
+                && datum.optional.is_none()
+        };
+        let (datum, _) = self.pick(
+            |_, datum| u32::from(owned(datum)) * 100,
+            |_, survey| u32::from(survey.presence == Presence::Absent) * 100,
+        )?;
+        let dummy = matches!(self.variable(datum.path.var).scope, Scope::Dummy(..));
+        require(!self.has_mapper(&datum) && !dummy)?;
+        self.wait_for(&datum)?;
+        let pointer = reference_to(&datum);
+        self.emit(StmtKind::Deallocate { target: pointer.clone() })?;
+        let empty = self.choices.on(Trait::ZeroSize) && self.is_fortran();
+        let mut axes = self.draw_axes(datum.axes.len(), self.sizes.max_iterations.min(1100), empty);
+        axes.iter_mut().zip(&datum.axes).for_each(|(new, old)| new.lower = old.lower);
+        self.allocate(&pointer, &axes)?;
+        let datum = Datum { axes, window: None, ..datum };
+        self.state.data.retain(|other| !other.is(&datum));
+        self.add_datum(datum.clone())?;
+        self.attempt(|g| g.region(Some(datum)));
+        Ok(())
+    }
+
+    /// A block with an array whose size is known at run time only.
+    pub(super) fn automatic_block(&mut self) -> Step {
+        let (ty, rank) = (self.scalar_type(), if self.choices.wants(Trait::Rank2, 30) { 2 } else { 1 });
+        let axes = self.draw_axes(rank, 300, false);
+        let datum = self.automatic(ty, &axes)?;
+        require(self.choices.allows(Trait::Block))?;
+        let var = datum.path.var;
+        self.enclose(StmtKind::Scope { locals: vec![var], body: Block::new() }, |g| {
+            g.add_datum(datum.clone())?;
+            g.inner_steps(Some(datum))?;
+            g.end_lifetimes()?;
+            g.wait_all()?;
+            g.observe_variables(|datum| datum.path.var == var)
+        })?;
+        self.state.data.retain(|datum| datum.path.var != var);
+        Ok(())
+    }
+
+    /// Frees what the variables of one scope point to, where that is allowed.
+    pub(super) fn free_storage(&mut self, scope: Scope) {
+        let pointed = |datum: &&Datum| {
+            datum.behind == Some(Indirection::Pointer)
+                && datum.tail.is_empty()
+                && self.variable(datum.path.var).scope == scope
+        };
+        let pointers: Vec<Path> = self.state.data.iter().filter(pointed).map(reference_to).collect();
+        for target in pointers {
+            let free = StmtKind::Deallocate { target };
+            // An alias is not to be freed, and that is no mistake worth counting.
+            let stmt = self.stmt(free.clone());
+            if self.state.session.clone().run(&self.state.program, &[stmt]).is_ok() {
+                self.attempt(|g| g.emit(free));
+            }
+        }
+    }
+}
+
+/// The reference that a datum is the target of.
+fn reference_to(datum: &Datum) -> Path {
+    datum.path.prefix(datum.path.steps.len() - usize::from(datum.path.steps.last() == Some(&PathStep::Deref)))
+}

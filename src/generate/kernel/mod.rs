@@ -1,0 +1,186 @@
+//! The bodies of compute regions, safe by construction: each iteration writes elements of its own,
+//! and each expression stays within a budget.
+
+mod accumulators;
+mod arrays;
+mod directives;
+mod expressions;
+mod nest;
+mod operands;
+mod routines;
+mod statements;
+
+use self::{accumulators::Accumulator, routines::Row};
+use super::{
+    data::{Axis, Datum},
+    generator::{Generator, Step},
+};
+use crate::{
+    ir::{Block, Clause, Leaf, Level, Path, ProcId, Scalar, Stmt, StmtKind, VarId},
+    oracle::Survey,
+};
+
+/// What a region does with a datum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Any iteration may read any element.
+    Input,
+    /// Each iteration has its own elements.
+    Output,
+    /// The whole variable is in a reduction, `lastprivate` or `linear` clause.
+    Result,
+    /// It is updated atomically or in a critical section.
+    Contended,
+    /// The whole variable is private.
+    Private,
+    Firstprivate,
+}
+
+/// A datum that a region uses.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub datum: Datum,
+    /// Its state before the region; none for an absent dummy.
+    pub survey: Option<Survey>,
+    pub role: Role,
+    pub written: bool,
+    /// Whether its earlier values matter.
+    pub needs_values: bool,
+    bound: i64,
+}
+
+/// A finished body, and the clauses that its compute construct needs besides data clauses.
+pub struct Body {
+    pub block: Block,
+    pub clauses: Vec<Clause>,
+    pub uses: Vec<Use>,
+}
+
+/// Who runs the code being written.
+#[derive(Clone, Copy, Debug, Default)]
+struct Site {
+    /// The innermost OpenMP leaf below `target`.
+    leaf: Option<Leaf>,
+    /// The finest OpenACC level in use.
+    partitioned: Option<Level>,
+    /// Whether every member of a team runs it.
+    redundant: bool,
+    in_league: bool,
+    in_parallel: bool,
+    in_simd: bool,
+    /// Inside `loop` or `order(concurrent)`.
+    unordered: bool,
+    /// No directives or calls may follow.
+    plain: bool,
+    conditional: bool,
+    /// Whether the enclosing `parallel` has the reductions, and not the loops in it.
+    fork_reduces: bool,
+}
+
+/// A loop that encloses the code being written.
+#[derive(Clone, Copy, Debug)]
+struct Counter {
+    var: VarId,
+    axis: Axis,
+    /// Whether it visits every position of its axis.
+    complete: bool,
+}
+
+/// One element that belongs to the current iteration or to an enclosing one.
+#[derive(Clone, Debug)]
+struct Cell {
+    path: Path,
+    ty: Scalar,
+    bound: i64,
+    defined: bool,
+    /// The number of enclosing loops at which it may be written, if it is an output.
+    output_at: Option<usize>,
+}
+
+/// A directive under construction, which collects the data-sharing clauses that its body needs.
+#[derive(Clone, Debug, Default)]
+struct Owner {
+    leaves: Vec<Leaf>,
+    clauses: Vec<Clause>,
+}
+
+pub struct Kernel<'g, 'c> {
+    g: &'g mut Generator<'c>,
+    compute: Leaf,
+    /// Whether an OpenACC construct sets a launch size.
+    sized: bool,
+    thread_limit: Option<i64>,
+    /// The datum that the region should write first.
+    anchor: Option<Datum>,
+    uses: Vec<Use>,
+    loops: Vec<Counter>,
+    cells: Vec<Cell>,
+    accumulators: Vec<Accumulator>,
+    owners: Vec<Owner>,
+    /// The device routine being written, and the arrays that it was given to read.
+    routine: Option<(ProcId, Vec<(Datum, i64)>)>,
+    row: Option<Row>,
+    /// Arrays whose bounds the loops ask for.
+    inquired: Vec<Datum>,
+    /// Iterations that the callers of a routine repeat it for.
+    repeats: i64,
+}
+
+/// How a compute construct is launched.
+#[derive(Clone, Copy)]
+pub struct Launch {
+    pub compute: Leaf,
+    pub one_gang: bool,
+    pub sized: bool,
+}
+
+impl<'g, 'c> Kernel<'g, 'c> {
+    /// Writes a region's body. Declarations and transfers that it needs are emitted on the way.
+    pub fn write(g: &'g mut Generator<'c>, launch: Launch, anchor: Option<Datum>) -> Step<Body> {
+        let mut kernel = Self {
+            g,
+            compute: launch.compute,
+            sized: launch.sized,
+            thread_limit: None,
+            anchor,
+            uses: Vec::new(),
+            loops: Vec::new(),
+            cells: Vec::new(),
+            accumulators: Vec::new(),
+            owners: vec![Owner { leaves: vec![launch.compute], clauses: Vec::new() }],
+            routine: None,
+            row: None,
+            inquired: Vec::new(),
+            repeats: 1,
+        };
+        let site =
+            Site { redundant: launch.compute == Leaf::AccParallel && !launch.one_gang, ..Site::default() };
+        let block = kernel.region_block(site)?;
+        for datum in std::mem::take(&mut kernel.inquired) {
+            if kernel.uses.iter().all(|used| !used.datum.is(&datum)) {
+                kernel.acquire(datum, Role::Input, true)?;
+            }
+        }
+        let clauses = kernel.owners.pop().unwrap_or_default().clauses;
+        Ok(Body { block, clauses, uses: kernel.uses })
+    }
+
+    fn stmt(&mut self, kind: StmtKind) -> Stmt {
+        self.g.stmt(kind)
+    }
+
+    /// Runs `write`, and forgets the cells and accumulators that it brought into scope.
+    fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+        let (cells, accumulators, loops) = (self.cells.len(), self.accumulators.len(), self.loops.len());
+        let written = write(self);
+        self.cells.truncate(cells);
+        self.accumulators.truncate(accumulators);
+        self.loops.truncate(loops);
+        written
+    }
+
+    /// How many times the current statement runs in one region, at most.
+    fn executions(&self) -> i64 {
+        self.loops.iter().map(|counter| counter.axis.count.max(1)).product::<i64>() * self.repeats
+    }
+}

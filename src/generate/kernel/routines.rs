@@ -1,0 +1,219 @@
+//! Device routines: procedures that a kernel calls.
+
+use super::{Cell, Kernel, Site};
+use crate::{
+    generate::{
+        data::{Axis, Datum, cap},
+        generator::{Setback, Step, require},
+    },
+    ir::{
+        Argument, Block, Indirection, Intent, Leaf, Level, Meaning, Path, ProcId, Scope, StmtKind, Trait,
+        Type,
+    },
+};
+
+/// A call being put together.
+struct Call {
+    procedure: ProcId,
+    arguments: Vec<Argument>,
+    /// What the callee may read and write.
+    cells: Vec<Cell>,
+    arrays: Vec<(Datum, i64)>,
+}
+
+impl Kernel<'_, '_> {
+    /// Starts a call with some scalar arguments and perhaps an array to read.
+    fn start_call(&mut self, level: Level) -> Step<Call> {
+        let caller = self.routine.as_ref().map(|(routine, _)| *routine).or(self.g.state.procedure);
+        let mut call = Call {
+            procedure: self.g.new_procedure(caller, Some(level)),
+            arguments: Vec::new(),
+            cells: Vec::new(),
+            arrays: Vec::new(),
+        };
+        for _ in 0..self.g.choices.between(1, 2) {
+            let ty = self.g.scalar_type();
+            call.arguments.push(Argument::Value(self.stored(ty)));
+            let dummy = self.g.value_dummy(call.procedure, ty);
+            call.cells.push(Cell { path: dummy.into(), ty, bound: cap(ty), defined: true, output_at: None });
+        }
+        let passable = |datum: &Datum| {
+            datum.axes.len() == 1
+                && datum.tail.is_empty()
+                && datum.window.is_none()
+                && datum.own_storage
+                && datum.holders.is_empty()
+        };
+        if self.routine.is_none()
+            && self.g.choices.chance(50)
+            && let Ok((datum, bound)) = self.input(passable)
+            && self.g.variable(datum.path.var).declared.is_none()
+            && let Ok(dummy) = self.g.array_dummy(
+                call.procedure,
+                &datum,
+                &datum.axes,
+                self.g.is_contiguous(&datum),
+                Intent::In,
+                &mut call.arguments,
+            )
+        {
+            call.arguments.push(Argument::Place(self.g.item(&datum)));
+            call.arrays.push((dummy, bound));
+        }
+        Ok(call)
+    }
+
+    /// Writes a callee's body, with none of the caller's names in scope.
+    fn finish_call(
+        &mut self,
+        call: Call,
+        result: Option<Path>,
+        write: impl FnOnce(&mut Self) -> Step<Block>,
+    ) -> Step<StmtKind> {
+        let Call { procedure, arguments, cells, arrays } = call;
+        let repeats = self.executions();
+        let outer = (
+            std::mem::replace(&mut self.cells, cells),
+            std::mem::take(&mut self.loops),
+            std::mem::take(&mut self.accumulators),
+            std::mem::take(&mut self.owners),
+            self.routine.replace((procedure, arrays)),
+            std::mem::replace(&mut self.repeats, repeats),
+        );
+        let body = write(self);
+        (self.cells, self.loops, self.accumulators, self.owners, self.routine, self.repeats) = outer;
+        // The procedure exists by now, so the region cannot go on without calling it.
+        let body = body.map_err(|_| Setback::Abandoned)?;
+        self.g.state.program.procedures.get_mut(&procedure).ok_or(Setback::Abandoned)?.body = body;
+        Ok(StmtKind::Call { procedure, arguments, result })
+    }
+
+    /// Computes one of this iteration's elements in a function or subroutine.
+    pub(super) fn scalar_call(&mut self, site: Site, block: &mut Block) -> Step {
+        require(
+            self.g.choices.on(Meaning::Routine(Level::Seq)) && self.g.state.program.procedures.len() < 5,
+        )?;
+        let function = self.g.choices.wants(Trait::Function, 55);
+        require(function || self.g.is_fortran() || self.g.choices.allows(Trait::Function))?;
+        let cell = self.output(site, None, false)?;
+        let Cell { path, ty, bound, defined, .. } = self.cells[cell].clone();
+        let declared = self.g.variable(path.var).declared.is_some();
+        let function = function || declared;
+        let mut call = self.start_call(Level::Seq)?;
+        let own = if function {
+            let result = self.g.add_variable("res", Type::Scalar(ty), Scope::Local(call.procedure));
+            self.g.state.program.procedures.get_mut(&call.procedure).ok_or(Setback::Abandoned)?.result =
+                Some(result);
+            Path::from(result)
+        } else {
+            call.arguments.push(Argument::Place(path.clone()));
+            match self.g.is_fortran() {
+                true => self.g.add_dummy(call.procedure, "x", Type::Scalar(ty), Intent::InOut).into(),
+                false => {
+                    let pointer = Type::Reference {
+                        kind: Indirection::Pointer,
+                        target: Box::new(Type::Scalar(ty)),
+                        rank: 0,
+                    };
+                    Path::from(self.g.add_dummy(call.procedure, "x", pointer, Intent::InOut))
+                        .then(crate::ir::Step::Deref)
+                }
+            }
+        };
+        call.cells.push(Cell { path: own, ty, bound, defined: defined && !function, output_at: Some(0) });
+        let mut new_bound = 0;
+        let call = self.finish_call(call, function.then_some(path), |callee| {
+            let (site, mut body) =
+                (Site { partitioned: Some(Level::Vector), conditional: false, ..site }, Block::new());
+            let own = callee.cells.len() - 1;
+            callee.assign(own, None, &mut body);
+            if callee.g.choices.chance(50) {
+                callee.statement(Site { unordered: site.unordered || function, ..site }, &mut body)?;
+            }
+            new_bound = callee.cells[own].bound;
+            Ok(body)
+        })?;
+        self.wrote(cell, new_bound);
+        block.push(self.stmt(call));
+        Ok(())
+    }
+
+    /// Hands the last loop to a subroutine, with this iteration's row of an array.
+    pub(super) fn row_call(&mut self, site: Site, axis: Axis, block: &mut Block) -> Step {
+        require(self.routine.is_none() && axis.count > 0 && self.g.state.program.procedures.len() < 5)?;
+        let fits = |level: &Level| match *level {
+            _ if self.g.is_openmp() || self.compute == Leaf::AccKernels => {
+                *level == Level::Seq && !site.redundant
+            }
+            Level::Gang => site.partitioned.is_none(),
+            level => !site.redundant && (level == Level::Seq || site.partitioned < Some(level)),
+        };
+        let orphan = self.g.is_openmp() && site.leaf == Some(Leaf::Parallel) && self.g.choices.on(Leaf::For);
+        let levels: Vec<_> = [Level::Gang, Level::Worker, Level::Vector, Level::Seq]
+            .into_iter()
+            .filter(|level| fits(level) || (orphan && *level == Level::Seq))
+            .map(|level| (level, self.g.choices.weight(Meaning::Routine(level))))
+            .collect();
+        let level = self.g.choices.weighted(levels).ok_or(Setback::Unfit)?;
+        require(
+            !self.g.is_fortran()
+                || self.g.choices.on(Trait::ExplicitShape)
+                || self.g.choices.on(Trait::AssumedShape),
+        )?;
+
+        let used = self.output_datum(Site { redundant: false, conditional: true, ..site }, &[axis], None)?;
+        let (datum, defined, bound) =
+            (self.uses[used].datum.clone(), self.uses[used].needs_values, self.uses[used].bound);
+        require(datum.tail.is_empty() && self.g.variable(datum.path.var).declared.is_none())?;
+        let row = Self::leading(&datum, &[axis], self.own_subscripts(&datum.live_axes()[1..]));
+        let row = if self.g.is_fortran() || datum.behind.is_none() { row } else { self.g.item(&datum) };
+        let whole_rows = datum.live_axes()[0].count == axis.count && datum.axes.len() > 1;
+        let mut call = self.start_call(level)?;
+        let dummy = self
+            .g
+            .array_dummy(
+                call.procedure,
+                &datum,
+                &[axis],
+                whole_rows && self.g.is_contiguous(&datum),
+                Intent::InOut,
+                &mut call.arguments,
+            )
+            .map_err(|_| Setback::Abandoned)?;
+        call.arguments.push(Argument::Place(row));
+        self.uses[used].bound += 4 * cap(datum.ty);
+
+        let partitioned = match level {
+            Level::Gang => None,
+            Level::Worker => Some(Level::Gang),
+            Level::Vector => Some(Level::Worker),
+            Level::Seq => Some(Level::Vector),
+        };
+        let site = Site {
+            partitioned,
+            redundant: site.redundant || level == Level::Gang,
+            conditional: false,
+            ..site
+        };
+        self.row = Some(Row { array: dummy.clone(), bound, defined });
+        let call = self.finish_call(call, None, |callee| Ok(vec![callee.construct(site, &dummy.axes)?]));
+        self.row = None;
+        block.push(self.stmt(call?));
+        Ok(())
+    }
+
+    /// Inside a routine's loop: brings the row's element into scope.
+    pub(super) fn enter_row(&mut self) {
+        if let Some(Row { array, bound, defined }) = self.row.take() {
+            let path = array.element(self.own_subscripts(&array.axes));
+            self.cells.push(Cell { path, ty: array.ty, bound, defined, output_at: Some(self.loops.len()) });
+        }
+    }
+}
+
+/// The dummy array that a routine's loop is to write.
+pub(super) struct Row {
+    array: Datum,
+    bound: i64,
+    defined: bool,
+}

@@ -1,0 +1,78 @@
+//! Seed to program.
+//!
+//! The generator has no templates. It adds one host statement at a time, choosing from what the
+//! oracle says is present, defined or pending, and takes back any step that the oracle refuses.
+
+mod case;
+mod choices;
+mod data;
+mod generator;
+mod host;
+mod kernel;
+mod statistics;
+mod variables;
+
+pub use self::{case::CaseId, statistics::Statistics};
+use self::{choices::Choices, generator::Generator};
+use crate::{
+    grammar::Catalog,
+    oracle::{self, Checked},
+};
+
+/// Finished programs are rarely discarded, so this many failures mean that a stratum allows none.
+const ATTEMPTS: u32 = 50;
+
+/// Why a case has no program.
+#[derive(Debug, thiserror::Error)]
+pub enum GenerateError {
+    /// The stratum does not exist.
+    #[error("{0}")]
+    UnknownStratum(String),
+    /// The stratum's features are not enough for a legal program.
+    #[error("no legal program for {case} in {ATTEMPTS} attempts; the last failed with: {reason}")]
+    NoProgram {
+        /// The case.
+        case: CaseId,
+        /// Why the last attempt was discarded.
+        reason: String,
+    },
+}
+
+/// The program of a case: the same on every machine.
+pub fn generate(catalog: &Catalog, case: &CaseId) -> Result<Checked, GenerateError> {
+    generate_counted(catalog, case, &mut Statistics::default())
+}
+
+/// As [`generate`], adding what it took to `statistics`.
+pub fn generate_counted(
+    catalog: &Catalog,
+    case: &CaseId,
+    statistics: &mut Statistics,
+) -> Result<Checked, GenerateError> {
+    let stratum = catalog.stratum(&case.stratum).map_err(GenerateError::UnknownStratum)?;
+    let menu = catalog.menu(stratum, case.dialect);
+    let mut reason = String::new();
+    for attempt in 0..ATTEMPTS {
+        let choices = Choices::new(&menu, &stratum.name, case, attempt);
+        let finished = Generator::new(choices, stratum, case.dialect, statistics).program();
+        // A fresh check of the whole program has the last word.
+        let checked =
+            finished.and_then(|program| oracle::check(program).map_err(|refusal| refusal.rule.to_string()));
+        statistics.programs += 1;
+        reason = match checked {
+            Ok(checked) => match catalog
+                .features(checked.program(), checked.traits())
+                .into_iter()
+                .find(|name| !menu.has(name))
+            {
+                Some(foreign) => format!("{foreign} is not in the stratum"),
+                None if checked.expected().is_empty() => "nothing is observed".into(),
+                None if checked.device_regions() == 0 => "nothing runs on the device".into(),
+                None => return Ok(checked),
+            },
+            Err(reason) => reason,
+        };
+        *statistics.discards.entry(reason.clone()).or_default() += 1;
+    }
+    Err(GenerateError::NoProgram { case: case.clone(), reason })
+}
