@@ -3,6 +3,7 @@
 //! The modules form layers, each importing only from those before it; `docs/architecture.md`
 //! lists them in order.
 
+pub mod campaign;
 pub mod cli;
 pub mod edit;
 pub mod emit;

@@ -106,7 +106,15 @@ impl Global {
 
     /// [`Global::toolchains`], then every other that runs here: the columns of a matrix.
     pub fn all_toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
-        let mut toolchains = self.toolchains(runner)?;
+        self.with_others(runner, self.toolchains(runner)?)
+    }
+
+    /// The same, for a command that has the first part already.
+    pub(super) fn with_others(
+        &self,
+        runner: &Runner,
+        mut toolchains: Vec<Toolchain>,
+    ) -> Result<Vec<Toolchain>> {
         let registry = self.registry(runner)?;
         if !self.toolchains.is_empty() || registry.default_choice().is_some() {
             let is_new =

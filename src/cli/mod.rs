@@ -1,8 +1,11 @@
 //! The command line: arguments in, an exit status out. Each command has a file of its own.
 
+mod cases;
 mod corpus;
 mod doctor;
 mod features;
+mod fuzz;
+mod generate;
 mod global;
 mod init;
 mod replay;
@@ -36,6 +39,10 @@ enum Command {
     Doctor(doctor::Args),
     /// Write the toolchains found, or a vendor's, to offsmith.toml
     Init(init::Args),
+    /// Print or write the programs of some cases
+    Gen(generate::Args),
+    /// Run cases on every toolchain, and turn the failures into findings
+    Fuzz(fuzz::Args),
     /// Run corpus entries, cases or files again, and say what has changed
     Replay(replay::Args),
     /// Merge campaigns into pages to read, or pack a finding for its vendor
@@ -56,6 +63,8 @@ impl Command {
         match self {
             Self::Doctor(args) => doctor::run(args, global),
             Self::Init(args) => init::run(args, global),
+            Self::Gen(args) => generate::run(args, global),
+            Self::Fuzz(args) => fuzz::run(args, global),
             Self::Replay(args) => replay::run(args, global),
             Self::Report(args) => report::run(args),
             Self::Corpus(args) => corpus::run(args),

@@ -1,6 +1,7 @@
 //! The integration tests, in one binary to save link time.
 
 mod batches;
+mod campaign;
 mod cpu_device;
 mod grammar;
 mod hand_built;

@@ -1,0 +1,78 @@
+//! Failing cells that wait for triage, with the unfamiliar ones first.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::{ir::Dialect, oracle::Checked, store::Cell, triage::Signature};
+
+/// No more failures of one kind are held in memory. The next run finds the others in the folder.
+const MOST_WAITING: usize = 5000;
+
+/// Failures that look alike before they are reduced.
+pub(super) type Kind = (Signature, Dialect);
+
+/// A cell that failed.
+pub(super) struct Failure {
+    pub cell: Cell,
+    pub dialect: Dialect,
+    /// Its toolchain's position.
+    pub toolchain: usize,
+    /// The program, if it is a probe and so cannot be generated again.
+    pub probe: Option<Box<Checked>>,
+}
+
+/// The failures of one kind.
+#[derive(Default)]
+struct Group {
+    waiting: VecDeque<Failure>,
+    /// How many have no decision, whether or not they are held.
+    undecided: usize,
+    started: usize,
+    finished: usize,
+}
+
+/// Failures by kind.
+#[derive(Default)]
+pub(super) struct Backlog {
+    groups: BTreeMap<Kind, Group>,
+}
+
+impl Backlog {
+    pub fn push(&mut self, failure: Failure) {
+        let kind = (Signature::new(failure.cell.outcome, &failure.cell.message), failure.dialect);
+        let group = self.groups.entry(kind).or_default();
+        group.undecided += 1;
+        if group.waiting.len() < MOST_WAITING {
+            group.waiting.push_back(failure);
+        }
+    }
+
+    pub fn undecided(&self) -> usize {
+        self.groups.values().map(|group| group.undecided).sum()
+    }
+
+    /// A failure of the kind that has had the least attention. The first of a kind goes alone, and
+    /// more go together as more are finished: most turn out to be the first one's duplicates, which
+    /// are cheap only once it is a finding.
+    pub fn start(&mut self) -> Option<(Kind, Failure)> {
+        let has_room = |group: &Group| group.started - group.finished <= group.finished;
+        let open = self.groups.iter_mut().filter(|(_, group)| !group.waiting.is_empty() && has_room(group));
+        let (kind, group) = open.min_by_key(|(_, group)| group.started)?;
+        group.started += 1;
+        Some((kind.clone(), group.waiting.pop_front()?))
+    }
+
+    pub fn finish(&mut self, kind: &Kind, is_decided: bool) {
+        if let Some(group) = self.groups.get_mut(kind) {
+            group.finished += 1;
+            group.undecided -= usize::from(is_decided);
+        }
+    }
+
+    /// For each kind with failures that wait, how many are undecided and the first; the largest first.
+    pub fn overview(&self) -> Vec<(usize, Cell)> {
+        let first = |group: &Group| Some((group.undecided, group.waiting.front()?.cell.clone()));
+        let mut kinds: Vec<_> = self.groups.values().filter_map(first).collect();
+        kinds.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
+        kinds
+    }
+}

@@ -1,0 +1,144 @@
+//! The order of cases: dialects in step, and strata in their proportions at every moment.
+
+use std::collections::BTreeMap;
+
+use super::seeds::Seeds;
+use crate::{generate::CaseId, ir::Dialect, store::Shard};
+
+/// The cases of one stratum in one dialect, by rising seed.
+pub(super) struct Stream {
+    stratum: String,
+    weight: u32,
+    wanted: Seeds,
+    /// By toolchain, the seeds that earlier runs have done.
+    done: Vec<Seeds>,
+    next: Option<u64>,
+    passed: u64,
+}
+
+impl Stream {
+    pub fn new(stratum: String, weight: u32, wanted: Seeds, done: Vec<Seeds>, shard: Shard) -> Self {
+        let mut stream = Self { stratum, weight, wanted, done, next: None, passed: 0 };
+        stream.next = stream.seek(0, shard);
+        stream
+    }
+
+    /// The first wanted seed of `shard` that is not below `seed`.
+    fn seek(&self, mut seed: u64, shard: Shard) -> Option<u64> {
+        loop {
+            seed = shard.next_seed(self.wanted.first_from(seed)?)?;
+            if self.wanted.contains(seed) {
+                return Some(seed);
+            }
+        }
+    }
+}
+
+/// A case that some toolchains have yet to run.
+#[derive(Debug)]
+pub(super) struct Due {
+    pub case: CaseId,
+    /// How far its seed is from its stratum's first.
+    pub rank: u64,
+    /// Those toolchains, by position.
+    pub toolchains: Vec<usize>,
+}
+
+/// The cases that are still to be handed out.
+pub(super) struct Plan {
+    streams: BTreeMap<Dialect, Vec<Stream>>,
+    shard: Shard,
+    remaining: u64,
+}
+
+impl Plan {
+    pub fn new(streams: BTreeMap<Dialect, Vec<Stream>>, shard: Shard) -> Self {
+        let ranges = streams.values().flatten().flat_map(|stream| stream.wanted.ranges());
+        let remaining = ranges.map(|range| shard.share_of(&range)).fold(0, u64::saturating_add);
+        Self { streams, shard, remaining }
+    }
+
+    /// How many cases it has not come to, whether or not they are done.
+    pub fn remaining(&self) -> u64 {
+        self.remaining
+    }
+
+    /// The dialect that is furthest behind, of those with a case that is due.
+    pub fn next_dialect(&mut self) -> Option<Dialect> {
+        for dialect in Dialect::ALL {
+            while self.peek(dialect).is_some_and(|(_, due)| due.toolchains.is_empty()) {
+                self.pass(dialect);
+            }
+        }
+        let open =
+            self.streams.iter().filter(|(_, streams)| streams.iter().any(|stream| stream.next.is_some()));
+        let passed = |streams: &[Stream]| streams.iter().map(|stream| stream.passed).sum::<u64>();
+        open.min_by_key(|(_, streams)| passed(streams)).map(|(dialect, _)| *dialect)
+    }
+
+    /// The next cases of a dialect that are due, at most `count`.
+    pub fn take(&mut self, dialect: Dialect, count: usize) -> Vec<Due> {
+        std::iter::from_fn(|| self.pass(dialect))
+            .filter(|due| !due.toolchains.is_empty())
+            .take(count)
+            .collect()
+    }
+
+    /// The next case of the stream that is furthest behind its share, and that stream's position.
+    fn peek(&self, dialect: Dialect) -> Option<(usize, Due)> {
+        let open = self.streams.get(&dialect)?.iter().enumerate().filter(|(_, stream)| stream.next.is_some());
+        let lead = |a: &Stream, b: &Stream| u128::from(2 * a.passed + 1) * u128::from(b.weight);
+        let (position, stream) = open.min_by(|(_, a), (_, b)| lead(a, b).cmp(&lead(b, a)))?;
+        let seed = stream.next?;
+        let due = Due {
+            case: CaseId { stratum: stream.stratum.clone(), dialect, seed },
+            rank: seed - stream.wanted.first_from(0)?,
+            toolchains: (0..stream.done.len()).filter(|at| !stream.done[*at].contains(seed)).collect(),
+        };
+        Some((position, due))
+    }
+
+    fn pass(&mut self, dialect: Dialect) -> Option<Due> {
+        let (position, due) = self.peek(dialect)?;
+        let stream = &mut self.streams.get_mut(&dialect)?[position];
+        stream.next = due.case.seed.checked_add(1).and_then(|seed| stream.seek(seed, self.shard));
+        stream.passed += 1;
+        self.remaining = self.remaining.saturating_sub(1);
+        Some(due)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plan(weights: &[(&str, u32)], done: &[Seeds], shard: Shard) -> Plan {
+        let stream = |(name, weight): &(&str, u32)| {
+            Stream::new(name.to_string(), *weight, (1..=u64::MAX).into(), done.to_vec(), shard)
+        };
+        Plan::new(
+            [Dialect::OmpC, Dialect::AccC].map(|d| (d, weights.iter().map(stream).collect())).into(),
+            shard,
+        )
+    }
+
+    #[test]
+    fn strata_keep_their_proportions_and_dialects_keep_in_step() {
+        let mut plan = plan(&[("core", 3), ("alloc", 1)], &[Seeds::default()], Shard::WHOLE);
+        let mut cases = Vec::new();
+        for _ in 0..100 {
+            let dialect = plan.next_dialect().unwrap();
+            cases.extend(plan.take(dialect, 5).into_iter().map(|due| due.case));
+            let count = |wanted: &dyn Fn(&CaseId) -> bool| cases.iter().filter(|case| wanted(case)).count();
+            assert!((4 * count(&|case| case.stratum == "alloc")).abs_diff(cases.len()) <= 4);
+            assert!((2 * count(&|case| case.dialect == Dialect::OmpC)).abs_diff(cases.len()) <= 5);
+        }
+    }
+
+    #[test]
+    fn a_shard_tops_up_the_toolchains_that_are_behind() {
+        let mut plan = plan(&[("core", 1)], &[(1..=7).into(), (1..=3).into()], "1/2".parse().unwrap());
+        let due = plan.take(Dialect::OmpC, 3).into_iter().map(|due| (due.case.seed, due.toolchains));
+        assert_eq!(due.collect::<Vec<_>>(), [(5, vec![1]), (7, vec![1]), (9, vec![0, 1])]);
+    }
+}

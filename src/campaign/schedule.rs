@@ -1,0 +1,200 @@
+//! Decides what a free worker does next: more cases, or triage.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Campaign, CampaignError,
+    backlog::{Backlog, Failure, Kind},
+    plan::Plan,
+    trial::Case,
+};
+use crate::{
+    ir::Dialect,
+    store::{Cell, Outcome},
+};
+
+/// The seconds per case that a toolchain is taken to need until it is measured.
+const FIRST_PACE: f64 = 0.4;
+/// Cases are handed out that fit this share of the time left, since unfinished ones are lost.
+const TIME_MARGIN: f64 = 0.7;
+/// In this last share of the time, failures come before new cases.
+const CLOSING_SHARE: f64 = 0.2;
+/// After this many cells in a row that the environment spoilt, a toolchain rests.
+const SPOILT_IN_A_ROW: usize = 8;
+const REST: Duration = Duration::from_secs(60);
+
+/// A piece of work for one thread.
+pub(super) enum Job {
+    /// Those of `cases` that are due on a toolchain.
+    Cases { cases: Arc<[Case]>, dialect: Dialect, toolchain: usize },
+    /// A failure, for which `width` candidates may be tried at once.
+    Triage { kind: Kind, failure: Box<Failure>, width: usize },
+}
+
+/// How one toolchain is doing in one dialect.
+#[derive(Default)]
+struct Lane {
+    /// Seconds per case.
+    pace: Option<f64>,
+    spoilt_in_a_row: usize,
+    rests_until: Option<Instant>,
+}
+
+impl Lane {
+    fn is_resting(&self) -> bool {
+        self.rests_until.is_some_and(|until| Instant::now() < until)
+    }
+}
+
+/// The workers on one kind of job, and the time that they have had.
+#[derive(Clone, Copy, Default)]
+struct Effort {
+    workers: usize,
+    spent: Duration,
+}
+
+pub(super) struct Schedule<'a> {
+    campaign: Campaign<'a>,
+    pub plan: Plan,
+    pub backlog: Backlog,
+    /// Every toolchain gets some cases before any gets the next ones, which keeps them in step.
+    ready: VecDeque<Job>,
+    lanes: HashMap<(usize, Dialect), Lane>,
+    fuzzing: Effort,
+    triage: Effort,
+    closing: Option<Instant>,
+    /// The last toolchain that had to rest, as an error.
+    outage: Option<CampaignError>,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(campaign: Campaign<'a>, plan: Plan, backlog: Backlog) -> Self {
+        let closing =
+            |end: Instant| end - end.saturating_duration_since(Instant::now()).mul_f64(CLOSING_SHARE);
+        Self {
+            campaign,
+            plan,
+            backlog,
+            ready: VecDeque::new(),
+            lanes: HashMap::new(),
+            fuzzing: Effort::default(),
+            triage: Effort::default(),
+            closing: campaign.options.deadline.map(closing),
+            outage: None,
+        }
+    }
+
+    /// Whether no job is under way, so that none can lead to another.
+    pub fn is_idle(&self) -> bool {
+        self.fuzzing.workers + self.triage.workers == 0
+    }
+
+    pub fn take_outage(&mut self) -> Option<CampaignError> {
+        self.outage.take()
+    }
+
+    /// The next job. Triage gets up to half of the workers, and all once there are no more cases
+    /// or time runs out.
+    pub fn next(&mut self) -> Option<Job> {
+        let jobs = self.campaign.runner.jobs();
+        let is_closing =
+            self.ready.is_empty() && self.closing.is_some_and(|closing| Instant::now() >= closing);
+        let has_turn =
+            if jobs == 1 { self.triage.spent <= self.fuzzing.spent } else { self.triage.workers < jobs / 2 };
+        let first = if has_turn || is_closing { self.next_failure(1) } else { None };
+        first
+            .or_else(|| self.next_cases())
+            .or_else(|| self.next_failure(jobs / self.backlog.undecided().max(1)))
+    }
+
+    fn next_failure(&mut self, width: usize) -> Option<Job> {
+        let (kind, failure) = self.campaign.options.reduces.then(|| self.backlog.start())??;
+        self.triage.workers += 1;
+        Some(Job::Triage { kind, failure: Box::new(failure), width })
+    }
+
+    fn next_cases(&mut self) -> Option<Job> {
+        while self.ready.is_empty() {
+            let dialect = self.plan.next_dialect()?;
+            let toolchains = 0..self.campaign.toolchains.len();
+            for toolchain in toolchains.clone().filter(|at| self.campaign.toolchains[*at].supports(dialect)) {
+                self.lanes.entry((toolchain, dialect)).or_default();
+            }
+            if self.lanes.values().all(Lane::is_resting) {
+                return None;
+            }
+            let cases: Arc<[Case]> =
+                self.plan.take(dialect, self.portion(dialect)).into_iter().map(Case::new).collect();
+            let mut due: Vec<_> = toolchains
+                .filter(|at| !self.lanes.get(&(*at, dialect)).is_some_and(Lane::is_resting))
+                .filter(|at| cases.iter().any(|case| case.due.toolchains.contains(at)))
+                .collect();
+            due.sort_by(|a, b| self.pace(*b, dialect).total_cmp(&self.pace(*a, dialect)));
+            self.ready.extend(due.into_iter().map(|toolchain| Job::Cases {
+                cases: cases.clone(),
+                dialect,
+                toolchain,
+            }));
+        }
+        self.fuzzing.workers += 1;
+        self.ready.pop_front()
+    }
+
+    fn pace(&self, toolchain: usize, dialect: Dialect) -> f64 {
+        self.lanes.get(&(toolchain, dialect)).map_or(0.0, |lane| lane.pace.unwrap_or(FIRST_PACE))
+    }
+
+    /// How many cases to hand out at once: a full batch, or fewer so that all workers end together.
+    fn portion(&self, dialect: Dialect) -> usize {
+        let Campaign { runner, toolchains, options, .. } = self.campaign;
+        if let Some(batch) = options.batch {
+            return batch.get();
+        }
+        let able = toolchains.iter().filter(|toolchain| toolchain.supports(dialect));
+        let full = able.map(|toolchain| runner.batch_size_for(toolchain, dialect)).max().unwrap_or(1);
+        let cells_left = self.plan.remaining().saturating_mul(toolchains.len() as u64);
+        let fair = usize::try_from(cells_left.div_ceil(runner.jobs() as u64)).unwrap_or(full).max(full / 4);
+        let paces = || (0..toolchains.len()).map(|toolchain| self.pace(toolchain, dialect));
+        let pace = paces().fold(paces().sum::<f64>() / runner.jobs() as f64, f64::max);
+        let timely = options.deadline.map_or(full, |deadline| {
+            (deadline.saturating_duration_since(Instant::now()).as_secs_f64() * TIME_MARGIN / pace) as usize
+        });
+        full.min(fair).min(timely).max(1)
+    }
+
+    /// Takes note of a cell. A toolchain that the environment keeps failing rests, and the cells
+    /// that it misses are left for the next run.
+    pub fn observe(&mut self, toolchain: usize, dialect: Dialect, cell: &Cell) {
+        if cell.outcome.is_failure() {
+            self.backlog.push(Failure { cell: cell.clone(), dialect, toolchain, probe: None });
+        }
+        let Some(lane) = self.lanes.get_mut(&(toolchain, dialect)) else { return };
+        lane.spoilt_in_a_row = match cell.outcome {
+            Outcome::Environment => lane.spoilt_in_a_row + 1,
+            Outcome::NotApplicable => return,
+            _ => 0,
+        };
+        if lane.spoilt_in_a_row >= SPOILT_IN_A_ROW {
+            lane.rests_until = Some(Instant::now() + REST);
+            let (toolchain, message) = (cell.toolchain.clone(), cell.message.clone());
+            self.outage = Some(CampaignError::Unavailable { toolchain, message });
+        }
+    }
+
+    pub fn finish_cases(&mut self, toolchain: usize, dialect: Dialect, count: usize, took: Duration) {
+        self.fuzzing = Effort { workers: self.fuzzing.workers - 1, spent: self.fuzzing.spent + took };
+        if let Some(lane) = self.lanes.get_mut(&(toolchain, dialect)) {
+            let latest = took.as_secs_f64() / count.max(1) as f64;
+            lane.pace = Some(lane.pace.map_or(latest, |pace| (pace + latest) / 2.0));
+        }
+    }
+
+    pub fn finish_triage(&mut self, kind: &Kind, is_decided: bool, took: Duration) {
+        self.triage = Effort { workers: self.triage.workers - 1, spent: self.triage.spent + took };
+        self.backlog.finish(kind, is_decided);
+    }
+}

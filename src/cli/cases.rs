@@ -1,0 +1,42 @@
+//! Arguments that name cases.
+
+use std::ops::RangeInclusive;
+
+use crate::{generate::CaseId, input, ir::Dialect};
+
+pub(super) fn parse_dialect(text: &str) -> Result<Dialect, String> {
+    text.parse().map_err(|_| input::unknown("dialect", text, Dialect::ALL.map(|dialect| dialect.to_string())))
+}
+
+/// One seed, or a range that includes its end.
+pub(super) fn parse_seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    match (first.parse(), last.trim_start_matches('=').parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        (Ok(_), Ok(_)) => Err(format!("the range {text} is empty: its first seed is above its last")),
+        _ => Err(format!("`{text}` is not a seed or a range of seeds such as 1..100")),
+    }
+}
+
+/// Cases that differ only in their seeds: `core:omp-f:1..100`.
+#[derive(Clone)]
+pub(super) struct Cases {
+    pub(super) first: CaseId,
+    last_seed: u64,
+}
+
+impl Cases {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        let (start, seeds) = text
+            .rsplit_once(':')
+            .filter(|(start, _)| start.contains(':'))
+            .ok_or("expected STRATUM:DIALECT:SEED, such as core:omp-f:7 or core:omp-f:1..100")?;
+        let (first_seed, last_seed) = parse_seeds(seeds)?.into_inner();
+        let first = format!("{start}:{first_seed}").parse::<CaseId>().map_err(|error| error.to_string())?;
+        Ok(Self { first, last_seed })
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = CaseId> {
+        (self.first.seed..=self.last_seed).map(|seed| CaseId { seed, ..self.first.clone() })
+    }
+}

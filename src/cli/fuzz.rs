@@ -1,0 +1,129 @@
+//! `offsmith fuzz`.
+
+use std::{
+    io::{self, Write},
+    num::NonZeroUsize,
+    ops::RangeInclusive,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use super::{Error, Global, Result, Status, cases, corpus};
+use crate::{
+    campaign::{Campaign, Options},
+    ir::Dialect,
+    probe,
+    store::{Outcome, Shard},
+};
+
+/// How long a campaign runs when nothing else ends it.
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+const MAX_BATCH: usize = 1000;
+
+const EXAMPLES: &str = "Examples:
+  offsmith fuzz                                  one minute on every toolchain that runs here
+  offsmith fuzz --time 8h --out night            overnight; the same command continues it
+  offsmith fuzz core=3 alloc --seeds 1..500      two strata, in the proportion 3 to 1
+  offsmith fuzz --like night -t cce --out other  the cases of another campaign";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The strata to run, each with a weight if it is not 1 [default: all]
+    #[arg(value_name = "STRATUM[=WEIGHT]", value_parser = parse_stratum)]
+    strata: Vec<(String, u32)>,
+    /// Run only this dialect: omp-f, omp-c, acc-f or acc-c
+    #[arg(long = "dialect", value_name = "D", value_delimiter = ',', value_parser = cases::parse_dialect)]
+    dialects: Vec<Dialect>,
+    /// Run these seeds, the last included [default: from 1 upward]
+    #[arg(long, value_name = "A..B", value_parser = cases::parse_seeds)]
+    seeds: Option<RangeInclusive<u64>>,
+    /// Stop after this long, such as 90s or 8h [default: 1m, unless --seeds or --like is given]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    time: Option<Duration>,
+    /// Put this many cases in one executable [default: as many as suit each toolchain]
+    #[arg(long, value_name = "N", value_parser = parse_batch)]
+    batch: Option<NonZeroUsize>,
+    /// Run part I of N; the parts can share the folder
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Run the cases of the campaign in this folder
+    #[arg(long, value_name = "DIR")]
+    like: Option<PathBuf>,
+    /// Record failing cells without turning them into findings
+    #[arg(long)]
+    no_reduce: bool,
+    /// Exit with status 1 if there is a finding that neither the folder nor the corpus had
+    #[arg(long, conflicts_with = "no_reduce")]
+    fail_on_new: bool,
+    /// Keep the campaign in this folder, or continue the one there
+    #[arg(long, value_name = "DIR", default_value = "offsmith-out")]
+    out: PathBuf,
+    #[command(flatten)]
+    place: corpus::Place,
+}
+
+fn parse_stratum(text: &str) -> std::result::Result<(String, u32), &'static str> {
+    let (name, weight) = text.split_once('=').unwrap_or((text, "1"));
+    let weight = weight.parse().ok().filter(|weight| *weight > 0);
+    Ok((name.to_owned(), weight.ok_or("a weight is a whole number above 0, as in core=3")?))
+}
+
+fn parse_time(text: &str) -> std::result::Result<Duration, &'static str> {
+    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+    let time = humantime::parse_duration(text).ok().filter(|time| !time.is_zero() && *time <= YEAR);
+    time.ok_or("expected a time with its unit, such as 90s, 10m or 8h, of at most a year")
+}
+
+fn parse_batch(text: &str) -> std::result::Result<NonZeroUsize, String> {
+    let batch = text.parse().ok().filter(|batch: &NonZeroUsize| batch.get() <= MAX_BATCH);
+    batch.ok_or_else(|| format!("expected a number from 1 to {MAX_BATCH}"))
+}
+
+pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+    let is_endless = args.seeds.is_none() && args.like.is_none();
+    let options = Options {
+        deadline: args.time.or(is_endless.then_some(DEFAULT_TIME)).map(|time| Instant::now() + time),
+        strata: args.strata,
+        dialects: args.dialects,
+        seeds: args.seeds,
+        like: args.like,
+        shard: args.shard.unwrap_or(Shard::WHOLE),
+        batch: args.batch,
+        reduces: !args.no_reduce,
+        out: args.out,
+    };
+    let catalog = global.catalog()?;
+    // A misspelt name is reported before the toolchains are measured.
+    options.strata.iter().try_for_each(|(name, _)| catalog.stratum(name).map(drop).map_err(Error::new))?;
+    let corpus = if args.fail_on_new { args.place.corpus().entries()? } else { Vec::new() };
+    let known: Vec<_> = corpus.into_iter().map(|entry| entry.finding.id).collect();
+    let runner = global.runner()?;
+    let toolchains = global.toolchains(&runner)?;
+    let matrix = if options.reduces { global.with_others(&runner, toolchains.clone())? } else { Vec::new() };
+    if global.toolchains.is_empty()
+        && let Some(advice) = probe::what_is_missing(global.registry(&runner)?.definitions())
+    {
+        eprintln!("{advice}");
+    }
+
+    let campaign = Campaign {
+        runner: &runner,
+        catalog: &catalog,
+        toolchains: &toolchains,
+        matrix: &matrix,
+        options: &options,
+    };
+    let summary = campaign.run()?;
+    write!(io::stdout(), "{summary}")?;
+    let has_run =
+        summary.tally.count(|outcome| !matches!(outcome, Outcome::NotApplicable | Outcome::Environment)) > 0;
+    // One shard of several may rightly have no case.
+    let had_work = summary.tally.count(|_| true) > 0 || options.shard == Shard::WHOLE;
+    match summary.trouble {
+        Some(trouble) => Err(trouble.into()),
+        None if !has_run && had_work && !summary.interrupted => Err(Error::new("no case could be run")),
+        None if args.fail_on_new && summary.new.iter().any(|id| !known.contains(id)) => Ok(Status::Found),
+        None => Ok(Status::Done),
+    }
+}

@@ -1,0 +1,94 @@
+//! `offsmith gen`.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::{Error, Global, Result, Status, cases::Cases};
+use crate::{
+    emit,
+    generate::{CaseId, generate},
+    grammar::Catalog,
+    ir::Language,
+    oracle::Checked,
+    store::{Attachment, write_file},
+};
+
+/// The version of `case.json`.
+const FORMAT_VERSION: u32 = 1;
+/// How many cases are generated before they are written.
+const PORTION: usize = 256;
+
+const EXAMPLES: &str = "Examples:
+  offsmith gen core:omp-f:7                    print one program
+  offsmith gen all:acc-c:1..100 --out cases    write a folder for each";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// STRATUM:DIALECT:SEED, where SEED may be a range such as 1..100
+    #[arg(value_name = "CASE", required = true, value_parser = Cases::parse)]
+    cases: Vec<Cases>,
+    /// Write a folder for each case, with its expected output, instead of printing the sources
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+    let catalog = global.catalog()?;
+    args.cases
+        .iter()
+        .try_for_each(|cases| catalog.stratum(&cases.first.stratum).map(drop).map_err(Error::new))?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(global.jobs.map_or(0, usize::from)).build()?;
+    let mut all = args.cases.iter().flat_map(Cases::iter).peekable();
+    let has_several = args.cases.iter().flat_map(Cases::iter).nth(1).is_some();
+    let mut has_any = false;
+    while all.peek().is_some() {
+        let portion: Vec<_> = all.by_ref().take(PORTION).collect();
+        let programs: Vec<_> =
+            pool.install(|| portion.par_iter().map(|case| generate(&catalog, case)).collect());
+        for (case, program) in portion.iter().zip(programs) {
+            has_any |= program.is_ok();
+            match (program, &args.out) {
+                (Err(reason), _) => eprintln!("warning: {case} has no program: {reason}"),
+                (Ok(program), Some(out)) => write(&catalog, case, &program, out)?,
+                (Ok(program), None) => print(case, &program, has_several)?,
+            }
+        }
+    }
+    if has_any { Ok(Status::Done) } else { Err(Error::new("no case was generated")) }
+}
+
+/// Prints the sources. Where there are several, a comment before each says which it is.
+fn print(case: &CaseId, program: &Checked, has_several: bool) -> io::Result<()> {
+    let files = emit::standalone(program);
+    let comment = if case.dialect.language() == Language::C { "//" } else { "!" };
+    let mut stdout = io::stdout().lock();
+    for file in &files {
+        if has_several || files.len() > 1 {
+            writeln!(stdout, "{comment} {case} {}", file.name)?;
+        }
+        stdout.write_all(file.text.as_bytes())?;
+    }
+    Ok(())
+}
+
+fn write(catalog: &Catalog, case: &CaseId, program: &Checked, out: &Path) -> Result<()> {
+    let sources = emit::standalone(program);
+    let description = json!({
+        "version": FORMAT_VERSION,
+        "case": case.to_string(),
+        "features": catalog.features(program.program(), program.traits()),
+        "sources": sources.iter().map(|file| &file.name).collect::<Vec<_>>(),
+    });
+    let others = [
+        Attachment::new("expected.txt", program.expected()),
+        Attachment::new("case.json", serde_json::to_string_pretty(&description)? + "\n"),
+    ];
+    let folder = out.join(case.to_string().replace(':', "-"));
+    Ok(sources.iter().map(Attachment::from).chain(others).try_for_each(|file| write_file(&folder, &file))?)
+}
