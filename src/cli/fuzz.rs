@@ -57,7 +57,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "no_reduce")]
     fail_on_new: bool,
     /// Keep the campaign in this folder, or continue the one there
-    #[arg(long, value_name = "DIR", default_value = "offsmith-out")]
+    #[arg(long, value_name = "DIR", default_value = super::OUT)]
     out: PathBuf,
     #[command(flatten)]
     place: corpus::Place,

@@ -8,6 +8,7 @@ mod fuzz;
 mod generate;
 mod global;
 mod init;
+mod reduce;
 mod replay;
 mod report;
 
@@ -43,6 +44,8 @@ enum Command {
     Gen(generate::Args),
     /// Run cases on every toolchain, and turn the failures into findings
     Fuzz(fuzz::Args),
+    /// Turn a failing case into a finding: a small reproducer with controls
+    Reduce(reduce::Args),
     /// Run corpus entries, cases or files again, and say what has changed
     Replay(replay::Args),
     /// Merge campaigns into pages to read, or pack a finding for its vendor
@@ -65,6 +68,7 @@ impl Command {
             Self::Init(args) => init::run(args, global),
             Self::Gen(args) => generate::run(args, global),
             Self::Fuzz(args) => fuzz::run(args, global),
+            Self::Reduce(args) => reduce::run(args, global),
             Self::Replay(args) => replay::run(args, global),
             Self::Report(args) => report::run(args),
             Self::Corpus(args) => corpus::run(args),
@@ -78,6 +82,9 @@ impl Command {
         }
     }
 }
+
+/// Where campaigns and reductions go unless the user says otherwise.
+const OUT: &str = "offsmith-out";
 
 /// How a command that did its work ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,8 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Global, Result, Status, corpus};
+use super::{
+    Error, Global, Result, Status,
+    cases::{Cases, parse_dialect},
+    corpus,
+};
 use crate::{
+    generate::generate,
     input::InputError,
     ir::Dialect,
     report,
@@ -32,7 +37,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     flags: Option<String>,
     /// The dialect of each FILE [default: as its name and directives say]
-    #[arg(long)]
+    #[arg(long, value_parser = parse_dialect)]
     dialect: Option<Dialect>,
     /// Compare the other toolchains with this one, as it behaves now
     #[arg(long, value_name = "TOOLCHAIN")]
@@ -54,7 +59,7 @@ pub(super) struct Args {
 type Item = (Replay, Option<PathBuf>);
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
-    let items = args.items()?;
+    let items = args.items(global)?;
     let runner = global.runner()?;
     let mut toolchains = global.toolchains(&runner)?;
     let mut baseline = None;
@@ -105,7 +110,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
 }
 
 impl Args {
-    fn items(&self) -> Result<Vec<Item>> {
+    fn items(&self, global: &Global) -> Result<Vec<Item>> {
         let corpus = self.place.corpus();
         let stored = |entries: Vec<Entry>| {
             entries.into_iter().map(|entry| (Replay::of(entry.finding), Some(entry.folder)))
@@ -120,6 +125,14 @@ impl Args {
             if path.is_file() || (!path.exists() && path.extension().is_some() && !name.contains(':')) {
                 items.push(loose(name.clone(), self.file(path)?));
                 files += 1;
+            } else if !path.exists() && name.contains(':') {
+                let catalog = global.catalog()?;
+                for case in Cases::parse(name).map_err(Error::new)?.iter() {
+                    items.push(loose(
+                        case.to_string(),
+                        Sample::generated(&catalog, &generate(&catalog, &case)?),
+                    ));
+                }
             } else {
                 items.extend(stored(corpus::entries(&corpus, name)?));
             }

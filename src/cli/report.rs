@@ -12,8 +12,6 @@ use crate::{
     store::{FINDING_FILE, Manifest},
 };
 
-const CAMPAIGN: &str = "offsmith-out";
-
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   offsmith report night                    write night/report/index.html
@@ -54,7 +52,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     if let Some(name) = &args.bundle {
         return bundle(&args, name);
     }
-    let folders = if args.folders.is_empty() { &[PathBuf::from(CAMPAIGN)][..] } else { &args.folders };
+    let folders = if args.folders.is_empty() { &[PathBuf::from(super::OUT)][..] } else { &args.folders };
     let overview = gather(&args, folders)?;
     let printed = args.json.then(|| overview.json()).or_else(|| args.markdown.then(|| overview.markdown()));
     let out = match (args.out, folders) {
@@ -85,8 +83,8 @@ fn bundle(args: &Args, name: &str) -> Result<Status> {
         folders.insert(0, name.into());
     } else if folders.is_empty() {
         folders.extend(corpus.entry(name).map(|entry| entry.folder));
-        if folders.is_empty() || Path::new(CAMPAIGN).exists() {
-            folders.push(CAMPAIGN.into());
+        if folders.is_empty() || Path::new(super::OUT).exists() {
+            folders.push(super::OUT.into());
         }
     }
     let overview = gather(args, &folders)?;

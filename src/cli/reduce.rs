@@ -1,0 +1,116 @@
+//! `offsmith reduce`.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use super::{Error, Global, Result, Status};
+use crate::{
+    campaign,
+    generate::{self, CaseId},
+    grammar::Catalog,
+    oracle::Checked,
+    report::{self, ReductionMeter},
+    store::{self, Cell, Entry, Standing},
+    toolchain::Toolchain,
+    triage::{Decision, Signature, Triage},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  offsmith reduce core:omp-f:1052 -t gcc-12-cpu
+  offsmith reduce core:omp-f:1052 --from out      the variant or batch that failed there
+
+After Ctrl-C the best result is under DIR/reducing, and the same command carries on from it.")]
+pub(super) struct Args {
+    /// The case, as STRATUM:DIALECT:SEED
+    case: CaseId,
+    /// Reduce what failed in this campaign
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+    /// Write the finding under DIR/findings [default: the campaign's folder, or offsmith-out]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+    let out = args.out.as_deref().or(args.from.as_deref()).unwrap_or(Path::new(super::OUT));
+    let catalog = global.catalog()?;
+    let checked = generate::generate(&catalog, &args.case)?;
+    let (name, runner) = (args.case.to_string(), global.runner()?);
+    let chosen = global.toolchains(&runner)?;
+    let toolchains = global.all_toolchains(&runner)?;
+    let triage = Triage::new(&runner, &toolchains, &catalog, out, report::pages);
+    let cells = match &args.from {
+        Some(campaign) => recorded_cells(campaign, &name, &chosen)?,
+        None => triage.try_case(&name, &checked, &chosen)?,
+    };
+    let (failing, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(|cell| cell.outcome.is_failure());
+    if failing.is_empty() {
+        let results: Vec<_> = others
+            .iter()
+            .map(|cell| format!("{}: {} {}", cell.toolchain, cell.outcome, cell.message))
+            .collect();
+        let results: Vec<_> = results.iter().map(|result| result.trim_end()).collect();
+        return Err(Error::new(format!("{name} has no failure to reduce ({})", results.join("; "))));
+    }
+
+    let mut found: Vec<Entry> = Vec::new();
+    for cell in &failing {
+        let covers = |Entry { finding, .. }: &&Entry| {
+            Signature::of(finding) == Signature::new(cell.outcome, &cell.message)
+                && finding.row(&cell.toolchain).is_some_and(|row| row.standing == Standing::Incorrect)
+        };
+        if let Some(entry) = found.iter().find(covers) {
+            writeln!(io::stdout(), "{name} on {}: it has {} too", cell.toolchain, entry.finding.id)?;
+            continue;
+        }
+        let variant = rebuild(&catalog, &cell.case, &cell.removed)?;
+        let batch = cell.batch.iter().map(|member| rebuild(&catalog, &member.case, &member.removed));
+        let batch = batch.collect::<Result<Vec<_>>>()?;
+        let subject = format!("{name} on {}", cell.toolchain);
+        let meter = ReductionMeter::new(&subject);
+        let decision = triage
+            .clone()
+            .with_progress(&|progress| meter.show(progress))
+            .reduce_cell(cell, &variant, &batch)?;
+        drop(meter);
+        found.extend(conclude(&subject, &decision, out)?);
+    }
+    Ok(Status::Done)
+}
+
+/// Prints what came of a reduction, and returns the folder that holds its reproducer.
+pub(super) fn conclude(subject: &str, decision: &Decision, out: &Path) -> Result<Option<Entry>> {
+    if matches!(decision, Decision::Undecided(_) | Decision::Environment(_)) {
+        return Err(Error::new(format!("{subject}: {decision}")));
+    }
+    writeln!(io::stdout(), "{subject}: {decision}")?;
+    let entry = decision.folder(out).map(|folder| Entry::read(&folder)).transpose()?;
+    if let Some(entry) = &entry {
+        write!(io::stdout(), "\n{}", report::finding_text(entry))?;
+    }
+    Ok(entry)
+}
+
+/// A case's cells in a campaign, on the toolchains that are in use.
+fn recorded_cells(campaign: &Path, case: &str, toolchains: &[Toolchain]) -> Result<Vec<Cell>> {
+    let mut cells = Vec::new();
+    store::read_cells(campaign, |cell| cells.extend((cell.case == case).then_some(cell)))?;
+    let ran_on: Vec<_> = cells.iter().map(|cell| cell.toolchain.clone()).collect();
+    cells.retain(|cell| toolchains.iter().any(|toolchain| toolchain.name == cell.toolchain));
+    match (cells.is_empty(), ran_on.is_empty()) {
+        (true, true) => Err(Error::new(format!("{} has no cell of {case}", campaign.display()))),
+        (true, false) => {
+            Err(Error::new(format!("{case} ran on {}; choose one with --toolchain", ran_on.join(", "))))
+        }
+        (false, _) => Ok(cells),
+    }
+}
+
+fn rebuild(catalog: &Catalog, case: &str, removed: &[String]) -> Result<Checked> {
+    campaign::rebuild(catalog, case, removed).ok_or_else(|| {
+        Error::new(format!("{case} cannot be made as it ran: the generator or grammar has changed"))
+    })
+}
