@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 use super::{Execution, Launch, Request, Runner, compare, judge, slots::Resource};
 use crate::{
+    ir::Model,
     process::{Cancelled, Ending, Finished},
     store::Outcome,
     toolchain::{Class, Compilation, EXECUTABLE, LAUNCHED, Phase, Toolchain},
@@ -62,6 +63,9 @@ impl Runner {
             job.limit(request.limit.unwrap_or(toolchain.limits().compile)).run(&self.cancel)?
         };
         let log = judge::without_folder(&(finished.stderr + &finished.stdout), folder.path());
+        // A file may hold the other model's directives too, and those are meant to be ignored.
+        let foreign = if request.dialect.model() == Model::OpenMp { "#pragma acc" } else { "#pragma omp" };
+        let log: String = log.split_inclusive('\n').filter(|line| !line.contains(foreign)).collect();
         let failure = judge::build(
             toolchain.messages(),
             &finished.ending,
@@ -176,8 +180,7 @@ impl Build<'_> {
         let mut verdict = failure.or(wrong).unwrap_or((Outcome::Correct, String::new()));
         if verdict.0.is_failure() {
             // The compiler warned that it would not do what the program asks.
-            let mut said = messages.read(Phase::Build, &self.result.log);
-            let warning = said.remove(&Class::Ignored).or_else(|| said.remove(&Class::Unsupported));
+            let warning = messages.read(Phase::Build, &self.result.log).remove(&Class::Unsupported);
             verdict = warning.map_or(verdict, |line| (Outcome::Unsupported, line));
         }
         let settled = settle(verdict, folder);

@@ -48,9 +48,10 @@ pub(super) fn build(messages: &Messages, ending: &Ending, log: &str, built: bool
     let mut said = messages.read(Phase::Build, log);
     let mut by = |class, outcome| said.remove(&class).map(|line| (outcome, line));
     if ending == Ending::Exited(0) && built {
-        // NVHPC reports some internal errors as warnings.
-        let ice = by(Class::Ice, Outcome::Ice)?;
-        return by(Class::Environment, Outcome::Environment).or(Some(ice));
+        // NVHPC reports some internal errors as warnings, and a program that has lost a directive
+        // is no longer the one that was checked.
+        let warning = by(Class::Ice, Outcome::Ice).or_else(|| by(Class::Ignored, Outcome::Unsupported))?;
+        return by(Class::Environment, Outcome::Environment).or(Some(warning));
     }
     if is_outside_cause(&ending) || matches!(ending, Ending::Exited(126 | 127)) {
         return Some((Outcome::Environment, with_last_line(&ending, log)));

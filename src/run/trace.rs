@@ -20,7 +20,7 @@ pub(super) fn places<'a>(messages: &Messages, log: &'a str) -> BTreeSet<(&'a str
             PLACE.captures(line).and_then(|found| Some((found.get(1)?.as_str(), found[2].parse().ok()?)));
         last = place.or(last);
         match messages.class_of(Phase::Build, line) {
-            Some(Class::Ice | Class::Unsupported | Class::Rejected | Class::LinkError) => {
+            Some(Class::Ice | Class::Unsupported | Class::Ignored | Class::Rejected | Class::LinkError) => {
                 places.extend(last.take())
             }
             _ if line.to_ascii_lowercase().contains("warning: ") => last = None,

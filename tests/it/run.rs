@@ -96,6 +96,16 @@ fn real_refusals_and_faults_get_their_outcomes() {
 }
 
 #[test]
+fn a_directive_that_the_compiler_drops_is_unsupported_unless_it_is_the_other_models() {
+    let Some(toolchain) = support::toolchain("gcc-12-host") else { return };
+    let text = "int main(void) {\n#pragma acc shutdown\n#pragma other\n}";
+    for (dialect, outcome) in [(Dialect::AccC, Outcome::Unsupported), (Dialect::OmpC, Outcome::Correct)] {
+        let request = Request::new(dialect, [SourceFile { name: "a.c".into(), text: text.into() }]);
+        assert_eq!(support::runner().run(&toolchain, &request, &Launch::default()).unwrap().outcome, outcome);
+    }
+}
+
+#[test]
 fn requests_choose_the_folder_and_whether_to_run() {
     let Some(toolchain) = support::toolchain("llvm-22-cpu") else { return };
     let (runner, site) = (support::runner(), Site::new());

@@ -68,7 +68,8 @@ fn the_gravest_class_in_a_build_log_decides() {
 }
 
 #[test]
-fn a_build_that_ends_well_fails_only_by_an_internal_error() {
+fn a_build_that_ends_well_fails_only_by_an_internal_error_or_a_dropped_directive() {
+    assert_eq!(built("cce", 0, "  The clause is being ignored."), Some(Outcome::Unsupported));
     assert_eq!(built("llvm", 0, "a.f90:1:1: warning: not yet implemented: x"), None);
     let warning = "NVC++-W-0155-Compiler failed: Device compiler exited with error status code";
     assert_eq!(built("nvhpc", 0, warning), Some(Outcome::Ice));
