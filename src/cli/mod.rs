@@ -8,6 +8,7 @@ mod fuzz;
 mod generate;
 mod global;
 mod init;
+mod probe;
 mod reduce;
 mod replay;
 mod report;
@@ -48,6 +49,8 @@ enum Command {
     Reduce(reduce::Args),
     /// Run corpus entries, cases or files again, and say what has changed
     Replay(replay::Args),
+    /// Try a minimal program for each feature, and say what each toolchain lacks
+    Probe(probe::Args),
     /// Merge campaigns into pages to read, or pack a finding for its vendor
     Report(report::Args),
     /// Keep findings for replay, and list them
@@ -70,6 +73,7 @@ impl Command {
             Self::Fuzz(args) => fuzz::run(args, global),
             Self::Reduce(args) => reduce::run(args, global),
             Self::Replay(args) => replay::run(args, global),
+            Self::Probe(args) => probe::run(args, global),
             Self::Report(args) => report::run(args),
             Self::Corpus(args) => corpus::run(args),
             Self::Features(args) => features::run(args, global),

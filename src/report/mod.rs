@@ -8,6 +8,7 @@ mod markdown;
 mod overview;
 mod progress;
 mod replay;
+mod support;
 
 pub use entries::{corpus_text, finding_text};
 pub use features::{feature_page, feature_table};
@@ -15,3 +16,4 @@ pub use finding::{bundle, pages};
 pub use overview::{INDEX, Known, Overview};
 pub use progress::ReductionMeter;
 pub use replay::{junit, replay_text};
+pub use support::support_text;

@@ -6,6 +6,7 @@ mod cpu_device;
 mod grammar;
 mod hand_built;
 mod oracle_rules;
+mod probes;
 mod report;
 mod run;
 mod support;

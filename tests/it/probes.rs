@@ -1,0 +1,135 @@
+//! Support tables, from real GCC 12 and from wrappers that take features away.
+
+use std::fs;
+
+use offsmith::{
+    edit,
+    grammar::Catalog,
+    ir::Dialect,
+    oracle::{self, Checked},
+    probe::Support,
+    store::{Outcome, SupportTable, non_blank_lines},
+    toolchain::Toolchain,
+};
+
+use crate::support::{self, Effect, Fault, Site, notation};
+
+const COUNT_BUILDS: Fault =
+    Fault { when: &[], effect: Effect::Compiler(r#"echo >>"$OFFSMITH_TEST_SITE/builds""#) };
+const REJECT: Effect = Effect::Compiler("echo 'a.c:1:1: error: expected another clause' >&2; exit 1");
+const LACK: Effect = Effect::Compiler("echo 'a.c:1:1: sorry, unimplemented: that' >&2; exit 1");
+
+fn builds(site: &Site) -> usize {
+    fs::read(site.path().join("builds")).map_or(0, |marks| marks.len())
+}
+
+fn planted(site: &Site, faults: &[Fault<'_>]) -> Option<Toolchain> {
+    site.plant("faulty", &support::toolchain("gcc-12-cpu")?, faults);
+    site.configure("dialects = ['omp-c']");
+    Some(site.toolchain("faulty"))
+}
+
+fn case(size: usize, directive: &str) -> Checked {
+    let text = format!(
+        "let a i32[{size}]; let k i32; k = 3; fill a\n!{directive} do i = 0, 3 {{ a[i] = k }}\nprint a"
+    );
+    oracle::check(notation::program(Dialect::OmpC, &text)).unwrap()
+}
+
+#[test]
+fn the_command_prints_a_table_and_the_second_time_builds_nothing() {
+    let site = Site::new();
+    let Some(_) = planted(&site, &[COUNT_BUILDS]) else { return };
+    let probe = |more: &[&str]| {
+        let arguments = ["probe", "-t", "faulty", "omp.collapse", "OMP.LOOP", "omp.present"];
+        site.offsmith().args(arguments).args(more).assert().success().get_output().stdout.clone()
+    };
+    let table: SupportTable = serde_json::from_slice(&probe(&["--json"])).unwrap();
+    let outcome = |name: &str| table.features[&Dialect::OmpC][name].outcome;
+    // GCC 12 claims OpenMP 4.5; of later versions it has `loop` and not `present`.
+    let outcomes = ["omp.collapse", "omp.loop", "omp.present"].map(outcome);
+    assert_eq!(outcomes, [Outcome::Correct, Outcome::Correct, Outcome::Unsupported]);
+    let before = builds(&site);
+    let text = String::from_utf8(probe(&[])).unwrap();
+    assert!(text.contains("2 of 3 features work") && text.contains("omp.present   unsupported"), "{text}");
+    assert!(before > 0 && builds(&site) == before);
+    let misspelt =
+        site.offsmith().args(["probe", "omp.colapse"]).assert().code(2).get_output().stderr.clone();
+    assert!(String::from_utf8_lossy(&misspelt).contains("did you mean `omp.collapse`?"));
+}
+
+#[test]
+fn crashes_and_rejections_of_claimed_features_are_handed_on_once() {
+    let site = Site::new();
+    let faults = [
+        Fault { when: &["num_teams"], effect: Effect::Compiler("kill -SEGV $$") },
+        Fault { when: &["collapse"], effect: REJECT },
+        Fault { when: &["safelen"], effect: LACK },
+        Fault { when: &["num_threads"], effect: Effect::Compiler("kill -KILL $$") },
+    ];
+    let Some(toolchain) = planted(&site, &faults) else { return };
+    let (runner, catalog) = (support::runner(), Catalog::builtin());
+    let features = ["omp.num_teams", "omp.collapse", "omp.safelen", "omp.num_threads"]
+        .map(|f| catalog.feature(f).unwrap());
+    // The second round is served by the cache.
+    for round in 0..2 {
+        let table = Support::new(&runner, &toolchain, &catalog);
+        let is_cached = |name: &str| {
+            table.table().features.get(&Dialect::OmpC).is_some_and(|known| known.contains_key(name))
+        };
+        assert_eq!((is_cached("omp.collapse"), is_cached("omp.num_threads")), (round == 1, false));
+        table.probe(&runner, Dialect::OmpC, &features).unwrap();
+        let failures = table.take_failures();
+        let found: Vec<_> =
+            failures.iter().map(|failure| (failure.name.as_str(), failure.execution.outcome)).collect();
+        assert_eq!(
+            found,
+            [("probe:omp-c:omp.collapse", Outcome::Rejected), ("probe:omp-c:omp.num_teams", Outcome::Ice)]
+        );
+        for failure in &failures {
+            let text = &offsmith::emit::standalone(&failure.program)[0].text;
+            assert!(non_blank_lines(text) <= 20, "a probe is minimal:\n{text}");
+        }
+        table.probe(&runner, Dialect::OmpC, &features).unwrap();
+        assert!(table.take_failures().is_empty());
+    }
+}
+
+#[test]
+fn a_refusal_teaches_a_missing_feature() {
+    let site = Site::new();
+    let Some(toolchain) = planted(&site, &[Fault { when: &["num_teams"], effect: LACK }]) else { return };
+    let (runner, catalog) = (support::runner(), Catalog::builtin());
+    let table = Support::new(&runner, &toolchain, &catalog);
+    let refused = case(4, "target teams distribute firstprivate(k) num_teams(2)");
+    assert_eq!(table.lacks(&runner, &refused).unwrap(), [""; 0], "a claimed feature is trusted at first");
+    let execution = runner.run_case(&toolchain, &catalog, &refused).unwrap();
+    let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
+    let variant = edit::without(&refused, &catalog, &cure).unwrap();
+    assert_eq!(runner.run_case(&toolchain, &catalog, &variant).unwrap().outcome, Outcome::Correct);
+    assert_eq!(
+        table.lacks(&runner, &case(5, "target teams distribute num_teams(7)")).unwrap(),
+        ["omp.num_teams"]
+    );
+}
+
+#[test]
+fn a_refused_combination_is_learned_and_spares_its_parts() {
+    let site = Site::new();
+    let faults = [COUNT_BUILDS, Fault { when: &["num_teams", "firstprivate"], effect: REJECT }];
+    let Some(toolchain) = planted(&site, &faults) else { return };
+    let (runner, catalog) = (support::runner(), Catalog::builtin());
+    let explain = |size| {
+        let table = Support::new(&runner, &toolchain, &catalog);
+        let refused = case(size, "target teams distribute firstprivate(k) num_teams(2)");
+        let execution = runner.run_case(&toolchain, &catalog, &refused).unwrap();
+        let before = builds(&site);
+        let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
+        assert!(["omp.firstprivate", "omp.num_teams"].contains(&cure.as_str()), "{cure}");
+        assert_eq!(table.lacks(&runner, &refused).unwrap(), [""; 0]);
+        assert_eq!((table.table().combinations.len(), table.take_failures().len()), (1, 1));
+        builds(&site) - before
+    };
+    assert!(explain(4) > 0);
+    assert_eq!(explain(5), 0, "the lesson is cached");
+}
