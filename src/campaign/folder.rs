@@ -1,7 +1,7 @@
 //! Opens a campaign's folder, and works out from it what is left to do.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     path::Path,
     time::SystemTime,
 };
@@ -28,6 +28,10 @@ use crate::{
 };
 
 const DEFAULT_STRATUM: &str = "all";
+/// The built-in stratum whose cases stand for the generator.
+const SAMPLED_STRATUM: &str = "core";
+/// A stratum with this share of large cases takes too long to sample.
+const MOSTLY_LARGE: f64 = 0.25;
 
 /// The files of one shard, open for writing.
 pub(super) struct Folder {
@@ -44,6 +48,8 @@ pub(super) struct Standing {
     pub tally: Tally,
     pub backlog: Backlog,
     pub masks: Masks,
+    /// The probes whose failures have been decided, each with its toolchain.
+    pub decided_probes: HashSet<(String, String)>,
 }
 
 /// The seeds that a campaign is to run, by stratum and dialect.
@@ -94,7 +100,7 @@ impl Folder {
             shard.owns(seed).then_some(((stratum, dialect), seed, toolchain))
         };
 
-        let mut masks = Masks::default();
+        let (mut masks, mut decided_probes) = (Masks::default(), HashSet::new());
         warn(read_journals(out, MASKS, |mask| masks.add(mask))?);
         warn(read_journals(out, DECISIONS, |ruling: Ruling<Decision>| {
             if let Some((key, seed, toolchain)) = locate(&ruling.case, &ruling.toolchain)
@@ -102,6 +108,8 @@ impl Folder {
             {
                 history.decided[toolchain].insert(seed);
                 masks.count(&ruling.decision, &ruling.toolchain, key.1);
+            } else if ruling.case.parse::<CaseId>().is_err() {
+                decided_probes.insert((ruling.case, ruling.toolchain));
             }
         })?);
         let (mut tally, mut backlog, mut has_spoilt_cells) =
@@ -136,7 +144,7 @@ impl Folder {
                 shard,
             ));
         }
-        Ok(Standing { manifest, plan: Plan::new(streams, shard), tally, backlog, masks })
+        Ok(Standing { manifest, plan: Plan::new(streams, shard), tally, backlog, masks, decided_probes })
     }
 }
 
@@ -153,14 +161,17 @@ impl Campaign<'_> {
         let mut strata = BTreeMap::new();
         for (name, weight) in named {
             let stratum = self.catalog.stratum(&name).map_err(CampaignError::Options)?;
-            strata.insert(stratum.name.clone(), StratumRecord { digest: stratum.digest(), weight });
+            let is_quick = stratum.sizes.large_share < MOSTLY_LARGE;
+            let samples = is_quick.then(|| sample_digest(self.catalog, &stratum.name));
+            let digest = input::digest([stratum.digest()].into_iter().chain(samples));
+            strata.insert(stratum.name.clone(), StratumRecord { digest, weight });
         }
         let dialects = self.dialects()?;
         let manifest = Manifest {
             version: Manifest::VERSION,
             offsmith: env!("CARGO_PKG_VERSION").to_owned(),
             started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            generator: generator_digest(),
+            generator: sample_digest(&Catalog::builtin(), SAMPLED_STRATUM),
             grammar: self.catalog.digest(),
             strata,
             toolchains: self.toolchains.iter().map(Toolchain::record).collect(),
@@ -217,13 +228,9 @@ fn read_model(folder: &Path) -> Result<(Manifest, Wanted), InputError> {
 }
 
 /// A digest of sample cases, which tells generators apart when their release numbers do not.
-fn generator_digest() -> String {
-    let catalog = Catalog::builtin();
-    let strata = catalog.strata().iter().filter(|stratum| stratum.name == "core");
-    let samples = strata.flat_map(|stratum| {
-        Dialect::ALL
-            .map(|dialect| generate(&catalog, &CaseId { stratum: stratum.name.clone(), dialect, seed: 1 }))
-    });
+fn sample_digest(catalog: &Catalog, stratum: &str) -> String {
+    let case = |dialect, seed| generate(catalog, &CaseId { stratum: stratum.to_owned(), dialect, seed });
+    let samples = Dialect::ALL.into_iter().flat_map(|dialect| [case(dialect, 1), case(dialect, 2)]);
     input::digest(samples.flatten().flat_map(|case| emit::standalone(&case)).map(|file| file.text))
 }
 

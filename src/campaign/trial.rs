@@ -9,6 +9,7 @@ use crate::{
     grammar::Catalog,
     input,
     oracle::Checked,
+    probe::Support,
     process::Cancelled,
     run::Runner,
     store::{BatchMember, Cell, Manifest, Outcome},
@@ -84,6 +85,7 @@ pub(super) struct Trial<'a> {
     pub catalog: &'a Catalog,
     pub manifest: &'a Manifest,
     pub toolchain: &'a Toolchain,
+    pub support: &'a Support<'a>,
     pub masks: Vec<Mask>,
     pub batch: Option<NonZeroUsize>,
 }
@@ -131,7 +133,12 @@ impl Trial<'_> {
                 }
             }
             record(cells);
-            record(unbuilt.into_iter().map(|(variant, cell, _)| (&variant.case.due.case, cell)).collect());
+            for (mut variant, cell, execution) in unbuilt {
+                match self.support.explain(self.runner, &variant.program, &execution)? {
+                    Some(feature) if variant.remove(self.catalog, &feature) => variants.push(variant),
+                    _ => record(vec![(&variant.case.due.case, cell)]),
+                }
+            }
         }
         Ok(())
     }
@@ -140,6 +147,9 @@ impl Trial<'_> {
         let mut variant = Variant { case, original, program: Cow::Borrowed(original), removed: Vec::new() };
         if case.is_unmodified() || !self.toolchain.supports(case.due.case.dialect) {
             return Ok(variant);
+        }
+        for feature in self.support.lacks(self.runner, original)? {
+            variant.remove(self.catalog, &feature);
         }
         for mask in
             self.masks.iter().filter(|mask| !mask.remove.is_empty() && case.due.rank >= UNMASKED_SEEDS)

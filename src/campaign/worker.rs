@@ -22,9 +22,11 @@ use crate::{
     generate::CaseId,
     input::InputError,
     ir::Dialect,
-    oracle, report,
+    oracle,
+    probe::Support,
+    report,
     run::Runner,
-    store::{Cell, Entry, FINDINGS, Manifest, Outcome, Ruling},
+    store::{Attachment, Cell, Entry, FINDINGS, Manifest, Outcome, Ruling, write_file},
     toolchain::Toolchain,
     triage::{Decision, Triage},
 };
@@ -51,13 +53,15 @@ pub(super) struct Crew<'a> {
     /// Cancelled by the deadline and by trouble with the folder, too.
     runner: Runner,
     manifest: Manifest,
+    supports: Vec<Support<'a>>,
+    decided_probes: HashSet<(String, String)>,
     state: Mutex<State<'a>>,
     changed: Condvar,
 }
 
 impl<'a> Crew<'a> {
     pub fn new(campaign: Campaign<'a>, folder: Folder, standing: Standing) -> Self {
-        let Campaign { runner, options, .. } = campaign;
+        let Campaign { runner, catalog, toolchains, options, .. } = campaign;
         let cancel =
             options.deadline.map_or_else(|| runner.cancel().child(), |end| runner.cancel().until(end));
         let state = State {
@@ -75,6 +79,8 @@ impl<'a> Crew<'a> {
             campaign,
             runner: runner.with_cancel(cancel),
             manifest: standing.manifest,
+            decided_probes: standing.decided_probes,
+            supports: toolchains.iter().map(|toolchain| Support::new(runner, toolchain, catalog)).collect(),
             state: Mutex::new(state),
             changed: Condvar::new(),
         }
@@ -94,6 +100,7 @@ impl<'a> Crew<'a> {
                 drop(self.changed.wait_timeout(state, TICK));
             }
         });
+        self.keep_support_tables();
 
         let out = self.campaign.options.out.clone();
         let mut state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -182,6 +189,7 @@ impl<'a> Crew<'a> {
             catalog: self.campaign.catalog,
             manifest: &self.manifest,
             toolchain,
+            support: &self.supports[position],
             masks: self.state().masks.of(&toolchain.name, dialect),
             batch: self.campaign.options.batch,
         }
@@ -206,6 +214,16 @@ impl<'a> Crew<'a> {
         };
         // What cancellation cuts short has no cell, and so the next run does it.
         let _ = self.trial(toolchain, dialect).run(cases.into_iter(), record);
+        for failure in self.supports[toolchain].take_failures() {
+            let (name, execution) = (&self.campaign.toolchains[toolchain].name, failure.execution);
+            let cell = Cell::new(failure.name, name, execution.outcome, execution.message);
+            if self.decided_probes.contains(&(cell.case.clone(), cell.toolchain.clone())) {
+                continue;
+            }
+            let dialect = failure.program.program().dialect;
+            let probe = Some(Box::new(failure.program));
+            self.state().schedule.backlog.push(Failure { cell, dialect, toolchain, probe });
+        }
     }
 
     /// Takes a failure to triage, and says whether that decided it.
@@ -262,6 +280,14 @@ impl<'a> Crew<'a> {
         self.write(state, |folder| folder.masks.append(&[&mask]));
         state.masks.add(mask);
         Some(())
+    }
+
+    fn keep_support_tables(&self) {
+        for (toolchain, support) in self.campaign.toolchains.iter().zip(&self.supports) {
+            let json = serde_json::to_string_pretty(&support.table()).expect("a table has only string keys");
+            let file = Attachment::new(format!("support-{}.json", toolchain.name), json + "\n");
+            self.write(&mut self.state(), |_| write_file(&self.campaign.options.out, &file));
+        }
     }
 }
 

@@ -34,7 +34,7 @@ pub struct Manifest {
 /// A stratum's part in a campaign.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StratumRecord {
-    /// A digest of its definition.
+    /// A digest of its definition and of some of its cases.
     pub digest: String,
     /// Its share of the cases, relative to the others'.
     pub weight: u32,
