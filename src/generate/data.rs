@@ -212,6 +212,7 @@ impl Generator<'_> {
         let window = datum.axes.last().filter(|last| may && last.count > 0).copied().and_then(|last| {
             let skip = self.choices.between(0, last.count.min(4) - 1) * self.choices.between(0, 1);
             let count = self.choices.between((last.count - skip + 1) / 2, last.count - skip);
+            let count = if self.choices.wants(Trait::ZeroSize, 5) { 0 } else { count };
             let window =
                 Axis { lower: last.lower + skip, trim: last.trim + last.count - count, count, ..last };
             self.choices.wants(Trait::Section, if datum.tail.is_empty() { 25 } else { 45 }).then_some(window)

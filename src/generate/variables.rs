@@ -86,8 +86,11 @@ impl Generator<'_> {
 
     /// Declares and initialises a variable, and gives the datum in it that is as wanted.
     pub fn new_datum(&mut self, wanted: Wanted) -> Attempt<Datum> {
-        let ty = wanted.ty.unwrap_or_else(|| self.scalar_type());
-        let axes = wanted.axes.clone().unwrap_or_else(|| {
+        // Data of one type and shape can meet in one loop, or share a target.
+        let like = (!self.state.data.is_empty() && wanted.axes.is_none() && self.choices.chance(35))
+            .then(|| self.choices.among(&self.state.data));
+        let ty = wanted.ty.or(like.as_ref().map(|like| like.ty)).unwrap_or_else(|| self.scalar_type());
+        let axes = wanted.axes.clone().or(like.map(|like| like.axes)).unwrap_or_else(|| {
             let rank = self.draw_rank();
             self.draw_axes(rank, self.sizes.max_iterations.min(1100), true)
         });
@@ -102,7 +105,13 @@ impl Generator<'_> {
                 Type::Scalar(ty),
                 &axes,
                 (Trait::Allocatable, Trait::Pointer),
-                if large { 1000 } else { 30 },
+                if wanted.declared {
+                    0
+                } else if large {
+                    1000
+                } else {
+                    30
+                },
                 !wanted.variable && !wanted.declared,
             )
         };
@@ -364,9 +373,10 @@ impl Generator<'_> {
     /// Allocates and fills what is at `path`, and records its data. `axes` are for references.
     fn populate(&mut self, mut path: Path, ty: &Type, axes: &[Axis], mut way: Way) -> Attempt {
         let (own, inner) = axes.split_at(ty.rank());
+        let mut own = own.to_vec();
         if let Some(kind) = ty.indirection() {
             (way.own_storage, way.behind) = (true, Some(kind));
-            self.give_target(&path, ty, own)?;
+            own = self.give_target(&path, ty, &own)?;
             if own.is_empty() && (!self.is_fortran() || ty.element().scalar().is_none()) {
                 path = path.then(Step::Deref);
             }
@@ -376,7 +386,7 @@ impl Generator<'_> {
             holders: way.holders.clone(),
             own_storage: way.own_storage,
             behind: way.behind,
-            ..Datum::new(path.clone(), own.to_vec(), ty)
+            ..Datum::new(path.clone(), own.clone(), ty)
         };
         let mut below = Way { holders: way.holders.clone(), own_storage: false, behind: None };
         if way.own_storage {
@@ -457,18 +467,19 @@ impl Generator<'_> {
         self.state.program.records[&id].fields.iter().enumerate().flat_map(of_field).collect()
     }
 
-    /// Allocates a reference's target, or points it at an array that exists.
-    fn give_target(&mut self, path: &Path, ty: &Type, axes: &[Axis]) -> Attempt {
-        let fits = |_: &Self, datum: &Datum| {
+    /// Allocates a reference's target, or points it at an array that exists; gives its axes.
+    fn give_target(&mut self, path: &Path, ty: &Type, axes: &[Axis]) -> Attempt<Vec<Axis>> {
+        let fits = |g: &Self, datum: &Datum| {
             let same = Some(datum.ty) == ty.element().scalar()
-                && datum.axes == axes
+                && datum.axes.iter().map(|axis| axis.count).eq(axes.iter().map(|axis| axis.count))
                 && !axes.is_empty()
                 && datum.tail.is_empty();
             u32::from(
                 same && datum.access == Access::Any
                     && datum.optional.is_none()
                     && datum.own_storage
-                    && datum.path.var != path.var,
+                    && datum.path.var != path.var
+                    && !g.has_mapper(datum),
             ) * 100
         };
         if ty.indirection() == Some(Indirection::Pointer)
@@ -478,12 +489,13 @@ impl Generator<'_> {
                 .pick(fits, |_, survey| u32::from(survey.presence == crate::oracle::Presence::Absent) * 100)
             && self.make_target(&target).is_ok()
         {
-            return self.emit(StmtKind::Point {
+            self.emit(StmtKind::Point {
                 pointer: path.clone(),
                 target: Some(self.item(&target.without_window())),
-            });
+            })?;
+            return Ok(target.axes);
         }
-        self.allocate(path, axes)
+        self.allocate(path, axes).map(|()| axes.to_vec())
     }
 
     pub fn allocate(&mut self, path: &Path, axes: &[Axis]) -> Attempt {

@@ -97,7 +97,7 @@ pub enum Trait {
     ArrayOfPointers,
     /// Storage allocated again after it was freed.
     Reallocation,
-    /// An allocation of no elements.
+    /// An allocation, or a section in a clause, of no elements.
     ZeroSize,
     /// A variable of record type.
     Record,

@@ -2,8 +2,8 @@
 
 use super::{
     Lowered, Resolver, Rule,
-    core::{Op, Private, Role, Share, ShareLevel, Team},
-    exposed,
+    core::{Op, Private, Role, Share, ShareLevel, Team, Work},
+    exposed, from_node,
     privates::privatised,
 };
 use crate::ir::{Block, Clause, Directive, Flag, Leaf, Level, Scope, StmtKind, VarId};
@@ -25,13 +25,25 @@ impl Resolver<'_> {
         self.scoped(|resolver| {
             let mut levels = resolver.acc_levels(directive)?;
             resolver.check_reductions(directive, &mut privates, body)?;
+            let device = resolver.device()?;
+            let repeated = directive.has_level(Level::Seq)
+                && device.partitioned.is_none()
+                && !device.one_gang
+                && privates.is_empty();
             let innermost = levels.len() - 1;
             levels[innermost].privates = privates;
             let work = resolver.nest(directive, body, |resolver| {
                 resolver.device_mut()?.privatised.extend(privatised(directive));
                 Ok(())
             })?;
-            Ok(Op::Share(Share { levels, work, barrier: false }))
+            match work {
+                // Every gang runs it as a plain loop, and may share a loop inside it.
+                Work::Loops { ranges, body: code, .. } if repeated => {
+                    let wrap = |code, range| from_node(body[0].id, [Op::Loop(range, code)]);
+                    Ok(ranges.into_iter().rev().fold(code, wrap).remove(0).op)
+                }
+                work => Ok(Op::Share(Share { levels, work, barrier: false })),
+            }
         })
     }
 
@@ -66,7 +78,8 @@ impl Resolver<'_> {
             // The element loops may take any level that is left.
             device.partitioned = Some(Level::Vector);
         }
-        Ok(match gang {
+        // A lone gang waits for its own iterations, as if a team of its own had run them.
+        Ok(match gang && !device.one_gang {
             true if named == [Level::Gang] && !tiled => vec![level(None)],
             true => vec![level(None), level(Some(Team::Threads))],
             false => vec![level(Some(Team::Threads))],

@@ -170,7 +170,9 @@ impl Generator<'_> {
                     !matches!(clause, Clause::List { kind: ListKind::Shared, .. })
                 })
                 && self.choices.wants(Trait::ImpliedMap, 30);
+            let present = first.survey.is_some_and(|survey| survey.presence == Presence::Whole);
             let declared = self.variable(var).declared.is_some_and(|kind| kind != ListKind::Link)
+                && present
                 && self.choices.chance(75);
             if plain_private
                 || (first.role == Role::Private && !self.is_openmp())
@@ -262,7 +264,11 @@ impl Generator<'_> {
             }
         });
         let partly = present && window.is_some() && !whole_present;
+        let unattached = variable.declared.is_some()
+            && !present
+            && (!self.is_openmp() || variable.ty.indirection().is_some());
         if !reached
+            || unattached
             || self.mapper_is_named(var)
             || (partly && !self.choices.on(Trait::PartialImplicitMap))
             || (matches!(variable.ty, Type::Record(_)) && present && !whole_present)

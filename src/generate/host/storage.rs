@@ -5,7 +5,7 @@ use crate::{
         data::{Access, Datum},
         generator::{Generator, Step, require},
     },
-    ir::{Block, Indirection, Path, Scope, Step as PathStep, StmtKind, Trait},
+    ir::{Block, Indirection, ListKind, Path, Scope, Step as PathStep, StmtKind, Trait},
     oracle::Presence,
 };
 
@@ -74,9 +74,15 @@ impl Generator<'_> {
     /// Frees what the variables of one scope point to, where that is allowed.
     pub(super) fn free_storage(&mut self, scope: Scope) {
         let pointed = |datum: &&Datum| {
-            datum.behind == Some(Indirection::Pointer)
-                && datum.tail.is_empty()
-                && self.variable(datum.path.var).scope == scope
+            let variable = self.variable(datum.path.var);
+            // A declared allocatable has a device copy for as long as it is allocated.
+            let mirrored = scope == Scope::Entry
+                && variable.declared == Some(ListKind::Create)
+                && datum.behind.is_some();
+            mirrored
+                || (datum.behind == Some(Indirection::Pointer)
+                    && datum.tail.is_empty()
+                    && variable.scope == scope)
         };
         let pointers: Vec<Path> = self.state.data.iter().filter(pointed).map(reference_to).collect();
         for target in pointers {

@@ -67,6 +67,7 @@ impl Kernel<'_, '_> {
         }
         let (reduces, orphaned) = (!self.accumulators.is_empty(), self.routine.is_some());
         let forks = !site.in_simd && (!site.in_parallel || self.g.choices.chance(4));
+        let nested = self.g.choices.wants(Trait::NestedInSimd, 30);
         let shares = self.g.choices.on(For) || self.g.choices.on(Loop);
         let leaves = match site.leaf {
             Some(Teams) => {
@@ -85,8 +86,8 @@ impl Kernel<'_, '_> {
                 [Parallel] => forks && shares && !site.unordered,
                 [Parallel, Sections] => forks && !site.unordered && !orphaned,
                 [Parallel, ..] => forks && !site.unordered,
-                [Loop] => !orphaned && !site.in_simd,
-                [Simd] => !site.in_simd,
+                [Loop] => !orphaned && (!site.in_simd || nested),
+                [Simd] => !site.in_simd || nested,
                 _ => true,
             })?,
         };
@@ -333,7 +334,9 @@ impl Kernel<'_, '_> {
             };
         }
         let mut directive = Directive::new([Leaf::AccLoop], clauses);
-        self.owners.push(Owner { leaves: directive.leaves.clone(), clauses: Vec::new() });
+        // A `seq` loop that every gang runs leaves its temporaries to the compute construct.
+        let leaves = if site.redundant { Vec::new() } else { directive.leaves.clone() };
+        self.owners.push(Owner { leaves, clauses: Vec::new() });
         let nest = self.directed_loops(site, outer, &mut directive, axes);
         directive.clauses.extend(self.owners.pop().unwrap_or_default().clauses);
         let body = vec![nest?];
@@ -499,7 +502,14 @@ impl Kernel<'_, '_> {
                     used.datum.path.var == path.var && !used.written && used.datum.optional.is_none()
                 })
         };
-        if let Some(item) = paths.iter().find(cacheable).map(|path| (*path).clone()) {
+        let mut cached = false;
+        body.iter().for_each(|stmt| {
+            stmt.walk(&mut |inner| {
+                cached |= matches!(inner.kind, StmtKind::Call { .. })
+                    || inner.directive().is_some_and(|inner| inner.has(Leaf::AccCache))
+            })
+        });
+        if let Some(item) = paths.iter().filter(|_| !cached).find(cacheable).map(|path| (*path).clone()) {
             let modifiers = Vec::from_iter(
                 self.g
                     .choices

@@ -27,7 +27,8 @@ impl Kernel<'_, '_> {
         let free = |g: &Generator, datum: &Datum| {
             let variable = g.variable(datum.path.var);
             let declared = variable.declared.is_some_and(|kind| kind != ListKind::Link)
-                && variable.scope == Scope::Global;
+                && variable.scope == Scope::Global
+                && variable.ty.indirection().is_none();
             let clashes = |used: &Use| {
                 used.datum.is(datum)
                     || (used.datum.path.var == datum.path.var && (whole(role) || whole(used.role)))
@@ -38,20 +39,12 @@ impl Kernel<'_, '_> {
                 weight(g, datum)
             }
         };
-        self.g.pick(free, |datum, survey| {
-            // Two names for one allocation could not both be mapped.
-            let aliased = uses.iter().any(|used| {
-                used.survey.is_some_and(|other| other.storage == survey.storage)
-                    && (used.datum.path.var != datum.path.var
-                        || (datum.own_storage && used.datum.path != datum.path))
-            });
-            match survey.presence {
-                _ if aliased || (whole(role) && survey.on_device) => 0,
-                Presence::Partial => 0,
-                Presence::Whole if matches!(role, Role::Private | Role::Firstprivate) => 0,
-                Presence::Whole => 100,
-                Presence::Absent => 50,
-            }
+        self.g.pick(free, |datum, survey| match survey.presence {
+            _ if is_alias(uses, datum, survey) || (whole(role) && survey.on_device) => 0,
+            Presence::Partial => 0,
+            Presence::Whole if matches!(role, Role::Private | Role::Firstprivate) => 0,
+            Presence::Whole => 100,
+            Presence::Absent => 50,
         })
     }
 
@@ -84,11 +77,13 @@ impl Kernel<'_, '_> {
 
     /// Adds a datum to the region's, with current values if they are needed.
     pub(super) fn acquire(&mut self, datum: Datum, role: Role, needs_values: bool) -> Step<usize> {
+        let before = self.g.survey(&datum);
+        require(before.is_none_or(|survey| !is_alias(&self.uses, &datum, &survey)))?;
         if needs_values {
             require(datum.access != Access::WriteOnly)?;
             self.g.attempt(|g| g.make_readable(&datum)).ok_or(Setback::Unfit)?;
         }
-        let survey = self.g.survey(&datum);
+        let survey = if needs_values { self.g.survey(&datum) } else { before };
         let bound = survey.map_or(0, |survey| survey.bound);
         let written = matches!(role, Role::Output | Role::Result | Role::Contended);
         // A host loop comes back to values that have grown.
@@ -228,6 +223,7 @@ impl Kernel<'_, '_> {
                 {
                     axes = vec![self.g.axis(axes.iter().map(|axis| axis.count.max(1)).product())];
                 }
+                require(axes.len() <= 3)?;
                 require(
                     axes.len() < 2
                         || self.g.choices.allows(if axes.len() == 2 { Trait::Rank2 } else { Trait::Rank3 }),
@@ -382,4 +378,12 @@ impl Kernel<'_, '_> {
         self.cells.push(Cell { path: var.into(), ty, bound: 0, defined: false, output_at: None });
         Ok(self.cells.len() - 1)
     }
+}
+
+/// Two names for one allocation could not both be mapped.
+fn is_alias(uses: &[Use], datum: &Datum, survey: &Survey) -> bool {
+    uses.iter().filter(|used| used.survey.is_some_and(|other| other.storage == survey.storage)).any(|used| {
+        used.datum.path.var != datum.path.var
+            || (datum.own_storage && datum.tail.is_empty() && used.datum.path != datum.path)
+    })
 }

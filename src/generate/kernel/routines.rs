@@ -155,6 +155,7 @@ impl Kernel<'_, '_> {
             .map(|level| (level, self.g.choices.weight(Meaning::Routine(level))))
             .collect();
         let level = self.g.choices.weighted(levels).ok_or(Setback::Unfit)?;
+        require(!(site.unordered && site.redundant))?;
         require(
             !self.g.is_fortran()
                 || self.g.choices.on(Trait::ExplicitShape)
@@ -189,8 +190,10 @@ impl Kernel<'_, '_> {
             Level::Vector => Some(Level::Worker),
             Level::Seq => Some(Level::Vector),
         };
+        let plain = site.unordered || (site.in_simd && !self.g.choices.on(Trait::NestedInSimd));
         let site = Site {
             partitioned,
+            plain,
             redundant: site.redundant || level == Level::Gang,
             conditional: false,
             ..site

@@ -112,7 +112,11 @@ impl<'p> Finder<'p> {
         let var = Some(item.var);
         let is_section = self.program.designate(item).is_some_and(|found| found.section_rank > 0);
         let is_member = item.steps.iter().any(|step| matches!(step, Step::Member(_)));
-        self.mark_where(var, [(Trait::Section, is_section), (Trait::MemberItem, is_member)]);
+        let is_empty = matches!(item.steps.last(), Some(Step::Select(subscripts)) if subscripts.iter().any(|s| matches!(s, Subscript::Range { count, .. } if self.is_zero(count))));
+        self.mark_where(
+            var,
+            [(Trait::Section, is_section), (Trait::MemberItem, is_member), (Trait::ZeroSize, is_empty)],
+        );
         match clause {
             Clause::List { kind, modifiers, .. } => {
                 self.add(Meaning::List(*kind), var);
