@@ -100,13 +100,17 @@ impl Machine {
             let allocation = &self.memory[data.first.alloc];
             let (twin, mapped) =
                 (allocation.twin, allocation.mapping.as_ref().map(|mapping| mapping.cells.clone()));
+            let permanent = allocation.mapping.as_ref().is_some_and(|mapping| mapping.permanent);
             Rule::Unmapped.require((allocation.side == Side::Device) == (how == Translation::OnDevice))?;
             Rule::NotPresent.require(how != Translation::Visible || mapped.is_some() || data.count() == 0)?;
             // Before OpenMP 5.1 a pointer matched only storage that holds the address itself.
             let found =
                 mapped.filter(|cells| how != Translation::Lookup || cells.contains(&data.first.offset));
             if let (Some(twin), Some(cells)) = (twin, found) {
-                self.touch(data.first.alloc, cells, false)?;
+                // A declared global is there whatever is pending.
+                if !permanent {
+                    self.touch(data.first.alloc, cells, false)?;
+                }
                 translated = Some(data.through(twin));
             }
         }

@@ -105,7 +105,9 @@ impl Generator<'_> {
 
     fn add_options(&mut self, directive: &mut Directive) -> Step {
         if self.choices.wants(Setting::If, 8) {
-            let on_device = !self.choices.wants(Trait::HostExecution, 25);
+            // A later step may declare a global on the device, which OpenACC's host code could not use.
+            let may_stay = self.is_openmp() || !self.choices.on(Trait::Global);
+            let on_device = !(may_stay && self.choices.wants(Trait::HostExecution, 35));
             directive.clauses.push(self.if_clause(on_device)?);
         }
         if directive.leaves == [Leaf::Target]
