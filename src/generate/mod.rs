@@ -5,6 +5,7 @@
 
 mod case;
 mod choices;
+mod coverage;
 mod data;
 mod generator;
 mod host;
@@ -12,7 +13,7 @@ mod kernel;
 mod statistics;
 mod variables;
 
-pub use self::{case::CaseId, statistics::Statistics};
+pub use self::{case::CaseId, coverage::Coverage, statistics::Statistics};
 use self::{choices::Choices, generator::Generator};
 use crate::{
     grammar::Catalog,

@@ -34,6 +34,9 @@ pub struct Feature {
     pub(super) on: Vec<Leaf>,
     pub(super) requires: Vec<Precondition>,
     pub(super) excludes: Vec<String>,
+    /// Only coverage reads it, so it is no part of the digest.
+    #[serde(skip)]
+    pub(super) never_with: Vec<String>,
 }
 
 impl Feature {
@@ -80,9 +83,9 @@ impl Feature {
         self.spellings(language, version).filter(|_| self.meaning == Meaning::Hint).map(hint).collect()
     }
 
-    /// The constructs that take it, if it is a hint.
-    pub fn placement(&self) -> &[Leaf] {
-        &self.on
+    /// Whether one program can have both.
+    pub fn can_occur_with(&self, other: &Self) -> bool {
+        !self.never_with.contains(&other.name) && !other.never_with.contains(&self.name)
     }
 }
 

@@ -49,6 +49,7 @@ struct Entry {
     on: Option<Vec<Leaf>>,
     requires: Option<Vec<Precondition>>,
     excludes: Option<Vec<String>>,
+    never_with: Option<Vec<String>>,
     strata: Option<Vec<String>>,
 }
 
@@ -112,6 +113,7 @@ impl Draft<'_> {
         set(&mut feature.on, entry.on);
         set(&mut feature.requires, entry.requires);
         set(&mut feature.excludes, entry.excludes.map(lower));
+        set(&mut feature.never_with, entry.never_with.map(lower));
         set(&mut self.strata, entry.strata.map(lower));
         set(&mut self.templates, entry.spelling.map(|spellings| spellings.0));
         self.arguments.extend(entry.arguments.unwrap_or_default());
@@ -177,10 +179,15 @@ pub(super) fn read(documents: &[Document]) -> Result<Vec<Draft<'_>>, InputError>
     for draft in &mut drafts {
         draft.finish().map_err(|message| draft.error(message))?;
     }
-    let hints = || drafts.iter().map(|d| &d.feature).filter(|f| f.meaning == Meaning::Hint).map(|f| &f.name);
+    let features = || drafts.iter().map(|draft| &draft.feature);
+    let all: Vec<_> = features().map(|feature| &feature.name).collect();
+    let hints: Vec<_> = features().filter(|f| f.meaning == Meaning::Hint).map(|f| &f.name).collect();
     for draft in &drafts {
-        if let Some(name) = draft.feature.excludes.iter().find(|name| !hints().any(|hint| hint == *name)) {
-            return Err(draft.error(input::unknown("hint", name, hints())));
+        let Feature { excludes, never_with, .. } = &draft.feature;
+        for (kind, names, known) in [("hint", excludes, &hints), ("feature", never_with, &all)] {
+            if let Some(name) = names.iter().find(|name| !known.contains(name)) {
+                return Err(draft.error(input::unknown(kind, name, known)));
+            }
         }
     }
     Ok(drafts)
@@ -208,6 +215,7 @@ fn plain_feature(
         on: Vec::new(),
         requires: Vec::new(),
         excludes: Vec::new(),
+        never_with: Vec::new(),
     }
 }
 

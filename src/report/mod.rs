@@ -1,5 +1,6 @@
 //! Presents results: on the terminal, as Markdown, HTML and JUnit XML.
 
+mod coverage;
 mod entries;
 mod features;
 mod finding;
@@ -10,6 +11,7 @@ mod progress;
 mod replay;
 mod support;
 
+pub use coverage::coverage_text;
 pub use entries::{corpus_text, finding_text};
 pub use features::{feature_page, feature_table};
 pub use finding::{bundle, pages};

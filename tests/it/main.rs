@@ -9,5 +9,6 @@ mod oracle_rules;
 mod probes;
 mod report;
 mod run;
+mod strata;
 mod support;
 mod toolchains;
