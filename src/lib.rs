@@ -17,6 +17,7 @@ pub mod process;
 pub mod report;
 mod resolve;
 pub mod run;
+pub mod source;
 pub mod store;
 pub mod toolchain;
 pub mod triage;

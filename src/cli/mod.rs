@@ -10,6 +10,7 @@ mod global;
 mod init;
 mod probe;
 mod reduce;
+mod reduce_files;
 mod replay;
 mod report;
 
@@ -45,7 +46,7 @@ enum Command {
     Gen(generate::Args),
     /// Run cases on every toolchain, and turn the failures into findings
     Fuzz(fuzz::Args),
-    /// Turn a failing case into a finding: a small reproducer with controls
+    /// Turn a failing case, or your own files, into a finding: a small reproducer with controls
     Reduce(reduce::Args),
     /// Run corpus entries, cases or files again, and say what has changed
     Replay(replay::Args),
@@ -129,6 +130,14 @@ impl<E: std::error::Error + 'static> From<E> for Error {
         }
         converted
     }
+}
+
+/// The words of `--flags`, with the folders of `-I` and `-L` made to hold in any build folder.
+fn split_flags(flags: Option<&str>) -> Result<Vec<String>> {
+    let words = shlex::split(flags.unwrap_or_default());
+    Ok(crate::source::with_absolute_folders(
+        &words.ok_or_else(|| Error::new("--flags has a quote that is never closed"))?,
+    ))
 }
 
 /// Runs the command that this process's arguments name.

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Global, Result, Status};
+use super::{Error, Global, Result, Status, reduce_files};
 use crate::{
     campaign,
     generate::{self, CaseId},
@@ -21,24 +21,52 @@ use crate::{
 #[command(after_help = "Examples:
   offsmith reduce core:omp-f:1052 -t gcc-12-cpu
   offsmith reduce core:omp-f:1052 --from out      the variant or batch that failed there
+  offsmith reduce bug.f90 -t gcc-12-host --expect 'sum 42'
+  offsmith reduce a.c b.c --test interesting.sh
 
 After Ctrl-C the best result is under DIR/reducing, and the same command carries on from it.")]
 pub(super) struct Args {
-    /// The case, as STRATUM:DIALECT:SEED
-    case: CaseId,
+    /// A case, as STRATUM:DIALECT:SEED, or a program's Fortran or C files in compile order
+    #[arg(value_name = "CASE|FILE", required = true)]
+    program: Vec<PathBuf>,
     /// Reduce what failed in this campaign
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
     /// Write the finding under DIR/findings [default: the campaign's folder, or offsmith-out]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    for_files: reduce_files::Options,
+}
+
+impl Args {
+    /// The case that it names, unless it names files.
+    fn case(&self) -> Result<Option<CaseId>> {
+        let as_case = |path: &PathBuf| {
+            path.to_str().filter(|text| text.contains(':') && !path.exists()).map(str::parse)
+        };
+        match self.program.iter().find_map(as_case) {
+            None if self.from.is_some() => Err(Error::new("--from is for a case, not for files")),
+            None => Ok(None),
+            Some(_) if self.program.len() > 1 => {
+                Err(Error::new("reduce takes one case, or the files of one program"))
+            }
+            Some(_) if self.for_files != reduce_files::Options::default() => {
+                Err(Error::new("--expect, --flags and --test are for files; a case has its own"))
+            }
+            Some(case) => case.map(Some).map_err(Error::new),
+        }
+    }
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
     let out = args.out.as_deref().or(args.from.as_deref()).unwrap_or(Path::new(super::OUT));
+    let Some(case) = args.case()? else {
+        return reduce_files::run(&args.program, &args.for_files, out, global);
+    };
     let catalog = global.catalog()?;
-    let checked = generate::generate(&catalog, &args.case)?;
-    let (name, runner) = (args.case.to_string(), global.runner()?);
+    let checked = generate::generate(&catalog, &case)?;
+    let (name, runner) = (case.to_string(), global.runner()?);
     let chosen = global.toolchains(&runner)?;
     let toolchains = global.all_toolchains(&runner)?;
     let triage = Triage::new(&runner, &toolchains, &catalog, out, report::pages);

@@ -157,18 +157,8 @@ impl Args {
     }
 
     fn file(&self, path: &Path) -> Result<Sample> {
-        let flags = shlex::split(self.flags.as_deref().unwrap_or_default());
-        let flags = flags.ok_or_else(|| Error::new("--flags has a quote that is never closed"))?;
         let mut sample = Sample::read(path, self.dialect)?;
-        sample.flags.extend(flags);
-        // A relative folder in the flags is meant from here, not from the build folder.
-        for flag in &mut sample.flags {
-            if let Some((option @ ("-I" | "-L"), folder)) =
-                flag.split_at_checked(2).filter(|(_, folder)| !folder.is_empty())
-            {
-                *flag = format!("{option}{}", std::path::absolute(folder)?.display());
-            }
-        }
+        sample.flags.extend(super::split_flags(self.flags.as_deref())?);
         Ok(Sample { expected: self.expect.clone(), ..sample })
     }
 }

@@ -9,6 +9,7 @@ mod duplicates;
 mod failure;
 mod file;
 mod gate;
+mod guard;
 mod matrix;
 pub(crate) mod merge;
 mod publish;
@@ -20,6 +21,7 @@ mod subject;
 mod topic;
 mod tree;
 mod trigger;
+mod written;
 
 use std::{
     fmt,
@@ -27,12 +29,14 @@ use std::{
 };
 
 pub use failure::Failure;
+pub use guard::Unfit;
 use publish::Dossier;
 pub use replay::{Change, Replay, Replayed, ReplayedControl};
 pub use rig::Sanitised;
 pub(crate) use rig::side_by_side;
 pub use search::{Reduction, Shrink, Test};
 use serde::{Deserialize, Serialize};
+pub use written::Written;
 
 pub use crate::run::Signature;
 pub use subject::{Assessment, Sample, Subject, Variation};

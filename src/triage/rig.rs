@@ -4,7 +4,7 @@ use std::{path::PathBuf, thread, time::Duration};
 
 use super::{Failure, Sample, Signature};
 use crate::{
-    ir::Language,
+    ir::{Dialect, Language},
     process::Cancelled,
     run::{Build, Execution, Launch, Request, Runner, compare},
     store::{Outcome, Target},
@@ -141,35 +141,52 @@ impl Sanitised {
         toolchains: impl IntoIterator<Item = &'t Toolchain>,
         sample: &Sample,
     ) -> Result<Option<Self>, Cancelled> {
-        let fortran = sample.dialect.language() == Language::Fortran;
-        let Some(toolchain) = toolchains.into_iter().find(|toolchain| {
-            let has_sanitizers = toolchain.family == "gcc" || (toolchain.family == "llvm" && !fortran);
-            has_sanitizers
-                && matches!(toolchain.target, Target::Host | Target::Cpu)
-                && toolchain.supports(sample.dialect)
-        }) else {
-            return Ok(None);
-        };
+        let Some(toolchain) = Self::toolchain(toolchains, sample.dialect) else { return Ok(None) };
         let mut request = Request { directives_off: true, ..sample.request() };
-        request
-            .flags
-            .extend(["-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"].map(str::to_owned));
-        request.flags.extend(fortran.then(|| "-fcheck=bounds,do,mem,pointer".to_owned()));
-        // Memory that is never freed is legal.
-        let env = vec![("ASAN_OPTIONS".to_owned(), "detect_leaks=0".to_owned())];
-        let launch = Launch { expected: sample.expected.clone(), env, ..Launch::default() };
+        let mut launch = Launch { expected: sample.expected.clone(), ..Launch::default() };
+        Self::prepare(&mut request, &mut launch);
         Ok(Some(Self {
             toolchain: toolchain.name.clone(),
             result: runner.run(toolchain, &request, &launch)?,
         }))
     }
 
+    /// The first of `toolchains` that has sanitizers for a dialect's language.
+    pub(super) fn toolchain<'t>(
+        toolchains: impl IntoIterator<Item = &'t Toolchain>,
+        dialect: Dialect,
+    ) -> Option<&'t Toolchain> {
+        toolchains.into_iter().find(|toolchain| {
+            let has_sanitizers = toolchain.family == "gcc"
+                || (toolchain.family == "llvm" && dialect.language() == Language::C);
+            has_sanitizers
+                && matches!(toolchain.target, Target::Host | Target::Cpu)
+                && toolchain.supports(dialect)
+        })
+    }
+
+    /// Turns the sanitizers on.
+    pub(super) fn prepare(request: &mut Request, launch: &mut Launch) {
+        let fortran = request.dialect.language() == Language::Fortran;
+        request
+            .flags
+            .extend(["-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"].map(str::to_owned));
+        request.flags.extend(fortran.then(|| "-fcheck=bounds,do,mem,pointer".to_owned()));
+        // Memory that is never freed is legal.
+        launch.env.push(("ASAN_OPTIONS".to_owned(), "detect_leaks=0".to_owned()));
+    }
+
+    /// The line in which a sanitizer reports an error.
+    pub(super) fn report(result: &Execution) -> Option<&str> {
+        let is_report =
+            |line: &&str| line.contains("runtime error:") || line.contains("ERROR: AddressSanitizer:");
+        result.stderr.lines().find(is_report)
+    }
+
     /// What it holds against the program: a sanitizer's report or another answer. A build that
     /// fails, or sanitizers that cannot start, say nothing.
     pub fn objection(&self) -> Option<&str> {
-        let is_report =
-            |line: &&str| line.contains("runtime error:") || line.contains("ERROR: AddressSanitizer:");
-        let report = self.result.stderr.lines().find(is_report);
+        let report = Self::report(&self.result);
         report.or((self.result.outcome == Outcome::WrongAnswer).then_some(&self.result.message))
     }
 }

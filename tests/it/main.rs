@@ -12,3 +12,4 @@ mod run;
 mod strata;
 mod support;
 mod toolchains;
+mod written;

@@ -1,0 +1,112 @@
+//! `offsmith reduce FILE...`.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use super::{Error, Global, Result, Status, reduce::conclude};
+use crate::{
+    report::{self, ReductionMeter},
+    source::{self, Input},
+    store,
+    toolchain::Toolchain,
+    triage::{Triage, Unfit},
+};
+
+/// Where a script's result goes, under the output folder.
+const REDUCED: &str = "reduced";
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "For files")]
+pub(super) struct Options {
+    /// What the program should print [default: what a reference toolchain prints]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    expect: Option<String>,
+    /// Further compiler flags
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    flags: Option<String>,
+    /// Keep what this script accepts, as C-Vise does, instead of a toolchain's failure
+    #[arg(long, value_name = "SCRIPT")]
+    test: Option<PathBuf>,
+}
+
+pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Global) -> Result<Status> {
+    let flags = super::split_flags(options.flags.as_deref())?;
+    let mut input = source::read(files, &flags)?;
+    let (catalog, runner) = (global.catalog()?, global.runner()?);
+    let name = input.files.last().map(|file| file.name.clone()).unwrap_or_default();
+
+    if let Some(script) = &options.test {
+        let meter = ReductionMeter::new(&name);
+        let triage = Triage::new(&runner, &[], &catalog, out, report::pages);
+        input = triage.with_progress(&|progress| meter.show(progress)).shrink_by_script(&input, script)?;
+        drop(meter);
+        keep(&input, files, &out.join(REDUCED))?;
+        if global.toolchains.is_empty() {
+            return Ok(Status::Done);
+        }
+    }
+
+    let chosen: Vec<Toolchain> = global.toolchains(&runner)?;
+    let toolchains = global.all_toolchains(&runner)?;
+    let triage = Triage::new(&runner, &toolchains, &catalog, out, report::pages);
+    let triage = if options.test.is_some() { triage.without_reducing() } else { triage };
+    let mut passed = Vec::new();
+    for toolchain in &chosen {
+        let written = match triage.examine(&input, options.expect.clone(), toolchain) {
+            Ok(written) => written,
+            Err(Unfit::NoFailure { toolchain, outcome }) => {
+                passed.push(format!("{toolchain}: {outcome}"));
+                continue;
+            }
+            Err(unfit) => return Err(Error::new(format!("{name} on {}: {unfit}", toolchain.name))),
+        };
+        if let Some(caveat) = written.caveat().filter(|_| options.test.is_none()) {
+            writeln!(io::stderr(), "note: {caveat}")?;
+        }
+        let subject = format!("{name} on {}", toolchain.name);
+        let meter = ReductionMeter::new(&subject);
+        let decision = triage
+            .clone()
+            .with_progress(&|progress| meter.show(progress))
+            .investigate_written(&written, toolchain)?;
+        drop(meter);
+        match conclude(&subject, &decision, out)? {
+            Some(_) => return Ok(Status::Done),
+            None => passed.push(format!("{}: {decision}", toolchain.name)),
+        }
+    }
+    let hint =
+        if options.expect.is_none() { "; for a wrong answer, give the right one with --expect" } else { "" };
+    let verdict = format!("{name} has no failure to reduce ({}){hint}", passed.join("; "));
+    if options.test.is_none() {
+        return Err(Error::new(verdict));
+    }
+    writeln!(io::stdout(), "No finding: {verdict}")?;
+    Ok(Status::Done)
+}
+
+/// Writes what a script has accepted, and shows it.
+fn keep(input: &Input, originals: &[PathBuf], folder: &Path) -> Result<()> {
+    for file in &input.files {
+        let mut name = file.name.clone();
+        // A result that is reduced again must not replace its own original.
+        let is_original = |path: PathBuf| {
+            originals.iter().any(|original| original.canonicalize().is_ok_and(|own| own == path))
+        };
+        while folder.join(&name).canonicalize().is_ok_and(is_original) {
+            name.insert_str(0, "smaller-");
+        }
+        let path = folder.join(&name);
+        store::write_file(folder, &store::Attachment::new(name, &file.text))?;
+        writeln!(
+            io::stdout(),
+            "{}, {} lines:\n\n{}",
+            path.display(),
+            store::non_blank_lines(&file.text),
+            file.text
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! Single changes of written sources that might cure a failure.
+
+use super::Caution;
+use super::cuts::Cut;
+use super::directive::{Clause, Directive};
+use super::lex::{self, Kind};
+use super::reductions::{Offers, Pass};
+use super::syntax::{Role, Syntax};
+use crate::ir::{Language, Leaf};
+
+/// A change in words, and its cuts.
+pub(super) struct Control {
+    pub description: String,
+    /// The description without names and numbers.
+    pub kind: String,
+    pub cuts: Vec<Cut>,
+}
+
+fn control(description: String, kind: impl Into<String>, cuts: impl IntoIterator<Item = Cut>) -> Control {
+    Control { description, kind: kind.into(), cuts: cuts.into_iter().collect() }
+}
+
+/// The most telling first. None takes a region off the device, or lets its threads collide.
+pub(super) fn controls(syntax: &Syntax) -> Vec<Control> {
+    let directives: Vec<_> =
+        syntax.items.iter().filter_map(|item| Some((item, syntax.directive_of(item)?))).collect();
+    let mut clauses: Vec<_> = directives
+        .iter()
+        .flat_map(|(item, d)| d.clauses.iter().map(move |clause| (*item, *d, clause)))
+        .collect();
+    clauses.retain(|(item, _, clause)| !syntax.protects(item, clause));
+    clauses.sort_by_key(|(_, _, clause)| clause.name == "map" || clause.name.starts_with("copy"));
+
+    let mut all: Vec<_> =
+        clauses.iter().flat_map(|(_, directive, clause)| changed_clause(syntax, directive, clause)).collect();
+    for (_, directive, clause) in &clauses {
+        let description = format!("`{}` removed from `{}`", syntax.quote(&clause.span), directive.name());
+        let position = if clause.items.is_empty() { 0 } else { all.len() };
+        all.insert(
+            position,
+            control(description, format!("remove {}", clause.name), syntax.element(&clause.span)),
+        );
+    }
+    for (item, directive) in &directives {
+        if !directive.offloads() && !directive.closes && !syntax.prevents_races(item) {
+            let description = format!("`{}` removed", syntax.quote(&directive.span));
+            all.push(control(
+                description,
+                format!("remove {}", directive.name()),
+                syntax.without_directive(item),
+            ));
+        }
+        let shorter = syntax.fewer_constructs(item).into_iter();
+        all.extend(shorter.map(|cuts| {
+            control(
+                format!("`{}` shortened to its outer constructs", directive.name()),
+                "fewer constructs",
+                cuts,
+            )
+        }));
+    }
+    all.extend(fixed_arrays(syntax));
+    let offers = Offers::new(syntax, Caution { unwitnessed: false, at_run_time: true });
+    for member in
+        offers.names.entities.iter().filter(|entity| *entity.role() == Role::Member && entity.uses.is_empty())
+    {
+        let description = format!("the unused member `{}` removed", String::from_utf8_lossy(&member.name));
+        all.extend(offers.names.erase(member).map(|cuts| control(description, "remove member", cuts)));
+    }
+    all.extend(directives.iter().flat_map(|(_, directive)| additions(directive)));
+
+    let in_region = |cut: &Cut| {
+        let span = cut.span(syntax);
+        syntax
+            .around(&span)
+            .any(|item| item.span != span && syntax.directive_of(item).is_some_and(Directive::offloads))
+    };
+    let mut edits = offers.all();
+    edits.sort_by_key(|edit| edit.pass != Pass::Expressions);
+    for edit in
+        edits.into_iter().filter(|edit| matches!(edit.pass, Pass::Expressions | Pass::InnerStatements))
+    {
+        let [cut @ Cut::Text(span, text)] = &edit.cuts[..] else { continue };
+        if in_region(cut) {
+            let old = syntax.quote(span);
+            all.push(match &text[..] {
+                [] => control(format!("`{old}` removed"), "remove statement", edit.cuts),
+                new => control(
+                    format!("`{}` instead of `{old}`", String::from_utf8_lossy(new)),
+                    "simpler expression",
+                    edit.cuts,
+                ),
+            });
+        }
+    }
+    all
+}
+
+fn changed_clause(syntax: &Syntax, directive: &Directive, clause: &Clause) -> Vec<Control> {
+    let (old, place) = (syntax.quote(&clause.span), directive.name());
+    let mut changes = Vec::new();
+    for cuts in syntax.plainer_lists(clause) {
+        let what = syntax.quote(&cuts[0].span(syntax));
+        let description = format!("`{}` removed from `{old}` on `{place}`", what.trim_end_matches(','));
+        changes.push(control(description, format!("simplify {}", clause.name), cuts));
+    }
+    let (word, new) = match (&*clause.name, clause.modifiers.last()) {
+        ("map", Some(kind)) => (kind.clone(), "tofrom"),
+        ("copyin" | "copyout" | "create" | "present", None) => {
+            (clause.span.start..clause.span.start + clause.name.len(), "copy")
+        }
+        _ => return changes,
+    };
+    if directive.body() != super::vocabulary::Body::Nothing {
+        let description = format!("`{new}` instead of `{}` in `{old}` on `{place}`", syntax.quote(&word));
+        changes.push(control(
+            description,
+            format!("{} -> {new}", syntax.quote(&word).to_lowercase()),
+            [Cut::replace(word, new)],
+        ));
+    }
+    changes
+}
+
+/// Sizes that the directive leaves to the compiler.
+fn additions(directive: &Directive) -> Vec<Control> {
+    let clauses = directive.leaves().flat_map(|leaf| match leaf {
+        Leaf::Teams => &["num_teams(1)", "thread_limit(1)"][..],
+        Leaf::Parallel => &["num_threads(1)"],
+        Leaf::AccParallel | Leaf::AccKernels => &["num_gangs(1)", "vector_length(32)"],
+        Leaf::AccLoop => &["seq"],
+        _ => &[],
+    });
+    let add = |clause: &&str| {
+        let name = clause.split('(').next().unwrap_or(clause);
+        let cut = Cut::replace(directive.head.end..directive.head.end, format!(" {clause}"));
+        let description = format!("`{clause}` added to `{}`", directive.name());
+        (!directive.closes && !directive.has_clause(name))
+            .then(|| control(description, format!("add {name}"), [cut]))
+    };
+    clauses.filter_map(add).collect()
+}
+
+/// Declares an allocatable of Fortran with the shape that its `allocate` statement gives it.
+fn fixed_arrays(syntax: &Syntax) -> Vec<Control> {
+    let fixed = |definition: &super::syntax::Definition| {
+        let declaration = syntax.around(&definition.span).next()?;
+        let tokens = syntax.code_in(&declaration.span);
+        let attribute = tokens.iter().position(|token| syntax.name_at(&token.span) == b"allocatable")?;
+        let name = syntax.name_at(&definition.name);
+        let allocations = syntax.lists.iter().enumerate().filter(|(_, list)| {
+            let statement = list.elements.first().and_then(|first| syntax.around(first).next());
+            let keyword = statement
+                .and_then(|item| syntax.code_in(&item.span).first())
+                .map(|token| syntax.name_at(&token.span));
+            matches!(keyword.as_deref(), Some(b"allocate" | b"deallocate"))
+        });
+        let (mut cuts, mut shape) = (
+            vec![Cut::delete(tokens[attribute.checked_sub(1)?].span.start..tokens[attribute].span.end)],
+            None,
+        );
+        for (index, list) in allocations {
+            for (position, element) in list.elements.iter().enumerate() {
+                let last = *lex::split(&syntax.text, syntax.code_in(element), b'%').last()?;
+                if last
+                    .first()
+                    .is_some_and(|token| token.kind == Kind::Word && syntax.name_at(&token.span) == name)
+                {
+                    shape = shape.or(lex::hull(last));
+                    cuts.push(Cut::Element(index, position));
+                }
+            }
+        }
+        let shape = syntax.quote(&shape?);
+        cuts.push(Cut::replace(definition.span.clone(), shape.clone()));
+        Some(control(
+            format!("`{shape}` of fixed shape instead of allocatable"),
+            "allocatable -> fixed",
+            cuts,
+        ))
+    };
+    syntax.definitions.iter().filter(|_| syntax.language == Language::Fortran).filter_map(fixed).collect()
+}

@@ -1,0 +1,155 @@
+//! Changes to text, which can be combined.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::lex::Span;
+use super::syntax::{Syntax, contains};
+use crate::ir::Language;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Cut {
+    /// Replaces text.
+    Text(Span, Vec<u8>),
+    /// Removes an element of one of [`Syntax::lists`], with the right separator.
+    Element(usize, usize),
+}
+
+impl Cut {
+    pub fn delete(span: Span) -> Self {
+        Self::Text(span, Vec::new())
+    }
+
+    pub fn replace(span: Span, text: impl Into<Vec<u8>>) -> Self {
+        Self::Text(span, text.into())
+    }
+
+    /// The cuts that leave only `inner` of `outer`.
+    pub fn around(outer: &Span, inner: &Span) -> Vec<Self> {
+        vec![Self::delete(outer.start..inner.start), Self::delete(inner.end..outer.end)]
+    }
+
+    pub fn span(&self, syntax: &Syntax) -> Span {
+        match self {
+            Self::Text(span, _) => span.clone(),
+            Self::Element(list, index) => syntax.lists[*list].elements[*index].clone(),
+        }
+    }
+}
+
+/// Cuts that do not contradict each other.
+#[derive(Clone, Default)]
+pub(super) struct Cuts {
+    texts: Vec<(Span, Vec<u8>)>,
+    elements: BTreeMap<usize, BTreeSet<usize>>,
+    /// All that they remove or replace.
+    spans: Vec<Span>,
+}
+
+impl Cuts {
+    pub fn of(syntax: &Syntax, cuts: &[Cut]) -> Self {
+        let mut all = Self::default();
+        cuts.iter().for_each(|cut| all.insert(syntax, cut));
+        all
+    }
+
+    /// Whether nothing is left of the text at `span`.
+    pub fn covers(&self, span: &Span) -> bool {
+        self.spans.iter().any(|cut| contains(cut, span))
+    }
+
+    /// Adds `cuts`, unless they would change nothing more, or overlap a replacement.
+    pub fn add(&mut self, syntax: &Syntax, cuts: &[Cut]) -> bool {
+        let overlaps = |left: &Span, right: &Span| left.start < right.end && right.start < left.end;
+        let collides = |cut: &Cut| match cut {
+            Cut::Text(span, text) if !text.is_empty() => self.spans.iter().any(|other| overlaps(span, other)),
+            _ => {
+                self.texts.iter().any(|(other, text)| !text.is_empty() && overlaps(&cut.span(syntax), other))
+            }
+        };
+        let mut spans = cuts.iter().map(|cut| cut.span(syntax)).filter(|span| !span.is_empty());
+        let is_new = spans.any(|span| !self.covers(&span)) && !cuts.iter().any(collides);
+        cuts.iter().filter(|_| is_new).for_each(|cut| self.insert(syntax, cut));
+        is_new
+    }
+
+    pub fn insert(&mut self, syntax: &Syntax, cut: &Cut) {
+        self.spans.push(cut.span(syntax));
+        match cut {
+            Cut::Text(span, text) => self.texts.push((span.clone(), text.clone())),
+            Cut::Element(index, element) => {
+                let (list, gone) = (&syntax.lists[*index], self.elements.entry(*index).or_default());
+                let was_needed = gone.insert(*element) && list.needed.contains(element);
+                if was_needed && list.needed.iter().all(|needed| gone.contains(needed)) {
+                    list.when_empty.iter().for_each(|cut| self.insert(syntax, cut));
+                }
+            }
+        }
+    }
+
+    /// The text of each file afterwards.
+    pub fn apply(&self, syntax: &Syntax) -> Vec<Vec<u8>> {
+        let mut texts = self.texts.clone();
+        for (list, gone) in &self.elements {
+            texts.extend(with_separators(&syntax.lists[*list].elements, gone).map(|span| (span, Vec::new())));
+        }
+        texts.sort_by_key(|(span, text)| (span.start, std::cmp::Reverse(span.end), text.len()));
+        let file = |file: &Span| {
+            let (mut output, mut touched, mut at) = (Vec::new(), Vec::new(), file.start);
+            for (span, text) in texts
+                .iter()
+                .filter(|(span, text)| contains(file, span) && !(span.is_empty() && text.is_empty()))
+            {
+                if span.start >= at {
+                    output.extend_from_slice(&syntax.text[at..span.start]);
+                    touched.push(output.len());
+                    output.extend_from_slice(text);
+                }
+                at = at.max(span.end);
+            }
+            output.extend_from_slice(&syntax.text[at..file.end]);
+            mend_lines(&output, &touched, syntax.language)
+        };
+        syntax.files.iter().map(file).collect()
+    }
+}
+
+/// What to delete so that the elements that are not `gone` stay separated.
+pub(super) fn with_separators<'l>(
+    elements: &'l [Span],
+    gone: &'l BTreeSet<usize>,
+) -> impl Iterator<Item = Span> + 'l {
+    let last_kept = (0..elements.len()).rfind(|index| !gone.contains(index));
+    gone.iter().map(move |&index| match last_kept {
+        Some(kept) if kept < index => elements[index - 1].end..elements[index].end,
+        _ => elements[index].start..elements.get(index + 1).map_or(elements[index].end, |next| next.start),
+    })
+}
+
+/// Drops the lines that cuts at the `touched` offsets left empty, and blanks at the ends of the rest.
+fn mend_lines(text: &[u8], touched: &[usize], language: Language) -> Vec<u8> {
+    let (mut mended, mut start) = (Vec::with_capacity(text.len()), 0);
+    let mut touched = touched.iter().peekable();
+    for line in text.split_inclusive(|byte| *byte == b'\n') {
+        start += line.len();
+        let limit = start + usize::from(!line.ends_with(b"\n"));
+        if std::iter::from_fn(|| touched.next_if(|offset| **offset < limit)).count() == 0 {
+            mended.extend_from_slice(line);
+            continue;
+        }
+        let mut code = line.trim_ascii_end();
+        let indent = code.len() - code.trim_ascii_start().len();
+        mended.extend_from_slice(&code[..indent]);
+        code = &code[indent..];
+        if language == Language::Fortran {
+            code = code.strip_prefix(b";").unwrap_or(code).trim_ascii_start();
+            code = code.strip_suffix(b";").unwrap_or(code);
+        }
+        if code.is_empty() || code == b"!$" {
+            mended.truncate(mended.len() - indent);
+        } else {
+            mended.extend_from_slice(code);
+            mended.extend_from_slice(if line.ends_with(b"\r\n") { b"\r\n" } else { b"\n" });
+        }
+    }
+    mended
+}

@@ -1,0 +1,255 @@
+//! Parses one directive. Any text gives a result: what is not understood is kept as it is.
+
+use super::lex::{self, Kind, Span, Token};
+use super::vocabulary::{Body, Construct, Vocabulary};
+use crate::ir::{Language, Leaf, Meaning, Model};
+
+/// A directive, with the place of each of its parts.
+#[derive(Clone, Debug)]
+pub(super) struct Directive {
+    pub span: Span,
+    pub model: Model,
+    /// Whether it starts with `end`.
+    pub closes: bool,
+    /// Outermost first, each with the end of its name.
+    pub constructs: Vec<(Construct, usize)>,
+    /// Its constructs with their argument, such as `critical(name)`.
+    pub head: Span,
+    /// The parts of that argument between commas.
+    pub arguments: Vec<Span>,
+    pub clauses: Vec<Clause>,
+    /// Everything after the sentinel, without blanks, comments and continuations.
+    pub tokens: Vec<Token>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Clause {
+    /// In lower case.
+    pub name: String,
+    pub meaning: Option<Meaning>,
+    pub span: Span,
+    /// What precedes the colon of a list, such as `always` and `to`.
+    pub modifiers: Vec<Span>,
+    /// The data that it lists.
+    pub items: Vec<Span>,
+}
+
+impl Directive {
+    /// Parses the directive at `span`, which starts with its sentinel or `#`.
+    pub fn parse(text: &[u8], span: Span, model: Model, language: Language, vocabulary: &Vocabulary) -> Self {
+        let line = Joined::new(text, span.clone(), language);
+        let tokens = lex::inside(&line.text, 0..line.text.len(), language);
+        let tokens = tokens.get(if language == Language::C { 3 } else { 0 }..).unwrap_or_default();
+        let head = Head::read(&line.text, tokens, model, vocabulary);
+        let argument = lex::enclosed(&line.text, tokens, head.words);
+        let mut next = argument.map_or(head.words, |(_, after)| after);
+        let head_span = line.place(&tokens[..next]).unwrap_or(span.end..span.end);
+
+        let mut clauses = Vec::new();
+        while let Some(first) = tokens.get(next) {
+            let argument = lex::enclosed(&line.text, tokens, next + 1);
+            let after = match argument {
+                Some((_, after)) => after,
+                None if tokens.get(next + 1).is_some_and(|open| open.is(&line.text, b'(')) => tokens.len(),
+                None => next + 1,
+            };
+            if !first.is(&line.text, b',') {
+                let name = String::from_utf8_lossy(&line.text[first.span.clone()]).to_ascii_lowercase();
+                let meaning = vocabulary.clause(model, &name);
+                let lists =
+                    matches!(meaning, Some(Meaning::List(_) | Meaning::Reduction(_) | Meaning::Trait(_)))
+                        || name.ends_with("_reduction")
+                        || ["host", "link", "enter", "device_resident", "copyprivate"].contains(&&*name);
+                let (modifiers, items) =
+                    match lex::split(&line.text, argument.map_or(&[], |(inside, _)| inside), b':')[..] {
+                        _ if !lists => (&[][..], &[][..]),
+                        [items, _] if name == "linear" => (&[][..], items),
+                        [modifiers, items] => (modifiers, items),
+                        [items] => (&[][..], items),
+                        _ => (&[][..], &[][..]),
+                    };
+                let (modifiers, items) = (line.elements(modifiers), line.elements(items));
+                clauses.extend(line.place(&tokens[next..after]).map(|span| Clause {
+                    name,
+                    meaning,
+                    span,
+                    modifiers,
+                    items,
+                }));
+                next = after;
+            } else {
+                next += 1;
+            }
+        }
+        let in_file =
+            |token: &Token| Some(Token { kind: token.kind, span: line.place(std::slice::from_ref(token))? });
+        Self {
+            span,
+            model,
+            closes: head.closes,
+            constructs: head
+                .constructs
+                .into_iter()
+                .map(|(construct, last)| (construct, line.offsets[last] + 1))
+                .collect(),
+            head: head_span,
+            arguments: line.elements(argument.map_or(&[], |(inside, _)| inside)),
+            clauses,
+            tokens: tokens.iter().filter_map(in_file).collect(),
+        }
+    }
+
+    /// The names of its constructs, such as `target teams`.
+    pub fn name(&self) -> String {
+        self.constructs.iter().map(|(construct, _)| &*construct.name).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn leaves(&self) -> impl Iterator<Item = Leaf> {
+        self.constructs.iter().filter_map(|(construct, _)| construct.leaf)
+    }
+
+    /// Whether it starts a compute region.
+    pub fn offloads(&self) -> bool {
+        !self.closes && self.leaves().any(Leaf::offloads)
+    }
+
+    /// Whether it only moves data, and so means nothing without a list.
+    pub fn only_moves_data(&self) -> bool {
+        let name = self.name();
+        !self.closes
+            && (name.ends_with("data")
+                || name.ends_with("update")
+                || name == "declare"
+                || name == "declare target")
+    }
+
+    pub fn has_clause(&self, name: &str) -> bool {
+        self.clauses.iter().any(|clause| clause.name == name)
+    }
+
+    pub fn body(&self) -> Body {
+        match self.constructs.last() {
+            _ if self.closes => Body::Nothing,
+            Some((construct, _))
+                if construct.name == "ordered"
+                    && (self.has_clause("depend") || self.has_clause("doacross")) =>
+            {
+                Body::Nothing
+            }
+            Some((construct, _)) if construct.body == Body::Declarations && !self.arguments.is_empty() => {
+                Body::Nothing
+            }
+            Some((construct, _)) => construct.body,
+            None => Body::Nothing,
+        }
+    }
+}
+
+/// A directive's lines as one, with the place in the file of each byte.
+struct Joined {
+    text: Vec<u8>,
+    offsets: Vec<usize>,
+}
+
+impl Joined {
+    fn new(text: &[u8], span: Span, language: Language) -> Self {
+        let mut offsets = Vec::new();
+        let mut start = span.start;
+        for line in text[span].split_inclusive(|byte| *byte == b'\n') {
+            let kept = match language {
+                Language::C if line.trim_ascii_end().ends_with(b"\\") => 0..line.trim_ascii_end().len() - 1,
+                Language::C => 0..line.len(),
+                Language::Fortran => fortran_code(line),
+            };
+            offsets.extend(start + kept.start..start + kept.end);
+            start += line.len();
+        }
+        Self { text: offsets.iter().map(|offset| text[*offset]).collect(), offsets }
+    }
+
+    /// Where `tokens` lie in the file.
+    fn place(&self, tokens: &[Token]) -> Option<Span> {
+        lex::hull(tokens).map(|span| self.offsets[span.start]..self.offsets[span.end - 1] + 1)
+    }
+
+    fn elements(&self, tokens: &[Token]) -> Vec<Span> {
+        lex::split(&self.text, tokens, b',').into_iter().filter_map(|element| self.place(element)).collect()
+    }
+}
+
+/// The part of a line between its sentinel and its comment, without continuation marks.
+fn fortran_code(line: &[u8]) -> Span {
+    let indent = line.len() - line.trim_ascii_start().len();
+    if lex::sentinel(&line[indent..]).is_none() {
+        return 0..0;
+    }
+    let mut start = indent + 5;
+    let mut end =
+        line[start..].iter().position(|byte| *byte == b'!').map_or(line.len(), |comment| start + comment);
+    if let Some(before) = line[start..end].trim_ascii_end().strip_suffix(b"&") {
+        end = start + before.len();
+    }
+    if let Some(after) = line[start..end].trim_ascii_start().strip_prefix(b"&") {
+        start = end - after.len();
+    }
+    start..end
+}
+
+/// The words that name a directive. Fortran may leave out the blanks between them.
+struct Head {
+    closes: bool,
+    /// Each with the position of its last letter.
+    constructs: Vec<(Construct, usize)>,
+    words: usize,
+}
+
+impl Head {
+    /// No combined directive has more words.
+    const MAX_WORDS: usize = 10;
+
+    fn read(text: &[u8], tokens: &[Token], model: Model, vocabulary: &Vocabulary) -> Self {
+        let words: Vec<_> =
+            tokens.iter().take(Self::MAX_WORDS).take_while(|token| token.kind == Kind::Word).collect();
+        let positions: Vec<usize> = words.iter().flat_map(|word| word.span.clone()).collect();
+        let letters: Vec<u8> =
+            positions.iter().map(|position| text[*position].to_ascii_lowercase()).collect();
+        let closes = letters.starts_with(b"end");
+        let start = if closes {
+            3
+        } else if letters.starts_with(b"begin") {
+            5
+        } else {
+            0
+        };
+
+        let (mut constructs, mut at) = (Vec::<(Construct, usize)>::new(), start);
+        let mut whole = (0, 0);
+        while let Some((construct, length)) = vocabulary.construct(model, &letters[at..]) {
+            let takes_more = |(last, _): &(Construct, usize)| {
+                matches!(last.body, Body::Block | Body::Loop) && last.name != "ordered"
+            };
+            if constructs
+                .last()
+                .is_some_and(|last| !takes_more(last) || !construct.joins() || construct.name == "tile")
+            {
+                break;
+            }
+            at += length;
+            constructs.push((construct.clone(), positions[at - 1]));
+            if let Some(word) = words.iter().position(|word| word.span.end == positions[at - 1] + 1) {
+                whole = (constructs.len(), word + 1);
+            }
+        }
+        constructs.truncate(whole.0);
+        if constructs.is_empty()
+            && let Some(first) = positions.get(start)
+            && let Some(word) = words.iter().position(|word| word.span.contains(first))
+        {
+            let end = words[word].span.end;
+            let name = String::from_utf8_lossy(&text[*first..end]).to_ascii_lowercase();
+            constructs.push((Construct { name, leaf: None, body: Body::Nothing }, end - 1));
+            whole.1 = word + 1;
+        }
+        Self { closes, constructs, words: whole.1 }
+    }
+}

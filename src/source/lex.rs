@@ -1,0 +1,254 @@
+//! Splits Fortran or C text into tokens that cover every byte.
+
+use std::ops::Range;
+
+use crate::ir::{Language, Model};
+
+/// A range of bytes.
+pub(super) type Span = Range<usize>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Word,
+    Number,
+    /// A string or character literal.
+    Text,
+    /// One character of punctuation.
+    Symbol,
+    Comment,
+    /// White space, and Fortran's conditional-compilation sentinel.
+    Blank,
+    /// A whole directive, continuation lines included.
+    Directive(Model),
+    /// Any other line that starts with `#`, likewise.
+    Preprocessor,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Token {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+impl Token {
+    pub fn is_trivia(&self) -> bool {
+        matches!(self.kind, Kind::Comment | Kind::Blank)
+    }
+
+    pub fn is(&self, text: &[u8], symbol: u8) -> bool {
+        self.kind == Kind::Symbol && text[self.span.start] == symbol
+    }
+}
+
+/// The tokens of a file, which lies at `span` in `text`.
+pub(super) fn file(text: &[u8], span: Span, language: Language) -> Vec<Token> {
+    Lexer { text: &text[..span.end], language }.tokens(span.start, true)
+}
+
+/// The tokens of a part of a line, without blanks and comments.
+pub(super) fn inside(text: &[u8], span: Span, language: Language) -> Vec<Token> {
+    let mut tokens = Lexer { text: &text[..span.end], language }.tokens(span.start, false);
+    tokens.retain(|token| !token.is_trivia());
+    tokens
+}
+
+/// The tokens between the parenthesis or bracket at `open` and its partner, and the index after that.
+pub(super) fn enclosed<'t>(text: &[u8], tokens: &'t [Token], open: usize) -> Option<(&'t [Token], usize)> {
+    tokens.get(open).filter(|token| nesting(text, token) > 0)?;
+    let mut depth = 0;
+    let length = tokens[open..].iter().position(|token| {
+        depth += nesting(text, token);
+        depth == 0
+    })?;
+    Some((&tokens[open + 1..open + length], open + length + 1))
+}
+
+/// The parts of `tokens` between the separators that no bracket encloses.
+pub(super) fn split<'t>(text: &[u8], tokens: &'t [Token], separator: u8) -> Vec<&'t [Token]> {
+    let mut depth = 0;
+    let separates = |token: &Token| {
+        depth += nesting(text, token);
+        depth == 0 && token.is(text, separator)
+    };
+    tokens.split(separates).collect()
+}
+
+fn nesting(text: &[u8], token: &Token) -> isize {
+    match (token.kind, text[token.span.start]) {
+        (Kind::Symbol, b'(' | b'[' | b'{') => 1,
+        (Kind::Symbol, b')' | b']' | b'}') => -1,
+        _ => 0,
+    }
+}
+
+/// From the first of `tokens` to the last.
+pub(super) fn hull(tokens: &[Token]) -> Option<Span> {
+    Some(tokens.first()?.span.start..tokens.last()?.span.end)
+}
+
+/// The model that a Fortran sentinel at the start of `line` names.
+pub(super) fn sentinel(line: &[u8]) -> Option<Model> {
+    let ends = line.get(5).is_none_or(|next| next.is_ascii_whitespace() || *next == b'&');
+    model(line.strip_prefix(b"!$")?.get(..3)?).filter(|_| ends)
+}
+
+fn model(word: &[u8]) -> Option<Model> {
+    match &word.to_ascii_lowercase()[..] {
+        b"omp" => Some(Model::OpenMp),
+        b"acc" => Some(Model::OpenAcc),
+        _ => None,
+    }
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+struct Lexer<'t> {
+    text: &'t [u8],
+    language: Language,
+}
+
+impl Lexer<'_> {
+    fn tokens(&self, mut at: usize, has_lines: bool) -> Vec<Token> {
+        let (mut tokens, mut starts_line) = (Vec::new(), has_lines);
+        while at < self.text.len() {
+            let (kind, end) =
+                starts_line.then(|| self.whole_line(at)).flatten().unwrap_or_else(|| self.token(at));
+            let ends_line = kind == Kind::Blank && self.text[at..end].contains(&b'\n');
+            starts_line =
+                has_lines && (ends_line || (starts_line && matches!(kind, Kind::Blank | Kind::Comment)));
+            tokens.push(Token { kind, span: at..end });
+            at = end;
+        }
+        tokens
+    }
+
+    fn skip(&self, from: usize, wanted: impl Fn(u8) -> bool) -> usize {
+        let from = from.min(self.text.len());
+        from + self.text[from..].iter().take_while(|byte| wanted(**byte)).count()
+    }
+
+    /// Where the line at `from` ends, before any carriage return.
+    fn line_end(&self, from: usize) -> usize {
+        let end = self.skip(from, |byte| byte != b'\n');
+        end - usize::from(end > from + 1 && self.text[end - 1] == b'\r')
+    }
+
+    /// A token that only the start of a line can begin.
+    fn whole_line(&self, at: usize) -> Option<(Kind, usize)> {
+        let rest = &self.text[at..];
+        if rest[0] == b'#' {
+            let end = self.hash_line_end(at);
+            let words = inside(self.text, at + 1..end, Language::C);
+            let word = |index: usize| words.get(index).map(|token| &self.text[token.span.clone()]);
+            let pragma = word(1).filter(|_| self.language == Language::C && word(0) == Some(b"pragma"));
+            return Some((pragma.and_then(model).map_or(Kind::Preprocessor, Kind::Directive), end));
+        }
+        if self.language == Language::C {
+            return None;
+        }
+        match sentinel(rest) {
+            Some(model) => Some((Kind::Directive(model), self.fortran_directive_end(at))),
+            None => (rest.starts_with(b"!$ ") || rest.starts_with(b"!$\t")).then_some((Kind::Blank, at + 2)),
+        }
+    }
+
+    fn hash_line_end(&self, mut at: usize) -> usize {
+        let in_c = Lexer { text: self.text, language: Language::C };
+        let mut end = at;
+        while at < self.text.len() && self.text[at] != b'\n' {
+            at = match self.text[at] {
+                byte if byte.is_ascii_whitespace() => {
+                    at += 1;
+                    continue;
+                }
+                b'\\' if self.line_end(at) == at + 1 => {
+                    (self.skip(at, |byte| byte != b'\n') + 1).min(self.text.len())
+                }
+                _ => in_c.token(at).1,
+            };
+            end = at;
+        }
+        end
+    }
+
+    fn fortran_directive_end(&self, mut line: usize) -> usize {
+        loop {
+            let end = self.line_end(line);
+            let code = self.text[line + 5..end].split(|byte| *byte == b'!').next().unwrap_or_default();
+            if !code.trim_ascii_end().ends_with(b"&") {
+                return end;
+            }
+            line = self.skip(end, |byte| byte.is_ascii_whitespace());
+            while self.text.get(line) == Some(&b'!') && sentinel(&self.text[line..]).is_none() {
+                line = self.skip(self.line_end(line), |byte| byte.is_ascii_whitespace());
+            }
+            if sentinel(&self.text[line..]).is_none() {
+                return end;
+            }
+        }
+    }
+
+    fn token(&self, at: usize) -> (Kind, usize) {
+        let is_c = self.language == Language::C;
+        match self.text[at..] {
+            [byte, ..] if byte.is_ascii_whitespace() => {
+                (Kind::Blank, self.skip(at, |byte| byte.is_ascii_whitespace()))
+            }
+            [b'\\', b'\n' | b'\r', ..] => (Kind::Blank, at + 1),
+            [b'!', ..] if !is_c => (Kind::Comment, self.line_end(at)),
+            [b'/', b'/', ..] if is_c => (Kind::Comment, self.line_end(at)),
+            [b'/', b'*', ..] if is_c => {
+                let close = self.text[at + 2..].windows(2).position(|pair| pair == b"*/");
+                (Kind::Comment, close.map_or(self.text.len(), |close| at + close + 4))
+            }
+            [b'"' | b'\'', ..] => (Kind::Text, self.text_end(at)),
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, self.number_end(at)),
+            // What follows is the name of a literal's kind.
+            [b'_', ..] if !is_c && at > 0 && is_word(self.text[at - 1]) => (Kind::Symbol, at + 1),
+            [byte, ..] if is_word(byte) => (Kind::Word, self.skip(at, is_word)),
+            _ => (Kind::Symbol, at + 1),
+        }
+    }
+
+    fn text_end(&self, start: usize) -> usize {
+        let mut at = start + 1;
+        while let Some(byte) = self.text.get(at) {
+            match byte {
+                b'\\' if self.language == Language::C => {
+                    at += usize::from(self.text.get(at + 1) == Some(&b'\r')) + 1
+                }
+                b'\n'
+                    if self.language == Language::C || !self.text[..at].trim_ascii_end().ends_with(b"&") =>
+                {
+                    return at;
+                }
+                quote if *quote == self.text[start] => return at + 1,
+                _ => {}
+            }
+            at += 1;
+        }
+        self.text.len()
+    }
+
+    fn number_end(&self, start: usize) -> usize {
+        let mut at = start + 1;
+        while let Some(byte) = self.text.get(at) {
+            let continues = match byte {
+                b'+' | b'-' => b"eEdDpP".contains(&self.text[at - 1]),
+                // The dot of `1.and.x` belongs to the operator.
+                b'.' => {
+                    let letters = self.skip(at + 1, |byte| byte.is_ascii_alphabetic());
+                    letters == at + 1 || self.text.get(letters) != Some(&b'.')
+                }
+                other => other.is_ascii_alphanumeric(),
+            };
+            if !continues {
+                break;
+            }
+            at += 1;
+        }
+        at
+    }
+}

@@ -1,0 +1,442 @@
+//! The edits that may make written sources smaller.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::Caution;
+use super::cuts::{Cut, Cuts};
+use super::directive::Directive;
+use super::lex::{Kind, Span};
+use super::names::Names;
+use super::syntax::{Item, Role, Sort, Syntax, contains};
+use crate::ir::{Language, Leaf};
+
+/// The groups of edits, in the order in which they are tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Pass {
+    /// Comments, blank lines, and conditionals as they are compiled.
+    Layout,
+    /// Declarations that nothing uses.
+    Unused,
+    /// The statements directly in a procedure.
+    OuterStatements,
+    /// Names, with everything that mentions them.
+    Names,
+    /// The statements inside others.
+    InnerStatements,
+    /// Constructs, loops and branches replaced by their bodies.
+    Structure,
+    /// Clauses, and the items of lists.
+    Lists,
+    /// Macros and constants replaced by their values.
+    Values,
+    /// Expressions replaced by operands or by 1.
+    Expressions,
+    /// Smaller numbers.
+    Numbers,
+    /// Statements again, leaving the declarations that only they used; and other lines.
+    Lines,
+}
+
+/// One change to the text of the program that offered it.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    /// When to try it.
+    pub pass: Pass,
+    /// Stays the same while other parts of the program change.
+    pub key: u64,
+    pub(super) cuts: Vec<Cut>,
+}
+
+pub(super) struct Offers<'s> {
+    pub syntax: &'s Syntax,
+    pub names: Names<'s>,
+    pub caution: Caution,
+    edits: Vec<Edit>,
+}
+
+impl<'s> Offers<'s> {
+    pub fn new(syntax: &'s Syntax, caution: Caution) -> Self {
+        Self { syntax, names: Names::new(syntax), caution, edits: Vec::new() }
+    }
+
+    pub fn all(mut self) -> Vec<Edit> {
+        self.layout();
+        self.names();
+        self.items();
+        self.lists();
+        self.expressions();
+        self.numbers();
+        self.edits.sort_by_key(|edit| edit.pass);
+        self.edits
+    }
+
+    /// Adds an edit, unless it would leave a name undeclared.
+    fn offer(&mut self, pass: Pass, cuts: Vec<Cut>) {
+        let syntax = self.syntax;
+        let is_idle = |cut: &Cut| matches!(cut, Cut::Text(span, text) if syntax.slice(span) == text);
+        if cuts.iter().all(is_idle)
+            || (pass > Pass::Layout && self.names.dangling(&Cuts::of(syntax, &cuts)).is_some())
+        {
+            return;
+        }
+        // The first line of the first cut changes less often than the whole does.
+        let mut hasher = DefaultHasher::new();
+        let first = syntax.slice(&cuts[0].span(syntax)).split(|byte| *byte == b'\n').next();
+        let replacement = if let Cut::Text(_, text) = &cuts[0] { &text[..] } else { &[] };
+        (pass, first, replacement).hash(&mut hasher);
+        self.edits.push(Edit { pass, key: hasher.finish(), cuts });
+    }
+
+    fn layout(&mut self) {
+        let syntax = self.syntax;
+        let mut cuts = Vec::new();
+        for token in &syntax.tokens {
+            let text = syntax.slice(&token.span);
+            match token.kind {
+                // `!dir$` and its like are read by compilers.
+                Kind::Comment
+                    if syntax.language == Language::Fortran
+                        && text.iter().take(5).any(|byte| *byte == b'$') => {}
+                Kind::Comment => cuts.push(Cut::replace(token.span.clone(), " ")),
+                Kind::Blank => {
+                    let mut ends = token.span.clone().filter(|at| syntax.text[*at] == b'\n');
+                    cuts.extend(
+                        ends.next().zip(ends.next_back()).map(|(first, last)| Cut::delete(first..last)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        self.offer(Pass::Layout, cuts);
+        for directive in
+            syntax.directives.iter().filter(|directive| syntax.slice(&directive.span).contains(&b'\n'))
+        {
+            let parts =
+                [&directive.head].into_iter().chain(directive.clauses.iter().map(|clause| &clause.span));
+            let line = parts.map(|part| syntax.quote(part)).collect::<Vec<_>>().join(" ");
+            if line.len() < 90 && !line.contains('!') {
+                self.offer(Pass::Lines, vec![Cut::replace(directive.head.start..directive.span.end, line)]);
+            }
+        }
+    }
+
+    fn names(&mut self) {
+        let mut entities = self.names.entities.clone();
+        entities.sort_by_key(|entity| {
+            (*entity.role() != Role::Unit, std::cmp::Reverse(entity.definitions[0].name.start))
+        });
+        for entity in &entities {
+            let is_unused =
+                entity.uses.is_empty() && *entity.role() != Role::Member && !entity.is_parameter();
+            if let Some(cuts) = self.names.erase(entity).filter(|cuts| self.spares_directives(cuts)) {
+                self.offer(if is_unused { Pass::Unused } else { Pass::Names }, cuts);
+            }
+            if let Some(cuts) = self.names.expand(entity).filter(|_| !is_unused) {
+                self.offer(Pass::Values, cuts);
+            }
+        }
+    }
+
+    /// Whether the cuts leave every clause and wait that caution keeps, unless its data goes too.
+    fn spares_directives(&self, cuts: &[Cut]) -> bool {
+        let (syntax, all) = (self.syntax, Cuts::of(self.syntax, cuts));
+        let is_gone = |listed: &Span| {
+            let name = syntax.code.partition_point(|token| token.span.start < listed.start);
+            self.names
+                .entities
+                .iter()
+                .any(|entity| entity.uses.contains(&name) && all.covers(&entity.definitions[0].name))
+        };
+        syntax.items.iter().filter(|item| !all.covers(&item.span) || item.bodies.is_empty()).all(|item| {
+            let mut clauses = syntax.directive_of(item).into_iter().flat_map(|directive| &directive.clauses);
+            let is_unit_gone =
+                syntax.around(&item.span).any(|outer| outer.sort == Sort::Unit && all.covers(&outer.span));
+            is_unit_gone
+                || clauses.all(|clause| {
+                    let orphaned = clause.items.iter().any(|listed| all.covers(listed) && !is_gone(listed));
+                    let lost = clause.items.is_empty() && all.covers(&clause.span) && !all.covers(&item.span);
+                    !(orphaned || lost)
+                        || !self.caution.at_run_time
+                        || self.caution.may_drop(syntax, item, clause)
+                })
+        })
+    }
+
+    fn items(&mut self) {
+        let syntax = self.syntax;
+        let mut items: Vec<&Item> = syntax.items.iter().rev().collect();
+        let depth = |item: &Item| {
+            syntax
+                .around(&item.span)
+                .filter(|outer| matches!(outer.sort, Sort::Statement | Sort::Directive(..)))
+                .count()
+        };
+        items.sort_by_cached_key(|item| depth(item));
+        for item in items {
+            let removal = vec![Cut::replace(item.span.clone(), item.stub)];
+            match item.sort {
+                Sort::Conditional => {
+                    for (position, body) in item.bodies.iter().enumerate() {
+                        self.offer(
+                            if position == 0 { Pass::Layout } else { Pass::Lines },
+                            Cut::around(&item.span, body),
+                        );
+                    }
+                    continue;
+                }
+                _ if item.is_bound || !self.caution.may_remove(syntax, item) => {}
+                Sort::Statement | Sort::Directive(..) => {
+                    self.offer(
+                        if depth(item) == 1 { Pass::OuterStatements } else { Pass::InnerStatements },
+                        removal.clone(),
+                    );
+                    let in_main =
+                        syntax.around(&item.span).any(|outer| outer.sort == Sort::Unit && outer.is_bound);
+                    self.offer(
+                        Pass::Lines,
+                        if in_main { vec![Cut::delete(item.span.clone())] } else { removal },
+                    );
+                }
+                _ => self.offer(Pass::Lines, removal),
+            }
+            if let Some(directive) = syntax.directive_of(item) {
+                if !item.bodies.is_empty() && self.caution.may_unwrap(syntax, item) {
+                    self.offer(Pass::Structure, syntax.without_directive(item));
+                }
+                self.directive(item, directive);
+            } else if self.caution.may_change(syntax, &item.span) && self.can_unwrap(item) {
+                item.bodies.iter().for_each(|body| self.offer(Pass::Structure, self.unwrapped(item, body)));
+            }
+        }
+    }
+
+    /// A directive's loop must stay a loop, and a condition may be all that keeps threads apart.
+    fn can_unwrap(&self, item: &Item) -> bool {
+        let syntax = self.syntax;
+        if !syntax.slice(&item.span).starts_with(b"{") {
+            return !(item.is_bound || (self.caution.at_run_time && syntax.is_concurrent(&item.span)));
+        }
+        // Without its braces, a loop or directive would keep only the first thing in them.
+        let mut inside = syntax
+            .items
+            .iter()
+            .filter(|inner| inner.parent.is_some_and(|parent| std::ptr::eq(&syntax.items[parent], item)));
+        let is_statement = |inner: &Item| {
+            inner.sort == Sort::Statement
+                || (syntax.directive_of(inner).is_some() && !inner.bodies.is_empty())
+        };
+        !item.is_bound || (inside.next().is_some_and(is_statement) && inside.next().is_none())
+    }
+
+    /// Replaces `item` by `body`, indented as `item` was.
+    fn unwrapped(&self, item: &Item, body: &Span) -> Vec<Cut> {
+        let text = &self.syntax.text;
+        let indent = |start: usize| text[start..].iter().take_while(|byte| b" \t".contains(byte)).count();
+        let line_of = |at: usize| text[..at].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+        let lines: Vec<_> = body
+            .clone()
+            .filter(|at| text[*at] == b'\n')
+            .map(|at| at + 1)
+            .filter(|start| start + indent(*start) < body.end)
+            .collect();
+        let excess =
+            lines.first().map_or(0, |first| indent(*first).saturating_sub(indent(line_of(item.span.start))));
+        let mut cuts = Cut::around(&item.span, body);
+        cuts.extend(
+            lines
+                .iter()
+                .filter(|_| !item.is_bound)
+                .map(|start| Cut::delete(*start..start + excess.min(indent(*start)))),
+        );
+        cuts
+    }
+
+    fn directive(&mut self, item: &Item, directive: &Directive) {
+        let syntax = self.syntax;
+        for clause in directive
+            .clauses
+            .iter()
+            .filter(|clause| self.caution.may_drop(syntax, item, clause))
+            .collect::<Vec<_>>()
+        {
+            self.offer(Pass::Lists, syntax.element(&clause.span).into_iter().collect());
+            for cuts in syntax.plainer_lists(clause) {
+                self.offer(Pass::Lists, cuts);
+            }
+        }
+        if !self.caution.unwitnessed {
+            syntax.fewer_constructs(item).into_iter().for_each(|cuts| self.offer(Pass::Structure, cuts));
+        }
+    }
+
+    /// The elements of lists outside directives.
+    fn lists(&mut self) {
+        let syntax = self.syntax;
+        for (index, list) in
+            syntax.lists.iter().enumerate().filter(|(_, list)| list.is_loose && list.elements.len() > 1)
+        {
+            if !syntax.is_in_directive(&list.elements[0])
+                && self.caution.may_change(syntax, &list.elements[0])
+            {
+                (0..list.elements.len())
+                    .for_each(|position| self.offer(Pass::Lists, vec![Cut::Element(index, position)]));
+            }
+        }
+    }
+
+    /// Whether what is at `span` may get another value: a subscript may be what keeps threads apart.
+    fn may_vary(&self, span: &Span) -> bool {
+        let (syntax, caution) = (self.syntax, self.caution);
+        if syntax.is_in_directive(span) {
+            return !caution.unwitnessed && !caution.at_run_time;
+        }
+        let has_effect_on_place = || {
+            let statement = syntax.around(span).next().map_or(span.clone(), |item| item.span.clone());
+            let in_subscript = syntax.expressions.iter().any(|outer| {
+                outer.span != *span
+                    && contains(&outer.span, span)
+                    && matches!(syntax.text[outer.span.end - 1], b')' | b']')
+            });
+            in_subscript
+                || syntax.around(span).next().is_some_and(|item| !item.bodies.is_empty())
+                || statement.start == span.start
+        };
+        caution.may_change(syntax, span)
+            && !(caution.at_run_time && syntax.is_concurrent(span) && has_effect_on_place())
+    }
+
+    fn expressions(&mut self) {
+        let syntax = self.syntax;
+        for expression in &syntax.expressions {
+            let span = &expression.span;
+            // An assignment's target and a loop's test are no values to simplify.
+            let statement = syntax.around(span).next();
+            let is_fixed = statement.is_some_and(|item| {
+                let loops =
+                    [&b"for"[..], b"while"].iter().any(|word| syntax.slice(&item.span).starts_with(word));
+                loops
+                    || (item.span.start == span.start
+                        && syntax.code_in(&item.span).len() > syntax.code_in(span).len())
+            });
+            if !span.is_empty() && !is_fixed && self.may_vary(span) {
+                self.offer(Pass::Expressions, vec![Cut::replace(span.clone(), "1")]);
+                for operand in expression.operands.iter().filter(|operand| contains(span, operand)) {
+                    self.offer(Pass::Expressions, vec![Cut::replace(span.clone(), syntax.slice(operand))]);
+                }
+            }
+        }
+    }
+
+    /// Shrinks equal numbers together, since sizes and bounds must agree, and then one by one.
+    fn numbers(&mut self) {
+        let syntax = self.syntax;
+        let mut equal: BTreeMap<u64, Vec<Span>> = BTreeMap::new();
+        for token in &syntax.code {
+            if let Some(value @ 2..) = syntax.integer(token) {
+                equal.entry(value).or_default().push(token.span.clone());
+            }
+        }
+        for (value, places) in equal.into_iter().rev() {
+            let mut smaller = vec![1, 2, value / 100, value / 10, value / 2];
+            smaller.retain(|other| (1..value).contains(other));
+            smaller.sort_unstable();
+            smaller.dedup();
+            let together = (!(self.caution.unwitnessed && self.caution.at_run_time)).then_some(&places[..]);
+            let alone = places
+                .chunks(1)
+                .filter(|place| places.len() > 1 && !self.caution.unwitnessed && self.may_vary(&place[0]));
+            for group in together.into_iter().chain(alone).collect::<Vec<_>>() {
+                for other in &smaller {
+                    self.offer(
+                        Pass::Numbers,
+                        group.iter().map(|place| Cut::replace(place.clone(), other.to_string())).collect(),
+                    );
+                }
+            }
+        }
+    }
+}
+
+impl Syntax {
+    pub(super) fn integer(&self, token: &super::lex::Token) -> Option<u64> {
+        str::from_utf8(self.slice(&token.span)).ok().filter(|_| token.kind == Kind::Number)?.parse().ok()
+    }
+
+    fn is_in_directive(&self, span: &Span) -> bool {
+        self.directives.iter().any(|directive| contains(&directive.span, span))
+    }
+
+    /// The cut that removes the list element at `span`.
+    pub(super) fn element(&self, span: &Span) -> Option<Cut> {
+        let position = |(index, list): (usize, &super::syntax::List)| {
+            Some(Cut::Element(index, list.elements.iter().position(|element| element == span)?))
+        };
+        self.lists.iter().enumerate().find_map(position)
+    }
+
+    /// Ways to simplify a list clause: an item fewer, a modifier fewer, or a whole instead of a part.
+    pub(super) fn plainer_lists(&self, clause: &super::directive::Clause) -> Vec<Vec<Cut>> {
+        let items =
+            clause.items.iter().filter(|_| clause.items.len() > 1).filter_map(|item| self.element(item));
+        let modifiers = clause.modifiers.windows(2).map(|pair| Cut::delete(pair[0].start..pair[1].start));
+        let wholes = clause.items.iter().filter_map(|item| {
+            let tokens = self.code_in(item);
+            let name = tokens
+                .iter()
+                .take_while(|token| !token.is(&self.text, b'(') && !token.is(&self.text, b'['))
+                .last()?;
+            (name.span.end < item.end).then(|| Cut::delete(name.span.end..item.end))
+        });
+        items.chain(modifiers).chain(wholes).map(|cut| vec![cut]).collect()
+    }
+
+    /// Ways to shorten a combined OpenMP directive that leave no work to be done twice.
+    pub(super) fn fewer_constructs(&self, item: &Item) -> Vec<Vec<Cut>> {
+        let Sort::Directive(open, close) = item.sort else { return Vec::new() };
+        let directive = &self.directives[open];
+        let leaves: Vec<_> = directive.leaves().collect();
+        let keeps = (1..leaves.len()).filter(|kept| match (leaves[kept - 1], leaves[*kept]) {
+            _ if leaves.len() != directive.constructs.len() => false,
+            (Leaf::Target | Leaf::Distribute | Leaf::For, _) => true,
+            _ => false,
+        });
+        let shorten = |kept: usize| {
+            let tail = |directive: &Directive| {
+                Some(directive.constructs.get(kept - 1)?.1..directive.constructs.last()?.1)
+            };
+            let mut cuts: Vec<_> = [open]
+                .into_iter()
+                .chain(close)
+                .filter_map(|index| tail(&self.directives[index]))
+                .map(Cut::delete)
+                .collect();
+            if kept == 1 && leaves[0] == Leaf::Target {
+                let stays = [
+                    "map",
+                    "defaultmap",
+                    "device",
+                    "if",
+                    "nowait",
+                    "depend",
+                    "private",
+                    "firstprivate",
+                    "is_device_ptr",
+                    "has_device_addr",
+                ];
+                cuts.extend(
+                    directive
+                        .clauses
+                        .iter()
+                        .filter(|clause| !stays.contains(&&*clause.name))
+                        .filter_map(|clause| self.element(&clause.span)),
+                );
+                if self.language == Language::Fortran && close.is_none() {
+                    cuts.push(Cut::replace(item.span.end..item.span.end, "\n!$omp end target"));
+                }
+            }
+            cuts
+        };
+        keeps.map(shorten).collect()
+    }
+}

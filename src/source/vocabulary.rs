@@ -1,0 +1,117 @@
+//! The names of directives and clauses, from the grammars.
+
+use crate::grammar::Catalog;
+use crate::ir::{Dialect, Leaf, Meaning, Model, Trait};
+
+/// What a directive applies to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Body {
+    Nothing,
+    /// The loop after it.
+    Loop,
+    /// In C the next statement; in Fortran everything up to its `end`.
+    Block,
+    /// The next statement, or in Fortran two that an `end` follows.
+    Statement,
+    /// The declarations up to its `end`, if it has one.
+    Declarations,
+}
+
+/// The name of a construct or stand-alone directive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Construct {
+    /// In lower case, such as `target data`.
+    pub name: String,
+    /// What it is, if the grammar has it as a construct.
+    pub leaf: Option<Leaf>,
+    pub body: Body,
+}
+
+impl Construct {
+    /// Whether it can follow another construct in a combined directive.
+    pub fn joins(&self) -> bool {
+        self.body == Body::Loop
+            || ["teams", "parallel", "sections", "workshare", "masked", "master"].contains(&&*self.name)
+    }
+}
+
+/// Directives that offsmith does not generate as constructs, but whose extent it must know.
+const OTHERS: &[(&str, Body)] = &[
+    ("atomic", Body::Statement),
+    ("dispatch", Body::Statement),
+    ("declare target", Body::Declarations),
+    ("declare variant", Body::Declarations),
+    ("declare mapper", Body::Nothing),
+    ("declare reduction", Body::Nothing),
+    ("declare simd", Body::Nothing),
+    ("taskloop", Body::Loop),
+    ("tile", Body::Loop),
+    ("unroll", Body::Loop),
+    ("taskgroup", Body::Block),
+    ("masked", Body::Block),
+    ("master", Body::Block),
+    ("ordered", Body::Block),
+    ("scope", Body::Block),
+    ("workshare", Body::Block),
+];
+
+/// The names of both models in one language.
+#[derive(Clone, Debug)]
+pub(super) struct Vocabulary {
+    constructs: Vec<(Model, Construct)>,
+    clauses: Vec<(Model, String, Meaning)>,
+}
+
+impl Vocabulary {
+    pub fn new(catalog: &Catalog, language: crate::ir::Language) -> Self {
+        let (mut constructs, mut clauses) = (Vec::new(), Vec::new());
+        for model in [Model::OpenMp, Model::OpenAcc] {
+            let dialect = Dialect::new(model, language);
+            for feature in catalog.all_features().iter().filter(|feature| feature.dialects.contains(&dialect))
+            {
+                for spelling in feature.spellings(language, model.latest()) {
+                    let name = spelling.split('(').next().unwrap_or(spelling).to_owned();
+                    match feature.meaning {
+                        Meaning::Construct(leaf) => {
+                            let body = match leaf {
+                                _ if leaf.takes_loop() => Body::Loop,
+                                _ if leaf.stands_alone() || leaf == Leaf::Section => Body::Nothing,
+                                _ => Body::Block,
+                            };
+                            constructs.push((model, Construct { name, leaf: Some(leaf), body }));
+                        }
+                        Meaning::Trait(shown) if shown != Trait::Linear => {}
+                        Meaning::Modifier(_) => {}
+                        meaning => clauses.push((model, name, meaning)),
+                    }
+                }
+            }
+            let others = OTHERS.iter().map(|(name, body)| Construct {
+                name: (*name).to_owned(),
+                leaf: None,
+                body: *body,
+            });
+            constructs.extend(others.map(|construct| (model, construct)));
+        }
+        Self { constructs, clauses }
+    }
+
+    /// The longest name that starts `letters`, which have no blanks, and how many letters it takes.
+    pub fn construct(&self, model: Model, letters: &[u8]) -> Option<(&Construct, usize)> {
+        let matching =
+            self.constructs.iter().filter(|(own, _)| *own == model).filter_map(|(_, construct)| {
+                let name = construct.name.bytes().filter(|byte| *byte != b' ');
+                let length = name.clone().count();
+                name.eq(letters.get(..length)?.iter().copied()).then_some((construct, length))
+            });
+        matching.max_by_key(|(_, length)| *length)
+    }
+
+    /// What a clause of this name means; for `map` or `reduction`, one of its meanings.
+    pub fn clause(&self, model: Model, name: &str) -> Option<Meaning> {
+        self.clauses
+            .iter()
+            .find(|(own, known, _)| *own == model && known == name)
+            .map(|(.., meaning)| *meaning)
+    }
+}
