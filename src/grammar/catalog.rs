@@ -52,6 +52,9 @@ impl Catalog {
         let mut strata: BTreeMap<_, _> =
             STRATA.iter().map(|file| (file.0.to_owned(), document(file))).collect();
         for folder in folders {
+            if !["grammars", "strata"].iter().any(|kind| subfolder(folder.as_ref(), kind).is_some()) {
+                return Err(InputError::new(folder, "expected a folder that holds `grammars/` or `strata/`"));
+            }
             for path in toml_files(folder.as_ref(), "grammars")? {
                 grammars.push(Document::read(&path)?);
             }
@@ -137,9 +140,13 @@ impl Catalog {
     }
 }
 
+fn subfolder(folder: &Path, kind: &str) -> Option<PathBuf> {
+    input::find_file(folder, kind).filter(|found| found.is_dir())
+}
+
 /// The TOML files in the subfolder `kind`, sorted, without editors' hidden files.
 fn toml_files(folder: &Path, kind: &str) -> Result<Vec<PathBuf>, InputError> {
-    let Some(folder) = input::find_file(folder, kind).filter(|folder| folder.is_dir()) else {
+    let Some(folder) = subfolder(folder, kind) else {
         return Ok(Vec::new());
     };
     let paths = fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

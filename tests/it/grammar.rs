@@ -160,6 +160,12 @@ fn digests_follow_meaning_and_not_prose() {
 }
 
 #[test]
+fn a_folder_without_grammars_or_strata_is_refused() {
+    let error = Catalog::load(&["no/such/folder"]).unwrap_err().to_string();
+    assert_eq!(error, "no/such/folder: expected a folder that holds `grammars/` or `strata/`");
+}
+
+#[test]
 fn bad_files_name_the_line_and_the_cause() {
     let hint = |rest: &str| format!("[feature.h]\nmeans = 'hint'\non = ['for']\n{rest}");
     let digits = "arguments.n = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]";
