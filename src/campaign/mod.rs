@@ -3,6 +3,7 @@
 //! All that a campaign knows is in its folder, so running it again continues it.
 
 mod backlog;
+mod cluster;
 mod folder;
 mod lock;
 mod masks;
@@ -17,6 +18,7 @@ mod worker;
 
 use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Instant};
 
+pub use cluster::{Chain, Scheduler, Submission};
 pub use summary::Summary;
 pub use tally::Tally;
 pub use trial::rebuild;

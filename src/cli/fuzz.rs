@@ -11,6 +11,7 @@ use std::{
 use super::{Error, Global, Result, Status, cases, corpus};
 use crate::{
     campaign::{Campaign, Options},
+    grammar::Catalog,
     ir::Dialect,
     probe,
     store::{Outcome, Shard},
@@ -31,7 +32,7 @@ const EXAMPLES: &str = "Examples:
 pub(super) struct Args {
     /// The strata to run, each with a weight if it is not 1 [default: all]
     #[arg(value_name = "STRATUM[=WEIGHT]", value_parser = parse_stratum)]
-    strata: Vec<(String, u32)>,
+    pub(super) strata: Vec<(String, u32)>,
     /// Run only this dialect: omp-f, omp-c, acc-f or acc-c
     #[arg(long = "dialect", value_name = "D", value_delimiter = ',', value_parser = cases::parse_dialect)]
     dialects: Vec<Dialect>,
@@ -40,16 +41,16 @@ pub(super) struct Args {
     seeds: Option<RangeInclusive<u64>>,
     /// Stop after this long, such as 90s or 8h [default: 1m, unless --seeds or --like is given]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    time: Option<Duration>,
+    pub(super) time: Option<Duration>,
     /// Put this many cases in one executable [default: as many as suit each toolchain]
     #[arg(long, value_name = "N", value_parser = parse_batch)]
     batch: Option<NonZeroUsize>,
     /// Run part I of N; the parts can share the folder
     #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
+    pub(super) shard: Option<Shard>,
     /// Run the cases of the campaign in this folder
     #[arg(long, value_name = "DIR")]
-    like: Option<PathBuf>,
+    pub(super) like: Option<PathBuf>,
     /// Record failing cells without turning them into findings
     #[arg(long)]
     no_reduce: bool,
@@ -58,9 +59,20 @@ pub(super) struct Args {
     fail_on_new: bool,
     /// Keep the campaign in this folder, or continue the one there
     #[arg(long, value_name = "DIR", default_value = super::OUT)]
-    out: PathBuf,
+    pub(super) out: PathBuf,
     #[command(flatten)]
     place: corpus::Place,
+}
+
+impl Args {
+    /// Whether only time ends the campaign.
+    pub(super) fn is_endless(&self) -> bool {
+        self.seeds.is_none() && self.like.is_none()
+    }
+
+    pub(super) fn check_strata(&self, catalog: &Catalog) -> Result<()> {
+        self.strata.iter().try_for_each(|(name, _)| catalog.stratum(name).map(drop).map_err(Error::new))
+    }
 }
 
 fn parse_stratum(text: &str) -> std::result::Result<(String, u32), &'static str> {
@@ -69,7 +81,7 @@ fn parse_stratum(text: &str) -> std::result::Result<(String, u32), &'static str>
     Ok((name.to_owned(), weight.ok_or("a weight is a whole number above 0, as in core=3")?))
 }
 
-fn parse_time(text: &str) -> std::result::Result<Duration, &'static str> {
+pub(super) fn parse_time(text: &str) -> std::result::Result<Duration, &'static str> {
     const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
     let time = humantime::parse_duration(text).ok().filter(|time| !time.is_zero() && *time <= YEAR);
     time.ok_or("expected a time with its unit, such as 90s, 10m or 8h, of at most a year")
@@ -81,9 +93,11 @@ fn parse_batch(text: &str) -> std::result::Result<NonZeroUsize, String> {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
-    let is_endless = args.seeds.is_none() && args.like.is_none();
+    let catalog = global.catalog()?;
+    // A misspelt name is reported before the toolchains are measured.
+    args.check_strata(&catalog)?;
     let options = Options {
-        deadline: args.time.or(is_endless.then_some(DEFAULT_TIME)).map(|time| Instant::now() + time),
+        deadline: args.time.or(args.is_endless().then_some(DEFAULT_TIME)).map(|time| Instant::now() + time),
         strata: args.strata,
         dialects: args.dialects,
         seeds: args.seeds,
@@ -93,9 +107,6 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
         reduces: !args.no_reduce,
         out: args.out,
     };
-    let catalog = global.catalog()?;
-    // A misspelt name is reported before the toolchains are measured.
-    options.strata.iter().try_for_each(|(name, _)| catalog.stratum(name).map(drop).map_err(Error::new))?;
     let corpus = if args.fail_on_new { args.place.corpus().entries()? } else { Vec::new() };
     let known: Vec<_> = corpus.into_iter().map(|entry| entry.finding.id).collect();
     let runner = global.runner()?;

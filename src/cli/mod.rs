@@ -13,6 +13,7 @@ mod reduce;
 mod reduce_files;
 mod replay;
 mod report;
+mod submit;
 
 use std::{
     fmt,
@@ -54,6 +55,8 @@ enum Command {
     Probe(probe::Args),
     /// Merge campaigns into pages to read, or pack a finding for its vendor
     Report(report::Args),
+    /// Queue a campaign's shards and its report on a Slurm or Flux cluster
+    Submit(submit::Args),
     /// Keep findings for replay, and list them
     Corpus(corpus::Args),
     /// List the features by dialect, or measure how well a stratum covers them
@@ -76,6 +79,7 @@ impl Command {
             Self::Replay(args) => replay::run(args, global),
             Self::Probe(args) => probe::run(args, global),
             Self::Report(args) => report::run(args),
+            Self::Submit(args) => submit::run(args, global),
             Self::Corpus(args) => corpus::run(args),
             Self::Features(args) => features::run(args, global),
             Self::Completions { shell } => {

@@ -10,6 +10,7 @@ mod probes;
 mod report;
 mod run;
 mod strata;
+mod submit;
 mod support;
 mod toolchains;
 mod written;

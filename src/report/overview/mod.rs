@@ -76,6 +76,12 @@ impl Campaign {
     }
 }
 
+/// Other tools write a `report.json` too, and their pages must not be removed.
+fn holds_report(folder: &Path) -> bool {
+    let json = fs::read(folder.join(JSON)).unwrap_or_default();
+    serde_json::from_slice::<serde_json::Value>(&json).is_ok_and(|report| report["offsmith"].is_string())
+}
+
 impl Overview {
     /// The format version of `report.json`.
     pub const VERSION: u32 = 1;
@@ -125,19 +131,24 @@ impl Overview {
 
     /// One sentence with the main numbers.
     pub fn headline(&self) -> String {
-        format!(
-            "{} ({} new) from {} on {}.",
-            tables::count(self.findings.len() as u64, "finding"),
-            self.new_findings().count(),
-            tables::count(self.cells(), "cell"),
-            tables::count(self.toolchains.len() as u64, "toolchain")
-        )
+        let findings = tables::count(self.findings.len() as u64, "finding");
+        let source = match (self.cells(), self.toolchains.len() as u64) {
+            (0, _) => String::new(),
+            (cells, toolchains) => {
+                format!(
+                    " from {} on {}",
+                    tables::count(cells, "cell"),
+                    tables::count(toolchains, "toolchain")
+                )
+            }
+        };
+        format!("{findings} ({} new){source}.", self.new_findings().count())
     }
 
     /// Writes the HTML, Markdown and JSON into `folder`, which must be empty or hold an earlier report.
     pub fn write(&self, folder: &Path) -> Result<(), InputError> {
         let is_taken = fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some());
-        if is_taken && !folder.join(JSON).exists() {
+        if is_taken && !holds_report(folder) {
             return Err(InputError::new(folder, "this folder holds something else than a report"));
         }
         write_file(folder, &Attachment::new(JSON, self.json()))?;

@@ -19,7 +19,7 @@ pub(crate) const PARITY_NOTE: &str = "For each feature: the cases generated with
     device with it, those it was removed from, and those that failed with it. A failure counts under every \
     feature of its program. A host toolchain's device is the host.";
 pub(crate) const SUPPORT_NOTE: &str = "What became of each feature's minimal program. A campaign probes \
-    features as it meets them, and offsmith probe tries all.";
+    only the features that it needs to.";
 
 /// A table under its heading.
 pub(crate) struct Table {

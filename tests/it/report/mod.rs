@@ -124,6 +124,7 @@ fn a_report_replaces_only_a_report() {
     assert!(!page.exists() && folder.join("report/index.html").exists());
 
     let own = site.write("site/pages/mine.html", "mine");
+    site.write("site/report.json", r#"{"version": 1}"#);
     assert!(refusal(&site, &["night", "--out", "site"]).contains("something else than a report"));
     assert!(own.exists());
     assert!(refusal(&site, &["site"]).contains("site: this folder holds no campaign and no finding"));
