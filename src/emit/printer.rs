@@ -25,8 +25,8 @@ pub(super) enum Need {
     Reduction(String),
     /// The volatile zero behind opaque values.
     Zero,
-    /// The Fortran subroutine that prints a checksum.
-    Checksum,
+    /// The Fortran subroutine that prints the checksum of an array of this type.
+    Checksum(Scalar),
 }
 
 pub(super) type Needs = BTreeSet<Need>;

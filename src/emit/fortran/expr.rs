@@ -16,6 +16,17 @@ fn kind(ty: Scalar) -> Option<i64> {
     Some(width(ty.part())).filter(|bytes| ty.is_numeric() && *bytes != 4)
 }
 
+pub(super) fn type_name(scalar: Scalar) -> String {
+    let class = match scalar {
+        Scalar::Logical => "logical",
+        Scalar::Char => "character",
+        _ if scalar.is_complex() => "complex",
+        _ if scalar.is_real() => "real",
+        _ => "integer",
+    };
+    kind(scalar).map_or(class.to_owned(), |kind| format!("{class}({kind})"))
+}
+
 fn function<T: ToString>(name: &str, arguments: impl IntoIterator<Item = T>) -> Code {
     Code::primary(format!("{name}({})", list(arguments.into_iter().map(|argument| argument.to_string()))))
 }
@@ -34,19 +45,11 @@ fn literal(ty: Scalar, value: i64) -> Code {
 impl Printer<'_> {
     /// The name of the scalar or record at the bottom of `ty`.
     pub(in crate::emit) fn fortran_type(&self, ty: &Type) -> String {
-        let scalar = match ty {
-            Type::Scalar(scalar) => *scalar,
-            Type::Record(id) => return format!("type({})", self.record_name(*id)),
-            _ => return self.fortran_type(ty.base()),
-        };
-        let class = match scalar {
-            Scalar::Logical => "logical",
-            Scalar::Char => "character",
-            _ if scalar.is_complex() => "complex",
-            _ if scalar.is_real() => "real",
-            _ => "integer",
-        };
-        kind(scalar).map_or(class.to_owned(), |kind| format!("{class}({kind})"))
+        match ty {
+            Type::Scalar(scalar) => type_name(*scalar),
+            Type::Record(id) => format!("type({})", self.record_name(*id)),
+            _ => self.fortran_type(ty.base()),
+        }
     }
 
     pub(in crate::emit) fn fortran_path(&self, path: &Path) -> String {

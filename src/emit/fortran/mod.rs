@@ -11,12 +11,12 @@ pub(super) use sums::has_small_sums;
 use super::{
     Unit,
     printer::{Need, Needs, Printer},
+    routine::width,
     text::{Line, enclose, indent, lines, list, paragraphs},
 };
-use crate::ir::{Digest, Entry, Expr, Indirection, Intent, Placement, ProcId, RecordId, Scope, Type, VarId};
-
-/// The subroutine that prints a checksum; the cases of a batch share it.
-const CHECKSUM: &str = "print_checksum";
+use crate::ir::{
+    Digest, Entry, Expr, Indirection, Intent, Placement, ProcId, RecordId, Scalar, Scope, Type, VarId,
+};
 
 /// Prints one line of output.
 pub(super) fn print(label: &str, value: &str, flushed: bool) -> Vec<Line> {
@@ -24,16 +24,33 @@ pub(super) fn print(label: &str, value: &str, flushed: bool) -> Vec<Line> {
     lines([print].into_iter().chain(flushed.then(|| "flush(6)".to_owned())))
 }
 
-/// The external subroutines that text with these needs calls.
+/// The external subroutines that text with these needs calls; the cases of a batch share them.
 pub(super) fn helpers(needs: &Needs, flushed: bool) -> Vec<Line> {
-    if !needs.contains(&Need::Checksum) {
-        return Vec::new();
-    }
-    let step = format!("h = mod({}*h + values(k), {}_8)", Digest::MULTIPLIER, Digest::MODULUS);
-    let start =
-        ["implicit none", "character(*) :: label", "integer :: n, k", "integer(8) :: values(n), h", "h = 0"];
-    let body = [lines(start), enclose("do k = 1, n", lines([step]), "end do"), print("label", "h", flushed)];
-    enclose(format!("subroutine {CHECKSUM}(label, values, n)"), body.concat(), "end subroutine")
+    paragraphs(needs.iter().filter_map(|need| {
+        let Need::Checksum(ty) = *need else { return None };
+        let step = format!("h = mod({}*h + int(values(k), 8), {}_8)", Digest::MULTIPLIER, Digest::MODULUS);
+        let values = format!("{} :: values(n)", expr::type_name(ty));
+        let start = [
+            "implicit none",
+            "character(*) :: label",
+            "integer :: n, k",
+            &values,
+            "integer(8) :: h",
+            "h = 0",
+        ];
+        let body =
+            [lines(start), enclose("do k = 1, n", lines([step]), "end do"), print("label", "h", flushed)];
+        Some(unit(
+            "subroutine",
+            &format!("{}(label, values, n)", checksum_name(ty)),
+            body.concat(),
+            Vec::new(),
+        ))
+    }))
+}
+
+fn checksum_name(ty: Scalar) -> String {
+    format!("checksum_{}{}", if ty.is_real() { 'r' } else { 'i' }, width(ty))
 }
 
 /// A program unit or procedure, with the procedures that it contains.

@@ -1,6 +1,6 @@
 //! Fortran statements.
 
-use super::{CHECKSUM, expr::binary};
+use super::{checksum_name, expr::binary};
 use crate::{
     emit::{
         elements::{checksum_step, digest_number, fill_value},
@@ -9,8 +9,8 @@ use crate::{
         text::{Line, enclose, indent, lines, list},
     },
     ir::{
-        Argument, Atomic, Bounds, Combiner, Digest, Directive, Expr, Leaf, Loop, LoopForm, Passing, Path,
-        ProcId, Scalar, Scope, Setting, Stmt, StmtKind, VarId,
+        Argument, Atomic, Bounds, Combiner, Digest, Directive, Expr, Extent, Indirection, Leaf, Loop,
+        LoopForm, Passing, Path, ProcId, Scalar, Scope, Setting, Stmt, StmtKind, Type, VarId,
     },
 };
 
@@ -232,9 +232,13 @@ impl Printer<'_> {
         } else if digest == Digest::Sum {
             self.print(&label, &format!("sum({})", whole(ty != Scalar::I32 || !self.has_small_sums)))
         } else if self.has_many_checksums() && count.is_none_or(|count| count <= COPIED_ELEMENTS) {
-            self.need(Need::Checksum);
+            // Converting in place takes a quarter of gfortran's time on a typical case.
+            let is_passed = (ty.is_integer() || ty.is_real()) && self.is_contiguous_whole(path);
+            let (ty, values) =
+                if is_passed { (ty, self.path(path)) } else { (Scalar::I64, self.widened(ty, path)) };
+            self.need(Need::Checksum(ty));
             let count = count.map_or_else(|| format!("size({})", self.path(path)), |count| count.to_string());
-            lines([format!("call {CHECKSUM}('{label}', {}, {count})", whole(true))])
+            lines([format!("call {}('{label}', {values}, {count})", checksum_name(ty))])
         } else {
             let total = Path::from(self.scratch.digest);
             let step =
@@ -242,6 +246,20 @@ impl Printer<'_> {
             let steps = self.fortran_nest(&all.loops, self.assignment(&total, &step));
             [lines([self.assignment(&total, &Expr::int(0))]), steps, self.print(&label, &self.path(&total))]
                 .concat()
+        }
+    }
+
+    /// The elements of `path` as 64-bit integers, in an expression and never as a variable.
+    fn widened(&self, ty: Scalar, path: &Path) -> String {
+        let numbers = self.expr(&digest_number(ty, Expr::read(path.clone()), true));
+        if ty == Scalar::I64 { format!("({numbers})") } else { numbers }
+    }
+
+    /// Whether `path` is a whole array that a call never copies, and so never writes back.
+    fn is_contiguous_whole(&self, path: &Path) -> bool {
+        match self.type_at(path) {
+            Type::Array { dims, .. } => dims.iter().all(|dim| dim.extent != Extent::Assumed),
+            ty => ty.indirection() == Some(Indirection::Allocatable),
         }
     }
 
