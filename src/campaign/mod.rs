@@ -3,6 +3,7 @@
 //! All that a campaign knows is in its folder, so running it again continues it.
 
 mod backlog;
+mod budget;
 mod cluster;
 mod folder;
 mod lock;

@@ -17,8 +17,9 @@ use crate::{
     store::{Cell, Outcome},
 };
 
-/// The seconds per case that a toolchain is taken to need until it is measured.
-const FIRST_PACE: f64 = 0.4;
+/// The seconds per case that a toolchain is taken to need until it is measured. It is high, so that
+/// a short campaign has cells to show even on a slow machine.
+const FIRST_PACE: f64 = 4.0;
 /// Cases are handed out that fit this share of the time left, since unfinished ones are lost.
 const TIME_MARGIN: f64 = 0.7;
 /// In this last share of the time, failures come before new cases.

@@ -11,6 +11,7 @@ use std::{
 use super::{
     Campaign, CampaignError, Summary, Tally,
     backlog::Failure,
+    budget::Budget,
     folder::{Folder, Standing},
     masks::{Mask, Masks},
     progress::Progress,
@@ -54,6 +55,7 @@ pub(super) struct Crew<'a> {
     runner: Runner,
     manifest: Manifest,
     supports: Vec<Support<'a>>,
+    probing: Budget,
     decided_probes: HashSet<(String, String)>,
     state: Mutex<State<'a>>,
     changed: Condvar,
@@ -79,6 +81,7 @@ impl<'a> Crew<'a> {
             campaign,
             runner: runner.with_cancel(cancel),
             manifest: standing.manifest,
+            probing: Budget::new(options.deadline.map(|_| runner.jobs())),
             decided_probes: standing.decided_probes,
             supports: toolchains.iter().map(|toolchain| Support::new(runner, toolchain, catalog)).collect(),
             state: Mutex::new(state),
@@ -190,6 +193,7 @@ impl<'a> Crew<'a> {
             manifest: &self.manifest,
             toolchain,
             support: &self.supports[position],
+            probing: &self.probing,
             masks: self.state().masks.of(&toolchain.name, dialect),
             batch: self.campaign.options.batch,
         }

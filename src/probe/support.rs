@@ -89,6 +89,17 @@ impl<'a> Support<'a> {
             .collect())
     }
 
+    /// Those of [`Support::lacks`] that are known without probing.
+    pub fn known_lacks(&self, case: &Checked) -> Vec<String> {
+        let (dialect, features) = (case.program().dialect, removable(self.catalog, case));
+        let knowledge = lock(&self.knowledge);
+        features
+            .into_iter()
+            .map(|feature| feature.name.clone())
+            .filter(|name| knowledge.lacks(dialect, name))
+            .collect()
+    }
+
     pub(super) fn claims(&self, dialect: Dialect, feature: &Feature) -> bool {
         feature.is_claimed(dialect, self.toolchain.claimed(dialect).unwrap_or(dialect.model().latest()))
     }
