@@ -16,7 +16,7 @@ const SIZES: [u64; 3] = [250_000, 500_000, 1_000_000];
 const REAL_SEEDS: u64 = 10;
 /// One cell in this many is made to fail, and every other failure has a decision.
 const FAILING: u64 = 20;
-const FUZZ: &str = "fuzz --dialect omp-c,acc-c --no-reduce";
+const FUZZ: &str = "fuzz core --dialect omp-c --no-reduce";
 
 fn main() -> ExitCode {
     if let Some(file) = env::var_os(PEAK_FILE) {
