@@ -56,6 +56,7 @@ pub struct Machine {
     pub observations: Vec<NodeId>,
     pub traits: BTreeSet<Trait>,
     pub device_regions: usize,
+    pub longest_region: u64,
 }
 
 impl Machine {
@@ -81,6 +82,7 @@ impl Machine {
             observations: Vec::new(),
             traits: BTreeSet::new(),
             device_regions: 0,
+            longest_region: 0,
         }
     }
 

@@ -36,6 +36,7 @@ pub struct Checked {
     observations: Vec<NodeId>,
     traits: BTreeSet<Trait>,
     device_regions: usize,
+    longest_region: u64,
 }
 
 impl Checked {
@@ -68,6 +69,11 @@ impl Checked {
     pub fn device_regions(&self) -> usize {
         self.device_regions
     }
+
+    /// The most loop iterations, over all levels, in one run of a compute region.
+    pub fn longest_region(&self) -> u64 {
+        self.longest_region
+    }
 }
 
 /// Checks and executes a program.
@@ -86,5 +92,6 @@ pub fn check(program: Program) -> Result<Checked, Refusal> {
         observations: machine.observations,
         traits: machine.traits,
         device_regions: machine.device_regions,
+        longest_region: machine.longest_region,
     })
 }

@@ -43,6 +43,7 @@ impl Machine {
         region.league.into_iter().for_each(|league| self.teams.push(league));
         self.execute(&region.body)?;
         region.league.into_iter().for_each(|_| self.pop_team());
+        self.longest_region = self.longest_region.max(self.iterations);
         if self.iterations >= LARGE {
             self.traits.insert(Trait::Large);
         }

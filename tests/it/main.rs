@@ -3,6 +3,7 @@
 mod batches;
 mod campaign;
 mod cpu_device;
+mod generator;
 mod grammar;
 mod hand_built;
 mod oracle_rules;

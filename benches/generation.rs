@@ -1,0 +1,53 @@
+//! Generation and the oracle, on one core: `cargo bench --bench generation`.
+
+use std::{fs, hint::black_box, process::Command, time::Instant};
+
+use offsmith::{
+    emit,
+    generate::{CaseId, generate},
+    grammar::Catalog,
+    ir::Dialect,
+    oracle::{self, Checked},
+};
+
+fn case(catalog: &Catalog, stratum: &str, dialect: Dialect, seed: u64) -> Checked {
+    generate(catalog, &CaseId { stratum: stratum.into(), dialect, seed }).expect("a built-in stratum has every case")
+}
+
+/// Prints the rate of `program`, which gives the lines that it made.
+fn rate(name: &str, count: u64, mut program: impl FnMut(u64) -> usize) {
+    let start = Instant::now();
+    let lines: usize = (1..=count).map(&mut program).sum();
+    let seconds = start.elapsed().as_secs_f64();
+    println!("{name}: {:.0} programs/s, {:.0} lines/s", count as f64 / seconds, lines as f64 / seconds);
+}
+
+fn peak_memory() -> String {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim().to_owned()
+}
+
+fn main() {
+    let catalog = Catalog::builtin();
+    for stratum in ["core", "all"] {
+        rate(stratum, 1000, |seed| {
+            let case = case(&catalog, stratum, Dialect::ALL[seed as usize % 4], seed);
+            emit::standalone(&case).iter().map(|file| file.text.lines().count()).sum()
+        });
+    }
+    // Csmith leaves a file in the folder that it runs in.
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let csmith = |seed: u64| Command::new("csmith").args(["--seed", &seed.to_string()]).current_dir(&folder).output();
+    match csmith(0) {
+        Ok(_) => rate("csmith", 30, |seed| csmith(seed).map_or(0, |output| output.stdout.split(|byte| *byte == b'\n').count())),
+        Err(_) => println!("csmith: not installed"),
+    }
+
+    let full_size = (1..).map(|seed| case(&catalog, "large", Dialect::AccF, seed)).filter(|case| case.device_regions() == 1 && case.longest_region() >= 9_900_000);
+    for large in full_size.take(5) {
+        let (iterations, start) = (large.longest_region(), Instant::now());
+        black_box(oracle::check(large.into_program())).expect("it passed once");
+        println!("oracle, {iterations} iterations: {:.2} s", start.elapsed().as_secs_f64());
+    }
+    println!("peak memory, generation included: {}", peak_memory());
+}

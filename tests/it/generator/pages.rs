@@ -1,0 +1,116 @@
+//! Published bugs need several ingredients at once. Each test finds a case that has them all.
+
+use offsmith::{
+    generate::generate,
+    grammar::Catalog,
+    ir::{Clause, Dialect, Directive, Expr, Indirection, Leaf, Level, ListKind, Path, Program, Setting, Step, Stmt, StmtKind},
+    oracle::Checked,
+};
+
+use super::case;
+
+const SEEDS: u64 = 20_000;
+
+/// Searches the first seeds, beginning at `start`. That is where a match was last seen, which only
+/// saves time: any seed will do.
+fn assert_generated(stratum: &str, dialect: Dialect, start: u64, has_ingredients: impl Fn(&Checked) -> bool) {
+    let catalog = Catalog::builtin();
+    let found = (start..=SEEDS).chain(1..start).find(|seed| has_ingredients(&generate(&catalog, &case(stratum, dialect, *seed)).unwrap()));
+    eprintln!("{stratum}:{dialect}:{}", found.expect("no case has the ingredients"));
+}
+
+/// Whether statements that the tests accept come in this order.
+fn in_order(program: &Program, tests: &[&dyn Fn(&Stmt) -> bool]) -> bool {
+    let mut statements = program.statements().into_iter();
+    tests.iter().all(|test| statements.any(test))
+}
+
+fn written(stmt: &Stmt, leaf: Leaf) -> Option<&Directive> {
+    stmt.directive().filter(|directive| directive.has(leaf) && !directive.as_routine)
+}
+
+fn lists(stmt: &Stmt, leaf: Leaf, kind: ListKind, item: &Path) -> bool {
+    written(stmt, leaf).is_some_and(|directive| directive.items(kind).any(|listed| listed == item))
+}
+
+fn is_allocatable(program: &Program, path: &Path) -> bool {
+    program.designate(path).is_some_and(|found| found.ty.indirection() == Some(Indirection::Allocatable))
+}
+
+#[test]
+fn an_allocatable_is_read_after_shutdown() {
+    assert_generated("device", Dialect::AccF, 1, |case| {
+        let program = case.program();
+        let reads = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Observe { path, .. } if is_allocatable(program, path));
+        in_order(program, &[&|stmt| written(stmt, Leaf::AccShutdown).is_some(), &reads])
+    });
+}
+
+#[test]
+fn a_member_is_detached_and_then_deleted() {
+    assert_generated("derived", Dialect::AccF, 1, |case| {
+        let program = case.program();
+        let statements = program.statements();
+        let mut detached = statements.iter().filter_map(|stmt| written(stmt, Leaf::AccExitData)).flat_map(|exit| exit.items(ListKind::Detach));
+        detached.any(|member| {
+            let parent = member.prefix(0);
+            matches!(member.steps[..], [Step::Member(_)])
+                && is_allocatable(program, member)
+                && in_order(program, &[
+                    &|stmt| lists(stmt, Leaf::AccEnterData, ListKind::Copyin, &parent),
+                    &|stmt| lists(stmt, Leaf::AccEnterData, ListKind::Copyin, member),
+                    &|stmt| stmt.directive().is_some_and(Directive::offloads),
+                    &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Detach, member),
+                    &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Delete, member),
+                    &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Delete, &parent),
+                ])
+        })
+    });
+}
+
+#[test]
+fn init_is_followed_by_a_default_queue_that_is_used() {
+    assert_generated("device", Dialect::AccF, 1, |case| {
+        in_order(case.program(), &[
+            &|stmt| written(stmt, Leaf::AccInit).is_some_and(|init| init.clauses.is_empty()),
+            &|stmt| written(stmt, Leaf::AccSet).is_some_and(|set| set.setting(Setting::DefaultAsync).is_some()),
+            &|stmt| stmt.directive().is_some_and(|region| region.offloads() && region.clauses.contains(&Clause::Async(None))),
+            &|stmt| written(stmt, Leaf::AccWait).is_some(),
+        ])
+    });
+}
+
+#[test]
+fn a_combined_loop_has_teams_and_a_chunked_distribution() {
+    use Leaf::{Distribute, For, Parallel, Target, Teams};
+    assert_generated("core", Dialect::OmpF, 1, |case| {
+        case.program().statements().iter().filter_map(|stmt| stmt.directive()).any(|directive| {
+            let chunked = |clause: &Clause| matches!(clause, Clause::Hint(hint) if hint.text.starts_with("dist_schedule(static,"));
+            directive.leaves == [Target, Teams, Distribute, Parallel, For]
+                && matches!(directive.setting(Setting::NumTeams), Some(Expr::Literal(_, 2..)))
+                && directive.clauses.iter().any(chunked)
+                && directive.items(ListKind::MapFrom).next().is_some()
+        })
+    });
+}
+
+#[test]
+fn ten_million_iterations_are_reduced_over_gangs_workers_and_an_inner_vector() {
+    assert_generated("large", Dialect::AccF, 1, |case| {
+        let reduced = |directive: &Directive| -> Vec<Path> {
+            let reductions = directive.clauses.iter().filter(|clause| matches!(clause, Clause::Reduction { .. }));
+            reductions.flat_map(Clause::items).cloned().collect()
+        };
+        let nests = |stmt: &&Stmt| {
+            let Some(outer) = written(stmt, Leaf::AccLoop) else { return false };
+            let mut inner_reduces = false;
+            stmt.walk(&mut |inner| {
+                let vector = written(inner, Leaf::AccLoop).filter(|inner| inner.has_level(Level::Vector) && *inner != outer);
+                inner_reduces |= vector.is_some_and(|inner| reduced(inner).iter().any(|item| reduced(outer).contains(item)));
+            });
+            inner_reduces && outer.has_level(Level::Gang) && outer.has_level(Level::Worker) && outer.clauses.contains(&Clause::Collapse(2))
+        };
+        let regions = case.program().statements().iter().filter(|stmt| stmt.directive().is_some_and(Directive::offloads)).count();
+        regions == 1 && case.longest_region() >= 9_900_000 && case.program().statements().iter().any(nests)
+    });
+}
