@@ -11,7 +11,8 @@ use offsmith::{
 };
 
 fn case(catalog: &Catalog, stratum: &str, dialect: Dialect, seed: u64) -> Checked {
-    generate(catalog, &CaseId { stratum: stratum.into(), dialect, seed }).expect("a built-in stratum has every case")
+    generate(catalog, &CaseId { stratum: stratum.into(), dialect, seed })
+        .expect("a built-in stratum has every case")
 }
 
 /// Prints the rate of `program`, which gives the lines that it made.
@@ -37,13 +38,18 @@ fn main() {
     }
     // Csmith leaves a file in the folder that it runs in.
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let csmith = |seed: u64| Command::new("csmith").args(["--seed", &seed.to_string()]).current_dir(&folder).output();
+    let csmith =
+        |seed: u64| Command::new("csmith").args(["--seed", &seed.to_string()]).current_dir(&folder).output();
     match csmith(0) {
-        Ok(_) => rate("csmith", 30, |seed| csmith(seed).map_or(0, |output| output.stdout.split(|byte| *byte == b'\n').count())),
+        Ok(_) => rate("csmith", 30, |seed| {
+            csmith(seed).map_or(0, |output| output.stdout.split(|byte| *byte == b'\n').count())
+        }),
         Err(_) => println!("csmith: not installed"),
     }
 
-    let full_size = (1..).map(|seed| case(&catalog, "large", Dialect::AccF, seed)).filter(|case| case.device_regions() == 1 && case.longest_region() >= 9_900_000);
+    let full_size = (1..)
+        .map(|seed| case(&catalog, "large", Dialect::AccF, seed))
+        .filter(|case| case.device_regions() == 1 && case.longest_region() >= 9_900_000);
     for large in full_size.take(5) {
         let (iterations, start) = (large.longest_region(), Instant::now());
         black_box(oracle::check(large.into_program())).expect("it passed once");

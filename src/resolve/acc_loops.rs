@@ -58,6 +58,8 @@ impl Resolver<'_> {
             .collect();
         let sized = directive.clauses.iter().any(|clause| matches!(clause, Clause::Level(_, Some(_))));
         Rule::ClauseItem.require(!sized || (kernels && !device.sized && !orphaned))?;
+        // Early versions let `auto` exclude a level, and compilers still read it so.
+        Rule::ClauseConflict.require(named.is_empty() || !directive.has_flag(Flag::Auto))?;
         let level = |team| ShareLevel { team, privates: Vec::new() };
         if directive.has_level(Level::Seq) {
             return Rule::ClauseConflict

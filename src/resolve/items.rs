@@ -50,6 +50,9 @@ impl Resolver<'_> {
             let motion = matches!(kind, ListKind::UpdateDevice | ListKind::UpdateHost);
             for path in paths {
                 Rule::ClauseConflict.require(!seen.contains(&path))?;
+                // OpenACC gives clauses no order, so nothing says that a parent arrives before its member's target.
+                let nested = seen.iter().any(|other| leads_to(other, path) || leads_to(path, other));
+                Rule::Attachment.require(self.is_openmp() || motion || !nested)?;
                 seen.push(path);
                 if action.from {
                     self.check_writable(path.var)?;
@@ -74,10 +77,11 @@ impl Resolver<'_> {
         let variable = self.variable(path.var)?;
         let optional = matches!(variable.scope, Scope::Dummy(_, passing) if passing.optional);
         // Fortran's routines take intrinsic types, and could be handed a packed temporary.
-        let whole = self
-            .program
-            .designate(path)
-            .is_some_and(|d| d.section_rank == 0 && !super::calls::is_assumed_shape(d.ty));
+        let whole = self.program.designate(path).is_some_and(|d| {
+            d.section_rank == 0
+                && !super::calls::is_assumed_shape(d.ty)
+                && d.ty.indirection() != Some(Indirection::Pointer)
+        });
         let intrinsic = self.program.data_of(path).is_some_and(|(element, _)| element.scalar().is_some());
         Rule::ClauseItem
             .require(!optional && (!self.is_fortran() || action.pointer_only || (whole && intrinsic)))
@@ -225,4 +229,17 @@ impl Resolver<'_> {
             record.fields.iter().any(|field| earlier(&field.ty) && self.has_mapper(&field.ty))
         })
     }
+}
+
+/// Whether `inner` is a member or pointee of something in `outer`.
+fn leads_to(outer: &Path, inner: &Path) -> bool {
+    let section = matches!(outer.steps.last(), Some(Step::Select(subscripts)) if subscripts.iter().any(|s| !matches!(s, Subscript::At(_))));
+    let stem = &outer.steps[..outer.steps.len() - usize::from(section)];
+    outer.var == inner.var
+        && inner.steps.len() > outer.steps.len()
+        && inner.steps.starts_with(stem)
+        && inner.steps[stem.len()..]
+            .iter()
+            .enumerate()
+            .any(|(at, step)| at > 0 || matches!(step, Step::Member(_)))
 }

@@ -89,6 +89,7 @@ impl Generator<'_> {
         let data = self.data_to_map()?;
         let mut clauses = Vec::new();
         let mut kept_in: Vec<Datum> = Vec::new();
+        let mut below: Vec<Vec<Clause>> = Vec::new();
         for item in self.plan(&data) {
             let (copy_in, copy_out) =
                 (item.data.is_empty() || self.choices.chance(65), self.choices.chance(65));
@@ -97,7 +98,14 @@ impl Generator<'_> {
             {
                 kept_in.extend(item.data);
             }
-            clauses.push(clause);
+            // In OpenACC what a pointer leads to needs a construct inside its parent's.
+            match item.level.checked_sub(1).filter(|_| !self.is_openmp()) {
+                Some(depth) => {
+                    below.resize(below.len().max(depth + 1), Vec::new());
+                    below[depth].push(clause);
+                }
+                None => clauses.push(clause),
+            }
         }
         if self.choices.wants(Setting::If, 6) {
             clauses.push(self.if_clause(true)?);
@@ -106,7 +114,8 @@ impl Generator<'_> {
             clauses.push(Clause::Flag(Flag::DefaultPresent));
         }
         clauses.extend(self.device_clause());
-        let queued = clauses.iter().all(|clause| !matches!(clause, Clause::Setting(..)))
+        let queued = below.is_empty()
+            && clauses.iter().all(|clause| !matches!(clause, Clause::Setting(..)))
             && self.choices.on(Trait::Async)
             && self.choices.wants(Trait::AsyncData, 20);
         if queued {
@@ -122,17 +131,29 @@ impl Generator<'_> {
             .iter()
             .find(|datum| datum.is_writable() && !kept_in.iter().any(|kept| kept.is(datum)))
             .cloned();
-        self.enclose(StmtKind::Construct { directive, body: Block::new() }, |g| {
+        let nest: Vec<Directive> = [directive]
+            .into_iter()
+            .chain(below.into_iter().map(|clauses| Directive::new([Leaf::AccData], clauses)))
+            .collect();
+        self.enclose_all(&nest, &mut |g| {
             // What is not copied back is mostly left unwritten, so that results are not lost.
             let restricted: Vec<Datum> =
                 kept_in.iter().filter(|datum| datum.access == Access::Any).cloned().collect();
             g.set_access(&restricted, Access::ReadOnly);
-            g.inner_steps(anchor)?;
+            g.inner_steps(anchor.clone())?;
             g.set_access(&restricted, Access::Any);
             g.end_lifetimes()?;
             if queued { Ok(()) } else { g.wait_all() }
         })?;
         data.iter().try_for_each(|datum| self.observe(datum))
+    }
+
+    /// Emits constructs inside each other, around what `write` emits.
+    fn enclose_all(&mut self, nest: &[Directive], write: &mut dyn FnMut(&mut Self) -> Step) -> Step {
+        let Some((outermost, inner)) = nest.split_first() else { return write(self) };
+        self.enclose(StmtKind::Construct { directive: outermost.clone(), body: Block::new() }, |g| {
+            g.enclose_all(inner, write)
+        })
     }
 
     fn set_access(&mut self, data: &[Datum], access: Access) {
@@ -163,7 +184,7 @@ impl Generator<'_> {
         use ListKind::{Copyin, Create, MapAlloc, MapTo};
         let items = self.plan(data);
         let before: Vec<Survey> = items.iter().filter_map(|item| self.survey_path(&item.path)).collect();
-        let by_level = self.choices.chance(60);
+        let by_level = !self.is_openmp() || self.choices.chance(60);
         let (leaf, [to, neither]) = if self.is_openmp() {
             (Leaf::TargetEnterData, [MapTo, MapAlloc])
         } else {

@@ -45,13 +45,24 @@ impl Generator<'_> {
         let emitted = [true, true, false].into_iter().find_map(|bold| {
             self.attempt(|g| {
                 let mut directive = directive.clone();
-                g.add_data_clauses(&mut directive, &uses, bold)?;
+                let around = g.add_data_clauses(&mut directive, &uses, bold)?;
                 if bold {
                     g.add_options(&mut directive)?;
                 }
                 let touched: Vec<(Datum, bool)> =
                     uses.iter().map(|used| (used.datum.clone(), used.written)).collect();
-                g.emit_ordered(directive, body.clone(), &touched)
+                if around.is_empty() {
+                    return g.emit_ordered(directive, body.clone(), &touched);
+                }
+                g.wait_all()?;
+                let mut nest = StmtKind::Construct { directive, body: body.clone() };
+                for clauses in around.into_iter().rev() {
+                    nest = StmtKind::Construct {
+                        directive: Directive::new([Leaf::AccData], g.arrange(clauses)),
+                        body: vec![g.stmt(nest)],
+                    };
+                }
+                g.emit(nest)
             })
         });
         emitted.ok_or(Setback::Unfit)?;
@@ -134,7 +145,13 @@ impl Generator<'_> {
     }
 
     /// Gives each variable a clause, or leaves it to the implicit rules where they do what it needs.
-    fn add_data_clauses(&mut self, directive: &mut Directive, uses: &[Use], bold: bool) -> Step {
+    /// The result is the clauses of the `data` constructs that OpenACC needs around it for a deep copy.
+    fn add_data_clauses(
+        &mut self,
+        directive: &mut Directive,
+        uses: &[Use],
+        bold: bool,
+    ) -> Step<Vec<Vec<Clause>>> {
         let default = if bold { self.draw_default(uses) } else { None };
         let listed = |directive: &Directive, var: VarId, wanted: &dyn Fn(&Clause) -> bool| {
             directive
@@ -200,19 +217,28 @@ impl Generator<'_> {
         }
 
         let data: Vec<Datum> = explicit.iter().map(|used| used.datum.clone()).collect();
-        for item in self.plan(&data) {
+        let items = self.plan(&data);
+        let mut around: Vec<Vec<Clause>> = Vec::new();
+        for item in &items {
             let own = || explicit.iter().filter(|used| item.data.iter().any(|datum| datum.is(&used.datum)));
             let keeps_others = own().any(|used| used.role == Role::Private);
             let (copy_in, copy_out) =
                 (own().any(|used| used.needs_values) || keeps_others, own().any(|used| used.written));
-            directive.clauses.push(self.structured_clause(
-                &item,
-                copy_in || (item.data.is_empty() && !bold),
-                copy_out,
-            ));
+            let clause = self.structured_clause(item, copy_in || (item.data.is_empty() && !bold), copy_out);
+            if self.is_openmp()
+                || items.iter().all(|other| other.path.var != item.path.var || other.level == 0)
+            {
+                directive.clauses.push(clause);
+                continue;
+            }
+            around.resize(around.len().max(item.level + 1), Vec::new());
+            around[item.level].push(clause);
+            if item.level == 0 && (!bold || self.choices.wants(ListKind::Present, 50)) {
+                directive.clauses.push(item.clause(ListKind::Present, Vec::new()));
+            }
         }
         directive.clauses.extend(default);
-        Ok(())
+        Ok(around)
     }
 
     /// Whether a private copy of the host's value will do.

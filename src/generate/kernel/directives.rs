@@ -324,7 +324,7 @@ impl Kernel<'_, '_> {
             }
             if choices.wants(Flag::Independent, if kernels { 50 } else { 12 }) {
                 clauses.push(Clause::Flag(Flag::Independent));
-            } else if !outer.redundant && choices.wants(Flag::Auto, 12) {
+            } else if !outer.redundant && levels.is_empty() && choices.wants(Flag::Auto, 35) {
                 clauses.push(Clause::Flag(Flag::Auto));
             }
             site = Site {

@@ -37,7 +37,9 @@ static POPULATIONS: LazyLock<BTreeMap<(String, Dialect), Population>> = LazyLock
     let populate = |(stratum, dialect): (String, Dialect)| {
         let mut statistics = Statistics::default();
         let seeds = if stratum == "core" { 150 } else { 60 };
-        let cases = (1..=seeds).map(|seed| generate_counted(&catalog, &case(&stratum, dialect, seed), &mut statistics).unwrap()).collect();
+        let cases = (1..=seeds)
+            .map(|seed| generate_counted(&catalog, &case(&stratum, dialect, seed), &mut statistics).unwrap())
+            .collect();
         ((stratum, dialect), Population { cases, statistics })
     };
     strata.flat_map(|stratum| Dialect::ALL.map(|dialect| (stratum.clone(), dialect))).map(populate).collect()
@@ -72,7 +74,10 @@ fn a_case_is_the_same_bytes_on_any_thread() {
     Dialect::ALL.into_par_iter().for_each(|dialect| {
         for (seed, known) in (1..=10).zip(&POPULATIONS[&("all".into(), dialect)].cases) {
             let again = generate(&catalog, &case("ALL", dialect, seed)).unwrap();
-            assert_eq!((emit::standalone(&again), again.expected()), (emit::standalone(known), known.expected()));
+            assert_eq!(
+                (emit::standalone(&again), again.expected()),
+                (emit::standalone(known), known.expected())
+            );
         }
     });
 }
@@ -89,15 +94,23 @@ fn a_stored_tree_gives_the_same_output() {
 #[test]
 fn a_version_cap_keeps_later_features_out() {
     let site = Site::new();
-    site.write("strata/old.toml", "version = 1\ninclude = [\"all\"]\ncaps = { openmp = \"4.5\", openacc = \"2.6\" }\n");
+    site.write(
+        "strata/old.toml",
+        "version = 1\ninclude = [\"all\"]\ncaps = { openmp = \"4.5\", openacc = \"2.6\" }\n",
+    );
     let catalog = Catalog::load(&[site.path().to_owned()]).unwrap();
-    for (dialect, cap) in [(Dialect::OmpF, (4, 5)), (Dialect::OmpC, (4, 5)), (Dialect::AccF, (2, 6)), (Dialect::AccC, (2, 6))] {
+    for (dialect, cap) in
+        [(Dialect::OmpF, (4, 5)), (Dialect::OmpC, (4, 5)), (Dialect::AccF, (2, 6)), (Dialect::AccC, (2, 6))]
+    {
         for seed in 1..=20 {
             let old = generate(&catalog, &case("old", dialect, seed)).unwrap();
             let cap = Version::new(cap.0, cap.1);
             assert_eq!(old.program().version, cap);
             for name in catalog.features(old.program(), old.traits()) {
-                assert!(catalog.feature(&name).unwrap().since(dialect).is_none_or(|since| since <= cap), "{name}");
+                assert!(
+                    catalog.feature(&name).unwrap().since(dialect).is_none_or(|since| since <= cap),
+                    "{name}"
+                );
             }
         }
     }

@@ -6,7 +6,10 @@ use std::collections::BTreeSet;
 use offsmith::{
     generate::generate,
     grammar::{self, Catalog, Use},
-    ir::{Block, Clause, Dialect, Flag, Implicit, Leaf, ListKind, Meaning, Modifier, NodeId, Program, Setting, Stmt, StmtKind, Trait, VarId},
+    ir::{
+        Block, Clause, Dialect, Flag, Implicit, Leaf, ListKind, Meaning, Modifier, NodeId, Program, Setting,
+        Stmt, StmtKind, Trait, VarId,
+    },
     oracle::{self, Checked, Rule},
 };
 use rayon::prelude::*;
@@ -35,18 +38,30 @@ enum Fault {
 fn fault(found: &Use) -> Fault {
     use ListKind::*;
     match found.meaning {
-        _ if found.node.is_none() => if found.var.is_some() { Fault::LostWrites } else { Fault::LostStatement },
+        _ if found.node.is_none() => {
+            if found.var.is_some() {
+                Fault::LostWrites
+            } else {
+                Fault::LostStatement
+            }
+        }
         Meaning::List(kind @ (MapTo | MapFrom)) => Fault::Clause(kind, Some(MapAlloc)),
         Meaning::List(kind @ (Copyin | Copyout)) => Fault::Clause(kind, Some(Create)),
-        Meaning::List(kind @ (MapTofrom | MapAlloc)) => Fault::Clause(kind, Some(if kind == MapAlloc { MapFrom } else { MapTo })),
-        Meaning::List(kind @ (Copy | Create)) => Fault::Clause(kind, Some(if kind == Copy { Copyin } else { Copyout })),
+        Meaning::List(kind @ (MapTofrom | MapAlloc)) => {
+            Fault::Clause(kind, Some(if kind == MapAlloc { MapFrom } else { MapTo }))
+        }
+        Meaning::List(kind @ (Copy | Create)) => {
+            Fault::Clause(kind, Some(if kind == Copy { Copyin } else { Copyout }))
+        }
         Meaning::List(kind @ (Firstprivate | Lastprivate)) => Fault::Clause(kind, Some(Private)),
         Meaning::List(kind @ (Private | DependIn | DependOut | DependInout)) => Fault::Clause(kind, None),
         Meaning::List(kind @ (IsDevicePtr | HasDeviceAddr | Deviceptr)) => Fault::Clause(kind, Some(Private)),
         Meaning::Modifier(modifier @ (Modifier::Always | Modifier::Zero)) => Fault::Modifier(modifier),
         Meaning::Flag(flag @ (Flag::IfPresent | Flag::Finalize)) => Fault::Flag(flag),
         Meaning::Reduction(_) => Fault::LostReduction,
-        Meaning::Defaultmap(Implicit::Tofrom | Implicit::To | Implicit::From) => Fault::Defaultmap(Implicit::Alloc),
+        Meaning::Defaultmap(Implicit::Tofrom | Implicit::To | Implicit::From) => {
+            Fault::Defaultmap(Implicit::Alloc)
+        }
         Meaning::Setting(Setting::If) => Fault::InvertedIf,
         Meaning::Construct(Leaf::TargetEnterData | Leaf::AccEnterData) => Fault::Twice,
         _ => Fault::LostStatement,
@@ -58,9 +73,13 @@ fn change_blocks(block: &mut Block, on_device: bool, change: &mut impl FnMut(&mu
     for stmt in block {
         let on_device = on_device || stmt.directive().is_some_and(|directive| directive.offloads());
         match &mut stmt.kind {
-            StmtKind::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|block| change_blocks(block, on_device, change)),
+            StmtKind::If { then, otherwise, .. } => {
+                [then, otherwise].into_iter().for_each(|block| change_blocks(block, on_device, change))
+            }
             StmtKind::Loop(inner) => change_blocks(&mut inner.body, on_device, change),
-            StmtKind::Construct { body, .. } | StmtKind::Scope { body, .. } | StmtKind::Associate { body, .. } => change_blocks(body, on_device, change),
+            StmtKind::Construct { body, .. }
+            | StmtKind::Scope { body, .. }
+            | StmtKind::Associate { body, .. } => change_blocks(body, on_device, change),
             _ => {}
         }
     }
@@ -74,14 +93,18 @@ fn break_clauses(clauses: &mut Vec<Clause>, fault: Fault, var: Option<VarId>) {
                 let taken: Vec<_> = items.extract_if(.., |item| Some(item.var) == var).collect();
                 added.extend(to.map(|kind| Clause::list(kind, taken)));
             }
-            (Fault::Modifier(lost), Clause::List { modifiers, .. }) => modifiers.retain(|modifier| *modifier != lost),
+            (Fault::Modifier(lost), Clause::List { modifiers, .. }) => {
+                modifiers.retain(|modifier| *modifier != lost)
+            }
             (Fault::LostReduction, Clause::Reduction { items, .. }) => {
-                let taken: Vec<_> = items.extract_if(.., |item| Some(item.var) == var).map(|item| item.prefix(0)).collect();
+                let taken: Vec<_> =
+                    items.extract_if(.., |item| Some(item.var) == var).map(|item| item.prefix(0)).collect();
                 added.push(Clause::list(ListKind::Private, taken));
             }
             (Fault::Defaultmap(to), Clause::Defaultmap(behaviour, _)) => *behaviour = to,
             (Fault::InvertedIf, Clause::Setting(Setting::If, condition)) => {
-                *condition = offsmith::ir::Expr::Unary(offsmith::ir::UnaryOp::Not, Box::new(condition.clone()));
+                *condition =
+                    offsmith::ir::Expr::Unary(offsmith::ir::UnaryOp::Not, Box::new(condition.clone()));
             }
             _ => {}
         }
@@ -96,7 +119,8 @@ fn break_clauses(clauses: &mut Vec<Clause>, fault: Fault, var: Option<VarId>) {
 
 fn broken(program: &Program, fault: Fault, node: Option<NodeId>, var: Option<VarId>) -> Program {
     let mut program = program.clone();
-    let mut change = |block: &mut Block, on_device: bool| match fault {
+    let mut change = |block: &mut Block, on_device: bool| {
+        match fault {
         Fault::LostWrites => block.retain(|stmt| {
             !(on_device && matches!(&stmt.kind, StmtKind::Assign { target, .. } | StmtKind::Accumulate { target, .. } if Some(target.var) == var))
         }),
@@ -112,6 +136,7 @@ fn broken(program: &Program, fault: Fault, node: Option<NodeId>, var: Option<Var
                 _ => {}
             }
         }
+    }
     };
     change_blocks(&mut program.body, false, &mut change);
     for procedure in program.procedures.values_mut() {
@@ -124,10 +149,24 @@ fn broken(program: &Program, fault: Fault, node: Option<NodeId>, var: Option<Var
 fn shows(case: &Checked, broken: Program) -> bool {
     use Rule::*;
     match oracle::check(broken) {
-        Ok(other) => other.expected() != case.expected() || other.traits().contains(&Trait::SeparateMemory) > case.traits().contains(&Trait::SeparateMemory),
+        Ok(other) => {
+            other.expected() != case.expected()
+                || other.traits().contains(&Trait::SeparateMemory)
+                    > case.traits().contains(&Trait::SeparateMemory)
+        }
         Err(refusal) => matches!(
             refusal.rule,
-            UndefinedRead | StaleRead | Race | RedundantWrite | ScheduleDependent | Unmapped | NotPresent | Attachment | StillMapped | Allocation | Unordered
+            UndefinedRead
+                | StaleRead
+                | Race
+                | RedundantWrite
+                | ScheduleDependent
+                | Unmapped
+                | NotPresent
+                | Attachment
+                | StillMapped
+                | Allocation
+                | Unordered
         ),
     }
 }
@@ -136,7 +175,11 @@ fn shows(case: &Checked, broken: Program) -> bool {
 fn reveal(catalog: &Catalog, case: &Checked, hidden: &mut BTreeSet<String>) {
     let (program, dialect) = (case.program(), case.program().dialect);
     for found in grammar::uses(program) {
-        let Some(feature) = catalog.feature_of(dialect, &found).filter(|feature| hidden.contains(&feature.name)) else { continue };
+        let Some(feature) =
+            catalog.feature_of(dialect, &found).filter(|feature| hidden.contains(&feature.name))
+        else {
+            continue;
+        };
         if shows(case, broken(program, fault(&found), found.node, found.var)) {
             hidden.remove(&feature.name);
         }
@@ -145,10 +188,13 @@ fn reveal(catalog: &Catalog, case: &Checked, hidden: &mut BTreeSet<String>) {
     for feature in case.traits().iter().filter_map(|shown| catalog.meaning(dialect, Meaning::Trait(*shown))) {
         let matters = |stmt: &&Stmt| {
             let without = broken(program, Fault::LostStatement, Some(stmt.id), None);
-            let lost = oracle::check(without.clone()).map_or(true, |other| other.traits().len() < case.traits().len());
+            let lost = oracle::check(without.clone())
+                .map_or(true, |other| other.traits().len() < case.traits().len());
             lost && shows(case, without)
         };
-        if hidden.contains(&feature.name) && program.statements().iter().filter(|stmt| stmt.directive().is_some()).any(matters) {
+        if hidden.contains(&feature.name)
+            && program.statements().iter().filter(|stmt| stmt.directive().is_some()).any(matters)
+        {
             hidden.remove(&feature.name);
         }
     }
@@ -157,19 +203,33 @@ fn reveal(catalog: &Catalog, case: &Checked, hidden: &mut BTreeSet<String>) {
 #[test]
 fn every_feature_can_change_some_output() {
     let (catalog, populations) = (Catalog::builtin(), &*POPULATIONS);
-    let hidden: Vec<(Dialect, BTreeSet<String>)> = Dialect::ALL.into_par_iter().map(|dialect| {
-        let menu = catalog.menu(catalog.stratum("all").unwrap(), dialect);
-        let mut hidden: BTreeSet<String> = menu.entries().map(|(feature, _)| feature.name.clone()).collect();
-        for (_, population) in populations.iter().filter(|((_, own), _)| *own == dialect) {
-            population.cases.iter().for_each(|case| reveal(&catalog, case, &mut hidden));
-        }
-        // The rarest need more cases, from the strata that favour them.
-        for seed in 61..600 {
-            let favours = |name: &String| catalog.strata().iter().find(|stratum| catalog.menu(stratum, dialect).is_focus(catalog.feature(name).unwrap()));
-            let Some(stratum) = hidden.iter().nth(seed as usize % hidden.len().max(1)).map(|name| favours(name).map_or("all", |stratum| &stratum.name)) else { break };
-            reveal(&catalog, &generate(&catalog, &case(stratum, dialect, seed)).unwrap(), &mut hidden);
-        }
-        (dialect, hidden)
-    }).collect();
+    let hidden: Vec<(Dialect, BTreeSet<String>)> = Dialect::ALL
+        .into_par_iter()
+        .map(|dialect| {
+            let menu = catalog.menu(catalog.stratum("all").unwrap(), dialect);
+            let mut hidden: BTreeSet<String> =
+                menu.entries().map(|(feature, _)| feature.name.clone()).collect();
+            for (_, population) in populations.iter().filter(|((_, own), _)| *own == dialect) {
+                population.cases.iter().for_each(|case| reveal(&catalog, case, &mut hidden));
+            }
+            // The rarest need more cases, from the strata that favour them.
+            for seed in 61..600 {
+                let favours = |name: &String| {
+                    catalog.strata().iter().find(|stratum| {
+                        catalog.menu(stratum, dialect).is_focus(catalog.feature(name).unwrap())
+                    })
+                };
+                let Some(stratum) = hidden
+                    .iter()
+                    .nth(seed as usize % hidden.len().max(1))
+                    .map(|name| favours(name).map_or("all", |stratum| &stratum.name))
+                else {
+                    break;
+                };
+                reveal(&catalog, &generate(&catalog, &case(stratum, dialect, seed)).unwrap(), &mut hidden);
+            }
+            (dialect, hidden)
+        })
+        .collect();
     assert!(hidden.iter().all(|(_, hidden)| hidden.is_empty()), "{hidden:?}");
 }

@@ -3,7 +3,10 @@
 use offsmith::{
     generate::generate,
     grammar::Catalog,
-    ir::{Clause, Dialect, Directive, Expr, Indirection, Leaf, Level, ListKind, Path, Program, Setting, Step, Stmt, StmtKind},
+    ir::{
+        Clause, Dialect, Directive, Expr, Indirection, Leaf, Level, ListKind, Path, Program, Setting, Step,
+        Stmt, StmtKind,
+    },
     oracle::Checked,
 };
 
@@ -15,7 +18,9 @@ const SEEDS: u64 = 20_000;
 /// saves time: any seed will do.
 fn assert_generated(stratum: &str, dialect: Dialect, start: u64, has_ingredients: impl Fn(&Checked) -> bool) {
     let catalog = Catalog::builtin();
-    let found = (start..=SEEDS).chain(1..start).find(|seed| has_ingredients(&generate(&catalog, &case(stratum, dialect, *seed)).unwrap()));
+    let found = (start..=SEEDS)
+        .chain(1..start)
+        .find(|seed| has_ingredients(&generate(&catalog, &case(stratum, dialect, *seed)).unwrap()));
     eprintln!("{stratum}:{dialect}:{}", found.expect("no case has the ingredients"));
 }
 
@@ -51,19 +56,25 @@ fn a_member_is_detached_and_then_deleted() {
     assert_generated("derived", Dialect::AccF, 1, |case| {
         let program = case.program();
         let statements = program.statements();
-        let mut detached = statements.iter().filter_map(|stmt| written(stmt, Leaf::AccExitData)).flat_map(|exit| exit.items(ListKind::Detach));
+        let mut detached = statements
+            .iter()
+            .filter_map(|stmt| written(stmt, Leaf::AccExitData))
+            .flat_map(|exit| exit.items(ListKind::Detach));
         detached.any(|member| {
             let parent = member.prefix(0);
             matches!(member.steps[..], [Step::Member(_)])
                 && is_allocatable(program, member)
-                && in_order(program, &[
-                    &|stmt| lists(stmt, Leaf::AccEnterData, ListKind::Copyin, &parent),
-                    &|stmt| lists(stmt, Leaf::AccEnterData, ListKind::Copyin, member),
-                    &|stmt| stmt.directive().is_some_and(Directive::offloads),
-                    &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Detach, member),
-                    &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Delete, member),
-                    &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Delete, &parent),
-                ])
+                && in_order(
+                    program,
+                    &[
+                        &|stmt| lists(stmt, Leaf::AccEnterData, ListKind::Copyin, &parent),
+                        &|stmt| lists(stmt, Leaf::AccEnterData, ListKind::Copyin, member),
+                        &|stmt| stmt.directive().is_some_and(Directive::offloads),
+                        &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Detach, member),
+                        &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Delete, member),
+                        &|stmt| lists(stmt, Leaf::AccExitData, ListKind::Delete, &parent),
+                    ],
+                )
         })
     });
 }
@@ -71,12 +82,22 @@ fn a_member_is_detached_and_then_deleted() {
 #[test]
 fn init_is_followed_by_a_default_queue_that_is_used() {
     assert_generated("device", Dialect::AccF, 1, |case| {
-        in_order(case.program(), &[
-            &|stmt| written(stmt, Leaf::AccInit).is_some_and(|init| init.clauses.is_empty()),
-            &|stmt| written(stmt, Leaf::AccSet).is_some_and(|set| set.setting(Setting::DefaultAsync).is_some()),
-            &|stmt| stmt.directive().is_some_and(|region| region.offloads() && region.clauses.contains(&Clause::Async(None))),
-            &|stmt| written(stmt, Leaf::AccWait).is_some(),
-        ])
+        in_order(
+            case.program(),
+            &[
+                &|stmt| written(stmt, Leaf::AccInit).is_some_and(|init| init.clauses.is_empty()),
+                &|stmt| {
+                    written(stmt, Leaf::AccSet)
+                        .is_some_and(|set| set.setting(Setting::DefaultAsync).is_some())
+                },
+                &|stmt| {
+                    stmt.directive().is_some_and(|region| {
+                        region.offloads() && region.clauses.contains(&Clause::Async(None))
+                    })
+                },
+                &|stmt| written(stmt, Leaf::AccWait).is_some(),
+            ],
+        )
     });
 }
 
@@ -98,19 +119,30 @@ fn a_combined_loop_has_teams_and_a_chunked_distribution() {
 fn ten_million_iterations_are_reduced_over_gangs_workers_and_an_inner_vector() {
     assert_generated("large", Dialect::AccF, 1, |case| {
         let reduced = |directive: &Directive| -> Vec<Path> {
-            let reductions = directive.clauses.iter().filter(|clause| matches!(clause, Clause::Reduction { .. }));
+            let reductions =
+                directive.clauses.iter().filter(|clause| matches!(clause, Clause::Reduction { .. }));
             reductions.flat_map(Clause::items).cloned().collect()
         };
         let nests = |stmt: &&Stmt| {
             let Some(outer) = written(stmt, Leaf::AccLoop) else { return false };
             let mut inner_reduces = false;
             stmt.walk(&mut |inner| {
-                let vector = written(inner, Leaf::AccLoop).filter(|inner| inner.has_level(Level::Vector) && *inner != outer);
-                inner_reduces |= vector.is_some_and(|inner| reduced(inner).iter().any(|item| reduced(outer).contains(item)));
+                let vector = written(inner, Leaf::AccLoop)
+                    .filter(|inner| inner.has_level(Level::Vector) && *inner != outer);
+                inner_reduces |= vector
+                    .is_some_and(|inner| reduced(inner).iter().any(|item| reduced(outer).contains(item)));
             });
-            inner_reduces && outer.has_level(Level::Gang) && outer.has_level(Level::Worker) && outer.clauses.contains(&Clause::Collapse(2))
+            inner_reduces
+                && outer.has_level(Level::Gang)
+                && outer.has_level(Level::Worker)
+                && outer.clauses.contains(&Clause::Collapse(2))
         };
-        let regions = case.program().statements().iter().filter(|stmt| stmt.directive().is_some_and(Directive::offloads)).count();
+        let regions = case
+            .program()
+            .statements()
+            .iter()
+            .filter(|stmt| stmt.directive().is_some_and(Directive::offloads))
+            .count();
         regions == 1 && case.longest_region() >= 9_900_000 && case.program().statements().iter().any(nests)
     });
 }

@@ -33,11 +33,23 @@ fn assert_clean(cases: &[&Checked], dialect: Dialect) {
     assert!(built.status.success(), "{dialect}: {}", String::from_utf8_lossy(&built.stderr));
 
     // A program need not free what it allocates.
-    let ran = Command::new(site.path().join("a.out")).env("ASAN_OPTIONS", "detect_leaks=0").env("OMP_WAIT_POLICY", "passive").output().unwrap();
-    assert_eq!((ran.status.code(), String::from_utf8_lossy(&ran.stderr).as_ref()), (Some(0), ""), "{dialect}");
+    let ran = Command::new(site.path().join("a.out"))
+        .env("ASAN_OPTIONS", "detect_leaks=0")
+        .env("OMP_WAIT_POLICY", "passive")
+        .output()
+        .unwrap();
+    assert_eq!(
+        (ran.status.code(), String::from_utf8_lossy(&ran.stderr).as_ref()),
+        (Some(0), ""),
+        "{dialect}"
+    );
     let stdout = String::from_utf8(ran.stdout).unwrap();
     let printed: Vec<&str> = stdout.lines().filter(|line| !line.starts_with("@@")).collect();
-    assert_eq!(printed, cases.iter().flat_map(|case| case.expected().lines()).collect::<Vec<_>>(), "{dialect}");
+    assert_eq!(
+        printed,
+        cases.iter().flat_map(|case| case.expected().lines()).collect::<Vec<_>>(),
+        "{dialect}"
+    );
 }
 
 fn batchable<'c>(cases: impl IntoIterator<Item = &'c Checked>, count: usize) -> Vec<&'c Checked> {
