@@ -208,7 +208,7 @@ impl Generator<'_> {
             && !holds_others
             && datum.optional.is_none()
             && self.variable(datum.path.var).declared.is_none()
-            && !(self.has_mapper(datum) && !datum.path.steps.is_empty());
+            && (datum.path.steps.is_empty() || !self.has_mapper(datum));
         let window = datum.axes.last().filter(|last| may && last.count > 0).copied().and_then(|last| {
             let skip = self.choices.between(0, last.count.min(4) - 1) * self.choices.between(0, 1);
             let count = self.choices.between((last.count - skip + 1) / 2, last.count - skip);
@@ -248,7 +248,7 @@ impl Generator<'_> {
             self.choices.among(&[3, 5, 7, 11, 13, 17, 23]).min(cap.max(3))
         };
         let start = match datum.ty {
-            Scalar::Char => self.choices.among(&[b'a', b'A']) as i64 + self.choices.between(0, 26 - period),
+            Scalar::Char => self.choices.among(b"aA") as i64 + self.choices.between(0, 26 - period),
             ty if ty.is_unsigned() || self.choices.chance(70) => {
                 self.choices.between(1, (cap - period).max(2))
             }

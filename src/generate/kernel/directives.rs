@@ -74,7 +74,7 @@ impl Kernel<'_, '_> {
                 self.choose_leaves(&IN_TEAMS, |leaves| !reduces || site.fork_reduces != (leaves == [Loop]))?
             }
             Some(Parallel) => self.choose_leaves(&IN_PARALLEL, |leaves| match leaves {
-                [Loop] => !(reduces && site.fork_reduces) && !orphaned,
+                [Loop] => !(orphaned || (reduces && site.fork_reduces)),
                 _ if site.unordered => false,
                 [For, Simd] => !(reduces && site.fork_reduces),
                 [Single] => !reduces && !orphaned,

@@ -151,8 +151,7 @@ fn shows(case: &Checked, broken: Program) -> bool {
     match oracle::check(broken) {
         Ok(other) => {
             other.expected() != case.expected()
-                || other.traits().contains(&Trait::SeparateMemory)
-                    > case.traits().contains(&Trait::SeparateMemory)
+                || other.traits().difference(case.traits()).any(|shown| *shown == Trait::SeparateMemory)
         }
         Err(refusal) => matches!(
             refusal.rule,
