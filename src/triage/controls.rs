@@ -8,7 +8,7 @@ use super::{
     reduce::specimen,
     rig::{Rig, passes, side_by_side},
 };
-use crate::{process::Cancelled, store::Outcome, toolchain::Toolchain};
+use crate::{process::Cancelled, run::compare, store::Outcome, toolchain::Toolchain};
 
 /// How many controls a finding shows.
 const WANTED: usize = 3;
@@ -28,14 +28,17 @@ impl Triage<'_> {
         toolchain: &Toolchain,
         evidence: &Evidence,
     ) -> Result<Vec<Variation<S::Program>>, Cancelled> {
-        let includes = subject.sample(reproducer).includes;
+        let sample = subject.sample(reproducer);
         let mut seen = HashSet::from([subject.fingerprint(reproducer)]);
-        // A finding has one copy of each included file.
-        let mut variations =
-            subject.controls(reproducer, &evidence.failure).into_iter().filter(|variation| {
-                seen.insert(subject.fingerprint(&variation.program))
-                    && subject.sample(&variation.program).includes == includes
-            });
+        let mut variations: Vec<_> = (subject.controls(reproducer, &evidence.failure).into_iter())
+            .filter(|variation| seen.insert(subject.fingerprint(&variation.program)))
+            .map(|variation| (subject.sample(&variation.program), variation))
+            // A finding has one copy of each included file.
+            .filter(|(changed, _)| changed.includes == sample.includes)
+            .collect();
+        // A change that keeps the output is a workaround; another may merely look away.
+        variations.sort_by_key(|(changed, _)| changed.expected != sample.expected);
+        let mut variations = variations.into_iter().map(|(_, variation)| variation);
         let mut found: Vec<Variation<_>> = Vec::new();
         let mut tries = TRIES;
         while found.len() < WANTED {
@@ -59,18 +62,20 @@ impl Triage<'_> {
     }
 
     /// The variation, if it is valid and correct.
-    pub(super) fn cure<S: Subject>(
+    fn cure<S: Subject>(
         &self,
         subject: &S,
         variation: Variation<S::Program>,
         toolchain: &Toolchain,
         evidence: &Evidence,
     ) -> Result<Option<Variation<S::Program>>, Cancelled> {
-        let Evidence { failure, reproduction, .. } = evidence;
+        let Evidence { failure, reproduction, result } = evidence;
         let Some(program) = subject.vouch(variation.program, failure)? else { return Ok(None) };
         let specimen = specimen(subject, &program);
         let outcome = failure.signature.outcome;
-        if !specimen.can_show(failure) {
+        let expects_the_fault = outcome == Outcome::WrongAnswer
+            && (specimen.sample.expected.as_ref()).is_some_and(|own| compare(own, &result.stdout).is_none());
+        if expects_the_fault || !specimen.can_show(failure) {
             return Ok(None);
         }
         let runs = reproduction.runs_to_see(MISS).max(if outcome.is_build_failure() { 1 } else { 3 });

@@ -14,8 +14,7 @@ const MOST: usize = 3;
 pub(super) fn topic(cases: &Cases, catalog: &Catalog) -> String {
     let (mut clauses, mut constructs, mut data) = (Vec::new(), Vec::new(), Vec::new());
     for program in cases.programs().map(|checked| checked.program()) {
-        let directives = program.statements().into_iter().filter_map(|stmt| stmt.directive());
-        constructs.extend(directives.map(|directive| emit::constructs(program, directive)));
+        let mut bearers = Vec::new();
         for found in grammar::uses(program) {
             let Some(feature) =
                 catalog.feature_of(program.dialect, &found).filter(|feature| is_telling(feature))
@@ -25,10 +24,19 @@ pub(super) fn topic(cases: &Cases, catalog: &Catalog) -> String {
             let (group, name) = feature.name.split_once('.').unwrap_or(("", &feature.name));
             match (feature.meaning, group) {
                 (Meaning::Construct(_), _) => {}
-                (_, "omp" | "acc") => clauses.push(name.to_owned()),
+                (_, "omp" | "acc") => {
+                    clauses.push(name.to_owned());
+                    bearers.extend(found.node);
+                }
                 _ => data.push(name.to_owned()),
             }
         }
+        let mut directives: Vec<_> =
+            program.statements().into_iter().filter_map(|stmt| Some((stmt.id, stmt.directive()?))).collect();
+        if directives.iter().any(|(node, _)| bearers.contains(node)) {
+            directives.retain(|(node, _)| bearers.contains(node));
+        }
+        constructs.extend(directives.into_iter().map(|(_, directive)| emit::constructs(program, directive)));
     }
     let (clauses, constructs, data) = (list(clauses), list(constructs), list(data));
     let mut topic = if clauses.is_empty() || constructs.is_empty() {

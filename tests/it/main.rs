@@ -3,7 +3,11 @@
 mod batches;
 mod campaign;
 mod cpu_device;
+<<<<<<< HEAD
 mod generator;
+=======
+mod findings;
+>>>>>>> 1fda0d9 (Prefer controls that keep the output, and test triage)
 mod grammar;
 mod hand_built;
 mod oracle_rules;
@@ -14,4 +18,5 @@ mod strata;
 mod submit;
 mod support;
 mod toolchains;
+mod triage;
 mod written;

@@ -100,12 +100,10 @@ fn commands(finding: &Finding) -> Vec<String> {
         paragraphs.push(format!("{}{remark}", text(&row.toolchain.name)));
         paragraphs.push(block("sh", &row.commands.lines().collect::<Vec<_>>().join("\n")));
     }
-    if !finding.support.is_empty() {
-        let files: Vec<_> = finding.support.iter().map(|file| code(&file.name)).collect();
+    if let Some((folder, _)) = finding.support.first().and_then(|file| file.name.split_once('/')) {
         paragraphs.push(format!(
-            "The commands for a CPU device build a libgomp plugin from {}. It gives GCC a device with \
-             separate memory and needs no GPU.",
-            files.join(", ")
+            "{} holds a libgomp plugin that gives GCC a device with separate memory on the CPU.",
+            code(folder)
         ));
     }
     paragraphs

@@ -1,5 +1,6 @@
 //! What the tests share: real toolchains, and folders to run the command in.
 
+mod cases;
 mod faults;
 pub mod notation;
 
@@ -13,6 +14,7 @@ use std::{
     time::Duration,
 };
 
+pub use cases::cases_with;
 pub use faults::{Effect, Fault};
 use offsmith::{
     probe,

@@ -1,0 +1,311 @@
+//! From a failing case to a finding, with faults planted in GCC.
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use offsmith::{
+    emit,
+    grammar::Catalog,
+    ir::{Block, Dialect, Program, StmtKind},
+    oracle::{self, Checked},
+    process::Cancel,
+    report,
+    store::{Cell, Entry, Finding, Outcome, SetAside, Standing},
+    toolchain::Toolchain,
+    triage::{Decision, Progress, Stage, Triage},
+};
+
+use crate::support::{self, Effect, Fault, Site, cases_with};
+
+pub const SEGFAULT: Effect<'_> =
+    Effect::Compiler("echo 'cc1: internal compiler error: Segmentation fault' >&2; exit 4");
+const OFF_BY_A_DIGIT: Effect<'_> = Effect::Program(r#""$0.real" | sed 's/$/1/'"#);
+
+/// A site whose toolchain `faulty` is GCC on the host with some faults, beside the sound one.
+struct Lab {
+    site: Site,
+    toolchains: Vec<Toolchain>,
+    catalog: Catalog,
+}
+
+impl Lab {
+    fn new(faults: &[Fault<'_>], keys: &str) -> Option<Self> {
+        let (site, sound) = (Site::new(), support::toolchain("gcc-12-host")?);
+        site.plant("faulty", &sound, faults);
+        site.configure(keys);
+        Some(Self { toolchains: vec![site.toolchain("faulty"), sound], site, catalog: Catalog::builtin() })
+    }
+
+    fn with<T>(&self, work: impl FnOnce(Triage<'_>) -> T) -> T {
+        work(
+            Triage::new(&support::runner(), &self.toolchains, &self.catalog, self.site.path(), report::pages)
+                .width(1),
+        )
+    }
+
+    fn cell(&self, name: &str, checked: &Checked) -> Cell {
+        self.with(|triage| triage.try_case(name, checked, &self.toolchains[..1])).unwrap().remove(0)
+    }
+
+    fn decide(&self, (name, checked): &(String, Checked)) -> Decision {
+        let cell = self.cell(name, checked);
+        assert!(cell.outcome.is_failure(), "{cell:?}");
+        self.with(|triage| triage.cell(&cell, checked, &[])).unwrap()
+    }
+
+    fn finding(&self, decision: &Decision) -> Finding {
+        let folder = decision.folder(self.site.path()).unwrap_or_else(|| panic!("{decision}"));
+        Entry::read(&folder).unwrap().finding
+    }
+}
+
+fn case(dialect: Dialect, patterns: &[&str]) -> (String, Checked) {
+    cases_with("core", dialect, patterns).next().unwrap()
+}
+
+/// `block` with each of its statements and clauses, at any depth, taken out in turn.
+fn each_removal(block: &Block) -> Vec<Block> {
+    let mut results = Vec::new();
+    for (index, stmt) in block.iter().enumerate() {
+        let mut variants = Vec::new();
+        let mut within = |body: &Block, rebuild: &dyn Fn(Block) -> StmtKind| {
+            variants.extend(each_removal(body).into_iter().map(rebuild))
+        };
+        match &stmt.kind {
+            StmtKind::Loop(inner) => {
+                within(&inner.body, &|body| StmtKind::Loop(offsmith::ir::Loop { body, ..inner.clone() }))
+            }
+            StmtKind::Construct { directive, body } => {
+                within(body, &|body| StmtKind::Construct { directive: directive.clone(), body });
+                for clause in 0..directive.clauses.len() {
+                    let mut directive = directive.clone();
+                    directive.clauses.remove(clause);
+                    variants.push(StmtKind::Construct { directive, body: body.clone() });
+                }
+            }
+            _ => {
+                assert_eq!(stmt.blocks().count(), 0, "a reproducer of these faults needs no {:?}", stmt.kind)
+            }
+        }
+        results.push([&block[..index], &block[index + 1..]].concat());
+        for kind in variants {
+            results.push(block.clone());
+            results.last_mut().unwrap()[index].kind = kind;
+        }
+    }
+    results
+}
+
+#[test]
+fn a_dropped_reduction_gives_a_minimal_reproducer_with_a_control_and_a_witness() {
+    let drops = Fault { when: &[], effect: Effect::Edit(r"s/reduction\([^:]*: /firstprivate(/") };
+    let Some(lab) = Lab::new(&[drops], "") else { return };
+    let mut cases = cases_with("core", Dialect::OmpF, &[r"reduction\("]);
+    let case = cases.find(|(name, checked)| lab.cell(name, checked).outcome == Outcome::WrongAnswer).unwrap();
+    let finding = lab.finding(&lab.decide(&case));
+
+    let text = &finding.reproducer.sources[0].text;
+    assert!(text.contains("reduction(") && finding.reproducer.lines() <= 20, "{text}");
+    assert!(finding.origin.compiler_runs < 150, "{:?}", finding.origin);
+    assert!(!finding.controls.is_empty() && !finding.reproduction.is_flaky());
+    assert_eq!(finding.row("gcc-12-host").unwrap().standing, Standing::Correct);
+    assert_eq!(finding.witnesses().count(), 0, "one family does not witness for itself");
+    assert!(finding.legality.checks[0].contains("sanitizers"), "{:?}", finding.legality);
+    assert!(finding.legality.rules.iter().any(|rule| rule.feature.contains("reduction")));
+    assert_eq!(finding.translation.as_ref().unwrap().matrix[0].standing, Standing::Incorrect);
+
+    let program: Program = serde_json::from_value(finding.program.clone().unwrap()).unwrap();
+    let checked = oracle::check(program.clone()).unwrap();
+    assert_eq!(&emit::standalone(&checked)[0].text, text);
+    assert_eq!(checked.expected(), finding.reproducer.expected.as_ref().unwrap().text);
+    let removals = each_removal(&program.body);
+    assert!(removals.len() >= 5);
+    for smaller in
+        removals.into_iter().filter_map(|body| oracle::check(Program { body, ..program.clone() }).ok())
+    {
+        let outcome = lab.cell("smaller", &smaller).outcome;
+        assert_ne!(outcome, Outcome::WrongAnswer, "not minimal:\n{}", emit::standalone(&smaller)[0].text);
+    }
+}
+
+#[test]
+fn five_faults_at_once_give_five_findings() {
+    let faults = [
+        Fault { when: &[r"omp .*collapse\("], effect: SEGFAULT },
+        Fault { when: &[r"dist_schedule\("], effect: SEGFAULT },
+        Fault { when: &[r"omp .*firstprivate\("], effect: OFF_BY_A_DIGIT },
+        Fault { when: &[r"thread_limit\("], effect: Effect::Program("kill -SEGV $$") },
+        Fault {
+            when: &["pragma acc (parallel|kernels|serial)", "!num_gangs"],
+            effect: Effect::Program("kill -SEGV $$"),
+        },
+    ];
+    let Some(lab) = Lab::new(&faults, "") else { return };
+    let omp = ["collapse", "dist_schedule", "firstprivate", "thread_limit"];
+    let mut cases = Vec::new();
+    for wanted in omp {
+        // The first case has this fault alone; the others have whatever they have.
+        let only = omp.map(|clause| if clause == wanted { clause.to_owned() } else { format!("!{clause}") });
+        cases.push(case(Dialect::OmpC, &only.each_ref().map(String::as_str)));
+    }
+    cases.extend(cases_with("core", Dialect::AccC, faults[4].when).take(3));
+    cases.extend(cases_with("core", Dialect::OmpC, &["collapse", "dist_schedule"]).take(2));
+    cases.push(case(Dialect::OmpF, &["collapse"]));
+    let decisions: Vec<_> = cases.iter().map(|case| lab.decide(case)).collect();
+
+    let entries = Entry::read_all(&lab.site.path().join("findings")).unwrap();
+    let cures: BTreeSet<_> = entries.iter().map(|entry| entry.finding.controls[0].kind.as_str()).collect();
+    let wanted = [
+        "add num_gangs",
+        "remove collapse",
+        "remove dist_schedule",
+        "remove firstprivate",
+        "remove thread_limit",
+    ];
+    assert_eq!((entries.len(), cures), (5, wanted.into()), "{decisions:?}");
+    assert_eq!(decisions.iter().filter(|decision| matches!(decision, Decision::New(_))).count(), 5);
+    assert_eq!(entries.iter().map(Entry::cell_count).sum::<usize>(), cases.len());
+    assert_eq!(entries.iter().filter(|entry| entry.finding.outcome == Outcome::Ice).count(), 2);
+    assert_eq!(lab.decide(&cases[0]), decisions[0], "asking again changes nothing");
+}
+
+#[test]
+fn a_third_cell_costs_one_run_and_a_fourth_is_reduced() {
+    let count = Effect::Compiler(r#"echo >>"$OFFSMITH_TEST_SITE/runs""#);
+    let faults = [Fault { when: &[], effect: count }, Fault { when: &[r"num_teams\("], effect: SEGFAULT }];
+    let Some(lab) = Lab::new(&faults, "") else { return };
+    let runs = || fs::read(lab.site.path().join("runs")).unwrap().len();
+    let costs = cases_with("core", Dialect::OmpC, &["num_teams"]).take(4).map(|(name, checked)| {
+        let (cell, before) = (lab.cell(&name, &checked), runs());
+        let is_known = lab.with(|triage| triage.known(&cell, &checked)).unwrap().is_some();
+        let cost = runs() - before;
+        lab.with(|triage| triage.cell(&cell, &checked, &[])).unwrap();
+        (is_known, cost)
+    });
+    assert_eq!(costs.collect::<Vec<_>>(), [(false, 0), (false, 1), (true, 1), (false, 1)]);
+    let entries = Entry::read_all(&lab.site.path().join("findings")).unwrap();
+    assert_eq!(entries.iter().map(Entry::cell_count).collect::<Vec<_>>(), [4]);
+}
+
+#[test]
+fn a_flaky_failure_of_long_loops_is_reduced_and_keeps_its_rate() {
+    // Three runs in every ten, so that the test itself is not flaky.
+    let sometimes = r#"echo >>"$OFFSMITH_TEST_SITE/runs"
+case $(wc -l <"$OFFSMITH_TEST_SITE/runs") in *[258]) "$0.real" | sed 's/$/1/' ;; *) "$0.real" ;; esac"#;
+    let long =
+        r"for \(.* < (1000[1-9]|100[1-9][0-9]|10[1-9][0-9]{2}|1[1-9][0-9]{3}|[2-9][0-9]{4}|[0-9]{6,});";
+    let fault = Fault { when: &["pragma omp target", long], effect: Effect::Program(sometimes) };
+    let Some(lab) = Lab::new(&[fault], "") else { return };
+    let decision = lab.decide(&cases_with("large", Dialect::OmpC, &[long]).next().unwrap());
+    let finding = lab.finding(&decision);
+
+    let text = &finding.reproducer.sources[0].text;
+    let bound = regex::Regex::new(long).unwrap().captures(text).unwrap()[1].parse::<u32>().unwrap();
+    assert!((10_001..20_002).contains(&bound) && finding.reproducer.lines() <= 20, "{text}");
+    assert_eq!((finding.reproduction.failures, finding.reproduction.runs), (15, 50));
+    let readme = fs::read_to_string(decision.folder(lab.site.path()).unwrap().join("README.md")).unwrap();
+    assert!(readme.contains("Flaky, in 30% of runs"), "{readme}");
+}
+
+#[test]
+fn a_hang_is_reduced() {
+    let fault = Fault { when: &["num_workers"], effect: Effect::Program("exec sleep 60") };
+    let Some(lab) = Lab::new(&[fault], "run-limit = '1s'") else { return };
+    let finding = lab.finding(&lab.decide(&case(Dialect::AccC, &["num_workers"])));
+    assert_eq!((finding.outcome, finding.controls[0].kind.as_str()), (Outcome::Hang, "remove num_workers"));
+    assert!(finding.reproducer.lines() <= 10, "{}", finding.reproducer.sources[0].text);
+    lab.site.assert_no_process_is_left();
+}
+
+#[test]
+fn an_interrupted_reduction_leaves_its_best_and_resumes() {
+    let Some(lab) = Lab::new(&[Fault { when: &[r"collapse\("], effect: SEGFAULT }], "") else { return };
+    let (name, checked) = case(Dialect::AccC, &["collapse"]);
+    let cell = lab.cell(&name, &checked);
+    let (cancel, start) = (Cancel::new(), AtomicUsize::new(0));
+    let stop_once_smaller = |Progress { stage, lines, .. }| {
+        if start.fetch_max(lines, Ordering::Relaxed) > lines && stage == Stage::Reduction {
+            cancel.cancel();
+        }
+    };
+    let runner = support::runner().with_cancel(cancel.clone());
+    let triage = Triage::new(&runner, &lab.toolchains, &lab.catalog, lab.site.path(), report::pages);
+    let decision = triage.with_progress(&stop_once_smaller).cell(&cell, &checked, &[]).unwrap();
+    let Decision::Undecided(Some(folder)) = decision else { panic!("{decision}") };
+    let best = fs::read_to_string(folder.join("repro.c")).unwrap();
+    assert!(best.contains("collapse(") && folder.join("expected.txt").exists());
+
+    let longest = AtomicUsize::new(0);
+    let note = |progress: Progress| _ = longest.fetch_max(progress.lines, Ordering::Relaxed);
+    let decision = lab.with(|triage| triage.with_progress(&note).cell(&cell, &checked, &[])).unwrap();
+    assert!(matches!(decision, Decision::New(_)) && !folder.exists(), "{decision}");
+    assert!(longest.into_inner() < start.into_inner(), "it started again");
+}
+
+#[test]
+fn a_failure_of_batches_only_is_reduced_as_a_batch() {
+    let fault = Fault { when: &[r"collapse\(", "offsmith_probe"], effect: SEGFAULT };
+    let Some(lab) = Lab::new(&[fault], "") else { return };
+    let members = |patterns| {
+        cases_with("core", Dialect::AccC, patterns).filter(|(_, checked)| !checked.program().runs_alone())
+    };
+    let (name, guilty) = members(&["collapse"]).next().unwrap();
+    let batch = [members(&["!collapse"]).next().unwrap().1, guilty.clone()];
+    let cell = Cell::new(name, "faulty", Outcome::Ice, "internal compiler error: Segmentation fault");
+    assert_eq!(lab.with(|triage| triage.cell(&cell, &guilty, &[])).unwrap(), Decision::NotReproduced);
+    let finding = lab.finding(&lab.with(|triage| triage.cell(&cell, &guilty, &batch)).unwrap());
+    assert_eq!(finding.program.as_ref().unwrap().as_array().unwrap().len(), 1);
+    assert_eq!(finding.row("gcc-12-host").unwrap().standing, Standing::Correct);
+}
+
+#[test]
+fn trouble_with_the_machine_is_no_finding() {
+    let full = Effect::Compiler(
+        "echo 'cc1: fatal error: error writing to x.s: No space left on device' >&2; exit 1",
+    );
+    let Some(lab) = Lab::new(&[Fault { when: &[], effect: full }], "") else { return };
+    let (name, checked) = case(Dialect::OmpC, &[]);
+    let decision =
+        lab.with(|triage| triage.cell(&Cell::new(name, "faulty", Outcome::Ice, ""), &checked, &[])).unwrap();
+    assert!(matches!(&decision, Decision::Environment(why) if why.contains("No space")), "{decision}");
+    assert!(!lab.site.path().join("findings").exists());
+}
+
+#[test]
+fn two_families_that_agree_on_another_answer_make_the_oracle_suspect() {
+    let fault = || [Fault { when: &["num_gangs"], effect: OFF_BY_A_DIGIT }];
+    let Some(mut lab) = Lab::new(&fault(), "") else { return };
+    lab.site.plant("stranger", &lab.toolchains[1], &fault());
+    lab.site.configure("family = 'other'");
+    lab.toolchains.push(lab.site.toolchain("stranger"));
+    let decision = lab.decide(&case(Dialect::AccC, &["num_gangs"]));
+    assert!(matches!(decision, Decision::SuspectOracle(_)), "{decision}");
+    assert!(
+        matches!(lab.finding(&decision).set_aside, Some(SetAside::SuspectOracle(why)) if why.contains("stranger"))
+    );
+    assert!(!lab.site.path().join("findings").exists());
+}
+
+#[test]
+fn a_feature_past_the_claimed_version_is_unsupported_unless_the_compiler_crashes() {
+    // GCC 12 claims OpenMP 4.5, and `loop` came with 5.0.
+    let when = &[r"pragma omp .*\bloop\b"];
+    let mut decisions = Vec::new();
+    for effect in [Effect::Program("kill -SEGV $$"), SEGFAULT] {
+        let Some(lab) = Lab::new(&[Fault { when, effect }], "") else { return };
+        let mut cases = cases_with("core", Dialect::OmpC, when);
+        decisions.push(
+            lab.decide(
+                &cases
+                    .find(|(name, checked)| {
+                        matches!(lab.cell(name, checked).outcome, Outcome::Crash | Outcome::Ice)
+                    })
+                    .unwrap(),
+            ),
+        );
+    }
+    assert!(matches!(decisions[..], [Decision::Unsupported(_), Decision::New(_)]), "{decisions:?}");
+}
