@@ -12,7 +12,7 @@ use crate::{
     edit::{self, Edit, Pass},
     emit,
     grammar::Catalog,
-    ir::Program,
+    ir::{NodeId, Program, Trait},
     oracle::{self, Checked},
     process::Cancelled,
     run::Runner,
@@ -75,7 +75,8 @@ impl Cases {
     }
 
     fn replaced(&self, number: usize, program: Program) -> Option<Self> {
-        if self.is_batch && program.runs_alone() {
+        let drops_pin = |old: &Program| self.holds_pin(number, old) && !self.holds_pin(number, &program);
+        if (self.is_batch && program.runs_alone()) || self.program(number).is_some_and(drops_pin) {
             return None;
         }
         let mut cases = self.clone();
@@ -88,6 +89,13 @@ impl Cases {
         let changed =
             |member: &Member| Some(Member { checked: Arc::new(change(&member.checked)?), ..*member });
         Some(Self { members: self.members.iter().map(changed).collect::<Option<_>>()?, ..self.clone() })
+    }
+
+    /// Whether a member's text has the pinned statement, which is cheaper to tell than whether it runs.
+    fn holds_pin(&self, number: usize, program: &Program) -> bool {
+        let is_in =
+            |pinned: &String| program.statements().iter().any(|stmt| observation(number, stmt.id) == *pinned);
+        self.pinned.as_ref().is_some_and(is_in)
     }
 
     fn keeps_pin(&self) -> bool {
@@ -107,12 +115,15 @@ impl Cases {
     fn observations(&self) -> Vec<String> {
         let marker = || self.is_batch.then(|| "marker".to_owned());
         let lines = self.members.iter().flat_map(|member| {
-            let own =
-                member.checked.observations().iter().map(|node| format!("{}:{}", member.number, node.0));
+            let own = member.checked.observations().iter().map(|node| observation(member.number, *node));
             marker().into_iter().chain(own).chain(marker())
         });
         marker().into_iter().chain(lines).collect()
     }
+}
+
+fn observation(member: usize, node: NodeId) -> String {
+    format!("{member}:{}", node.0)
 }
 
 /// A step towards smaller [`Cases`].
@@ -157,7 +168,10 @@ impl Shrink for Trees<'_> {
             .filter(|_| cases.members.len() > 1)
             .map(|member| (0, Step::Drop(member.number)));
         let edits = cases.edits(edit::reductions).into_iter().filter(|(_, edit)| edit.pass() != Pass::Slice);
-        let edits = edits.map(|(number, edit)| (edit.pass() as u8, Step::Edit(number, Box::new(edit))));
+        // Every other edit costs the oracle a whole execution, so long loops are shortened first.
+        let is_large = cases.programs().any(|checked| checked.traits().contains(&Trait::Large));
+        let pass = |edit: &Edit| if is_large && edit.pass() == Pass::Sizes { 0 } else { edit.pass() as u8 };
+        let edits = edits.map(|(number, edit)| (pass(&edit), Step::Edit(number, Box::new(edit))));
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
         drops.chain(edits).map(|(pass, edit)| Reduction { pass, key: hasher.hash_one(&edit), edit }).collect()
     }
@@ -241,9 +255,8 @@ impl Subject for Trees<'_> {
             return Vec::new();
         }
         let slices = cases.edits(edit::reductions).into_iter().filter(|(_, edit)| edit.pass() == Pass::Slice);
-        let mut guesses: Vec<_> = slices.filter_map(|(number, edit)| cases.edited(number, &edit)).collect();
-        guesses.retain(Cases::has_directive);
-        guesses.truncate(GUESSES);
+        let guesses = slices.filter_map(|(number, edit)| cases.edited(number, &edit));
+        let mut guesses: Vec<_> = guesses.filter(Cases::has_directive).take(GUESSES).collect();
         guesses.sort_by_cached_key(|guess| self.size(guess));
         guesses
     }

@@ -27,6 +27,12 @@ pub(super) fn is_telling(feature: &Feature) -> bool {
 }
 
 pub(super) fn facts(cases: &Cases, catalog: &Catalog) -> Facts {
+    gather(cases, catalog, true)
+}
+
+/// A filler is a leaf such as `target` in a combined directive: a reproducer has it there because
+/// that is shorter, not because the clauses need it.
+fn gather(cases: &Cases, catalog: &Catalog, with_fillers: bool) -> Facts {
     let mut facts = Facts::new();
     for program in cases.programs().map(|checked| checked.program()) {
         facts.insert(program.dialect.to_string());
@@ -35,15 +41,16 @@ pub(super) fn facts(cases: &Cases, catalog: &Catalog) -> Facts {
             let Some(feature) = catalog.feature_of(program.dialect, &found) else { continue };
             facts.extend(is_telling(feature).then(|| feature.name.clone()));
             match (feature.meaning, found.node) {
-                (Meaning::Construct(_), Some(node)) => constructs.push((node, &feature.name)),
+                (Meaning::Construct(_), Some(node)) => constructs.push((node, feature)),
                 (_, Some(node)) if is_telling(feature) => others.push((node, &feature.name)),
                 _ => {}
             }
         }
         for (node, clause) in others {
-            // The outermost construct stands for a combined one, whose other parts often go.
-            let construct = constructs.iter().find(|(other, _)| *other == node);
-            facts.extend(construct.map(|(_, construct)| format!("{clause} on {construct}")));
+            let leaves: Vec<_> = constructs.iter().filter(|(other, _)| *other == node).collect();
+            let counts = |leaf: &Feature| with_fillers || !leaf.essential || leaves.len() == 1;
+            let leaves = leaves.iter().filter(|(_, leaf)| counts(leaf));
+            facts.extend(leaves.map(|(_, leaf)| format!("{clause} on {}", leaf.name)));
         }
         facts.extend(meetings(program, catalog).into_values().flatten());
     }
@@ -69,7 +76,7 @@ pub(super) fn meetings(program: &Program, catalog: &Catalog) -> BTreeMap<VarId, 
 /// A reproducer's trigger: its facts, less those that only the reduction of `original` brought in.
 pub(super) fn trigger(reproducer: &Cases, original: &Facts, catalog: &Catalog) -> Facts {
     let dialects = reproducer.programs().map(|checked| checked.program().dialect.to_string());
-    facts(reproducer, catalog).intersection(original).cloned().chain(dialects).collect()
+    gather(reproducer, catalog, false).intersection(original).cloned().chain(dialects).collect()
 }
 
 /// Whether a trigger says which variables it is about.
