@@ -3,11 +3,8 @@
 mod batches;
 mod campaign;
 mod cpu_device;
-<<<<<<< HEAD
-mod generator;
-=======
 mod findings;
->>>>>>> 1fda0d9 (Prefer controls that keep the output, and test triage)
+mod generator;
 mod grammar;
 mod hand_built;
 mod oracle_rules;
