@@ -169,7 +169,7 @@ impl Trial<'_> {
         if case.is_unmodified() || !self.toolchain.supports(case.due.case.dialect) {
             return variant;
         }
-        for feature in self.support.known_lacks(original) {
+        for feature in self.support.lacks(original) {
             variant.remove(self.catalog, &feature);
         }
         for mask in

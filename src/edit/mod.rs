@@ -32,6 +32,7 @@ use change::Change;
 pub use controls::controls;
 pub use parity::without;
 pub use reductions::reductions;
+pub(crate) use reductions::untried_reductions;
 pub use size::{Size, size};
 pub use tidy::tidy;
 pub use translate::{translate, without_directives};
@@ -78,7 +79,7 @@ impl Edit {
 }
 
 /// The groups of edits, coarsest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumIter)]
 #[strum(serialize_all = "lowercase")]
 pub enum Pass {
     /// Keep one observation or one region. These are alternatives to each other.

@@ -9,7 +9,7 @@ use super::clauses::{self, Site};
 use super::query::{self, Holder};
 use super::restate::Form;
 use super::storage::Attribute;
-use super::{Edit, alias, distinct, erase, retype, size, values, walk};
+use super::{Edit, Pass, alias, distinct, erase, retype, size, values, walk};
 use crate::ir::{
     Clause, Directive, Entry, Expr, Indirection, Level, ListKind, NodeId, Part, Path, Placement, Program,
     Scalar, Scope, Stmt, StmtKind, Subscript, VarId,
@@ -23,14 +23,23 @@ const FEW_VARIABLES: usize = 8;
 /// has yet to see them.
 pub fn reductions(checked: &Checked) -> Vec<Edit> {
     let program = checked.program();
+    let start = size(program);
+    distinct(program, changes(program), |result| size(result) < start)
+}
+
+/// The edits of one pass, not yet applied to see what they do: for a caller that applies each anyway.
+pub(crate) fn untried_reductions(program: &Program, pass: Pass) -> Vec<Edit> {
+    changes(program).into_iter().filter(|change| change.pass() == pass).map(Edit).collect()
+}
+
+fn changes(program: &Program) -> Vec<Change> {
     let mut changes = coarse(program);
     changes.extend(program_wide(program));
     changes.extend(Holder::all(program).iter().flat_map(|holder| of_declaration(program, holder)));
     changes.extend(program.statements().into_iter().flat_map(|stmt| of_statement(program, stmt)));
     changes.extend(of_sizes(program));
     changes.sort_by_key(Change::pass);
-    let start = size(program);
-    distinct(program, changes, |result| size(result) < start)
+    changes
 }
 
 /// Slices, prefixes, runs and partners.

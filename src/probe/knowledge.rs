@@ -14,7 +14,7 @@ use crate::{
 pub(super) struct Trial {
     pub(super) outcome: Outcome,
     pub(super) message: String,
-    /// The other removable features of the program.
+    /// The other removable features that each of its programs has.
     pub(super) companions: Vec<String>,
     pub(super) fault: Option<Fault>,
 }

@@ -20,6 +20,8 @@ use crate::{
 
 /// The most ingredients of a combination that are looked for; each costs a whole build.
 const INGREDIENTS: usize = 3;
+/// How many of a case's features are taken out in turn.
+const SUSPECTS: usize = 12;
 /// After this many studies of one message that taught nothing, it is left alone.
 const PATIENCE: usize = 3;
 
@@ -34,17 +36,27 @@ impl Support<'_> {
         if !execution.outcome.is_refusal() {
             return Ok(None);
         }
-        if let Some(feature) = self.recall(runner, case, execution)? {
+        if let Some(feature) = self.recall(case, execution) {
             return Ok(Some(feature));
+        }
+        // A probe is cached for good, so the unclaimed features are tried by theirs, likeliest first.
+        let dialect = case.program().dialect;
+        for feature in
+            self.suspects(case, execution).into_iter().filter(|feature| !self.claims(dialect, feature))
+        {
+            self.probe(runner, dialect, &[feature])?;
+            if let Some(lacking) = self.lacks(case).into_iter().next() {
+                return Ok(Some(lacking));
+            }
         }
         // The given message may have an excuse before it, which differs from case to case.
         let refusal = self.try_case(runner, case, false)?;
         if !refusal.outcome.is_refusal() {
             return Ok(None);
         }
-        let slot = self.studying.slot(&(case.program().dialect, Signature::of_result(&refusal).text));
+        let slot = self.studying.slot(&(dialect, Signature::of_result(&refusal).text));
         let mut fruitless = slot.lock();
-        let mut feature = self.recall(runner, case, &refusal)?;
+        let mut feature = self.recall(case, &refusal);
         if feature.is_none() && fruitless.unwrap_or(0) < PATIENCE {
             feature = self.study(runner, case, &refusal)?;
             *fruitless.get_or_insert(0) += usize::from(feature.is_none());
@@ -58,15 +70,9 @@ impl Support<'_> {
     }
 
     /// An answer from what is known already.
-    fn recall(
-        &self,
-        runner: &Runner,
-        case: &Checked,
-        refusal: &Execution,
-    ) -> Result<Option<String>, Cancelled> {
-        let can_go = |name: &String| edit::without(case, self.catalog, name).is_some();
-        if let Some(feature) = self.lacks(runner, case)?.into_iter().find(can_go) {
-            return Ok(Some(feature));
+    fn recall(&self, case: &Checked, refusal: &Execution) -> Option<String> {
+        if let Some(feature) = self.lacks(case).into_iter().next() {
+            return Some(feature);
         }
         let (dialect, present) = (case.program().dialect, features_of(self.catalog, case));
         let said = Signature::of_result(refusal).text;
@@ -76,11 +82,10 @@ impl Support<'_> {
                 && features.iter().all(|feature| present.contains(feature))
                 && said.ends_with(&Signature::new(*outcome, message).text)
         };
-        let lessons: Vec<Lesson> = lock(&self.knowledge).lessons.iter().filter(fits).cloned().collect();
-        Ok(lessons.into_iter().find_map(|Lesson { combination, fault }| {
-            self.hand_on(dialect, &combination.features.join("+"), fault.as_ref());
-            combination.features.into_iter().find(can_go)
-        }))
+        let knowledge = lock(&self.knowledge);
+        let Lesson { combination, fault } = knowledge.lessons.iter().find(fits)?;
+        self.hand_on(dialect, &combination.features.join("+"), fault.as_ref());
+        combination.features.first().cloned()
     }
 
     fn study(
@@ -91,7 +96,7 @@ impl Support<'_> {
     ) -> Result<Option<String>, Cancelled> {
         let (dialect, signature) = (case.program().dialect, Signature::of_result(refusal));
         let mut cures: Vec<(&Feature, usize)> = Vec::new();
-        for feature in self.suspects(case, refusal) {
+        for feature in self.suspects(case, refusal).into_iter().take(SUSPECTS) {
             let Some(variant) = edit::without(case, self.catalog, &feature.name) else { continue };
             let result = self.try_case(runner, &variant, refusal.run_time.is_zero())?;
             if result.outcome == Outcome::Environment {
@@ -123,14 +128,21 @@ impl Support<'_> {
     /// A case's features, the likeliest causes first: those that the message names, unclaimed ones, new ones.
     fn suspects(&self, case: &Checked, refusal: &Execution) -> Vec<&Feature> {
         let dialect = case.program().dialect;
-        let said = refusal.message.to_lowercase();
-        let is_named = |feature: &Feature| {
-            let mut words = feature.name.split(|c: char| !c.is_alphanumeric() && c != '_');
-            words.any(|word| word.len() > 3 && said.contains(word))
+        // A compiler's own message comes after any excuse, and its log quotes the line at fault.
+        let own = refusal.message.rsplit("; ").next().unwrap_or_default();
+        let said = [own.to_lowercase(), refusal.log.to_lowercase()];
+        let unnamed_in = |feature: &Feature, text: &String| {
+            let words = feature.name.rsplit('.').next().unwrap_or_default().split('-');
+            let words: Vec<bool> = words.map(|word| word.len() > 2 && text.contains(word)).collect();
+            (!words.contains(&true), words.contains(&false))
         };
         let mut suspects = removable(self.catalog, case);
-        suspects.sort_by_key(|feature| {
-            (!is_named(feature), self.claims(dialect, feature), Reverse(feature.since(dialect)))
+        suspects.sort_by_cached_key(|feature| {
+            (
+                said.each_ref().map(|text| unnamed_in(feature, text)),
+                self.claims(dialect, feature),
+                Reverse(feature.since(dialect)),
+            )
         });
         suspects
     }

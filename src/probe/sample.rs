@@ -5,11 +5,13 @@
 
 use std::sync::LazyLock;
 
+use strum::IntoEnumIterator;
+
 use super::{memo::Memo, method};
 use crate::{
-    edit,
+    edit::{self, Pass, Size},
     generate::{CaseId, generate},
-    grammar::{Catalog, Feature, Stratum},
+    grammar::{Catalog, Fallback, Feature, Stratum},
     input::digest,
     ir::{Dialect, Program},
     oracle::{self, Checked},
@@ -18,7 +20,9 @@ use crate::{
 };
 
 /// How many seeds of a stratum are searched for a feature.
-const SEEDS: u64 = 600;
+const SEEDS: u64 = 300;
+/// How many of those are searched even after a find, for a smaller case.
+const FIRST_SEEDS: u64 = 12;
 
 /// The names of a case's features.
 pub(super) fn features_of(catalog: &Catalog, case: &Checked) -> Vec<String> {
@@ -61,7 +65,7 @@ fn find(
     feature: &Feature,
     nth: usize,
 ) -> Result<Option<Checked>, Cancelled> {
-    type FeaturesOfCases = Memo<(String, CaseId), Vec<String>>;
+    type FeaturesOfCases = Memo<(String, CaseId), Option<(Vec<String>, (bool, Size))>>;
     static FEATURES: LazyLock<FeaturesOfCases> = LazyLock::new(Memo::default);
     let density = |stratum: &Stratum| {
         let menu = catalog.menu(stratum, dialect);
@@ -69,20 +73,26 @@ fn find(
     };
     let strata = catalog.strata().iter().filter_map(|stratum| Some((density(stratum)?, stratum)));
     let Some((_, stratum)) = strata.min_by_key(|&(density, _)| density) else { return Ok(None) };
-    let (method, mut to_pass) = (method(catalog), nth);
+    let (method, mut found) = (method(catalog), Vec::new());
     for seed in 1..=SEEDS {
         runner.cancel().check()?;
         let id = CaseId { stratum: stratum.name.clone(), dialect, seed };
+        let describe = |case: Checked| {
+            (features_of(catalog, &case), (case.program().runs_alone(), edit::size(case.program())))
+        };
         let slot = FEATURES.slot(&(method.clone(), id.clone()));
-        let features = || generate(catalog, &id).map(|case| features_of(catalog, &case)).unwrap_or_default();
-        if slot.lock().get_or_insert_with(features).contains(&feature.name) {
-            if to_pass == 0 {
-                return Ok(generate(catalog, &id).ok());
-            }
-            to_pass -= 1;
+        let mut known = slot.lock();
+        let known = known.get_or_insert_with(|| generate(catalog, &id).ok().map(describe));
+        if let Some((_, cost)) = known.as_ref().filter(|(features, _)| features.contains(&feature.name)) {
+            // Later finds go last, so that the first sample is the same whichever is asked for.
+            found.push((seed.max(FIRST_SEEDS), *cost, id));
+        }
+        if seed >= FIRST_SEEDS && found.len() > nth {
+            break;
         }
     }
-    Ok(None)
+    found.sort();
+    Ok(found.get(nth).and_then(|(.., id)| generate(catalog, id).ok()))
 }
 
 fn minimise(
@@ -92,30 +102,32 @@ fn minimise(
     mut case: Checked,
 ) -> Result<Checked, Cancelled> {
     // A region and something printed stay, so that the probe can answer wrongly.
-    let (regions, prints) = (case.device_regions() > 0, !case.expected().is_empty());
     let keeps = |case: &Checked| {
-        (case.device_regions() > 0 || !regions)
-            && (!case.expected().is_empty() || !prints)
+        case.device_regions() > 0
+            && !case.expected().is_empty()
             && features_of(catalog, case).contains(&feature.name)
     };
+    let runs_alone = case.program().runs_alone();
     // The test costs no more than an edit, so nothing is gained by trying edits in groups.
     let mut size = edit::size(case.program());
-    let mut before = None;
-    while before.replace(size) != Some(size) {
-        for edit in edit::reductions(&case) {
+    for pass in
+        Pass::iter().chain(Pass::iter().filter(|pass| (Pass::Statements..=Pass::Clauses).contains(pass)))
+    {
+        for edit in edit::untried_reductions(case.program(), pass) {
             runner.cancel().check()?;
-            let smaller = edit.apply(case.program()).filter(|program| edit::size(program) < size);
+            let is_better =
+                |program: &Program| edit::size(program) < size && (runs_alone || !program.runs_alone());
+            let smaller = edit.apply(case.program()).filter(is_better);
             if let Some(smaller) = smaller.and_then(|program| oracle::check(program).ok()).filter(keeps) {
                 (size, case) = (edit::size(smaller.program()), smaller);
             }
         }
     }
-    // Some features go only by a rewrite that is no smaller, such as an older spelling.
-    for other in removable(catalog, &case).into_iter().filter(|other| other.name != feature.name) {
-        let is_plainer = |plainer: &Checked| {
-            keeps(plainer) && removable(catalog, plainer).len() < removable(catalog, &case).len()
-        };
-        if let Some(plainer) = edit::without(&case, catalog, &other.name).filter(is_plainer) {
+    // An older spelling is no smaller, but more compilers have it.
+    for other in removable(catalog, &case) {
+        let is_spelling = other.fallback == Fallback::Respell
+            && other.since(case.program().dialect) > feature.since(case.program().dialect);
+        if is_spelling && let Some(plainer) = edit::without(&case, catalog, &other.name).filter(keeps) {
             case = plainer;
         }
     }

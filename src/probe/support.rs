@@ -74,30 +74,17 @@ impl<'a> Support<'a> {
         Self { toolchain, catalog, key, knowledge, probing, studying, failures }
     }
 
-    /// The features to take out of a case before it runs. Those that the compiler does not claim are
-    /// probed now; the others are trusted until [`Support::explain`] learns better.
-    pub fn lacks(&self, runner: &Runner, case: &Checked) -> Result<Vec<String>, Cancelled> {
-        let dialect = case.program().dialect;
-        let is_refused = |feature: &Feature| lock(&self.knowledge).lacks(dialect, &feature.name);
-        let mut doubtful = removable(self.catalog, case);
-        doubtful.retain(|feature| !self.claims(dialect, feature) || is_refused(feature));
-        self.probe(runner, dialect, &doubtful)?;
-        Ok(doubtful
-            .into_iter()
-            .filter(|feature| is_refused(feature))
-            .map(|feature| feature.name.clone())
-            .collect())
-    }
-
-    /// Those of [`Support::lacks`] that are known without probing.
-    pub fn known_lacks(&self, case: &Checked) -> Vec<String> {
+    /// The features of a case that are known to be refused, to take out before it runs. Every other
+    /// is trusted until [`Support::explain`] learns better.
+    pub fn lacks(&self, case: &Checked) -> Vec<String> {
         let (dialect, features) = (case.program().dialect, removable(self.catalog, case));
         let knowledge = lock(&self.knowledge);
-        features
-            .into_iter()
-            .map(|feature| feature.name.clone())
-            .filter(|name| knowledge.lacks(dialect, name))
-            .collect()
+        let lacking =
+            features.iter().map(|feature| &feature.name).filter(|name| knowledge.lacks(dialect, name));
+        let report = |name: &&String| {
+            self.hand_on(dialect, name, knowledge.trial(dialect, name).and_then(|t| t.fault.as_ref()))
+        };
+        lacking.inspect(report).cloned().collect()
     }
 
     pub(super) fn claims(&self, dialect: Dialect, feature: &Feature) -> bool {
@@ -159,11 +146,11 @@ impl<'a> Support<'a> {
             |feature: &&Feature| trials.get(&feature.name).is_some_and(|trial| trial.outcome.is_refusal());
         let refused: Vec<&Feature> = features.into_iter().filter(is_refused).collect();
         for (name, second) in self.run_samples(runner, dialect, &refused, 1)? {
-            if let Some(first) = trials
-                .get_mut(&name)
-                .filter(|_| matches!(second.outcome, Outcome::Correct | Outcome::Compiled))
-            {
+            let Some(first) = trials.get_mut(&name) else { continue };
+            if matches!(second.outcome, Outcome::Correct | Outcome::Compiled) {
                 *first = Trial { fault: first.fault.take(), ..second };
+            } else {
+                first.companions.retain(|companion| second.companions.contains(companion));
             }
         }
         self.remember(runner, |knowledge| knowledge.trials.entry(dialect).or_default().extend(trials));

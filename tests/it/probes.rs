@@ -102,15 +102,12 @@ fn a_refusal_teaches_a_missing_feature() {
     let (runner, catalog) = (support::runner(), Catalog::builtin());
     let table = Support::new(&runner, &toolchain, &catalog);
     let refused = case(4, "target teams distribute firstprivate(k) num_teams(2)");
-    assert_eq!(table.lacks(&runner, &refused).unwrap(), [""; 0], "a claimed feature is trusted at first");
+    assert_eq!(table.lacks(&refused), [""; 0], "a feature is trusted at first");
     let execution = runner.run_case(&toolchain, &catalog, &refused).unwrap();
     let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
     let variant = edit::without(&refused, &catalog, &cure).unwrap();
     assert_eq!(runner.run_case(&toolchain, &catalog, &variant).unwrap().outcome, Outcome::Correct);
-    assert_eq!(
-        table.lacks(&runner, &case(5, "target teams distribute num_teams(7)")).unwrap(),
-        ["omp.num_teams"]
-    );
+    assert_eq!(table.lacks(&case(5, "target teams distribute num_teams(7)")), ["omp.num_teams"]);
 }
 
 #[test]
@@ -126,7 +123,7 @@ fn a_refused_combination_is_learned_and_spares_its_parts() {
         let before = builds(&site);
         let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
         assert!(["omp.firstprivate", "omp.num_teams"].contains(&cure.as_str()), "{cure}");
-        assert_eq!(table.lacks(&runner, &refused).unwrap(), [""; 0]);
+        assert_eq!(table.lacks(&refused), [""; 0]);
         assert_eq!((table.table().combinations.len(), table.take_failures().len()), (1, 1));
         builds(&site) - before
     };
