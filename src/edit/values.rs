@@ -71,7 +71,8 @@ pub(super) fn fold(expr: &mut Expr) {
         (BinaryOp::Add | BinaryOp::Sub, Some(rest), None) | (BinaryOp::Add, None, Some(rest)) => {
             rest.clone().plus(value)
         }
-        (BinaryOp::Add | BinaryOp::Sub, Some(rest), Some(other)) => {
+        // Without an `I32` constant in it, the sum may be of another type.
+        (BinaryOp::Add | BinaryOp::Sub, Some(rest), Some(other)) if (first, second) != (0, 0) => {
             Expr::binary(*op, rest.clone(), other.clone()).plus(value)
         }
         (BinaryOp::Mul | BinaryOp::Div, _, None) if second == 1 => (**left).clone(),

@@ -5,6 +5,7 @@
 //! bytes, so what they do not touch keeps its layout.
 
 mod caution;
+mod clauses;
 mod constructs;
 mod controls;
 mod cuts;
