@@ -39,7 +39,9 @@ impl Budget {
         let Some(workers) = self.workers else { return Some(work()) };
         let (mut account, began) = (self.account(), Instant::now());
         let owed: Duration = account.open.iter().map(|began| began.elapsed() + RESERVE).sum();
-        if account.spent + owed > self.started.elapsed().mul_f64(SHARE * workers as f64) {
+        // An investigation can run far past its reserve, so half of the workers always stay on cases.
+        let is_crowded = account.open.len() >= workers.div_ceil(2);
+        if is_crowded || account.spent + owed > self.started.elapsed().mul_f64(SHARE * workers as f64) {
             return None;
         }
         account.open.push(began);
