@@ -167,10 +167,15 @@ impl Shrink for Trees<'_> {
             .iter()
             .filter(|_| cases.members.len() > 1)
             .map(|member| (0, Step::Drop(member.number)));
-        let edits = cases.edits(edit::reductions).into_iter().filter(|(_, edit)| edit.pass() != Pass::Slice);
+        let edits = cases.edits(edit::reductions).into_iter();
         // Every other edit costs the oracle a whole execution, so long loops are shortened first.
         let is_large = cases.programs().any(|checked| checked.traits().contains(&Trait::Large));
-        let pass = |edit: &Edit| if is_large && edit.pass() == Pass::Sizes { 0 } else { edit.pass() as u8 };
+        let pass = |edit: &Edit| match edit.pass() {
+            Pass::Sizes if is_large => 0,
+            // The guesses have tried these. But an edit is not listed again if a slice has its result.
+            Pass::Slice => u8::MAX,
+            pass => pass as u8,
+        };
         let edits = edits.map(|(number, edit)| (pass(&edit), Step::Edit(number, Box::new(edit))));
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
         drops.chain(edits).map(|(pass, edit)| Reduction { pass, key: hasher.hash_one(&edit), edit }).collect()

@@ -222,6 +222,18 @@ case $(wc -l <"$OFFSMITH_TEST_SITE/runs") in *[258]) "$0.real" | sed 's/$/1/' ;;
 }
 
 #[test]
+fn a_statement_goes_even_if_a_slice_has_the_same_result() {
+    let Some(lab) = Lab::new(&[Fault { when: &["pragma acc serial"], effect: OFF_BY_A_DIGIT }], "") else {
+        return;
+    };
+    let program = "let s i32; proc idle() { }; s = 1; call idle(); !acc_serial copy(s) { s = 2 }; print s";
+    let checked = oracle::check(notation::program(Dialect::AccC, program)).unwrap();
+    let finding = lab.finding(&lab.decide(&("idle".to_owned(), checked)));
+    let text = &finding.reproducer.sources[0].text;
+    assert_eq!(text.matches("void").count(), 1, "{text}");
+}
+
+#[test]
 fn a_hang_is_reduced() {
     let fault = Fault { when: &["num_workers"], effect: Effect::Program("exec sleep 60") };
     let Some(lab) = Lab::new(&[fault], "run-limit = '1s'") else { return };
