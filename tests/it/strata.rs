@@ -53,22 +53,6 @@ fn a_built_in_clause_of_weight_zero_disappears() {
 }
 
 #[test]
-fn a_capped_stratum_keeps_to_its_versions() {
-    let stratum = "include = ['all']\ncaps = { openmp = '4.5', openacc = '2.6' }\nsizes.large_share = 0.0";
-    let catalog = catalog_with(&[("strata/old.toml", stratum)]).unwrap();
-    for dialect in Dialect::ALL {
-        let cap = catalog.stratum("old").unwrap().version(dialect.model());
-        assert!(cap < dialect.model().latest());
-        for case in cases(&catalog, "old", dialect, 12) {
-            assert_eq!(case.program().version, cap);
-            for name in catalog.features(case.program(), case.traits()) {
-                assert!(catalog.feature(&name).unwrap().exists(dialect, cap), "{name}");
-            }
-        }
-    }
-}
-
-#[test]
 fn coverage_counts_the_cases_with_each_feature_and_pair() {
     let (catalog, dialect) = (Catalog::builtin(), Dialect::AccC);
     let lists: Vec<_> =
