@@ -134,7 +134,11 @@ fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Re
     let mut results: Vec<Execution> = Vec::new();
     while results.len() < cases.len() {
         let first = results.len();
-        let Some(RawRun { finished, gpu }) = build.launch(&Launch::default(), &[first.to_string()])? else {
+        let Some(RawRun { finished, gpu }) = build.launch(
+            &Launch { limit: Some(super::case::run_limit(toolchain, &cases[first..])), ..Launch::default() },
+            &[first.to_string()],
+        )?
+        else {
             return Ok(Attempt::Ran(vec![build.result().clone(); cases.len()]));
         };
         let transcript = Transcript::read(&finished.stdout, first);

@@ -1,9 +1,12 @@
 //! One generated program, alone.
 
+use std::time::Duration;
+
 use super::{Execution, Launch, Request, Runner};
 use crate::{
     emit,
     grammar::Catalog,
+    ir::Trait,
     oracle::Checked,
     process::Cancelled,
     store::{Needs, Outcome},
@@ -55,7 +58,21 @@ impl Runner {
         if let Some(execution) = not_applicable(toolchain, catalog, case) {
             return Ok(execution);
         }
-        let execution = self.run(toolchain, &Request::for_case(case), &Launch::expecting(case.expected()))?;
+        let execution = self.run(
+            toolchain,
+            &Request::for_case(case),
+            &Launch { limit: Some(run_limit(toolchain, &[case])), ..Launch::expecting(case.expected()) },
+        )?;
         Ok(execution.with_refusal_excused(toolchain, catalog, case))
     }
+}
+
+/// How long cases may run in one process. Small ones take milliseconds, and a campaign would spend
+/// its time waiting for hangs; the gate allows the toolchain's whole limit before it confirms one.
+pub(super) fn run_limit(toolchain: &Toolchain, cases: &[&Checked]) -> Duration {
+    let whole = toolchain.limits().run;
+    if cases.iter().any(|case| case.traits().contains(&Trait::Large)) {
+        return whole;
+    }
+    (whole / 6).max(Duration::from_secs(3)).mul_f64(1.0 + (cases.len() - 1) as f64 / 32.0).min(whole)
 }
