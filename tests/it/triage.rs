@@ -152,12 +152,16 @@ fn five_faults_at_once_give_five_findings() {
         let only = omp.map(|clause| if clause == wanted { clause.to_owned() } else { format!("!{clause}") });
         cases.push(case(Dialect::OmpC, &only.each_ref().map(String::as_str)));
     }
-    cases.extend(cases_with("core", Dialect::AccC, faults[4].when).take(3));
+    // `serial` takes no `num_gangs`, so it would have no control.
+    cases.extend(cases_with("core", Dialect::AccC, &[faults[4].when, &["!acc serial"]].concat()).take(3));
     cases.extend(cases_with("core", Dialect::OmpC, &["collapse", "dist_schedule"]).take(2));
     cases.push(case(Dialect::OmpF, &["collapse"]));
     let decisions: Vec<_> = cases.iter().map(|case| lab.decide(case)).collect();
 
     let entries = Entry::read_all(&lab.site.path().join("findings")).unwrap();
+    for Entry { finding, .. } in &entries {
+        assert!(!finding.controls.is_empty(), "no control for\n{}", finding.reproducer.sources[0].text);
+    }
     let cures: BTreeSet<_> = entries.iter().map(|entry| entry.finding.controls[0].kind.as_str()).collect();
     let wanted = [
         "add num_gangs",
