@@ -360,7 +360,7 @@ fn simpler_expressions(program: &Program, expr: &Expr, ty: Scalar) -> Vec<Expr> 
         // A size shrinks by an edit of its own, together with everything that shares it.
         Expr::Size(_) => {}
         _ => {
-            simpler.extend(values::settle(program, expr));
+            simpler.extend(values::settle(program, expr).filter(|_| ty == Scalar::I32));
             let inside = query::below([Part::Expr(expr)]).into_iter().skip(1);
             let operands = inside.filter_map(|part| match part {
                 Part::Expr(Expr::Literal(..)) | Part::Path(_) | Part::Var(_) => None,

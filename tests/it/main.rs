@@ -3,6 +3,7 @@
 mod batches;
 mod campaign;
 mod cpu_device;
+mod edits;
 mod findings;
 mod generator;
 mod grammar;
