@@ -71,7 +71,8 @@ impl Runner {
 /// its time waiting for hangs; the gate allows the toolchain's whole limit before it confirms one.
 pub(super) fn run_limit(toolchain: &Toolchain, cases: &[&Checked]) -> Duration {
     let whole = toolchain.limits().run;
-    if cases.iter().any(|case| case.traits().contains(&Trait::Large)) {
+    // A GPU's driver may first compile the program, which takes seconds for each case.
+    if toolchain.target.is_gpu() || cases.iter().any(|case| case.traits().contains(&Trait::Large)) {
         return whole;
     }
     (whole / 6).max(Duration::from_secs(3)).mul_f64(1.0 + (cases.len() - 1) as f64 / 32.0).min(whole)

@@ -121,7 +121,9 @@ impl Toolchain {
 
     /// How many programs may be on one GPU at once. A GPU starts few processes a second however many wait.
     pub fn runs_per_gpu(&self) -> usize {
-        self.definition.entry.runs_per_gpu.map_or(4, usize::from)
+        // Most of a run is the driver compiling the program, on one core.
+        let cores = || std::thread::available_parallelism().map_or(4, usize::from).clamp(4, 16);
+        self.definition.entry.runs_per_gpu.map_or_else(cores, usize::from)
     }
 
     /// Its time limits.
