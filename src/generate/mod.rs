@@ -10,6 +10,8 @@ mod data;
 mod generator;
 mod host;
 mod kernel;
+mod populate;
+mod records;
 mod statistics;
 mod variables;
 

@@ -5,10 +5,10 @@ use strum::IntoEnumIterator;
 use super::{
     data::{Access, Axis, Datum, cap},
     generator::{Generator, Setback, Step as Attempt, require},
+    populate::Way,
 };
 use crate::ir::{
-    Bounds, Clause, Expr, Extent, Field, Indirection, Leaf, ListKind, Mapper, Modifier, Path, Record,
-    RecordId, Scalar, Scope, SizeId, Step, StmtKind, Subscript, Trait, Type, VarId,
+    Expr, Extent, Indirection, Leaf, ListKind, Scalar, Scope, SizeId, StmtKind, Trait, Type, VarId,
 };
 
 /// Larger arrays go on the heap or in static storage if the stratum has them.
@@ -23,14 +23,6 @@ pub struct Wanted {
     pub variable: bool,
     /// A global that the device knows, as device routines need.
     pub declared: bool,
-}
-
-/// How the storage reached so far is held.
-#[derive(Clone, Default)]
-struct Way {
-    holders: Vec<Path>,
-    own_storage: bool,
-    behind: Option<Indirection>,
 }
 
 impl Generator<'_> {
@@ -138,7 +130,7 @@ impl Generator<'_> {
     }
 
     /// A type that holds `element` over `axes`, and the axes to allocate it with.
-    fn storage(
+    pub(super) fn storage(
         &mut self,
         element: Type,
         axes: &[Axis],
@@ -193,138 +185,6 @@ impl Generator<'_> {
         (ty, axes)
     }
 
-    /// A variable's type in which some member is `ty` over `axes`.
-    fn record_holding(&mut self, ty: Scalar, axes: &[Axis]) -> Attempt<(Type, Vec<Axis>)> {
-        const MEMBER: (Trait, Trait) = (Trait::AllocatableMember, Trait::PointerMember);
-        // Either the member has the axes, or an array of records does.
-        let spread = !axes.is_empty() && self.choices.wants(Trait::RecordArray, 20);
-        let mut member = self.storage(
-            Type::Scalar(ty),
-            if spread { &[] } else { axes },
-            MEMBER,
-            if spread { 0 } else { 60 },
-            false,
-        );
-        let mut levels = 1;
-        loop {
-            let record = Type::Record(self.new_record(member));
-            let few = if self.choices.wants(Trait::RecordArray, 15) && !spread {
-                self.draw_axes(1, 3, false)
-            } else {
-                Vec::new()
-            };
-            if levels == 3 || !self.choices.wants(Trait::NestedRecord, 25) {
-                let id = if let Type::Record(id) = record { id } else { return Err(Setback::Unfit) };
-                self.draw_mapper(id);
-                return Ok(self.storage(
-                    record,
-                    if spread { axes } else { &few },
-                    (Trait::Allocatable, Trait::Pointer),
-                    12,
-                    false,
-                ));
-            }
-            member = self.storage(record, &few, MEMBER, if spread { 0 } else { 12 }, false);
-            levels += 1;
-        }
-    }
-
-    /// A record with `member` among a few others.
-    fn new_record(&mut self, member: (Type, Vec<Axis>)) -> RecordId {
-        let same_type = member.0.scalar().filter(|_| self.choices.chance(40));
-        let mut members = vec![member];
-        for _ in 0..self.choices.between(0, 2) {
-            let rank = usize::from(same_type.is_none() && self.choices.chance(50));
-            let (ty, axes) =
-                (same_type.unwrap_or_else(|| self.scalar_type()), self.draw_axes(rank, 10, false));
-            let percent = if same_type.is_some() { 0 } else { 40 };
-            members.push(self.storage(
-                Type::Scalar(ty),
-                &axes,
-                (Trait::AllocatableMember, Trait::PointerMember),
-                percent,
-                false,
-            ));
-        }
-        self.choices.shuffle(&mut members);
-        let fields = members
-            .iter()
-            .zip(["x", "y", "z"])
-            .map(|((ty, _), name)| Field { name: name.into(), ty: ty.clone() })
-            .collect();
-        let program = &mut self.state.program;
-        let id = program.add_record(Record {
-            name: format!("rec{}", program.records.len() + 1),
-            fields,
-            mapper: None,
-        });
-        self.state
-            .member_axes
-            .extend(members.into_iter().enumerate().map(|(member, (_, axes))| ((id, member), axes)));
-        id
-    }
-
-    fn draw_mapper(&mut self, id: RecordId) {
-        let fields = self.state.program.records[&id].fields.clone();
-        let flat = fields.iter().all(|field| field.ty.element().scalar().is_some());
-        if !flat || !self.choices.wants(Trait::Mapper, 25) {
-            return;
-        }
-        let var = self.add_variable("v", Type::Record(id), Scope::Inner);
-        let whole = self.choices.chance(40);
-        let mut clauses = Vec::from_iter(whole.then(|| Clause::list(ListKind::MapTofrom, [var.into()])));
-        for (member, field) in fields.iter().enumerate() {
-            let path = Path::from(var).then(Step::Member(member));
-            let item = match (field.ty.indirection(), self.state.member_axes[&(id, member)].as_slice()) {
-                (None, _) if whole => continue,
-                (Some(_), [axis]) if !self.is_fortran() => path.then(Step::Select(vec![axis.range()])),
-                (Some(_), []) if !self.is_fortran() => path.then(Step::Deref),
-                _ => path,
-            };
-            let kind = self.choices.feature([
-                ListKind::MapTofrom,
-                ListKind::MapTofrom,
-                ListKind::MapTo,
-                ListKind::MapFrom,
-            ]);
-            // A member that is left out can be used on the host alone.
-            if clauses.is_empty() || self.choices.chance(85) {
-                clauses.push(Clause::list(kind.unwrap_or(ListKind::MapTofrom), [item]));
-            }
-        }
-        let named = self.choices.wants(Modifier::Mapper, 25);
-        if let Some(record) = self.state.program.records.get_mut(&id) {
-            record.mapper = Some(Mapper { named, var, clauses });
-        }
-    }
-
-    /// Keeps the device to what the variable's mapper lets it read and write.
-    fn restrict_to_mapper(&mut self, var: VarId, first_new: usize) {
-        let Type::Record(id) = self.variable(var).ty.base() else { return };
-        let Some(mapper) = self.state.program.records[id].mapper.clone() else { return };
-        let mut new = self.state.data.split_off(first_new);
-        new.retain_mut(|datum| {
-            let member =
-                datum.path.steps.iter().chain(&datum.tail).find(|step| matches!(step, Step::Member(_)));
-            let names = |clause: &&Clause| clause.items().iter().any(|item| item.steps.first() == member);
-            let whole = |clause: &&Clause| {
-                clause.items()[0].steps.is_empty() && (datum.behind.is_none() || !datum.tail.is_empty())
-            };
-            let Some(Clause::List { kind, .. }) =
-                mapper.clauses.iter().find(names).or(mapper.clauses.iter().find(whole))
-            else {
-                return false;
-            };
-            datum.access = match kind {
-                ListKind::MapTo => Access::ReadOnly,
-                ListKind::MapFrom => Access::WriteOnly,
-                _ => Access::Any,
-            };
-            true
-        });
-        self.state.data.append(&mut new);
-    }
-
     fn draw_scope(&mut self, var: VarId, must_declare: bool, large: bool) -> Attempt {
         let ty = self.variable(var).ty.clone();
         let is_reference = ty.indirection().is_some();
@@ -367,163 +227,6 @@ impl Generator<'_> {
         let variable = self.variable_mut(var);
         (variable.scope, variable.declared, variable.initial) =
             (if common { Scope::Common } else { Scope::Global }, declared, initial);
-        Ok(())
-    }
-
-    /// Allocates and fills what is at `path`, and records its data. `axes` are for references.
-    fn populate(&mut self, mut path: Path, ty: &Type, axes: &[Axis], mut way: Way) -> Attempt {
-        let (own, inner) = axes.split_at(ty.rank());
-        let mut own = own.to_vec();
-        if let Some(kind) = ty.indirection() {
-            (way.own_storage, way.behind) = (true, Some(kind));
-            own = self.give_target(&path, ty, &own)?;
-            if own.is_empty() && (!self.is_fortran() || ty.element().scalar().is_none()) {
-                path = path.then(Step::Deref);
-            }
-        }
-        let datum = |ty, tail| Datum {
-            tail,
-            holders: way.holders.clone(),
-            own_storage: way.own_storage,
-            behind: way.behind,
-            ..Datum::new(path.clone(), own.clone(), ty)
-        };
-        let mut below = Way { holders: way.holders.clone(), own_storage: false, behind: None };
-        if way.own_storage {
-            let holder = self.item(&datum(Scalar::I32, Vec::new()));
-            below.holders.push(if self.is_fortran() && own.is_empty() && way.behind.is_some() {
-                holder.prefix(holder.steps.len().saturating_sub(1))
-            } else {
-                holder
-            });
-        }
-        // Of an array of records or pointers, only the first and last elements lead further.
-        let ends = |pick: fn(&Axis) -> i64| {
-            path.clone()
-                .then(Step::Select(own.iter().map(|axis| Subscript::At(Expr::int(pick(axis)))).collect()))
-        };
-        let mut elements = if own.is_empty() {
-            vec![path.clone()]
-        } else {
-            vec![ends(|axis| axis.lower), ends(Axis::upper)]
-        };
-        elements.dedup();
-        elements.retain(|_| own.iter().all(|axis| axis.count > 0));
-        match ty.element() {
-            Type::Scalar(scalar) => self.add_datum(datum(*scalar, Vec::new())),
-            Type::Record(id) => {
-                if !own.is_empty() {
-                    self.scalar_members(*id)
-                        .into_iter()
-                        .try_for_each(|(tail, scalar)| self.add_datum(datum(scalar, tail)))?;
-                }
-                if self.state.program.records[id].mapper.is_some()
-                    && self.state.program.contains_type(ty.element(), &|ty| ty.indirection().is_some())
-                {
-                    // A mapper follows the pointers of every element, so each needs a target.
-                    require(own.len() <= 1 && own.iter().all(|axis| axis.count <= 3))?;
-                    elements.extend(
-                        own.iter().filter(|axis| axis.count == 3).map(|_| ends(|axis| axis.lower + 1)),
-                    );
-                }
-                elements
-                    .into_iter()
-                    .try_for_each(|element| self.populate_members(element, *id, !own.is_empty(), &below))
-            }
-            pointer => elements
-                .into_iter()
-                .try_for_each(|element| self.populate(element, pointer, inner, below.clone())),
-        }
-    }
-
-    /// With `spread`, scalar members are data of the enclosing array already.
-    fn populate_members(&mut self, record: Path, id: RecordId, spread: bool, way: &Way) -> Attempt {
-        for (member, field) in self.state.program.records[&id].fields.clone().iter().enumerate() {
-            let path = record.clone().then(Step::Member(member));
-            match field.ty {
-                Type::Scalar(_) if spread => {}
-                Type::Record(inner) => self.populate_members(path, inner, spread, way)?,
-                _ => self.populate(
-                    path,
-                    &field.ty,
-                    &self.state.member_axes[&(id, member)].clone(),
-                    way.clone(),
-                )?,
-            }
-        }
-        Ok(())
-    }
-
-    /// The scalars held directly in a record or in the records in it.
-    fn scalar_members(&self, id: RecordId) -> Vec<(Vec<Step>, Scalar)> {
-        let of_field = |(member, field): (usize, &Field)| {
-            let inner = match field.ty {
-                Type::Scalar(scalar) => vec![(Vec::new(), scalar)],
-                Type::Record(inner) => self.scalar_members(inner),
-                _ => Vec::new(),
-            };
-            inner.into_iter().map(move |(tail, scalar)| ([vec![Step::Member(member)], tail].concat(), scalar))
-        };
-        self.state.program.records[&id].fields.iter().enumerate().flat_map(of_field).collect()
-    }
-
-    /// Allocates a reference's target, or points it at an array that exists; gives its axes.
-    fn give_target(&mut self, path: &Path, ty: &Type, axes: &[Axis]) -> Attempt<Vec<Axis>> {
-        let fits = |g: &Self, datum: &Datum| {
-            let same = Some(datum.ty) == ty.element().scalar()
-                && datum.axes.iter().map(|axis| axis.count).eq(axes.iter().map(|axis| axis.count))
-                && !axes.is_empty()
-                && datum.tail.is_empty();
-            u32::from(
-                same && datum.access == Access::Any
-                    && datum.optional.is_none()
-                    && datum.own_storage
-                    && datum.path.var != path.var
-                    && !g.has_mapper(datum),
-            ) * 100
-        };
-        if ty.indirection() == Some(Indirection::Pointer)
-            && self.variable(path.var).scope == self.local_scope()
-            && self.choices.wants(Trait::Alias, 50)
-            && let Ok((target, _)) = self
-                .pick(fits, |_, survey| u32::from(survey.presence == crate::oracle::Presence::Absent) * 100)
-            && self.make_target(&target).is_ok()
-        {
-            self.emit(StmtKind::Point {
-                pointer: path.clone(),
-                target: Some(self.item(&target.without_window())),
-            })?;
-            return Ok(target.axes);
-        }
-        self.allocate(path, axes).map(|()| axes.to_vec())
-    }
-
-    pub fn allocate(&mut self, path: &Path, axes: &[Axis]) -> Attempt {
-        let bounds = axes.iter().map(|axis| Bounds { lower: axis.lower, extent: axis.extent() }).collect();
-        self.emit(StmtKind::Allocate { target: path.clone(), bounds })
-    }
-
-    /// Lets Fortran take an array's address.
-    pub fn make_target(&mut self, datum: &Datum) -> Attempt {
-        let variable = self.variable(datum.path.var);
-        let own = variable.scope == self.local_scope() || variable.scope == Scope::Global;
-        require(
-            own && variable.declared.is_none()
-                && variable.ty.scalar().is_none()
-                && datum.access != Access::Constant,
-        )?;
-        let needed = self.is_fortran() && variable.ty.indirection() != Some(Indirection::Pointer);
-        self.variable_mut(datum.path.var).is_target |= needed;
-        Ok(())
-    }
-
-    pub fn add_datum(&mut self, datum: Datum) -> Attempt {
-        let variable = self.variable(datum.path.var);
-        if variable.initial.is_none() && !self.is_resident(&datum) {
-            self.wait_for(&datum)?;
-            self.fill(&datum)?;
-        }
-        self.state.data.push(datum);
         Ok(())
     }
 

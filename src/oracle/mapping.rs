@@ -1,4 +1,4 @@
-//! The table of present data: reference counts, transfers and attachments.
+//! The table of present data: what is mapped, and its reference counts.
 //!
 //! An allocation has at most one mapping at a time, so two parts of an array are never present
 //! apart: the specifications allow that, but not much may then be done with the array.
@@ -15,7 +15,7 @@ use super::{
     memory::{Address, AllocId, Side, State, Twin, View},
 };
 use crate::{
-    ir::{Indirection, Trait, VarId},
+    ir::{Trait, VarId},
     resolve::core::{Action, Item, Layout, Presence, Value},
 };
 
@@ -33,9 +33,9 @@ pub struct Mapping {
     /// Cells that are mapped only as the way to an item, which not every implementation does.
     pub base_pointers: Vec<i32>,
     /// The attachment count of each reference that has ever had one.
-    attachments: BTreeMap<i32, u32>,
+    pub attachments: BTreeMap<i32, u32>,
     /// How many attached references point into it.
-    pointed_to: u32,
+    pub pointed_to: u32,
     /// The Fortran pointer that each `enter data` named it through.
     through: Vec<Option<VarId>>,
 }
@@ -171,7 +171,7 @@ impl Machine {
         Ok(self.memory[view.first.alloc].twin.filter(|_| present).map(|twin| view.through(twin)))
     }
 
-    fn mapping(&mut self, alloc: AllocId) -> Result<&mut Mapping, Rule> {
+    pub(super) fn mapping(&mut self, alloc: AllocId) -> Result<&mut Mapping, Rule> {
         self.memory[alloc].mapping.as_deref_mut().ok_or(Rule::NotPresent)
     }
 
@@ -357,95 +357,6 @@ impl Machine {
             }
         }
         Ok(())
-    }
-
-    /// Copies an entry's cells, with what is known of their values, to one side.
-    pub fn transfer(&mut self, entry: &Entry, to: Side) -> Result<(), Rule> {
-        let twin = self.memory[entry.alloc].twin.ok_or(Rule::NotPresent)?;
-        self.touch(entry.alloc, entry.cells.clone(), true)?;
-        self.spend(entry.cells.len())?;
-        let destination = if to == Side::Host { entry.alloc } else { twin.alloc };
-        Rule::ReadOnly.require(self.memory[destination].read_only == 0)?;
-        let mut references = self.memory[entry.alloc].references(entry.cells.clone()).into_iter().peekable();
-        for offset in entry.cells.clone() {
-            let host = Address { alloc: entry.alloc, offset };
-            let (from, into) =
-                if to == Side::Host { (host.through(twin), host) } else { (host, host.through(twin)) };
-            let (value, mut state) = self.memory.get(from)?;
-            if let Some((_, kind)) = references.next_if(|(reference, _)| *reference == offset) {
-                let attached = self.mapping(entry.alloc)?.attachments.get(&offset).copied();
-                // OpenMP's transfers leave attached pointers alone; OpenACC's overwrite them.
-                Rule::Attachment.require(self.is_openmp() || attached.unwrap_or(0) == 0)?;
-                if attached.is_some_and(|count| count > 0 || to == Side::Host) {
-                    continue;
-                }
-                if kind == Indirection::Pointer && self.is_fortran() && self.is_openmp() {
-                    state = State::Undefined;
-                }
-                Rule::Attachment.require(kind == Indirection::Pointer || state == State::Current)?;
-            }
-            self.memory.set(into, value, state);
-        }
-        Ok(())
-    }
-
-    fn attach(&mut self, entry: &Entry, created: &BTreeSet<AllocId>) -> Result<(), Rule> {
-        let Some(cell) = entry.base else { return Ok(()) };
-        // OpenACC does nothing if either end is absent, but implementations stop with an error.
-        Rule::Attachment.require(self.covers(cell.alloc, &(cell.offset..cell.offset + 1))?)?;
-        let twin = self.memory[entry.alloc].twin.ok_or(Rule::Attachment)?;
-        if entry.action.pointer_only {
-            Rule::Attachment.require(self.mapping(entry.alloc)?.cells.contains(&entry.cells.start))?;
-        }
-        let (openmp, parent_is_new) = (self.is_openmp(), created.contains(&cell.alloc));
-        let count = self.mapping(cell.alloc)?.attachments.entry(cell.offset).or_default();
-        *count += 1;
-        if *count > 1 {
-            return Ok(());
-        }
-        let attaches =
-            !openmp || parent_is_new || (created.contains(&entry.alloc) && entry.reason != Reason::Deep);
-        Rule::Attachment.require(attaches)?;
-        self.traits.insert(Trait::Attachment);
-        self.mapping(entry.alloc)?.pointed_to += 1;
-        let target = self.memory.target(cell).ok_or(Rule::Attachment)?;
-        let value = self.memory.describe(target.through(twin));
-        self.set_device_reference(cell, value)
-    }
-
-    fn detach(&mut self, entry: &Entry) -> Result<(), Rule> {
-        let Some(cell) = entry.base else { return Ok(()) };
-        let openmp = self.is_openmp();
-        let Some(mapping) = self.memory[cell.alloc].mapping.as_mut() else {
-            return Rule::Attachment.require(!entry.action.pointer_only);
-        };
-        let Some(count) = mapping.attachments.get_mut(&cell.offset).filter(|count| **count > 0) else {
-            return Ok(());
-        };
-        // `finalize` on data zeroes the attachment count in some implementations only.
-        Rule::Attachment
-            .require(!entry.action.force || entry.action.pointer_only || openmp || *count == 1)?;
-        *count = if entry.action.force { 0 } else { *count - 1 };
-        if *count > 0 {
-            return Ok(());
-        }
-        self.mapping(entry.alloc)?.pointed_to -= 1;
-        self.set_device_reference(cell, self.memory.get(cell)?.0)
-    }
-
-    fn set_device_reference(&mut self, cell: Address, value: i64) -> Result<(), Rule> {
-        self.touch(cell.alloc, cell.offset..cell.offset + 1, true)?;
-        let twin = self.memory[cell.alloc].twin.ok_or(Rule::Attachment)?;
-        self.memory.set(cell.through(twin), value, State::Current);
-        Ok(())
-    }
-
-    /// Whether the host may change the reference in a cell.
-    pub fn may_change_reference(&self, cell: Address) -> bool {
-        self.memory[cell.alloc]
-            .mapping
-            .as_ref()
-            .is_none_or(|mapping| mapping.permanent && !mapping.is_attached())
     }
 
     /// Gives a declared global its device copy for the whole run.

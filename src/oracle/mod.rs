@@ -18,6 +18,7 @@ mod routines;
 mod scopes;
 mod session;
 mod teams;
+mod transfers;
 
 use std::collections::BTreeSet;
 

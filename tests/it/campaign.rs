@@ -157,6 +157,8 @@ fn a_changed_stratum_grammar_or_compiler_is_named() {
             format!("version = 1\ngrammars = ['.']\n[[toolchain]]\nname = 'mine'\nlike = '{GCC}'\n{flags}"),
         )
     };
+    // A folder of grammars must hold something from the start.
+    site.write("strata/unused.toml", "version = 1\ninclude = ['core']\n");
     let line = format!("{FUZZ} -t mine --seeds 20");
     configure("");
     succeed(&site, &line);

@@ -193,7 +193,7 @@ impl Generator<'_> {
             (Modifier::Always, harmless && kind.is_map(), if present { 20 } else { 5 }),
             (Modifier::Close, kind.is_map(), 5),
             (Modifier::Present, kind.is_map() && held == 1, 20),
-            (Modifier::Zero, matches!(kind, Create | Copyout) && item.exclusive, 12),
+            (Modifier::Zero, matches!(kind, Create | Copyout) && item.exclusive, 25),
             (Modifier::Readonly, kind == Copyin && !copy_out && !present && item.exclusive, 12),
         ];
         let mut modifiers: Vec<Modifier> = candidates

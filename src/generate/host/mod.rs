@@ -8,6 +8,7 @@ mod ordering;
 mod procedures;
 mod region;
 mod storage;
+mod updates;
 
 pub use self::lifetimes::Lifetime;
 use super::{

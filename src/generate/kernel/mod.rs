@@ -3,9 +3,12 @@
 
 mod accumulators;
 mod arrays;
+mod atomics;
 mod directives;
 mod expressions;
 mod nest;
+mod openacc;
+mod openmp;
 mod operands;
 mod routines;
 mod statements;

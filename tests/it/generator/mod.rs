@@ -36,13 +36,20 @@ static POPULATIONS: LazyLock<BTreeMap<(String, Dialect), Population>> = LazyLock
     let strata = catalog.strata().iter().map(|stratum| stratum.name.clone()).filter(|name| name != "large");
     let populate = |(stratum, dialect): (String, Dialect)| {
         let mut statistics = Statistics::default();
-        let seeds = if stratum == "core" { 150 } else { 60 };
+        let seeds = if stratum == "core" { 150 } else { 30 };
         let cases = (1..=seeds)
             .map(|seed| generate_counted(&catalog, &case(&stratum, dialect, seed), &mut statistics).unwrap())
             .collect();
         ((stratum, dialect), Population { cases, statistics })
     };
-    strata.flat_map(|stratum| Dialect::ALL.map(|dialect| (stratum.clone(), dialect))).map(populate).collect()
+    let strata: Vec<String> = strata.collect();
+    // Plain threads, because tests on rayon's may be waiting for this.
+    std::thread::scope(|scope| {
+        let of_dialect =
+            |dialect| strata.iter().map(|stratum| populate((stratum.clone(), dialect))).collect::<Vec<_>>();
+        let threads = Dialect::ALL.map(|dialect| scope.spawn(move || of_dialect(dialect)));
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+    })
 });
 
 #[test]

@@ -31,8 +31,12 @@ enum Fault {
     Twice,
     /// The statement has no effect. This stands for features that only say how work is done.
     LostStatement,
-    /// What the device writes to the variable is lost.
+    /// What the device writes to the variable, or computes from it, is lost.
     LostWrites,
+    /// `init` acts as `shutdown`.
+    StoppedDevice,
+    /// The iteration that the statement is in does nothing.
+    LostIteration,
 }
 
 fn fault(found: &Use) -> Fault {
@@ -63,7 +67,11 @@ fn fault(found: &Use) -> Fault {
             Fault::Defaultmap(Implicit::Alloc)
         }
         Meaning::Setting(Setting::If) => Fault::InvertedIf,
-        Meaning::Construct(Leaf::TargetEnterData | Leaf::AccEnterData) => Fault::Twice,
+        Meaning::Construct(Leaf::TargetEnterData | Leaf::AccEnterData) | Meaning::List(Attach) => {
+            Fault::Twice
+        }
+        Meaning::Construct(Leaf::AccInit) | Meaning::Trait(Trait::InitRoutine) => Fault::StoppedDevice,
+        Meaning::Construct(Leaf::AccCache) | Meaning::List(Cache) => Fault::LostIteration,
         _ => Fault::LostStatement,
     }
 }
@@ -121,22 +129,37 @@ fn broken(program: &Program, fault: Fault, node: Option<NodeId>, var: Option<Var
     let mut program = program.clone();
     let mut change = |block: &mut Block, on_device: bool| {
         match fault {
-        Fault::LostWrites => block.retain(|stmt| {
-            !(on_device && matches!(&stmt.kind, StmtKind::Assign { target, .. } | StmtKind::Accumulate { target, .. } if Some(target.var) == var))
-        }),
-        _ => {
-            // A use of no particular statement, such as a main program, concerns every region.
-            let at_fault = |stmt: &Stmt| node.map_or(stmt.directive().is_some_and(|directive| directive.offloads()), |node| stmt.id == node);
-            let Some(position) = block.iter().position(at_fault) else { return };
-            match (fault, &mut block[position].kind) {
-                (Fault::Twice, _) => block.insert(position, block[position].clone()),
-                (Fault::LostStatement, StmtKind::Loop(inner)) => inner.last = inner.first.clone().plus(-inner.step),
-                (Fault::LostStatement, _) => drop(block.remove(position)),
-                (_, StmtKind::Construct { directive, .. }) => break_clauses(&mut directive.clauses, fault, var),
-                _ => {}
+            Fault::LostWrites => block.retain(|stmt| {
+                let computes = matches!(stmt.kind, StmtKind::Assign { .. } | StmtKind::Accumulate { .. });
+                !(on_device
+                    && computes
+                    && var.is_some_and(|var| stmt.parts().iter().any(|part| part.mentions(var))))
+            }),
+            _ => {
+                // A use of no particular statement, such as a main program, concerns every region.
+                let at_fault = |stmt: &Stmt| {
+                    node.map_or(stmt.directive().is_some_and(|directive| directive.offloads()), |node| {
+                        stmt.id == node
+                    })
+                };
+                let Some(position) = block.iter().position(at_fault) else { return };
+                match (fault, &mut block[position].kind) {
+                    (Fault::Twice, _) => block.insert(position, block[position].clone()),
+                    (Fault::LostIteration, _) => block.clear(),
+                    (Fault::StoppedDevice, StmtKind::Construct { directive, .. }) => {
+                        directive.leaves = vec![Leaf::AccShutdown]
+                    }
+                    (Fault::LostStatement, StmtKind::Loop(inner)) => {
+                        inner.last = inner.first.clone().plus(-inner.step)
+                    }
+                    (Fault::LostStatement, _) => drop(block.remove(position)),
+                    (_, StmtKind::Construct { directive, .. }) => {
+                        break_clauses(&mut directive.clauses, fault, var)
+                    }
+                    _ => {}
+                }
             }
         }
-    }
     };
     change_blocks(&mut program.body, false, &mut change);
     for procedure in program.procedures.values_mut() {
@@ -166,6 +189,7 @@ fn shows(case: &Checked, broken: Program) -> bool {
                 | StillMapped
                 | Allocation
                 | Unordered
+                | DeviceState
         ),
     }
 }
@@ -208,11 +232,13 @@ fn every_feature_can_change_some_output() {
             let menu = catalog.menu(catalog.stratum("all").unwrap(), dialect);
             let mut hidden: BTreeSet<String> =
                 menu.entries().map(|(feature, _)| feature.name.clone()).collect();
+            // Size has no meaning that could be broken.
+            hidden.remove("large");
             for (_, population) in populations.iter().filter(|((_, own), _)| *own == dialect) {
                 population.cases.iter().for_each(|case| reveal(&catalog, case, &mut hidden));
             }
             // The rarest need more cases, from the strata that favour them.
-            for seed in 61..600 {
+            for seed in 31..1500 {
                 let favours = |name: &String| {
                     catalog.strata().iter().find(|stratum| {
                         catalog.menu(stratum, dialect).is_focus(catalog.feature(name).unwrap())

@@ -1,0 +1,144 @@
+//! Record types and their mappers.
+
+use super::{
+    data::{Access, Axis},
+    generator::{Generator, Setback, Step as Attempt},
+};
+use crate::ir::{
+    Clause, Field, ListKind, Mapper, Modifier, Path, Record, RecordId, Scalar, Scope, Step, Trait, Type,
+    VarId,
+};
+
+impl Generator<'_> {
+    /// A variable's type in which some member is `ty` over `axes`.
+    pub(super) fn record_holding(&mut self, ty: Scalar, axes: &[Axis]) -> Attempt<(Type, Vec<Axis>)> {
+        const MEMBER: (Trait, Trait) = (Trait::AllocatableMember, Trait::PointerMember);
+        // Either the member has the axes, or an array of records does.
+        let spread = !axes.is_empty() && self.choices.wants(Trait::RecordArray, 20);
+        let mut member = self.storage(
+            Type::Scalar(ty),
+            if spread { &[] } else { axes },
+            MEMBER,
+            if spread { 0 } else { 60 },
+            false,
+        );
+        let mut levels = 1;
+        loop {
+            let record = Type::Record(self.new_record(member));
+            let few = if self.choices.wants(Trait::RecordArray, 15) && !spread {
+                self.draw_axes(1, 3, false)
+            } else {
+                Vec::new()
+            };
+            if levels == 3 || !self.choices.wants(Trait::NestedRecord, 25) {
+                let id = if let Type::Record(id) = record { id } else { return Err(Setback::Unfit) };
+                self.draw_mapper(id);
+                return Ok(self.storage(
+                    record,
+                    if spread { axes } else { &few },
+                    (Trait::Allocatable, Trait::Pointer),
+                    12,
+                    false,
+                ));
+            }
+            member = self.storage(record, &few, MEMBER, if spread { 0 } else { 12 }, false);
+            levels += 1;
+        }
+    }
+
+    /// A record with `member` among a few others.
+    fn new_record(&mut self, member: (Type, Vec<Axis>)) -> RecordId {
+        let same_type = member.0.scalar().filter(|_| self.choices.chance(40));
+        let mut members = vec![member];
+        for _ in 0..self.choices.between(0, 2) {
+            let rank = usize::from(same_type.is_none() && self.choices.chance(50));
+            let (ty, axes) =
+                (same_type.unwrap_or_else(|| self.scalar_type()), self.draw_axes(rank, 10, false));
+            let percent = if same_type.is_some() { 0 } else { 40 };
+            members.push(self.storage(
+                Type::Scalar(ty),
+                &axes,
+                (Trait::AllocatableMember, Trait::PointerMember),
+                percent,
+                false,
+            ));
+        }
+        self.choices.shuffle(&mut members);
+        let fields = members
+            .iter()
+            .zip(["x", "y", "z"])
+            .map(|((ty, _), name)| Field { name: name.into(), ty: ty.clone() })
+            .collect();
+        let program = &mut self.state.program;
+        let id = program.add_record(Record {
+            name: format!("rec{}", program.records.len() + 1),
+            fields,
+            mapper: None,
+        });
+        self.state
+            .member_axes
+            .extend(members.into_iter().enumerate().map(|(member, (_, axes))| ((id, member), axes)));
+        id
+    }
+
+    fn draw_mapper(&mut self, id: RecordId) {
+        let fields = self.state.program.records[&id].fields.clone();
+        let flat = fields.iter().all(|field| field.ty.element().scalar().is_some());
+        if !flat || !self.choices.wants(Trait::Mapper, 25) {
+            return;
+        }
+        let var = self.add_variable("v", Type::Record(id), Scope::Inner);
+        let whole = self.choices.chance(40);
+        let mut clauses = Vec::from_iter(whole.then(|| Clause::list(ListKind::MapTofrom, [var.into()])));
+        for (member, field) in fields.iter().enumerate() {
+            let path = Path::from(var).then(Step::Member(member));
+            let item = match (field.ty.indirection(), self.state.member_axes[&(id, member)].as_slice()) {
+                (None, _) if whole => continue,
+                (Some(_), [axis]) if !self.is_fortran() => path.then(Step::Select(vec![axis.range()])),
+                (Some(_), []) if !self.is_fortran() => path.then(Step::Deref),
+                _ => path,
+            };
+            let kind = self.choices.feature([
+                ListKind::MapTofrom,
+                ListKind::MapTofrom,
+                ListKind::MapTo,
+                ListKind::MapFrom,
+            ]);
+            // A member that is left out can be used on the host alone.
+            if clauses.is_empty() || self.choices.chance(85) {
+                clauses.push(Clause::list(kind.unwrap_or(ListKind::MapTofrom), [item]));
+            }
+        }
+        let named = self.choices.wants(Modifier::Mapper, 25);
+        if let Some(record) = self.state.program.records.get_mut(&id) {
+            record.mapper = Some(Mapper { named, var, clauses });
+        }
+    }
+
+    /// Keeps the device to what the variable's mapper lets it read and write.
+    pub(super) fn restrict_to_mapper(&mut self, var: VarId, first_new: usize) {
+        let Type::Record(id) = self.variable(var).ty.base() else { return };
+        let Some(mapper) = self.state.program.records[id].mapper.clone() else { return };
+        let mut new = self.state.data.split_off(first_new);
+        new.retain_mut(|datum| {
+            let member =
+                datum.path.steps.iter().chain(&datum.tail).find(|step| matches!(step, Step::Member(_)));
+            let names = |clause: &&Clause| clause.items().iter().any(|item| item.steps.first() == member);
+            let whole = |clause: &&Clause| {
+                clause.items()[0].steps.is_empty() && (datum.behind.is_none() || !datum.tail.is_empty())
+            };
+            let Some(Clause::List { kind, .. }) =
+                mapper.clauses.iter().find(names).or(mapper.clauses.iter().find(whole))
+            else {
+                return false;
+            };
+            datum.access = match kind {
+                ListKind::MapTo => Access::ReadOnly,
+                ListKind::MapFrom => Access::WriteOnly,
+                _ => Access::Any,
+            };
+            true
+        });
+        self.state.data.append(&mut new);
+    }
+}
