@@ -160,7 +160,16 @@ impl<'a, S: Subject> Session<'a, S> {
             let failure = &evidence.failure;
             let judge = Judge::new(self, toolchain, &evidence, hasty);
             let pinned = self.subject.pin(program.clone(), failure);
-            let best = self.search(pinned, Some(failure), &|candidate| judge.test(candidate), &mut lost)?;
+            // A step into features that the compiler does not claim would turn a finding into none.
+            let is_excused = |program: &S::Program| {
+                let sample = self.subject.sample(program);
+                sample.needs.excuse(sample.dialect, toolchain, failure.signature.outcome).is_some()
+            };
+            let was_excused = is_excused(&program);
+            let test = |candidate| {
+                if !was_excused && is_excused(&candidate) { Ok(None) } else { judge.test(candidate) }
+            };
+            let best = self.search(pinned, Some(failure), &test, &mut lost)?;
             let tidied = self.subject.tidy(&best).map(|tidied| judge.test(tidied)).transpose();
             let best = tidied.map_err(|_| self.checkpoint.interrupted())?.flatten().unwrap_or(best);
             match self.gate(&best, toolchain, Some(failure.signature.outcome), Some(failure)) {

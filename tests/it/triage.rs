@@ -155,7 +155,7 @@ fn five_faults_at_once_give_five_findings() {
     // `serial` takes no `num_gangs`, so it would have no control.
     cases.extend(cases_with("core", Dialect::AccC, &[faults[4].when, &["!acc serial"]].concat()).take(3));
     cases.extend(cases_with("core", Dialect::OmpC, &["collapse", "dist_schedule"]).take(2));
-    cases.push(case(Dialect::OmpF, &["collapse"]));
+    cases.push(case(Dialect::OmpF, &["collapse", "!dist_schedule"]));
     let decisions: Vec<_> = cases.iter().map(|case| lab.decide(case)).collect();
 
     let entries = Entry::read_all(&lab.site.path().join("findings")).unwrap();
