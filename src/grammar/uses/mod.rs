@@ -27,13 +27,13 @@ pub fn uses(program: &Program) -> Vec<Use<'_>> {
         found: Vec::with_capacity(256),
         node: None,
         freed: Vec::new(),
-        calls_in_simd: false,
+        called_in_simd: Vec::new(),
     };
     finder.declarations();
     finder.block(&program.body, &Context::default());
     for on_device in [false, true] {
-        for procedure in program.procedures.values().filter(|p| p.device.is_some() == on_device) {
-            let in_simd = on_device && finder.calls_in_simd;
+        for (id, procedure) in program.procedures.iter().filter(|(_, p)| p.device.is_some() == on_device) {
+            let in_simd = on_device && finder.called_in_simd.contains(id);
             finder.block(
                 &procedure.body,
                 &Context { in_procedure: true, on_device, in_simd, ..Context::default() },
@@ -50,8 +50,8 @@ struct Finder<'p> {
     node: Option<NodeId>,
     /// What the statements so far deallocate.
     freed: Vec<&'p Path>,
-    /// Whether a call so far is inside `simd`; every device routine is then taken to be.
-    calls_in_simd: bool,
+    /// The procedures called inside `simd` so far; a routine comes after those that call it.
+    called_in_simd: Vec<crate::ir::ProcId>,
 }
 
 /// What surrounds a statement.

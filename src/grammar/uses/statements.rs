@@ -78,7 +78,9 @@ impl<'p> Finder<'p> {
                 self.mark(shown, Some(var));
             }
             StmtKind::ObservePresence { path } => self.mark(Trait::PresenceQuery, Some(path.var)),
-            StmtKind::Call { .. } => self.calls_in_simd |= context.in_simd,
+            StmtKind::Call { procedure, .. } => {
+                self.called_in_simd.extend(context.in_simd.then_some(*procedure))
+            }
             StmtKind::Accumulate { .. }
             | StmtKind::Fill { .. }
             | StmtKind::Construct { .. }
