@@ -74,6 +74,14 @@ impl Campaign<'_> {
         let (folder, standing) = folder::Folder::open(self)?;
         worker::Crew::new(self, folder, standing).run()
     }
+
+    /// How many threads take jobs. One that waits for a GPU or a stuck program needs no core, so
+    /// there are more threads than cores.
+    fn workers(&self) -> usize {
+        let on_gpus = |toolchain: &Toolchain| toolchain.runs_per_gpu() * toolchain.gpu_count().max(1);
+        let with_gpus = self.toolchains.iter().filter(|t| t.target.is_gpu() && t.can_run());
+        self.runner.jobs() + with_gpus.map(on_gpus).fold(self.runner.jobs(), usize::max)
+    }
 }
 
 /// Why a campaign could not begin, or fell short.

@@ -28,7 +28,6 @@ use crate::{
     report,
     run::Runner,
     store::{Attachment, Cell, Entry, FINDINGS, Manifest, Outcome, Ruling, write_file},
-    toolchain::Toolchain,
     triage::{Decision, Triage},
 };
 
@@ -90,13 +89,9 @@ impl<'a> Crew<'a> {
     }
 
     pub fn run(self) -> Result<Summary, CampaignError> {
-        // A thread that waits for a GPU needs no core, so there are more threads than cores.
-        let on_gpus = |toolchain: &Toolchain| toolchain.runs_per_gpu() * toolchain.gpu_count().max(1);
-        let with_gpus = self.campaign.toolchains.iter().filter(|t| t.target.is_gpu() && t.can_run());
-        let threads = self.runner.jobs() + with_gpus.map(on_gpus).max().unwrap_or(0);
         let planned = self.state().schedule.plan.remaining();
         thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(|| self.work())).collect();
+            let workers: Vec<_> = (0..self.campaign.workers()).map(|_| scope.spawn(|| self.work())).collect();
             while !workers.iter().all(|worker| worker.is_finished()) {
                 let mut state = self.state();
                 state.show(planned);

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clauses::{self, Site};
 use super::query::{self, Holder};
+use super::reductions::FEWEST;
 use super::restate::{self, Form};
 use super::storage::{self, Attribute};
 use super::{Pass, alias, erase, repair, retype, slice, structure, tidy, values, walk};
@@ -193,7 +194,9 @@ impl Change {
                 let chosen = program.sizes.iter_mut().filter(|(id, _)| only.is_none_or(|only| only == **id));
                 chosen.for_each(|(_, size)| *size = (*size).min(*limit));
             }
-            Self::HalveSizes => program.sizes.values_mut().for_each(|size| *size -= *size / 2),
+            Self::HalveSizes => {
+                program.sizes.values_mut().filter(|size| **size > FEWEST).for_each(|size| *size -= *size / 2);
+            }
         }
         Some(())
     }

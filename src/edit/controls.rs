@@ -6,7 +6,7 @@ use super::change::Change;
 use super::clauses::Site;
 use super::query::{self, Holder};
 use super::restate::Form;
-use super::{Edit, distinct, reductions, repair, values};
+use super::{Edit, describe, distinct, reductions, repair, values};
 use crate::grammar::Catalog;
 use crate::ir::{
     Clause, Directive, Entry, Expr, Flag, Hint, Implicit, Indirection, Leaf, Level, ListKind, Modifier,
@@ -17,13 +17,20 @@ use crate::oracle::Checked;
 /// The single changes of `checked`, most telling first, each with a different result. The oracle
 /// has yet to see them.
 pub fn controls(checked: &Checked, catalog: &Catalog) -> Vec<Edit> {
+    distinct(checked.program(), changes(checked.program(), catalog), |_| true)
+}
+
+/// Those whose [`Edit::kind`] is among `kinds`. A large program has thousands of others.
+pub(crate) fn controls_of_kinds(checked: &Checked, catalog: &Catalog, kinds: &[&str]) -> Vec<Edit> {
     let program = checked.program();
-    let hints: Vec<Vec<Hint>> = catalog
-        .all_features()
-        .iter()
-        .filter(|feature| feature.exists(program.dialect, program.version))
-        .map(|feature| feature.hints(program.dialect.language(), program.version))
-        .collect();
+    let mut changes = changes(program, catalog);
+    changes
+        .retain(|change| describe::kind_untried(change, program).is_some_and(|kind| kinds.contains(&&*kind)));
+    distinct(program, changes, |_| true)
+}
+
+fn changes(program: &Program, catalog: &Catalog) -> Vec<Change> {
+    let hints = hint_forms(program, catalog);
     let mut changes = reductions::program_wide(program);
     changes.push(Change::Entry(Entry::Procedure));
     changes.extend(naming_the_device(program));
@@ -48,8 +55,17 @@ pub fn controls(checked: &Checked, catalog: &Catalog) -> Vec<Edit> {
     }
     changes.extend(reductions::of_sizes(program));
     changes.retain(|change| rank(program, change).is_some());
-    changes.sort_by_key(|change| rank(program, change));
-    distinct(program, changes, |_| true)
+    changes.sort_by_cached_key(|change| rank(program, change));
+    changes
+}
+
+/// The forms of each hint that `program` may use, the plainest first.
+pub(super) fn hint_forms(program: &Program, catalog: &Catalog) -> Vec<Vec<Hint>> {
+    let features = catalog.all_features().iter();
+    features
+        .filter(|feature| feature.exists(program.dialect, program.version))
+        .map(|feature| feature.hints(program.dialect.language(), program.version))
+        .collect()
 }
 
 /// How little a change tells about a cause; `None` if it is more than one change.
@@ -127,7 +143,7 @@ fn members(program: &Program, path: &Path) -> Vec<Path> {
     members.filter_map(|member| values::contents(program, member)).collect()
 }
 
-fn other_clauses(clause: &Clause) -> Vec<Clause> {
+pub(super) fn other_clauses(clause: &Clause) -> Vec<Clause> {
     use ListKind::*;
     match clause.clone() {
         Clause::List { kind, modifiers, items } => {

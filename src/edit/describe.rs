@@ -26,6 +26,11 @@ pub(super) fn describe(change: &Change, program: &Program) -> Description {
     Description { text, kind }
 }
 
+/// The kind of a change that was listed for this very program, without the cost of making it.
+pub(super) fn kind_untried(change: &Change, program: &Program) -> Option<String> {
+    Words { program, edited: program }.of(change).map(|(_, kind)| kind)
+}
+
 struct Words<'p> {
     program: &'p Program,
     edited: &'p Program,
@@ -127,6 +132,7 @@ impl Words<'_> {
             }
             RemoveClause(Some(site), clause) => {
                 let (text, name) = self.clause(*site, clause)?;
+                let name = if let Clause::Hint(hint) = clause { hint.keyword() } else { &name };
                 (format!("`{text}` removed from {}", self.site(*site)?), format!("remove {name}"))
             }
             RemoveClause(None, clause) => {

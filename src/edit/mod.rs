@@ -4,6 +4,7 @@
 //! result still has to pass `oracle::check`, which costs far less than a compiler run.
 
 mod alias;
+mod alternatives;
 mod change;
 mod clauses;
 mod controls;
@@ -28,11 +29,13 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use alternatives::alternatives;
 use change::Change;
 pub use controls::controls;
+pub(crate) use controls::controls_of_kinds;
 pub use parity::without;
 pub use reductions::reductions;
-pub(crate) use reductions::untried_reductions;
+pub(crate) use reductions::{reductions_in, untried_reductions};
 pub use size::{Size, size};
 pub use tidy::tidy;
 pub use translate::{translate, without_directives};

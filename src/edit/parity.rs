@@ -195,7 +195,7 @@ impl Removal<'_> {
             Trait::DeepMap | Trait::Attachment | Trait::PrivateDescriptor => {
                 holders.iter().rev().cloned().map(Change::Fix).chain(each(&unlist)).collect()
             }
-            Trait::Remap | Trait::AbsentItem => each(&unlist),
+            Trait::Remap | Trait::AbsentItem | Trait::StridedUpdate => each(&unlist),
             Trait::HostExecution => each(&|stmt| {
                 let condition = stmt.directive().and_then(|directive| directive.setting(Setting::If));
                 let clause = condition.map(|condition| Clause::Setting(Setting::If, condition.clone()));

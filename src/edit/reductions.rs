@@ -18,18 +18,33 @@ use crate::oracle::Checked;
 
 /// Pairs of variables are tried as one only in a program with at most this many.
 const FEW_VARIABLES: usize = 8;
+/// No size is lowered further. With one iteration a loop stays legal without the clauses that keep
+/// it free of races, and a reader would take it for a racy program.
+pub(super) const FEWEST: i64 = 2;
 
 /// The edits that make `checked` smaller, coarsest first, each with a different result. The oracle
 /// has yet to see them.
 pub fn reductions(checked: &Checked) -> Vec<Edit> {
-    let program = checked.program();
+    shrinking(checked.program(), changes(checked.program()))
+}
+
+/// The same for one pass alone.
+pub(crate) fn reductions_in(checked: &Checked, pass: Pass) -> Vec<Edit> {
+    shrinking(checked.program(), changes_in(checked.program(), pass))
+}
+
+fn shrinking(program: &Program, changes: Vec<Change>) -> Vec<Edit> {
     let start = size(program);
-    distinct(program, changes(program), |result| size(result) < start)
+    distinct(program, changes, |result| size(result) < start)
 }
 
 /// The edits of one pass, not yet applied to see what they do: for a caller that applies each anyway.
 pub(crate) fn untried_reductions(program: &Program, pass: Pass) -> Vec<Edit> {
-    changes(program).into_iter().filter(|change| change.pass() == pass).map(Edit).collect()
+    changes_in(program, pass).into_iter().map(Edit).collect()
+}
+
+fn changes_in(program: &Program, pass: Pass) -> Vec<Change> {
+    changes(program).into_iter().filter(|change| change.pass() == pass).collect()
 }
 
 fn changes(program: &Program) -> Vec<Change> {
@@ -373,13 +388,13 @@ fn simpler_expressions(program: &Program, expr: &Expr, ty: Scalar) -> Vec<Expr> 
 }
 
 pub(super) fn of_sizes(program: &Program) -> Vec<Change> {
-    let mut changes: Vec<_> = [1, 2, 4, 8, 64].map(|limit| Change::Cap(None, limit)).into();
+    let mut changes: Vec<_> = [FEWEST, 4, 8, 64].map(|limit| Change::Cap(None, limit)).into();
     changes.push(Change::HalveSizes);
     for (id, size) in &program.sizes {
         // Ever smaller steps find the least size that a bug needs in few tests.
         let steps = std::iter::successors(Some(size / 2), |step| Some(step / 4)).take_while(|step| *step > 1);
-        let limits = [1, 2].into_iter().chain(steps.chain([1]).map(|step| size - step));
-        changes.extend(limits.filter(|limit| *limit > 0).map(|limit| Change::Cap(Some(*id), limit)));
+        let limits = [FEWEST].into_iter().chain(steps.chain([1]).map(|step| size - step));
+        changes.extend(limits.filter(|limit| *limit >= FEWEST).map(|limit| Change::Cap(Some(*id), limit)));
     }
     changes
 }

@@ -395,11 +395,16 @@ pub struct Hint {
 }
 
 impl Hint {
+    /// The clause's name, which its forms share.
+    pub fn keyword(&self) -> &str {
+        self.text.split_once('(').map_or(&self.text, |(keyword, _)| keyword)
+    }
+
     /// Whether one directive cannot have both: they are one feature or one clause, or one excludes
     /// the other.
     pub fn conflicts_with(&self, other: &Self) -> bool {
         self.feature == other.feature
-            || self.text.split('(').next() == other.text.split('(').next()
+            || self.keyword() == other.keyword()
             || self.excludes.contains(&other.feature)
             || other.excludes.contains(&self.feature)
     }

@@ -115,10 +115,12 @@ pub enum Trait {
     // Clause items and clauses.
     /// An array section in a clause.
     Section,
-    /// A section with a stride in an update.
+    /// A section with gaps in an update.
     StridedUpdate,
     /// A record's member in a data clause.
     MemberItem,
+    /// An item of a directive that is reached through a pointer in an array.
+    ElementPointerItem,
     /// A `collapse` clause.
     Collapse,
     /// A `tile` clause.

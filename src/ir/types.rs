@@ -94,6 +94,7 @@ impl Scalar {
     }
 
     /// Whether it can hold `value` exactly, as its real part if it is complex.
+    #[inline]
     pub fn holds(self, value: i64) -> bool {
         match self {
             Self::Char => u8::try_from(value).is_ok_and(|code| code.is_ascii_alphanumeric()),
@@ -108,6 +109,7 @@ impl Scalar {
     }
 
     /// The real and imaginary parts of a stored value.
+    #[inline]
     pub(crate) fn decode(self, stored: i64) -> (i64, i64) {
         if self.is_complex() { (i64::from(stored as i32), stored >> 32) } else { (stored, 0) }
     }

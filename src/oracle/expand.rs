@@ -78,6 +78,7 @@ impl Machine {
             Some(view) if view.contiguous(item.cells).is_err() && item.parts.is_none() => {
                 // OpenACC may copy the gaps.
                 Rule::NotContiguous.require(self.is_openmp())?;
+                self.traits.insert(Trait::StridedUpdate);
                 entries.extend(
                     view.elements()
                         .map(|first| entry(item, first, first.offset..first.offset + item.cells as i32)),
@@ -165,13 +166,16 @@ impl Machine {
             next += 1;
             for (offset, kind) in self.memory[parent.alloc].references(parent.cells.clone()) {
                 let cell = Address { alloc: parent.alloc, offset };
-                let listed = || entries.iter().any(|entry| entry.base == Some(cell));
-                let Some(target) =
-                    self.memory.target(cell).filter(|_| kind == Indirection::Allocatable && !listed())
+                let Some(target) = self.memory.target(cell).filter(|_| kind == Indirection::Allocatable)
                 else {
                     continue;
                 };
                 let cells = 0..self.memory[target.first.alloc].values.len() as i32;
+                if let Some(listed) = entries.iter().find(|entry| entry.base == Some(cell)) {
+                    // The record's own item may map all of the member, and then the two overlap.
+                    Rule::Overlap.require(listed.cells == cells || parent.action.implicit)?;
+                    continue;
+                }
                 let under_mapper = entries
                     .iter()
                     .any(|entry| entry.alloc == cell.alloc && entry.reason == Reason::InElement);

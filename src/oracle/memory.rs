@@ -7,7 +7,7 @@ use std::{
 
 use super::{Rule, access::Shadow, mapping::Mapping};
 use crate::{
-    ir::Indirection,
+    ir::{Indirection, Scalar},
     resolve::core::{Combination, Layout, MAX_RANK, Span},
 };
 
@@ -254,6 +254,31 @@ impl Memory {
             None if allocation.origin == Origin::Freed => Err(Rule::Allocation),
             None => Err(Rule::Unmapped),
         }
+    }
+
+    /// The states that occur in a view whose elements have `cells` cells each, and how far from zero
+    /// any part of a value of type `ty` is. Cells that do not exist count as absent.
+    pub fn contents(&self, view: View, cells: usize, ty: Option<Scalar>) -> (Vec<State>, i64) {
+        let Allocation { values, states, .. } = &self[view.first.alloc];
+        let (mut found, mut largest) = (Vec::new(), 0);
+        let mut scan = |range: Range<i32>| {
+            let mut previous = None;
+            for offset in range {
+                let state = states.get(offset as usize).copied().unwrap_or(State::Absent);
+                if previous.replace(state) != Some(state) && !found.contains(&state) {
+                    found.push(state);
+                }
+                if let (State::Current | State::Stale, Some(ty)) = (state, ty) {
+                    let (real, imaginary) = ty.decode(values[offset as usize]);
+                    largest = largest.max(real.abs()).max(imaginary.abs());
+                }
+            }
+        };
+        match view.contiguous(cells) {
+            Ok(range) => scan(range),
+            Err(_) => view.elements().for_each(|first| scan(first.offset..first.offset + cells as i32)),
+        }
+        (found, largest)
     }
 
     /// Sets a cell that is known to exist.

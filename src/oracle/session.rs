@@ -191,22 +191,14 @@ impl Session {
         let on_device = allocation.side == Side::Device;
         let mut bound = 0;
         let mut scan = |view: View| {
-            let (mut readable, mut whole) = (Readable::Yes, true);
-            for cell in view.elements().flat_map(|first| (0..cells as i32).map(move |cell| first.plus(cell)))
-            {
-                let (value, state) = machine.memory.get(cell).unwrap_or((0, State::Absent));
-                whole &= state != State::Absent;
-                if let (State::Current | State::Stale, Some(ty)) = (state, ty) {
-                    let (real, imaginary) = ty.decode(value);
-                    bound = bound.max(real.abs()).max(imaginary.abs());
-                }
-                readable = readable.max(match state {
-                    State::Current => Readable::Yes,
-                    State::Stale if !machine.is_openmp() => Readable::Stale,
-                    _ => Readable::No,
-                });
-            }
-            (readable, whole)
+            let (states, largest) = machine.memory.contents(view, cells, ty);
+            bound = bound.max(largest);
+            let readable = states.iter().map(|state| match state {
+                State::Current => Readable::Yes,
+                State::Stale if !machine.is_openmp() => Readable::Stale,
+                _ => Readable::No,
+            });
+            (readable.max().unwrap_or(Readable::Yes), !states.contains(&State::Absent))
         };
         let (own, _) = scan(view);
         let (presence, host, device) = match allocation.twin {

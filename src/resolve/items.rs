@@ -123,6 +123,9 @@ impl Resolver<'_> {
             _ => None,
         };
         Rule::ClauseItem.require(!named_mapper || mapper.is_some_and(|(_, mapper)| mapper.named))?;
+        // A named mapper's type must be the item's, and a C array's type is not its elements'.
+        let is_array = self.program.designate(path).is_some_and(|d| d.section_rank == 0 && d.ty.rank() > 0);
+        Rule::ClauseItem.require(!named_mapper || !is_array || self.is_fortran())?;
         match mapper {
             Some((id, mapper)) if mapper.named == named_mapper => {
                 item.parts = Some((mapper.var, self.mapper_parts(id, action)?))

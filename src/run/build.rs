@@ -59,7 +59,7 @@ impl Runner {
             return Ok(without_program(Execution::lacking(toolchain, request.dialect)));
         };
         let finished = {
-            let _slot = self.shared.slots.take(&[Resource::Cores], self.jobs(), &self.cancel)?;
+            let _slot = self.shared.slots.take(&[Resource::Builds], self.jobs(), &self.cancel)?;
             job.limit(request.limit.unwrap_or(toolchain.limits().compile)).run(&self.cancel)?
         };
         let log = judge::without_folder(&(finished.stderr + &finished.stdout), folder.path());
@@ -137,14 +137,14 @@ impl Build<'_> {
         let (toolchain, cancel) = (self.toolchain, &self.runner.cancel);
         let gpu = |index| Resource::Gpu(toolchain.target, toolchain.gpu_id(index).map(str::to_owned));
         let (choices, users) = match launch.gpu {
-            _ if !toolchain.target.is_gpu() => (vec![Resource::Cores], self.runner.jobs()),
+            _ if !toolchain.target.is_gpu() => (vec![Resource::Runs], self.runner.jobs()),
             Some(index) => (vec![gpu(index)], toolchain.runs_per_gpu()),
             None => ((0..toolchain.gpu_count().max(1)).map(gpu).collect(), toolchain.runs_per_gpu()),
         };
         let slot = self.runner.shared.slots.take(&choices, users, cancel)?;
         let gpu = match &slot.resource {
             Resource::Gpu(_, id) => id.clone(),
-            Resource::Cores => None,
+            Resource::Builds | Resource::Runs => None,
         };
         let limit = launch.limit.unwrap_or(toolchain.limits().run);
         let mut finished =

@@ -154,7 +154,7 @@ impl Execution {
 pub struct Settings {
     /// Where to build; the system's temporary folder by default.
     pub scratch: Option<PathBuf>,
-    /// How many compilers and CPU programs run at once; one per core by default.
+    /// How many compilers run at once, and how many CPU programs; one per core by default.
     pub jobs: Option<NonZeroUsize>,
     /// Where measurements and the CPU device are kept; the user's cache folder by default.
     pub cache: Option<Cache>,
@@ -205,10 +205,15 @@ impl Runner {
         &self.cancel
     }
 
-    /// How many compilers and CPU programs run at once. Programs on GPUs are counted apart, so
-    /// more threads than this keep both busy.
+    /// How many compilers run at once. Programs are counted apart, so more threads than this keep
+    /// both busy.
     pub fn jobs(&self) -> usize {
         self.shared.jobs
+    }
+
+    /// How many programs are running now. The threads that wait for them leave their cores free.
+    pub(crate) fn programs_running(&self) -> usize {
+        self.shared.slots.programs()
     }
 
     /// Where measurements are kept.

@@ -47,14 +47,19 @@ impl Needs {
         if !outcome.is_failure() || matches!(outcome, Outcome::Ice | Outcome::CompileTimeout) {
             return None;
         }
-        let reason = match (&self.version, toolchain.claimed(dialect), &self.extension) {
+        self.unclaimed(dialect, toolchain).map(|(_, reason)| (Outcome::Unsupported, reason))
+    }
+
+    /// A feature that a toolchain does not claim, and a sentence that says so.
+    pub(crate) fn unclaimed(&self, dialect: Dialect, toolchain: &Toolchain) -> Option<(&str, String)> {
+        match (&self.version, toolchain.claimed(dialect), &self.extension) {
             (Some((version, feature)), Some(claimed), _) if *version > claimed => {
-                format!("{feature} is {} {version}, and the compiler claims {claimed}", dialect.model())
+                let model = dialect.model();
+                Some((feature, format!("{feature} is {model} {version}, and the compiler claims {claimed}")))
             }
-            (_, _, Some(feature)) => format!("{feature} is an extension"),
-            _ => return None,
-        };
-        Some((Outcome::Unsupported, reason))
+            (_, _, Some(feature)) => Some((feature, format!("{feature} is an extension"))),
+            _ => None,
+        }
     }
 }
 

@@ -14,7 +14,11 @@ use crate::{
 /// Something that children compete for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Resource {
-    Cores,
+    /// The cores, as compilers use them.
+    Builds,
+    /// The cores, as programs use them. Most run for milliseconds and a stuck one often sleeps, so
+    /// they keep no compiler waiting.
+    Runs,
     /// A GPU by its id; without one, whatever the toolchain's programs get.
     Gpu(Target, Option<String>),
 }
@@ -53,6 +57,12 @@ impl Slots {
             in_use = woken.unwrap_or_else(PoisonError::into_inner).0;
         }
     }
+
+    /// How many programs are running, on any device.
+    pub(super) fn programs(&self) -> usize {
+        let in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+        in_use.iter().filter(|(resource, _)| **resource != Resource::Builds).map(|(_, users)| users).sum()
+    }
 }
 
 impl Drop for Slot<'_> {
@@ -76,7 +86,7 @@ mod tests {
         let [first, second] = [(); 2].map(|()| slots.take(&gpus, 1, &cancel).unwrap());
         assert_ne!(first.resource, second.resource);
         assert!(slots.take(&gpus, 1, &cancel.until(Instant::now() + Duration::from_millis(20))).is_err());
-        assert!(slots.take(&[Resource::Cores], 1, &cancel).is_ok());
+        assert!(slots.take(&[Resource::Builds], 1, &cancel).is_ok());
         drop(second);
         assert_eq!(slots.take(&gpus, 1, &cancel).unwrap().resource, gpus[1]);
     }

@@ -12,7 +12,7 @@ use super::syntax::{Item, Role, Sort, Syntax, contains};
 use crate::ir::Language;
 
 /// The groups of edits, in the order in which they are tried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub enum Pass {
     /// Comments, blank lines, and conditionals as they are compiled.
     Layout,

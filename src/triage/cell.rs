@@ -101,13 +101,15 @@ impl Triage<'_> {
     fn study(&self, cell: &Cell, cases: Cases, toolchain: &Toolchain) -> Result<Decision, Stop> {
         let trees = self.trees();
         let original = trigger::facts(&cases, self.catalog);
-        let trigger_of = |cases: &Cases| trigger::trigger(cases, &original, self.catalog);
         let reduced = self.reduce(&trees, cases, &cell.case, toolchain, Some(cell.outcome))?;
         let kept = |_| reduced.interrupted();
         let sample = trees.sample(&reduced.program);
         self.show(Stage::Controls, &sample, &reduced.origin);
         let controls = self.controls(&trees, &reduced.program, toolchain, &reduced.evidence).map_err(kept)?;
 
+        let incidental = self.incidental(&reduced.program, toolchain, &reduced.evidence).map_err(kept)?;
+        let telling = &original - &incidental;
+        let trigger_of = |cases: &Cases| trigger::trigger(cases, &telling, self.catalog);
         let signature = &reduced.evidence.failure.signature;
         let newcomer = Newcomer {
             signature,

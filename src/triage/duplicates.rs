@@ -2,6 +2,8 @@
 
 use super::{
     Signature, Subject, Triage, controls,
+    gate::Evidence,
+    reduce::specimen,
     rig::{Rig, passes},
     tree::Cases,
     trigger::{self, Facts},
@@ -78,16 +80,43 @@ impl Triage<'_> {
         Ok(fallback)
     }
 
+    /// The facts of a reproducer that stand for choices which make no difference: it fails just the
+    /// same however else they are made. Two bugs with one symptom stay apart, because some third
+    /// choice is sound.
+    pub(super) fn incidental(
+        &self,
+        reproducer: &Cases,
+        toolchain: &Toolchain,
+        Evidence { failure, reproduction, .. }: &Evidence,
+    ) -> Result<Facts, Cancelled> {
+        let outcome = failure.signature.outcome;
+        let rig = Rig { skips_run: outcome.is_build_failure(), ..Rig::new(self.runner, toolchain, outcome) };
+        let own = trigger::facts(reproducer, self.catalog);
+        let mut incidental = Facts::new();
+        'choices: for others in reproducer.alternatives(self.catalog) {
+            let mut lost = Facts::new();
+            for other in others {
+                let specimen = specimen(&self.trees(), &other);
+                let result = rig.verdict(&specimen.sample, reproduction.runs_to_see(controls::MISS))?;
+                if specimen.shows(failure, &result) {
+                    lost.extend(own.difference(&trigger::facts(&other, self.catalog)).cloned());
+                } else if passes(result.outcome) {
+                    continue 'choices;
+                }
+            }
+            incidental.extend(lost);
+        }
+        Ok(incidental)
+    }
+
     /// `cases` with a finding's most telling control made wherever its trigger is.
     fn with_control(&self, cases: &Cases, suspect: &Suspect<'_>) -> Option<Cases> {
         let mut sites = Vec::new();
-        for (number, edit) in cases.edits(|checked| edit::controls(checked, self.catalog)) {
+        let kinds: Vec<_> = suspect.entry.finding.controls.iter().map(|control| &*control.kind).collect();
+        for (number, edit) in cases.edits(|checked| edit::controls_of_kinds(checked, self.catalog, &kinds)) {
             let program = cases.program(number)?;
             let kind = edit.kind(program);
-            let Some(rank) = suspect.entry.finding.controls.iter().position(|control| control.kind == kind)
-            else {
-                continue;
-            };
+            let Some(rank) = kinds.iter().position(|other| *other == kind) else { continue };
             let (variables, meetings) = (edit.variables(program), trigger::meetings(program, self.catalog));
             let has_trigger =
                 |var| meetings.get(var).is_some_and(|facts| !facts.is_disjoint(suspect.trigger));
@@ -135,7 +164,7 @@ impl Newcomer<'_> {
     ///
     /// Both are minimal, so each needs all that it has. They are one bug if the same change cures both
     /// and one has what the other needs. Where the message names a cause, either will do; and so will
-    /// the same controls throughout.
+    /// the same controls throughout, if they are several or the triggers have half their facts in common.
     pub(super) fn is_disguise_of(&self, known: &Finding) -> bool {
         let is_unsupported = matches!(known.set_aside, Some(crate::store::SetAside::Unsupported(_)));
         if Signature::of(known) != *self.signature || is_unsupported != self.is_unsupported {
@@ -150,12 +179,18 @@ impl Newcomer<'_> {
             .iter()
             .any(|trigger| trigger.is_subset(self.facts) || self.trigger.is_subset(trigger));
         let is_same_pattern = known.triggers.contains(self.trigger);
+        let resembles =
+            |trigger: &Facts| 2 * (trigger & self.trigger).len() >= (trigger | self.trigger).len();
         match (shares_a_cure, contains) {
             (true, true) => true,
-            (true, false) => self.signature.is_specific() || (ours.len() > 1 && ours == theirs),
-            (false, true) => {
-                (ours.is_empty() || theirs.is_empty()) && (is_same_pattern || self.signature.is_specific())
+            (true, false) => {
+                self.signature.is_specific()
+                    || (ours == theirs && (ours.len() > 1 || known.triggers.iter().any(resembles)))
             }
+            (false, true) if ours.is_empty() || theirs.is_empty() => {
+                is_same_pattern || self.signature.is_specific()
+            }
+            (false, true) => self.signature.is_specific() || ours.iter().any(|cure| theirs.contains(cure)),
             (false, false) => false,
         }
     }

@@ -40,7 +40,8 @@ impl<S: Subject> Dossier<'_, S> {
         let sample = subject.sample(program);
         triage.show(Stage::Matrix, &sample, origin);
         let signature = &evidence.failure.signature;
-        let assessment = subject.assess(program, toolchain, signature.outcome)?;
+        let cures: Vec<_> = controls.iter().map(|control| control.kind.as_str()).collect();
+        let assessment = subject.assess(program, toolchain, signature.outcome, &cures)?;
 
         let others = triage.toolchains.iter().filter(|other| other.name != toolchain.name);
         let columns: Vec<_> = [toolchain].into_iter().chain(others).collect();

@@ -159,17 +159,8 @@ impl<'a, S: Subject> Session<'a, S> {
         loop {
             let failure = &evidence.failure;
             let judge = Judge::new(self, toolchain, &evidence, hasty);
-            let pinned = self.subject.pin(program.clone(), failure);
-            // A step into features that the compiler does not claim would turn a finding into none.
-            let is_excused = |program: &S::Program| {
-                let sample = self.subject.sample(program);
-                sample.needs.excuse(sample.dialect, toolchain, failure.signature.outcome).is_some()
-            };
-            let was_excused = is_excused(&program);
-            let test = |candidate| {
-                if !was_excused && is_excused(&candidate) { Ok(None) } else { judge.test(candidate) }
-            };
-            let best = self.search(pinned, Some(failure), &test, &mut lost)?;
+            let best =
+                self.search_within_claims(self.subject.pin(program.clone(), failure), &judge, &mut lost)?;
             let tidied = self.subject.tidy(&best).map(|tidied| judge.test(tidied)).transpose();
             let best = tidied.map_err(|_| self.checkpoint.interrupted())?.flatten().unwrap_or(best);
             match self.gate(&best, toolchain, Some(failure.signature.outcome), Some(failure)) {
@@ -184,6 +175,36 @@ impl<'a, S: Subject> Session<'a, S> {
             }
             lost.clear();
         }
+    }
+
+    /// Searches so as to end, if the failure allows it, with only what the compiler claims: any more
+    /// turns a finding into none.
+    fn search_within_claims(
+        &self,
+        mut program: S::Program,
+        judge: &Judge<'_, S>,
+        lost: &mut HashSet<String>,
+    ) -> Result<S::Program, Stop> {
+        let failure = Some(&judge.evidence.failure);
+        // Taking features out of a large program disturbs much else, so a small one gets another try.
+        for is_reduced in [false, true] {
+            if judge.is_excused(&program) {
+                let claimed = judge.within_claims(&program).map(|claimed| judge.test(claimed)).transpose();
+                let Some(claimed) = claimed.map_err(|_| self.checkpoint.interrupted())?.flatten() else {
+                    if !is_reduced {
+                        program = self.search(program, failure, &|candidate| judge.test(candidate), lost)?;
+                    }
+                    continue;
+                };
+                program = claimed;
+            } else if is_reduced {
+                break;
+            }
+            let test =
+                |candidate| if judge.is_excused(&candidate) { Ok(None) } else { judge.test(candidate) };
+            return self.search(program, failure, &test, lost);
+        }
+        Ok(program)
     }
 
     fn gate(
@@ -273,6 +294,25 @@ impl<'a, S: Subject> Judge<'a, S> {
         hasty: bool,
     ) -> Self {
         Self { session, toolchain, evidence, hasty, slowest: AtomicU64::new(0) }
+    }
+
+    fn is_excused(&self, program: &S::Program) -> bool {
+        let sample = self.session.subject.sample(program);
+        sample.needs.excuse(sample.dialect, self.toolchain, self.evidence.failure.signature.outcome).is_some()
+    }
+
+    /// `program` without the features that the compiler does not claim.
+    fn within_claims(&self, program: &S::Program) -> Option<S::Program> {
+        let (subject, mut program) = (self.session.subject, program.clone());
+        let mut removed = HashSet::new();
+        loop {
+            let sample = subject.sample(&program);
+            let Some((feature, _)) = sample.needs.unclaimed(sample.dialect, self.toolchain) else {
+                return Some(program);
+            };
+            // One feature's fallback may bring back another.
+            program = subject.without(&program, feature).filter(|_| removed.insert(feature.to_owned()))?;
+        }
     }
 
     fn test(&self, candidate: S::Program) -> Result<Option<S::Program>, Cancelled> {

@@ -5,10 +5,7 @@
 //! gain rises, and a failed test raises its members' estimates by Bayes' rule until the guilty edit
 //! stands alone. Estimates outlive successes, so the search never starts over.
 
-use std::{
-    collections::{HashMap, HashSet},
-    rc::Rc,
-};
+use std::collections::{HashMap, HashSet};
 
 use super::rig::side_by_side;
 use crate::process::Cancelled;
@@ -19,6 +16,8 @@ pub trait Shrink: Sync {
     type Program: Clone + Send + Sync;
     /// One change to a program.
     type Edit;
+    /// A group of edits.
+    type Pass: Copy;
     /// An order without infinite descents.
     type Size: Ord;
 
@@ -28,10 +27,14 @@ pub trait Shrink: Sync {
     /// The same for two programs only if no test can tell them apart.
     fn fingerprint(&self, program: &Self::Program) -> String;
 
-    /// The edits that may make `program` smaller; within a pass, the most rewarding first.
-    fn reductions(&self, program: &Self::Program) -> Vec<Reduction<Self::Edit>>;
+    /// The groups of edits for `program`, coarsest first.
+    fn passes(&self, program: &Self::Program) -> Vec<Self::Pass>;
 
-    /// Applies `edits`, all from `reductions(program)`, in order, passing over each that is illegal
+    /// The edits of one pass that may make `program` smaller, the most rewarding first. Passes are
+    /// listed apart because a large program has thousands of fine edits that it will never need.
+    fn reductions(&self, program: &Self::Program, pass: Self::Pass) -> Vec<Reduction<Self::Edit>>;
+
+    /// Applies `edits`, all from one list of `reductions`, in order, passing over each that is illegal
     /// or collides with an earlier one. It calls `took` with the index of each that it applies, and
     /// stops when that returns false. `None` if it applied none.
     fn apply(
@@ -45,8 +48,6 @@ pub trait Shrink: Sync {
 /// An edit on offer.
 #[derive(Clone, Debug)]
 pub struct Reduction<E> {
-    /// Coarser edits have lower numbers and are tried first.
-    pub pass: u8,
     /// Should be the same when the edit is offered again after other edits. A poor key costs tests
     /// and never changes the guarantee.
     pub key: u64,
@@ -69,7 +70,7 @@ const ALONE: f64 = 0.5;
 
 /// An edit's key, and how many with that key are listed before it.
 type Key = (u64, usize);
-type Offer<E> = (Key, Reduction<E>);
+type Offer<E> = (Key, E);
 
 #[derive(Clone, Copy)]
 struct Belief {
@@ -95,7 +96,6 @@ pub(super) struct Search<'a, S: Shrink> {
     improved: &'a Improved<'a, S::Program>,
     width: usize,
     best: S::Program,
-    offers: Option<Rc<[Offer<S::Edit>]>>,
     /// How many times `best` has changed.
     generation: usize,
     beliefs: HashMap<Key, Belief>,
@@ -114,17 +114,7 @@ impl<'a, S: Shrink> Search<'a, S> {
         improved: &'a Improved<'a, S::Program>,
     ) -> Self {
         let beliefs = HashMap::new();
-        Self {
-            subject,
-            test,
-            improved,
-            width: width.max(1),
-            best: start,
-            offers: None,
-            generation: 0,
-            beliefs,
-            lost,
-        }
+        Self { subject, test, improved, width: width.max(1), best: start, generation: 0, beliefs, lost }
     }
 
     /// Takes the first of some guesses that keeps the property.
@@ -143,10 +133,8 @@ impl<'a, S: Shrink> Search<'a, S> {
     pub(super) fn run(&mut self) -> Result<(), Cancelled> {
         loop {
             let start = self.generation;
-            let mut from = Some(0);
-            while let Some(pass) = from.and_then(|from| self.first_pass(from)) {
+            for pass in self.subject.passes(&self.best) {
                 self.drain(pass)?;
-                from = pass.checked_add(1);
             }
             if self.generation == start && !self.reopen() {
                 return Ok(());
@@ -158,20 +146,13 @@ impl<'a, S: Shrink> Search<'a, S> {
         self.best
     }
 
-    /// The edits of the best program, which are listed once.
-    fn offers(&mut self) -> Rc<[Offer<S::Edit>]> {
-        let list = || {
-            let mut seen = HashMap::new();
-            let keyed = |offer: Reduction<_>| {
-                ((offer.key, *seen.entry(offer.key).and_modify(|count| *count += 1).or_insert(0)), offer)
-            };
-            self.subject.reductions(&self.best).into_iter().map(keyed).collect()
+    /// The best program's edits in one pass.
+    fn offers(&self, pass: S::Pass) -> Vec<Offer<S::Edit>> {
+        let mut seen = HashMap::new();
+        let keyed = |Reduction { key, edit }| {
+            ((key, *seen.entry(key).and_modify(|count| *count += 1).or_insert(0)), edit)
         };
-        Rc::clone(self.offers.get_or_insert_with(list))
-    }
-
-    fn first_pass(&mut self, from: u8) -> Option<u8> {
-        self.offers().iter().map(|(_, offer)| offer.pass).filter(|&pass| pass >= from).min()
+        self.subject.reductions(&self.best, pass).into_iter().map(keyed).collect()
     }
 
     /// Gives another chance to edits that failed on a larger program. Whether there were any.
@@ -181,10 +162,13 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// Works on one pass until each of its edits is applied, refused or has failed alone.
-    fn drain(&mut self, pass: u8) -> Result<(), Cancelled> {
+    fn drain(&mut self, pass: S::Pass) -> Result<(), Cancelled> {
+        let (mut offers, mut listed) = (self.offers(pass), self.generation);
         loop {
-            let offers = self.offers();
-            let mut open = self.open_edits(&offers, pass);
+            if listed != self.generation {
+                (offers, listed) = (self.offers(pass), self.generation);
+            }
+            let mut open = self.open_edits(&offers);
             let mut groups = Vec::new();
             while groups.len() < self.width
                 && let Some(group) = self.form_group(&mut open)
@@ -199,9 +183,8 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// The edits of a pass that are still worth a try, safest first.
-    fn open_edits<'o>(&mut self, offers: &'o [Offer<S::Edit>], pass: u8) -> Vec<(Key, &'o S::Edit)> {
-        let in_pass = offers.iter().filter(|(_, offer)| offer.pass == pass);
-        let mut open: Vec<_> = in_pass.map(|(key, offer)| (*key, &offer.edit)).collect();
+    fn open_edits<'o>(&mut self, offers: &'o [Offer<S::Edit>]) -> Vec<(Key, &'o S::Edit)> {
+        let mut open: Vec<_> = offers.iter().map(|(key, edit)| (*key, edit)).collect();
         let risk = (ESSENTIAL_PER_PASS / open.len() as f64).clamp(PROVEN, ALONE);
         open.retain(|(key, _)| {
             let belief = self.beliefs.entry(*key).or_insert(Belief { risk, failed: None, refused: None });
@@ -263,7 +246,7 @@ impl<'a, S: Shrink> Search<'a, S> {
         kept.sort_by_cached_key(|(program, _)| self.subject.size(program));
         let mut kept = kept.into_iter();
         if let Some((program, _)) = kept.next() {
-            (self.best, self.offers) = (program, None);
+            self.best = program;
             self.generation += 1;
             (self.improved)(&self.best, self.lost);
         }
@@ -297,6 +280,7 @@ mod tests {
     impl Shrink for Numbers {
         type Program = Vec<u64>;
         type Edit = u64;
+        type Pass = ();
         type Size = usize;
 
         fn size(&self, list: &Vec<u64>) -> usize {
@@ -307,8 +291,12 @@ mod tests {
             format!("{list:?}")
         }
 
-        fn reductions(&self, list: &Vec<u64>) -> Vec<Reduction<u64>> {
-            list.iter().map(|&number| Reduction { pass: 0, key: number, edit: number }).collect()
+        fn passes(&self, _: &Vec<u64>) -> Vec<()> {
+            vec![()]
+        }
+
+        fn reductions(&self, list: &Vec<u64>, (): ()) -> Vec<Reduction<u64>> {
+            list.iter().map(|&number| Reduction { key: number, edit: number }).collect()
         }
 
         fn apply(

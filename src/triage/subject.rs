@@ -52,17 +52,24 @@ pub trait Subject: Shrink {
     /// Single changes that might cure the failure without hiding it, most telling first.
     fn controls(&self, program: &Self::Program, failure: &Failure) -> Vec<Variation<Self::Program>>;
 
+    /// The program without one of the features that its [`Sample::needs`] name.
+    fn without(&self, _: &Self::Program, _feature: &str) -> Option<Self::Program> {
+        None
+    }
+
     /// The program in the other language.
     fn translate(&self, _: &Self::Program) -> Option<Self::Program> {
         None
     }
 
-    /// What a finding says about its reproducer, which fails on `toolchain` with `outcome`.
+    /// What a finding says about its reproducer, which fails on `toolchain` with `outcome` and has
+    /// controls of the kinds in `cures`.
     fn assess(
         &self,
         program: &Self::Program,
         toolchain: &Toolchain,
         outcome: Outcome,
+        cures: &[&str],
     ) -> Result<Assessment, Cancelled>;
 
     /// What an interrupted reduction keeps.

@@ -1,5 +1,7 @@
 //! What a reproducer is about, for its title.
 
+use std::collections::BTreeMap;
+
 use super::{tree::Cases, trigger::is_telling};
 use crate::{
     emit,
@@ -10,11 +12,14 @@ use crate::{
 /// How many clauses, constructs or kinds of data a title names.
 const MOST: usize = 3;
 
-/// Such as "firstprivate on target (allocatable)".
-pub(super) fn topic(cases: &Cases, catalog: &Catalog) -> String {
-    let (mut clauses, mut constructs, mut data) = (Vec::new(), Vec::new(), Vec::new());
+/// Such as "firstprivate on target (allocatable)". `cures` are the kinds of the reproducer's
+/// controls: where they name some of its clauses, the others are only scenery.
+pub(super) fn topic(cases: &Cases, catalog: &Catalog, cures: &[&str]) -> String {
+    let (mut clauses, mut all_constructs, mut data) = (Vec::new(), Vec::new(), Vec::new());
     for program in cases.programs().map(|checked| checked.program()) {
-        let mut bearers = Vec::new();
+        let constructs: BTreeMap<_, _> = (program.statements().into_iter())
+            .filter_map(|stmt| Some((stmt.id, emit::constructs(program, stmt.directive()?))))
+            .collect();
         for found in grammar::uses(program) {
             let Some(feature) =
                 catalog.feature_of(program.dialect, &found).filter(|feature| is_telling(feature))
@@ -25,20 +30,25 @@ pub(super) fn topic(cases: &Cases, catalog: &Catalog) -> String {
             match (feature.meaning, group) {
                 (Meaning::Construct(_), _) => {}
                 (_, "omp" | "acc") => {
-                    clauses.push(name.to_owned());
-                    bearers.extend(found.node);
+                    clauses
+                        .push((name.to_owned(), found.node.and_then(|node| constructs.get(&node).cloned())));
                 }
                 _ => data.push(name.to_owned()),
             }
         }
-        let mut directives: Vec<_> =
-            program.statements().into_iter().filter_map(|stmt| Some((stmt.id, stmt.directive()?))).collect();
-        if directives.iter().any(|(node, _)| bearers.contains(node)) {
-            directives.retain(|(node, _)| bearers.contains(node));
-        }
-        constructs.extend(directives.into_iter().map(|(_, directive)| emit::constructs(program, directive)));
+        all_constructs.extend(constructs.into_values());
     }
-    let (clauses, constructs, data) = (list(clauses), list(constructs), list(data));
+    let is_cured = |(name, _): &(String, _)| {
+        let keyword = name.split('-').next();
+        cures.iter().any(|cure| cure.split([' ', '(']).any(|word| Some(word) == keyword))
+    };
+    if clauses.iter().any(is_cured) {
+        clauses.retain(is_cured);
+    }
+    let (clauses, bearers): (Vec<_>, Vec<_>) = clauses.into_iter().unzip();
+    let bearers: Vec<_> = bearers.into_iter().flatten().collect();
+    let constructs = list(if bearers.is_empty() { all_constructs } else { bearers });
+    let (clauses, data) = (list(clauses), list(data));
     let mut topic = if clauses.is_empty() || constructs.is_empty() {
         clauses + &constructs
     } else {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 
 use super::{Assessment, Failure, Reduction, Sample, Sanitised, Shrink, Subject, Variation, topic::topic};
 use crate::{
@@ -72,6 +73,16 @@ impl Cases {
     /// These with one member edited, if the oracle accepts that.
     pub(super) fn edited(&self, number: usize, edit: &Edit) -> Option<Self> {
         self.replaced(number, edit.apply(self.program(number)?)?)
+    }
+
+    /// For each choice in a member, these with that choice made in the other legal ways.
+    pub(super) fn alternatives(&self, catalog: &Catalog) -> Vec<Vec<Self>> {
+        let of_member = |member: &Member| -> Vec<_> {
+            let made =
+                |edits: Vec<Edit>| edits.iter().filter_map(|edit| self.edited(member.number, edit)).collect();
+            edit::alternatives(&member.checked, catalog).into_iter().map(made).collect()
+        };
+        self.members.iter().flat_map(of_member).collect()
     }
 
     fn replaced(&self, number: usize, program: Program) -> Option<Self> {
@@ -151,6 +162,7 @@ pub(super) struct Trees<'a> {
 impl Shrink for Trees<'_> {
     type Program = Cases;
     type Edit = Step;
+    type Pass = Pass;
     type Size = (usize, Vec<edit::Size>);
 
     fn size(&self, cases: &Cases) -> Self::Size {
@@ -161,24 +173,23 @@ impl Shrink for Trees<'_> {
         text_of(cases).digest()
     }
 
-    fn reductions(&self, cases: &Cases) -> Vec<Reduction<Step>> {
-        let drops = cases
-            .members
-            .iter()
-            .filter(|_| cases.members.len() > 1)
-            .map(|member| (0, Step::Drop(member.number)));
-        let edits = cases.edits(edit::reductions).into_iter();
+    fn passes(&self, cases: &Cases) -> Vec<Pass> {
         // Every other edit costs the oracle a whole execution, so long loops are shortened first.
         let is_large = cases.programs().any(|checked| checked.traits().contains(&Trait::Large));
-        let pass = |edit: &Edit| match edit.pass() {
-            Pass::Sizes if is_large => 0,
-            // The guesses have tried these. But an edit is not listed again if a slice has its result.
-            Pass::Slice => u8::MAX,
-            pass => pass as u8,
-        };
-        let edits = edits.map(|(number, edit)| (pass(&edit), Step::Edit(number, Box::new(edit))));
+        let usual = Pass::iter().filter(|pass| *pass != Pass::Slice);
+        // The guesses have tried the slices of the first program.
+        is_large.then_some(Pass::Sizes).into_iter().chain(usual).chain([Pass::Slice]).collect()
+    }
+
+    fn reductions(&self, cases: &Cases, pass: Pass) -> Vec<Reduction<Step>> {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        drops.chain(edits).map(|(pass, edit)| Reduction { pass, key: hasher.hash_one(&edit), edit }).collect()
+        let keyed = |edit| Reduction { key: hasher.hash_one(&edit), edit };
+        let drops = cases.members.iter().filter(|_| pass == Pass::Statements && cases.members.len() > 1);
+        let edits = cases.edits(|checked| edit::reductions_in(checked, pass)).into_iter();
+        (drops.map(|member| Step::Drop(member.number)))
+            .chain(edits.map(|(number, edit)| Step::Edit(number, Box::new(edit))))
+            .map(keyed)
+            .collect()
     }
 
     fn apply(&self, cases: &Cases, steps: &[&Step], took: &mut dyn FnMut(usize) -> bool) -> Option<Cases> {
@@ -259,7 +270,7 @@ impl Subject for Trees<'_> {
         if cases.is_batch {
             return Vec::new();
         }
-        let slices = cases.edits(edit::reductions).into_iter().filter(|(_, edit)| edit.pass() == Pass::Slice);
+        let slices = cases.edits(|checked| edit::reductions_in(checked, Pass::Slice)).into_iter();
         let guesses = slices.filter_map(|(number, edit)| cases.edited(number, &edit));
         let mut guesses: Vec<_> = guesses.filter(Cases::has_directive).take(GUESSES).collect();
         guesses.sort_by_cached_key(|guess| self.size(guess));
@@ -285,11 +296,21 @@ impl Subject for Trees<'_> {
             .collect()
     }
 
+    fn without(&self, cases: &Cases, feature: &str) -> Option<Cases> {
+        cases.map(|checked| edit::without(checked, self.catalog, feature)).filter(Cases::keeps_pin)
+    }
+
     fn translate(&self, cases: &Cases) -> Option<Cases> {
         cases.map(edit::translate)
     }
 
-    fn assess(&self, cases: &Cases, toolchain: &Toolchain, _: Outcome) -> Result<Assessment, Cancelled> {
+    fn assess(
+        &self,
+        cases: &Cases,
+        toolchain: &Toolchain,
+        _: Outcome,
+        cures: &[&str],
+    ) -> Result<Assessment, Cancelled> {
         let sample = self.sample(cases);
         let mut names: Vec<_> = cases
             .programs()
@@ -310,7 +331,7 @@ impl Subject for Trees<'_> {
         };
         let trees: Vec<_> = cases.programs().map(Checked::program).collect();
         let mut assessment = Assessment {
-            topic: topic(cases, self.catalog),
+            topic: topic(cases, self.catalog, cures),
             legality: Legality {
                 oracle: true,
                 checks: Vec::new(),

@@ -1,14 +1,14 @@
 //! The pattern by which a bug is recognised in other programs.
 //!
 //! A program's facts are its dialect, its telling features, each clause with the construct that it
-//! is on, and each pair of features that meet on one variable. A trigger is a set of facts.
+//! is on, each hint's keyword, and each pair of features that meet on one variable. A trigger is a set of facts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::tree::Cases;
 use crate::{
     grammar::{self, Catalog, Feature},
-    ir::{Meaning, Program, Trait, VarId},
+    ir::{Clause, Meaning, Program, Stmt, Trait, VarId},
 };
 
 pub(super) type Facts = BTreeSet<String>;
@@ -53,6 +53,11 @@ fn gather(cases: &Cases, catalog: &Catalog, with_fillers: bool) -> Facts {
             facts.extend(leaves.map(|(_, leaf)| format!("{clause} on {}", leaf.name)));
         }
         facts.extend(meetings(program, catalog).into_values().flatten());
+        let directives = program.statements().into_iter().filter_map(Stmt::directive);
+        facts.extend(directives.flat_map(|directive| &directive.clauses).filter_map(|clause| match clause {
+            Clause::Hint(hint) => Some(format!("{} clause", hint.keyword())),
+            _ => None,
+        }));
     }
     facts.extend(cases.is_batch().then(|| "batch".to_owned()));
     facts

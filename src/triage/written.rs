@@ -4,6 +4,8 @@ use std::{fs, path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
+use strum::IntoEnumIterator;
+
 use super::{
     Assessment, Decision, Failure, Reduction, Sample, Shrink, Stop, Subject, Triage, Variation,
     guard::{Guard, Unfit},
@@ -132,6 +134,7 @@ impl Written<'_> {
 impl Shrink for Written<'_> {
     type Program = Draft;
     type Edit = Edit;
+    type Pass = Pass;
     type Size = source::Size;
 
     fn size(&self, draft: &Draft) -> source::Size {
@@ -142,18 +145,18 @@ impl Shrink for Written<'_> {
         input::digest(draft.sources.files().iter().map(|file| &file.text))
     }
 
-    fn reductions(&self, draft: &Draft) -> Vec<Reduction<Edit>> {
+    fn passes(&self, _: &Draft) -> Vec<Pass> {
+        let is_blind = self.guard.as_ref().is_some_and(Guard::is_blind);
+        Pass::iter().filter(|pass| !is_blind || *pass <= Pass::Unused).collect()
+    }
+
+    fn reductions(&self, draft: &Draft, pass: Pass) -> Vec<Reduction<Edit>> {
         let caution = self.guard.as_ref().map_or_else(Caution::default, |guard| Caution {
             unwitnessed: !guard.has_reference(),
             at_run_time: !guard.outcome.is_build_failure(),
         });
-        let is_blind = self.guard.as_ref().is_some_and(Guard::is_blind);
-        let edits = draft
-            .sources
-            .reductions(caution)
-            .into_iter()
-            .filter(|edit| !is_blind || edit.pass <= Pass::Unused);
-        edits.map(|edit| Reduction { pass: edit.pass as u8, key: edit.key, edit }).collect()
+        let edits = draft.sources.reductions(caution).into_iter().filter(|edit| edit.pass == pass);
+        edits.map(|edit| Reduction { key: edit.key, edit }).collect()
     }
 
     fn apply(&self, draft: &Draft, edits: &[&Edit], took: &mut dyn FnMut(usize) -> bool) -> Option<Draft> {
@@ -191,7 +194,7 @@ impl Subject for Written<'_> {
         draft.sources.controls().into_iter().map(variation).collect()
     }
 
-    fn assess(&self, draft: &Draft, _: &Toolchain, _: Outcome) -> Result<Assessment, Cancelled> {
+    fn assess(&self, draft: &Draft, _: &Toolchain, _: Outcome, _: &[&str]) -> Result<Assessment, Cancelled> {
         let checks = self.guard.as_ref().map(Guard::sentences).unwrap_or_default();
         let legality = Legality { oracle: false, checks, rules: Vec::new() };
         Ok(Assessment { topic: draft.sources.topic(), legality, ..Assessment::default() })

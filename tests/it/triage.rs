@@ -57,6 +57,12 @@ impl Lab {
         self.with(|triage| triage.cell(&cell, checked, &[])).unwrap()
     }
 
+    /// The id of the finding that a case belongs to once it is reduced.
+    fn reduced(&self, (name, checked): &(String, Checked)) -> String {
+        let cell = self.cell(name, checked);
+        self.finding(&self.with(|triage| triage.reduce_cell(&cell, checked, &[])).unwrap()).id
+    }
+
     fn finding(&self, decision: &Decision) -> Finding {
         let folder = decision.folder(self.site.path()).unwrap_or_else(|| panic!("{decision}"));
         Entry::read(&folder).unwrap().finding
@@ -65,6 +71,17 @@ impl Lab {
 
 fn case(dialect: Dialect, patterns: &[&str]) -> (String, Checked) {
     cases_with("core", dialect, patterns).next().unwrap()
+}
+
+/// Two collapsed loops under `construct`.
+fn nest(dialect: Dialect, construct: &str) -> (String, Checked) {
+    let program = format!(
+        "let a i32[5, 5]; fill a
+        !{construct} map_tofrom(a) collapse(2)
+        do i = 1, 4 {{ do j = 1, 4 {{ a[i, j] = i + j }} }}
+        print a"
+    );
+    (construct.to_owned(), oracle::check(notation::program(dialect, &program)).unwrap())
 }
 
 /// `block` with each of its statements and clauses, at any depth, taken out in turn.
@@ -155,6 +172,7 @@ fn five_faults_at_once_give_five_findings() {
     // `serial` takes no `num_gangs`, so it would have no control.
     cases.extend(cases_with("core", Dialect::AccC, &[faults[4].when, &["!acc serial"]].concat()).take(3));
     cases.extend(cases_with("core", Dialect::OmpC, &["collapse", "dist_schedule"]).take(2));
+    cases.push(case(Dialect::OmpF, &["collapse", "!dist_schedule"]));
     let decisions: Vec<_> = cases.iter().map(|case| lab.decide(case)).collect();
 
     let entries = Entry::read_all(&lab.site.path().join("findings")).unwrap();
@@ -177,17 +195,47 @@ fn five_faults_at_once_give_five_findings() {
 }
 
 #[test]
-#[ignore = "fails: with a message that names no cause, one clause on two constructs makes two findings"]
 fn one_fault_in_two_languages_and_constructs_is_one_finding() {
     let faults = [Fault { when: &[r"omp .*collapse\("], effect: SEGFAULT }];
     let Some(lab) = Lab::new(&faults, "") else { return };
-    let first =
-        lab.decide(&case(Dialect::OmpC, &["collapse", "!dist_schedule", "!firstprivate", "!thread_limit"]));
-    let second = lab.decide(&case(Dialect::OmpF, &["collapse", "!dist_schedule"]));
-    assert!(
-        matches!((&first, &second), (Decision::New(a), Decision::Duplicate(b)) if a == b),
-        "{first}; {second}"
-    );
+    let disguises = [
+        (Dialect::OmpC, "target teams distribute"),
+        (Dialect::OmpF, "target simd"),
+        (Dialect::OmpC, "target parallel for"),
+    ];
+    let findings = disguises.map(|(dialect, construct)| lab.reduced(&nest(dialect, construct)));
+    assert!(findings.iter().all(|id| *id == findings[0]), "{findings:?}");
+}
+
+#[test]
+fn two_faults_of_one_clause_with_one_message_stay_apart() {
+    let on = [r"omp .*distribute .*collapse\(", r"omp .*simd .*collapse\("];
+    let faults = on.each_ref().map(|pattern| Fault { when: std::slice::from_ref(pattern), effect: SEGFAULT });
+    let Some(lab) = Lab::new(&faults, "") else { return };
+    let [first, second] = ["target teams distribute", "target simd"]
+        .map(|construct| lab.reduced(&nest(Dialect::OmpC, construct)));
+    assert_ne!(first, second);
+}
+
+#[test]
+fn one_fault_in_two_forms_of_a_hint_is_one_finding() {
+    let Some(lab) = Lab::new(&[Fault { when: &[r"dist_schedule\("], effect: SEGFAULT }], "") else { return };
+    let (plain, chunked) = (r"dist_schedule\(static\)", r"dist_schedule\(static, ");
+    let [first, second] = [(plain, chunked), (chunked, plain)]
+        .map(|(form, other)| lab.reduced(&case(Dialect::OmpC, &[form, &format!("!{other}")])));
+    assert_eq!(first, second);
+}
+
+#[test]
+fn a_failure_that_does_not_need_an_unclaimed_feature_is_a_finding() {
+    let fault = Fault { when: &[r"acc .*reduction\("], effect: Effect::Program("kill -SEGV $$") };
+    let Some(lab) = Lab::new(&[fault], "") else { return };
+    // GCC 12 claims OpenACC 2.6, and a reduction implies `copy` since 2.7.
+    let program =
+        "let s i32; s = 0; !acc_parallel acc_loop reduction(add: s) do i = 0, 7 { s add= 1 }; print s";
+    let checked = oracle::check(notation::program(Dialect::AccC, program)).unwrap();
+    let decision = lab.decide(&("implied".to_owned(), checked));
+    assert!(matches!(decision, Decision::New(_)), "{decision}");
 }
 
 #[test]

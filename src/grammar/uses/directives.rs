@@ -16,6 +16,9 @@ impl<'p> Finder<'p> {
             self.combinations(directive);
         }
         directive.clauses.iter().for_each(|clause| self.clause(clause, context));
+        for item in directive.clauses.iter().flat_map(Clause::items).filter(|_| !directive.as_routine) {
+            self.mark_where(Some(item.var), [(Trait::ElementPointerItem, self.follows_an_element(item))]);
+        }
 
         let on_device = context.on_device || directive.offloads();
         let waits = directive.clauses.iter().any(|clause| matches!(clause, Clause::Wait(_)));
@@ -39,6 +42,13 @@ impl<'p> Finder<'p> {
             in_simd: context.in_simd || directive.has(Leaf::Simd),
             reduced: context.reduced.iter().copied().chain(reduced).collect(),
         }
+    }
+
+    fn follows_an_element(&self, item: &Path) -> bool {
+        let is_pointer =
+            |path| self.program.designate(&path).is_some_and(|found| found.ty.indirection().is_some());
+        (1..item.steps.len())
+            .any(|at| !matches!(item.steps[at - 1], Step::Member(_)) && is_pointer(item.prefix(at)))
     }
 
     fn routine(&mut self, directive: &Directive) {
