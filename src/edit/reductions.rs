@@ -368,9 +368,11 @@ pub(super) fn of_expressions(program: &Program, stmt: &Stmt) -> Vec<Change> {
 fn simpler_expressions(program: &Program, expr: &Expr, ty: Scalar) -> Vec<Expr> {
     let mut simpler = vec![values::one(ty)];
     simpler.extend((ty != Scalar::Char).then_some(Expr::Literal(ty, 0)));
+    // As a loop's bound, this keeps a second iteration.
+    simpler.extend(ty.is_numeric().then_some(Expr::Literal(ty, FEWEST)));
     match expr {
         Expr::Literal(_, value) if ty.is_numeric() => {
-            simpler.extend([2, value / 2, -value].map(|value| Expr::Literal(ty, value)));
+            simpler.extend([value / 2, -value].map(|value| Expr::Literal(ty, value)));
         }
         // A size shrinks by an edit of its own, together with everything that shares it.
         Expr::Size(_) => {}

@@ -2,8 +2,8 @@
 
 use super::{query, values};
 use crate::ir::{
-    Atomic, Clause, Combiner, Digest, Entry, Expr, Extent, Indirection, Level, ListKind, LoopForm, Part,
-    Placement, Program, Scalar, Scope, Stmt, StmtKind, Subscript, Type, Variable,
+    Atomic, BinaryOp, Clause, Combiner, Digest, Entry, Expr, Extent, Indirection, Level, ListKind, Loop,
+    LoopForm, Part, Placement, Program, Scalar, Scope, Stmt, StmtKind, Subscript, Type, Variable,
 };
 
 /// How large and how unusual a program is. A smaller one is a better reproducer.
@@ -99,7 +99,9 @@ fn statement(program: &Program, stmt: &Stmt) -> usize {
         StmtKind::Memory(_) => 20,
         StmtKind::If { otherwise, .. } => 20 + 10 * usize::from(!otherwise.is_empty()),
         StmtKind::Loop(inner) => {
-            20 + usize::from(inner.step != 1) + usize::from(inner.form != LoopForm::Plain)
+            20 + usize::from(inner.step != 1)
+                + usize::from(inner.form != LoopForm::Plain)
+                + shortness(program, inner)
         }
         StmtKind::Scope { .. } | StmtKind::Associate { .. } => 20,
         StmtKind::Construct { directive, .. } => {
@@ -124,6 +126,28 @@ fn statement(program: &Program, stmt: &Stmt) -> usize {
         }
         StmtKind::Point { .. } => 20,
         StmtKind::Assign { .. } | StmtKind::Call { .. } | StmtKind::Deallocate { .. } => 10,
+    }
+}
+
+/// A loop of no or one iteration is legal whatever its body does, and so misleads a reader.
+fn shortness(program: &Program, inner: &Loop) -> usize {
+    let value = |bound: &Expr| match bound {
+        Expr::Literal(_, value) => Some(*value),
+        Expr::Size(id) => program.sizes.get(id).copied(),
+        Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right) => match (&**left, &**right) {
+            (Expr::Size(id), Expr::Literal(_, offset)) => {
+                Some(program.sizes.get(id)? + if *op == BinaryOp::Add { *offset } else { -offset })
+            }
+            _ => None,
+        },
+        _ => None,
+    };
+    let distance =
+        value(&inner.last).zip(value(&inner.first)).map(|(last, first)| last.saturating_sub(first));
+    match distance.map(|distance| distance.saturating_mul(inner.step.signum())) {
+        Some(..0) => 2,
+        Some(distance) if distance < inner.step.abs() => 1,
+        _ => 0,
     }
 }
 

@@ -142,6 +142,8 @@ fn observation(member: usize, node: NodeId) -> String {
 pub(super) enum Step {
     /// Leaves a member out of the batch.
     Drop(usize),
+    /// Makes the last member of a batch a program of its own.
+    Unbatch,
     Edit(usize, Box<Edit>),
 }
 
@@ -166,7 +168,10 @@ impl Shrink for Trees<'_> {
     type Size = (usize, Vec<edit::Size>);
 
     fn size(&self, cases: &Cases) -> Self::Size {
-        (cases.members.len(), cases.programs().map(|checked| edit::size(checked.program())).collect())
+        (
+            cases.members.len() + usize::from(cases.is_batch),
+            cases.programs().map(|checked| edit::size(checked.program())).collect(),
+        )
     }
 
     fn fingerprint(&self, cases: &Cases) -> String {
@@ -187,6 +192,10 @@ impl Shrink for Trees<'_> {
         let drops = cases.members.iter().filter(|_| pass == Pass::Statements && cases.members.len() > 1);
         let edits = cases.edits(|checked| edit::reductions_in(checked, pass)).into_iter();
         (drops.map(|member| Step::Drop(member.number)))
+            .chain(
+                (pass == Pass::Structure && cases.is_batch && cases.members.len() == 1)
+                    .then_some(Step::Unbatch),
+            )
             .chain(edits.map(|(number, edit)| Step::Edit(number, Box::new(edit))))
             .map(keyed)
             .collect()
@@ -218,6 +227,7 @@ fn smaller(cases: &Cases, step: &Step) -> Option<Cases> {
             rest.members.retain(|member| member.number != *number);
             (!rest.members.is_empty() && rest.keeps_pin()).then_some(rest)
         }
+        Step::Unbatch => Some(Cases { is_batch: false, ..cases.clone() }),
         Step::Edit(number, edit) => {
             let before = cases.program(*number)?;
             cases
