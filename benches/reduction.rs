@@ -20,7 +20,7 @@ use offsmith::{
 use support::{Effect, Fault, Site, cases_with};
 
 /// How many real failures of one toolchain and signature are taken.
-const ALIKE: usize = 3;
+const ALIKE: usize = 2;
 
 const CRASH: Effect<'_> = Effect::Program("kill -SEGV $$");
 const ICE: Effect<'_> = Effect::Compiler("echo 'internal compiler error: Segmentation fault' >&2; exit 4");
@@ -58,12 +58,17 @@ fn main() {
 
     let mut failures = Vec::new();
     let mut seen = BTreeMap::new();
-    for case in Dialect::ALL.into_iter().flat_map(|dialect| cases_with("all", dialect, &[]).take(seeds)) {
+    let mut cases = Dialect::ALL.map(|dialect| cases_with("all", dialect, &[]));
+    for turn in 0..seeds * cases.len() {
+        if failures.len() == wanted / 2 {
+            break;
+        }
+        let Some(case) = cases[turn % Dialect::ALL.len()].next() else { continue };
         let Some(cell) = (0..real).find_map(|toolchain| cell(toolchain, &case)) else { continue };
         let count =
             seen.entry((cell.toolchain.clone(), Signature::new(cell.outcome, &cell.message))).or_insert(0);
         *count += 1;
-        failures.extend((*count <= ALIKE && failures.len() < wanted / 2).then_some((cell, case.1)));
+        failures.extend((*count <= ALIKE).then_some((cell, case.1)));
     }
     for round in 0..wanted - failures.len() {
         let (fault, dialect) = (round % FAULTS.len(), Dialect::ALL[(round + round / FAULTS.len()) % 4]);

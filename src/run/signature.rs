@@ -27,6 +27,7 @@ static VARYING: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"\b(_Q[A-Z]|__omp_offloading_|nvkernel_)[\w.$]+|[\w.]*[._$]omp_fn[.$]\d+", "_"),
         (r"['‘][*&]?[A-Za-z_][\w%.\[\]():,>* -]{0,40}['’]", "'_'"),
         (r"\bname=\S+", "name=_"),
+        (r#"loc\("\w+"\("#, "loc(_("),
         (r"\b0x[0-9a-fA-F]+\b|\(nil\)|-?\b\d+\b", "N"),
         (r"\s+", " "),
     ]
@@ -93,6 +94,7 @@ mod tests {
                 "/tmp/x/repro.f90:4:30: Error: Symbol ‘b%v’ at (1) is odd",
             ),
             ("libgomp: [0x7ffc10,+400] is not mapped", "libgomp: [0x55aa00,+8] is not mapped"),
+            (r#"loc("r1"("a.f90":6:17)): operand #2 is odd"#, r#"loc("s"("b.f90":9:1)): operand #2 is odd"#),
             ("free(): invalid pointer", "double free or corruption (out)"),
             ("in scan, at /build/gcc/omp-low.cc:1500", "in scan, at omp-low.cc:1622"),
         ];
