@@ -48,6 +48,8 @@ fn main() {
     let real = toolchains.len();
     for (index, fault) in FAULTS.iter().enumerate() {
         site.plant(&format!("planted-{index}"), &toolchains[0], std::slice::from_ref(fault));
+        // A fault can turn a loop's bound into garbage, and the program is then slow without end.
+        site.configure("run-limit = '1s'");
     }
     toolchains.extend((0..FAULTS.len()).map(|index| site.toolchain(&format!("planted-{index}"))));
     let cell = |toolchain: usize, (name, checked): &(String, Checked)| {

@@ -15,6 +15,8 @@ use crate::{
 /// A candidate that runs this many times longer than the original has lost the way out of a loop.
 const SLOWER: u32 = 20;
 const SHORTEST_LIMIT: Duration = Duration::from_secs(3);
+/// How often the checks are repeated on the final reproducer.
+const REPEATS: usize = 3;
 
 /// Why there is nothing to reduce.
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +43,9 @@ enum Method {
     Sanitisers,
     /// The same optimised, which gives undefined variables other values and other warnings.
     Optimised,
+    /// The same with other values in undefined variables. It must print what the sanitised build
+    /// prints, which shows their use even where the directives change the output.
+    Refilled,
     /// Another toolchain's usual build.
     Reference,
 }
@@ -167,7 +172,25 @@ impl<'a> Guard<'a> {
         // The failure may show even with the directives off.
         hosts.sort_by_key(|host| host.name == self.toolchain.name);
         self.find_host_check(&hosts, sample, Method::Sanitisers)?;
+        self.find_refilled(sample)?;
         if self.has_reference() { Ok(()) } else { self.find_host_check(&hosts, sample, Method::Optimised) }
+    }
+
+    /// Gives a sanitised build whose output nothing else checks a build to agree with.
+    fn find_refilled(&mut self, sample: &Sample) -> Result<(), Cancelled> {
+        let is_unchecked =
+            |check: &&Check<'_>| check.method == Method::Sanitisers && check.limit.is_some() && !check.agrees;
+        let Some(sanitised) = self.checks.iter().find(is_unchecked) else { return Ok(()) };
+        let output = sanitised.run(self.runner, sample, true)?.stdout;
+        for flags in strictness(sanitised.toolchain, sample, Method::Refilled) {
+            let check = Check { method: Method::Refilled, flags, ..*sanitised };
+            let result = check.run(self.runner, sample, true)?;
+            if result.outcome == Outcome::Correct && compare(&output, &result.stdout).is_none() {
+                self.checks.push(check);
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Takes the first host that runs the original to its end, or else one that builds it.
@@ -237,13 +260,19 @@ impl<'a> Guard<'a> {
     /// A valid candidate with its own expected output. A control need not keep the wrong answer.
     pub(super) fn vouch(&self, candidate: Sample, is_control: bool) -> Result<Option<Sample>, Cancelled> {
         let sample = candidate.clone().named(REPRODUCER);
-        let mut output: Option<String> = None;
+        let (mut output, mut sanitised): (Option<String>, _) = (None, String::new());
         for check in &self.checks {
             let result = check.run(self.runner, &sample, check.limit.is_some())?;
-            let differs =
-                check.agrees && output.as_ref().is_some_and(|other| compare(other, &result.stdout).is_some());
+            let model = match check.method {
+                Method::Refilled => Some(&sanitised),
+                _ => output.as_ref().filter(|_| check.agrees),
+            };
+            let differs = model.is_some_and(|model| compare(model, &result.stdout).is_some());
             if !passes(result.outcome) || Sanitised::report(&result).is_some() || differs {
                 return Ok(None);
+            }
+            if check.method == Method::Sanitisers {
+                sanitised.clone_from(&result.stdout);
             }
             output = check.agrees.then_some(result.stdout).or(output);
         }
@@ -264,6 +293,18 @@ impl<'a> Guard<'a> {
         Ok(Some(Sample { expected, ..candidate }))
     }
 
+    /// Whether the checks go on giving a reproducer the same expected output. One that reads an
+    /// undefined value or races can pass them once by luck.
+    pub(super) fn is_steady(&self, reproducer: &Sample) -> Result<bool, Cancelled> {
+        for _ in 0..if self.outcome.is_build_failure() { 0 } else { REPEATS } {
+            if self.vouch(reproducer.clone(), true)?.is_none_or(|again| again.expected != reproducer.expected)
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// What a reproducer's legality rests on, a sentence each.
     pub(super) fn sentences(&self) -> Vec<String> {
         let describe = |check: &Check<'_>| {
@@ -282,6 +323,9 @@ impl<'a> Guard<'a> {
                 }
                 (Method::Optimised, Some(_)) => {
                     format!("Optimised by {name} with the directives off, it runs to its end{output}.")
+                }
+                (Method::Refilled, Some(_)) => {
+                    "With the directives off, its output does not depend on undefined variables.".to_owned()
                 }
                 (_, None) => format!("{name} builds it with the directives off."),
             }
@@ -327,7 +371,15 @@ fn strictness(toolchain: &Toolchain, sample: &Sample, method: Method) -> Vec<Vec
     // Undefined variables get values that show, by differing from those of the other checks.
     let mut always = match (method, is_c) {
         (Method::Sanitisers, true) => vec!["-ftrivial-auto-var-init=pattern"],
-        (Method::Sanitisers, false) => vec!["-finit-integer=-77777", "-finit-real=nan", "-finit-derived"],
+        (Method::Sanitisers, false) => vec![
+            "-finit-integer=-77777",
+            "-finit-real=nan",
+            "-finit-logical=true",
+            "-finit-character=63",
+            "-finit-derived",
+        ],
+        (Method::Refilled, true) => vec!["-O0", "-ftrivial-auto-var-init=zero"],
+        (Method::Refilled, false) => vec!["-O0", "-finit-local-zero", "-finit-derived"],
         _ => vec!["-O1"],
     };
     always.extend((is_gcc && !sample.compile_only).then_some("-lgomp"));

@@ -3,7 +3,6 @@
 use std::{fs, path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
-
 use strum::IntoEnumIterator;
 
 use super::{
@@ -16,7 +15,7 @@ use crate::{
     ir::SourceFile,
     process::{Cancelled, Finished, Job},
     source::{self, Caution, Edit, Input, Pass, Sources},
-    store::{Legality, Outcome},
+    store::{Legality, Outcome, SetAside},
     toolchain::Toolchain,
 };
 
@@ -197,7 +196,16 @@ impl Subject for Written<'_> {
     fn assess(&self, draft: &Draft, _: &Toolchain, _: Outcome, _: &[&str]) -> Result<Assessment, Cancelled> {
         let checks = self.guard.as_ref().map(Guard::sentences).unwrap_or_default();
         let legality = Legality { oracle: false, checks, rules: Vec::new() };
-        Ok(Assessment { topic: draft.sources.topic(), legality, ..Assessment::default() })
+        let is_steady = self.guard.as_ref().map_or(Ok(true), |guard| guard.is_steady(&self.sample(draft)))?;
+        let doubt = || {
+            SetAside::SuspectOracle("Its reference or host build does not always give one result.".to_owned())
+        };
+        Ok(Assessment {
+            topic: draft.sources.topic(),
+            legality,
+            set_aside: (!is_steady).then(doubt),
+            ..Assessment::default()
+        })
     }
 
     fn save(&self, draft: &Draft) -> serde_json::Value {

@@ -161,3 +161,26 @@ fn a_script_can_be_the_predicate() {
         "{said}"
     );
 }
+
+#[test]
+fn a_printed_variable_stays_defined_where_the_directives_change_the_output() {
+    let longer = Effect::Program(r#""$0.real" | sed 's/$/1/'"#);
+    let Some(site) = site(Fault { when: &["print.*got"], effect: longer }) else { return };
+    let program = "program main
+  implicit none
+  integer :: got, kept
+  kept = 5
+  !$omp target firstprivate(kept) map(from: got)
+  kept = 9
+  got = kept
+  !$omp end target
+  print '(i0,1x,i0)', kept, got
+end program
+";
+    site.write("main.f90", program);
+    let (status, said) = reduce(&site, &["main.f90", "--expect", "5 9", "-t", "faulty"]);
+    assert_eq!(status, Some(0), "{said}");
+    let read = |name| fs::read_to_string(only_finding(&site).join(name)).unwrap();
+    assert!(read("repro.f90").contains("got = "), "{}", read("repro.f90"));
+    assert!(read("README.md").contains("does not depend on undefined variables"));
+}
