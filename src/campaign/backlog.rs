@@ -1,6 +1,9 @@
 //! Failing cells that wait for triage, with the unfamiliar ones first.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, VecDeque},
+};
 
 use crate::{ir::Dialect, oracle::Checked, store::Cell, triage::Signature};
 
@@ -50,13 +53,18 @@ impl Backlog {
         self.groups.values().map(|group| group.undecided).sum()
     }
 
-    /// A failure of the kind that has had the least attention. The first of a kind goes alone, and
+    /// How many kinds have had no attention at all.
+    pub fn untouched(&self) -> usize {
+        self.groups.values().filter(|group| group.started == 0).count()
+    }
+
+    /// A failure of the kind that has had the least attention, and among those the commonest. The first of a kind goes alone, and
     /// more go together as more are finished: most turn out to be the first one's duplicates, which
     /// are cheap only once it is a finding.
     pub fn start(&mut self) -> Option<(Kind, Failure)> {
         let has_room = |group: &Group| group.started - group.finished <= group.finished;
         let open = self.groups.iter_mut().filter(|(_, group)| !group.waiting.is_empty() && has_room(group));
-        let (kind, group) = open.min_by_key(|(_, group)| group.started)?;
+        let (kind, group) = open.min_by_key(|(_, group)| (group.started, Reverse(group.undecided)))?;
         group.started += 1;
         Some((kind.clone(), group.waiting.pop_front()?))
     }
@@ -72,7 +80,7 @@ impl Backlog {
     pub fn overview(&self) -> Vec<(usize, Cell)> {
         let first = |group: &Group| Some((group.undecided, group.waiting.front()?.cell.clone()));
         let mut kinds: Vec<_> = self.groups.values().filter_map(first).collect();
-        kinds.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
+        kinds.sort_by_key(|(count, _)| Reverse(*count));
         kinds
     }
 }

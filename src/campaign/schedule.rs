@@ -98,8 +98,8 @@ impl<'a> Schedule<'a> {
         self.outage.take()
     }
 
-    /// The next job. Triage gets up to half of the workers, and all once there are no more cases
-    /// or time runs out. No job starts unless a core is free for it, since jobs that queue for
+    /// The next job. Triage gets up to half of the workers, and all when it is far behind, there
+    /// are no more cases or time runs out. No job starts unless a core is free for it, since jobs that queue for
     /// compilers only delay each other, and all are lost at the deadline.
     pub fn next(&mut self) -> Option<Job> {
         let jobs = self.campaign.runner.jobs();
@@ -112,7 +112,9 @@ impl<'a> Schedule<'a> {
             self.ready.is_empty() && self.closing.is_some_and(|closing| Instant::now() >= closing);
         let has_turn =
             if jobs == 1 { self.triage.spent <= self.fuzzing.spent } else { self.triage.workers < jobs / 2 };
-        let first = if has_turn || is_closing { self.next_failure(1) } else { None };
+        // More cases would add little while this many kinds, each likely a new bug, wait for a first look.
+        let is_behind = self.ready.is_empty() && self.backlog.untouched() > 2 * jobs;
+        let first = if has_turn || is_behind || is_closing { self.next_failure(1) } else { None };
         first
             .or_else(|| self.next_cases())
             .or_else(|| self.next_failure(jobs / self.backlog.undecided().max(1)))

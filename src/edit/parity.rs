@@ -189,9 +189,10 @@ impl Removal<'_> {
             Trait::SeparateMemory => each(&|stmt| {
                 query::observes(stmt).then(|| Change::Remove(vec![stmt.id])).into_iter().collect()
             }),
-            Trait::ImplicitData | Trait::ImpliedMap | Trait::PartialImplicitMap => {
-                each(&|stmt| controls::explicit_data(program, stmt))
-            }
+            Trait::ImplicitData
+            | Trait::ImpliedMap
+            | Trait::ImplicitAggregate
+            | Trait::PartialImplicitMap => each(&|stmt| controls::explicit_data(program, stmt)),
             Trait::DeepMap | Trait::Attachment | Trait::PrivateDescriptor => {
                 holders.iter().rev().cloned().map(Change::Fix).chain(each(&unlist)).collect()
             }

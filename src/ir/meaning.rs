@@ -253,6 +253,8 @@ pub enum Trait {
     ImplicitData,
     /// A reduction or `lastprivate` on a combined construct is all that maps a variable.
     ImpliedMap,
+    /// No clause names an allocatable, pointer or character scalar, so it is copied as an array is.
+    ImplicitAggregate,
     /// An implicit map finds only a part of its variable present.
     PartialImplicitMap,
     /// OpenMP maps an allocatable member along with its parent.

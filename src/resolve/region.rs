@@ -292,7 +292,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn acc_attribute(&self, directive: &Directive, var: VarId) -> Result<Attribute, Rule> {
+    fn acc_attribute(&mut self, directive: &Directive, var: VarId) -> Result<Attribute, Rule> {
         let variable = self.declaration(var)?;
         match self.visible_clause(var) {
             Some((ListKind::Deviceptr, _)) => return Ok(Attribute::Translate(Translation::OnDevice)),
@@ -310,6 +310,10 @@ impl Resolver<'_> {
         Rule::UnlistedVariable.require(
             default != Some(Flag::DefaultNone) && (self.is_fortran() || class != Category::Pointer),
         )?;
+        // Before OpenACC 3.1, these were scalars like any other.
+        if class != Category::Scalar && variable.ty.rank() == 0 && variable.ty.element().scalar().is_some() {
+            self.traits.insert(Trait::ImplicitAggregate);
+        }
         Ok(match class {
             Category::Scalar if directive.has(Leaf::AccKernels) => Attribute::Map(TOFROM),
             Category::Scalar => Attribute::Firstprivate,

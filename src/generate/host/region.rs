@@ -333,10 +333,8 @@ impl Generator<'_> {
             _ if class == Category::Scalar && directive.has(Leaf::AccKernels) => !constant,
             _ if class == Category::Scalar => self.may_copy_in(first),
             _ => {
-                !self.is_openmp()
-                    || !first.datum.axes.is_empty()
-                    || !first.datum.is_variable()
-                    || self.choices.allows(Trait::ImpliedMap)
+                let rule = if self.is_openmp() { Trait::ImpliedMap } else { Trait::ImplicitAggregate };
+                !first.datum.axes.is_empty() || !first.datum.is_variable() || self.choices.allows(rule)
             }
         }
     }
