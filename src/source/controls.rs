@@ -141,7 +141,7 @@ fn additions(directive: &Directive) -> Vec<Control> {
     clauses.filter_map(add).collect()
 }
 
-/// Declares an allocatable of Fortran with the shape that its `allocate` statement gives it.
+/// Declares an allocatable of Fortran with the shape that its `allocate` statement or an assignment gives it.
 fn fixed_arrays(syntax: &Syntax) -> Vec<Control> {
     let fixed = |definition: &super::syntax::Definition| {
         let declaration = syntax.around(&definition.span).next()?;
@@ -171,7 +171,7 @@ fn fixed_arrays(syntax: &Syntax) -> Vec<Control> {
                 }
             }
         }
-        let shape = syntax.quote(&shape?);
+        let shape = shape.map(|shape| syntax.quote(&shape)).or_else(|| assigned_shape(syntax, &name))?;
         cuts.push(Cut::replace(definition.span.clone(), shape.clone()));
         Some(control(
             format!("`{shape}` of fixed shape instead of allocatable"),
@@ -180,4 +180,17 @@ fn fixed_arrays(syntax: &Syntax) -> Vec<Control> {
         ))
     };
     syntax.definitions.iter().filter(|_| syntax.language == Language::Fortran).filter_map(fixed).collect()
+}
+
+/// `name(N)`, if `name` is assigned an array constructor of `N` values.
+fn assigned_shape(syntax: &Syntax, name: &[u8]) -> Option<String> {
+    syntax.tokens.iter().filter(|token| syntax.name_at(&token.span) == name).find_map(|token| {
+        let statement = syntax.around(&token.span).next()?;
+        let [target, equals, open, values @ .., _] = syntax.code_in(&statement.span) else { return None };
+        let assigns = target.span == token.span
+            && [equals, open].map(|token| syntax.slice(&token.span)) == [b"=", b"["];
+        assigns.then(|| {
+            format!("{}({})", syntax.quote(&token.span), lex::split(&syntax.text, values, b',').len())
+        })
+    })
 }

@@ -291,6 +291,14 @@ fn describes_controls() {
     );
 }
 
+#[test]
+fn an_allocatable_takes_its_fixed_shape_from_a_constructor() {
+    let source = "program p\n  integer, allocatable :: w(:)\n  w = [5, max(1, 2), 7]\nend program\n";
+    let controls = parse(Dialect::OmpF, source).controls();
+    let fixed = controls.iter().find(|control| control.kind == "allocatable -> fixed").unwrap();
+    assert_eq!(text(&fixed.sources), source.replace(", allocatable :: w(:)", " :: w(3)"));
+}
+
 /// Runs `check` on seeded samples; `OFFSMITH_FUZZ` multiplies their number for a long run.
 fn for_all<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
     let factor = std::env::var("OFFSMITH_FUZZ").map_or(1, |factor| factor.parse().expect("a number"));

@@ -70,7 +70,8 @@ pub(super) struct Guard<'a> {
     pub(super) outcome: Outcome,
     /// The original's expected output, as given or as the checks agree.
     pub(super) expected: Option<String>,
-    /// Without a reference, the first wrong line as expected and as observed: both must stay.
+    /// Unless a reference and a host build check each other, the first wrong line as expected and as
+    /// observed: both must stay.
     pinned: Option<(String, String)>,
 }
 
@@ -118,7 +119,10 @@ impl<'a> Guard<'a> {
                 toolchain.name, own.message
             )));
         }
-        if let Some(mismatch) = own.mismatch.as_ref().filter(|_| !guard.has_reference()) {
+        // One build alone would supply any output at all, even that of an undefined variable.
+        let is_cross_checked = guard.has_reference()
+            && guard.checks.iter().any(|check| check.agrees && check.method != Method::Reference);
+        if let Some(mismatch) = own.mismatch.as_ref().filter(|_| !is_cross_checked) {
             let line = |text: &str| text.lines().nth(mismatch.line).unwrap_or_default().to_owned();
             let observed = line(&own.stdout);
             let is_steady = line(&run(None)?.stdout) == observed;

@@ -181,6 +181,7 @@ end program
     let (status, said) = reduce(&site, &["main.f90", "--expect", "5 9", "-t", "faulty"]);
     assert_eq!(status, Some(0), "{said}");
     let read = |name| fs::read_to_string(only_finding(&site).join(name)).unwrap();
-    assert!(read("repro.f90").contains("got = "), "{}", read("repro.f90"));
+    assert_eq!(read("expected.txt"), "5 9\n", "{}", read("repro.f90"));
+    assert!(read("repro.f90").contains("map(from: got)"));
     assert!(read("README.md").contains("does not depend on undefined variables"));
 }
