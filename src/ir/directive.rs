@@ -346,6 +346,18 @@ pub enum Level {
     Seq,
 }
 
+impl Level {
+    /// The finest level that the caller of a routine of this level may have partitioned.
+    pub(crate) fn coarser(self) -> Option<Self> {
+        match self {
+            Self::Gang => None,
+            Self::Worker => Some(Self::Gang),
+            Self::Vector => Some(Self::Worker),
+            Self::Seq => Some(Self::Vector),
+        }
+    }
+}
+
 /// The behaviour that `defaultmap` gives.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
@@ -398,6 +410,15 @@ impl Hint {
     /// The clause's name, which its forms share.
     pub fn keyword(&self) -> &str {
         self.text.split_once('(').map_or(&self.text, |(keyword, _)| keyword)
+    }
+
+    /// Whether its preconditions hold on `directive`, whose loops are `rectangular` or not.
+    pub(crate) fn fits(&self, directive: &Directive, rectangular: bool) -> bool {
+        self.requires.iter().all(|precondition| match precondition {
+            Precondition::Rectangular => rectangular,
+            Precondition::Unordered => !directive.has_flag(Flag::OrderConcurrent),
+            Precondition::NoLoopLeaf => !directive.has(Leaf::Loop),
+        })
     }
 
     /// Whether one directive cannot have both: they are one feature or one clause, or one excludes

@@ -120,12 +120,7 @@ impl Resolver<'_> {
             device.private_counters = None;
             device.loop_reductions.clear();
             // A routine below gang level is run by each gang that calls it.
-            device.partitioned = match procedure.device {
-                Some(Level::Worker) => Some(Level::Gang),
-                Some(Level::Vector) => Some(Level::Worker),
-                Some(Level::Seq) => Some(Level::Vector),
-                Some(Level::Gang) | None => None,
-            };
+            device.partitioned = procedure.device.and_then(Level::coarser);
         }
     }
 

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Resolver, Rule};
-use crate::ir::{
-    Block, Clause, Directive, Flag, Hint, Leaf, Level, ListKind, Modifier, Precondition, Setting,
-};
+use crate::ir::{Block, Clause, Directive, Flag, Hint, Leaf, Level, ListKind, Modifier, Setting};
 
 impl Resolver<'_> {
     /// The checks that a directive can pass or fail on its own.
@@ -67,11 +65,8 @@ impl Resolver<'_> {
                 self.is_fortran() || *category != Some(crate::ir::Category::Allocatable)
             }
             Clause::DeviceType(name) => !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase()),
-            Clause::Hint(hint) => hint.requires.iter().all(|precondition| match precondition {
-                Precondition::Rectangular => true,
-                Precondition::Unordered => !directive.has_flag(Flag::OrderConcurrent),
-                Precondition::NoLoopLeaf => !directive.has(Leaf::Loop),
-            }),
+            // The shape of the nest is checked with its loops.
+            Clause::Hint(hint) => hint.fits(directive, true),
             _ => true,
         };
         Rule::ClauseItem.require(holds)

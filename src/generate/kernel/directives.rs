@@ -8,13 +8,12 @@ use crate::{
         variables::Wanted,
     },
     ir::{
-        Block, Clause, Combiner, Directive, Expr, Flag, Indirection, Leaf, Level, ListKind, Precondition,
-        Stmt, StmtKind, Trait,
+        Block, Clause, Combiner, Directive, Expr, Indirection, Leaf, Level, ListKind, Stmt, StmtKind, Trait,
     },
     resolve::exposed,
 };
 
-use Leaf::{Distribute, For, Loop, Simd};
+use Leaf::{Distribute, For, Simd};
 
 impl Kernel<'_, '_> {
     /// The loops that a directive controls, with its `collapse` or `tile` clause.
@@ -47,13 +46,8 @@ impl Kernel<'_, '_> {
             directive.clauses.push(Clause::Collapse(depth as u8));
         }
         let triangular = depth == 2 && choices.wants(Trait::NonRectangular, 30);
-        let hints = choices.hints(&directive.leaves, 30).into_iter().filter(|hint| {
-            hint.requires.iter().all(|precondition| match precondition {
-                Precondition::Rectangular => !triangular,
-                Precondition::Unordered => !directive.has_flag(Flag::OrderConcurrent),
-                Precondition::NoLoopLeaf => !directive.has(Loop),
-            })
-        });
+        let hints =
+            choices.hints(&directive.leaves, 30).into_iter().filter(|hint| hint.fits(directive, !triangular));
         directive.clauses.extend(hints.map(Clause::Hint).collect::<Vec<_>>());
 
         // Only a loop that runs once can leave one last value.

@@ -184,15 +184,9 @@ impl Kernel<'_, '_> {
         call.arguments.push(Argument::Place(row));
         self.uses[used].bound += 4 * cap(datum.ty);
 
-        let partitioned = match level {
-            Level::Gang => None,
-            Level::Worker => Some(Level::Gang),
-            Level::Vector => Some(Level::Worker),
-            Level::Seq => Some(Level::Vector),
-        };
         let plain = site.unordered || (site.in_simd && !self.g.choices.on(Trait::NestedInSimd));
         let site = Site {
-            partitioned,
+            partitioned: level.coarser(),
             plain,
             redundant: site.redundant || level == Level::Gang,
             conditional: false,
