@@ -30,6 +30,8 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     Listed,
+    /// It is a Fortran member that OpenMP lists without a section, which maps the reference too.
+    WithReference,
     /// A mapper names it within an array that has an entry of its own.
     InElement,
     /// It is an allocatable member of something listed.
@@ -122,6 +124,9 @@ impl Machine {
         if let Some(base) = &item.base {
             let cell = self.address(&base.pointer)?;
             own.base = Some(cell);
+            if self.is_openmp() && self.is_fortran() && matches!(item.data.moves[..], [_, .., Move::Follow]) {
+                own.reason = Reason::WithReference;
+            }
             if base.mappable {
                 pointers.push((cell, self.address(&base.pointer.var.into())?.offset));
             }

@@ -38,6 +38,11 @@ pub struct Mapping {
     pub pointed_to: u32,
     /// The Fortran pointer that each `enter data` named it through.
     through: Vec<Option<VarId>>,
+    /// How many `enter data` directives named only a reference in it. By the text they raise its
+    /// count, but not every implementation counts them.
+    reference_entries: u32,
+    /// Whether an `exit data` of such a reference may have ended it, so that it can only be let go.
+    may_be_gone: bool,
 }
 
 impl Mapping {
@@ -85,14 +90,36 @@ impl Machine {
     pub fn enter_data(&mut self, items: &[Item]) -> Result<(), Rule> {
         self.use_device()?;
         let entries = self.expand(items, true)?;
+        for (record, _) in self.counted_by_reference(&entries) {
+            self.mapping(record)?.reference_entries += 1;
+        }
         self.map(entries, Lifetime::Dynamic).map(drop)
     }
 
     pub fn exit_data(&mut self, items: &[Item]) -> Result<(), Rule> {
         self.use_device()?;
         let (with_mappers, entries) = (self.mapper_results(items)?, self.expand(items, false)?);
+        for (record, is_deleted) in self.counted_by_reference(&entries) {
+            let mapping = self.mapping(record)?;
+            mapping.may_be_gone |= is_deleted || mapping.reference_entries == 0;
+            mapping.reference_entries =
+                if is_deleted { 0 } else { mapping.reference_entries.saturating_sub(1) };
+        }
         self.unmap(&entries, Lifetime::Dynamic)?;
         self.check_mapper_results(&with_mappers)
+    }
+
+    /// The present records that `entries` name only by a reference in them, and whether to delete it.
+    fn counted_by_reference(&self, entries: &[Entry]) -> BTreeMap<AllocId, bool> {
+        let mut records = BTreeMap::new();
+        for entry in entries.iter().filter(|entry| entry.reason == Reason::WithReference) {
+            let Some(Address { alloc, .. }) = entry.base else { continue };
+            let is_counted = self.memory[alloc].mapping.as_ref().is_some_and(|mapping| !mapping.permanent);
+            if is_counted && entries.iter().all(|other| other.alloc != alloc) {
+                *records.entry(alloc).or_default() |= entry.action.force;
+            }
+        }
+        records
     }
 
     fn mapper_results(&mut self, items: &[Item]) -> Result<Vec<(Item, Vec<Entry>)>, Rule> {
@@ -154,6 +181,8 @@ impl Machine {
     pub fn covers(&mut self, alloc: AllocId, cells: &Range<i32>) -> Result<bool, Rule> {
         self.touch(alloc, cells.clone(), false)?;
         self.memory.get(Address { alloc, offset: cells.start })?;
+        Rule::Attachment
+            .require(self.memory[alloc].mapping.as_ref().is_none_or(|mapping| !mapping.may_be_gone))?;
         let Some(twin) = self.memory[alloc].twin else { return Ok(false) };
         let copy = self.memory[twin.alloc]
             .states
@@ -320,6 +349,12 @@ impl Machine {
             }
         }
         for (alloc, group) in groups(&mut entries)? {
+            let is_forced = group.iter().any(|entry| entry.action.force);
+            if let Ok(mapping) = self.mapping(alloc) {
+                let is_idle =
+                    |entry: &Entry| !entry.action.from && entry.action.presence != Presence::Require;
+                mapping.may_be_gone &= !(group.iter().all(is_idle) && (is_forced || mapping.dynamic == 1));
+            }
             let mut present = true;
             for entry in group.iter() {
                 present &= self.covers(alloc, &entry.cells)?;
@@ -341,9 +376,11 @@ impl Machine {
                     .require(openmp || !permanent || (mapping.dynamic > 0 && !group[0].action.force))?;
             }
             let count = if structured { &mut mapping.structured } else { &mut mapping.dynamic };
-            *count = if group.iter().any(|entry| entry.action.force) { 0 } else { count.saturating_sub(1) };
+            *count = if is_forced { 0 } else { count.saturating_sub(1) };
             let ends = mapping.structured + mapping.dynamic == 0 && !permanent;
-            Rule::Attachment.require(!ends || !mapping.is_attached())?;
+            Rule::Attachment.require(
+                !ends || (!mapping.is_attached() && (is_forced || mapping.reference_entries == 0)),
+            )?;
             // Only OpenMP says what becomes of the rest of an array.
             Rule::PartlyPresent.require(
                 !ends || names_all || (openmp && group.iter().all(|entry| entry.container.is_none())),

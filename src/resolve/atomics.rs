@@ -4,7 +4,7 @@ use super::{
     Resolver, Rule,
     core::{self, Change, Op},
 };
-use crate::ir::{Atomic, Combiner, Hint, Leaf, Path, Scalar, Step};
+use crate::ir::{Atomic, Combiner, Hint, Leaf, Part, Path, Scalar, Step};
 
 impl Resolver<'_> {
     pub(super) fn atomic(&mut self, operation: &Atomic, hints: &[Hint]) -> Result<Op, Rule> {
@@ -36,6 +36,15 @@ impl Resolver<'_> {
                 (Some((Change::WriteIfEqual(self.typed(expected, ty)?), value)), None)
             }
         };
+        // The oracle compares addresses, but compilers refuse this even in code that never runs.
+        let expected =
+            if let Atomic::CompareSwap { expected, .. } = operation { Some(expected) } else { None };
+        let operands = change.iter().map(|(_, value)| *value).chain(expected).map(Part::Expr);
+        let mut repeats_x = false;
+        for operand in operands.chain(capture.map(|(v, _)| Part::Path(v))) {
+            operand.walk(&mut |part| repeats_x |= matches!(part, Part::Path(path) if path == x));
+        }
+        Rule::AtomicForm.require(!repeats_x)?;
         let change = change.map(|(change, value)| Ok((change, self.typed(value, ty)?))).transpose()?;
         let capture = capture.map(|(v, before)| {
             let (place, captured) = self.atomic_operand(v)?;

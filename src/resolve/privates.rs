@@ -134,8 +134,11 @@ impl Resolver<'_> {
         Rule::ClauseItem.require(variable.declared.is_none() && variable.scope != Scope::Common)?;
         let holds = |kind| self.program.contains_type(&variable.ty, &|ty| ty.indirection() == Some(kind));
         if holds(Indirection::Allocatable) || holds(Indirection::Pointer) {
-            Rule::ClauseItem
-                .require(!matches!(role, Role::Copy { last: true, .. }) || !holds(Indirection::Pointer))?;
+            // The last value is assigned, which allocates a record's members anew; mapped ones may not be.
+            let has_members =
+                self.program.contains_type(variable.ty.base(), &|ty| ty.indirection().is_some());
+            let is_assignable = !holds(Indirection::Pointer) && !has_members;
+            Rule::ClauseItem.require(!matches!(role, Role::Copy { last: true, .. }) || is_assignable)?;
             if self.is_fortran() {
                 self.traits.insert(Trait::PrivateDescriptor);
             }
