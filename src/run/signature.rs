@@ -23,6 +23,7 @@ static VARYING: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         // Which of its checks the allocator trips depends on the layout of the heap.
         (r".*((free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): |double free|corrupted (size|double-linked)).*", "heap corruption"),
         (r#"(?i)"?[\w./+-]*\.(f90|f95|f03|f08|f|c|h|o|s)\b"?((:|, line |: ?)\d+)*:?"#, ""),
+        (r"\(\.[\w.]+\+0x\w+\):", ""),
         (r"(/[\w.+-]+)+/", ""),
         (r"\b(_Q[A-Z]|__omp_offloading_|nvkernel_)[\w.$]+|[\w.]*[._$]omp_fn[.$]\d+", "_"),
         (r"['‘][*&]?[A-Za-z_][\w%.\[\]():,>* -]{0,40}['’]", "'_'"),
@@ -95,6 +96,10 @@ mod tests {
             ),
             ("libgomp: [0x7ffc10,+400] is not mapped", "libgomp: [0x55aa00,+8] is not mapped"),
             (r#"loc("r1"("a.f90":6:17)): operand #2 is odd"#, r#"loc("s"("b.f90":9:1)): operand #2 is odd"#),
+            (
+                "a.c:(.text+0xf): undefined reference to `f'",
+                "a.c:(.text.startup+0xa): undefined reference to `f'",
+            ),
             ("free(): invalid pointer", "double free or corruption (out)"),
             ("in scan, at /build/gcc/omp-low.cc:1500", "in scan, at omp-low.cc:1622"),
         ];
