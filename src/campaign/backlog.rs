@@ -58,9 +58,9 @@ impl Backlog {
         self.groups.values().filter(|group| group.started == 0).count()
     }
 
-    /// A failure of the kind that has had the least attention, and among those the commonest. The first of a kind goes alone, and
-    /// more go together as more are finished: most turn out to be the first one's duplicates, which
-    /// are cheap only once it is a finding.
+    /// A failure of the kind that has had the least attention, and among those the commonest.
+    /// The first of a kind goes alone, and more go together as more are finished: most turn out to be
+    /// the first one's duplicates, which are cheap only once it is a finding.
     pub fn start(&mut self) -> Option<(Kind, Failure)> {
         let has_room = |group: &Group| group.started - group.finished <= group.finished;
         let open = self.groups.iter_mut().filter(|(_, group)| !group.waiting.is_empty() && has_room(group));

@@ -99,13 +99,11 @@ impl<'a> Schedule<'a> {
     }
 
     /// The next job. Triage gets up to half of the workers, and all when it is far behind, there
-    /// are no more cases or time runs out. No job starts unless a core is free for it, since jobs that queue for
-    /// compilers only delay each other, and all are lost at the deadline.
+    /// are no more cases or time runs out. No job starts unless a core is free for it, since
+    /// jobs that queue for compilers only delay each other, and all are lost at the deadline.
     pub fn next(&mut self) -> Option<Job> {
         let jobs = self.campaign.runner.jobs();
-        if !self.is_idle()
-            && self.fuzzing.workers + self.triage.workers >= jobs + self.campaign.runner.programs_running()
-        {
+        if self.fuzzing.workers + self.triage.workers >= jobs + self.campaign.runner.programs_running() {
             return None;
         }
         let is_closing =

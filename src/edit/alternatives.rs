@@ -1,7 +1,8 @@
 //! The other ways to make a choice that a reproducer could not do without.
 //!
-//! A clause needs some construct to stand on, a hint some argument, and data some clause. If a failure survives
-//! every other choice, the one that the reproducer happens to have says nothing about the bug.
+//! A clause needs some construct to stand on, a hint some argument, and data some clause.
+//! If a failure survives every other choice, the one that the reproducer happens to have says
+//! nothing about the bug.
 
 use super::change::Change;
 use super::clauses::Site;

@@ -29,7 +29,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-pub use alternatives::alternatives;
+pub(crate) use alternatives::alternatives;
 use change::Change;
 pub use controls::controls;
 pub(crate) use controls::controls_of_kinds;

@@ -69,10 +69,7 @@ impl Triage<'_> {
             (cured, tries) = (next, tries + 1);
             blamed = suspect.has_signature.then_some(suspect.entry).or(blamed);
             runs = runs.max(suspect.entry.finding.reproduction.runs_to_see(controls::MISS));
-            let rig = Rig {
-                skips_run: signature.outcome.is_build_failure(),
-                ..Rig::new(self.runner, toolchain, signature.outcome)
-            };
+            let rig = Rig::watching_for(self.runner, toolchain, signature.outcome);
             if passes(rig.verdict(&self.trees().sample(&cured), runs)?.outcome) {
                 return Ok(blamed);
             }
@@ -89,8 +86,7 @@ impl Triage<'_> {
         toolchain: &Toolchain,
         Evidence { failure, reproduction, .. }: &Evidence,
     ) -> Result<Facts, Cancelled> {
-        let outcome = failure.signature.outcome;
-        let rig = Rig { skips_run: outcome.is_build_failure(), ..Rig::new(self.runner, toolchain, outcome) };
+        let rig = Rig::watching_for(self.runner, toolchain, failure.signature.outcome);
         let own = trigger::facts(reproducer, self.catalog);
         let mut incidental = Facts::new();
         'choices: for others in reproducer.alternatives(self.catalog) {

@@ -43,7 +43,7 @@ enum Method {
     Sanitisers,
     /// The same optimised, which gives undefined variables other values and other warnings.
     Optimised,
-    /// The same with other values in undefined variables. It must print what the sanitised build
+    /// A host build with other values in undefined variables. It must print what the sanitised build
     /// prints, which shows their use even where the directives change the output.
     Refilled,
     /// Another toolchain's usual build.
@@ -180,7 +180,7 @@ impl<'a> Guard<'a> {
         if self.has_reference() { Ok(()) } else { self.find_host_check(&hosts, sample, Method::Optimised) }
     }
 
-    /// Gives a sanitised build whose output nothing else checks a build to agree with.
+    /// Adds the refilled build, if nothing else checks the sanitised build's output.
     fn find_refilled(&mut self, sample: &Sample) -> Result<(), Cancelled> {
         let is_unchecked =
             |check: &&Check<'_>| check.method == Method::Sanitisers && check.limit.is_some() && !check.agrees;
@@ -300,7 +300,10 @@ impl<'a> Guard<'a> {
     /// Whether the checks go on giving a reproducer the same expected output. One that reads an
     /// undefined value or races can pass them once by luck.
     pub(super) fn is_steady(&self, reproducer: &Sample) -> Result<bool, Cancelled> {
-        for _ in 0..if self.outcome.is_build_failure() { 0 } else { REPEATS } {
+        if self.outcome.is_build_failure() {
+            return Ok(true);
+        }
+        for _ in 0..REPEATS {
             if self.vouch(reproducer.clone(), true)?.is_none_or(|again| again.expected != reproducer.expected)
             {
                 return Ok(false);

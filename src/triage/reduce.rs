@@ -181,30 +181,31 @@ impl<'a, S: Subject> Session<'a, S> {
     /// turns a finding into none.
     fn search_within_claims(
         &self,
-        mut program: S::Program,
+        program: S::Program,
         judge: &Judge<'_, S>,
         lost: &mut HashSet<String>,
     ) -> Result<S::Program, Stop> {
         let failure = Some(&judge.evidence.failure);
-        // Taking features out of a large program disturbs much else, so a small one gets another try.
-        for is_reduced in [false, true] {
-            if judge.is_excused(&program) {
-                let claimed = judge.within_claims(&program).map(|claimed| judge.test(claimed)).transpose();
-                let Some(claimed) = claimed.map_err(|_| self.checkpoint.interrupted())?.flatten() else {
-                    if !is_reduced {
-                        program = self.search(program, failure, &|candidate| judge.test(candidate), lost)?;
-                    }
-                    continue;
-                };
-                program = claimed;
-            } else if is_reduced {
-                break;
+        let claimed = |program: &S::Program| {
+            if !judge.is_excused(program) {
+                return Ok(Some(program.clone()));
             }
-            let test =
-                |candidate| if judge.is_excused(&candidate) { Ok(None) } else { judge.test(candidate) };
-            return self.search(program, failure, &test, lost);
-        }
-        Ok(program)
+            let tested = judge.within_claims(program).map_or(Ok(None), |claimed| judge.test(claimed));
+            tested.map_err(|_| self.checkpoint.interrupted())
+        };
+        let start = match claimed(&program)? {
+            Some(start) => start,
+            None => {
+                // Taking features out of a large program disturbs much else, so a small one gets another try.
+                let small = self.search(program, failure, &|candidate| judge.test(candidate), lost)?;
+                match claimed(&small)? {
+                    Some(start) if judge.is_excused(&small) => start,
+                    _ => return Ok(small),
+                }
+            }
+        };
+        let test = |candidate| if judge.is_excused(&candidate) { Ok(None) } else { judge.test(candidate) };
+        self.search(start, failure, &test, lost)
     }
 
     fn gate(
@@ -377,10 +378,9 @@ impl<'a, S: Subject> Judge<'a, S> {
             (self.hasty && outcome == stuck).then(|| limit.max(Duration::from_millis(floor)).min(full))
         };
         Rig {
-            skips_run: outcome.is_build_failure(),
             build_limit: shortened(Outcome::CompileTimeout, 3000, limits.compile),
             run_limit: shortened(Outcome::Hang, 300, limits.run),
-            ..Rig::new(self.session.triage.runner, self.toolchain, outcome)
+            ..Rig::watching_for(self.session.triage.runner, self.toolchain, outcome)
         }
     }
 }

@@ -42,6 +42,11 @@ impl<'a> Rig<'a> {
         }
     }
 
+    /// The same where only that outcome matters, so that a good build answers for a build failure.
+    pub(super) fn watching_for(runner: &'a Runner, toolchain: &'a Toolchain, studied: Outcome) -> Self {
+        Self { skips_run: studied.is_build_failure(), ..Self::new(runner, toolchain, studied) }
+    }
+
     /// An endless series of results of `sample`.
     pub(super) fn repeat(&self, sample: &Sample) -> Repeats<'a> {
         let usual = sample.request();

@@ -1,7 +1,8 @@
 //! The pattern by which a bug is recognised in other programs.
 //!
 //! A program's facts are its dialect, its telling features, each clause with the construct that it
-//! is on, each hint's keyword, and each pair of features that meet on one variable. A trigger is a set of facts.
+//! is on, each hint's keyword, and each pair of features that meet on one variable.
+//! A trigger is a set of facts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
