@@ -17,6 +17,12 @@ use crate::{
     oracle::{Refusal, Session},
 };
 
+/// A case's limit on iterations is the stratum's divided by one of these. Nests grow to fill their
+/// limit and the oracle runs every iteration, yet few bugs need thousands.
+const SIZE_DIVISORS: [i64; 8] = [1, 4, 16, 16, 32, 32, 64, 64];
+/// No case has a lower limit than this, which passes the width of a wavefront.
+const FEWEST_ITERATIONS: i64 = 70;
+
 /// Why a step is given up.
 #[derive(Clone, Copy, Debug)]
 pub enum Setback {
@@ -71,6 +77,8 @@ pub struct Generator<'c> {
     pub choices: Choices<'c>,
     pub sizes: &'c Sizes,
     pub state: State,
+    /// The most iterations in one nest of this case, unless it is large.
+    pub max_iterations: i64,
     /// The most iterations in one nest, if this is a large case.
     pub large: Option<i64>,
     /// The statements of the block being written.
@@ -92,6 +100,8 @@ impl<'c> Generator<'c> {
         };
         let large = (choices.allows(Trait::Large) && choices.share(stratum.sizes.large_share))
             .then(|| stratum.sizes.large_iterations / choices.among(&[1, 1, 2, 5, 10, 30]));
+        let most = stratum.sizes.max_iterations;
+        let max_iterations = (most / choices.among(&SIZE_DIVISORS)).max(most.min(FEWEST_ITERATIONS));
         let state = State {
             session: Session::stepping(&program),
             program,
@@ -103,7 +113,7 @@ impl<'c> Generator<'c> {
             procedure: None,
             setting: Surroundings::default(),
         };
-        Self { choices, sizes: &stratum.sizes, state, large, block: Block::new(), statistics }
+        Self { choices, sizes: &stratum.sizes, state, max_iterations, large, block: Block::new(), statistics }
     }
 
     /// Writes the whole program, or says what kept it from being finished.
@@ -121,6 +131,11 @@ impl<'c> Generator<'c> {
 
     pub fn is_openmp(&self) -> bool {
         self.state.program.dialect.model() == Model::OpenMp
+    }
+
+    /// The most elements of an ordinary array.
+    pub fn max_elements(&self) -> i64 {
+        self.max_iterations.min(1100)
     }
 
     /// Takes a step, or leaves everything but the random stream as it was.

@@ -84,7 +84,7 @@ impl Generator<'_> {
         let ty = wanted.ty.or(like.as_ref().map(|like| like.ty)).unwrap_or_else(|| self.scalar_type());
         let axes = wanted.axes.clone().or(like.map(|like| like.axes)).unwrap_or_else(|| {
             let rank = self.draw_rank();
-            self.draw_axes(rank, self.sizes.max_iterations.min(1100), true)
+            self.draw_axes(rank, self.max_elements(), true)
         });
         let large = axes.iter().map(|axis| axis.count).product::<i64>() > LARGEST_ON_STACK;
         let first_new = self.state.data.len();

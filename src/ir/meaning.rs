@@ -121,6 +121,10 @@ pub enum Trait {
     MemberItem,
     /// An item of a directive that is reached through a pointer in an array.
     ElementPointerItem,
+    /// A `private` clause that applies to `target`.
+    TargetPrivate,
+    /// A `firstprivate` clause that applies to `target`.
+    TargetFirstprivate,
     /// A `collapse` clause.
     Collapse,
     /// A `tile` clause.

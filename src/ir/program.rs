@@ -94,17 +94,15 @@ impl Program {
         append(&mut self.procedures, procedure, |last| ProcId(last.map_or(0, |id| id.0 + 1)))
     }
 
-    /// Whether it needs a process of its own: it is a main program, changes the state of the
-    /// device as a whole, or has several files.
+    /// Whether it needs a process of its own: it is a main program, or changes the state of the
+    /// device as a whole.
     pub fn runs_alone(&self) -> bool {
         let controls_device = |stmt: &&Stmt| {
             stmt.directive().is_some_and(|directive| {
                 [Leaf::AccInit, Leaf::AccSet, Leaf::AccShutdown].iter().any(|leaf| directive.has(*leaf))
             })
         };
-        self.entry == Entry::Main
-            || self.procedures.values().any(|procedure| procedure.file > 0)
-            || self.statements().iter().any(controls_device)
+        self.entry == Entry::Main || self.statements().iter().any(controls_device)
     }
 
     /// What an observation of `path` prints first: the variable and its members, joined by dots.

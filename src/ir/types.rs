@@ -77,6 +77,7 @@ impl Scalar {
     ///
     /// Signed ranges are symmetric, as in Fortran's model of integers. For reals it is the limit of
     /// exact whole numbers. `U64` and `C64` stop early so that every value fits 64 signed bits.
+    #[inline]
     pub fn limit(self) -> i64 {
         match self {
             Self::I8 | Self::Char => 127,
@@ -97,6 +98,8 @@ impl Scalar {
     #[inline]
     pub fn holds(self, value: i64) -> bool {
         match self {
+            // The oracle asks this of every subscript.
+            Self::I32 => value.unsigned_abs() <= i32::MAX as u64,
             Self::Char => u8::try_from(value).is_ok_and(|code| code.is_ascii_alphanumeric()),
             _ if self.is_unsigned() || self == Self::Logical => (0..=self.limit()).contains(&value),
             _ => (-self.limit()..=self.limit()).contains(&value),

@@ -62,7 +62,7 @@ impl Machine {
     }
 
     /// Reads a cell in order to copy it, whatever is known of its value.
-    #[inline]
+    #[inline(always)]
     pub fn fetch(&mut self, address: Address) -> Result<(i64, State), Rule> {
         let contents = self.reach(address, false)?;
         Rule::PartialReduction.require(!matches!(self.memory[address.alloc].origin, Origin::Reduction(_)))?;
@@ -96,7 +96,7 @@ impl Machine {
     }
 
     /// The checks that every access must pass.
-    #[inline]
+    #[inline(always)]
     pub fn reach(&mut self, address: Address, writes: bool) -> Result<(i64, State), Rule> {
         let (value, state) = self.memory.get(address)?;
         let allocation = &self.memory[address.alloc];

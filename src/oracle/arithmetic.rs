@@ -6,9 +6,12 @@ use crate::{
     resolve::core::Combination,
 };
 
-#[inline]
+#[inline(always)]
 fn fit(ty: Scalar, value: Option<i64>) -> Result<i64, Rule> {
-    value.filter(|value| ty.holds(*value)).ok_or(Rule::Overflow)
+    match value {
+        Some(value) if ty.holds(value) => Ok(value),
+        _ => Err(Rule::Overflow),
+    }
 }
 
 pub fn unary(op: UnaryOp, ty: Scalar, operand: i64) -> Result<i64, Rule> {
@@ -23,7 +26,7 @@ pub fn unary(op: UnaryOp, ty: Scalar, operand: i64) -> Result<i64, Rule> {
     })
 }
 
-#[inline]
+#[inline(always)]
 pub fn binary(op: BinaryOp, ty: Scalar, left: i64, right: i64) -> Result<i64, Rule> {
     use BinaryOp::*;
     Ok(match op {

@@ -247,6 +247,7 @@ impl Memory {
     }
 
     /// A cell's contents, with no check but that it exists.
+    #[inline]
     pub fn get(&self, address: Address) -> Result<(i64, State), Rule> {
         let allocation = &self[address.alloc];
         match allocation.states.get(address.offset as usize) {
@@ -282,6 +283,7 @@ impl Memory {
     }
 
     /// Sets a cell that is known to exist.
+    #[inline]
     pub fn set(&mut self, address: Address, value: i64, state: State) {
         let allocation = &mut self[address.alloc];
         allocation.values[address.offset as usize] = value;

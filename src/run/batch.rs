@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Build, Execution, Launch, Request, Runner, build::RawRun, not_applicable, sizes::Fate, trace,
+    Build, Execution, Launch, Request, Runner, build::RawRun, not_applicable, run_limits, sizes::Fate, trace,
     transcript::Transcript,
 };
 use crate::{
@@ -131,13 +131,13 @@ impl Runner {
 
 /// Runs every case of a built batch, starting again after each that ends the process.
 fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Result<Attempt, Cancelled> {
+    let limits = run_limits(toolchain, cases);
+    let launch = Launch { limit: Some(limits.case), ..Launch::default() };
     let mut results: Vec<Execution> = Vec::new();
     while results.len() < cases.len() {
         let first = results.len();
-        let Some(RawRun { finished, gpu }) = build.launch(
-            &Launch { limit: Some(super::case::run_limit(toolchain, &cases[first..])), ..Launch::default() },
-            &[first.to_string()],
-        )?
+        let Some(RawRun { finished, gpu }) =
+            build.launch(&launch, Some(limits.start), &[first.to_string()])?
         else {
             return Ok(Attempt::Ran(vec![build.result().clone(); cases.len()]));
         };

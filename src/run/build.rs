@@ -3,6 +3,7 @@
 use std::{
     fs, io,
     path::{Component, Path},
+    time::Duration,
 };
 
 use tempfile::TempDir;
@@ -124,7 +125,7 @@ impl Build<'_> {
 
     /// Runs the program once. Where there is nothing to run, this is [`Build::result`].
     pub fn run(&self, launch: &Launch) -> Result<Execution, Cancelled> {
-        let Some(RawRun { finished, gpu }) = self.launch(launch, &[])? else {
+        let Some(RawRun { finished, gpu }) = self.launch(launch, None, &[])? else {
             return Ok(self.result.clone());
         };
         let judged =
@@ -132,7 +133,13 @@ impl Build<'_> {
         Ok(Execution { run_time: finished.elapsed, gpu, ..judged })
     }
 
-    pub(super) fn launch(&self, launch: &Launch, arguments: &[String]) -> Result<Option<RawRun>, Cancelled> {
+    /// `start` is the time limit until the first marker, where that differs.
+    pub(super) fn launch(
+        &self,
+        launch: &Launch,
+        start: Option<Duration>,
+        arguments: &[String],
+    ) -> Result<Option<RawRun>, Cancelled> {
         let Some(folder) = &self.folder else { return Ok(None) };
         let (toolchain, cancel) = (self.toolchain, &self.runner.cancel);
         let gpu = |index| Resource::Gpu(toolchain.target, toolchain.gpu_id(index).map(str::to_owned));
@@ -147,8 +154,9 @@ impl Build<'_> {
             Resource::Builds | Resource::Runs => None,
         };
         let limit = launch.limit.unwrap_or(toolchain.limits().run);
-        let mut finished =
-            toolchain.run_job(folder.path(), arguments, &launch.env, gpu.as_deref(), limit).run(cancel)?;
+        let start = start.unwrap_or(limit);
+        let job = toolchain.run_job(folder.path(), arguments, &launch.env, gpu.as_deref(), start, limit);
+        let mut finished = job.run(cancel)?;
         if toolchain.is_wrapped() {
             finished.ending = match finished.stdout.find(LAUNCHED) {
                 Some(at) => {

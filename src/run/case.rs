@@ -61,19 +61,35 @@ impl Runner {
         let execution = self.run(
             toolchain,
             &Request::for_case(case),
-            &Launch { limit: Some(run_limit(toolchain, &[case])), ..Launch::expecting(case.expected()) },
+            &Launch {
+                limit: Some(run_limits(toolchain, &[case]).case),
+                ..Launch::expecting(case.expected())
+            },
         )?;
         Ok(execution.with_refusal_excused(toolchain, catalog, case))
     }
 }
 
-/// How long cases may run in one process. Small ones take milliseconds, and a campaign would spend
-/// its time waiting for hangs; the gate allows the toolchain's whole limit before it confirms one.
-pub(super) fn run_limit(toolchain: &Toolchain, cases: &[&Checked]) -> Duration {
+/// How long a process of `cases` may take to start, and then for each. Small cases take milliseconds,
+/// and a campaign would spend its time waiting for hangs; the gate allows the toolchain's whole limit
+/// before it confirms one.
+pub(crate) fn run_limits(toolchain: &Toolchain, cases: &[&Checked]) -> RunLimits {
     let whole = toolchain.limits().run;
-    // A GPU's driver may first compile the program, which takes seconds for each case.
-    if toolchain.target.is_gpu() || cases.iter().any(|case| case.traits().contains(&Trait::Large)) {
-        return whole;
+    let part = |divisor| (whole / divisor).max(Duration::from_secs(3)).min(whole);
+    if cases.iter().any(|case| case.traits().contains(&Trait::Large)) {
+        RunLimits { start: whole, case: whole }
+    } else if !toolchain.target.is_gpu() {
+        RunLimits { start: part(6), case: part(6) }
+    } else if let [_] = cases {
+        // The driver compiles the program as it loads, which a lone case may put off until it runs.
+        RunLimits { start: part(4), case: part(4) }
+    } else {
+        RunLimits { start: whole, case: part(12) }
     }
-    (whole / 6).max(Duration::from_secs(3)).mul_f64(1.0 + (cases.len() - 1) as f64 / 32.0).min(whole)
+}
+
+/// See [`run_limits`].
+pub(crate) struct RunLimits {
+    pub(crate) start: Duration,
+    pub(crate) case: Duration,
 }

@@ -69,7 +69,8 @@ pub(super) fn build(messages: &Messages, ending: &Ending, log: &str, built: bool
         })
         .or_else(|| by(Class::Ignored, Outcome::Unsupported))
         .or_else(|| by(Class::LinkError, Outcome::LinkError))
-        .or_else(|| by(Class::Rejected, Outcome::Rejected));
+        .or_else(|| by(Class::Rejected, Outcome::Rejected))
+        .or_else(|| by(Class::Crash, Outcome::Ice));
     let unknown = || {
         (
             Outcome::Environment,

@@ -25,6 +25,7 @@ use std::{
 pub use batch::CaseResult;
 pub use build::Build;
 pub use case::not_applicable;
+pub(crate) use case::run_limits;
 pub use compare::{Mismatch, compare};
 pub use signature::Signature;
 use tempfile::TempDir;

@@ -88,13 +88,15 @@ impl Toolchain {
         !self.definition.launcher().is_empty() || !self.definition.prefix().is_empty()
     }
 
-    /// The job that runs the [`EXECUTABLE`] in `folder`. `limit` starts afresh at each [`MARKER`].
+    /// The job that runs the [`EXECUTABLE`] in `folder`. It has `start` to reach its first
+    /// [`MARKER`], and `limit` afresh from each.
     pub(crate) fn run_job(
         &self,
         folder: &Path,
         arguments: &[String],
         variables: &[(String, String)],
         gpu: Option<&str>,
+        start: Duration,
         limit: Duration,
     ) -> Job {
         let visible = gpu::visibility_variable(self.target).zip(gpu);
@@ -110,13 +112,16 @@ impl Toolchain {
             self.shell
                 .launched_job(self.definition.launcher(), &command, folder)
                 .heartbeat(MARKER, self.limits().queue)
+                // The launcher's own marker comes before the program has started.
+                .limit(start.max(limit))
         } else {
             self.shell
                 .job(&[folder.join(EXECUTABLE).to_string_lossy()], folder)
                 .envs(variables)
-                .heartbeat(MARKER, limit)
+                .heartbeat(MARKER, start)
+                .limit(limit)
         };
-        job.args(arguments).limit(limit).whole_stdout()
+        job.args(arguments).whole_stdout()
     }
 
     /// The lines that do what offsmith does with `sources` and these extra `flags`. They build and

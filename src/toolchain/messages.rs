@@ -39,7 +39,7 @@ pub enum Class {
     LinkError,
     /// The compiler refuses the program.
     Rejected,
-    /// The program faulted.
+    /// The program faulted. In a build: the compiler did, which counts only if it reported no error.
     Crash,
     /// The run-time library stopped the program.
     RunError,

@@ -79,9 +79,7 @@ impl Triage<'_> {
             return Ok(None);
         }
         let runs = reproduction.runs_to_see(MISS).max(if outcome.is_build_failure() { 1 } else { 3 });
-        let mut rig = Rig::new(self.runner, toolchain, outcome);
-        // A change that is this slow would be a poor control, and most changes will hang.
-        rig.run_limit = (outcome == Outcome::Hang).then(|| toolchain.limits().run / 4);
+        let rig = Rig::new(self.runner, toolchain, outcome).impatient_after(result);
         let cured = passes(rig.verdict(&specimen.sample, runs)?.outcome);
         Ok(cured.then_some(Variation { program, ..variation }))
     }

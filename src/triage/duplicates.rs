@@ -12,6 +12,7 @@ use crate::{
     edit,
     input::InputError,
     process::Cancelled,
+    run::run_limits,
     store::{Entry, FINDINGS, Finding, SET_ASIDE, Standing},
     toolchain::Toolchain,
 };
@@ -69,7 +70,10 @@ impl Triage<'_> {
             (cured, tries) = (next, tries + 1);
             blamed = suspect.has_signature.then_some(suspect.entry).or(blamed);
             runs = runs.max(suspect.entry.finding.reproduction.runs_to_see(controls::MISS));
-            let rig = Rig::watching_for(self.runner, toolchain, signature.outcome);
+            let rig = Rig {
+                run_limit: Some(run_limits(toolchain, &cured.programs().collect::<Vec<_>>()).start),
+                ..Rig::watching_for(self.runner, toolchain, signature.outcome)
+            };
             if passes(rig.verdict(&self.trees().sample(&cured), runs)?.outcome) {
                 return Ok(blamed);
             }
@@ -84,9 +88,10 @@ impl Triage<'_> {
         &self,
         reproducer: &Cases,
         toolchain: &Toolchain,
-        Evidence { failure, reproduction, .. }: &Evidence,
+        Evidence { failure, reproduction, result }: &Evidence,
     ) -> Result<Facts, Cancelled> {
-        let rig = Rig::watching_for(self.runner, toolchain, failure.signature.outcome);
+        let rig =
+            Rig::watching_for(self.runner, toolchain, failure.signature.outcome).impatient_after(result);
         let own = trigger::facts(reproducer, self.catalog);
         let mut incidental = Facts::new();
         'choices: for others in reproducer.alternatives(self.catalog) {

@@ -13,7 +13,7 @@ use super::{
     Failure, Progress, Signature, Stage, Stop, Subject, Test, Triage,
     checkpoint::{Checkpoint, State},
     gate::{Evidence, Gate, Verdict},
-    rig::{Rig, Specimen, passes},
+    rig::{Rig, SLOWER, Specimen, passes},
     search::Search,
     subject::REPRODUCER,
 };
@@ -25,8 +25,6 @@ use crate::{
 
 /// The accepted chance of taking a candidate that keeps a flaky failure for one that does not.
 const MISS: f64 = 0.01;
-/// How many times slower than the slowest good candidate a program must be to count as stuck.
-const SLOWER: u32 = 10;
 
 /// A reproducer that has passed the gate.
 pub(super) struct Reduced<P> {
@@ -370,17 +368,18 @@ impl<'a, S: Subject> Judge<'a, S> {
     fn rig(&self) -> Rig<'a> {
         let outcome = self.evidence.failure.signature.outcome;
         let limits = self.toolchain.limits();
-        let shortened = |stuck, floor, full: Duration| {
+        let shortened = |floor, full: Duration| {
             let limit = match self.slowest.load(Relaxed) {
                 0 => full / 4,
                 slowest => Duration::from_millis(slowest) * SLOWER,
             };
-            (self.hasty && outcome == stuck).then(|| limit.max(Duration::from_millis(floor)).min(full))
+            self.hasty.then(|| limit.max(Duration::from_millis(floor)).min(full))
         };
-        Rig {
-            build_limit: shortened(Outcome::CompileTimeout, 3000, limits.compile),
-            run_limit: shortened(Outcome::Hang, 300, limits.run),
-            ..Rig::watching_for(self.session.triage.runner, self.toolchain, outcome)
+        let rig = Rig::watching_for(self.session.triage.runner, self.toolchain, outcome);
+        match outcome {
+            Outcome::CompileTimeout => Rig { build_limit: shortened(3000, limits.compile), ..rig },
+            Outcome::Hang => Rig { run_limit: shortened(300, limits.run), ..rig },
+            _ => rig.impatient_after(&self.evidence.result),
         }
     }
 }

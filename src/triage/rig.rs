@@ -11,6 +11,9 @@ use crate::{
     toolchain::{MARKER, Toolchain},
 };
 
+/// How many times slower than a good run a program must be to count as stuck.
+pub(super) const SLOWER: u32 = 10;
+
 /// A toolchain, and the circumstances in which it builds and runs.
 #[derive(Clone)]
 pub(super) struct Rig<'a> {
@@ -45,6 +48,18 @@ impl<'a> Rig<'a> {
     /// The same where only that outcome matters, so that a good build answers for a build failure.
     pub(super) fn watching_for(runner: &'a Runner, toolchain: &'a Toolchain, studied: Outcome) -> Self {
         Self { skips_run: studied.is_build_failure(), ..Self::new(runner, toolchain, studied) }
+    }
+
+    /// The same for variations of a program whose failure is `seen`. One that runs much longer than
+    /// that is stuck, and so neither a control nor the same failure; for a hang, most will be.
+    pub(super) fn impatient_after(self, seen: &Execution) -> Self {
+        let whole = self.toolchain.limits().run;
+        let limit = match seen.outcome {
+            Outcome::Hang => whole / 4,
+            outcome if outcome.is_build_failure() => whole,
+            _ => (seen.run_time * SLOWER).max(whole / 6).max(Duration::from_secs(3)).min(whole),
+        };
+        Self { run_limit: Some(limit), ..self }
     }
 
     /// An endless series of results of `sample`.

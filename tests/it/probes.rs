@@ -122,7 +122,7 @@ fn a_refused_combination_is_learned_and_spares_its_parts() {
         let execution = runner.run_case(&toolchain, &catalog, &refused).unwrap();
         let before = builds(&site);
         let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
-        assert!(["omp.firstprivate", "omp.num_teams"].contains(&cure.as_str()), "{cure}");
+        assert!(["omp.target-firstprivate", "omp.num_teams"].contains(&cure.as_str()), "{cure}");
         assert_eq!(table.lacks(&refused), [""; 0]);
         assert_eq!((table.table().combinations.len(), table.take_failures().len()), (1, 1));
         builds(&site) - before

@@ -43,7 +43,7 @@ impl Generator<'_> {
         let pointer = reference_to(&datum);
         self.emit(StmtKind::Deallocate { target: pointer.clone() })?;
         let empty = self.choices.on(Trait::ZeroSize) && self.is_fortran();
-        let mut axes = self.draw_axes(datum.axes.len(), self.sizes.max_iterations.min(1100), empty);
+        let mut axes = self.draw_axes(datum.axes.len(), self.max_elements(), empty);
         axes.iter_mut().zip(&datum.axes).for_each(|(new, old)| new.lower = old.lower);
         self.allocate(&pointer, &axes)?;
         let datum = Datum { axes, window: None, ..datum };

@@ -48,7 +48,7 @@ impl Kernel<'_, '_> {
             axes.truncate(self.g.choices.below(axes.len() + 1));
             return axes;
         }
-        let budget = self.g.large.unwrap_or(self.g.sizes.max_iterations)
+        let budget = self.g.large.unwrap_or(self.g.max_iterations)
             / axes.iter().map(|axis| axis.count.max(1)).product::<i64>();
         let extra = if axes.is_empty() {
             self.g.choices.among(&[1, 1, 2, 2, 3])

@@ -24,7 +24,7 @@ impl<'p> Finder<'p> {
             // A record is compiled even if no variable has it.
             self.record(*id, None);
             for clause in record.mapper.iter().flat_map(|mapper| &mapper.clauses) {
-                self.clause(clause, &Context::default());
+                self.clause(clause, &[], &Context::default());
                 clause.parts().into_iter().for_each(|part| self.operands(part));
             }
         }

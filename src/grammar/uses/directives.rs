@@ -15,7 +15,7 @@ impl<'p> Finder<'p> {
             directive.leaves.iter().for_each(|leaf| self.add(Meaning::Construct(*leaf), None));
             self.combinations(directive);
         }
-        directive.clauses.iter().for_each(|clause| self.clause(clause, context));
+        directive.clauses.iter().for_each(|clause| self.clause(clause, &directive.leaves, context));
         for item in directive.clauses.iter().flat_map(Clause::items).filter(|_| !directive.as_routine) {
             self.mark_where(Some(item.var), [(Trait::ElementPointerItem, self.follows_an_element(item))]);
         }
@@ -91,7 +91,7 @@ impl<'p> Finder<'p> {
         );
     }
 
-    pub(super) fn clause(&mut self, clause: &'p Clause, context: &Context) {
+    pub(super) fn clause(&mut self, clause: &'p Clause, leaves: &[Leaf], context: &Context) {
         match clause {
             Clause::Flag(flag) => self.add(Meaning::Flag(*flag), None),
             Clause::Setting(setting, _) => self.add(Meaning::Setting(*setting), None),
@@ -113,12 +113,12 @@ impl<'p> Finder<'p> {
             // Whether it is a clause at all depends on its directive.
             Clause::Wait(_) => {}
             Clause::List { .. } | Clause::Reduction { .. } | Clause::Linear(..) => {
-                clause.items().iter().for_each(|item| self.item(clause, item, context));
+                clause.items().iter().for_each(|item| self.item(clause, item, leaves, context));
             }
         }
     }
 
-    fn item(&mut self, clause: &Clause, item: &Path, context: &Context) {
+    fn item(&mut self, clause: &Clause, item: &Path, leaves: &[Leaf], context: &Context) {
         let var = Some(item.var);
         let is_section = self.program.designate(item).is_some_and(|found| found.section_rank > 0);
         let is_member = item.steps.iter().any(|step| matches!(step, Step::Member(_)));
@@ -129,7 +129,7 @@ impl<'p> Finder<'p> {
         );
         match clause {
             Clause::List { kind, modifiers, .. } => {
-                self.add(Meaning::List(*kind), var);
+                self.add(list_meaning(*kind, leaves), var);
                 modifiers.iter().for_each(|modifier| self.add(Meaning::Modifier(*modifier), var));
                 let updates = matches!(kind, ListKind::UpdateDevice | ListKind::UpdateHost);
                 self.mark_where(var, [(Trait::StridedUpdate, updates && has_gaps(item))]);
@@ -149,6 +149,15 @@ impl<'p> Finder<'p> {
             }
             _ => self.mark(Trait::Linear, var),
         }
+    }
+}
+
+/// Privatisation on `target` is a feature of its own, since a compiler may lack that alone.
+fn list_meaning(kind: ListKind, leaves: &[Leaf]) -> Meaning {
+    match (kind, leaves) {
+        (ListKind::Private, [Leaf::Target]) => Meaning::Trait(Trait::TargetPrivate),
+        (ListKind::Firstprivate, [Leaf::Target, ..]) => Meaning::Trait(Trait::TargetFirstprivate),
+        _ => Meaning::List(kind),
     }
 }
 

@@ -31,6 +31,8 @@ fn the_gravest_class_in_a_build_log_decides() {
         ("gcc", "collect2: error: ld returned 1 exit status", Environment),
         ("gcc", "    3 | ! internal compiler error here\nError: Syntax error at (1)", Rejected),
         ("gcc", "a.c:3:1: sorry, unimplemented: 'x' clause\na.c:9:1: error: expected ';'", Unsupported),
+        ("gcc", "a.c:9: confused by earlier errors, bailing out", Ice),
+        ("gcc", "a.c:3:1: error: expected ';'\na.c:9: confused by earlier errors, bailing out", Rejected),
         ("gcc", "gcc: fatal error: Killed signal terminated program cc1", Environment),
         (
             "gcc",

@@ -59,6 +59,7 @@ fn fault(found: &Use) -> Fault {
         }
         Meaning::List(kind @ (Firstprivate | Lastprivate)) => Fault::Clause(kind, Some(Private)),
         Meaning::List(kind @ (Private | DependIn | DependOut | DependInout)) => Fault::Clause(kind, None),
+        Meaning::Trait(Trait::TargetFirstprivate) => Fault::Clause(Firstprivate, Some(Private)),
         Meaning::List(kind @ (IsDevicePtr | HasDeviceAddr | Deviceptr)) => Fault::Clause(kind, Some(Private)),
         Meaning::Modifier(modifier @ (Modifier::Always | Modifier::Zero)) => Fault::Modifier(modifier),
         Meaning::Flag(flag @ (Flag::IfPresent | Flag::Finalize)) => Fault::Flag(flag),
