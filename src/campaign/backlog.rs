@@ -9,9 +9,17 @@ use crate::{ir::Dialect, oracle::Checked, store::Cell, triage::Signature};
 
 /// No more failures of one kind are held in memory. The next run finds the others in the folder.
 const MOST_WAITING: usize = 5000;
+/// Failures that need a batch wait until every other kind has had this many turns. They are dear to
+/// reduce, and most come from a bug that leaves data mapped, which single cases show too.
+const BATCH_HANDICAP: usize = 8;
 
 /// Failures that look alike before they are reduced.
-pub(super) type Kind = (Signature, Dialect);
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Kind {
+    signature: Signature,
+    dialect: Dialect,
+    batch_only: bool,
+}
 
 /// A cell that failed.
 pub(super) struct Failure {
@@ -33,6 +41,12 @@ struct Group {
     finished: usize,
 }
 
+impl Group {
+    fn attention(&self, kind: &Kind) -> usize {
+        self.started + if kind.batch_only { BATCH_HANDICAP } else { 0 }
+    }
+}
+
 /// Failures by kind.
 #[derive(Default)]
 pub(super) struct Backlog {
@@ -41,7 +55,9 @@ pub(super) struct Backlog {
 
 impl Backlog {
     pub fn push(&mut self, failure: Failure) {
-        let kind = (Signature::new(failure.cell.outcome, &failure.cell.message), failure.dialect);
+        let Failure { cell, dialect, .. } = &failure;
+        let signature = Signature::new(cell.outcome, &cell.message);
+        let kind = Kind { signature, dialect: *dialect, batch_only: cell.batch_only() };
         let group = self.groups.entry(kind).or_default();
         group.undecided += 1;
         if group.waiting.len() < MOST_WAITING {
@@ -55,7 +71,7 @@ impl Backlog {
 
     /// How many kinds have had no attention at all.
     pub fn untouched(&self) -> usize {
-        self.groups.values().filter(|group| group.started == 0).count()
+        self.groups.iter().filter(|(kind, group)| group.attention(kind) == 0).count()
     }
 
     /// A failure of the kind that has had the least attention, and among those the commonest.
@@ -64,7 +80,8 @@ impl Backlog {
     pub fn start(&mut self) -> Option<(Kind, Failure)> {
         let has_room = |group: &Group| group.started - group.finished <= group.finished;
         let open = self.groups.iter_mut().filter(|(_, group)| !group.waiting.is_empty() && has_room(group));
-        let (kind, group) = open.min_by_key(|(_, group)| (group.started, Reverse(group.undecided)))?;
+        let (kind, group) =
+            open.min_by_key(|(kind, group)| (group.attention(kind), Reverse(group.undecided)))?;
         group.started += 1;
         Some((kind.clone(), group.waiting.pop_front()?))
     }

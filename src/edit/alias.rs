@@ -165,7 +165,7 @@ pub(super) fn inline(program: &mut Program, node: NodeId) -> Option<()> {
             Argument::Value(value) => value,
         };
         let is_place = |part: Part<'_>| matches!(part, Part::Path(path) if path.var == dummy);
-        let is_constant = values::constant(&before, &value).is_some();
+        let is_constant = before.constant(&value).is_some();
         if is_constant && !query::nested(&body).iter().flat_map(|stmt| stmt.parts()).any(is_place) {
             structure::replace_reads(&mut body, dummy, &value);
         } else {

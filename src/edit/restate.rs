@@ -61,7 +61,7 @@ fn restate_one(program: &Program, kind: &mut StmtKind, form: Form) -> Option<Stm
         (Form::Sum, StmtKind::Observe { digest, .. }) => *digest = Digest::Sum,
         (Form::ConstantFill, StmtKind::Fill { period, .. }) => *period = 1,
         (Form::SmallFill, StmtKind::Fill { target, start, period }) => {
-            *start = values::constant(program, &values::one(values::scalar(program, target)?))?;
+            *start = program.constant(&values::one(values::scalar(program, target)?))?;
             *period = (*period).min(10);
         }
         (Form::Assignment, StmtKind::Fill { target, start, .. }) if values::rank(program, target) == 0 => {

@@ -2,8 +2,8 @@
 
 use super::{query, values};
 use crate::ir::{
-    Atomic, BinaryOp, Clause, Combiner, Digest, Entry, Expr, Extent, Indirection, Level, ListKind, Loop,
-    LoopForm, Part, Placement, Program, Scalar, Scope, Stmt, StmtKind, Subscript, Type, Variable,
+    Atomic, Clause, Combiner, Digest, Entry, Expr, Extent, Indirection, Level, ListKind, Loop, LoopForm,
+    Part, Placement, Program, Scalar, Scope, Stmt, StmtKind, Subscript, Type, Variable,
 };
 
 /// How large and how unusual a program is. A smaller one is a better reproducer.
@@ -131,17 +131,7 @@ fn statement(program: &Program, stmt: &Stmt) -> usize {
 
 /// A loop of no or one iteration is legal whatever its body does, and so misleads a reader.
 fn shortness(program: &Program, inner: &Loop) -> usize {
-    let value = |bound: &Expr| match bound {
-        Expr::Literal(_, value) => Some(*value),
-        Expr::Size(id) => program.sizes.get(id).copied(),
-        Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right) => match (&**left, &**right) {
-            (Expr::Size(id), Expr::Literal(_, offset)) => {
-                Some(program.sizes.get(id)? + if *op == BinaryOp::Add { *offset } else { -offset })
-            }
-            _ => None,
-        },
-        _ => None,
-    };
+    let value = |bound| program.constant(bound);
     let distance =
         value(&inner.last).zip(value(&inner.first)).map(|(last, first)| last.saturating_sub(first));
     match distance.map(|distance| distance.saturating_mul(inner.step.signum())) {

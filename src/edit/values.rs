@@ -20,27 +20,6 @@ pub(super) fn one(ty: Scalar) -> Expr {
     Expr::Literal(ty, if ty == Scalar::Char { b'a'.into() } else { 1 })
 }
 
-/// The value of an expression made of literals and sizes.
-pub(super) fn constant(program: &Program, expr: &Expr) -> Option<i64> {
-    match expr {
-        Expr::Literal(_, value) => Some(*value),
-        Expr::Size(size) => program.sizes.get(size).copied(),
-        Expr::Binary(op, left, right) => apply(*op, constant(program, left)?, constant(program, right)?),
-        _ => None,
-    }
-}
-
-fn apply(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
-    match op {
-        BinaryOp::Add => left.checked_add(right),
-        BinaryOp::Sub => left.checked_sub(right),
-        BinaryOp::Mul => left.checked_mul(right),
-        BinaryOp::Div => left.checked_div(right),
-        BinaryOp::Rem => left.checked_rem(right),
-        _ => None,
-    }
-}
-
 /// Gathers the `I32` constants at the top of `expr`, whose operands are folded already.
 pub(super) fn fold(expr: &mut Expr) {
     /// The terms that vary, and the constant added to them.
@@ -63,7 +42,7 @@ pub(super) fn fold(expr: &mut Expr) {
     }
     let Expr::Binary(op, left, right) = &*expr else { return };
     let ((rest, first), (other, second)) = (split(left), split(right));
-    let Some(value) = apply(*op, first, second).filter(|value| value.abs() <= Scalar::I32.limit()) else {
+    let Some(value) = op.on_integers(first, second).filter(|value| value.abs() <= Scalar::I32.limit()) else {
         return;
     };
     *expr = match (*op, rest, other) {
@@ -137,7 +116,7 @@ fn answer(inquiry: Inquiry, bounds: &Bounds) -> Expr {
 pub(super) fn size_for(program: &mut Program, known: &Program, expr: &Expr) -> Option<SizeId> {
     match settle(known, expr)? {
         Expr::Size(size) => Some(size),
-        other => Some(program.add_size(constant(known, &other)?)),
+        other => Some(program.add_size(known.constant(&other)?)),
     }
 }
 
@@ -283,6 +262,6 @@ pub(super) fn define(program: &Program, path: &Path) -> Option<StmtKind> {
     }
     Some(match rank(program, &target) {
         0 => StmtKind::Assign { target, value },
-        _ => StmtKind::Fill { target, start: constant(program, &value)?, period: 1 },
+        _ => StmtKind::Fill { target, start: program.constant(&value)?, period: 1 },
     })
 }

@@ -30,19 +30,9 @@ pub(super) fn offset(expr: Expr, by: i64) -> Expr {
 
 /// `left op right` for folded `I32` operands, without the operands that change nothing.
 pub(super) fn combine(op: BinaryOp, left: Expr, right: Expr) -> Expr {
-    let value = |a: i64, b: i64| match op {
-        BinaryOp::Add => a.checked_add(b),
-        BinaryOp::Sub => a.checked_sub(b),
-        BinaryOp::Mul => a.checked_mul(b),
-        BinaryOp::Div => a.checked_div(b),
-        BinaryOp::Rem => a.checked_rem(b),
-        BinaryOp::Min => Some(a.min(b)),
-        BinaryOp::Max => Some(a.max(b)),
-        _ => None,
-    };
     match (op, constant(&left), constant(&right)) {
         (_, Some(a), Some(b)) => {
-            value(a, b).filter(|v| fits(*v)).map_or_else(|| Expr::binary(op, left, right), Expr::int)
+            op.on_integers(a, b).filter(|v| fits(*v)).map_or_else(|| Expr::binary(op, left, right), Expr::int)
         }
         (BinaryOp::Add, _, Some(b)) => offset(left, b),
         (BinaryOp::Sub, _, Some(b)) => offset(left, -b),

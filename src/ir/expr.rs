@@ -216,6 +216,20 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// Its result on whole numbers, if it is arithmetic and that fits 64 bits.
+    pub(crate) fn on_integers(self, left: i64, right: i64) -> Option<i64> {
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Sub => left.checked_sub(right),
+            Self::Mul => left.checked_mul(right),
+            Self::Div => left.checked_div(right),
+            Self::Rem => left.checked_rem(right),
+            Self::Min => Some(left.min(right)),
+            Self::Max => Some(left.max(right)),
+            _ => None,
+        }
+    }
+
     /// The result's type for operands of type `ty`, if the operator takes them.
     pub fn result(self, ty: Scalar) -> Option<Scalar> {
         let ordered = ty.is_integer() || ty.is_real();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Block, Clause, Dialect, Field, Leaf, Level, ListKind, Path, Step, Stmt, StmtKind, Type, Version,
+    Block, Clause, Dialect, Expr, Field, Leaf, Level, ListKind, Path, Step, Stmt, StmtKind, Type, Version,
 };
 
 /// Names a variable.
@@ -92,6 +92,16 @@ impl Program {
     /// Adds a procedure.
     pub fn add_procedure(&mut self, procedure: Procedure) -> ProcId {
         append(&mut self.procedures, procedure, |last| ProcId(last.map_or(0, |id| id.0 + 1)))
+    }
+
+    /// The value of an expression made of literals and sizes.
+    pub(crate) fn constant(&self, expr: &Expr) -> Option<i64> {
+        match expr {
+            Expr::Literal(_, value) => Some(*value),
+            Expr::Size(size) => self.sizes.get(size).copied(),
+            Expr::Binary(op, left, right) => op.on_integers(self.constant(left)?, self.constant(right)?),
+            _ => None,
+        }
     }
 
     /// Whether it needs a process of its own: it is a main program, or changes the state of the

@@ -40,7 +40,7 @@ pub struct Shadow {
 
 impl Machine {
     /// Reads a cell for its value.
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, address: Address) -> Result<i64, Rule> {
         match self.fetch(address)? {
             (value, State::Current) => Ok(value),

@@ -144,12 +144,21 @@ impl Machine {
     #[inline]
     pub fn address(&mut self, place: &Place) -> Result<Address, Rule> {
         let view = self.binding(place.var).ok_or(Rule::Allocation)?;
-        // Nearly every access is to a scalar variable or an element of an array variable.
+        // Nearly every access is to a scalar variable or an element of an array or pointer variable.
         match place.moves.as_slice() {
             [] => Ok(view.first),
             [Move::Index(indices)] => {
                 let view = *view;
                 self.index(view.first, view.dims().iter().zip(indices))
+            }
+            [Move::Follow, Move::Index(indices)] => {
+                let target = self.descriptor(view.first)?;
+                let mut first = self.memory.descriptors[target].first;
+                for (dim, index) in indices.iter().enumerate() {
+                    let index = self.eval(index)?;
+                    first.offset += offset(&self.memory.descriptors[target].spans[dim], index)?;
+                }
+                Ok(first)
             }
             _ => Ok(self.locate(place)?.first),
         }
@@ -184,10 +193,16 @@ impl Machine {
 
     /// The target of the reference in a cell.
     pub fn follow(&mut self, cell: Address) -> Result<View, Rule> {
+        self.descriptor(cell).map(|target| self.memory.descriptors[target])
+    }
+
+    /// The same as a position among the descriptors, which spares a subscript the copy of a view.
+    #[inline]
+    fn descriptor(&mut self, cell: Address) -> Result<usize, Rule> {
         self.load(cell)?;
-        let target =
-            self.memory.target(cell).filter(|target| self.memory[target.first.alloc].origin != Origin::Freed);
-        target.ok_or(Rule::Allocation)
+        let target = self.memory.descriptor(cell).ok_or(Rule::Allocation)?;
+        let is_live = self.memory[self.memory.descriptors[target].first.alloc].origin != Origin::Freed;
+        Rule::Allocation.require(is_live).map(|()| target)
     }
 
     #[inline]

@@ -150,7 +150,10 @@ impl View {
                 Span { lower: 0, extent: 1, stride: 0 }
             }
         };
-        let steps = move |dim| (0..span(dim).extent).map(move |position| position * span(dim).stride);
+        let steps = move |dim| {
+            let Span { extent, stride, .. } = span(dim);
+            (0..extent).map(move |position| position * stride)
+        };
         steps(2)
             .flat_map(move |k| steps(1).flat_map(move |j| steps(0).map(move |i| self.first.plus(i + j + k))))
     }
@@ -298,8 +301,16 @@ impl Memory {
 
     /// What the reference in a cell points to, if it is defined and not null.
     pub fn target(&self, cell: Address) -> Option<View> {
+        self.descriptor(cell).map(|position| self.descriptors[position])
+    }
+
+    /// The position of that among the descriptors.
+    #[inline]
+    pub fn descriptor(&self, cell: Address) -> Option<usize> {
         match self.get(cell) {
-            Ok((value, State::Current)) => self.descriptors.get(usize::try_from(value).ok()?).copied(),
+            Ok((value, State::Current)) => {
+                usize::try_from(value).ok().filter(|at| *at < self.descriptors.len())
+            }
             _ => None,
         }
     }

@@ -13,7 +13,7 @@ use crate::{
     generate::{CaseId, generate},
     grammar::{Catalog, Fallback, Feature, Stratum},
     input::digest,
-    ir::{Dialect, Program},
+    ir::{Dialect, Meaning, Program, Trait},
     oracle::{self, Checked},
     process::Cancelled,
     run::Runner,
@@ -23,6 +23,8 @@ use crate::{
 const SEEDS: u64 = 300;
 /// How many of those are searched even after a find, for a smaller case.
 const FIRST_SEEDS: u64 = 12;
+/// Fewer iterations than this make no case dearer to shrink than another.
+const MANY_ITERATIONS: u64 = 2000;
 
 /// The names of a case's features.
 pub(super) fn features_of(catalog: &Catalog, case: &Checked) -> Vec<String> {
@@ -57,7 +59,8 @@ pub(super) fn sample(
     Ok(sample)
 }
 
-/// Searches the stratum that uses the feature most densely.
+/// Searches the stratum that uses the feature most densely. Shrinking runs the oracle hundreds of
+/// times, so large cases are a last resort.
 fn find(
     runner: &Runner,
     catalog: &Catalog,
@@ -65,11 +68,12 @@ fn find(
     feature: &Feature,
     nth: usize,
 ) -> Result<Option<Checked>, Cancelled> {
-    type FeaturesOfCases = Memo<(String, CaseId), Option<(Vec<String>, (bool, Size))>>;
+    type FeaturesOfCases = Memo<(String, CaseId), Option<(Vec<String>, (u64, bool, Size))>>;
     static FEATURES: LazyLock<FeaturesOfCases> = LazyLock::new(Memo::default);
     let density = |stratum: &Stratum| {
         let menu = catalog.menu(stratum, dialect);
-        menu.has(&feature.name).then(|| (!menu.is_focus(feature), menu.entries().len()))
+        let is_dear = stratum.sizes.large_share > 0.5 && feature.meaning != Meaning::Trait(Trait::Large);
+        menu.has(&feature.name).then(|| (is_dear, !menu.is_focus(feature), menu.entries().len()))
     };
     let strata = catalog.strata().iter().filter_map(|stratum| Some((density(stratum)?, stratum)));
     let Some((_, stratum)) = strata.min_by_key(|&(density, _)| density) else { return Ok(None) };
@@ -78,7 +82,8 @@ fn find(
         runner.cancel().check()?;
         let id = CaseId { stratum: stratum.name.clone(), dialect, seed };
         let describe = |case: Checked| {
-            (features_of(catalog, &case), (case.program().runs_alone(), edit::size(case.program())))
+            let (program, work) = (case.program(), case.longest_region() / MANY_ITERATIONS);
+            (features_of(catalog, &case), (work, program.runs_alone(), edit::size(program)))
         };
         let slot = FEATURES.slot(&(method.clone(), id.clone()));
         let mut known = slot.lock();

@@ -4,6 +4,7 @@ use super::Caution;
 use super::cuts::Cut;
 use super::directive::{Clause, Directive};
 use super::lex::{self, Kind};
+use super::names::Names;
 use super::reductions::{Offers, Pass};
 use super::syntax::{Role, Syntax};
 use crate::ir::{Language, Leaf};
@@ -60,12 +61,12 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<Control> {
         }));
     }
     all.extend(fixed_arrays(syntax));
-    let offers = Offers::new(syntax, Caution { unwitnessed: false, at_run_time: true });
+    let names = Names::new(syntax);
     for member in
-        offers.names.entities.iter().filter(|entity| *entity.role() == Role::Member && entity.uses.is_empty())
+        names.entities.iter().filter(|entity| *entity.role() == Role::Member && entity.uses.is_empty())
     {
         let description = format!("the unused member `{}` removed", String::from_utf8_lossy(&member.name));
-        all.extend(offers.names.erase(member).map(|cuts| control(description, "remove member", cuts)));
+        all.extend(names.erase(member).map(|cuts| control(description, "remove member", cuts)));
     }
     all.extend(directives.iter().flat_map(|(_, directive)| additions(directive)));
 
@@ -75,11 +76,8 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<Control> {
             .around(&span)
             .any(|item| item.span != span && syntax.directive_of(item).is_some_and(Directive::offloads))
     };
-    let mut edits = offers.all();
-    edits.sort_by_key(|edit| edit.pass != Pass::Expressions);
-    for edit in
-        edits.into_iter().filter(|edit| matches!(edit.pass, Pass::Expressions | Pass::InnerStatements))
-    {
+    let offered = |pass| Offers::new(syntax, Caution { unwitnessed: false, at_run_time: true }, pass).all();
+    for edit in [Pass::Expressions, Pass::InnerStatements].into_iter().flat_map(offered) {
         let [cut @ Cut::Text(span, text)] = &edit.cuts[..] else { continue };
         if in_region(cut) {
             let old = syntax.quote(span);

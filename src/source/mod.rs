@@ -97,9 +97,9 @@ impl Sources {
         (lines.count(), syntax.code.len(), numbers.sum(), syntax.text.len())
     }
 
-    /// The edits that may make it smaller, pass by pass.
-    pub fn reductions(&self, caution: Caution) -> Vec<Edit> {
-        reductions::Offers::new(&self.syntax, caution).all()
+    /// The edits that may make it smaller in one pass.
+    pub fn reductions(&self, caution: Caution, pass: Pass) -> Vec<Edit> {
+        reductions::Offers::new(&self.syntax, caution, pass).all()
     }
 
     /// Applies edits from [`Sources::reductions`] together, passing over each that collides with an

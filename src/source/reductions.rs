@@ -49,15 +49,17 @@ pub struct Edit {
 }
 
 pub(super) struct Offers<'s> {
-    pub syntax: &'s Syntax,
-    pub names: Names<'s>,
-    pub caution: Caution,
+    syntax: &'s Syntax,
+    names: Names<'s>,
+    caution: Caution,
+    /// The pass whose edits are wanted.
+    pass: Pass,
     edits: Vec<Edit>,
 }
 
 impl<'s> Offers<'s> {
-    pub fn new(syntax: &'s Syntax, caution: Caution) -> Self {
-        Self { syntax, names: Names::new(syntax), caution, edits: Vec::new() }
+    pub fn new(syntax: &'s Syntax, caution: Caution, pass: Pass) -> Self {
+        Self { syntax, names: Names::new(syntax), caution, pass, edits: Vec::new() }
     }
 
     pub fn all(mut self) -> Vec<Edit> {
@@ -67,7 +69,6 @@ impl<'s> Offers<'s> {
         self.lists();
         self.expressions();
         self.numbers();
-        self.edits.sort_by_key(|edit| edit.pass);
         self.edits
     }
 
@@ -75,7 +76,8 @@ impl<'s> Offers<'s> {
     fn offer(&mut self, pass: Pass, cuts: Vec<Cut>) {
         let syntax = self.syntax;
         let is_idle = |cut: &Cut| matches!(cut, Cut::Text(span, text) if syntax.slice(span) == text);
-        if cuts.iter().all(is_idle)
+        if pass != self.pass
+            || cuts.iter().all(is_idle)
             || (pass > Pass::Layout && self.names.dangling(&Cuts::of(syntax, &cuts)).is_some())
         {
             return;

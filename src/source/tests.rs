@@ -87,7 +87,7 @@ fn text(sources: &Sources) -> String {
 
 /// The result of each single edit.
 fn results(sources: &Sources, caution: Caution) -> Vec<String> {
-    let edits = sources.reductions(caution);
+    let edits = all_reductions(sources, caution);
     edits
         .iter()
         .filter_map(|edit| sources.apply(&[edit], &mut |_| true))
@@ -97,7 +97,7 @@ fn results(sources: &Sources, caution: Caution) -> Vec<String> {
 
 fn reduce(mut best: Sources, keeps: impl Fn(&str) -> bool) -> String {
     loop {
-        let edits = best.reductions(Caution::default());
+        let edits = all_reductions(&best, Caution::default());
         let mut smaller = edits.iter().filter_map(|edit| best.apply(&[edit], &mut |_| true));
         match smaller.find(|result| result.size() < best.size() && keeps(&text(result))) {
             Some(result) => best = result,
@@ -402,7 +402,7 @@ fn damaged_programs_round_trip_and_can_be_edited() {
         source.splice(at..(at + length).min(source.len()), inserted);
         assert_eq!(round_trip(&source, dialect.language(), &catalog), source);
         let sources = parse(dialect, &String::from_utf8_lossy(&source));
-        let edits = sources.reductions(Caution::default());
+        let edits = all_reductions(&sources, Caution::default());
         for group in edits.iter().collect::<Vec<_>>().chunks(7) {
             sources.apply(group, &mut |_| true);
         }
@@ -474,4 +474,8 @@ fn outside_files_round_trip() {
     }
     println!("{files} files round-trip; {understood} sources parse without an error");
     assert!(files > 0);
+}
+
+fn all_reductions(sources: &Sources, caution: Caution) -> Vec<Edit> {
+    <Pass as strum::IntoEnumIterator>::iter().flat_map(|pass| sources.reductions(caution, pass)).collect()
 }

@@ -371,7 +371,8 @@ impl<'a, S: Subject> Judge<'a, S> {
         let shortened = |floor, full: Duration| {
             let limit = match self.slowest.load(Relaxed) {
                 0 => full / 4,
-                slowest => Duration::from_millis(slowest) * SLOWER,
+                // A long run is mostly start-up, which varies little: a GPU's driver compiles the program.
+                slowest => Duration::from_millis((slowest * u64::from(SLOWER)).min(slowest * 3 / 2 + 2000)),
             };
             self.hasty.then(|| limit.max(Duration::from_millis(floor)).min(full))
         };

@@ -154,7 +154,7 @@ impl Shrink for Written<'_> {
             unwitnessed: !guard.has_reference(),
             at_run_time: !guard.outcome.is_build_failure(),
         });
-        let edits = draft.sources.reductions(caution).into_iter().filter(|edit| edit.pass == pass);
+        let edits = draft.sources.reductions(caution, pass).into_iter();
         edits.map(|edit| Reduction { key: edit.key, edit }).collect()
     }
 

@@ -5,8 +5,8 @@ use super::{
     directives::{count, uses_device},
 };
 use crate::ir::{
-    Atomic, BinaryOp, Block, Combiner, DeviceMemory, Directive, Expr, LoopForm, Meaning, Part, Path, Scalar,
-    Stmt, StmtKind, Trait,
+    Atomic, Block, Combiner, DeviceMemory, Directive, Expr, LoopForm, Meaning, Part, Path, Scalar, Stmt,
+    StmtKind, Trait,
 };
 
 impl<'p> Finder<'p> {
@@ -107,14 +107,8 @@ impl<'p> Finder<'p> {
 
     pub(super) fn is_zero(&self, extent: &Expr) -> bool {
         match extent {
-            Expr::Literal(_, value) => *value <= 0,
-            Expr::Size(size) => self.program.sizes.get(size).is_some_and(|value| *value <= 0),
             Expr::Opaque(inner) => self.is_zero(inner),
-            Expr::Binary(BinaryOp::Sub, size, trim) => match (&**size, &**trim) {
-                (Expr::Size(size), Expr::Literal(_, trim)) => self.program.sizes.get(size) == Some(trim),
-                _ => false,
-            },
-            _ => false,
+            _ => self.program.constant(extent).is_some_and(|value| value <= 0),
         }
     }
 

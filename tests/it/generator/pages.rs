@@ -11,16 +11,29 @@ use offsmith::{
 };
 
 use super::case;
+use crate::grammar::catalog_with;
 
 const SEEDS: u64 = 20_000;
 
-/// Searches the first seeds, beginning at `start`. That is where a match was last seen, which only
-/// saves time: any seed will do.
+/// The first seeds, beginning at `start`. That is where a match was last seen, which only saves time:
+/// any seed will do.
+fn seeds_from(start: u64) -> impl Iterator<Item = u64> {
+    (start..=SEEDS).chain(1..start)
+}
+
 fn assert_generated(stratum: &str, dialect: Dialect, start: u64, has_ingredients: impl Fn(&Checked) -> bool) {
+    assert_among(seeds_from(start), stratum, dialect, has_ingredients);
+}
+
+fn assert_among(
+    mut seeds: impl Iterator<Item = u64>,
+    stratum: &str,
+    dialect: Dialect,
+    has_ingredients: impl Fn(&Checked) -> bool,
+) {
     let catalog = Catalog::builtin();
-    let found = (start..=SEEDS)
-        .chain(1..start)
-        .find(|seed| has_ingredients(&generate(&catalog, &case(stratum, dialect, *seed)).unwrap()));
+    let found =
+        seeds.find(|seed| has_ingredients(&generate(&catalog, &case(stratum, dialect, *seed)).unwrap()));
     eprintln!("{stratum}:{dialect}:{}", found.expect("no case has the ingredients"));
 }
 
@@ -104,7 +117,7 @@ fn init_is_followed_by_a_default_queue_that_is_used() {
 #[test]
 fn a_combined_loop_has_teams_and_a_chunked_distribution() {
     use Leaf::{Distribute, For, Parallel, Target, Teams};
-    assert_generated("core", Dialect::OmpF, 288, |case| {
+    assert_generated("core", Dialect::OmpF, 631, |case| {
         case.program().statements().iter().filter_map(|stmt| stmt.directive()).any(|directive| {
             let chunked = |clause: &Clause| matches!(clause, Clause::Hint(hint) if hint.text.starts_with("dist_schedule(static,"));
             directive.leaves == [Target, Teams, Distribute, Parallel, For]
@@ -135,23 +148,27 @@ fn nested_reductions(case: &Checked) -> Vec<(&Directive, &Directive)> {
     pairs
 }
 
-#[test]
-fn gangs_and_workers_share_a_reduction_with_an_inner_vector() {
-    assert_generated("core", Dialect::AccF, 1, |case| {
-        nested_reductions(case).into_iter().any(|(outer, inner)| {
-            let levels = outer.has_level(Level::Gang)
-                && outer.has_level(Level::Worker)
-                && inner.has_level(Level::Vector);
-            levels && outer.clauses.contains(&Clause::Collapse(2))
-        })
-    });
+fn gangs_and_workers_share_a_reduction_with_an_inner_vector(case: &Checked) -> bool {
+    nested_reductions(case).into_iter().any(|(outer, inner)| {
+        let levels =
+            outer.has_level(Level::Gang) && outer.has_level(Level::Worker) && inner.has_level(Level::Vector);
+        levels && outer.clauses.contains(&Clause::Collapse(2))
+    })
 }
 
-/// A large case takes seconds to make, too long to wait for one with particular levels as well.
+/// A large case takes seconds to make, so a seed is first tried at a thousandth of the size, where it
+/// mostly gives the same directives.
 #[test]
-fn a_reduction_spans_ten_million_iterations() {
-    assert_generated("large", Dialect::AccF, 1, |case| {
-        let reduces = |stmt: &&Stmt| matches!(stmt.kind, StmtKind::Accumulate { .. });
-        case.longest_region() >= 9_900_000 && case.program().statements().iter().any(reduces)
+fn a_reduction_over_three_levels_spans_ten_million_iterations() {
+    let stratum = include_str!("../../../strata/large.toml").replace("version = 1\n", "");
+    let small = catalog_with(&[("strata/large.toml", &stratum.replace("10_000_000", "10_000"))]).unwrap();
+    let promising = |seed: &u64| {
+        let case = generate(&small, &case("large", Dialect::AccF, *seed));
+        case.is_ok_and(|case| {
+            case.longest_region() >= 9_000 && gangs_and_workers_share_a_reduction_with_an_inner_vector(&case)
+        })
+    };
+    assert_among(seeds_from(1).filter(promising), "large", Dialect::AccF, |case| {
+        case.longest_region() >= 9_900_000 && gangs_and_workers_share_a_reduction_with_an_inner_vector(case)
     });
 }
