@@ -38,18 +38,31 @@ impl InputError {
     }
 }
 
+/// Source text: UTF-8 without its byte-order mark, or else Latin-1.
+pub(crate) fn decode_source(bytes: Vec<u8>) -> String {
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| error.as_bytes().iter().map(|byte| char::from(*byte)).collect());
+    text.trim_start_matches('\u{feff}').to_owned()
+}
+
+/// The field that every stored format has.
+#[derive(serde::Deserialize)]
+pub(crate) struct Versioned {
+    pub(crate) version: u32,
+}
+
+/// What to say of a file in a format version that is not the `supported` one.
+pub(crate) fn other_version(found: u32, supported: u32) -> String {
+    format!("format version {found}; this offsmith reads version {supported}")
+}
+
 /// The record in a JSON file, whose `version` must be `supported`.
 pub fn read_json<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<T, InputError> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
     let text = read_text(path)?;
     let malformed = |error| InputError::new(path, error);
     let Versioned { version } = serde_json::from_str(&text).map_err(malformed)?;
     if version != supported {
-        let message = format!("format version {version}; this offsmith reads version {supported}");
-        return Err(InputError::new(path, message));
+        return Err(InputError::new(path, other_version(version, supported)));
     }
     serde_json::from_str(&text).map_err(malformed)
 }
@@ -194,9 +207,7 @@ impl Document {
         if *version.get_ref() == supported {
             return Ok(());
         }
-        let message =
-            format!("format version {}; this offsmith reads version {supported}", version.get_ref());
-        Err(self.error_at(version.span(), message))
+        Err(self.error_at(version.span(), other_version(*version.get_ref(), supported)))
     }
 }
 

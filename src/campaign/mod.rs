@@ -22,6 +22,7 @@ use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Instant};
 pub use cluster::{Chain, Scheduler, Submission};
 pub use summary::Summary;
 pub use tally::Tally;
+pub(crate) use trial::programs_of;
 pub use trial::rebuild;
 
 use crate::{

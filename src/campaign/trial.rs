@@ -50,6 +50,23 @@ pub fn rebuild(catalog: &Catalog, case: &str, removed: &[String]) -> Option<Chec
     removed.iter().try_fold(original, |program, feature| edit::without(&program, catalog, feature))
 }
 
+/// The programs of a cell and of its batch, if this generator still makes them as they ran.
+pub(crate) fn programs_of(catalog: &Catalog, cell: &Cell) -> Option<(Checked, Vec<Checked>)> {
+    let program = rebuild(catalog, &cell.case, &cell.removed)?;
+    let members = cell.batch.iter().map(|member| rebuild(catalog, &member.case, &member.removed));
+    let batch = members.collect::<Option<Vec<_>>>()?;
+    let fits = |member: &Checked| {
+        member.program().dialect == program.program().dialect
+            && (batch.len() == 1 || !member.program().runs_alone())
+    };
+    let is_same = cell.variant.as_ref().is_none_or(|variant| *variant == digest(&program));
+    (is_same && batch.iter().all(fits)).then_some((program, batch))
+}
+
+fn digest(program: &Checked) -> String {
+    input::digest(emit::standalone(program).into_iter().map(|file| file.text))
+}
+
 /// A case as one toolchain runs it.
 struct Variant<'c> {
     case: &'c Case,
@@ -184,11 +201,10 @@ impl Trial<'_> {
     }
 
     fn cell(&self, variant: &Variant<'_>, outcome: Outcome, message: &str) -> Cell {
-        let digest = || input::digest(emit::standalone(&variant.program).into_iter().map(|file| file.text));
         let features = self.catalog.features(variant.original.program(), variant.original.traits());
         Cell {
             removed: variant.removed.clone(),
-            variant: (!variant.removed.is_empty()).then(digest),
+            variant: (!variant.removed.is_empty()).then(|| digest(&variant.program)),
             node: Some(node_name()),
             features: self.manifest.pack(&features),
             variant_features: if variant.removed.is_empty() {
@@ -211,9 +227,8 @@ impl Trial<'_> {
         candidates.sort_by_cached_key(|(_, program)| std::cmp::Reverse(edit::size(program.program())));
         let programs: Vec<_> = candidates.iter().map(|(_, program)| program).collect();
         let results = self.runner.run_cases(self.toolchain, self.catalog, &programs, None)?;
-        let is_cured = |outcome| matches!(outcome, Outcome::Correct | Outcome::Compiled);
         let cured =
-            candidates.into_iter().zip(results).filter(|(_, result)| is_cured(result.execution.outcome));
+            candidates.into_iter().zip(results).filter(|(_, result)| result.execution.outcome.passed());
         Ok(cured.map(|((feature, _), _)| feature).collect())
     }
 }

@@ -17,7 +17,7 @@ use super::{
     progress::Progress,
     schedule::{Job, Schedule},
     summary::counted,
-    trial::{Case, Trial, rebuild},
+    trial::{Case, Trial, programs_of},
 };
 use crate::{
     generate::CaseId,
@@ -229,11 +229,8 @@ impl<'a> Crew<'a> {
     fn decide(&self, failure: &Failure, width: usize) -> bool {
         let Campaign { catalog, matrix, options, .. } = self.campaign;
         let cell = &failure.cell;
-        let program =
-            failure.probe.as_deref().cloned().or_else(|| rebuild(catalog, &cell.case, &cell.removed));
-        let batch: Option<Vec<_>> =
-            cell.batch.iter().map(|one| rebuild(catalog, &one.case, &one.removed)).collect();
-        let (Some(program), Some(batch)) = (program, batch) else { return false };
+        let probe = failure.probe.as_deref().map(|probe| (probe.clone(), Vec::new()));
+        let Some((program, batch)) = probe.or_else(|| programs_of(catalog, cell)) else { return false };
         let triage = Triage::new(&self.runner, matrix, catalog, &options.out, report::pages).width(width);
         let decided = triage.cell(cell, &program, &batch);
 

@@ -2,11 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{generate::CaseId, input, ir::Dialect};
-
-pub(super) fn parse_dialect(text: &str) -> Result<Dialect, String> {
-    text.parse().map_err(|_| input::unknown("dialect", text, Dialect::ALL.map(|dialect| dialect.to_string())))
-}
+use crate::generate::CaseId;
+pub(super) use crate::generate::parse_dialect;
 
 /// One seed, or a range that includes its end.
 pub(super) fn parse_seeds(text: &str) -> Result<RangeInclusive<u64>, String> {

@@ -70,11 +70,11 @@ pub(super) fn run(args: Args) -> Result<Status> {
         Action::Add { findings, status, ticket } => {
             let named = findings.iter().map(|name| named(&corpus, name)).collect::<Result<Vec<_>>>()?;
             for Entry { finding, .. } in named.concat() {
-                let id = finding.id.clone();
+                let kept = corpus.folder().join(&finding.id);
                 let (mut entry, verb) = match corpus.add(finding, report::pages)? {
                     Some(entry) => (entry, "added"),
-                    None if status.is_some() || ticket.is_some() => (corpus.entry(&id)?, "updated"),
-                    None => (corpus.entry(&id)?, "already has"),
+                    None if status.is_some() || ticket.is_some() => (Entry::read(&kept)?, "updated"),
+                    None => (Entry::read(&kept)?, "already has"),
                 };
                 entry.finding.tracking.update(status, ticket.clone());
                 entry.save(report::pages)?;

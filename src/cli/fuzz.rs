@@ -14,7 +14,8 @@ use crate::{
     grammar::Catalog,
     ir::Dialect,
     probe,
-    store::{Outcome, Shard},
+    store::{Finding, Outcome, Shard},
+    triage::merge,
 };
 
 /// How long a campaign runs when nothing else ends it.
@@ -108,7 +109,6 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
         out: args.out,
     };
     let corpus = if args.fail_on_new { args.place.corpus().entries()? } else { Vec::new() };
-    let known: Vec<_> = corpus.into_iter().map(|entry| entry.finding.id).collect();
     let runner = global.runner()?;
     let toolchains = global.toolchains(&runner)?;
     let matrix = if options.reduces { global.with_others(&runner, toolchains.clone())? } else { Vec::new() };
@@ -131,10 +131,16 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
         summary.tally.count(|outcome| !matches!(outcome, Outcome::NotApplicable | Outcome::Environment)) > 0;
     // One shard of several may rightly have no case.
     let had_work = summary.tally.count(|_| true) > 0 || options.shard == Shard::WHOLE;
+    let is_known = |found: &Finding| {
+        let mut kin = corpus.iter().filter(|known| merge::kinship(&known.finding) == merge::kinship(found));
+        kin.any(|known| merge::is_same_bug(&known.finding, found))
+    };
+    let mut findings = summary.findings.iter().map(|entry| &entry.finding);
+    let has_new = findings.any(|found| summary.new.contains(&found.id) && !is_known(found));
     match summary.trouble {
         Some(trouble) => Err(trouble.into()),
         None if !has_run && had_work && !summary.interrupted => Err(Error::new("no case could be run")),
-        None if args.fail_on_new && summary.new.iter().any(|id| !known.contains(id)) => Ok(Status::Found),
+        None if args.fail_on_new && has_new => Ok(Status::Found),
         None => Ok(Status::Done),
     }
 }

@@ -33,7 +33,7 @@ pub(super) struct Args {
     #[arg(long)]
     no_reduce: bool,
     /// Write findings under DIR/findings
-    #[arg(long, value_name = "DIR", default_value = "offsmith-out")]
+    #[arg(long, value_name = "DIR", default_value = super::OUT)]
     out: PathBuf,
 }
 

@@ -9,8 +9,6 @@ use super::{Error, Global, Result, Status, reduce_files};
 use crate::{
     campaign,
     generate::{self, CaseId},
-    grammar::Catalog,
-    oracle::Checked,
     report::{self, ReductionMeter},
     store::{self, Cell, Entry, Standing},
     toolchain::Toolchain,
@@ -94,9 +92,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
             writeln!(io::stdout(), "{name} on {}: it has {} too", cell.toolchain, entry.finding.id)?;
             continue;
         }
-        let variant = rebuild(&catalog, &cell.case, &cell.removed)?;
-        let batch = cell.batch.iter().map(|member| rebuild(&catalog, &member.case, &member.removed));
-        let batch = batch.collect::<Result<Vec<_>>>()?;
+        let (variant, batch) = campaign::programs_of(&catalog, cell).ok_or_else(|| {
+            Error::new(format!("{name} cannot be made as it ran: the generator or grammar has changed"))
+        })?;
         let subject = format!("{name} on {}", cell.toolchain);
         let meter = ReductionMeter::new(&subject);
         let decision = triage
@@ -135,10 +133,4 @@ fn recorded_cells(campaign: &Path, case: &str, toolchains: &[Toolchain]) -> Resu
         }
         (false, _) => Ok(cells),
     }
-}
-
-fn rebuild(catalog: &Catalog, case: &str, removed: &[String]) -> Result<Checked> {
-    campaign::rebuild(catalog, case, removed).ok_or_else(|| {
-        Error::new(format!("{case} cannot be made as it ran: the generator or grammar has changed"))
-    })
 }

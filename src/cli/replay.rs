@@ -15,9 +15,10 @@ use crate::{
     generate::generate,
     input::InputError,
     ir::Dialect,
+    process::side_by_side,
     report,
     store::{Entry, Outcome},
-    triage::{Replay, Sample, side_by_side},
+    triage::{Replay, Sample},
 };
 
 #[derive(clap::Args)]

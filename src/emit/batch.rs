@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What starts each line that the executable prints about itself.
-const MARKER: &str = "@@offsmith";
+pub(crate) const MARKER: &str = "@@offsmith ";
 /// Has C flush every line.
 const UNBUFFER: &str = "setvbuf(stdout, NULL, _IOLBF, 0);";
 
@@ -45,7 +45,7 @@ impl Batch {
         self.spans.iter().find(|span| span.file == name && span.lines.contains(&line)).map(|span| span.case)
     }
 
-    pub(super) fn new(cases: &[&Checked]) -> Self {
+    pub(super) fn new(cases: &[&Checked], reports_device: bool) -> Self {
         let programs: Vec<_> = cases.iter().map(|case| case.program()).collect();
         let dialect = programs.first().expect("a batch has a case").dialect;
         assert!(programs.iter().all(|program| program.dialect == dialect), "a batch has one dialect");
@@ -55,7 +55,8 @@ impl Batch {
         let printers: Vec<_> =
             cases.iter().enumerate().map(|(at, case)| Printer::of_case(case, Some(at))).collect();
         let is_late = printers.iter().any(Printer::initialises_device);
-        let probed = [!is_late, is_late].map(|is_now| lines(is_now.then(|| run_probe(language, true))));
+        let probed =
+            [!is_late, is_late].map(|is_now| lines(is_now.then(|| run_probe(language, reports_device))));
         let around = || if is_main { inside_main(language, probed.clone()) } else { Default::default() };
         let mut cases: Vec<_> = printers.iter().map(|printer| printer.units(around())).collect();
         let firsts: Vec<Unit> = cases.iter_mut().filter_map(|units| units.remove(&0)).collect();
@@ -115,7 +116,7 @@ fn support(language: Language, needs: &Needs) -> Vec<Line> {
         Language::C => c::preamble(needs),
         Language::Fortran => {
             let declarations = lines(["implicit none", "character(*) :: word", "integer :: number"]);
-            let body = [declarations, fortran::print(&format!("'{MARKER} '//word"), "number", true)].concat();
+            let body = [declarations, fortran::print(&format!("'{MARKER}'//word"), "number", true)].concat();
             let mark = enclose("subroutine offsmith_mark(word, number)", body, "end subroutine");
             paragraphs([fortran::helpers(needs, true), mark])
         }
@@ -158,7 +159,7 @@ fn probe(printer: &Printer, dialect: Dialect) -> Vec<Line> {
                 measure,
                 lines([
                     "known = on_device;".to_owned(),
-                    format!("if (reports) printf(\"{MARKER} device %d\\n\", on_device);"),
+                    format!("if (reports) printf(\"{MARKER}device %d\\n\", on_device);"),
                 ]),
             ];
             enclose("void offsmith_probe(int reports) {", body.concat(), "}")
@@ -195,7 +196,7 @@ fn run_probe(language: Language, reports: bool) -> String {
 
 fn mark(language: Language, word: &str, case: &str) -> Line {
     match language {
-        Language::C => format!("printf(\"{MARKER} {word} %d\\n\", {case});").into(),
+        Language::C => format!("printf(\"{MARKER}{word} %d\\n\", {case});").into(),
         Language::Fortran => format!("call offsmith_mark('{word}', {case})").into(),
     }
 }

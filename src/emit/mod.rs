@@ -17,6 +17,7 @@ mod text;
 use std::collections::BTreeMap;
 
 pub use batch::Batch;
+pub(crate) use batch::MARKER;
 use printer::{Needs, Printer};
 use text::{Line, paragraphs, render};
 
@@ -45,7 +46,12 @@ pub fn standalone(case: &Checked) -> Vec<SourceFile> {
 ///
 /// If there is no case, the cases differ in dialect, or a main program has company.
 pub fn batch(cases: &[&Checked]) -> Batch {
-    Batch::new(cases)
+    Batch::new(cases, true)
+}
+
+/// The same without the line about the device, so that its output is the same on every toolchain.
+pub(crate) fn quiet_batch(cases: &[&Checked]) -> Batch {
+    Batch::new(cases, false)
 }
 
 /// A statement on one line, without the statements inside it: `do i = 1, 64`.

@@ -24,6 +24,11 @@ impl fmt::Display for CaseId {
     }
 }
 
+/// A dialect by its name, or a message with the nearest one.
+pub(crate) fn parse_dialect(text: &str) -> Result<Dialect, String> {
+    text.parse().map_err(|_| input::unknown("dialect", text, Dialect::ALL.map(|dialect| dialect.to_string())))
+}
+
 impl FromStr for CaseId {
     type Err = String;
 
@@ -33,12 +38,9 @@ impl FromStr for CaseId {
                 "`{text}` is not a case; write STRATUM:DIALECT:SEED, such as core:omp-f:1052"
             ));
         };
-        let names = Dialect::ALL.map(|dialect| dialect.to_string());
         Ok(Self {
             stratum: stratum.to_ascii_lowercase(),
-            dialect: dialect
-                .parse()
-                .map_err(|_| input::unknown("dialect", dialect, names.iter().map(String::as_str)))?,
+            dialect: parse_dialect(dialect)?,
             seed: seed.parse().map_err(|_| {
                 format!("the seed `{seed}` in `{text}` is not a whole number from 0 to 2^64 - 1")
             })?,

@@ -15,6 +15,7 @@ mod records;
 mod statistics;
 mod variables;
 
+pub(crate) use self::case::parse_dialect;
 pub use self::{case::CaseId, coverage::Coverage, statistics::Statistics};
 use self::{choices::Choices, generator::Generator};
 use crate::{

@@ -85,6 +85,13 @@ pub struct Allocation {
 }
 
 impl Allocation {
+    /// Whether every cell but the references is defined.
+    pub fn has_values(&self) -> bool {
+        let is_reference =
+            |cell: usize| self.layout.references.iter().any(|(at, _)| *at == cell % self.layout.cells);
+        self.states.iter().enumerate().all(|(cell, state)| *state != State::Undefined || is_reference(cell))
+    }
+
     /// The references among the cells in `range`.
     pub fn references(&self, range: Range<i32>) -> Vec<(i32, Indirection)> {
         if self.layout.references.is_empty() {

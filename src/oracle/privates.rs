@@ -120,15 +120,20 @@ impl Machine {
         side: Side,
         copies: &mut Copies,
     ) -> Result<(), Rule> {
-        for Private { place, layout, is_reference, role, .. } in privates {
+        for Private { place, layout, is_reference, role, is_listed, .. } in privates {
             let Some(&whole) = self.binding(place.var) else { continue };
-            let original = self.locate(place)?;
+            let (original, older) = (self.locate(place)?, self.scratch.len());
             let first = self.temporary(layout, original.count(), side, level)?;
             let private = View::compact(first, original.bounds(), layout.cells);
             let (mut bound, mut start) = (private, 0);
             match *role {
                 Role::Copy { first, last } => {
-                    self.initialise(original, private, layout, first.then_some(!last))?
+                    self.initialise(original, private, layout, first.then_some(!last))?;
+                    // The copy is an assignment. Only the implicit one, of a scalar that the region is
+                    // about to write, is too common in real programs to refuse.
+                    let has_values =
+                        || self.scratch[older..].iter().all(|copy| self.memory[*copy].has_values());
+                    Rule::UndefinedRead.require(!(first && *is_listed) || has_values())?;
                 }
                 Role::Linear(..) => {
                     let (value, state) = self.reach(original.first, false)?;

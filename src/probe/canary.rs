@@ -1,12 +1,12 @@
 //! One small program per dialect measures where regions run and whether memory is separate.
 
-use std::{collections::BTreeMap, fmt, thread};
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     ir::{Dialect, SourceFile},
-    process::Cancelled,
+    process::{Cancelled, side_by_side},
     run::{Launch, Request, Runner},
     store::{Memory, Outcome, Target},
     toolchain::{Definition, Toolchain, Unusable},
@@ -73,20 +73,9 @@ fn source(dialect: Dialect) -> SourceFile {
     SourceFile { name: name.to_owned(), text: text.to_owned() }
 }
 
-/// Maps on a thread per item: the runner, not the number of threads, limits the load.
-pub(super) fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    thread::scope(|scope| {
-        let threads: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
-}
-
 /// [`examine`] for several definitions at once.
 pub fn examine_all(runner: &Runner, definitions: &[Definition]) -> Result<Vec<Examination>, Cancelled> {
-    in_parallel(definitions, |definition| examine(runner, definition)).into_iter().collect()
+    side_by_side(definitions, |definition| examine(runner, definition)).into_iter().collect()
 }
 
 /// Prepares a toolchain and runs its canaries. Only a canary that ran is cached, so a missing GPU
@@ -100,7 +89,7 @@ pub fn examine(runner: &Runner, definition: &Definition) -> Result<Examination, 
         Err(Unusable::Cancelled(cancelled)) => return Err(cancelled),
         Err(Unusable::Because(reason)) => (Err(reason), BTreeMap::new()),
         Ok(toolchain) => {
-            let readings = in_parallel(&toolchain.dialects(), |&dialect| {
+            let readings = side_by_side(toolchain.dialects(), |dialect| {
                 Ok((dialect, read(runner, &toolchain, dialect)?))
             });
             let readings = readings.into_iter().collect::<Result<_, Cancelled>>()?;

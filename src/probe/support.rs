@@ -9,7 +9,6 @@ use std::{
 };
 
 use super::{
-    canary::in_parallel,
     knowledge::{Fault, Knowledge, Trial},
     memo::{Memo, lock},
     method,
@@ -19,9 +18,9 @@ use crate::{
     grammar::{Catalog, Feature},
     ir::Dialect,
     oracle::{self, Checked},
-    process::Cancelled,
+    process::{Cancelled, side_by_side},
     run::{Execution, Runner},
-    store::{Outcome, SupportTable},
+    store::SupportTable,
     toolchain::Toolchain,
 };
 
@@ -147,7 +146,7 @@ impl<'a> Support<'a> {
         let refused: Vec<&Feature> = features.into_iter().filter(is_refused).collect();
         for (name, second) in self.run_samples(runner, dialect, &refused, 1)? {
             let Some(first) = trials.get_mut(&name) else { continue };
-            if matches!(second.outcome, Outcome::Correct | Outcome::Compiled) {
+            if second.outcome.passed() {
                 *first = Trial { fault: first.fault.take(), ..second };
             } else {
                 first.companions.retain(|companion| second.companions.contains(companion));
@@ -242,12 +241,12 @@ pub fn probe_all(
     let work: Vec<_> =
         supports.iter().flat_map(|support| batches.clone().map(move |batch| (support, batch))).collect();
     let (started, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let worker = |(): &()| {
+    let worker = |_| {
         while let Some((support, (dialect, batch))) = work.get(started.fetch_add(1, Ordering::Relaxed)) {
             support.probe(runner, *dialect, batch)?;
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, work.len());
         }
         Ok(())
     };
-    in_parallel(&vec![(); runner.jobs().min(work.len())], worker).into_iter().collect()
+    side_by_side(0..runner.jobs().min(work.len()), worker).into_iter().collect()
 }

@@ -4,6 +4,7 @@
 mod cancel;
 mod capture;
 mod cleanup;
+mod parallel;
 
 use std::{
     borrow::Cow,
@@ -22,6 +23,7 @@ use capture::Capture;
 pub use capture::KEPT_BYTES;
 use cleanup::Group;
 pub use cleanup::Scratch;
+pub(crate) use parallel::side_by_side;
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     process::{Resource, Rlimit, Signal, WaitId, WaitIdOptions, getrlimit, setrlimit, waitid},

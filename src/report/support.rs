@@ -5,11 +5,11 @@ use std::fmt::Write;
 use crate::{
     grammar::Feature,
     ir::Dialect,
-    store::{Outcome, Probed, SupportTable},
+    store::{Probed, SupportTable},
 };
 
 fn works(probed: &Probed) -> bool {
-    matches!(probed.outcome, Outcome::Correct | Outcome::Compiled)
+    probed.outcome.passed()
 }
 
 /// For each dialect and toolchain: how many of `features` work, and a line for each that does not.

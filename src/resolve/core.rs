@@ -291,6 +291,8 @@ pub struct Private {
     pub is_reference: bool,
     pub role: Role,
     pub original: Original,
+    /// Whether a clause asks for it, rather than an implicit rule.
+    pub is_listed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

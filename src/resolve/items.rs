@@ -53,6 +53,9 @@ impl Resolver<'_> {
                 // OpenACC gives clauses no order, so nothing says that a parent arrives before its member's target.
                 let nested = seen.iter().any(|other| leads_to(other, path) || leads_to(path, other));
                 Rule::Attachment.require(self.is_openmp() || motion || !nested)?;
+                // Items in one array must name the same elements, and Fortran's members may count as in it.
+                let splits_array = seen.iter().any(|other| part_within_array(other, path));
+                Rule::ClauseConflict.require(!(splits_array && self.is_openmp() && self.is_fortran()))?;
                 seen.push(path);
                 if action.from {
                     self.check_writable(path.var)?;
@@ -232,6 +235,13 @@ impl Resolver<'_> {
             record.fields.iter().any(|field| earlier(&field.ty) && self.has_mapper(&field.ty))
         })
     }
+}
+
+/// Whether one path goes on through an element of an array, and the other names that array otherwise.
+fn part_within_array(one: &Path, other: &Path) -> bool {
+    let shared = one.steps.iter().zip(&other.steps).take_while(|(a, b)| a == b).count();
+    one.var == other.var
+        && [one, other].iter().any(|path| matches!(path.steps[shared..], [Step::Select(_), _, ..]))
 }
 
 /// Whether `inner` is a member or pointee of something in `outer`.

@@ -82,7 +82,9 @@ impl Resolver<'_> {
                     && self.declaration(item.var)?.scope == Scope::Counter;
                 Rule::Original.require(!(joins && copies_counter))?;
                 if named.insert(item.var) {
-                    privates.extend(self.private(item, role, body)?);
+                    privates.extend(
+                        self.private(item, role, body)?.map(|copy| Private { is_listed: true, ..copy }),
+                    );
                     continue;
                 }
                 // Only firstprivate and lastprivate go together, and not on `distribute`.
@@ -156,6 +158,7 @@ impl Resolver<'_> {
             is_reference,
             role,
             original: Original::Any,
+            is_listed: false,
         }))
     }
 

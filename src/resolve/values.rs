@@ -5,8 +5,8 @@ use super::{
     core::{Extents, FIRST_COUNTER, MAX_RANK, Move, Place, Register, Selector, Value},
 };
 use crate::ir::{
-    BinaryOp, Expr, Intent, ListKind, Path, Placement, Scalar, Scope, SizeId, Step, Subscript, Type, VarId,
-    Variable,
+    BinaryOp, Dim, Expr, Extent, Intent, ListKind, Path, Placement, Scalar, Scope, SizeId, Step, Subscript,
+    Type, VarId, Variable,
 };
 
 /// The array operands met in an elemental expression.
@@ -59,22 +59,30 @@ impl<'p> Resolver<'p> {
         Rule::Overflow.require((0..=Scalar::I32.limit()).contains(&value)).map(|()| value)
     }
 
-    /// The value of an expression made of constants by `+`, `-` and `*`.
+    /// The value of an expression made of literals and valid sizes.
     pub(super) fn constant(&self, expr: &Expr) -> Option<i64> {
         match expr {
             Expr::Literal(_, value) => Some(*value),
             Expr::Size(size) => self.size(*size).ok(),
-            Expr::Binary(op, left, right) => {
-                let (left, right) = (self.constant(left)?, self.constant(right)?);
-                match op {
-                    BinaryOp::Add => left.checked_add(right),
-                    BinaryOp::Sub => left.checked_sub(right),
-                    BinaryOp::Mul => left.checked_mul(right),
-                    _ => None,
-                }
-            }
+            Expr::Binary(op, left, right) => op.on_integers(self.constant(left)?, self.constant(right)?),
             _ => None,
         }
+    }
+
+    /// Compilers evaluate constants, and may reject bad ones even in code that never runs.
+    fn check_constants(&self, expr: &Expr, ty: Scalar) -> Result<(), Rule> {
+        if let Expr::Binary(BinaryOp::Div | BinaryOp::Rem | BinaryOp::Modulo, _, divisor) = expr {
+            Rule::Arithmetic.require(self.constant(divisor) != Some(0))?;
+        }
+        Rule::Overflow.require(ty == Scalar::U32 || self.constant(expr).is_none_or(|value| ty.holds(value)))
+    }
+
+    /// The same for a subscript.
+    fn check_subscript(&self, dim: &Dim, subscript: &Subscript) -> Result<(), Rule> {
+        let Subscript::At(at) = subscript else { return Ok(()) };
+        let extent = if let Extent::Size(size) = dim.extent { self.size(size)? } else { Scalar::I32.limit() };
+        Rule::Bounds
+            .require(self.constant(at).is_none_or(|at| (0..extent).contains(&at.saturating_sub(dim.lower))))
     }
 
     pub(super) fn check_literal(&self, ty: Scalar, value: i64) -> Result<(), Rule> {
@@ -112,6 +120,7 @@ impl<'p> Resolver<'p> {
             Expr::Binary(op, left, right) => {
                 Rule::Dialect.require(self.is_fortran() || *op != BinaryOp::Modulo)?;
                 let (left, ty) = self.value(left, arrays)?;
+                self.check_constants(expr, ty)?;
                 let right = self.operand(right, ty, arrays)?;
                 (Value::Binary(*op, ty, Box::new([left, right])), op.result(ty).ok_or(Rule::Malformed)?)
             }
@@ -197,6 +206,9 @@ impl<'p> Resolver<'p> {
         let mut ty = &variable.ty;
         let mut moves = Vec::new();
         for (position, step) in path.steps.iter().enumerate() {
+            if let (Step::Select(subscripts), Type::Array { dims, .. }) = (step, ty) {
+                dims.iter().zip(subscripts).try_for_each(|(dim, at)| self.check_subscript(dim, at))?;
+            }
             match (step, ty) {
                 (Step::Member(member), Type::Record(id)) => {
                     moves.push(Move::Offset(self.member_offset(*id, *member)?));

@@ -42,16 +42,6 @@ enum Attempt {
 }
 
 impl Runner {
-    /// How many cases of a dialect it now puts into one executable for `toolchain`; the most of any dialect.
-    pub fn batch_size(&self, toolchain: &Toolchain) -> usize {
-        toolchain
-            .dialects()
-            .into_iter()
-            .map(|dialect| self.batch_size_for(toolchain, dialect))
-            .max()
-            .unwrap_or(1)
-    }
-
     /// How many cases of `dialect` it now puts into one executable for `toolchain`.
     pub fn batch_size_for(&self, toolchain: &Toolchain, dialect: Dialect) -> usize {
         self.shared.sizes.get(toolchain, dialect)
@@ -88,22 +78,6 @@ impl Runner {
             }
         }
         Ok(work.results.into_values().collect())
-    }
-
-    /// Runs cases of one dialect in one executable, and tries nothing again. A failure that belongs
-    /// to no case, such as the build's, is the result of all.
-    pub fn run_together(
-        &self,
-        toolchain: &Toolchain,
-        cases: &[&Checked],
-    ) -> Result<Vec<Execution>, Cancelled> {
-        if cases.is_empty() {
-            return Ok(Vec::new());
-        }
-        Ok(match self.attempt(toolchain, cases)? {
-            Attempt::Ran(executions) => executions,
-            Attempt::Failed { execution, .. } => vec![*execution; cases.len()],
-        })
     }
 
     fn attempt(&self, toolchain: &Toolchain, cases: &[&Checked]) -> Result<Attempt, Cancelled> {
@@ -210,7 +184,7 @@ impl Work<'_> {
     }
 
     fn went_well(&self, at: usize) -> bool {
-        matches!(self.results[&at].execution.outcome, Outcome::Correct | Outcome::Compiled)
+        self.results[&at].execution.outcome.passed()
     }
 
     fn confirm(&mut self, batch: &[usize], executions: Vec<Execution>) -> Result<(), Cancelled> {

@@ -1,6 +1,6 @@
 //! Reads the markers in the standard output of a batch.
 
-use crate::toolchain::MARKER;
+use crate::emit::MARKER;
 
 /// What one process of a batch printed.
 #[derive(Debug, PartialEq, Eq)]

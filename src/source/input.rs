@@ -137,7 +137,7 @@ impl Includer<'_> {
         if self.open.contains(&identity) || self.once.contains(&identity) {
             return Ok(String::new());
         }
-        let text = decode(input::read_bytes(path)?);
+        let text = input::decode_source(input::read_bytes(path)?);
         self.bytes += text.len() + 1;
         if self.bytes > MAX_BYTES || self.open.len() > 64 {
             return Err(InputError::new(
@@ -168,13 +168,6 @@ impl Includer<'_> {
         self.open.pop();
         Ok(expanded)
     }
-}
-
-/// UTF-8 without its byte-order mark, or else Latin-1.
-fn decode(bytes: Vec<u8>) -> String {
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| error.as_bytes().iter().map(|byte| char::from(*byte)).collect());
-    text.trim_start_matches('\u{feff}').to_owned()
 }
 
 fn model_of(syntax: &Syntax) -> Model {

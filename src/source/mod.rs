@@ -33,7 +33,7 @@ use syntax::Syntax;
 use vocabulary::Vocabulary;
 
 use crate::grammar::Catalog;
-use crate::ir::{Dialect, Language, Model, SourceFile};
+use crate::ir::{Dialect, Model, SourceFile};
 
 /// Parsed source files.
 #[derive(Clone, Debug)]
@@ -169,9 +169,4 @@ impl Sources {
             }
         }
     }
-}
-
-/// Parses a file in any encoding and prints it again. The result is the same bytes.
-pub fn round_trip(text: &[u8], language: Language, catalog: &Catalog) -> Vec<u8> {
-    Syntax::parse(&[text], language, &Vocabulary::new(catalog, language), &[]).print()
 }

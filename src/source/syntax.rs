@@ -179,6 +179,7 @@ impl Syntax {
     }
 
     /// The text, put together again from its tokens.
+    #[cfg(test)]
     pub fn print(&self) -> Vec<u8> {
         self.tokens.iter().flat_map(|token| self.slice(&token.span)).copied().collect()
     }

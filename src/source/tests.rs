@@ -3,6 +3,7 @@ use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::syntax::Sort;
 use super::*;
+use crate::ir::Language;
 
 const FORTRAN: &str = "\
 module m
@@ -478,4 +479,9 @@ fn outside_files_round_trip() {
 
 fn all_reductions(sources: &Sources, caution: Caution) -> Vec<Edit> {
     <Pass as strum::IntoEnumIterator>::iter().flat_map(|pass| sources.reductions(caution, pass)).collect()
+}
+
+/// Parses a file in any encoding and prints it again. The result is the same bytes.
+fn round_trip(text: &[u8], language: Language, catalog: &Catalog) -> Vec<u8> {
+    Syntax::parse(&[text], language, &Vocabulary::new(catalog, language), &[]).print()
 }

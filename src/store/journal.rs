@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Cell, Outcome, Shard};
-use crate::input::InputError;
+use crate::input::{self, InputError, Versioned};
 
 /// What the names of a campaign's files of cells start with.
 pub const CELLS: &str = "cells";
@@ -39,10 +39,6 @@ pub fn read_journals<T: DeserializeOwned>(
     stem: &str,
     mut visit: impl FnMut(T),
 ) -> Result<Vec<InputError>, InputError> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
     let current = format!("{{\"version\":{},", Cell::VERSION);
     let mut damage = Vec::new();
     for path in Shard::files(folder, stem, EXTENSION)? {
@@ -54,9 +50,7 @@ pub fn read_journals<T: DeserializeOwned>(
                 && let Ok(Versioned { version }) = serde_json::from_slice(line)
                 && version != Cell::VERSION
             {
-                let message =
-                    format!("format version {version}; this offsmith reads version {}", Cell::VERSION);
-                other_version.get_or_insert_with(|| at_line(message));
+                other_version.get_or_insert_with(|| at_line(input::other_version(version, Cell::VERSION)));
             }
             match serde_json::from_slice(line) {
                 Ok(record) => visit(record),

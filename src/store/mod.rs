@@ -9,8 +9,9 @@ mod manifest;
 mod needs;
 mod shard;
 mod support;
+mod toolchain;
 
-pub use cell::{BatchMember, Cell, CompilerRecord, Memory, Outcome, Target, ToolchainRecord};
+pub use cell::{BatchMember, Cell, Outcome};
 pub use corpus::Corpus;
 pub use finding::{
     Attachment, Commands, Control, Finding, Legality, Listing, Origin, Reproduction, Row, Rule, SetAside,
@@ -22,3 +23,4 @@ pub use manifest::{Manifest, StratumRecord};
 pub use needs::Needs;
 pub use shard::Shard;
 pub use support::{Combination, Probed, SupportTable};
+pub use toolchain::{CompilerRecord, Memory, Target, ToolchainRecord};

@@ -8,14 +8,13 @@ use super::{
     gpu,
 };
 use crate::{
+    emit::MARKER,
     ir::{Dialect, Language, SourceFile},
     process::{Job, STACK_KIB, shell_join, shell_quote},
 };
 
 /// The name of every program that is built.
 pub(crate) const EXECUTABLE: &str = "repro";
-/// Starts each line of standard output that is for offsmith and not part of a program's result.
-pub(crate) const MARKER: &str = "@@offsmith ";
 /// Printed just before a program starts under a launcher or in a container. Without it, whatever
 /// went wrong is not the program's doing.
 pub(crate) const LAUNCHED: &str = "@@offsmith launched\n";

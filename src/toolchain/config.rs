@@ -1,144 +1,94 @@
-//! The format of `offsmith.toml`.
+//! The configuration that has been read, and the toolchains that its entries define.
 
-use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf, time::Duration};
+use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use toml::Spanned;
-
-use super::preset::Scope;
-use crate::{
-    ir::{Dialect, Version},
-    store::{Memory, Target},
+use super::{
+    config_file::{CONFIG_NAME, CONFIG_VERSION, ConfigFile, Entry},
+    definition::Definition,
+    preset::{COMMON, Preset},
 };
+use crate::input::{self, Document, InputError};
 
-/// The configuration file that is read from the current folder.
-pub const CONFIG_NAME: &str = "offsmith.toml";
-pub(super) const CONFIG_VERSION: u32 = 1;
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct ConfigFile {
-    pub(super) version: Spanned<u32>,
-    pub(super) discover: Option<bool>,
-    /// The toolchains to use when the command line names none.
-    pub(super) default: Option<Vec<Spanned<String>>>,
-    pub(super) scratch: Option<PathBuf>,
-    /// Folders with grammars and strata of the user's.
-    #[serde(default)]
-    pub(super) grammars: Vec<PathBuf>,
-    #[serde(default)]
-    pub(super) toolchain: Vec<Entry>,
+/// A configuration file that has been read.
+#[derive(Debug)]
+pub struct Config {
+    pub(super) document: Document,
+    /// Relative paths in the file start here.
+    folder: PathBuf,
+    pub(super) file: ConfigFile,
+    exists: bool,
 }
 
-/// A time such as `90s` or `2m`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub(super) struct Limit(pub(super) Duration);
-
-impl TryFrom<String> for Limit {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
-        match humantime::parse_duration(&text) {
-            Ok(time) if !time.is_zero() && time <= WEEK => Ok(Self(time)),
-            _ => Err(format!("`{text}` is not a time limit such as \"90s\" or \"2m\", of a week at most")),
+impl Config {
+    /// Reads `path`, or else `offsmith.toml` in the current folder if there is one.
+    pub fn load(path: Option<&Path>) -> Result<Self, InputError> {
+        match path.map(Path::to_owned).or_else(Self::in_current_folder) {
+            Some(path) => Self::parse(Document::read(&path)?, &path),
+            None => Self::empty(Path::new(CONFIG_NAME)),
         }
     }
-}
 
-impl From<Limit> for String {
-    fn from(limit: Limit) -> Self {
-        humantime::format_duration(limit.0).to_string()
+    /// The configuration of a file that is not at `path` yet.
+    pub fn empty(path: &Path) -> Result<Self, InputError> {
+        let document = Document::new(path.display().to_string(), &format!("version = {CONFIG_VERSION}"));
+        Ok(Self { exists: false, ..Self::parse(document, path)? })
     }
-}
 
-/// A value that no file holds, so that it has no place to point at.
-pub(super) fn unplaced(text: impl Into<String>) -> Spanned<String> {
-    Spanned::new(0..0, text.into())
-}
+    pub(super) fn text(&self) -> Option<&str> {
+        self.exists.then(|| self.document.text())
+    }
 
-/// Declares [`Entry`] and its inheritance from one list of keys.
-macro_rules! entry {
-    ($($key:ident: $type:ty,)*) => {
-        /// One `[[toolchain]]` table. Discovery yields these too; `docs/toolchains.md` explains each key.
-        #[derive(Clone, Debug, Serialize, Deserialize)]
-        #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-        pub(super) struct Entry {
-            pub(super) name: Spanned<String>,
-            pub(super) like: Option<Spanned<String>>,
-            pub(super) variants: Option<Vec<Spanned<String>>>,
-            $(pub(super) $key: Option<$type>,)*
-        }
+    /// The configuration file of the current folder.
+    pub fn in_current_folder() -> Option<PathBuf> {
+        input::find_file(Path::new("."), CONFIG_NAME).and_then(|path| path.file_name().map(PathBuf::from))
+    }
 
-        impl Entry {
-            pub(super) fn named(name: impl Into<String>) -> Self {
-                Self { name: unplaced(name), like: None, variants: None, $($key: None,)* }
-            }
+    /// Parses a document that stands, or will stand, at `path`.
+    pub fn parse(document: Document, path: &Path) -> Result<Self, InputError> {
+        let file: ConfigFile = document.parse()?;
+        document.check_version(&file.version, CONFIG_VERSION)?;
+        let mut folder = std::path::absolute(path).map_err(|error| InputError::new(path, error))?;
+        folder.pop();
+        Ok(Self { document, folder, file, exists: true })
+    }
 
-            /// Takes from `base` every key that is not set.
-            pub(super) fn inherit(&mut self, base: &Self) {
-                $(if self.$key.is_none() { self.$key.clone_from(&base.$key); })*
-            }
-        }
-    };
-}
+    /// The folders that hold the user's grammars and strata.
+    pub fn grammar_folders(&self) -> Vec<PathBuf> {
+        self.file.grammars.iter().map(|folder| self.folder.join(folder)).collect()
+    }
 
-entry! {
-    preset: Spanned<String>,
-    family: String,
-    fortran: String,
-    c: String,
-    target: Target,
-    arch: String,
-    memory: Memory,
-    dialects: Vec<Dialect>,
-    optimize: String,
-    debug: bool,
-    eager_queues: bool,
-    flags: Vec<String>,
-    link: Vec<String>,
-    openmp: Version,
-    openacc: Version,
-    root: String,
-    setup: Vec<String>,
-    modules: Vec<String>,
-    unload: Vec<String>,
-    prefix: Vec<String>,
-    launcher: Vec<String>,
-    gpu: String,
-    gpus: Vec<u32>,
-    runs_per_gpu: NonZeroUsize,
-    compile_limit: Limit,
-    run_limit: Limit,
-    queue_limit: Limit,
-    flags_for: BTreeMap<Scope, Vec<String>>,
-    env: BTreeMap<String, String>,
-}
+    /// Where to build. A launcher runs programs on other nodes, which cannot see this one's
+    /// temporary folder, so with one the default is beside the file.
+    pub fn scratch(&self) -> Option<PathBuf> {
+        let launched =
+            self.file.toolchain.iter().any(|entry| entry.launcher.as_ref().is_some_and(|l| !l.is_empty()));
+        let named = self.file.scratch.as_ref().map(|folder| self.folder.join(folder));
+        named.or_else(|| launched.then(|| self.folder.clone()))
+    }
 
-impl Entry {
-    /// This entry with the suffix's settings: `O3`, `g`, `eager` or `O0-g`. `None` for any other suffix.
-    pub(super) fn variant(&self, suffix: &str) -> Option<Self> {
-        let mut variant = Self::named(self.name.get_ref());
-        for part in suffix.split('-') {
-            let part = match part.to_ascii_lowercase().as_bytes() {
-                b"g" => {
-                    variant.debug = Some(true);
-                    "g".to_owned()
+    pub(super) fn has_entry(&self, name: &str) -> bool {
+        self.file.toolchain.iter().any(|entry| entry.name.get_ref().eq_ignore_ascii_case(name))
+    }
+
+    pub(super) fn define(&self, mut entry: Entry, configured: bool) -> Result<Definition, InputError> {
+        let preset =
+            match &entry.preset {
+                Some(file) if file.get_ref().to_lowercase().ends_with(".toml") => {
+                    Preset::read(&self.folder.join(file.get_ref()))?
                 }
-                b"eager" => {
-                    variant.eager_queues = Some(true);
-                    "eager".to_owned()
-                }
-                &[b'o', level @ (b'0'..=b'3' | b's' | b'g')] => {
-                    variant.optimize = Some(format!("-O{}", char::from(level)));
-                    format!("O{}", char::from(level))
-                }
-                _ => return None,
+                named => Preset::built_in(named.as_ref().map_or(COMMON, |name| name.get_ref())).map_err(
+                    |error| self.document.error_at(named.as_ref().unwrap_or(&entry.name).span(), error),
+                )?,
             };
-            variant.name = Spanned::new(self.name.span(), format!("{}-{part}", variant.name));
+        let drivers = [&mut entry.fortran, &mut entry.c].into_iter().flatten();
+        let wrappers = [&mut entry.prefix, &mut entry.launcher]
+            .into_iter()
+            .filter_map(|words| words.as_mut()?.first_mut());
+        for path in drivers.chain(wrappers).filter(|command| command.contains('/')).chain(&mut entry.root) {
+            *path = self.folder.join(path.trim_start_matches("./")).display().to_string();
         }
-        variant.inherit(self);
-        Some(variant)
+        let name = entry.name.clone();
+        Definition::new(entry, preset, configured)
+            .map_err(|error| self.document.error_at(name.span(), format!("toolchain `{name}`: {error}")))
     }
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc, time::Duration};
 
 use super::{
-    config::Entry,
+    config_file::Entry,
     preset::{Layer, Preset},
 };
 use crate::{
@@ -214,7 +214,7 @@ impl Definition {
     }
 
     pub(super) fn limits(&self) -> Limits {
-        let or_seconds = |limit: Option<super::config::Limit>, seconds| {
+        let or_seconds = |limit: Option<super::config_file::Limit>, seconds| {
             limit.map_or(Duration::from_secs(seconds), |l| l.0)
         };
         Limits {

@@ -12,7 +12,7 @@ use regex::Regex;
 
 use super::{
     banner::Banner,
-    config::{Entry, unplaced},
+    config_file::{Entry, unplaced},
 };
 use crate::{
     ir::Language,

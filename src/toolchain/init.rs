@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     Cache, Config, Definition, Unusable,
-    config::{CONFIG_VERSION, Entry, unplaced},
+    config_file::{CONFIG_VERSION, Entry, unplaced},
 };
 use crate::{
     process::Cancel,

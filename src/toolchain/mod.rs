@@ -7,6 +7,7 @@ mod banner;
 mod cache;
 mod commands;
 mod config;
+mod config_file;
 pub mod cpu_device;
 mod definition;
 mod discover;
@@ -22,13 +23,14 @@ use std::collections::BTreeMap;
 
 pub use cache::Cache;
 pub use commands::Recipe;
-pub(crate) use commands::{Compilation, EXECUTABLE, LAUNCHED, MARKER};
-pub use config::CONFIG_NAME;
+pub(crate) use commands::{Compilation, EXECUTABLE, LAUNCHED};
+pub use config::Config;
+pub use config_file::CONFIG_NAME;
 pub use definition::{Definition, Limits};
 pub use init::Draft;
 pub use messages::{Class, Messages, Phase};
 pub use preset::Preset;
-pub use registry::{Config, Registry};
+pub use registry::Registry;
 
 use crate::{
     input::digest,

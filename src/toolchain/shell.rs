@@ -12,7 +12,7 @@ use super::{Unusable, definition::Definition};
 use crate::process::{Cancel, Job};
 
 /// Variables with these beginnings change what a run-time library does, so none is inherited.
-const RUNTIME_SETTINGS: [&str; 10] = [
+const RUNTIME_SETTINGS: [&str; 11] = [
     "OMP_",
     "OMPX_",
     "KMP_",
@@ -23,6 +23,7 @@ const RUNTIME_SETTINGS: [&str; 10] = [
     "NV_ACC_",
     "GOMP_",
     "GCN_",
+    "OFFSMITH_DEVICE_",
 ];
 
 #[derive(Clone, Debug)]

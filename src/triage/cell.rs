@@ -4,14 +4,14 @@ use super::{
     Decision, Sample, Signature, Stage, Stop, Subject, Triage,
     duplicates::Newcomer,
     publish::Dossier,
-    rig::{Rig, side_by_side},
+    rig::Rig,
     tree::{Cases, Trees},
     trigger,
 };
 use crate::{
     input::InputError,
     oracle::Checked,
-    process::Cancelled,
+    process::{Cancelled, side_by_side},
     store::{Cell, Entry, Needs, Outcome},
     toolchain::Toolchain,
 };

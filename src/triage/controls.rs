@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{
-    Subject, Triage, Variation,
-    gate::Evidence,
-    reduce::specimen,
-    rig::{Rig, passes, side_by_side},
+use super::{Subject, Triage, Variation, gate::Evidence, reduce::specimen, rig::Rig};
+use crate::{
+    process::{Cancelled, side_by_side},
+    run::compare,
+    store::Outcome,
+    toolchain::Toolchain,
 };
-use crate::{process::Cancelled, run::compare, store::Outcome, toolchain::Toolchain};
 
 /// How many controls a finding shows.
 const WANTED: usize = 3;
@@ -30,7 +30,7 @@ impl Triage<'_> {
     ) -> Result<Vec<Variation<S::Program>>, Cancelled> {
         let sample = subject.sample(reproducer);
         let mut seen = HashSet::from([subject.fingerprint(reproducer)]);
-        let mut variations: Vec<_> = (subject.controls(reproducer, &evidence.failure).into_iter())
+        let mut variations: Vec<_> = (subject.controls(reproducer).into_iter())
             .filter(|variation| seen.insert(subject.fingerprint(&variation.program)))
             .map(|variation| (subject.sample(&variation.program), variation))
             // A finding has one copy of each included file.
@@ -70,7 +70,7 @@ impl Triage<'_> {
         evidence: &Evidence,
     ) -> Result<Option<Variation<S::Program>>, Cancelled> {
         let Evidence { failure, reproduction, result } = evidence;
-        let Some(program) = subject.vouch(variation.program, failure)? else { return Ok(None) };
+        let Some(program) = subject.vouch(variation.program)? else { return Ok(None) };
         let specimen = specimen(subject, &program);
         let outcome = failure.signature.outcome;
         let expects_the_fault = outcome == Outcome::WrongAnswer
@@ -80,7 +80,7 @@ impl Triage<'_> {
         }
         let runs = reproduction.runs_to_see(MISS).max(if outcome.is_build_failure() { 1 } else { 3 });
         let rig = Rig::new(self.runner, toolchain, outcome).impatient_after(result);
-        let cured = passes(rig.verdict(&specimen.sample, runs)?.outcome);
+        let cured = rig.verdict(&specimen.sample, runs)?.outcome.passed();
         Ok(cured.then_some(Variation { program, ..variation }))
     }
 }

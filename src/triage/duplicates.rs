@@ -4,7 +4,7 @@ use super::{
     Signature, Subject, Triage, controls,
     gate::Evidence,
     reduce::specimen,
-    rig::{Rig, passes},
+    rig::Rig,
     tree::Cases,
     trigger::{self, Facts},
 };
@@ -74,7 +74,7 @@ impl Triage<'_> {
                 run_limit: Some(run_limits(toolchain, &cured.programs().collect::<Vec<_>>()).start),
                 ..Rig::watching_for(self.runner, toolchain, signature.outcome)
             };
-            if passes(rig.verdict(&self.trees().sample(&cured), runs)?.outcome) {
+            if rig.verdict(&self.trees().sample(&cured), runs)?.outcome.passed() {
                 return Ok(blamed);
             }
         }
@@ -101,7 +101,7 @@ impl Triage<'_> {
                 let result = rig.verdict(&specimen.sample, reproduction.runs_to_see(controls::MISS))?;
                 if specimen.shows(failure, &result) {
                     lost.extend(own.difference(&trigger::facts(&other, self.catalog)).cloned());
-                } else if passes(result.outcome) {
+                } else if result.outcome.passed() {
                     continue 'choices;
                 }
             }
@@ -167,8 +167,9 @@ impl Newcomer<'_> {
     /// and one has what the other needs. Where the message names a cause, either will do; and so will
     /// the same controls throughout, if they are several or the triggers have half their facts in common.
     pub(super) fn is_disguise_of(&self, known: &Finding) -> bool {
-        let is_unsupported = matches!(known.set_aside, Some(crate::store::SetAside::Unsupported(_)));
-        if Signature::of(known) != *self.signature || is_unsupported != self.is_unsupported {
+        if Signature::of(known) != *self.signature
+            || super::merge::is_unsupported(known) != self.is_unsupported
+        {
             return false;
         }
         let ours = &self.cures[..];

@@ -21,7 +21,7 @@ impl Sample {
     pub fn read(path: &Path, dialect: Option<Dialect>) -> Result<Self, InputError> {
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         let language = match extension.to_lowercase().as_str() {
-            "f90" | "f95" | "f03" | "f08" | "f" | "for" => Language::Fortran,
+            "f90" | "f95" | "f03" | "f08" | "f18" | "f" | "for" => Language::Fortran,
             _ if extension == "c" => Language::C,
             _ => {
                 return Err(InputError::new(
@@ -31,9 +31,10 @@ impl Sample {
             }
         };
         // Only comments and text in quotes can be in another encoding.
-        let text =
-            String::from_utf8_lossy(&input::read_bytes(path)?).trim_start_matches('\u{feff}').to_owned();
-        let is_acc = MODEL.captures_iter(&text).any(|found| found.get(1).is_some());
+        let text = input::decode_source(input::read_bytes(path)?);
+        let (acc, omp): (Vec<_>, Vec<_>) =
+            MODEL.captures_iter(&text).partition(|found| found.get(1).is_some());
+        let is_acc = acc.len() > omp.len();
         let dialect =
             dialect.unwrap_or(Dialect::new(if is_acc { Model::OpenAcc } else { Model::OpenMp }, language));
         if dialect.language() != language {

@@ -2,7 +2,7 @@
 
 use super::{
     Failure,
-    rig::{Rig, Specimen, passes},
+    rig::{Rig, Specimen},
 };
 use crate::{
     process::Cancelled,
@@ -46,6 +46,7 @@ pub(super) struct Gate<'a> {
     runner: &'a Runner,
     rig: Rig<'a>,
     specimen: &'a Specimen,
+    reported: Option<Outcome>,
     /// The failure to look for; without one, the commonest is taken.
     wanted: Option<&'a Failure>,
     results: Vec<(&'static str, Execution)>,
@@ -61,16 +62,17 @@ impl<'a> Gate<'a> {
         wanted: Option<&'a Failure>,
     ) -> Self {
         let rig = Rig::new(runner, toolchain, reported.unwrap_or(Outcome::Correct));
-        Self { runner, rig, specimen, wanted, results: Vec::new() }
+        Self { runner, rig, specimen, reported, wanted, results: Vec::new() }
     }
 
     /// Reruns in every environment that there is, then repeats.
     pub(super) fn judge(mut self) -> Result<Verdict, Cancelled> {
         let first = self.rig.repeat(&self.specimen.sample).next()?;
         self.rig.rebuilds |= first.outcome.is_build_failure();
-        let is_dear = self.rig.rebuilds || first.outcome == Outcome::Hang;
+        let is_dear =
+            self.rig.rebuilds || [Some(first.outcome), self.reported].contains(&Some(Outcome::Hang));
         let is_settled =
-            !first.outcome.is_failure() && !passes(first.outcome) && first.outcome != Outcome::Environment;
+            !first.outcome.is_failure() && !first.outcome.passed() && first.outcome != Outcome::Environment;
         if is_settled
             || self.specimen.sample.is_meaningless(self.rig.toolchain, first.outcome)
             || (first.outcome == Outcome::Compiled && !self.rig.rebuilds)
@@ -123,7 +125,7 @@ impl<'a> Gate<'a> {
         let [one, other] = GPUS;
         let splits = [(one, other), (other, one)]
             .iter()
-            .any(|&(a, b)| always(a, Outcome::is_failure) && always(b, passes));
+            .any(|&(a, b)| always(a, Outcome::is_failure) && always(b, Outcome::passed));
         splits.then(|| "it always fails on one GPU and never on another".to_owned())
     }
 

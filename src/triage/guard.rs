@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::{Sample, Sanitised, rig::passes, subject::REPRODUCER};
+use super::{Sample, Sanitised, subject::REPRODUCER};
 use crate::{
     ir::Language,
     process::Cancelled,
@@ -113,7 +113,7 @@ impl<'a> Guard<'a> {
             own = run(guard.expected.clone())?;
             guard.outcome = own.outcome;
         }
-        if own.outcome == Outcome::Rejected && !guard.has_reference() {
+        if matches!(own.outcome, Outcome::Rejected | Outcome::LinkError) && !guard.has_reference() {
             return Err(Unfit::Invalid(format!(
                 "{} rejects it ({}) and no other toolchain accepts it",
                 toolchain.name, own.message
@@ -272,7 +272,7 @@ impl<'a> Guard<'a> {
                 _ => output.as_ref().filter(|_| check.agrees),
             };
             let differs = model.is_some_and(|model| compare(model, &result.stdout).is_some());
-            if !passes(result.outcome) || Sanitised::report(&result).is_some() || differs {
+            if !result.outcome.passed() || Sanitised::report(&result).is_some() || differs {
                 return Ok(None);
             }
             if check.method == Method::Sanitisers {

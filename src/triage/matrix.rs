@@ -1,6 +1,6 @@
 //! A reproducer on every toolchain, and what the others' results say about its expected output.
 
-use super::{Sample, Signature, rig::passes};
+use super::{Sample, Signature};
 use crate::{
     run::{Execution, compare},
     store::{Attachment, Commands, Memory, Outcome, Row, Standing},
@@ -30,7 +30,7 @@ pub(super) fn standing_of(
 ) -> Standing {
     match outcome {
         Outcome::Compiled if !signature.outcome.is_build_failure() => Standing::Unknown,
-        outcome if passes(outcome) => Standing::Correct,
+        outcome if outcome.passed() => Standing::Correct,
         Outcome::Unsupported => Standing::NotSupported,
         Outcome::NotApplicable => Standing::NotApplicable,
         outcome if !outcome.is_failure() => Standing::Unknown,
@@ -96,7 +96,7 @@ pub(super) fn dissent(rows: &[Row]) -> Option<String> {
     pairs.find_map(|(a, b)| {
         let agreement = match a.outcome {
             _ if a.toolchain.family == b.toolchain.family || a.outcome != b.outcome => return None,
-            Outcome::WrongAnswer if compare(&a.observed, &b.observed).is_none() => {
+            Outcome::WrongAnswer if a.message == b.message && compare(&a.observed, &b.observed).is_none() => {
                 "print the same other answer"
             }
             Outcome::Ice | Outcome::CompileTimeout => return None,

@@ -34,7 +34,7 @@ fn is_same_listing(a: &Listing, b: &Listing) -> bool {
     (a.dialect, a.compile_only) == (b.dialect, b.compile_only) && texts(a).eq(texts(b))
 }
 
-fn is_unsupported(finding: &Finding) -> bool {
+pub(super) fn is_unsupported(finding: &Finding) -> bool {
     matches!(finding.set_aside, Some(SetAside::Unsupported(_)))
 }
 

@@ -3,16 +3,12 @@
 use std::{collections::BTreeSet, time::SystemTime};
 
 use super::{
-    Decision, Sample, Stage, Stop, Subject, Triage, Variation, controls,
-    gate::Evidence,
-    matrix,
-    reduce::Reduced,
-    rig::{Rig, side_by_side},
-    subject::REPRODUCER,
+    Decision, Sample, Stage, Stop, Subject, Triage, Variation, controls, gate::Evidence, matrix,
+    reduce::Reduced, rig::Rig, subject::REPRODUCER,
 };
 use crate::{
     input,
-    process::Cancelled,
+    process::{Cancelled, side_by_side},
     run::Execution,
     store::{
         Attachment, Control, Entry, FINDINGS, Finding, Outcome, Row, SET_ASIDE, SetAside, Standing, Tracking,
@@ -41,7 +37,7 @@ impl<S: Subject> Dossier<'_, S> {
         triage.show(Stage::Matrix, &sample, origin);
         let signature = &evidence.failure.signature;
         let cures: Vec<_> = controls.iter().map(|control| control.kind.as_str()).collect();
-        let assessment = subject.assess(program, toolchain, signature.outcome, &cures)?;
+        let assessment = subject.assess(program, toolchain, &cures)?;
 
         let others = triage.toolchains.iter().filter(|other| other.name != toolchain.name);
         let columns: Vec<_> = [toolchain].into_iter().chain(others).collect();

@@ -13,7 +13,7 @@ use super::{
     Failure, Progress, Signature, Stage, Stop, Subject, Test, Triage,
     checkpoint::{Checkpoint, State},
     gate::{Evidence, Gate, Verdict},
-    rig::{Rig, SLOWER, Specimen, passes},
+    rig::{Rig, SLOWER, Specimen},
     search::Search,
     subject::REPRODUCER,
 };
@@ -255,7 +255,7 @@ impl<'a, S: Subject> Session<'a, S> {
         save(&start, lost)?;
         // The folder could be written a moment ago, and the last save reports if it no longer can.
         let improved = |best: &S::Program, lost: &HashSet<String>| drop(save(best, lost));
-        let guesses = failure.map(|failure| self.subject.guesses(&start, failure)).unwrap_or_default();
+        let guesses = if failure.is_some() { self.subject.guesses(&start) } else { Vec::new() };
         let mut search = Search::new(self.subject, start, test, self.triage.width, lost, &improved);
         let finished = search.guess(guesses).and_then(|()| search.run());
         let best = search.into_best();
@@ -317,10 +317,10 @@ impl<'a, S: Subject> Judge<'a, S> {
     fn test(&self, candidate: S::Program) -> Result<Option<S::Program>, Cancelled> {
         let (subject, failure) = (self.session.subject, &self.evidence.failure);
         if failure.signature.outcome == Outcome::WrongAnswer {
-            let Some(candidate) = subject.vouch(candidate, failure)? else { return Ok(None) };
+            let Some(candidate) = subject.vouch(candidate)? else { return Ok(None) };
             Ok(self.fails(&candidate)?.then_some(candidate))
         } else if self.fails(&candidate)? {
-            subject.vouch(candidate, failure)
+            subject.vouch(candidate)
         } else {
             Ok(None)
         }
@@ -346,7 +346,7 @@ impl<'a, S: Subject> Judge<'a, S> {
             let result = repeats.next()?;
             if specimen.shows(failure, &result) {
                 (hits, misses) = (hits + 1, 0);
-            } else if passes(result.outcome) {
+            } else if result.outcome.passed() {
                 let time = if outcome.is_build_failure() { result.build_time } else { result.run_time };
                 self.slowest.fetch_max(time.as_millis() as u64 + 1, Relaxed);
                 misses += 1;

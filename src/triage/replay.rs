@@ -4,12 +4,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{
-    Sample, Signature, controls, matrix,
-    rig::{Rig, passes, side_by_side},
-};
+use super::{Sample, Signature, controls, matrix, rig::Rig};
 use crate::{
-    process::Cancelled,
+    process::{Cancelled, side_by_side},
     run::{Execution, Runner},
     store::{Cell, Finding, Outcome, Row, Standing, release_order},
     toolchain::{Toolchain, node_name},
@@ -172,7 +169,7 @@ impl Replay {
         // The baseline is the yardstick, so its own failures are on record.
         let is_baseline = baseline == Some(&toolchain.name);
         let record = self.finding.as_ref().and_then(|finding| precedent(finding, toolchain));
-        let base = base.filter(|(base, _)| base.outcome.is_failure() || passes(base.outcome));
+        let base = base.filter(|(base, _)| base.outcome.is_failure() || base.outcome.passed());
         let recorded = record.map(|row| Signature::new(row.outcome, &row.message));
         let before = base.map(|(base, _)| Signature::of_result(base)).or(recorded.clone());
         let now = Signature::of_result(result);
@@ -184,7 +181,7 @@ impl Replay {
         let failed_before = before.as_ref().filter(|before| before.outcome.is_failure());
         let status = match (failed_before, result.outcome) {
             (Some(before), Outcome::Compiled) if !before.outcome.is_build_failure() => Change::NoVerdict,
-            (Some(_), outcome) if passes(outcome) && (was_the_bug || base.is_some()) => Change::Fixed,
+            (Some(_), outcome) if outcome.passed() && (was_the_bug || base.is_some()) => Change::Fixed,
             (_, Outcome::Correct) => Change::Correct,
             (_, outcome) if !outcome.is_failure() => Change::NoVerdict,
             (Some(before), _) if *before == now && was_the_bug => Change::StillFails,

@@ -7,8 +7,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::rig::side_by_side;
-use crate::process::Cancelled;
+use crate::process::{Cancelled, side_by_side};
 
 /// A kind of program that can be made smaller.
 pub trait Shrink: Sync {

@@ -30,7 +30,7 @@ pub trait Subject: Shrink {
     /// The guard that costs compiler runs: `None` if a candidate is not valid, else the candidate
     /// with its expected output brought up to date. For a wrong answer it is asked before the failing
     /// toolchain, and otherwise only about candidates that would be kept. Controls pass it too.
-    fn vouch(&self, program: Self::Program, _: &Failure) -> Result<Option<Self::Program>, Cancelled> {
+    fn vouch(&self, program: Self::Program) -> Result<Option<Self::Program>, Cancelled> {
         Ok(Some(program))
     }
 
@@ -40,7 +40,7 @@ pub trait Subject: Shrink {
     }
 
     /// Far smaller programs that may well keep the failure, boldest first; each costs one test.
-    fn guesses(&self, _: &Self::Program, _: &Failure) -> Vec<Self::Program> {
+    fn guesses(&self, _: &Self::Program) -> Vec<Self::Program> {
         Vec::new()
     }
 
@@ -50,7 +50,7 @@ pub trait Subject: Shrink {
     }
 
     /// Single changes that might cure the failure without hiding it, most telling first.
-    fn controls(&self, program: &Self::Program, failure: &Failure) -> Vec<Variation<Self::Program>>;
+    fn controls(&self, program: &Self::Program) -> Vec<Variation<Self::Program>>;
 
     /// The program without one of the features that its [`Sample::needs`] name.
     fn without(&self, _: &Self::Program, _feature: &str) -> Option<Self::Program> {
@@ -62,13 +62,12 @@ pub trait Subject: Shrink {
         None
     }
 
-    /// What a finding says about its reproducer, which fails on `toolchain` with `outcome` and has
+    /// What a finding says about its reproducer, which fails on `toolchain` and has
     /// controls of the kinds in `cures`.
     fn assess(
         &self,
         program: &Self::Program,
         toolchain: &Toolchain,
-        outcome: Outcome,
         cures: &[&str],
     ) -> Result<Assessment, Cancelled>;
 

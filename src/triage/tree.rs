@@ -11,14 +11,14 @@ use strum::IntoEnumIterator;
 use super::{Assessment, Failure, Reduction, Sample, Sanitised, Shrink, Subject, Variation, topic::topic};
 use crate::{
     edit::{self, Edit, Pass},
-    emit,
+    emit::{self, MARKER},
     grammar::Catalog,
     ir::{NodeId, Program, Trait},
     oracle::{self, Checked},
     process::Cancelled,
     run::Runner,
     store::{Legality, Needs, Outcome, Rule, SetAside},
-    toolchain::{MARKER, Toolchain},
+    toolchain::Toolchain,
 };
 
 /// How many slices are tried before the search proper.
@@ -129,7 +129,7 @@ impl Cases {
             let own = member.checked.observations().iter().map(|node| observation(member.number, *node));
             marker().into_iter().chain(own).chain(marker())
         });
-        marker().into_iter().chain(lines).collect()
+        lines.collect()
     }
 }
 
@@ -258,9 +258,8 @@ fn text_of(cases: &Cases) -> Sample {
     let framed = |(index, checked): (usize, &&Checked)| {
         format!("{MARKER}begin {index}\n{}{MARKER}end {index}\n", checked.expected())
     };
-    let expected =
-        format!("{MARKER}device 1\n{}", programs.iter().enumerate().map(framed).collect::<String>());
-    Sample::new(dialect, emit::batch(&programs).files, Some(expected))
+    let expected = programs.iter().enumerate().map(framed).collect();
+    Sample::new(dialect, emit::quiet_batch(&programs).files, Some(expected))
 }
 
 impl Subject for Trees<'_> {
@@ -276,7 +275,7 @@ impl Subject for Trees<'_> {
         Cases { pinned: failure.observation.clone(), ..cases }
     }
 
-    fn guesses(&self, cases: &Cases, _: &Failure) -> Vec<Cases> {
+    fn guesses(&self, cases: &Cases) -> Vec<Cases> {
         if cases.is_batch {
             return Vec::new();
         }
@@ -292,7 +291,7 @@ impl Subject for Trees<'_> {
         (self.fingerprint(&tidied) != self.fingerprint(cases)).then_some(tidied)
     }
 
-    fn controls(&self, cases: &Cases, _: &Failure) -> Vec<Variation<Cases>> {
+    fn controls(&self, cases: &Cases) -> Vec<Variation<Cases>> {
         let variation = |(number, edit): (usize, Edit)| {
             let program =
                 cases.edited(number, &edit).filter(|edited| edited.uses_device() || !cases.uses_device())?;
@@ -314,13 +313,7 @@ impl Subject for Trees<'_> {
         cases.map(edit::translate)
     }
 
-    fn assess(
-        &self,
-        cases: &Cases,
-        toolchain: &Toolchain,
-        _: Outcome,
-        cures: &[&str],
-    ) -> Result<Assessment, Cancelled> {
+    fn assess(&self, cases: &Cases, toolchain: &Toolchain, cures: &[&str]) -> Result<Assessment, Cancelled> {
         let sample = self.sample(cases);
         let mut names: Vec<_> = cases
             .programs()

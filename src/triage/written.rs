@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::{
-    Assessment, Decision, Failure, Reduction, Sample, Shrink, Stop, Subject, Triage, Variation,
+    Assessment, Decision, Reduction, Sample, Shrink, Stop, Subject, Triage, Variation,
     guard::{Guard, Unfit},
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     ir::SourceFile,
     process::{Cancelled, Finished, Job},
     source::{self, Caution, Edit, Input, Pass, Sources},
-    store::{Legality, Outcome, SetAside},
+    store::{Legality, SetAside},
     toolchain::Toolchain,
 };
 
@@ -177,14 +177,14 @@ impl Subject for Written<'_> {
         }
     }
 
-    fn vouch(&self, draft: Draft, _: &Failure) -> Result<Option<Draft>, Cancelled> {
+    fn vouch(&self, draft: Draft) -> Result<Option<Draft>, Cancelled> {
         let Some(guard) = &self.guard else { return Ok(Some(draft)) };
         Ok(guard
             .vouch(self.sample(&draft), draft.is_control)?
             .map(|valid| Draft { expected: valid.expected, ..draft }))
     }
 
-    fn controls(&self, draft: &Draft, _: &Failure) -> Vec<Variation<Draft>> {
+    fn controls(&self, draft: &Draft) -> Vec<Variation<Draft>> {
         let variation = |changed: source::Changed| Variation {
             description: changed.description,
             kind: changed.kind,
@@ -193,7 +193,7 @@ impl Subject for Written<'_> {
         draft.sources.controls().into_iter().map(variation).collect()
     }
 
-    fn assess(&self, draft: &Draft, _: &Toolchain, _: Outcome, _: &[&str]) -> Result<Assessment, Cancelled> {
+    fn assess(&self, draft: &Draft, _: &Toolchain, _: &[&str]) -> Result<Assessment, Cancelled> {
         let checks = self.guard.as_ref().map(Guard::sentences).unwrap_or_default();
         let legality = Legality { oracle: false, checks, rules: Vec::new() };
         let is_steady = self.guard.as_ref().map_or(Ok(true), |guard| guard.is_steady(&self.sample(draft)))?;

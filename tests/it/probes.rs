@@ -101,7 +101,7 @@ fn a_refusal_teaches_a_missing_feature() {
     let Some(toolchain) = planted(&site, &[Fault { when: &["num_teams"], effect: LACK }]) else { return };
     let (runner, catalog) = (support::runner(), Catalog::builtin());
     let table = Support::new(&runner, &toolchain, &catalog);
-    let refused = case(4, "target teams distribute firstprivate(k) num_teams(2)");
+    let refused = case(4, "target teams distribute thread_limit(8) num_teams(2)");
     assert_eq!(table.lacks(&refused), [""; 0], "a feature is trusted at first");
     let execution = runner.run_case(&toolchain, &catalog, &refused).unwrap();
     let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
@@ -113,16 +113,16 @@ fn a_refusal_teaches_a_missing_feature() {
 #[test]
 fn a_refused_combination_is_learned_and_spares_its_parts() {
     let site = Site::new();
-    let faults = [COUNT_BUILDS, Fault { when: &["num_teams", "firstprivate"], effect: REJECT }];
+    let faults = [COUNT_BUILDS, Fault { when: &["num_teams", "thread_limit"], effect: REJECT }];
     let Some(toolchain) = planted(&site, &faults) else { return };
     let (runner, catalog) = (support::runner(), Catalog::builtin());
     let explain = |size| {
         let table = Support::new(&runner, &toolchain, &catalog);
-        let refused = case(size, "target teams distribute firstprivate(k) num_teams(2)");
+        let refused = case(size, "target teams distribute thread_limit(8) num_teams(2)");
         let execution = runner.run_case(&toolchain, &catalog, &refused).unwrap();
         let before = builds(&site);
         let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
-        assert!(["omp.target-firstprivate", "omp.num_teams"].contains(&cure.as_str()), "{cure}");
+        assert!(["omp.thread_limit", "omp.num_teams"].contains(&cure.as_str()), "{cure}");
         assert_eq!(table.lacks(&refused), [""; 0]);
         assert_eq!((table.table().combinations.len(), table.take_failures().len()), (1, 1));
         builds(&site) - before

@@ -128,11 +128,13 @@ fn a_program_that_is_at_fault_or_does_not_fail_is_refused() {
     );
     site.write("good.c", "int main(void) { return 0; }\n");
     site.write("typo.c", "int main(void) { return missing; }\n");
+    site.write("alone.c", "int elsewhere(void);\nint main(void) { return elsewhere(); }\n");
     site.write("old.f", "      END\n");
     for (file, why) in [
         ("bad.c", "a sanitizer reports"),
         ("good.c", "no failure to reduce"),
         ("typo.c", "no other toolchain accepts it"),
+        ("alone.c", "no other toolchain accepts it"),
         ("old.f", "fixed-form Fortran"),
     ] {
         let (status, said) = reduce(&site, &[file, "-t", "faulty"]);

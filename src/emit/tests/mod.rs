@@ -131,6 +131,8 @@ fn the_probe_waits_for_a_case_that_initialises_the_device() {
         program.body.push(shutdown);
         let expected = format!("@@offsmith begin 0\n{output}@@offsmith end 0\n@@offsmith device 0\n");
         assert_prints(dialect, &batch(&[&checked(&program)]).files, &[], &expected);
+        let quiet = expected.replace("@@offsmith device 0\n", "");
+        assert_prints(dialect, &quiet_batch(&[&checked(&program)]).files, &[], &quiet);
     }
 }
 

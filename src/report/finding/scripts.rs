@@ -6,9 +6,12 @@ use crate::{
 };
 
 /// Seconds after which a script takes a build to be stuck.
-const BUILD_LIMIT: u32 = 120;
-/// The same for a run.
-const RUN_LIMIT: u32 = 20;
+const BUILD_LIMIT: u32 = 180;
+
+/// The same for a run. A GPU's driver may first compile the program.
+fn run_limit(row: &Row) -> u32 {
+    if row.toolchain.target.is_gpu() { 60 } else { 20 }
+}
 
 /// A test in the style of C-Vise: it succeeds while the sources in the current folder keep the bug.
 pub(super) fn interestingness(finding: &Finding) -> Option<String> {
@@ -32,7 +35,7 @@ pub(super) fn interestingness(finding: &Finding) -> Option<String> {
         script += &functions("reference", &row.commands);
         script += &format!("within {BUILD_LIMIT} build_reference >log 2>&1 || exit 1\n");
         if !outcome.is_build_failure() {
-            script += &format!("within {RUN_LIMIT} run_reference >reference.out 2>log || exit 1\n");
+            script += &format!("within {} run_reference >reference.out 2>log || exit 1\n", run_limit(row));
             expected = "reference.out";
         }
     }
@@ -50,7 +53,7 @@ pub(super) fn interestingness(finding: &Finding) -> Option<String> {
         format!("{BUILD_LIMIT} build_affected")
     } else {
         script += &format!("within {BUILD_LIMIT} build_affected >log 2>&1 || exit 1\n");
-        format!("{RUN_LIMIT} run_affected")
+        format!("{} run_affected", run_limit(home))
     };
     let tries = tries(finding);
     Some(format!(
@@ -73,12 +76,12 @@ pub(super) fn run(finding: &Finding, required: &[String]) -> Option<String> {
     script += PREAMBLE;
     script += &fetch(finding, "");
     script += &functions("affected", &home.commands);
-    let tries = tries(finding);
+    let (tries, run_limit) = (tries(finding), run_limit(home));
     script += &format!(
         r#"check() {{
   within {BUILD_LIMIT} build_affected || return 1
   for _ in $(seq {tries}); do
-    within {RUN_LIMIT} run_affected >out || {{ echo "exit status $?"; cat out; return 1; }}
+    within {run_limit} run_affected >out || {{ echo "exit status $?"; cat out; return 1; }}
     [ -z "$1" ] || same out "$here/$1" || {{ echo expected:; cat "$here/$1"; echo observed:; cat out; return 1; }}
   done
 }}
@@ -89,7 +92,9 @@ pub(super) fn run(finding: &Finding, required: &[String]) -> Option<String> {
         for (source, place) in listing.sources.iter().zip(&finding.reproducer.sources) {
             lines += &format!("cp \"$here\"/{} {}\n", shell_quote(&source.name), shell_quote(&place.name));
         }
-        let expected = shell_quote(listing.expected.as_ref().map_or("", |file| &file.name));
+        // A toolchain without its device only builds, and so prints nothing to compare.
+        let expected = listing.expected.as_ref().filter(|_| !home.commands.run.is_empty());
+        let expected = shell_quote(expected.map_or("", |file| &file.name));
         lines
             + &format!(
                 "if check {expected}; then echo '{name}: correct'; else echo '{name}: FAILS'; false; fi\n"
