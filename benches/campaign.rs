@@ -69,14 +69,15 @@ fn main() {
     }
     for toolchain in toolchains {
         // Probing is paid for once, and decides which variants run.
-        Run::new(&toolchain, &seeds, &[]);
+        let first = Run::new(&toolchain, &seeds, &[]);
+        let failed = first.cells.values().filter(|cell| cell.outcome.is_failure()).count();
+        println!("{toolchain}: {} cases, of which {failed} fail", first.cells.len());
         let [batched, alone] =
-            [&[][..], &["--batch", "1"]].map(|further| Run::new(&toolchain, &seeds, further));
-        let failed = alone.cells.values().filter(|cell| cell.outcome.is_failure()).count();
-        println!("{toolchain}: {} cases, of which {failed} fail", alone.cells.len());
-        for (name, run) in [("batched", &batched), ("--batch 1", &alone)] {
-            println!("  {name}: {:.2} cases/s, own CPU time {:.1}%", run.rate(), 100.0 * run.own_share);
-        }
+            [("batched", &[][..]), ("--batch 1", &["--batch", "1"])].map(|(name, further)| {
+                let run = Run::new(&toolchain, &seeds, further);
+                println!("  {name}: {:.2} cases/s, own CPU time {:.1}%", run.rate(), 100.0 * run.own_share);
+                run
+            });
         println!("  gain: {:.2} times", batched.rate() / alone.rate());
         for (case, cell) in &batched.cells {
             let Some(other) = alone.cells.get(case).filter(|other| other.outcome != cell.outcome) else {

@@ -255,7 +255,8 @@ pub enum Trait {
     SeparateMemory,
     /// A variable gets its attribute in a compute region without a clause.
     ImplicitData,
-    /// A reduction or `lastprivate` on a combined construct is all that maps a variable.
+    /// A reduction or `lastprivate` on a combined construct is all that maps a variable; or in OpenACC,
+    /// another data clause takes the place of that copy.
     ImpliedMap,
     /// No clause names an allocatable, pointer or character scalar, so it is copied as an array is.
     ImplicitAggregate,

@@ -85,7 +85,7 @@ impl Machine {
                 Ok(())
             }
             Op::Memory(routine) => self.memory_routine(routine),
-            Op::Hold { condition, items } => self.hold(condition.as_ref(), items),
+            Op::Hold { condition, items } => self.hold_data(condition.as_ref(), items),
             Op::Release => self.release(),
             Op::Enter(items) => self.enter_data(items),
             Op::Exit(items) => self.exit_data(items),

@@ -73,6 +73,17 @@ impl Machine {
         Ok(entries)
     }
 
+    /// The same on entry to a data construct. Only a compute region is sure to map a member's base
+    /// pointer. Where it is left out and a sibling is not, no later region can add it.
+    pub fn expand_without_region(&mut self, items: &[Item]) -> Result<Vec<Entry>, Rule> {
+        let entries = self.expand(items, true)?;
+        let (pointers, others): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|entry| entry.reason == Reason::BasePointer);
+        let has_sibling = |pointer: &&Entry| others.iter().any(|other| other.alloc == pointer.alloc);
+        Rule::Attachment.require(!pointers.iter().any(has_sibling))?;
+        Ok(entries)
+    }
+
     /// The entries that the items and their mappers name, which need not be contiguous.
     pub fn expand_motion(&mut self, item: &Item) -> Result<Vec<Entry>, Rule> {
         let mut entries = Vec::new();

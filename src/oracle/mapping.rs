@@ -67,16 +67,23 @@ enum Lifetime {
 }
 
 impl Machine {
-    pub fn hold(&mut self, condition: Option<&Value>, items: &[Item]) -> Result<(), Rule> {
-        let mut held = Held::default();
-        if condition.map_or(Ok(1), |condition| self.eval(condition))? != 0 {
-            self.use_device()?;
-            held.with_mappers = self.mapper_results(items)?;
-            let entries = self.expand(items, true)?;
-            held.entries = self.map(entries, Lifetime::Structured)?;
-            self.protect(&held.entries, 1);
+    /// Opens a data region.
+    pub fn hold_data(&mut self, condition: Option<&Value>, items: &[Item]) -> Result<(), Rule> {
+        if condition.map_or(Ok(1), |condition| self.eval(condition))? == 0 {
+            self.held.push(Held::default());
+            return Ok(());
         }
-        self.held.push(held);
+        let entries = self.expand_without_region(items)?;
+        self.hold(items, entries)
+    }
+
+    /// Maps `entries`, which are those of `items`, until [`Self::release`].
+    pub fn hold(&mut self, items: &[Item], entries: Vec<Entry>) -> Result<(), Rule> {
+        self.use_device()?;
+        let with_mappers = self.mapper_results(items)?;
+        let entries = self.map(entries, Lifetime::Structured)?;
+        self.protect(&entries, 1);
+        self.held.push(Held { entries, with_mappers });
         Ok(())
     }
 
@@ -89,7 +96,7 @@ impl Machine {
 
     pub fn enter_data(&mut self, items: &[Item]) -> Result<(), Rule> {
         self.use_device()?;
-        let entries = self.expand(items, true)?;
+        let entries = self.expand_without_region(items)?;
         for (record, _) in self.counted_by_reference(&entries) {
             self.mapping(record)?.reference_entries += 1;
         }

@@ -10,9 +10,12 @@ use super::{
     Rule,
     machine::Machine,
     mapping::overlap,
-    memory::{AllocId, Side},
+    memory::{Address, AllocId, Side},
 };
-use crate::resolve::core::{After, Queue, Schedule, Value};
+use crate::{
+    ir::Indirection,
+    resolve::core::{After, Queue, Schedule, Value},
+};
 
 /// Host cells that some work uses.
 #[derive(Clone, Debug)]
@@ -87,6 +90,11 @@ impl Queues {
 impl Machine {
     pub fn begin_task(&mut self, schedule: &Schedule) -> Result<(), Rule> {
         self.use_device()?;
+        for var in &schedule.read_at_once {
+            if let Some(view) = self.binding(*var) {
+                self.touch_whole(view.first.alloc)?;
+            }
+        }
         let mut depends: Vec<Use> = Vec::new();
         for (place, cells, writes) in &schedule.depends {
             let view = self.locate(place)?;
@@ -170,6 +178,18 @@ impl Machine {
             None => task.uses.push(used),
         }
         Ok(())
+    }
+
+    /// Notes a read of an allocation, and of the allocatables in it.
+    fn touch_whole(&mut self, alloc: AllocId) -> Result<(), Rule> {
+        let cells = 0..self.memory[alloc].values.len() as i32;
+        for (offset, kind) in self.memory[alloc].references(cells.clone()) {
+            let target = self.memory.target(Address { alloc, offset });
+            if let Some(target) = target.filter(|_| kind == Indirection::Allocatable) {
+                self.touch_whole(target.first.alloc)?;
+            }
+        }
+        self.touch(alloc, cells, false)
     }
 
     pub fn set_queue(&mut self, queue: Option<&Value>) -> Result<(), Rule> {

@@ -19,7 +19,8 @@ impl Machine {
         let offloaded = region.condition.as_ref().map_or(Ok(1), |condition| self.eval(condition))? != 0;
         let side = if offloaded { Side::Device } else { Side::Host };
         if offloaded {
-            self.hold(None, &region.items)?;
+            let entries = self.expand(&region.items, true)?;
+            self.hold(&region.items, entries)?;
             self.device_regions += 1;
         } else {
             self.check_host_execution(region)?;

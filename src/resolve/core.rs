@@ -450,6 +450,8 @@ pub struct Schedule {
     pub after: After,
     /// Storage, its cells per element, and whether the dependence writes.
     pub depends: Vec<(Place, usize, bool)>,
+    /// Variables that the host reads when it meets the directive, before the work has waited for anything.
+    pub read_at_once: Vec<VarId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

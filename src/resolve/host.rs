@@ -7,7 +7,8 @@ use super::{
     exposed, from_node,
 };
 use crate::ir::{
-    Block, Clause, Directive, Flag, Leaf, ListKind, NodeId, Path, Scalar, Scope, Setting, Stmt, Type,
+    Block, Clause, Directive, Expr, Flag, Leaf, ListKind, NodeId, Part, Path, Scalar, Scope, Setting, Stmt,
+    Type,
 };
 
 impl Resolver<'_> {
@@ -58,7 +59,11 @@ impl Resolver<'_> {
     fn data_construct(&mut self, directive: &Directive, condition: Option<Value>) -> Result<Around, Rule> {
         let schedule = self.schedule(directive)?;
         Rule::ClauseConflict.require(schedule.is_none() || condition.is_none())?;
-        let leaving = schedule.clone().map(|schedule| Schedule { after: After::Nothing, ..schedule });
+        let leaving = schedule.clone().map(|schedule| Schedule {
+            after: After::Nothing,
+            read_at_once: Vec::new(),
+            ..schedule
+        });
         let hold = Op::Hold { condition: condition.clone(), items: self.items(directive)? };
         let (mut before, mut after) =
             (scheduled(schedule, Some(hold)), scheduled(leaving, Some(Op::Release)));
@@ -169,6 +174,13 @@ impl Resolver<'_> {
     pub(super) fn schedule(&mut self, directive: &Directive) -> Result<Option<Schedule>, Rule> {
         let mut schedule = Schedule { deferred: directive.has_flag(Flag::Nowait), ..Schedule::default() };
         for clause in &directive.clauses {
+            for part in clause.parts() {
+                part.walk(&mut |part| {
+                    if let Part::Expr(Expr::Read(path)) = part {
+                        schedule.read_at_once.push(path.var);
+                    }
+                });
+            }
             match clause {
                 Clause::Async(queue) => {
                     schedule.deferred = true;

@@ -102,6 +102,9 @@ impl Resolver<'_> {
             // OpenACC may copy the gaps, and has no strides in C.
             Rule::NotContiguous.require(!strided || (strides && self.is_openmp()))?;
         }
+        // OpenACC's update takes no Fortran member with subscripts if a parent has them too.
+        let selections = path.steps.iter().filter(|step| matches!(step, Step::Select(_))).count();
+        Rule::ClauseItem.require(selections < 2 || !strides || self.is_openmp() || !self.is_fortran())?;
         let bare_c_pointer =
             !self.is_fortran() && path.steps.is_empty() && variable.ty.indirection().is_some();
         Rule::ClauseItem.require(!bare_c_pointer)

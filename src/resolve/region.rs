@@ -57,7 +57,7 @@ impl Resolver<'_> {
                 ops.push(Op::AtLeast(self.typed(size, Scalar::I32)?, 1));
             }
         }
-        let (schedule, condition) = (self.schedule(directive)?, self.condition(directive)?);
+        let (mut schedule, condition) = (self.schedule(directive)?, self.condition(directive)?);
         let deferred = schedule.as_ref().is_some_and(|schedule| schedule.deferred) || self.in_host_task();
         self.check_counters(directive, body, deferred)?;
         self.check_members(directive, body)?;
@@ -76,6 +76,10 @@ impl Resolver<'_> {
         self.complete_environment(directive, body, &inner, &mut environment)?;
 
         let Environment { items, captures, privates, implicit_scalars } = environment;
+        if let Some(schedule) = &mut schedule {
+            let copied_in = privates.iter().filter(|private| private.is_first_only());
+            schedule.read_at_once.extend(copied_in.map(|private| private.place.var));
+        }
         let gangs = directive.setting(Setting::NumGangs).and_then(|gangs| self.constant(gangs));
         let compute = directive.leaves[0];
         let one_gang = compute != Leaf::AccParallel || gangs == Some(1);
@@ -174,6 +178,13 @@ impl Resolver<'_> {
                 environment.items.push(self.item(&path, Action { implicit: false, ..TOFROM }, false)?);
                 environment.captures.push(self.capture(var, Translation::Mapped)?);
                 settled.insert(var);
+            } else if !self.is_openmp() {
+                // The version that made the copy implicit also let another data clause override it.
+                let overrides = |item: &Item| {
+                    let Action { to, from, presence, .. } = item.action;
+                    item.data.var == var && presence == Presence::Create && !(to && from)
+                };
+                self.traits.extend(environment.items.iter().any(overrides).then_some(Trait::ImpliedMap));
             }
         }
         settled.extend(environment.privates.iter().map(|private| private.place.var));

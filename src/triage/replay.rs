@@ -178,10 +178,17 @@ impl Replay {
             Some(_) => bug.is_none() || before == bug,
             None => record.is_some_and(|row| row.standing == Standing::Incorrect),
         };
+        // An older release, or another target of the same one, may never have had the bug.
+        let follows = record.is_some_and(|Row { toolchain: then, .. }| {
+            then.name == toolchain.name
+                || release_order(&then.release) < release_order(&toolchain.record().release)
+        });
         let failed_before = before.as_ref().filter(|before| before.outcome.is_failure());
         let status = match (failed_before, result.outcome) {
             (Some(before), Outcome::Compiled) if !before.outcome.is_build_failure() => Change::NoVerdict,
-            (Some(_), outcome) if outcome.passed() && (was_the_bug || base.is_some()) => Change::Fixed,
+            (Some(_), outcome) if outcome.passed() && (was_the_bug && follows || base.is_some()) => {
+                Change::Fixed
+            }
             (_, Outcome::Correct) => Change::Correct,
             (_, outcome) if !outcome.is_failure() => Change::NoVerdict,
             (Some(before), _) if *before == now && was_the_bug => Change::StillFails,

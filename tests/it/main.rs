@@ -2,7 +2,9 @@
 
 mod batches;
 mod campaign;
+mod corpus;
 mod cpu_device;
+mod docs;
 mod edits;
 mod findings;
 mod generator;

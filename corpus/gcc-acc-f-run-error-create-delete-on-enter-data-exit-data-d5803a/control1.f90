@@ -1,0 +1,10 @@
+program main
+  implicit none
+  type rec
+    integer :: u, v
+  end type
+  type(rec) :: r
+  !$acc enter data create(r%v, r%u)
+  !$acc exit data delete(r%u, r%v)
+  !$acc enter data create(r%v, r%u)
+end program

@@ -1,0 +1,17 @@
+module defs
+  implicit none
+  integer :: s
+  !$acc declare create(s)
+end module
+
+program main
+  use defs
+  implicit none
+  integer :: a(2)
+  s = 1
+  !$acc update device(s)
+  !$acc serial
+  a(1) = 1
+  !$acc end serial
+  print '(a,1x,i0)', 'a', a(1)
+end program

@@ -1,0 +1,8 @@
+struct rec { int u; };
+
+int main(void) {
+  struct rec r;
+  r.u = 1;
+  #pragma omp target parallel
+  {}
+}

@@ -1,0 +1,10 @@
+#include <stdlib.h>
+
+struct rec { int *u; };
+
+int main(void) {
+  struct rec r;
+  r.u = malloc(sizeof(int));
+  #pragma omp target enter data map(to: r)
+  #pragma omp target exit data map(release: r.u[0:1])
+}

@@ -1,0 +1,10 @@
+program main
+  implicit none
+  type rec
+    integer, pointer :: u
+  end type
+  type(rec) :: r
+  allocate(r%u)
+  !$omp target enter data map(to: r)
+  !$omp target exit data map(release: r%u)
+end program

@@ -1,0 +1,8 @@
+#include <stdlib.h>
+
+struct rec { int *u; };
+
+int main(void) {
+  struct rec r;
+  r.u = malloc(sizeof(int));
+}

@@ -1,0 +1,9 @@
+#include <stdio.h>
+
+int main(void) {
+  int a[2];
+  a[1] = 1;
+  #pragma omp target map(tofrom: a[1:1])
+  for (int i = 0; i < 2; i++) a[1] += 1;
+  printf("a %d\n", a[1]);
+}

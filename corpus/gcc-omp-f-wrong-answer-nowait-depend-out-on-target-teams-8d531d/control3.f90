@@ -1,0 +1,11 @@
+program main
+  implicit none
+  integer :: a(2), i
+  !$omp target nowait depend(out: a)
+  do i = 1, 2
+    a(i) = 1
+  end do
+  !$omp end target
+  !$omp taskwait depend(out: a)
+  print '(a,1x,i0)', 'a', a(1)
+end program

@@ -1,0 +1,14 @@
+program main
+  implicit none
+  integer :: s, t, j, i
+  s = 1
+  t = 1
+  !$omp target teams loop reduction(+: t) reduction(+: s) private(i)
+  do j = 1, 2
+    !$omp simd reduction(+: s)
+    do i = 1, 2
+      s = s + 1
+    end do
+  end do
+  print '(a,1x,i0)', 't', t
+end program

@@ -1,0 +1,9 @@
+program main
+  implicit none
+  integer :: a(1), s
+  s = 1
+  !$omp target firstprivate(s)
+  a(1) = s
+  !$omp end target
+  print '(a,1x,i0)', 'a', a(1)
+end program

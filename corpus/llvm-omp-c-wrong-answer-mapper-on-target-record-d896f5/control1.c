@@ -1,0 +1,13 @@
+#include <stdio.h>
+
+struct rec { int u; };
+#pragma omp declare mapper(rec_map: struct rec o) map(tofrom: o)
+
+int main(void) {
+  struct rec r;
+  #pragma omp target
+  {}
+  #pragma omp target
+  r.u = 1;
+  printf("r.u %d\n", r.u);
+}

@@ -1,0 +1,14 @@
+program main
+  implicit none
+  type rec
+    integer :: u
+  end type
+  !$omp declare mapper(rec_map: rec :: o) map(tofrom: o)
+  type(rec) :: r
+  !$omp target map(mapper(rec_map), tofrom: r)
+  !$omp end target
+  !$omp target
+  r%u = 1
+  !$omp end target
+  print '(a,1x,i0)', 'r.u', r%u
+end program

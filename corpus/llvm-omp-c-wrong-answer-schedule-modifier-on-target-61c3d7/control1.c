@@ -1,0 +1,9 @@
+#include <stdio.h>
+
+int main(void) {
+  int a[2];
+  for (int k = 0; k < 2; k++) a[k] = 1;
+  #pragma omp target parallel for
+  for (int i = 0; i < 2; i++) a[i] = a[i] + 1;
+  printf("a %d\n", a[1]);
+}

@@ -1,0 +1,10 @@
+#include <stdio.h>
+
+int main(void) {
+  int a[2];
+  a[1] = 1;
+  #pragma omp target
+  #pragma omp teams distribute parallel for
+  for (int i = 0; i < 2; i++) a[i] = 0;
+  printf("a %d\n", a[1]);
+}

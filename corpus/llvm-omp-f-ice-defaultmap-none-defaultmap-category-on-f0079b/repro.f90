@@ -1,0 +1,10 @@
+program main
+  implicit none
+  type rec
+    integer :: u
+  end type
+  type(rec) :: r
+  !$omp target map(tofrom: r) defaultmap(none: aggregate)
+  r = rec(1)
+  !$omp end target
+end program

@@ -1,0 +1,12 @@
+program main
+  implicit none
+  type rec
+    integer :: u
+  end type
+  type box
+    type(rec) :: u
+  end type
+  type(box) :: r
+  !$omp target map(tofrom: r%u)
+  !$omp end target
+end program
