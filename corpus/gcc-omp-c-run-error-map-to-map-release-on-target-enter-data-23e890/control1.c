@@ -1,9 +1,0 @@
-#include <stdlib.h>
-
-struct rec { int *u; };
-
-int main(void) {
-  struct rec r;
-  r.u = malloc(sizeof(int));
-  #pragma omp target exit data map(release: r.u[0:1])
-}

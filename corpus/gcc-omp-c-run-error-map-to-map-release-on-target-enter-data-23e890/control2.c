@@ -1,9 +1,0 @@
-#include <stdlib.h>
-
-struct rec { int *u; };
-
-int main(void) {
-  struct rec r;
-  r.u = malloc(sizeof(int));
-  #pragma omp target enter data map(to: r)
-}
