@@ -292,6 +292,12 @@ impl Memory {
         (found, largest)
     }
 
+    /// The layout of an allocation's elements. A mapped copy is only cells, so its original has that.
+    pub fn layout(&self, alloc: AllocId) -> &Rc<Layout> {
+        let original = self[alloc].twin.filter(|_| self[alloc].side == Side::Device);
+        &self[original.map_or(alloc, |host| host.alloc)].layout
+    }
+
     /// Sets a cell that is known to exist.
     #[inline]
     pub fn set(&mut self, address: Address, value: i64, state: State) {

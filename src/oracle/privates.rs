@@ -192,7 +192,7 @@ impl Machine {
                 } else if *kind == Indirection::Allocatable && self.load(from)? != NULL {
                     let target = self.follow(from)?;
                     self.check_within(target)?;
-                    let inner = self.memory[target.first.alloc].layout.clone();
+                    let inner = self.memory.layout(target.first.alloc).clone();
                     let (side, level) = (self.memory[to.alloc].side, self.memory[to.alloc].level);
                     let copy = View::compact(
                         self.temporary(&inner, target.count(), side, level)?,
