@@ -5,6 +5,7 @@ use std::{
     collections::{BTreeMap, VecDeque},
 };
 
+use super::masks::FREQUENT;
 use crate::{ir::Dialect, oracle::Checked, store::Cell, triage::Signature};
 
 /// No more failures of one kind are held in memory. The next run finds the others in the folder.
@@ -45,6 +46,13 @@ impl Group {
     fn attention(&self, kind: &Kind) -> usize {
         self.started + if kind.batch_only { BATCH_HANDICAP } else { 0 }
     }
+
+    /// Whether it keeps many cases from running at all, and has not had the turns that lead to a mask.
+    fn is_in_the_way(&self, kind: &Kind) -> bool {
+        kind.signature.outcome.is_build_failure()
+            && self.undecided >= 2 * FREQUENT
+            && self.started < FREQUENT + 1
+    }
 }
 
 /// Failures by kind.
@@ -74,14 +82,15 @@ impl Backlog {
         self.groups.iter().filter(|(kind, group)| group.attention(kind) == 0).count()
     }
 
-    /// A failure of the kind that has had the least attention, and among those the commonest.
+    /// A failure of a kind that is in the way, or else of the commonest among those with the least attention.
     /// The first of a kind goes alone, and more go together as more are finished: most turn out to be
     /// the first one's duplicates, which are cheap only once it is a finding.
     pub fn start(&mut self) -> Option<(Kind, Failure)> {
         let has_room = |group: &Group| group.started - group.finished <= group.finished;
         let open = self.groups.iter_mut().filter(|(_, group)| !group.waiting.is_empty() && has_room(group));
-        let (kind, group) =
-            open.min_by_key(|(kind, group)| (group.attention(kind), Reverse(group.undecided)))?;
+        let (kind, group) = open.min_by_key(|(kind, group)| {
+            (!group.is_in_the_way(kind), group.attention(kind), Reverse(group.undecided))
+        })?;
         group.started += 1;
         Some((kind.clone(), group.waiting.pop_front()?))
     }
@@ -99,5 +108,29 @@ impl Backlog {
         let mut kinds: Vec<_> = self.groups.values().filter_map(first).collect();
         kinds.sort_by_key(|(count, _)| Reverse(*count));
         kinds
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Outcome;
+
+    #[test]
+    fn a_common_build_failure_gets_the_turns_for_a_mask_and_then_gives_way() {
+        let mut backlog = Backlog::default();
+        for (outcome, count) in [(Outcome::Crash, 1), (Outcome::Ice, 20)] {
+            for _ in 0..count {
+                let cell = Cell::new("core:omp-c:1", "gcc", outcome, "");
+                backlog.push(Failure { cell, dialect: Dialect::OmpC, toolchain: 0, probe: None });
+            }
+        }
+        let mut next = || {
+            let (kind, failure) = backlog.start().unwrap();
+            backlog.finish(&kind, true);
+            failure.cell.outcome
+        };
+        assert_eq!((0..=FREQUENT).map(|_| next()).collect::<Vec<_>>(), [Outcome::Ice; FREQUENT + 1]);
+        assert_eq!(next(), Outcome::Crash);
     }
 }

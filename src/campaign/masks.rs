@@ -13,7 +13,7 @@ use crate::{
 /// What the names of the files of masks start with.
 pub(super) const MASKS: &str = "masks";
 /// A finding is worth steering around once it has this many cells on one toolchain.
-const FREQUENT: usize = 8;
+pub(super) const FREQUENT: usize = 3;
 /// How many of a toolchain's latest cells show what a set of features does there.
 const RECENT: usize = 2000;
 
