@@ -66,6 +66,7 @@ impl Machine {
                 *state = State::Current;
             }
         }
+        self.drop_shadows();
         self.atomic_magnitudes.clear();
         self.memory.descriptors.truncate(descriptors);
         self.side = Side::Host;

@@ -41,7 +41,7 @@ pub struct Teams {
     active: Vec<Active>,
     pub now: Time,
     pub in_critical: bool,
-    /// Allocations whose shadows can go when the last team ends.
+    /// Allocations whose shadows can go when the region ends.
     pub shadowed: Vec<AllocId>,
 }
 
@@ -120,10 +120,13 @@ impl Teams {
 impl Machine {
     pub fn pop_team(&mut self) {
         self.teams.active.pop();
-        if !self.teams.any() {
-            for alloc in std::mem::take(&mut self.teams.shadowed) {
-                self.memory[alloc].shadows = Vec::new();
-            }
+    }
+
+    /// Frees the records of accesses, which only a running team needs. That waits for a region's end,
+    /// since a loop may start a team on a large array a million times.
+    pub fn drop_shadows(&mut self) {
+        for alloc in std::mem::take(&mut self.teams.shadowed) {
+            self.memory[alloc].shadows = Vec::new();
         }
     }
 
