@@ -10,6 +10,10 @@ use offsmith::{
     oracle::{self, Checked},
 };
 
+// As in the `offsmith` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn case(catalog: &Catalog, stratum: &str, dialect: Dialect, seed: u64) -> Checked {
     generate(catalog, &CaseId { stratum: stratum.into(), dialect, seed })
         .expect("a built-in stratum has every case")

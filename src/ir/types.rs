@@ -40,16 +40,19 @@ impl Scalar {
     }
 
     /// Whether it is an unsigned integer.
+    #[inline]
     pub fn is_unsigned(self) -> bool {
         matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
     }
 
     /// Whether it is a real type.
+    #[inline]
     pub fn is_real(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
     /// Whether it is a complex type.
+    #[inline]
     pub fn is_complex(self) -> bool {
         matches!(self, Self::C32 | Self::C64)
     }
@@ -95,18 +98,17 @@ impl Scalar {
     }
 
     /// Whether it can hold `value` exactly, as its real part if it is complex.
-    #[inline]
+    #[inline(always)]
     pub fn holds(self, value: i64) -> bool {
         match self {
-            // The oracle asks this of every subscript.
-            Self::I32 => value.unsigned_abs() <= i32::MAX as u64,
             Self::Char => u8::try_from(value).is_ok_and(|code| code.is_ascii_alphanumeric()),
             _ if self.is_unsigned() || self == Self::Logical => (0..=self.limit()).contains(&value),
-            _ => (-self.limit()..=self.limit()).contains(&value),
+            _ => value.unsigned_abs() <= self.limit() as u64,
         }
     }
 
     /// A value in the 64 bits that the oracle stores: a complex number has a part in each half.
+    #[inline]
     pub(crate) fn encode(self, real: i64, imaginary: i64) -> i64 {
         if self.is_complex() { (imaginary << 32) | (real & 0xffff_ffff) } else { real }
     }

@@ -7,8 +7,8 @@
 use super::{
     Rule, arithmetic,
     machine::Machine,
-    memory::{Address, Origin, State},
-    teams::Time,
+    memory::{Address, AllocId, Origin, State},
+    teams::{Teams, Time},
 };
 use crate::{
     ir::{Combiner, Trait},
@@ -36,6 +36,21 @@ pub struct Shadow {
     guard: Guard,
     /// Whether an iteration wrote it, so that only the member who ran that one has the value.
     divergent: bool,
+}
+
+impl Shadow {
+    /// A member's private cell may be read if every member has the same value, or this task wrote it.
+    #[inline(always)]
+    fn check_inherited(&mut self, teams: &Teams, level: usize) -> Result<(), Rule> {
+        let Some(owner) = teams.owner(level).filter(|owner| self.write < owner.task_start) else {
+            return Ok(());
+        };
+        Rule::ScheduleDependent.require(!self.divergent)?;
+        if owner.working && self.inherited < owner.work_start {
+            self.inherited = teams.now;
+        }
+        Ok(())
+    }
 }
 
 impl Machine {
@@ -147,49 +162,43 @@ impl Machine {
             self.atomic_magnitudes.insert(address, arithmetic::any_order(combination, so_far, magnitude)?);
         }
         if self.teams.any() {
-            self.check_inherited(address)?;
+            let (shadow, level, teams) = self.shadow(address);
+            shadow.check_inherited(teams, level)?;
         }
         self.put(address, value.map_or(Ok(old), combine)?, State::Current, guard)
     }
 
-    #[inline]
-    fn shadow(&mut self, address: Address) -> (&mut Shadow, usize) {
+    /// A cell's record of accesses, its allocation's level, and the teams to judge them by.
+    #[inline(always)]
+    fn shadow(&mut self, address: Address) -> (&mut Shadow, usize, &Teams) {
+        if self.memory[address.alloc].shadows.is_empty() {
+            self.add_shadows(address.alloc);
+        }
         let allocation = &mut self.memory[address.alloc];
-        if allocation.shadows.is_empty() {
-            allocation.shadows = vec![Shadow::default(); allocation.values.len()];
-            self.teams.shadowed.push(address.alloc);
-        }
-        (&mut allocation.shadows[address.offset as usize], allocation.level)
+        (&mut allocation.shadows[address.offset as usize], allocation.level, &self.teams)
     }
 
-    #[inline]
+    #[cold]
+    fn add_shadows(&mut self, alloc: AllocId) {
+        let allocation = &mut self.memory[alloc];
+        allocation.shadows = vec![Shadow::default(); allocation.values.len()];
+        self.teams.shadowed.push(alloc);
+    }
+
+    #[inline(always)]
     fn check_read(&mut self, address: Address) -> Result<(), Rule> {
-        let (&mut shadow, level) = self.shadow(address);
-        Rule::Race.require(!self.teams.is_concurrent(shadow.write, level))?;
+        let (shadow, level, teams) = self.shadow(address);
+        Rule::Race.require(!teams.is_concurrent(shadow.write, level))?;
         // An older reader that is still concurrent stays so for at least as long as this one.
-        if !self.teams.is_concurrent(shadow.read, level) {
-            self.shadow(address).0.read = self.teams.now;
+        if !teams.is_concurrent(shadow.read, level) {
+            shadow.read = teams.now;
         }
-        if level > 0 { self.check_inherited(address) } else { Ok(()) }
+        shadow.check_inherited(teams, level)
     }
 
-    /// A member's private cell may be read if every member has the same value, or this task wrote it.
-    fn check_inherited(&mut self, address: Address) -> Result<(), Rule> {
-        let (&mut shadow, level) = self.shadow(address);
-        let Some(&owner) = self.teams.owner(level).filter(|owner| shadow.write < owner.task_start) else {
-            return Ok(());
-        };
-        Rule::ScheduleDependent.require(!shadow.divergent)?;
-        if owner.working && shadow.inherited < owner.work_start {
-            self.shadow(address).0.inherited = self.teams.now;
-        }
-        Ok(())
-    }
-
-    #[inline]
+    #[inline(always)]
     fn check_write(&mut self, address: Address, guard: Guard, same_value: bool) -> Result<(), Rule> {
-        let (&mut mut shadow, level) = self.shadow(address);
-        let teams = &self.teams;
+        let (shadow, level, teams) = self.shadow(address);
         Rule::RedundantWrite.require(teams.act_once(level))?;
         Rule::Race.require(!teams.is_concurrent(shadow.read, level))?;
         if teams.is_concurrent(shadow.write, level) {
@@ -214,7 +223,6 @@ impl Machine {
             )?;
             shadow.divergent = owner.working;
         }
-        *self.shadow(address).0 = shadow;
         Ok(())
     }
 }

@@ -80,6 +80,7 @@ fn complex(op: BinaryOp, ty: Scalar, left: i64, right: i64) -> Result<i64, Rule>
     Ok(ty.encode(fit(ty, Some(real))?, fit(ty, Some(imaginary))?))
 }
 
+#[inline]
 pub fn convert(from: Scalar, to: Scalar, value: i64) -> Result<i64, Rule> {
     let (real, imaginary) = from.decode(value);
     let imaginary = if to.is_complex() { fit(to, Some(imaginary))? } else { 0 };

@@ -14,27 +14,51 @@ use crate::{
 pub type Shape = [i32; MAX_RANK];
 
 impl Machine {
-    #[inline]
+    /// Each common kind of value has a small function of its own, which saves few registers.
+    #[inline(always)]
     pub fn eval(&mut self, value: &Value) -> Result<i64, Rule> {
         match value {
             Value::Constant(constant) => Ok(*constant),
             Value::Register(register) => Ok(self.register(*register)),
-            compound => self.eval_compound(compound),
+            Value::Load(place) => self.eval_load(place),
+            Value::Binary(op, ty, operands) => self.eval_binary(*op, *ty, operands),
+            Value::Shifted(operand, shift) => self.eval_shifted(operand, *shift),
+            Value::Remainder(operand, divisor) => self.eval_remainder(operand, *divisor),
+            Value::Convert { from, to, value } => self.eval_conversion(*from, *to, value),
+            rare => self.eval_rare(rare),
         }
     }
 
-    fn eval_compound(&mut self, value: &Value) -> Result<i64, Rule> {
+    #[inline(never)]
+    fn eval_load(&mut self, place: &Place) -> Result<i64, Rule> {
+        let address = self.address(place)?;
+        self.load(address)
+    }
+
+    #[inline(never)]
+    fn eval_binary(&mut self, op: BinaryOp, ty: Scalar, [left, right]: &[Value; 2]) -> Result<i64, Rule> {
+        arithmetic::binary(op, ty, self.eval(left)?, self.eval(right)?)
+    }
+
+    #[inline(never)]
+    fn eval_shifted(&mut self, operand: &Value, shift: i64) -> Result<i64, Rule> {
+        arithmetic::binary(BinaryOp::Add, Scalar::I32, self.eval(operand)?, shift)
+    }
+
+    #[inline(never)]
+    fn eval_remainder(&mut self, operand: &Value, divisor: i64) -> Result<i64, Rule> {
+        Ok(self.eval(operand)? % divisor)
+    }
+
+    #[inline(never)]
+    fn eval_conversion(&mut self, from: Scalar, to: Scalar, operand: &Value) -> Result<i64, Rule> {
+        arithmetic::convert(from, to, self.eval(operand)?)
+    }
+
+    #[inline(never)]
+    fn eval_rare(&mut self, value: &Value) -> Result<i64, Rule> {
         match value {
-            Value::Constant(_) | Value::Register(_) => self.eval(value),
-            Value::Load(place) => {
-                let address = self.address(place)?;
-                self.load(address)
-            }
             Value::Unary(op, ty, operand) => arithmetic::unary(*op, *ty, self.eval(operand)?),
-            Value::Binary(op, ty, operands) => {
-                arithmetic::binary(*op, *ty, self.eval(&operands[0])?, self.eval(&operands[1])?)
-            }
-            Value::Convert { from, to, value } => arithmetic::convert(*from, *to, self.eval(value)?),
             Value::Choose(parts) => {
                 let (condition, yes, no) =
                     (self.eval(&parts[0])?, self.eval(&parts[1])?, self.eval(&parts[2])?);
@@ -52,6 +76,7 @@ impl Machine {
             Value::Nth(position, values) => {
                 self.eval(values.get(self.register(*position) as usize).ok_or(Rule::Shape)?)
             }
+            _ => self.eval(value),
         }
     }
 
@@ -141,7 +166,7 @@ impl Machine {
     }
 
     /// The first cell at a place.
-    #[inline]
+    #[inline(always)]
     pub fn address(&mut self, place: &Place) -> Result<Address, Rule> {
         let view = self.binding(place.var).ok_or(Rule::Allocation)?;
         // Nearly every access is to a scalar variable or an element of an array or pointer variable.
@@ -197,7 +222,7 @@ impl Machine {
     }
 
     /// The same as a position among the descriptors, which spares a subscript the copy of a view.
-    #[inline]
+    #[inline(always)]
     fn descriptor(&mut self, cell: Address) -> Result<usize, Rule> {
         self.load(cell)?;
         let target = self.memory.descriptor(cell).ok_or(Rule::Allocation)?;
@@ -205,7 +230,7 @@ impl Machine {
         Rule::Allocation.require(is_live).map(|()| target)
     }
 
-    #[inline]
+    #[inline(always)]
     fn index<'c>(
         &mut self,
         mut first: Address,

@@ -150,19 +150,18 @@ impl View {
 
     /// The first cell of each element, in storage order.
     pub fn elements(self) -> impl Iterator<Item = Address> {
-        let span = move |dim| {
-            if dim < self.rank {
-                self.spans[usize::from(dim)]
-            } else {
-                Span { lower: 0, extent: 1, stride: 0 }
+        let (mut next, mut position) = (self.first, [0; MAX_RANK]);
+        (0..self.count()).map(move |_| {
+            let element = next;
+            for (span, at) in self.dims().iter().zip(&mut position) {
+                if *at + 1 < span.extent {
+                    (*at, next) = (*at + 1, next.plus(span.stride));
+                    break;
+                }
+                (*at, next) = (0, next.plus(-*at * span.stride));
             }
-        };
-        let steps = move |dim| {
-            let Span { extent, stride, .. } = span(dim);
-            (0..extent).map(move |position| position * stride)
-        };
-        steps(2)
-            .flat_map(move |k| steps(1).flat_map(move |j| steps(0).map(move |i| self.first.plus(i + j + k))))
+            element
+        })
     }
 
     /// Its cells, if they have no gaps.
@@ -336,12 +335,14 @@ impl Memory {
 impl Index<AllocId> for Memory {
     type Output = Allocation;
 
+    #[inline]
     fn index(&self, alloc: AllocId) -> &Allocation {
         &self.allocations[alloc.0 as usize]
     }
 }
 
 impl IndexMut<AllocId> for Memory {
+    #[inline]
     fn index_mut(&mut self, alloc: AllocId) -> &mut Allocation {
         &mut self.allocations[alloc.0 as usize]
     }

@@ -121,8 +121,9 @@ pub enum Op {
     SetQueue(Option<Value>),
 }
 
-/// A scalar computation.
+/// A scalar computation. The oracle spends most of its time on these, so the tag is a plain byte.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Value {
     Constant(i64),
     Register(Register),
@@ -130,6 +131,10 @@ pub enum Value {
     /// The type is the operand's.
     Unary(UnaryOp, Scalar, Box<Value>),
     Binary(BinaryOp, Scalar, Box<[Value; 2]>),
+    /// An `I32` plus a constant. Subscripts are mostly made of this and the next.
+    Shifted(Box<Value>, i64),
+    /// The remainder after division by a positive constant.
+    Remainder(Box<Value>, i64),
     Convert {
         from: Scalar,
         to: Scalar,
@@ -171,6 +176,7 @@ pub struct Place {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Move {
     /// To a member.
     Offset(i32),
@@ -490,6 +496,26 @@ impl Place {
     pub fn then(mut self, step: Move) -> Self {
         self.moves.push(step);
         self
+    }
+}
+
+impl Value {
+    /// An operation on operands of type `ty`, in the form that is quickest to evaluate.
+    pub fn binary(op: BinaryOp, ty: Scalar, left: Self, right: Self) -> Self {
+        match (op, ty, right) {
+            (BinaryOp::Add, Scalar::I32, Self::Constant(shift)) => Self::Shifted(left.into(), shift),
+            (BinaryOp::Sub, Scalar::I32, Self::Constant(shift)) => Self::Shifted(left.into(), -shift),
+            (BinaryOp::Rem, _, Self::Constant(divisor @ 1..)) => Self::Remainder(left.into(), divisor),
+            (_, _, right) => Self::Binary(op, ty, Box::new([left, right])),
+        }
+    }
+
+    /// A conversion, unless it can neither fail nor change how the value is stored.
+    pub fn convert(self, from: Scalar, to: Scalar) -> Self {
+        match (from, to) {
+            (Scalar::I32, Scalar::I64 | Scalar::F64) => self,
+            _ => Self::Convert { from, to, value: self.into() },
+        }
     }
 }
 

@@ -9,6 +9,8 @@ use crate::ir::NodeId;
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumIter, EnumMessage,
 )]
 #[strum(serialize_all = "kebab-case")]
+// As wide as a value, so that the oracle's `Result<i64, Rule>` is returned in registers.
+#[repr(u64)]
 pub enum Rule {
     /// the tree is ill-typed, or names something that is not in scope
     Malformed,
@@ -101,6 +103,7 @@ impl Rule {
     }
 
     /// Passes if `holds`, and is the broken rule otherwise.
+    #[inline]
     pub(crate) fn require(self, holds: bool) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(self) }
     }

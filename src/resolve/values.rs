@@ -122,14 +122,14 @@ impl<'p> Resolver<'p> {
                 let (left, ty) = self.value(left, arrays)?;
                 self.check_constants(expr, ty)?;
                 let right = self.operand(right, ty, arrays)?;
-                (Value::Binary(*op, ty, Box::new([left, right])), op.result(ty).ok_or(Rule::Malformed)?)
+                (Value::binary(*op, ty, left, right), op.result(ty).ok_or(Rule::Malformed)?)
             }
             Expr::Convert(to, operand) => {
                 let (value, from) = self.value(operand, arrays)?;
                 let coded = matches!((from, *to), (Scalar::Char, Scalar::I32) | (Scalar::I32, Scalar::Char));
                 Rule::Malformed.require(coded || (from.is_numeric() && to.is_numeric()))?;
                 Rule::Dialect.require(!(self.is_fortran() && to.is_c_only()))?;
-                (Value::Convert { from, to: *to, value: Box::new(value) }, *to)
+                (value.convert(from, *to), *to)
             }
             Expr::Choose(parts) => {
                 let condition = self.operand(&parts[0], Scalar::Logical, arrays)?;
