@@ -1,6 +1,6 @@
 //! Takes one feature out of a case and keeps as much of the rest as it can.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, mem::Discriminant};
 
 use super::change::Change;
 use super::query::{self, Holder};
@@ -15,19 +15,25 @@ const MAX_CASUALTIES: usize = 8;
 const NEW_FEATURE: usize = 8;
 /// What an edit costs that is not of the kind which the grammar names as the fallback.
 const OTHER_FALLBACK: usize = 15;
+/// The largest size in a miniature.
+const MINIATURE_SIZE: i64 = 5;
+/// A program whose regions are no longer than this is as quick to check as its miniature.
+const FEW_ITERATIONS: u64 = 100;
 
 /// `checked` without `feature`, or `None` if no directive would be left. The same arguments
 /// always give the same program.
 pub fn without(checked: &Checked, catalog: &Catalog, feature: &str) -> Option<Checked> {
     let removal = Removal { catalog, feature: catalog.feature(feature)? };
-    let mut best = checked.clone();
-    while let Some(better) = removal.remove_one_use(&best) {
-        best = better;
-    }
-    if removal.is_in(&best) {
-        best = removal.remove_blindly(&best)?;
-    }
-    best.program().statements().iter().any(|stmt| stmt.directive().is_some()).then_some(best)
+    let result = removal.by_miniature(checked).or_else(|| removal.everywhere(checked))?;
+    result.program().statements().iter().any(|stmt| stmt.directive().is_some()).then_some(result)
+}
+
+/// A legal edit that removes some uses.
+struct Step {
+    result: Checked,
+    kind: Discriminant<Change>,
+    /// What removing every use would cost at this rate.
+    cost: usize,
 }
 
 struct Removal<'c> {
@@ -47,44 +53,94 @@ impl Removal<'_> {
         self.catalog.features(checked.program(), checked.traits()).contains(&self.feature.name)
     }
 
-    /// Applies the cheapest legal edit that leaves fewer uses in the tree.
-    fn remove_one_use(&self, checked: &Checked) -> Option<Checked> {
+    /// Chooses the edits on a copy with small sizes, since the oracle checks many that are not chosen.
+    fn by_miniature(&self, checked: &Checked) -> Option<Checked> {
+        let original = (checked.longest_region() > FEW_ITERATIONS).then(|| checked.program())?;
+        let miniature = oracle::check(Edit(Change::Cap(None, MINIATURE_SIZE)).apply(original)?).ok();
+        let mut result = self.everywhere(&miniature.filter(|small| self.is_in(small))?)?.into_program();
+        for (id, size) in &mut result.sizes {
+            *size = original.sizes.get(id).copied().unwrap_or(*size);
+        }
+        oracle::check(result).ok().filter(|result| !self.is_in(result))
+    }
+
+    fn everywhere(&self, checked: &Checked) -> Option<Checked> {
+        let (mut best, mut precedent) = (checked.clone(), None);
+        while let Some((step, cost_per_use)) = self.remove_one_use(&best, precedent) {
+            (best, precedent) = (step.result, Some((step.kind, cost_per_use)));
+        }
+        if self.is_in(&best) { self.remove_blindly(&best) } else { Some(best) }
+    }
+
+    /// A cheap edit that leaves fewer uses in the tree, and its cost for each.
+    ///
+    /// Few edits are the grammar's fallback or of the kind that served for the last use, and one of
+    /// them is nearly always the best. Most are changes of expressions, which rarely help.
+    fn remove_one_use(
+        &self,
+        checked: &Checked,
+        precedent: Option<(Discriminant<Change>, usize)>,
+    ) -> Option<(Step, usize)> {
+        let uses = self.uses(checked.program());
+        let is_likely = |change: &Change| {
+            precedent
+                .map_or_else(|| self.is_fallback(change), |(kind, _)| kind == std::mem::discriminant(change))
+        };
+        let (likely, others): (Vec<_>, Vec<_>) =
+            self.near(checked.program(), uses.first()?).into_iter().partition(is_likely);
+        let (unlikely, others): (Vec<_>, Vec<_>) = others
+            .into_iter()
+            .partition(|change| matches!(change, Change::ReplaceExpr { .. }) && !self.is_fallback(change));
+        let fair = (OTHER_FALLBACK + precedent.map_or(0, |(_, cost)| cost)) * uses.len();
+        let mut best = self.cheapest(checked, uses.len(), likely, None);
+        if best.as_ref().is_none_or(|step| step.cost > fair) {
+            best = self.cheapest(checked, uses.len(), others, best);
+        }
+        let step = best.or_else(|| self.cheapest(checked, uses.len(), unlikely, None))?;
+        let cost_per_use = step.cost / uses.len();
+        Some((step, cost_per_use))
+    }
+
+    /// The cheapest of `best` and the legal ones among `changes` that leave fewer than `uses`.
+    fn cheapest(
+        &self,
+        checked: &Checked,
+        uses: usize,
+        changes: Vec<Change>,
+        mut best: Option<Step>,
+    ) -> Option<Step> {
         let program = checked.program();
-        let uses = self.uses(program);
-        let first = uses.first()?;
         let (start, known) = (size(program).structure, meanings(program));
-        let mut options: Vec<(usize, Program)> = Vec::new();
-        for change in self.near(program, first) {
+        let mut options = Vec::new();
+        for change in changes {
             let surcharge = if self.is_fallback(&change) { 0 } else { OTHER_FALLBACK };
+            let kind = std::mem::discriminant(&change);
             let Some(result) = Edit(change).apply(program) else { continue };
             let left = self.uses(&result).len();
-            if left < uses.len() {
+            if left < uses {
                 let added = meanings(&result).difference(&known).count();
                 let cost = start.saturating_sub(size(&result).structure) + surcharge + NEW_FEATURE * added;
-                options.push((cost * uses.len() / (uses.len() - left), result));
+                options.push((cost * uses / (uses - left), kind, result));
             }
         }
-        options.sort_by_key(|(cost, _)| *cost);
+        options.sort_by_key(|(cost, ..)| *cost);
 
         // A dearer edit that is legal as it stands may beat a cheaper one that takes statements along.
-        let mut best: Option<(usize, Checked)> = None;
-        for (cost, result) in options {
-            if best.as_ref().is_some_and(|(lowest, _)| *lowest <= cost) {
+        for (cost, kind, result) in options {
+            if best.as_ref().is_some_and(|best| best.cost <= cost) {
                 break;
             }
             let edited = size(&result).structure;
-            let Some(mended) = mend(result) else { continue };
-            let idle = checked.device_regions() > 0 && mended.device_regions() == 0;
+            let Some(result) = mend(result) else { continue };
+            let idle = checked.device_regions() > 0 && result.device_regions() == 0;
             let cost = cost
-                + edited.saturating_sub(size(mended.program()).structure)
-                + usize::from(idle) * start * uses.len();
-            if best.as_ref().is_none_or(|(lowest, _)| cost < *lowest)
-                && self.uses(mended.program()).len() < uses.len()
-            {
-                best = Some((cost, mended));
+                + edited.saturating_sub(size(result.program()).structure)
+                + usize::from(idle) * start * uses;
+            if best.as_ref().is_none_or(|best| cost < best.cost) && self.uses(result.program()).len() < uses {
+                best = Some(Step { result, kind, cost });
             }
         }
-        best.map(|(_, checked)| checked)
+        best
     }
 
     /// The edits that could remove one use.
