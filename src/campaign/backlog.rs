@@ -5,7 +5,6 @@ use std::{
     collections::{BTreeMap, VecDeque},
 };
 
-use super::masks::FREQUENT;
 use crate::{ir::Dialect, oracle::Checked, store::Cell, triage::Signature};
 
 /// No more failures of one kind are held in memory. The next run finds the others in the folder.
@@ -40,6 +39,8 @@ struct Group {
     undecided: usize,
     started: usize,
     finished: usize,
+    /// How many have come since its last turn.
+    recent: usize,
 }
 
 impl Group {
@@ -47,11 +48,10 @@ impl Group {
         self.started + if kind.batch_only { BATCH_HANDICAP } else { 0 }
     }
 
-    /// Whether it keeps many cases from running at all, and has not had the turns that lead to a mask.
+    /// Whether it keeps cases from running at all, in spite of the masks that its turns have led to.
+    /// Each turn raises the bar, since some bugs cannot be avoided.
     fn is_in_the_way(&self, kind: &Kind) -> bool {
-        kind.signature.outcome.is_build_failure()
-            && self.undecided >= 2 * FREQUENT
-            && self.started < FREQUENT + 1
+        kind.signature.outcome.is_build_failure() && !kind.batch_only && self.recent >= 2 * (self.started + 1)
     }
 }
 
@@ -68,6 +68,7 @@ impl Backlog {
         let kind = Kind { signature, dialect: *dialect, batch_only: cell.batch_only() };
         let group = self.groups.entry(kind).or_default();
         group.undecided += 1;
+        group.recent += 1;
         if group.waiting.len() < MOST_WAITING {
             group.waiting.push_back(failure);
         }
@@ -89,15 +90,19 @@ impl Backlog {
         let has_room = |group: &Group| group.started - group.finished <= group.finished;
         let open = self.groups.iter_mut().filter(|(_, group)| !group.waiting.is_empty() && has_room(group));
         let (kind, group) = open.min_by_key(|(kind, group)| {
-            (!group.is_in_the_way(kind), group.attention(kind), Reverse(group.undecided))
+            let obstruction = group.is_in_the_way(kind).then_some(group.recent);
+            (Reverse(obstruction), group.attention(kind), Reverse(group.undecided))
         })?;
-        group.started += 1;
-        Some((kind.clone(), group.waiting.pop_front()?))
+        // The newest is one that the masks so far did not help.
+        let needs_newest = group.started > 0 && group.is_in_the_way(kind);
+        let failure = if needs_newest { group.waiting.pop_back() } else { group.waiting.pop_front() };
+        (group.started, group.recent) = (group.started + 1, 0);
+        Some((kind.clone(), failure?))
     }
 
     pub fn finish(&mut self, kind: &Kind, is_decided: bool) {
         if let Some(group) = self.groups.get_mut(kind) {
-            group.finished += 1;
+            (group.finished, group.recent) = (group.finished + 1, 0);
             group.undecided -= usize::from(is_decided);
         }
     }
@@ -117,20 +122,23 @@ mod tests {
     use crate::store::Outcome;
 
     #[test]
-    fn a_common_build_failure_gets_the_turns_for_a_mask_and_then_gives_way() {
-        let mut backlog = Backlog::default();
-        for (outcome, count) in [(Outcome::Crash, 1), (Outcome::Ice, 20)] {
-            for _ in 0..count {
-                let cell = Cell::new("core:omp-c:1", "gcc", outcome, "");
+    fn a_build_failure_goes_first_for_as_long_as_it_keeps_coming() {
+        fn add(backlog: &mut Backlog, outcome: Outcome, seeds: std::ops::Range<u32>) {
+            for seed in seeds {
+                let cell = Cell::new(seed.to_string(), "gcc", outcome, "");
                 backlog.push(Failure { cell, dialect: Dialect::OmpC, toolchain: 0, probe: None });
             }
         }
-        let mut next = || {
+        fn next(backlog: &mut Backlog) -> String {
             let (kind, failure) = backlog.start().unwrap();
             backlog.finish(&kind, true);
-            failure.cell.outcome
-        };
-        assert_eq!((0..=FREQUENT).map(|_| next()).collect::<Vec<_>>(), [Outcome::Ice; FREQUENT + 1]);
-        assert_eq!(next(), Outcome::Crash);
+            failure.cell.case
+        }
+        let backlog = &mut Backlog::default();
+        add(backlog, Outcome::Crash, 100..130);
+        add(backlog, Outcome::Ice, 0..20);
+        assert_eq!(next(backlog), "0");
+        add(backlog, Outcome::Ice, 20..24);
+        assert_eq!([next(backlog), next(backlog)], ["23", "100"]);
     }
 }

@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ir::Dialect,
-    store::{Cell, Manifest},
-    triage::Decision,
+    store::{Cell, Manifest, Outcome},
+    triage::{Decision, Signature},
 };
 
 /// What the names of the files of masks start with.
 pub(super) const MASKS: &str = "masks";
-/// A finding is worth steering around once it has this many cells on one toolchain.
-pub(super) const FREQUENT: usize = 3;
+/// A run-time bug is worth steering around once it has this many cells on one toolchain.
+const FREQUENT: usize = 3;
 /// How many of a toolchain's latest cells show what a set of features does there.
 const RECENT: usize = 2000;
 
@@ -28,6 +28,24 @@ pub(super) struct Mask {
     pub when: Vec<String>,
     /// Features that the bug needs, from the one whose removal loses least.
     pub remove: Vec<String>,
+    /// For a bug that stops the build: it applies only to a case that has just failed like this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<Signature>,
+}
+
+impl Mask {
+    /// Whether it applies to a case with `features`, before it is built or after a `failure`.
+    pub fn fits(&self, features: &[String], failure: Option<&Signature>) -> bool {
+        let is_due = match (&self.after, failure) {
+            (None, None) => true,
+            // An excused refusal has the excuse before the compiler's message.
+            (Some(known), Some(failure)) if failure.outcome == Outcome::Unsupported => {
+                known.outcome.is_refusal() && failure.text.ends_with(&known.text)
+            }
+            (known, failure) => known.as_ref() == failure,
+        };
+        is_due && self.when.iter().all(|feature| features.contains(feature))
+    }
 }
 
 /// The masks of a campaign, and the evidence for new ones.
@@ -36,8 +54,8 @@ pub(super) struct Masks {
     known: Vec<Mask>,
     /// The cells of each finding, toolchain and dialect.
     counts: HashMap<(String, String, Dialect), usize>,
-    /// The packed features of the latest cells of a toolchain and dialect, and whether they failed.
-    recent: HashMap<(usize, Dialect), VecDeque<(String, bool)>>,
+    /// The packed features of the latest programs that a toolchain ran in a dialect, and their outcomes.
+    recent: HashMap<(usize, Dialect), VecDeque<(String, Outcome)>>,
 }
 
 impl Masks {
@@ -54,30 +72,43 @@ impl Masks {
     }
 
     pub fn observe(&mut self, toolchain: usize, dialect: Dialect, cell: &Cell) {
-        if cell.removed.is_empty() && (cell.outcome.executed() || cell.outcome.is_failure()) {
+        if cell.outcome.executed() {
             let recent = self.recent.entry((toolchain, dialect)).or_default();
             if recent.len() == RECENT {
                 recent.pop_front();
             }
-            recent.push_back((cell.features.clone(), cell.outcome.is_failure()));
+            let features = if cell.removed.is_empty() { &cell.features } else { &cell.variant_features };
+            recent.push_back((features.clone(), cell.outcome));
         }
     }
 
-    /// Counts a decision. Returns its finding if that has now become frequent and has no mask.
-    pub fn count(&mut self, decision: &Decision, toolchain: &str, dialect: Dialect) -> Option<String> {
+    /// Counts a decision, and returns its finding if it has one.
+    pub fn count<'d>(
+        &mut self,
+        decision: &'d Decision,
+        toolchain: &str,
+        dialect: Dialect,
+    ) -> Option<&'d str> {
         let (Decision::New(id) | Decision::Duplicate(id) | Decision::Unsupported(id)) = decision else {
             return None;
         };
-        let count = self.counts.entry((id.clone(), toolchain.to_owned(), dialect)).or_default();
-        *count += 1;
-        let is_due = count.is_multiple_of(FREQUENT);
-        (is_due && self.of(toolchain, dialect).iter().all(|mask| mask.finding != *id)).then(|| id.clone())
+        *self.counts.entry((id.clone(), toolchain.to_owned(), dialect)).or_default() += 1;
+        Some(id)
     }
 
-    /// Whether at least a third of the recent cases with all of `features` failed. Avoiding a rarer
-    /// failure would cost more coverage than it wins.
-    pub fn often_fail(
+    /// Whether it is time to work out a mask for the finding that `cell` belongs to. One for a build
+    /// failure takes nothing from the cases that build, so it need not wait until the bug is frequent.
+    pub fn is_due(&self, finding: &str, cell: &Cell, dialect: Dialect) -> bool {
+        let count = self.counts.get(&(finding.to_owned(), cell.toolchain.clone(), dialect));
+        (cell.outcome.is_build_failure() || count.is_some_and(|count| count.is_multiple_of(FREQUENT)))
+            && self.of(&cell.toolchain, dialect).iter().all(|mask| mask.finding != finding)
+    }
+
+    /// Whether at least a third of the recent programs with all of `features` ended in `outcome`.
+    /// Avoiding a rarer failure would cost more coverage than it wins.
+    pub fn often_end_in(
         &self,
+        outcome: Outcome,
         toolchain: usize,
         dialect: Dialect,
         features: &[String],
@@ -89,7 +120,7 @@ impl Masks {
         };
         let recent = self.recent.get(&(toolchain, dialect)).into_iter().flatten();
         let failed: Vec<bool> =
-            recent.filter(|(packed, _)| has_all(packed)).map(|(_, failed)| *failed).collect();
+            recent.filter(|(packed, _)| has_all(packed)).map(|(_, ending)| *ending == outcome).collect();
         !failed.is_empty() && 3 * failed.iter().filter(|failed| **failed).count() >= failed.len()
     }
 }

@@ -28,7 +28,7 @@ use crate::{
     report,
     run::Runner,
     store::{Attachment, Cell, Entry, FINDINGS, Manifest, Outcome, Ruling, write_file},
-    triage::{Decision, Triage},
+    triage::{Decision, Signature, Triage},
 };
 
 /// How often progress is shown and idle workers look for cancellation.
@@ -246,25 +246,34 @@ impl<'a> Crew<'a> {
             state.progress.say(&format!("{decision} from {} on {}", cell.case, cell.toolchain));
             state.new.push(id.clone());
         }
-        let frequent = state.masks.count(&decision, &cell.toolchain, failure.dialect);
+        let finding = state.masks.count(&decision, &cell.toolchain, failure.dialect);
+        let unmasked = finding.filter(|finding| state.masks.is_due(finding, cell, failure.dialect));
         drop(state);
-        if let Some(finding) = frequent {
-            self.mask(finding, &decision, failure);
+        if let Some(finding) = unmasked {
+            self.mask(finding.to_owned(), &decision, failure);
         }
         true
     }
 
-    /// Works out how later cases can avoid a frequent finding.
+    /// Works out how later cases can avoid a finding.
     fn mask(&self, finding: String, decision: &Decision, failure: &Failure) -> Option<()> {
-        let (toolchain, dialect) = (failure.toolchain, failure.dialect);
-        let tree = Entry::read(&decision.folder(&self.campaign.options.out)?).ok()?.finding.program?;
-        let reproducer = oracle::check(serde_json::from_value(tree).ok()?).ok()?;
+        let (toolchain, dialect, outcome) = (failure.toolchain, failure.dialect, failure.cell.outcome);
+        let known = Entry::read(&decision.folder(&self.campaign.options.out)?).ok()?.finding;
+        let signature = Signature::of(&known);
+        let reproducer = oracle::check(serde_json::from_value(known.program?).ok()?).ok()?;
         let cures = self.trial(toolchain, dialect).cures(&reproducer).ok()?;
         let all = self.campaign.catalog.features(reproducer.program(), reproducer.traits());
 
         let state = &mut *self.state();
-        let mut triggers = [cures.clone(), all].into_iter();
-        let when = triggers.find(|when| state.masks.often_fail(toolchain, dialect, when, &self.manifest));
+        let after = signature.outcome.is_build_failure().then_some(signature);
+        let when = match &after {
+            // A message that names the cause is evidence enough.
+            Some(signature) if signature.is_specific() => Some(Vec::new()),
+            Some(_) => Some(cures.clone()),
+            None => [cures.clone(), all]
+                .into_iter()
+                .find(|when| state.masks.often_end_in(outcome, toolchain, dialect, when, &self.manifest)),
+        };
         let remove = if when.is_some() { cures } else { Vec::new() };
         let (toolchain, when) = (failure.cell.toolchain.clone(), when.unwrap_or_default());
         if let Some(feature) = remove.first() {
@@ -272,7 +281,7 @@ impl<'a> Crew<'a> {
                 .progress
                 .say(&format!("{toolchain} now runs {dialect} cases like {finding} without {feature}"));
         }
-        let mask = Mask { version: Cell::VERSION, finding, toolchain, dialect, when, remove };
+        let mask = Mask { version: Cell::VERSION, finding, toolchain, dialect, when, remove, after };
         self.write(state, |folder| folder.masks.append(&[&mask]));
         state.masks.add(mask);
         Some(())
