@@ -1,10 +1,10 @@
 //! Many cases in one executable. Whatever goes wrong there is tried again alone, so that no case
 //! is blamed for another's failure.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem};
 
 use super::{
-    Build, Execution, Launch, Request, Runner, build::RawRun, not_applicable, run_limits, sizes::Fate, trace,
+    Build, Execution, Launch, Request, Runner, build::RawRun, not_applicable, run_limits, sizes::Bill, trace,
     transcript::Transcript,
 };
 use crate::{
@@ -56,7 +56,8 @@ impl Runner {
         cases: &[&Checked],
         size: Option<usize>,
     ) -> Result<Vec<CaseResult>, Cancelled> {
-        let mut work = Work { runner: self, toolchain, catalog, cases, results: BTreeMap::new() };
+        let mut work =
+            Work { runner: self, toolchain, catalog, cases, results: BTreeMap::new(), bill: Bill::default() };
         let mut sociable: BTreeMap<Dialect, Vec<usize>> = BTreeMap::new();
         for (at, case) in cases.iter().enumerate() {
             if let Some(execution) = not_applicable(toolchain, catalog, case) {
@@ -73,8 +74,8 @@ impl Runner {
                 let most = size.unwrap_or_else(|| self.batch_size_for(toolchain, dialect)).max(1);
                 let batch;
                 (batch, rest) = rest.split_at(rest.len().div_ceil(rest.len().div_ceil(most)));
-                let fate = work.settle(batch)?;
-                self.shared.sizes.learn(toolchain, dialect, batch.len(), fate);
+                work.settle(batch)?;
+                self.shared.sizes.learn(toolchain, dialect, batch.len(), mem::take(&mut work.bill));
             }
         }
         Ok(work.results.into_values().collect())
@@ -106,7 +107,7 @@ impl Runner {
 /// Runs every case of a built batch, starting again after each that ends the process.
 fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Result<Attempt, Cancelled> {
     let limits = run_limits(toolchain, cases);
-    let launch = Launch { limit: Some(limits.case), ..Launch::default() };
+    let launch = Launch { limit: Some(limits.in_batch), ..Launch::default() };
     let mut results: Vec<Execution> = Vec::new();
     while results.len() < cases.len() {
         let first = results.len();
@@ -120,7 +121,8 @@ fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Re
             results.resize(cases.len(), Execution::new(Outcome::HostFallback, "a region ran on the host"));
             break;
         }
-        let run_time = finished.elapsed / (transcript.ended.len() as u32 + 1);
+        let run_time = finished.elapsed
+            / (transcript.ended.len() as u32 + u32::from(transcript.unfinished.is_some())).max(1);
         let judge = |ending, stdout, stderr, expected| Execution {
             run_time,
             gpu: gpu.clone(),
@@ -161,24 +163,32 @@ struct Work<'a> {
     catalog: &'a Catalog,
     cases: &'a [&'a Checked],
     results: BTreeMap<usize, CaseResult>,
+    bill: Bill,
 }
 
 impl Work<'_> {
     /// Gives every member a result.
-    fn settle(&mut self, batch: &[usize]) -> Result<Fate, Cancelled> {
+    fn settle(&mut self, batch: &[usize]) -> Result<(), Cancelled> {
         let cases: Vec<&Checked> = batch.iter().map(|&at| self.cases[at]).collect();
         match self.runner.attempt(self.toolchain, &cases)? {
             Attempt::Ran(executions) => {
-                let fate = Fate::Whole(executions[0].build_time);
-                self.confirm(batch, executions)?;
-                Ok(fate)
+                self.bill.add(executions[0].build_time, executions.iter().map(|case| case.run_time).sum());
+                self.confirm(batch, executions)
             }
-            Attempt::Failed { execution, suspects } => self.take_apart(batch, *execution, &suspects),
+            Attempt::Failed { execution, suspects } => {
+                if batch.len() > 1 {
+                    self.bill.wasted += execution.build_time;
+                }
+                self.take_apart(batch, *execution, &suspects)
+            }
         }
     }
 
     fn run_alone(&mut self, at: usize) -> Result<(), Cancelled> {
         let execution = self.runner.run_case(self.toolchain, self.catalog, self.cases[at])?;
+        if execution.outcome.executed() {
+            self.bill.add(execution.build_time, execution.run_time);
+        }
         self.results.insert(at, execution.into());
         Ok(())
     }
@@ -211,7 +221,7 @@ impl Work<'_> {
         batch: &[usize],
         failure: Execution,
         suspects: &[usize],
-    ) -> Result<Fate, Cancelled> {
+    ) -> Result<(), Cancelled> {
         let suspects: Vec<usize> =
             if batch.len() == 1 { batch.to_vec() } else { suspects.iter().map(|&k| batch[k]).collect() };
         for &at in &suspects {
@@ -235,6 +245,6 @@ impl Work<'_> {
         if !is_explained && failure.outcome.is_failure() && self.went_well(at) {
             self.results.insert(at, CaseResult { execution: failure, batch: batch.to_vec() });
         }
-        Ok(if is_traced && !rest.is_empty() { Fate::Traced } else { Fate::Halved })
+        Ok(())
     }
 }

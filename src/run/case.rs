@@ -62,7 +62,7 @@ impl Runner {
             toolchain,
             &Request::for_case(case),
             &Launch {
-                limit: Some(run_limits(toolchain, &[case]).case),
+                limit: Some(run_limits(toolchain, &[case]).alone),
                 ..Launch::expecting(case.expected())
             },
         )?;
@@ -77,19 +77,21 @@ pub(crate) fn run_limits(toolchain: &Toolchain, cases: &[&Checked]) -> RunLimits
     let whole = toolchain.limits().run;
     let part = |divisor| (whole / divisor).max(Duration::from_secs(3)).min(whole);
     if cases.iter().any(|case| case.traits().contains(&Trait::Large)) {
-        RunLimits { start: whole, case: whole }
+        RunLimits { start: whole, in_batch: whole, alone: whole }
     } else if !toolchain.target.is_gpu() {
-        RunLimits { start: part(6), case: part(6) }
+        RunLimits { start: part(6), in_batch: part(20), alone: part(6) }
     } else if let [_] = cases {
         // The driver compiles the program as it loads, which a lone case may put off until it runs.
-        RunLimits { start: part(4), case: part(4) }
+        RunLimits { start: part(4), in_batch: part(4), alone: part(4) }
     } else {
-        RunLimits { start: whole, case: part(12) }
+        RunLimits { start: whole, in_batch: part(12), alone: part(4) }
     }
 }
 
 /// See [`run_limits`].
 pub(crate) struct RunLimits {
     pub(crate) start: Duration,
-    pub(crate) case: Duration,
+    /// For each case between markers. It is short, since a case that passes it runs again alone.
+    pub(super) in_batch: Duration,
+    alone: Duration,
 }

@@ -1,4 +1,8 @@
 //! Adapts the size of batches to each toolchain and dialect.
+//!
+//! A batch of `n` cases shares the fixed cost of one executable. But it is `n` times as likely to fail
+//! to build, and such a build is `n` times as long, so it wastes `w * n * n` on average. The cost per
+//! case, `fixed / n + w * n`, is least where `n` is the square root of `fixed / w`.
 
 use std::{
     collections::HashMap,
@@ -8,63 +12,115 @@ use std::{
 
 use crate::{ir::Dialect, toolchain::Toolchain};
 
-const FIRST: usize = 16;
+const FIRST: usize = 8;
 const LARGEST: usize = 32;
-/// Below this, a campaign could not see that batches have become safe again.
-const SMALLEST: usize = 2;
 /// A longer build holds up the end of a campaign and gains little.
 const LONGEST_BUILD: Duration = Duration::from_secs(30);
+/// What is left of a batch's weight after the next one. Failures get rarer as a campaign learns.
+const MEMORY: f64 = 0.95;
 
-/// How the first attempt at a batch went.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Fate {
-    /// One build, which took this long, was enough.
-    Whole(Duration),
-    /// It failed, and the messages showed where.
-    Traced,
-    /// It failed, and had to be halved.
-    Halved,
+/// What it took to give each case of one batch its result.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Bill {
+    /// The builds of several cases that failed.
+    pub(super) wasted: Duration,
+    longest_build: Duration,
+    /// The least that any executable took to build and run.
+    cheapest: Option<Duration>,
+}
+
+impl Bill {
+    /// Takes note of an executable that was built.
+    pub(super) fn add(&mut self, build: Duration, run: Duration) {
+        self.longest_build = self.longest_build.max(build);
+        self.cheapest = Some(self.cheapest.unwrap_or(Duration::MAX).min(build + run));
+    }
+}
+
+/// The batches so far of one toolchain and dialect.
+#[derive(Debug)]
+struct History {
+    size: usize,
+    /// The cheapest executable, which stands for the cost that no case causes.
+    fixed: Duration,
+    wasted_seconds: f64,
+    squared_sizes: f64,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { size: FIRST, fixed: Duration::MAX, wasted_seconds: 0.0, squared_sizes: 0.0 }
+    }
+}
+
+impl History {
+    fn learn(&mut self, count: usize, bill: Bill) {
+        self.fixed = self.fixed.min(bill.cheapest.unwrap_or(Duration::MAX));
+        self.wasted_seconds = MEMORY * self.wasted_seconds + bill.wasted.as_secs_f64();
+        self.squared_sizes = MEMORY * self.squared_sizes + (count * count) as f64;
+        let best = if self.wasted_seconds == 0.0 {
+            LARGEST
+        } else if self.fixed == Duration::MAX {
+            count / 2
+        } else {
+            (self.fixed.as_secs_f64() * self.squared_sizes / self.wasted_seconds).sqrt() as usize
+        };
+        let most = if bill.longest_build > LONGEST_BUILD { count * 3 / 4 } else { self.size.max(2 * count) };
+        self.size = best.min(most).clamp(1, LARGEST);
+    }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Sizes(Mutex<HashMap<(String, Dialect), usize>>);
+pub(super) struct Sizes(Mutex<HashMap<(String, Dialect), History>>);
 
 impl Sizes {
     pub(super) fn get(&self, toolchain: &Toolchain, dialect: Dialect) -> usize {
-        let sizes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        sizes.get(&(toolchain.name.clone(), dialect)).copied().unwrap_or(FIRST)
+        let histories = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        histories.get(&(toolchain.name.clone(), dialect)).map_or(FIRST, |history| history.size)
     }
 
-    pub(super) fn learn(&self, toolchain: &Toolchain, dialect: Dialect, count: usize, fate: Fate) {
-        let mut sizes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let size = sizes.entry((toolchain.name.clone(), dialect)).or_insert(FIRST);
-        *size = next(*size, count, fate);
+    pub(super) fn learn(&self, toolchain: &Toolchain, dialect: Dialect, count: usize, bill: Bill) {
+        let mut histories = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        histories.entry((toolchain.name.clone(), dialect)).or_default().learn(count, bill);
     }
-}
-
-/// The size after a batch of `count` cases. It settles where about a third of batches need halving.
-fn next(size: usize, count: usize, fate: Fate) -> usize {
-    let size = match fate {
-        Fate::Whole(time) if time > LONGEST_BUILD => size.min(count * 3 / 4),
-        Fate::Whole(_) if 2 * count >= size => size + 1 + size / 4,
-        Fate::Whole(_) => size,
-        // Tracing costs one short build whatever the size, so it says little against a large one.
-        Fate::Traced => size - size / 8,
-        Fate::Halved => size / 2,
-    };
-    size.clamp(SMALLEST, LARGEST)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// The size after many batches, on a compiler with these costs in seconds.
+    fn settle(history: &mut History, fixed: f64, waste: f64) -> usize {
+        for _ in 0..300 {
+            let count = history.size;
+            let wasted =
+                Duration::from_secs_f64(if count > 1 { waste * (count * count) as f64 } else { 0.0 });
+            let mut bill = Bill { wasted, ..Bill::default() };
+            bill.add(Duration::from_secs_f64(fixed), Duration::ZERO);
+            history.learn(count, bill);
+        }
+        history.size
+    }
+
     #[test]
-    fn sizes_fall_with_failures_and_slow_builds_and_recover() {
-        let settle = |from, fate| (0..20).fold(from, |size, _| next(size, size, fate));
-        assert_eq!(settle(FIRST, Fate::Halved), SMALLEST);
-        assert_eq!(settle(SMALLEST, Fate::Whole(Duration::ZERO)), LARGEST);
-        assert_eq!(next(16, 16, Fate::Whole(2 * LONGEST_BUILD)), 12);
-        assert_eq!(next(16, 3, Fate::Whole(Duration::ZERO)), 16);
+    fn the_size_weighs_the_fixed_cost_against_failed_builds_and_recovers() {
+        assert_eq!(settle(&mut History::default(), 5.0, 0.03), 12);
+        let history = &mut History::default();
+        assert_eq!(settle(history, 0.1, 0.01), 3);
+        assert_eq!(settle(history, 0.1, 1.0), 1);
+        assert_eq!(settle(history, 0.1, 0.0), LARGEST);
+    }
+
+    #[test]
+    fn a_slow_build_shrinks_batches_and_a_small_batch_says_nothing_of_larger_ones() {
+        let after = |count, build| {
+            let (mut history, mut bill) = (History::default(), Bill::default());
+            bill.add(build, Duration::ZERO);
+            history.learn(count, bill);
+            history.size
+        };
+        assert_eq!(after(FIRST, 2 * LONGEST_BUILD), 6);
+        assert_eq!(after(FIRST, Duration::from_secs(1)), 2 * FIRST);
+        assert_eq!(after(3, Duration::from_secs(1)), FIRST);
     }
 }
