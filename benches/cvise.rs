@@ -36,11 +36,11 @@ struct Reduced {
     is_finished: bool,
 }
 
-/// Crashes of the compiler with different messages, as many of C as of Fortran. C-Vise needs no
-/// reference for those, and can judge a candidate most quickly.
+/// Crashes of the compiler with different messages: up to half of C, which has fewer, and the rest of
+/// Fortran. C-Vise needs no reference for those, and can judge a candidate most quickly.
 fn failures(runner: &Runner, toolchain: &Toolchain, count: usize) -> Vec<(Cell, Checked)> {
     let (mut seen, mut found) = (BTreeSet::new(), Vec::new());
-    for language in [Language::C, Language::Fortran] {
+    for (language, total) in [(Language::C, count / 2), (Language::Fortran, count)] {
         let dialects = Dialect::ALL.into_iter().filter(|dialect| dialect.language() == language);
         let populations =
             dialects.flat_map(|dialect| ["all", "derived", "alloc"].map(|name| (name, dialect)));
@@ -55,7 +55,8 @@ fn failures(runner: &Runner, toolchain: &Toolchain, count: usize) -> Vec<(Cell, 
                 && seen.insert((checked.program().dialect, Signature::of_result(&result)));
             is_new.then(|| (Cell::new(name, &toolchain.name, result.outcome, result.message), checked))
         };
-        found.extend(in_turn.take(2000).filter_map(crash).take(count / 2));
+        let wanted = total - found.len();
+        found.extend(in_turn.take(2000).filter_map(crash).take(wanted));
     }
     found
 }
