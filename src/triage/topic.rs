@@ -38,10 +38,7 @@ pub(super) fn topic(cases: &Cases, catalog: &Catalog, cures: &[&str]) -> String 
         }
         all_constructs.extend(constructs.into_values());
     }
-    let is_cured = |(name, _): &(String, _)| {
-        let keyword = name.split('-').next();
-        cures.iter().any(|cure| cure.split([' ', '(']).any(|word| Some(word) == keyword))
-    };
+    let is_cured = |(name, _): &(String, _)| cures.iter().any(|cure| names(cure, name));
     if clauses.iter().any(is_cured) {
         clauses.retain(is_cured);
     }
@@ -60,8 +57,26 @@ pub(super) fn topic(cases: &Cases, catalog: &Catalog, cures: &[&str]) -> String 
     if cases.is_batch() { format!("a batch with {topic}") } else { topic }
 }
 
+/// Whether a kind of control is about the feature. It calls `declare mapper` by the second word.
+fn names(cure: &str, feature: &str) -> bool {
+    let keywords = [feature.split('-').next(), feature.strip_prefix("declare-")];
+    cure.split([' ', '(']).any(|word| keywords.contains(&Some(word)))
+}
+
 /// The first few different items, in their order.
 fn list(items: Vec<String>) -> String {
     let firsts = items.iter().enumerate().filter(|(index, item)| !items[..*index].contains(item));
     firsts.map(|(_, item)| item.as_str()).take(MOST).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names;
+
+    #[test]
+    fn a_control_names_a_feature_by_its_keyword() {
+        assert!(names("remove reduction", "reduction-add"));
+        assert!(names("remove mapper", "declare-mapper"));
+        assert!(!names("add map(to)", "reduction-add"));
+    }
 }
