@@ -109,6 +109,10 @@ impl Generator<'_> {
                 clauses.push(Clause::list(kind.unwrap_or(ListKind::MapTofrom), [item]));
             }
         }
+        let is_pointee = |item: &Path| item.steps.len() > 1;
+        if clauses.iter().flat_map(Clause::items).all(is_pointee) {
+            clauses.insert(0, Clause::list(ListKind::MapTofrom, [var.into()]));
+        }
         let named = self.choices.wants(Modifier::Mapper, 25);
         if let Some(record) = self.state.program.records.get_mut(&id) {
             record.mapper = Some(Mapper { named, var, clauses });

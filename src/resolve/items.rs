@@ -220,7 +220,10 @@ impl Resolver<'_> {
         let items: Vec<&Path> = mapper.clauses.iter().flat_map(Clause::items).collect();
         Rule::ClauseConflict
             .require((0..items.len()).all(|position| !items[..position].contains(&items[position])))?;
-        self.mapper_parts(id, Action::default()).map(drop)
+        let parts = self.mapper_parts(id, Action::default())?;
+        // It must map the variable or an element of it, which a C member's pointee may not count as.
+        let in_variable = |part: &Item| !part.data.moves.iter().any(|step| matches!(step, Move::Follow));
+        Rule::ClauseItem.require(self.is_fortran() || parts.iter().any(in_variable))
     }
 
     pub(super) fn has_mapper(&self, ty: &Type) -> bool {
