@@ -49,6 +49,9 @@ fn the_gravest_class_in_a_build_log_decides() {
         ("llvm", "error: loc(\"a.f90\":3:1): not yet implemented: x\nLLVM ERROR: aborting", Unsupported),
         ("llvm", "error: loc(\"a.f90\":3:1): 'omp.map.info' op operand is wrong", Ice),
         ("llvm", "clang: error: unable to execute command: Killed\nPLEASE submit a bug report", Environment),
+        ("llvm", "a.f90:(.text+0x4c): undefined reference to `omp_target_is_present'", Unsupported),
+        ("llvm", "ld.lld: error: undefined symbol: omp_get_mapped_ptr", Unsupported),
+        ("llvm", "a.c:(.text+0x4c): undefined reference to `omp_get_num_teams'", LinkError),
         ("afar", "ld.lld: error: undefined symbol: f", LinkError),
         (
             "nvhpc",
