@@ -1,6 +1,9 @@
 //! What a report says about one toolchain.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use serde::Serialize;
 
@@ -109,7 +112,8 @@ impl Column {
         self.applicable += 1;
         self.executed += u64::from(cell.outcome.executed());
         self.unmodified += u64::from(cell.outcome.executed() && cell.removed.is_empty());
-        for feature in &cell.removed {
+        // Removing one feature can bring back another, which is then removed again.
+        for feature in BTreeSet::from_iter(&cell.removed) {
             *self.removed.entry(feature.clone()).or_default() += 1;
         }
         let share = self.strata.entry(stratum.to_owned()).or_default();

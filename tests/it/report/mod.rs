@@ -35,7 +35,7 @@ fn refusal(site: &Site, arguments: &[&str]) -> String {
 fn cells_are_counted_by_toolchain_and_feature() {
     let site = Site::new();
     let variant = Cell {
-        removed: vec!["teams".into()],
+        removed: vec!["teams".into(), "teams".into()],
         variant_features: features("map"),
         ..cell(2, "gcc-a", Outcome::Correct)
     };
