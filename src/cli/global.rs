@@ -104,6 +104,22 @@ impl Global {
         Ok(toolchains)
     }
 
+    /// [`Global::toolchains`] and, unless `--toolchain` chooses, those of `recorded` that run here.
+    /// A campaign may have used a variant such as `-O0`, which only its name selects.
+    pub(super) fn toolchains_with(&self, runner: &Runner, recorded: &[&str]) -> Result<Vec<Toolchain>> {
+        let mut toolchains = self.toolchains(runner)?;
+        if self.toolchains.is_empty() {
+            let registry = self.registry(runner)?;
+            let others: Vec<_> = recorded
+                .iter()
+                .filter(|name| toolchains.iter().all(|known| known.name != **name))
+                .filter_map(|name| registry.find(name).ok())
+                .collect();
+            toolchains.extend(runnable(runner, others.iter())?);
+        }
+        Ok(toolchains)
+    }
+
     /// [`Global::toolchains`], then every other that runs here: the columns of a matrix.
     pub fn all_toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
         self.with_others(runner, self.toolchains(runner)?)

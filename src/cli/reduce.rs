@@ -65,11 +65,13 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
     let checked = generate::generate(&catalog, &case)?;
     let (name, runner) = (case.to_string(), global.runner()?);
-    let chosen = global.toolchains(&runner)?;
-    let toolchains = global.all_toolchains(&runner)?;
+    let recorded = args.from.as_deref().map(|campaign| recorded_cells(campaign, &name)).transpose()?;
+    let ran_on: Vec<_> = recorded.iter().flatten().map(|cell| cell.toolchain.as_str()).collect();
+    let chosen = global.toolchains_with(&runner, &ran_on)?;
+    let toolchains = global.with_others(&runner, chosen.clone())?;
     let triage = Triage::new(&runner, &toolchains, &catalog, out, report::pages);
-    let cells = match &args.from {
-        Some(campaign) => recorded_cells(campaign, &name, &chosen)?,
+    let cells = match recorded {
+        Some(cells) => cells_on(&chosen, cells, &name)?,
         None => triage.try_case(&name, &checked, &chosen)?,
     };
     let (failing, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(|cell| cell.outcome.is_failure());
@@ -120,17 +122,24 @@ pub(super) fn conclude(subject: &str, decision: &Decision, out: &Path) -> Result
     Ok(entry)
 }
 
-/// A case's cells in a campaign, on the toolchains that are in use.
-fn recorded_cells(campaign: &Path, case: &str, toolchains: &[Toolchain]) -> Result<Vec<Cell>> {
+/// A case's cells in a campaign. Never empty.
+fn recorded_cells(campaign: &Path, case: &str) -> Result<Vec<Cell>> {
     let mut cells = Vec::new();
     store::read_cells(campaign, |cell| cells.extend((cell.case == case).then_some(cell)))?;
-    let ran_on: Vec<_> = cells.iter().map(|cell| cell.toolchain.clone()).collect();
-    cells.retain(|cell| toolchains.iter().any(|toolchain| toolchain.name == cell.toolchain));
-    match (cells.is_empty(), ran_on.is_empty()) {
-        (true, true) => Err(Error::new(format!("{} has no cell of {case}", campaign.display()))),
-        (true, false) => {
-            Err(Error::new(format!("{case} ran on {}; choose one with --toolchain", ran_on.join(", "))))
-        }
-        (false, _) => Ok(cells),
+    if cells.is_empty() {
+        return Err(Error::new(format!("{} has no cell of {case}", campaign.display())));
     }
+    Ok(cells)
+}
+
+/// Those of a case's cells that ran on the toolchains in use. Never empty.
+fn cells_on(toolchains: &[Toolchain], cells: Vec<Cell>, case: &str) -> Result<Vec<Cell>> {
+    let (usable, others): (Vec<_>, Vec<_>) = cells
+        .into_iter()
+        .partition(|cell| toolchains.iter().any(|toolchain| toolchain.name == cell.toolchain));
+    if usable.is_empty() {
+        let ran_on: Vec<_> = others.iter().map(|cell| cell.toolchain.as_str()).collect();
+        return Err(Error::new(format!("{case} ran on {}; choose one with --toolchain", ran_on.join(", "))));
+    }
+    Ok(usable)
 }

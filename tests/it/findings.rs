@@ -39,6 +39,23 @@ fn reduced() -> Option<(Site, Entry)> {
 }
 
 #[test]
+fn reducing_from_a_campaign_uses_the_toolchain_variant_that_it_ran_on() {
+    let Some(base) = support::toolchain("gcc-12-cpu") else { return };
+    let site = Site::new();
+    site.plant("faulty", &base, &[WRONG]);
+    let (case, _) = cases_with("core", Dialect::AccC, WRONG.when).next().unwrap();
+    let seed = case.rsplit(':').next().unwrap();
+    let fuzz = format!("fuzz core --dialect acc-c --seeds {seed}..{seed} -t faulty-O0 --no-reduce --out out");
+    let (status, said) = offsmith(&site, &fuzz.split(' ').collect::<Vec<_>>());
+    assert_eq!(status, 0, "{said}");
+
+    let (status, said) = offsmith(&site, &["reduce", &case, "--from", "out", "-t", "gcc-12-cpu"]);
+    assert!(status == 2 && said.contains("ran on faulty-O0"), "{said}");
+    let (status, said) = offsmith(&site, &["reduce", &case, "--from", "out", "-j", "1"]);
+    assert!(status == 0 && said.contains("on faulty-O0: new finding"), "{said}");
+}
+
+#[test]
 fn a_finding_reproduces_without_offsmith() {
     let Some((site, Entry { folder, finding })) = reduced() else { return };
     let readme = fs::read_to_string(folder.join("README.md")).unwrap();
