@@ -88,12 +88,22 @@ pub(super) fn make_serial(directive: &mut Directive) {
 fn mend_clauses(program: &mut Program) {
     let counters: Vec<_> =
         program.vars.iter().filter(|(_, v)| v.scope == Scope::Counter).map(|(id, _)| *id).collect();
+    // A clause may name the counter of a loop inside its construct, or of one around it.
+    let mut enclosed = BTreeSet::new();
+    for stmt in program.statements() {
+        if let StmtKind::Loop(outer) = &stmt.kind {
+            enclosed.extend(query::nested(&outer.body).iter().map(|inner| (outer.counter, inner.id)));
+        }
+    }
     walk::each_stmt(program, |stmt| {
+        let id = stmt.id;
         let StmtKind::Construct { directive, body } = &mut stmt.kind else { return };
         if directive.clauses.iter().flat_map(Clause::items).any(|item| counters.contains(&item.var)) {
             let inside = query::counters(body);
             walk::retain_items(&mut directive.clauses, |item| {
-                !counters.contains(&item.var) || inside.contains(&item.var)
+                !counters.contains(&item.var)
+                    || inside.contains(&item.var)
+                    || enclosed.contains(&(item.var, id))
             });
         }
     });

@@ -231,6 +231,20 @@ fn controls_change_clauses_directives_and_declarations() {
 }
 
 #[test]
+fn a_clause_on_an_enclosing_counter_outlives_other_edits() {
+    let case = checked(
+        Dialect::OmpC,
+        "let a i32[2, 2]; let spare i32; spare = 1; print spare
+         do j = 0, 1 { !target parallel for default_none shared(a) firstprivate(j) do i = 0, 1 { a[i, j] = j } }
+         print a",
+    );
+    let reduced = text(&reduce(case, |candidate| {
+        text(candidate).contains("default(none)") && text(candidate).contains("firstprivate(j)")
+    }));
+    assert!(reduced.lines().count() <= 6 && reduced.contains("firstprivate(i)"), "{reduced}");
+}
+
+#[test]
 fn an_unused_member_outlives_other_edits() {
     let case = checked(
         Dialect::AccF,
