@@ -12,6 +12,16 @@ use crate::ir::{
     StmtKind, Trait, Type, VarId,
 };
 
+/// Whether `block` has a `simd` loop with no `parallel` of its own. OpenMP 5.2 makes its Fortran
+/// counter private in the enclosing construct, but compilers that follow older texts share it there.
+fn has_exposed_simd(block: &Block) -> bool {
+    block.iter().any(|stmt| match stmt.directive() {
+        Some(directive) if directive.has(Leaf::Parallel) => false,
+        Some(directive) if directive.has(Leaf::Simd) => true,
+        _ => stmt.blocks().any(has_exposed_simd),
+    })
+}
+
 /// The variables that a directive gives private copies.
 pub(super) fn privatised(directive: &Directive) -> impl Iterator<Item = VarId> {
     let privatises = |clause: &&Clause| match clause {
@@ -105,6 +115,7 @@ impl Resolver<'_> {
         if self.is_openmp() && directive.has_flag(Flag::DefaultNone) {
             let mut outside = exposed(self.program, directive, body).into_iter();
             Rule::UnlistedVariable.require(outside.all(|var| named.contains(&var)))?;
+            Rule::SharedCounter.require(!(self.is_fortran() && has_exposed_simd(body)))?;
         }
         Ok(privates)
     }
