@@ -110,12 +110,8 @@ impl Global {
         let mut toolchains = self.toolchains(runner)?;
         if self.toolchains.is_empty() {
             let registry = self.registry(runner)?;
-            let others: Vec<_> = recorded
-                .iter()
-                .filter(|name| toolchains.iter().all(|known| known.name != **name))
-                .filter_map(|name| registry.find(name).ok())
-                .collect();
-            toolchains.extend(runnable(runner, others.iter())?);
+            let found: Vec<_> = recorded.iter().filter_map(|name| registry.find(name).ok()).collect();
+            add_runnable(runner, &mut toolchains, &found)?;
         }
         Ok(toolchains)
     }
@@ -133,16 +129,21 @@ impl Global {
     ) -> Result<Vec<Toolchain>> {
         let registry = self.registry(runner)?;
         if !self.toolchains.is_empty() || registry.default_choice().is_some() {
-            let is_new =
-                |definition: &&Definition| toolchains.iter().all(|known| known.name != definition.name());
-            let others = runnable(runner, registry.definitions().iter().filter(is_new))?;
-            toolchains.extend(others);
+            add_runnable(runner, &mut toolchains, registry.definitions())?;
         }
         Ok(toolchains)
     }
 }
 
 const SEE_DOCTOR: &str = "`offsmith doctor` lists the toolchains and says how to add more.";
+
+/// Adds those of `definitions` that are [`runnable`] and not among `toolchains` yet.
+fn add_runnable(runner: &Runner, toolchains: &mut Vec<Toolchain>, definitions: &[Definition]) -> Result<()> {
+    let is_new = |definition: &&Definition| toolchains.iter().all(|known| known.name != definition.name());
+    let others = runnable(runner, definitions.iter().filter(is_new))?;
+    toolchains.extend(others);
+    Ok(())
+}
 
 /// Those that run, and configured ones that only build. Discovered ones with no GPU are not even tried.
 fn runnable<'a>(

@@ -3,7 +3,7 @@
 //! Only what the change itself left unused is swept. Something unused from the start may be what
 //! triggers a bug (a member that is privatised and never touched), so it goes by an edit of its own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{query, walk};
 use crate::ir::{
@@ -89,21 +89,21 @@ fn mend_clauses(program: &mut Program) {
     let counters: Vec<_> =
         program.vars.iter().filter(|(_, v)| v.scope == Scope::Counter).map(|(id, _)| *id).collect();
     // A clause may name the counter of a loop inside its construct, or of one around it.
-    let mut enclosed = BTreeSet::new();
+    let mut nameable = BTreeMap::new();
     for stmt in program.statements() {
-        if let StmtKind::Loop(outer) = &stmt.kind {
-            enclosed.extend(query::nested(&outer.body).iter().map(|inner| (outer.counter, inner.id)));
+        if let StmtKind::Construct { directive, body } = &stmt.kind
+            && directive.clauses.iter().flat_map(Clause::items).any(|item| counters.contains(&item.var))
+        {
+            let around = query::surroundings(program, stmt.id).into_iter().flat_map(|(_, around)| around);
+            let mut own = query::counters(body);
+            own.extend(around.filter_map(query::counter_of));
+            nameable.insert(stmt.id, own);
         }
     }
     walk::each_stmt(program, |stmt| {
-        let id = stmt.id;
-        let StmtKind::Construct { directive, body } = &mut stmt.kind else { return };
-        if directive.clauses.iter().flat_map(Clause::items).any(|item| counters.contains(&item.var)) {
-            let inside = query::counters(body);
+        if let (Some(own), StmtKind::Construct { directive, .. }) = (nameable.get(&stmt.id), &mut stmt.kind) {
             walk::retain_items(&mut directive.clauses, |item| {
-                !counters.contains(&item.var)
-                    || inside.contains(&item.var)
-                    || enclosed.contains(&(item.var, id))
+                !counters.contains(&item.var) || own.contains(&item.var)
             });
         }
     });
