@@ -13,7 +13,7 @@ use crate::ir::{
 };
 
 /// Whether `block` has a `simd` loop with no `parallel` of its own. OpenMP 5.2 makes its Fortran
-/// counter private in the enclosing construct, but compilers that follow older texts share it there.
+/// counter private in the enclosing construct, but older versions may leave it shared there.
 fn has_exposed_simd(block: &Block) -> bool {
     block.iter().any(|stmt| match stmt.directive() {
         Some(directive) if directive.has(Leaf::Parallel) => false,
