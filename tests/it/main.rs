@@ -10,6 +10,7 @@ mod findings;
 mod generator;
 mod grammar;
 mod hand_built;
+mod layout;
 mod oracle_rules;
 mod probes;
 mod report;
