@@ -11,7 +11,7 @@ use super::restate::{self, Form};
 use super::storage::{self, Attribute};
 use super::{Pass, alias, erase, repair, retype, slice, structure, tidy, values, walk};
 use crate::ir::{
-    Clause, Entry, Expr, Indirection, Leaf, Level, ListKind, NodeId, Path, Placement, ProcId, Program,
+    Clause, EntryPoint, Expr, Indirection, Leaf, Level, ListKind, NodeId, Path, Placement, ProcId, Program,
     RecordId, Scalar, SizeId, VarId, Version,
 };
 
@@ -51,7 +51,7 @@ pub(super) enum Change {
     },
     Merge(NodeId),
     Split(NodeId, Leaf),
-    Entry(Entry),
+    Entry(EntryPoint),
 
     DropHints(Option<NodeId>),
     /// Removes a clause, or the clauses of its kind everywhere.

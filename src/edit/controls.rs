@@ -9,7 +9,7 @@ use super::restate::Form;
 use super::{Edit, describe, distinct, reductions, repair, values};
 use crate::grammar::Catalog;
 use crate::ir::{
-    Clause, Directive, Entry, Expr, Flag, Hint, Implicit, Indirection, Leaf, Level, ListKind, Modifier,
+    Clause, Directive, EntryPoint, Expr, Flag, Hint, Implicit, Indirection, Leaf, Level, ListKind, Modifier,
     NodeId, Path, Program, Scalar, Scope, Setting, Step, Stmt, StmtKind, Type, VarId,
 };
 use crate::oracle::Checked;
@@ -32,7 +32,7 @@ pub(crate) fn controls_of_kinds(checked: &Checked, catalog: &Catalog, kinds: &[&
 fn changes(program: &Program, catalog: &Catalog) -> Vec<Change> {
     let hints = hint_forms(program, catalog);
     let mut changes = reductions::program_wide(program);
-    changes.push(Change::Entry(Entry::Procedure));
+    changes.push(Change::Entry(EntryPoint::Procedure));
     changes.extend(naming_the_device(program));
     for stmt in program.statements() {
         changes.extend(reductions::of_statement(program, stmt));

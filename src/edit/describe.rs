@@ -100,7 +100,9 @@ impl Words<'_> {
                 let inner = emit::constructs(self.program, &Directive::new([*leaf], []));
                 (format!("`{}` split before `{inner}`", self.noun(*node)?), format!("split before {inner}"))
             }
-            Change::Entry(crate::ir::Entry::Main) => return same("the code moved into the main program"),
+            Change::Entry(crate::ir::EntryPoint::Main) => {
+                return same("the code moved into the main program");
+            }
             Change::Entry(_) => return same("the code moved from the main program into a procedure"),
             ReplaceExpr { node, from, to, .. } => {
                 let text = |expr| emit::expression(self.program, expr);

@@ -1,4 +1,4 @@
-//! Rewrites of a program: reductions, controls, parity fallbacks and ports to the other language.
+//! Rewrites of a program: reductions, controls, removal of features and ports to the other language.
 //!
 //! An edit changes one thing and repairs the program around it. It may be optimistic, because its
 //! result still has to pass `oracle::check`, which costs far less than a compiler run.
@@ -10,7 +10,7 @@ mod clauses;
 mod controls;
 mod describe;
 mod erase;
-mod parity;
+mod feature_removal;
 mod query;
 mod reductions;
 mod repair;
@@ -33,14 +33,13 @@ pub(crate) use alternatives::alternatives;
 use change::Change;
 pub use controls::controls;
 pub(crate) use controls::controls_of_kinds;
-pub use parity::without;
-pub use reductions::reductions;
-pub(crate) use reductions::{reductions_in, untried_reductions};
+pub use feature_removal::without;
+pub use reductions::{reductions_in, untried_reductions};
 pub use size::{Size, size};
 pub use tidy::tidy;
 pub use translate::{translate, without_directives};
 
-use crate::ir::{NodeId, Program, VarId};
+use crate::ir::{Program, VarId};
 
 /// One change to a program. It names its place by ids and values, never by position, so it still
 /// applies after other edits unless they changed that very place.
@@ -101,11 +100,6 @@ pub enum Pass {
     Expressions,
     /// Shrink sizes.
     Sizes,
-}
-
-/// The edit that keeps only what the statement `observation` depends on.
-pub fn slice(observation: NodeId) -> Edit {
-    Edit(Change::Slice { observation, inputs: true })
 }
 
 /// The edits among `changes` whose results differ from each other and are `wanted`.

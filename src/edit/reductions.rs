@@ -11,8 +11,8 @@ use super::restate::Form;
 use super::storage::Attribute;
 use super::{Edit, Pass, alias, distinct, erase, retype, size, values, walk};
 use crate::ir::{
-    Clause, Directive, Entry, Expr, Indirection, Level, ListKind, NodeId, Part, Path, Placement, Program,
-    Scalar, Scope, Stmt, StmtKind, Subscript, VarId,
+    Clause, Directive, EntryPoint, Expr, Indirection, Level, ListKind, NodeId, Part, Path, Placement,
+    Program, Scalar, Scope, Stmt, StmtKind, Subscript, VarId,
 };
 use crate::oracle::Checked;
 
@@ -22,38 +22,25 @@ const FEW_VARIABLES: usize = 8;
 /// it free of races, and a reader would take it for a racy program.
 pub(super) const FEWEST: i64 = 2;
 
-/// The edits that make `checked` smaller, coarsest first, each with a different result. The oracle
-/// has yet to see them.
-pub fn reductions(checked: &Checked) -> Vec<Edit> {
-    shrinking(checked.program(), changes(checked.program()))
-}
-
-/// The same for one pass alone.
-pub(crate) fn reductions_in(checked: &Checked, pass: Pass) -> Vec<Edit> {
-    shrinking(checked.program(), changes_in(checked.program(), pass))
-}
-
-fn shrinking(program: &Program, changes: Vec<Change>) -> Vec<Edit> {
-    let start = size(program);
-    distinct(program, changes, |result| size(result) < start)
+/// The edits of one pass that make `checked` smaller, each with a different result. The oracle has
+/// yet to see them.
+pub fn reductions_in(checked: &Checked, pass: Pass) -> Vec<Edit> {
+    let (program, start) = (checked.program(), size(checked.program()));
+    distinct(program, changes_in(program, pass), |result| size(result) < start)
 }
 
 /// The edits of one pass, not yet applied to see what they do: for a caller that applies each anyway.
-pub(crate) fn untried_reductions(program: &Program, pass: Pass) -> Vec<Edit> {
+pub fn untried_reductions(program: &Program, pass: Pass) -> Vec<Edit> {
     changes_in(program, pass).into_iter().map(Edit).collect()
 }
 
 fn changes_in(program: &Program, pass: Pass) -> Vec<Change> {
-    changes(program).into_iter().filter(|change| change.pass() == pass).collect()
-}
-
-fn changes(program: &Program) -> Vec<Change> {
     let mut changes = coarse(program);
     changes.extend(program_wide(program));
     changes.extend(Holder::all(program).iter().flat_map(|holder| of_declaration(program, holder)));
     changes.extend(program.statements().into_iter().flat_map(|stmt| of_statement(program, stmt)));
     changes.extend(of_sizes(program));
-    changes.sort_by_key(Change::pass);
+    changes.retain(|change| change.pass() == pass);
     changes
 }
 
@@ -126,7 +113,7 @@ fn groups(nodes: Vec<NodeId>) -> impl Iterator<Item = Vec<NodeId>> {
 pub(super) fn program_wide(program: &Program) -> Vec<Change> {
     let mut changes = vec![
         Change::RemoveUnused,
-        Change::Entry(Entry::Main),
+        Change::Entry(EntryPoint::Main),
         Change::DropHints(None),
         Change::Rebound(None),
         Change::ShareCounters,

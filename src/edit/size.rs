@@ -2,7 +2,7 @@
 
 use super::{query, values};
 use crate::ir::{
-    Atomic, Clause, Combiner, Digest, Entry, Expr, Extent, Indirection, Level, ListKind, Loop, LoopForm,
+    Atomic, Clause, Combiner, Digest, EntryPoint, Expr, Extent, Indirection, Level, ListKind, Loop, LoopForm,
     Part, Placement, Program, Scalar, Scope, Stmt, StmtKind, Subscript, Type, Variable,
 };
 
@@ -41,7 +41,7 @@ pub fn size(program: &Program) -> Size {
         .chain(program.vars.values().map(|var| variable(program, var)))
         .chain(records)
         .chain(procedures)
-        .chain((program.entry == Entry::Procedure).then_some(40))
+        .chain((program.entry == EntryPoint::Procedure).then_some(40))
         .sum();
 
     let (mut expressions, mut constants) = (0, 0u64);

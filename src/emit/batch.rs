@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::{
     Unit, c, file_name, fortran,
-    printer::{Need, Needs, Printer},
+    printer::{Need, Prerequisites, Printer},
     text::{Line, enclose, lines, list, paragraphs, render},
 };
 use crate::{
-    ir::{Dialect, Entry, Language, Leaf, Model, SourceFile, Stmt},
+    ir::{Dialect, EntryPoint, Language, Leaf, Model, SourceFile, Stmt},
     oracle::Checked,
 };
 
@@ -27,12 +27,12 @@ const UNBUFFER: &str = "setvbuf(stdout, NULL, _IOLBF, 0);";
 pub struct Batch {
     /// The files, in compile order.
     pub files: Vec<SourceFile>,
-    spans: Vec<Span>,
+    spans: Vec<CaseLines>,
 }
 
 /// The lines of one case in one file, counted from 1.
 #[derive(Clone, Debug)]
-struct Span {
+struct CaseLines {
     file: String,
     lines: Range<usize>,
     case: usize,
@@ -49,26 +49,26 @@ impl Batch {
         let programs: Vec<_> = cases.iter().map(|case| case.program()).collect();
         let dialect = programs.first().expect("a batch has a case").dialect;
         assert!(programs.iter().all(|program| program.dialect == dialect), "a batch has one dialect");
-        let is_main = programs.iter().any(|program| program.entry == Entry::Main);
+        let is_main = programs.iter().any(|program| program.entry == EntryPoint::Main);
         assert!(!is_main || programs.len() == 1, "a main program is a batch of its own");
         let language = dialect.language();
         let printers: Vec<_> =
             cases.iter().enumerate().map(|(at, case)| Printer::of_case(case, Some(at))).collect();
         let is_late = printers.iter().any(Printer::initialises_device);
-        let probed =
-            [!is_late, is_late].map(|is_now| lines(is_now.then(|| run_probe(language, reports_device))));
-        let around = || if is_main { inside_main(language, probed.clone()) } else { Default::default() };
+        let locates =
+            [!is_late, is_late].map(|is_now| lines(is_now.then(|| call_locator(language, reports_device))));
+        let around = || if is_main { inside_main(language, locates.clone()) } else { Default::default() };
         let mut cases: Vec<_> = printers.iter().map(|printer| printer.units(around())).collect();
         let firsts: Vec<Unit> = cases.iter_mut().filter_map(|units| units.remove(&0)).collect();
 
-        let (probe, mut needs) = printers[0].collect(|| probe(&printers[0], dialect));
+        let (locator, mut needs) = printers[0].collect(|| locator(&printers[0], dialect));
         needs.extend(firsts.iter().flat_map(|unit| unit.needs.clone()));
         needs.extend(["stdio.h", "stdlib.h"].map(Need::Header));
         let entries: Vec<_> = printers.iter().map(Printer::entry_name).collect();
-        let driver = if is_main { Vec::new() } else { driver(language, &entries, probed) };
+        let driver = if is_main { Vec::new() } else { driver(language, &entries, locates) };
 
         let mut batch = Self { files: Vec::new(), spans: Vec::new() };
-        let start = paragraphs([support(language, &needs), probe]);
+        let start = paragraphs([support(language, &needs), locator]);
         batch.add(file_name("batch", 0, language), language, &start, firsts.into_iter().enumerate(), &driver);
         for (case, units) in cases.into_iter().enumerate() {
             for (number, unit) in units {
@@ -103,7 +103,7 @@ impl Batch {
         for (case, unit) in cases {
             let part = format!("\n{}", render(&unit.lines, language));
             let next = line + part.lines().count();
-            self.spans.push(Span { file: name.clone(), lines: line..next, case });
+            self.spans.push(CaseLines { file: name.clone(), lines: line..next, case });
             (text, line) = (text + &part, next);
         }
         text.extend(["\n", &render(end, language)]);
@@ -111,7 +111,7 @@ impl Batch {
     }
 }
 
-fn support(language: Language, needs: &Needs) -> Vec<Line> {
+fn support(language: Language, needs: &Prerequisites) -> Vec<Line> {
     match language {
         Language::C => c::preamble(needs),
         Language::Fortran => {
@@ -124,20 +124,20 @@ fn support(language: Language, needs: &Needs) -> Vec<Line> {
 }
 
 impl Printer<'_> {
-    /// A device that the probe has used is active, and initialising an active device is an error.
+    /// A device that the locator has used is active, and initialising an active device is an error.
     fn initialises_device(&self) -> bool {
         self.program.statements().iter().any(|stmt| stmt.directive().is_some_and(|d| d.has(Leaf::AccInit)))
     }
 
-    /// A call of the probe, if `stmt` ends the last chance for it.
-    pub(super) fn probe_before(&self, stmt: &Stmt) -> Option<String> {
+    /// A call of the locator, if `stmt` ends the last chance for it.
+    pub(super) fn locator_before(&self, stmt: &Stmt) -> Option<String> {
         let shuts_down = self.position.is_some() && stmt.directive()?.has(Leaf::AccShutdown);
-        (shuts_down && self.initialises_device()).then(|| run_probe(self.language(), false))
+        (shuts_down && self.initialises_device()).then(|| call_locator(self.language(), false))
     }
 }
 
 /// The procedure that measures where regions run, once, and reports that if asked to.
-fn probe(printer: &Printer, dialect: Dialect) -> Vec<Line> {
+fn locator(printer: &Printer, dialect: Dialect) -> Vec<Line> {
     let (construct, clauses, test) = match dialect.model() {
         Model::OpenMp => {
             let test =
@@ -187,7 +187,7 @@ fn probe(printer: &Printer, dialect: Dialect) -> Vec<Line> {
     }
 }
 
-fn run_probe(language: Language, reports: bool) -> String {
+fn call_locator(language: Language, reports: bool) -> String {
     match language {
         Language::C => format!("offsmith_probe({});", u8::from(reports)),
         Language::Fortran => format!("call offsmith_probe(.{reports}.)"),

@@ -1,7 +1,7 @@
 //! Directives and their clauses, declarative ones included.
 
 use super::{
-    printer::{Need, Needs, Printer},
+    printer::{Need, Prerequisites, Printer},
     spelling::{category_name, implicit_name, level_name, setting_name},
     text::list,
 };
@@ -31,7 +31,7 @@ impl Printer<'_> {
     }
 
     /// The line that opens a construct whose body has the needs `inside`.
-    pub(super) fn directive(&self, directive: &Directive, inside: &Needs) -> String {
+    pub(super) fn directive(&self, directive: &Directive, inside: &Prerequisites) -> String {
         let is_argument = |clause: &&Clause| match clause {
             Clause::Wait(_) => directive.has(Leaf::AccWait),
             Clause::List { kind, .. } => *kind == ListKind::Cache,
@@ -48,7 +48,7 @@ impl Printer<'_> {
     }
 
     /// Gives host threads their own scratch variables.
-    fn scratch_clauses(&self, directive: &Directive, inside: &Needs) -> Vec<String> {
+    fn scratch_clauses(&self, directive: &Directive, inside: &Prerequisites) -> Vec<String> {
         let is_written = |id: &VarId| directive.has(Leaf::Parallel) && inside.contains(&Need::Var(*id));
         let written = [self.scratch.digest, self.scratch.status].into_iter().filter(is_written);
         written.map(|id| format!("private({})", self.name(id))).collect()

@@ -10,7 +10,7 @@ use crate::ir::{
 };
 
 /// One open dimension of a path.
-struct Axis {
+struct OpenDim {
     first: Expr,
     last: Expr,
     count: Expr,
@@ -69,8 +69,8 @@ impl Printer<'_> {
         }
     }
 
-    fn axis(&self, array: &Path, dimension: usize, subscript: &Subscript) -> Option<Axis> {
-        let counted = |first: Expr, count: Expr, stride| Axis {
+    fn axis(&self, array: &Path, dimension: usize, subscript: &Subscript) -> Option<OpenDim> {
+        let counted = |first: Expr, count: Expr, stride| OpenDim {
             last: last_position(first.clone(), count.clone(), stride),
             first,
             count,
@@ -86,7 +86,7 @@ impl Printer<'_> {
                 let count = self.extent(&dims[dimension]).unwrap_or_else(|| inquire(Inquiry::Extent));
                 counted(Expr::int(dims[dimension].lower), count, 1)
             }
-            (Subscript::All, _) => Axis {
+            (Subscript::All, _) => OpenDim {
                 first: inquire(Inquiry::Lower),
                 last: inquire(Inquiry::Upper),
                 count: inquire(Inquiry::Extent),
@@ -151,8 +151,8 @@ pub(super) fn fill_value(ty: Scalar, start: i64, period: i64, position: Expr, co
     };
     match ty {
         Scalar::Logical => {
-            let parity = Expr::binary(BinaryOp::Rem, number, Expr::int(2));
-            Expr::binary(BinaryOp::NotEqual, parity, Expr::int(0))
+            let last_bit = Expr::binary(BinaryOp::Rem, number, Expr::int(2));
+            Expr::binary(BinaryOp::NotEqual, last_bit, Expr::int(0))
         }
         Scalar::Char => Expr::Convert(ty, Box::new(number)),
         _ => number,

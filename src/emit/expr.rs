@@ -7,7 +7,7 @@ use crate::ir::{Expr, Language, Path, Scalar, Type};
 
 /// How tightly an expression's outermost operator binds, loosest first. Each language uses a part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Binding {
+pub(super) enum Precedence {
     Conditional,
     Equivalence,
     Or,
@@ -23,49 +23,49 @@ pub(super) enum Binding {
 }
 
 /// The text of an expression.
-pub(super) struct Code {
+pub(super) struct ExprText {
     text: String,
-    pub binding: Binding,
+    pub binding: Precedence,
 }
 
-impl Code {
-    pub fn new(binding: Binding, text: impl Into<String>) -> Self {
+impl ExprText {
+    pub fn new(binding: Precedence, text: impl Into<String>) -> Self {
         Self { text: text.into(), binding }
     }
 
     pub fn primary(text: impl Into<String>) -> Self {
-        Self::new(Binding::Primary, text)
+        Self::new(Precedence::Primary, text)
     }
 
     /// A number. With a sign it binds as a sum does, which gives `a*(-1)` and `a - (-1)`.
     pub fn number(value: i64, suffix: &str) -> Self {
-        Self::new(if value < 0 { Binding::Sum } else { Binding::Primary }, format!("{value}{suffix}"))
+        Self::new(if value < 0 { Precedence::Sum } else { Precedence::Primary }, format!("{value}{suffix}"))
     }
 
     /// Its text, in parentheses unless it binds at least as tightly as `binding`.
-    pub fn at_least(&self, binding: Binding) -> String {
+    pub fn at_least(&self, binding: Precedence) -> String {
         if self.binding >= binding { self.text.clone() } else { format!("({self})") }
     }
 
     /// Its text, in parentheses unless it binds more tightly than `binding`.
-    pub fn above(&self, binding: Binding) -> String {
+    pub fn above(&self, binding: Precedence) -> String {
         if self.binding > binding { self.text.clone() } else { format!("({self})") }
     }
 
     /// Two operands around an operator that associates to the left.
-    pub fn infix(left: &Self, symbol: &str, right: &Self, binding: Binding) -> Self {
+    pub fn infix(left: &Self, symbol: &str, right: &Self, binding: Precedence) -> Self {
         Self::new(binding, format!("{}{symbol}{}", left.at_least(binding), right.above(binding)))
     }
 }
 
-impl fmt::Display for Code {
+impl fmt::Display for ExprText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
 }
 
 impl Printer<'_> {
-    pub(super) fn code(&self, expr: &Expr) -> Code {
+    pub(super) fn code(&self, expr: &Expr) -> ExprText {
         match self.language() {
             Language::Fortran => self.fortran_code(&self.fold(expr)),
             Language::C => self.c_code(&self.fold(expr)),
@@ -114,9 +114,9 @@ impl Printer<'_> {
     }
 
     /// `value` plus a volatile zero.
-    pub(super) fn opaque(&self, value: &Code) -> Code {
+    pub(super) fn opaque(&self, value: &ExprText) -> ExprText {
         self.need(Need::Zero);
-        Code::infix(value, " + ", &Code::primary(self.zero_name()), Binding::Sum)
+        ExprText::infix(value, " + ", &ExprText::primary(self.zero_name()), Precedence::Sum)
     }
 
     pub(super) fn zero_name(&self) -> String {
@@ -125,7 +125,7 @@ impl Printer<'_> {
 }
 
 /// A letter or digit in quotes.
-pub(super) fn character(code: i64) -> Option<Code> {
+pub(super) fn character(code: i64) -> Option<ExprText> {
     let letter = u8::try_from(code).ok().filter(u8::is_ascii_alphanumeric)?;
-    Some(Code::primary(format!("'{}'", char::from(letter))))
+    Some(ExprText::primary(format!("'{}'", char::from(letter))))
 }

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 
 pub use batch::Batch;
 pub(crate) use batch::MARKER;
-use printer::{Needs, Printer};
+use printer::{Prerequisites, Printer};
 use text::{Line, paragraphs, render};
 
 use crate::{
@@ -66,12 +66,12 @@ pub fn statement(program: &Program, stmt: &Stmt) -> String {
 }
 
 /// A directive on one line with its sentinel, or the calls that stand for it.
-pub fn directive(program: &Program, directive: &Directive) -> String {
+fn directive(program: &Program, directive: &Directive) -> String {
     let printer = Printer::new(program);
     if directive.as_routine {
         printer.directive_calls(directive).join(printer.spell("; ", " "))
     } else {
-        printer.directive(directive, &Needs::new())
+        printer.directive(directive, &Prerequisites::new())
     }
 }
 
@@ -109,7 +109,7 @@ pub fn declaration(program: &Program, var: VarId) -> String {
 #[derive(Default)]
 struct Unit {
     lines: Vec<Line>,
-    needs: Needs,
+    needs: Prerequisites,
 }
 
 impl Printer<'_> {

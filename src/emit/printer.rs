@@ -29,10 +29,10 @@ pub(super) enum Need {
     Checksum(Scalar),
 }
 
-pub(super) type Needs = BTreeSet<Need>;
+pub(super) type Prerequisites = BTreeSet<Need>;
 
 /// Variables that the tree does not have, but its text may.
-pub(super) struct Scratch {
+pub(super) struct Temporaries {
     /// The counters of loops over an array's elements.
     pub counters: [VarId; 3],
     /// A digest in the making.
@@ -47,12 +47,12 @@ pub(super) struct Printer<'p> {
     source: &'p Program,
     /// The program with prefixed global names and the scratch variables.
     pub program: Program,
-    pub scratch: Scratch,
+    pub scratch: Temporaries,
     /// The case's position, if it is part of a batch.
     pub position: Option<usize>,
     /// Whether Fortran can sum every observed array of default integers without converting it.
     pub has_small_sums: bool,
-    needs: RefCell<Needs>,
+    needs: RefCell<Prerequisites>,
 }
 
 impl<'p> Printer<'p> {
@@ -71,7 +71,7 @@ impl<'p> Printer<'p> {
         let mut add = |name, ty| {
             program.add_var(Variable::new(unused_name(source, name), Type::Scalar(ty), Scope::Counter))
         };
-        let scratch = Scratch {
+        let scratch = Temporaries {
             counters: ["k", "l", "m"].map(|name| add(name, Scalar::I32)),
             digest: add("h", Scalar::I64),
             status: add("rc", Scalar::I32),
@@ -126,7 +126,7 @@ impl<'p> Printer<'p> {
     }
 
     /// Runs `print` and returns what its text needs, which the caller declares or passes on.
-    pub fn collect<T>(&self, print: impl FnOnce() -> T) -> (T, Needs) {
+    pub fn collect<T>(&self, print: impl FnOnce() -> T) -> (T, Prerequisites) {
         let outer = self.needs.take();
         let printed = print();
         (printed, self.needs.replace(outer))
@@ -159,7 +159,7 @@ impl<'p> Printer<'p> {
     }
 
     /// The variables among `needs` whose scope `wanted` accepts.
-    pub fn variables(&self, needs: &Needs, wanted: impl Fn(Scope) -> bool) -> Vec<VarId> {
+    pub fn variables(&self, needs: &Prerequisites, wanted: impl Fn(Scope) -> bool) -> Vec<VarId> {
         let needed = |(id, var): (&VarId, &Variable)| {
             (wanted(var.scope) && needs.contains(&Need::Var(*id))).then_some(*id)
         };

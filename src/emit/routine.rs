@@ -1,7 +1,7 @@
 //! Calls of the run-time libraries.
 
 use super::{
-    expr::Binding,
+    expr::Precedence,
     fold::{combine, constant},
     printer::{Need, Printer},
 };
@@ -222,7 +222,7 @@ impl Printer<'_> {
             let size = format!("sizeof({})", self.c_type(element));
             return match constant(&count) {
                 Some(1) => size,
-                _ => format!("{} * {size}", self.code(&count).at_least(Binding::Product)),
+                _ => format!("{} * {size}", self.code(&count).at_least(Precedence::Product)),
             };
         }
         let width = width(element.scalar().expect("device memory holds intrinsic types"));

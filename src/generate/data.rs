@@ -1,12 +1,12 @@
 //! The data that a program has: scalars and arrays of intrinsic type, wherever they are stored.
 
-use super::generator::{Generator, Setback, Step as Attempt};
+use super::generator::{Attempt, Generator, Setback};
 use crate::{
     ir::{
         Digest, Dim, Expr, Extent, Indirection, ListKind, Path, Scalar, SizeId, Step, StmtKind, Subscript,
         Trait, Type,
     },
-    oracle::{Presence, Readable, Survey},
+    oracle::{DataState, Presence, Readable},
 };
 
 /// A range of subscripts or iterations: `size - trim` of them, from `lower`.
@@ -162,11 +162,11 @@ impl Generator<'_> {
         path
     }
 
-    pub fn survey_path(&mut self, path: &Path) -> Option<Survey> {
+    pub fn survey_path(&mut self, path: &Path) -> Option<DataState> {
         self.state.session.survey(&self.state.program, path)
     }
 
-    pub fn survey(&mut self, datum: &Datum) -> Option<Survey> {
+    pub fn survey(&mut self, datum: &Datum) -> Option<DataState> {
         self.survey_path(&self.scalars(datum))
     }
 
@@ -174,8 +174,8 @@ impl Generator<'_> {
     pub fn pick(
         &mut self,
         weight: impl Fn(&Self, &Datum) -> u32,
-        by_state: impl Fn(&Datum, &Survey) -> u32,
-    ) -> Attempt<(Datum, Survey)> {
+        by_state: impl Fn(&Datum, &DataState) -> u32,
+    ) -> Attempt<(Datum, DataState)> {
         let mut weights: Vec<u32> = self.state.data.iter().map(|datum| weight(self, datum)).collect();
         // Surveying is the costly part, so a draw is kept with a chance given by its state.
         let mut fallback = None;

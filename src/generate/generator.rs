@@ -11,10 +11,10 @@ use super::{
 use crate::{
     grammar::{Sizes, Stratum},
     ir::{
-        Block, Dialect, Directive, Entry, Language, Model, ProcId, Program, RecordId, Scope, Stmt, StmtKind,
-        Trait, Type, VarId, Variable,
+        Block, Dialect, Directive, EntryPoint, Language, Model, ProcId, Program, RecordId, Scope, Stmt,
+        StmtKind, Trait, Type, VarId, Variable,
     },
-    oracle::{Refusal, Session},
+    oracle::{Refusal, Stepper},
 };
 
 /// A case's limit on iterations is the stratum's divided by one of these. Nests grow to fill their
@@ -39,18 +39,18 @@ impl From<Refusal> for Setback {
     }
 }
 
-pub type Step<T = ()> = Result<T, Setback>;
+pub type Attempt<T = ()> = Result<T, Setback>;
 
 /// Gives up a step unless `fits`.
-pub fn require(fits: bool) -> Step {
+pub fn require(fits: bool) -> Attempt {
     if fits { Ok(()) } else { Err(Setback::Unfit) }
 }
 
 /// Everything that taking back a step restores.
 #[derive(Clone)]
-pub struct State {
+pub struct WorkInProgress {
     pub program: Program,
-    pub session: Session,
+    pub session: Stepper,
     /// The data that the statements being written can name.
     pub data: Vec<Datum>,
     /// For a record whose members are mapped apart: how many steps of each path its items take.
@@ -76,7 +76,7 @@ pub struct Surroundings {
 pub struct Generator<'c> {
     pub choices: Choices<'c>,
     pub sizes: &'c Sizes,
-    pub state: State,
+    pub state: WorkInProgress,
     /// The most iterations in one nest of this case, unless it is large.
     pub max_iterations: i64,
     /// The most iterations in one nest, if this is a large case.
@@ -96,14 +96,14 @@ impl<'c> Generator<'c> {
         let main = choices.allows(Trait::MainProgram) && choices.share(stratum.main_share);
         let program = Program {
             version: choices.version,
-            ..Program::new(dialect, if main { Entry::Main } else { Entry::Procedure })
+            ..Program::new(dialect, if main { EntryPoint::Main } else { EntryPoint::Procedure })
         };
         let large = (choices.allows(Trait::Large) && choices.share(stratum.sizes.large_share))
             .then(|| stratum.sizes.large_iterations / choices.among(&[1, 1, 2, 5, 10, 30]));
         let most = stratum.sizes.max_iterations;
         let max_iterations = (most / choices.among(&SIZE_DIVISORS)).max(most.min(FEWEST_ITERATIONS));
-        let state = State {
-            session: Session::stepping(&program),
+        let state = WorkInProgress {
+            session: Stepper::stepping(&program),
             program,
             data: Vec::new(),
             cuts: BTreeMap::new(),
@@ -139,7 +139,7 @@ impl<'c> Generator<'c> {
     }
 
     /// Takes a step, or leaves everything but the random stream as it was.
-    pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Step<T>) -> Option<T> {
+    pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Attempt<T>) -> Option<T> {
         let (state, statements) = (self.state.clone(), self.block.len());
         let result = step(self);
         match result {
@@ -161,24 +161,24 @@ impl<'c> Generator<'c> {
     }
 
     /// Executes a statement and adds it to the current block.
-    pub fn emit(&mut self, kind: StmtKind) -> Step {
+    pub fn emit(&mut self, kind: StmtKind) -> Attempt {
         let stmt = self.stmt(kind);
         self.state.session.run(&self.state.program, std::slice::from_ref(&stmt))?;
         self.block.push(stmt);
         self.check_traits()
     }
 
-    pub fn emit_directive(&mut self, directive: Directive) -> Step {
+    pub fn emit_directive(&mut self, directive: Directive) -> Attempt {
         self.emit(StmtKind::Construct { directive, body: Block::new() })
     }
 
     /// Some features show only in execution, so cannot be avoided beforehand.
-    fn check_traits(&self) -> Step {
+    fn check_traits(&self) -> Attempt {
         require(self.state.session.traits().iter().all(|shown| self.choices.allows(*shown)))
     }
 
     /// Collects what `write` emits, instead of adding it to the current block.
-    pub fn collect(&mut self, write: impl FnOnce(&mut Self) -> Step) -> Step<Block> {
+    pub fn collect(&mut self, write: impl FnOnce(&mut Self) -> Attempt) -> Attempt<Block> {
         let (outer, lifetimes) = (std::mem::take(&mut self.block), std::mem::take(&mut self.state.lifetimes));
         let setting = self.state.setting;
         self.state.setting.depth += 1;
@@ -189,7 +189,7 @@ impl<'c> Generator<'c> {
     }
 
     /// Emits a call, block or construct whose body `write` emits.
-    pub fn enclose(&mut self, header: StmtKind, write: impl FnOnce(&mut Self) -> Step) -> Step {
+    pub fn enclose(&mut self, header: StmtKind, write: impl FnOnce(&mut Self) -> Attempt) -> Attempt {
         let mut stmt = self.stmt(header);
         self.state.session.open(&self.state.program, &stmt)?;
         let written = self.collect(write)?;
@@ -225,7 +225,7 @@ impl<'c> Generator<'c> {
     }
 
     /// Gives a variable storage.
-    pub fn declare(&mut self, var: VarId) -> Step {
+    pub fn declare(&mut self, var: VarId) -> Attempt {
         Ok(self.state.session.declare(&self.state.program, var)?)
     }
 

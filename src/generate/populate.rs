@@ -2,7 +2,7 @@
 
 use super::{
     data::{Access, Axis, Datum},
-    generator::{Generator, Step as Attempt, require},
+    generator::{Attempt, Generator, require},
 };
 use crate::ir::{
     Bounds, Expr, Field, Indirection, Path, RecordId, Scalar, Scope, Step, StmtKind, Subscript, Trait, Type,

@@ -2,7 +2,7 @@
 
 use super::{
     data::{Access, Axis},
-    generator::{Generator, Setback, Step as Attempt},
+    generator::{Attempt, Generator, Setback},
 };
 use crate::ir::{
     Clause, Field, ListKind, Mapper, Modifier, Path, Record, RecordId, Scalar, Scope, Step, Trait, Type,

@@ -16,11 +16,6 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    /// The share of finished programs that were thrown away.
-    pub fn discard_rate(&self) -> f64 {
-        self.discards.values().sum::<u64>() as f64 / self.programs.max(1) as f64
-    }
-
     /// Adds another's counts.
     pub fn merge(&mut self, other: Self) {
         self.programs += other.programs;

@@ -4,7 +4,7 @@ use strum::IntoEnumIterator;
 
 use super::{
     data::{Access, Axis, Datum, cap},
-    generator::{Generator, Setback, Step as Attempt, require},
+    generator::{Attempt, Generator, Setback, require},
     populate::Way,
 };
 use crate::ir::{
@@ -16,7 +16,7 @@ const LARGEST_ON_STACK: i64 = 100_000;
 
 /// What a new datum must be like.
 #[derive(Clone, Default)]
-pub struct Wanted {
+pub struct DatumSpec {
     pub ty: Option<Scalar>,
     pub axes: Option<Vec<Axis>>,
     /// A whole variable, as reductions need.
@@ -77,7 +77,7 @@ impl Generator<'_> {
     }
 
     /// Declares and initialises a variable, and gives the datum in it that is as wanted.
-    pub fn new_datum(&mut self, wanted: Wanted) -> Attempt<Datum> {
+    pub fn new_datum(&mut self, wanted: DatumSpec) -> Attempt<Datum> {
         // Data of one type and shape can meet in one loop, or share a target.
         let like = (!self.state.data.is_empty() && wanted.axes.is_none() && self.choices.chance(35))
             .then(|| self.choices.among(&self.state.data));

@@ -27,15 +27,15 @@ struct GrammarFile {
     /// The first version of features that give none.
     since: Option<ByDialect<Version>>,
     #[serde(default)]
-    feature: BTreeMap<Spanned<String>, Entry>,
+    feature: BTreeMap<Spanned<String>, FeatureTable>,
 }
 
 /// A feature as written. One that has an earlier feature's name changes only the keys that it gives.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct FeatureTable {
     means: Option<Meaning>,
-    dialects: Option<Vec<Group>>,
+    dialects: Option<Vec<DialectGroup>>,
     weight: Option<u32>,
     essential: Option<bool>,
     cpu_device: Option<bool>,
@@ -54,7 +54,7 @@ struct Entry {
 }
 
 /// A feature while later files may still change it.
-pub(super) struct Draft<'d> {
+pub(super) struct FeatureDraft<'d> {
     pub feature: Feature,
     /// The strata that it joins by itself.
     pub strata: Vec<String>,
@@ -66,7 +66,7 @@ pub(super) struct Draft<'d> {
     span: Range<usize>,
 }
 
-impl Draft<'_> {
+impl FeatureDraft<'_> {
     /// An error at the entry that last changed it.
     pub fn error(&self, message: impl fmt::Display) -> InputError {
         self.document.error_at(self.span.clone(), format!("feature `{}`: {message}", self.feature.name))
@@ -81,7 +81,7 @@ impl Draft<'_> {
         }
     }
 
-    fn apply(&mut self, entry: Entry, model: Option<Model>) {
+    fn apply(&mut self, entry: FeatureTable, model: Option<Model>) {
         fn set<T>(place: &mut T, value: Option<T>) {
             if let Some(value) = value {
                 *place = value;
@@ -94,7 +94,8 @@ impl Draft<'_> {
             // A language narrows the dialects that the feature has; a model or dialect sets them.
             let models: Vec<_> = feature.dialects.iter().map(|dialect| dialect.model()).collect();
             let listed = |dialect: &Dialect| {
-                let narrowed = |group: &&Group| !group.is_language() || models.contains(&dialect.model());
+                let narrowed =
+                    |group: &&DialectGroup| !group.is_language() || models.contains(&dialect.model());
                 groups.iter().filter(narrowed).any(|group| group.holds(*dialect))
             };
             feature.dialects = dialects_of(model).filter(listed).collect();
@@ -146,8 +147,8 @@ fn dialects_of(model: Option<Model>) -> impl Iterator<Item = Dialect> {
 }
 
 /// The features of all `documents`, later ones changing earlier ones, sorted by name.
-pub(super) fn read(documents: &[Document]) -> Result<Vec<Draft<'_>>, InputError> {
-    let mut drafts = BTreeMap::<String, Draft>::new();
+pub(super) fn read(documents: &[Document]) -> Result<Vec<FeatureDraft<'_>>, InputError> {
+    let mut drafts = BTreeMap::<String, FeatureDraft>::new();
     for (rank, document) in documents.iter().enumerate() {
         let file: GrammarFile = document.parse()?;
         document.check_version(&file.version, FORMAT_VERSION)?;
@@ -156,8 +157,8 @@ pub(super) fn read(documents: &[Document]) -> Result<Vec<Draft<'_>>, InputError>
             let error = |message| document.error_at(span.clone(), message);
             let name = checked_name("feature", name.get_ref()).map_err(error)?;
             let mut draft = match (drafts.remove(&name), entry.means) {
-                (Some(earlier), _) => Draft { rank, document, span, ..earlier },
-                (None, Some(meaning)) => Draft {
+                (Some(earlier), _) => FeatureDraft { rank, document, span, ..earlier },
+                (None, Some(meaning)) => FeatureDraft {
                     feature: plain_feature(&name, meaning, file.model, file.since.as_ref()),
                     strata: if meaning == Meaning::Hint { vec!["core".to_owned()] } else { Vec::new() },
                     templates: Vec::new(),
@@ -273,7 +274,7 @@ fn check_hint_text(text: &str) -> Result<(), String> {
 /// Some dialects, widest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Group {
+enum DialectGroup {
     Fortran,
     C,
     Openmp,
@@ -284,7 +285,7 @@ enum Group {
     AccC,
 }
 
-impl Group {
+impl DialectGroup {
     fn is_language(self) -> bool {
         matches!(self, Self::Fortran | Self::C)
     }
@@ -309,8 +310,8 @@ struct ByDialect<T>(BTreeMap<Dialect, T>);
 // Visitors, because `#[serde(untagged)]` would hide the cause of every error.
 impl<'de, T: Deserialize<'de> + Clone> Deserialize<'de> for ByDialect<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor<T>(PhantomData<T>);
-        impl<'de, T: Deserialize<'de> + Clone> de::Visitor<'de> for Visitor<T> {
+        struct ByDialectVisitor<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de> + Clone> de::Visitor<'de> for ByDialectVisitor<T> {
             type Value = ByDialect<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -323,7 +324,8 @@ impl<'de, T: Deserialize<'de> + Clone> Deserialize<'de> for ByDialect<T> {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-                let groups = BTreeMap::<Group, T>::deserialize(value::MapAccessDeserializer::new(map))?;
+                let groups =
+                    BTreeMap::<DialectGroup, T>::deserialize(value::MapAccessDeserializer::new(map))?;
                 let narrowest = |dialect| {
                     let (_, value) = groups.iter().rfind(|(group, _)| group.holds(dialect))?;
                     Some((dialect, value.clone()))
@@ -331,7 +333,7 @@ impl<'de, T: Deserialize<'de> + Clone> Deserialize<'de> for ByDialect<T> {
                 Ok(ByDialect(Dialect::ALL.into_iter().filter_map(narrowest).collect()))
             }
         }
-        deserializer.deserialize_any(Visitor(PhantomData))
+        deserializer.deserialize_any(ByDialectVisitor(PhantomData))
     }
 }
 
@@ -340,8 +342,8 @@ struct Spellings(Vec<Spelling>);
 
 impl<'de> Deserialize<'de> for Spellings {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
+        struct SpellingsVisitor;
+        impl<'de> de::Visitor<'de> for SpellingsVisitor {
             type Value = Spellings;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -361,6 +363,6 @@ impl<'de> Deserialize<'de> for Spellings {
                 Ok(Spellings(lists.into_iter().flat_map(|spellings| spellings.0).collect()))
             }
         }
-        deserializer.deserialize_any(Visitor)
+        deserializer.deserialize_any(SpellingsVisitor)
     }
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{FORMAT_VERSION, Feature, MAX_WEIGHT, Sizes, Stratum, grammar_file::Draft};
+use super::{FORMAT_VERSION, Feature, MAX_WEIGHT, Sizes, Stratum, grammar_file::FeatureDraft};
 use crate::{
     input::{self, Document, InputError},
     ir::{Dialect, Model, Version},
@@ -57,7 +57,7 @@ struct SizesTable {
 /// The strata of `documents`, which are keyed by name.
 pub(super) fn read(
     documents: &BTreeMap<String, Document>,
-    drafts: &[Draft],
+    drafts: &[FeatureDraft],
 ) -> Result<BTreeMap<String, Stratum>, InputError> {
     for draft in drafts {
         if let Some(name) = draft.strata.iter().find(|name| !documents.contains_key(*name)) {
@@ -73,7 +73,7 @@ pub(super) fn read(
 
 struct Reader<'a> {
     documents: &'a BTreeMap<String, Document>,
-    drafts: &'a [Draft<'a>],
+    drafts: &'a [FeatureDraft<'a>],
     /// The chain of strata that wait for those they include.
     open: Vec<String>,
     done: BTreeMap<String, Stratum>,
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
         document: &Document,
         file: &StratumFile,
     ) -> Result<(), InputError> {
-        let joins = |draft: &&Draft| draft.feature.essential || draft.strata.contains(&stratum.name);
+        let joins = |draft: &&FeatureDraft| draft.feature.essential || draft.strata.contains(&stratum.name);
         let mut members: Vec<_> = self.drafts.iter().filter(joins).map(|draft| &draft.feature).collect();
         for pattern in &file.features {
             members.extend(self.matching(document, pattern)?);

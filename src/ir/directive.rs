@@ -6,6 +6,7 @@ use super::{Combiner, Expr, Path};
 
 /// A directive, simple or combined.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Directive {
     /// Its leaf constructs, outermost first.
     pub leaves: Vec<Leaf>,
@@ -160,7 +161,7 @@ impl Leaf {
 
 /// A clause.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Clause {
     /// A clause that lists data.
     List {
@@ -391,6 +392,7 @@ pub enum Category {
 /// A clause defined by the grammar alone. It carries its own restrictions, so that a stored
 /// program can be checked and edited without the grammar that made it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Hint {
     /// The feature's name; a directive has each at most once.
     pub feature: String,

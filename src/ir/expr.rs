@@ -11,6 +11,7 @@ use super::{RecordId, Scalar, SizeId, VarId};
 /// except where a pointer is set, allocated, attached or detached. One that ends at a C pointer
 /// stands for the pointer itself.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Path {
     /// The variable that it starts from.
     pub var: VarId,
@@ -52,7 +53,7 @@ pub enum Step {
 
 /// One subscript.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Subscript {
     /// One position.
     At(Expr),

@@ -250,7 +250,7 @@ pub enum Trait {
     /// `atomic compare`.
     AtomicCompare,
 
-    // Only the oracle sees these; see `is_dynamic`.
+    // Only the oracle sees these.
     /// The output holds on separate memory only.
     SeparateMemory,
     /// A variable gets its attribute in a compute region without a clause.
@@ -278,11 +278,4 @@ pub enum Trait {
     DeviceCall,
     /// A region runs at least 100,000 iterations.
     Large,
-}
-
-impl Trait {
-    /// Whether it shows only when the program is executed, and not in its tree.
-    pub fn is_dynamic(self) -> bool {
-        self >= Self::SeparateMemory
-    }
 }

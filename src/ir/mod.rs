@@ -20,8 +20,8 @@ pub use directive::{
 pub use expr::{BinaryOp, Combiner, Expr, Inquiry, Path, Step, Subscript, UnaryOp};
 pub use meaning::{Meaning, Trait};
 pub use program::{
-    Entry, Intent, Mapper, NodeId, Passing, Placement, ProcId, Procedure, Program, Record, RecordId, Scope,
-    SizeId, SourceFile, VarId, Variable,
+    EntryPoint, Intent, Mapper, NodeId, Passing, Placement, ProcId, Procedure, Program, Record, RecordId,
+    Scope, SizeId, SourceFile, VarId, Variable,
 };
 pub use stmt::{Argument, Atomic, Block, Bounds, DeviceMemory, Digest, Loop, LoopForm, Stmt, StmtKind};
 pub use types::{Dim, Extent, Field, Indirection, Scalar, Type};

@@ -30,13 +30,14 @@ pub struct NodeId(pub u32);
 
 /// A program in one dialect.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Program {
     /// Its model and language.
     pub dialect: Dialect,
     /// The specification version whose spellings it uses.
     pub version: Version,
     /// What `body` is the body of.
-    pub entry: Entry,
+    pub entry: EntryPoint,
     /// Constants that extents, sections and loop bounds share, so that they shrink together. The
     /// source shows their values.
     pub sizes: BTreeMap<SizeId, i64>,
@@ -54,7 +55,7 @@ pub struct Program {
 
 impl Program {
     /// An empty program in the latest version of its model.
-    pub fn new(dialect: Dialect, entry: Entry) -> Self {
+    pub fn new(dialect: Dialect, entry: EntryPoint) -> Self {
         Self {
             dialect,
             version: dialect.model().latest(),
@@ -112,7 +113,7 @@ impl Program {
                 [Leaf::AccInit, Leaf::AccSet, Leaf::AccShutdown].iter().any(|leaf| directive.has(*leaf))
             })
         };
-        self.entry == Entry::Main || self.statements().iter().any(controls_device)
+        self.entry == EntryPoint::Main || self.statements().iter().any(controls_device)
     }
 
     /// What an observation of `path` prints first: the variable and its members, joined by dots.
@@ -139,7 +140,7 @@ fn append<K: Ord + Copy, V>(table: &mut BTreeMap<K, V>, value: V, next: impl Fn(
 /// What a program's body is the body of. A main program's variables are static in Fortran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Entry {
+pub enum EntryPoint {
     /// The main program.
     Main,
     /// A procedure without arguments, which a main program calls.
@@ -148,6 +149,7 @@ pub enum Entry {
 
 /// A variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Variable {
     /// Its name in the source.
     pub name: String,
@@ -196,6 +198,7 @@ pub enum Scope {
 
 /// How a dummy argument is passed. Every C parameter is by value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Passing {
     /// Fortran's `value`.
     pub by_value: bool,
@@ -217,6 +220,7 @@ pub enum Intent {
 
 /// A derived type or struct.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Record {
     /// Its name in the source.
     pub name: String,
@@ -229,6 +233,7 @@ pub struct Record {
 
 /// A `declare mapper` directive.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Mapper {
     /// Whether it has a name, and applies only through [`Modifier::Mapper`](super::Modifier).
     pub named: bool,
@@ -240,6 +245,7 @@ pub struct Mapper {
 
 /// A subroutine or function.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Procedure {
     /// Its name in the source.
     pub name: String,
@@ -271,6 +277,7 @@ pub enum Placement {
 
 /// One file of a program's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct SourceFile {
     /// Its name, without a folder.
     pub name: String,

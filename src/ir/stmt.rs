@@ -9,6 +9,7 @@ pub type Block = Vec<Stmt>;
 
 /// A statement with an id that survives edits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Stmt {
     /// Unique in its program.
     pub id: NodeId,
@@ -18,7 +19,7 @@ pub struct Stmt {
 
 /// What a statement does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 #[allow(missing_docs, reason = "each variant's comment covers its fields")]
 pub enum StmtKind {
     /// `target = value`: a scalar, a record without references, or in Fortran an array. A whole
@@ -27,7 +28,7 @@ pub enum StmtKind {
     /// `target = target op value` on one element: the only way to use a reduction's copy.
     Accumulate { target: Path, combiner: Combiner, value: Expr },
     /// Gives element `k` of `target`, counted from 0 in storage order, the value
-    /// `start + k % period` (its parity for `Logical`; the real part for complex). Host code only.
+    /// `start + k % period` (its last bit for `Logical`; the real part for complex). Host code only.
     Fill { target: Path, start: i64, period: i64 },
     /// Fortran's one-line `where (mask) target = value`.
     Where { mask: Expr, target: Path, value: Expr },
@@ -62,6 +63,7 @@ pub enum StmtKind {
 
 /// A loop whose counter goes from `first` as far as `last`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Loop {
     /// A variable of scope [`Counter`](super::Scope::Counter), readable in the body only.
     pub counter: VarId,
@@ -91,7 +93,7 @@ pub enum LoopForm {
 
 /// The operation of an atomic construct on the scalar `x`; `v` is never the same storage.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 #[allow(missing_docs, reason = "each variant's comment covers its fields")]
 pub enum Atomic {
     /// `v = x`.
@@ -122,6 +124,7 @@ pub enum Argument {
 
 /// The bounds of one dimension in an allocation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Bounds {
     /// The first subscript; always 0 in C.
     pub lower: i64,
@@ -133,7 +136,7 @@ pub struct Bounds {
 /// device address; `host` is a contiguous array or section, which gives the length. In Fortran the
 /// pointer gets the lower bound 1, and a host array must be a target.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 #[allow(missing_docs, reason = "each variant's comment covers its fields")]
 pub enum DeviceMemory {
     /// `omp_target_alloc` or `acc_malloc`, for `count` elements.

@@ -122,7 +122,7 @@ impl Scalar {
 
 /// The type of a variable or member, with its shape and storage kind.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Type {
     /// An intrinsic type.
     Scalar(Scalar),
@@ -201,6 +201,7 @@ pub enum Indirection {
 
 /// One dimension of an array held in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Dim {
     /// The first subscript; always 0 in C.
     pub lower: i64,
@@ -223,6 +224,7 @@ pub enum Extent {
 
 /// A member of a record.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Field {
     /// Its name in the source.
     pub name: String,

@@ -7,17 +7,17 @@
 use super::{
     Rule, arithmetic,
     machine::Machine,
-    memory::{Address, AllocId, Origin, State},
+    memory::{Address, AllocId, AllocatedBy, CellState},
     teams::{Teams, Time},
 };
 use crate::{
     ir::{Combiner, Trait},
-    resolve::core::Combination,
+    resolve::core::TypedCombiner,
 };
 
 /// How a write is protected. Concurrent writes are in order only if they are protected alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Guard {
+pub enum Protection {
     #[default]
     None,
     /// An atomic write, which must leave the value that concurrent ones left.
@@ -33,7 +33,7 @@ pub struct Shadow {
     write: Time,
     /// When an iteration first read its owner's private cell without having written it.
     inherited: Time,
-    guard: Guard,
+    guard: Protection,
     /// Whether an iteration wrote it, so that only the member who ran that one has the value.
     divergent: bool,
 }
@@ -58,29 +58,30 @@ impl Machine {
     #[inline(always)]
     pub fn load(&mut self, address: Address) -> Result<i64, Rule> {
         match self.fetch(address)? {
-            (value, State::Current) => Ok(value),
+            (value, CellState::Current) => Ok(value),
             (value, state) => self.use_doubtful(state).map(|()| value),
         }
     }
 
     #[cold]
-    fn use_doubtful(&mut self, state: State) -> Result<(), Rule> {
+    fn use_doubtful(&mut self, state: CellState) -> Result<(), Rule> {
         match state {
-            State::Current => {}
-            State::Stale if self.is_openmp() => return Err(Rule::StaleRead),
-            State::Stale => drop(self.traits.insert(Trait::SeparateMemory)),
-            State::Undefined => return Err(Rule::UndefinedRead),
-            State::Absent => return Err(Rule::Unmapped),
-            State::Reducing => return Err(Rule::PartialReduction),
+            CellState::Current => {}
+            CellState::Stale if self.is_openmp() => return Err(Rule::StaleRead),
+            CellState::Stale => drop(self.traits.insert(Trait::SeparateMemory)),
+            CellState::Undefined => return Err(Rule::UndefinedRead),
+            CellState::Absent => return Err(Rule::Unmapped),
+            CellState::Reducing => return Err(Rule::PartialReduction),
         }
         Ok(())
     }
 
     /// Reads a cell in order to copy it, whatever is known of its value.
     #[inline(always)]
-    pub fn fetch(&mut self, address: Address) -> Result<(i64, State), Rule> {
+    pub fn fetch(&mut self, address: Address) -> Result<(i64, CellState), Rule> {
         let contents = self.reach(address, false)?;
-        Rule::PartialReduction.require(!matches!(self.memory[address.alloc].origin, Origin::Reduction(_)))?;
+        Rule::PartialReduction
+            .require(!matches!(self.memory[address.alloc].origin, AllocatedBy::Reduction(_)))?;
         if self.teams.any() {
             self.check_read(address)?;
         }
@@ -89,36 +90,43 @@ impl Machine {
 
     #[inline]
     pub fn store(&mut self, address: Address, value: i64) -> Result<(), Rule> {
-        self.put(address, value, State::Current, Guard::None)
+        self.put(address, value, CellState::Current, Protection::None)
     }
 
     /// Writes a cell, which makes the other copy stale.
     #[inline]
-    pub fn put(&mut self, address: Address, value: i64, state: State, guard: Guard) -> Result<(), Rule> {
+    pub fn put(
+        &mut self,
+        address: Address,
+        value: i64,
+        state: CellState,
+        guard: Protection,
+    ) -> Result<(), Rule> {
         let (old, _) = self.reach(address, true)?;
-        Rule::PartialReduction.require(!matches!(self.memory[address.alloc].origin, Origin::Reduction(_)))?;
+        Rule::PartialReduction
+            .require(!matches!(self.memory[address.alloc].origin, AllocatedBy::Reduction(_)))?;
         if self.teams.any() {
             self.check_write(address, guard, old == value)?;
         }
         self.memory.set(address, value, state);
         if let Some(other) = self.memory[address.alloc].twin.map(|twin| address.through(twin))
-            && let Some(state @ State::Current) =
+            && let Some(state @ CellState::Current) =
                 self.memory[other.alloc].states.get_mut(other.offset as usize)
         {
-            *state = State::Stale;
+            *state = CellState::Stale;
         }
         Ok(())
     }
 
     /// The checks that every access must pass.
     #[inline(always)]
-    pub fn reach(&mut self, address: Address, writes: bool) -> Result<(i64, State), Rule> {
+    pub fn reach(&mut self, address: Address, writes: bool) -> Result<(i64, CellState), Rule> {
         let (value, state) = self.memory.get(address)?;
         let allocation = &self.memory[address.alloc];
         Rule::Unmapped.require(allocation.side == self.side)?;
         Rule::ReadOnly.require(!writes || allocation.read_only == 0)?;
         Rule::AtomicForm.require(self.guarded != Some(address))?;
-        if matches!(state, State::Absent | State::Reducing) {
+        if matches!(state, CellState::Absent | CellState::Reducing) {
             self.use_doubtful(state)?;
         }
         if self.queues.is_busy() {
@@ -131,16 +139,16 @@ impl Machine {
     pub fn accumulate(
         &mut self,
         address: Address,
-        combination: Combination,
+        combination: TypedCombiner,
         value: Option<i64>,
         magnitude: u64,
-        guard: Guard,
+        guard: Protection,
     ) -> Result<(), Rule> {
         let (old, state) = self.reach(address, true)?;
-        let Combination { combiner, ty } = combination;
+        let TypedCombiner { combiner, ty } = combination;
         let combine = |value| arithmetic::binary(combiner.operator(), ty, old, value);
         let allocation = &self.memory[address.alloc];
-        if let Origin::Reduction(own) = allocation.origin {
+        if let AllocatedBy::Reduction(own) = allocation.origin {
             Rule::PartialReduction.require(own == combination)?;
             Rule::RedundantWrite
                 .require(self.teams.owner(allocation.level).is_none_or(|owner| owner.acts_once()))?;
@@ -148,14 +156,14 @@ impl Machine {
             let bound = &mut self.memory[address.alloc].magnitudes[address.offset as usize];
             *bound = arithmetic::any_order(combination, *bound, magnitude)?;
             if let Some(value) = value {
-                let value = if state == State::Undefined { value } else { combine(value)? };
-                self.memory.set(address, value, State::Current);
+                let value = if state == CellState::Undefined { value } else { combine(value)? };
+                self.memory.set(address, value, CellState::Current);
             }
             return Ok(());
         }
         self.use_doubtful(state)?;
         let mut so_far = arithmetic::magnitude(ty, old);
-        if guard == Guard::None {
+        if guard == Protection::None {
             arithmetic::any_order(combination, so_far, magnitude)?;
         } else {
             so_far = so_far.max(self.atomic_magnitudes.get(&address).copied().unwrap_or_default());
@@ -165,7 +173,7 @@ impl Machine {
             let (shadow, level, teams) = self.shadow(address);
             shadow.check_inherited(teams, level)?;
         }
-        self.put(address, value.map_or(Ok(old), combine)?, State::Current, guard)
+        self.put(address, value.map_or(Ok(old), combine)?, CellState::Current, guard)
     }
 
     /// A cell's record of accesses, its allocation's level, and the teams to judge them by.
@@ -197,20 +205,20 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn check_write(&mut self, address: Address, guard: Guard, same_value: bool) -> Result<(), Rule> {
+    fn check_write(&mut self, address: Address, guard: Protection, same_value: bool) -> Result<(), Rule> {
         let (shadow, level, teams) = self.shadow(address);
         Rule::RedundantWrite.require(teams.act_once(level))?;
         Rule::Race.require(!teams.is_concurrent(shadow.read, level))?;
         if teams.is_concurrent(shadow.write, level) {
             let ordered = match guard {
-                Guard::None => false,
-                Guard::AtomicWrite => same_value,
-                Guard::Atomic(_) => true,
-                Guard::Critical(_) => !teams.is_other_league_member(shadow.write, level),
+                Protection::None => false,
+                Protection::AtomicWrite => same_value,
+                Protection::Atomic(_) => true,
+                Protection::Critical(_) => !teams.is_other_league_member(shadow.write, level),
             };
             Rule::Race.require(ordered && guard == shadow.guard)?;
         } else {
-            if guard != Guard::None && guard != shadow.guard {
+            if guard != Protection::None && guard != shadow.guard {
                 // The write that this one hides must still conflict with every other, as a read does.
                 shadow.read = shadow.read.max(shadow.write);
             }

@@ -3,7 +3,7 @@
 use super::Rule;
 use crate::{
     ir::{BinaryOp, Combiner, Digest, Scalar, UnaryOp},
-    resolve::core::Combination,
+    resolve::core::TypedCombiner,
 };
 
 #[inline(always)]
@@ -96,7 +96,7 @@ pub fn magnitude(ty: Scalar, value: i64) -> u64 {
 
 /// A bound on every way of combining two sets of contributions, if the type can hold it.
 #[inline]
-pub fn any_order(Combination { combiner, ty }: Combination, left: u64, right: u64) -> Result<u64, Rule> {
+pub fn any_order(TypedCombiner { combiner, ty }: TypedCombiner, left: u64, right: u64) -> Result<u64, Rule> {
     let bound = match combiner {
         Combiner::Add => left.saturating_add(right),
         Combiner::Mul => left.max(1).saturating_mul(right.max(1)),

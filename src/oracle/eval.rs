@@ -3,11 +3,11 @@
 use super::{
     Rule, arithmetic,
     machine::Machine,
-    memory::{Address, Origin, View},
+    memory::{Address, AllocatedBy, View},
 };
 use crate::{
     ir::{BinaryOp, Combiner, Inquiry, Scalar},
-    resolve::core::{Combination, Extents, MAX_RANK, Move, Place, Register, Selector, Span, Value},
+    resolve::core::{DimLayout, Extents, MAX_RANK, Move, Place, Register, Selector, TypedCombiner, Value},
 };
 
 /// The extents of an array expression; unused dimensions have one position.
@@ -83,7 +83,7 @@ impl Machine {
     fn inquire(&mut self, inquiry: Inquiry, place: &Place, dim: usize) -> Result<i64, Rule> {
         let view = self.locate(place)?;
         self.check_within(view)?;
-        let Span { lower, extent, .. } = view.spans[dim];
+        let DimLayout { lower, extent, .. } = view.spans[dim];
         let lower = if extent == 0 { 1 } else { lower };
         Ok(i64::from(match inquiry {
             Inquiry::Extent => extent,
@@ -226,7 +226,7 @@ impl Machine {
     fn descriptor(&mut self, cell: Address) -> Result<usize, Rule> {
         self.load(cell)?;
         let target = self.memory.descriptor(cell).ok_or(Rule::Allocation)?;
-        let is_live = self.memory[self.memory.descriptors[target].first.alloc].origin != Origin::Freed;
+        let is_live = self.memory[self.memory.descriptors[target].first.alloc].origin != AllocatedBy::Freed;
         Rule::Allocation.require(is_live).map(|()| target)
     }
 
@@ -234,7 +234,7 @@ impl Machine {
     fn index<'c>(
         &mut self,
         mut first: Address,
-        indices: impl Iterator<Item = (&'c Span, &'c Value)>,
+        indices: impl Iterator<Item = (&'c DimLayout, &'c Value)>,
     ) -> Result<Address, Rule> {
         for (span, index) in indices {
             first.offset += offset(span, self.eval(index)?)?;
@@ -247,7 +247,7 @@ impl Machine {
         for (span, selector) in whole.dims().iter().zip(selectors) {
             match selector {
                 Selector::At(index) => view.first.offset += offset(span, self.eval(index)?)?,
-                Selector::All => view.push(Span { lower: 1, ..*span }),
+                Selector::All => view.push(DimLayout { lower: 1, ..*span }),
                 Selector::Range { first, count, stride } => {
                     let (first, count) = (self.eval(first)?, self.eval(count)?);
                     if count == 0 {
@@ -259,7 +259,7 @@ impl Machine {
                         view.first.offset += offset(span, first)?;
                     }
                     let stride = if count > 1 { span.stride * *stride as i32 } else { span.stride };
-                    view.push(Span { lower: 1, extent: count as i32, stride });
+                    view.push(DimLayout { lower: 1, extent: count as i32, stride });
                 }
             }
         }
@@ -268,7 +268,7 @@ impl Machine {
 }
 
 #[inline]
-fn offset(span: &Span, index: i64) -> Result<i32, Rule> {
+fn offset(span: &DimLayout, index: i64) -> Result<i32, Rule> {
     let position = index - i64::from(span.lower);
     Rule::Bounds
         .require((0..i64::from(span.extent)).contains(&position))
@@ -288,7 +288,7 @@ impl Sum {
     }
 
     fn add(&mut self, term: i64) -> Result<(), Rule> {
-        let addition = Combination { combiner: Combiner::Add, ty: self.ty };
+        let addition = TypedCombiner { combiner: Combiner::Add, ty: self.ty };
         self.bound = arithmetic::any_order(addition, self.bound, arithmetic::magnitude(self.ty, term))?;
         self.total = arithmetic::binary(BinaryOp::Add, self.ty, self.total, term)?;
         Ok(())

@@ -4,14 +4,16 @@ use std::fmt::Write;
 
 use super::{
     Refusal, Rule,
-    access::Guard,
+    access::Protection,
     arithmetic,
     machine::Machine,
-    memory::{Origin, State},
+    memory::{AllocatedBy, CellState},
 };
 use crate::{
     ir::{Digest, NodeId, Scalar},
-    resolve::core::{Atomic, Change, Combination, Extents, Instruction, Op, Place, Range, Value},
+    resolve::core::{
+        AtomicAccess, AtomicChange, Extents, Instruction, Op, Place, Range, TypedCombiner, Value,
+    },
 };
 
 impl Machine {
@@ -110,11 +112,15 @@ impl Machine {
         self.store(address, value)
     }
 
-    fn update(&mut self, place: &Place, combination: Combination, value: &Value) -> Result<(), Rule> {
+    fn update(&mut self, place: &Place, combination: TypedCombiner, value: &Value) -> Result<(), Rule> {
         let (value, address) = (self.eval(value)?, self.address(place)?);
-        let guard = if self.teams.in_critical { Guard::Critical(combination.combiner) } else { Guard::None };
-        if guard == Guard::None
-            && !matches!(self.memory[address.alloc].origin, Origin::Reduction(_))
+        let guard = if self.teams.in_critical {
+            Protection::Critical(combination.combiner)
+        } else {
+            Protection::None
+        };
+        if guard == Protection::None
+            && !matches!(self.memory[address.alloc].origin, AllocatedBy::Reduction(_))
             && !combination.ty.is_real()
         {
             // In program order an integer may wrap or come back into range; a real may be reassociated.
@@ -190,13 +196,13 @@ impl Machine {
         })
     }
 
-    fn atomic(&mut self, Atomic { x, change, capture }: &Atomic) -> Result<(), Rule> {
+    fn atomic(&mut self, AtomicAccess { x, change, capture }: &AtomicAccess) -> Result<(), Rule> {
         let x = self.address(x)?;
-        Rule::PartialReduction.require(!matches!(self.memory[x.alloc].origin, Origin::Reduction(_)))?;
+        Rule::PartialReduction.require(!matches!(self.memory[x.alloc].origin, AllocatedBy::Reduction(_)))?;
         self.guarded = Some(x);
         let value = change.as_ref().map(|(_, value)| self.eval(value)).transpose()?.unwrap_or_default();
         let expected = match change {
-            Some((Change::WriteIfEqual(expected), _)) => Some(self.eval(expected)?),
+            Some((AtomicChange::WriteIfEqual(expected), _)) => Some(self.eval(expected)?),
             _ => None,
         };
         let v = capture.as_ref().map(|(v, before)| self.address(v).map(|v| (v, *before))).transpose()?;
@@ -206,18 +212,18 @@ impl Machine {
         // A value that is looked at depends on the order, so it is a plain read.
         let old = if v.is_some() || expected.is_some() { self.load(x)? } else { 0 };
         match change {
-            Some((Change::Combine(combination), _)) => {
+            Some((AtomicChange::Combine(combination), _)) => {
                 let magnitude = arithmetic::magnitude(combination.ty, value);
                 self.accumulate(
                     x,
                     *combination,
                     Some(value),
                     magnitude,
-                    Guard::Atomic(combination.combiner),
+                    Protection::Atomic(combination.combiner),
                 )?;
             }
             Some(_) if expected.is_none_or(|expected| expected == old) => {
-                self.put(x, value, State::Current, Guard::AtomicWrite)?
+                self.put(x, value, CellState::Current, Protection::AtomicWrite)?
             }
             _ => {}
         }

@@ -9,15 +9,15 @@ use super::{
 };
 use crate::{
     ir::{Indirection, Trait, VarId},
-    resolve::core::{Action, Item, Move},
+    resolve::core::{DataAction, DataItem, Move},
 };
 
 /// Contiguous host cells that a construct maps.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct MapEntry {
     pub alloc: AllocId,
     pub cells: Range<i32>,
-    pub action: Action,
+    pub action: DataAction,
     /// The reference to attach to it.
     pub base: Option<Address>,
     /// The first cell of the outermost record that it is a member of.
@@ -42,7 +42,7 @@ pub enum Reason {
 
 impl Machine {
     /// The entries that the items name, with those that mappers and the models' rules add.
-    pub fn expand(&mut self, items: &[Item], entering: bool) -> Result<Vec<Entry>, Rule> {
+    pub fn expand(&mut self, items: &[DataItem], entering: bool) -> Result<Vec<MapEntry>, Rule> {
         let mut entries = Vec::new();
         let mut pointers = Vec::new();
         items.iter().try_for_each(|item| self.add_item(item, &mut entries, &mut pointers))?;
@@ -57,9 +57,9 @@ impl Machine {
                 None => entering,
             };
             if wanted && !covered {
-                let (cells, action) = (cell.offset..cell.offset + 1, Action::default());
+                let (cells, action) = (cell.offset..cell.offset + 1, DataAction::default());
                 let (base, container, reason) = (None, Some(container), Reason::BasePointer);
-                entries.push(Entry {
+                entries.push(MapEntry {
                     alloc: cell.alloc,
                     cells,
                     action,
@@ -75,17 +75,17 @@ impl Machine {
 
     /// The same on entry to a data construct. Only a compute region is sure to map a member's base
     /// pointer. Where it is left out and a sibling is not, no later region can add it.
-    pub fn expand_without_region(&mut self, items: &[Item]) -> Result<Vec<Entry>, Rule> {
+    pub fn expand_without_region(&mut self, items: &[DataItem]) -> Result<Vec<MapEntry>, Rule> {
         let entries = self.expand(items, true)?;
         let (pointers, others): (Vec<_>, Vec<_>) =
             entries.iter().partition(|entry| entry.reason == Reason::BasePointer);
-        let has_sibling = |pointer: &&Entry| others.iter().any(|other| other.alloc == pointer.alloc);
+        let has_sibling = |pointer: &&MapEntry| others.iter().any(|other| other.alloc == pointer.alloc);
         Rule::Attachment.require(!pointers.iter().any(has_sibling))?;
         Ok(entries)
     }
 
     /// The entries that the items and their mappers name, which need not be contiguous.
-    pub fn expand_motion(&mut self, item: &Item) -> Result<Vec<Entry>, Rule> {
+    pub fn expand_motion(&mut self, item: &DataItem) -> Result<Vec<MapEntry>, Rule> {
         let mut entries = Vec::new();
         match self.item_view(item)? {
             Some(view) if view.contiguous(item.cells).is_err() && item.parts.is_none() => {
@@ -103,7 +103,7 @@ impl Machine {
     }
 
     /// An item's data; none for an absent optional or, in OpenMP, an unallocated allocatable.
-    fn item_view(&mut self, item: &Item) -> Result<Option<View>, Rule> {
+    fn item_view(&mut self, item: &DataItem) -> Result<Option<View>, Rule> {
         let whole = matches!(item.data.moves.as_slice(), [] | [Move::Follow]);
         let Some(&own) = self.binding(item.data.var) else {
             return Rule::Allocation.require(whole).map(|()| None);
@@ -119,8 +119,8 @@ impl Machine {
 
     fn add_item(
         &mut self,
-        item: &Item,
-        entries: &mut Vec<Entry>,
+        item: &DataItem,
+        entries: &mut Vec<MapEntry>,
         pointers: &mut Vec<(Address, i32)>,
     ) -> Result<(), Rule> {
         let Some(view) = self.item_view(item)? else { return Ok(()) };
@@ -171,12 +171,12 @@ impl Machine {
                 .map(|part| part.cells.len())
                 .sum();
             Rule::UnlistedMember.require(view.rank > 0 || listed == own.cells.len())?;
-            entries.push(Entry { action: Action { to: false, from: false, ..own.action }, ..own });
+            entries.push(MapEntry { action: DataAction { to: false, from: false, ..own.action }, ..own });
         }
         Ok(())
     }
 
-    fn add_allocatable_members(&mut self, entries: &mut Vec<Entry>) -> Result<(), Rule> {
+    fn add_allocatable_members(&mut self, entries: &mut Vec<MapEntry>) -> Result<(), Rule> {
         let mut next = 0;
         while let Some(parent) = entries.get(next).cloned() {
             next += 1;
@@ -197,8 +197,8 @@ impl Machine {
                     .any(|entry| entry.alloc == cell.alloc && entry.reason == Reason::InElement);
                 Rule::Attachment.require(!cells.is_empty() && !under_mapper)?;
                 self.traits.insert(Trait::DeepMap);
-                let (action, base) = (Action { implicit: false, ..parent.action }, Some(cell));
-                entries.push(Entry {
+                let (action, base) = (DataAction { implicit: false, ..parent.action }, Some(cell));
+                entries.push(MapEntry {
                     alloc: target.first.alloc,
                     cells,
                     action,
@@ -213,7 +213,15 @@ impl Machine {
     }
 }
 
-fn entry(item: &Item, first: Address, cells: Range<i32>) -> Entry {
-    let Item { action, through, .. } = *item;
-    Entry { alloc: first.alloc, cells, action, base: None, container: None, through, reason: Reason::Listed }
+fn entry(item: &DataItem, first: Address, cells: Range<i32>) -> MapEntry {
+    let DataItem { action, through, .. } = *item;
+    MapEntry {
+        alloc: first.alloc,
+        cells,
+        action,
+        base: None,
+        container: None,
+        through,
+        reason: Reason::Listed,
+    }
 }

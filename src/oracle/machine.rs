@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     Rule,
     mapping::Held,
-    memory::{Address, AllocId, Memory, Side, View},
+    memory::{Address, AllocId, Allocations, Side, View},
     queues::Queues,
     scopes::Frame,
     teams::Teams,
@@ -29,7 +29,7 @@ pub enum DeviceState {
 #[derive(Clone, Debug)]
 pub struct Machine {
     pub dialect: Dialect,
-    pub memory: Memory,
+    pub memory: Allocations,
     /// What each variable stands for now; none if it is out of scope or an absent dummy.
     bindings: Vec<Option<View>>,
     registers: Vec<i64>,
@@ -63,7 +63,7 @@ impl Machine {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             dialect,
-            memory: Memory::default(),
+            memory: Allocations::default(),
             bindings: Vec::new(),
             registers: vec![0; crate::resolve::core::FIRST_COUNTER],
             side: Side::Host,

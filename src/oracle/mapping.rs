@@ -10,13 +10,13 @@ use std::{
 
 use super::{
     Rule,
-    expand::{Entry, Reason},
+    expand::{MapEntry, Reason},
     machine::Machine,
-    memory::{Address, AllocId, Side, State, Twin, View},
+    memory::{Address, AllocId, CellState, Side, Twin, View},
 };
 use crate::{
     ir::{Trait, VarId},
-    resolve::core::{Action, Item, Layout, Presence, Value},
+    resolve::core::{DataAction, DataItem, IfAbsent, Layout, Value},
 };
 
 /// What is known of one allocation's device copy. Offsets are the host's.
@@ -55,20 +55,20 @@ impl Mapping {
 /// What a data region must undo.
 #[derive(Clone, Debug, Default)]
 pub struct Held {
-    entries: Vec<Entry>,
+    entries: Vec<MapEntry>,
     /// Items whose mappers run again at the end, and what they gave at the start.
-    with_mappers: Vec<(Item, Vec<Entry>)>,
+    with_mappers: Vec<(DataItem, Vec<MapEntry>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Lifetime {
+enum ReferenceCount {
     Structured,
     Dynamic,
 }
 
 impl Machine {
     /// Opens a data region.
-    pub fn hold_data(&mut self, condition: Option<&Value>, items: &[Item]) -> Result<(), Rule> {
+    pub fn hold_data(&mut self, condition: Option<&Value>, items: &[DataItem]) -> Result<(), Rule> {
         if condition.map_or(Ok(1), |condition| self.eval(condition))? == 0 {
             self.held.push(Held::default());
             return Ok(());
@@ -78,10 +78,10 @@ impl Machine {
     }
 
     /// Maps `entries`, which are those of `items`, until [`Self::release`].
-    pub fn hold(&mut self, items: &[Item], entries: Vec<Entry>) -> Result<(), Rule> {
+    pub fn hold(&mut self, items: &[DataItem], entries: Vec<MapEntry>) -> Result<(), Rule> {
         self.use_device()?;
         let with_mappers = self.mapper_results(items)?;
-        let entries = self.map(entries, Lifetime::Structured)?;
+        let entries = self.map(entries, ReferenceCount::Structured)?;
         self.protect(&entries, 1);
         self.held.push(Held { entries, with_mappers });
         Ok(())
@@ -90,20 +90,20 @@ impl Machine {
     pub fn release(&mut self) -> Result<(), Rule> {
         let Held { entries, with_mappers } = self.held.pop().ok_or(Rule::Malformed)?;
         self.protect(&entries, -1);
-        self.unmap(&entries, Lifetime::Structured)?;
+        self.unmap(&entries, ReferenceCount::Structured)?;
         self.check_mapper_results(&with_mappers)
     }
 
-    pub fn enter_data(&mut self, items: &[Item]) -> Result<(), Rule> {
+    pub fn enter_data(&mut self, items: &[DataItem]) -> Result<(), Rule> {
         self.use_device()?;
         let entries = self.expand_without_region(items)?;
         for (record, _) in self.counted_by_reference(&entries) {
             self.mapping(record)?.reference_entries += 1;
         }
-        self.map(entries, Lifetime::Dynamic).map(drop)
+        self.map(entries, ReferenceCount::Dynamic).map(drop)
     }
 
-    pub fn exit_data(&mut self, items: &[Item]) -> Result<(), Rule> {
+    pub fn exit_data(&mut self, items: &[DataItem]) -> Result<(), Rule> {
         self.use_device()?;
         let (with_mappers, entries) = (self.mapper_results(items)?, self.expand(items, false)?);
         for (record, is_deleted) in self.counted_by_reference(&entries) {
@@ -112,12 +112,12 @@ impl Machine {
             mapping.reference_entries =
                 if is_deleted { 0 } else { mapping.reference_entries.saturating_sub(1) };
         }
-        self.unmap(&entries, Lifetime::Dynamic)?;
+        self.unmap(&entries, ReferenceCount::Dynamic)?;
         self.check_mapper_results(&with_mappers)
     }
 
     /// The present records that `entries` name only by a reference in them, and whether to delete it.
-    fn counted_by_reference(&self, entries: &[Entry]) -> BTreeMap<AllocId, bool> {
+    fn counted_by_reference(&self, entries: &[MapEntry]) -> BTreeMap<AllocId, bool> {
         let mut records = BTreeMap::new();
         for entry in entries.iter().filter(|entry| entry.reason == Reason::WithReference) {
             let Some(Address { alloc, .. }) = entry.base else { continue };
@@ -129,7 +129,7 @@ impl Machine {
         records
     }
 
-    fn mapper_results(&mut self, items: &[Item]) -> Result<Vec<(Item, Vec<Entry>)>, Rule> {
+    fn mapper_results(&mut self, items: &[DataItem]) -> Result<Vec<(DataItem, Vec<MapEntry>)>, Rule> {
         items
             .iter()
             .filter(|item| item.parts.is_some())
@@ -138,14 +138,14 @@ impl Machine {
     }
 
     /// A mapper may read its lengths at any time, so copying back must not change them.
-    fn check_mapper_results(&mut self, results: &[(Item, Vec<Entry>)]) -> Result<(), Rule> {
+    fn check_mapper_results(&mut self, results: &[(DataItem, Vec<MapEntry>)]) -> Result<(), Rule> {
         results
             .iter()
             .try_for_each(|(item, entries)| Rule::ClauseItem.require(self.expand_motion(item)? == *entries))
     }
 
     /// Applies or lifts `readonly`, on both copies.
-    fn protect(&mut self, entries: &[Entry], change: i32) {
+    fn protect(&mut self, entries: &[MapEntry], change: i32) {
         for entry in entries.iter().filter(|entry| entry.action.read_only) {
             for alloc in self.memory[entry.alloc].twin.map(|twin| twin.alloc).into_iter().chain([entry.alloc])
             {
@@ -154,9 +154,9 @@ impl Machine {
         }
     }
 
-    pub fn update_data(&mut self, items: &[Item], absent_ok: bool) -> Result<(), Rule> {
+    pub fn update_data(&mut self, items: &[DataItem], absent_ok: bool) -> Result<(), Rule> {
         self.use_device()?;
-        let mut moved: Vec<Entry> = Vec::new();
+        let mut moved: Vec<MapEntry> = Vec::new();
         for item in items {
             let entries = self.expand_motion(item)?;
             // OpenMP gives the clauses no order.
@@ -165,7 +165,7 @@ impl Machine {
             }))?;
             for entry in &entries {
                 if !self.covers(entry.alloc, &entry.cells)? {
-                    Rule::NotPresent.require(absent_ok && entry.action.presence != Presence::Require)?;
+                    Rule::NotPresent.require(absent_ok && entry.action.presence != IfAbsent::Require)?;
                     self.traits.insert(Trait::AbsentItem);
                     continue;
                 }
@@ -195,7 +195,7 @@ impl Machine {
             .states
             .get((cells.start + twin.shift) as usize..(cells.end + twin.shift) as usize);
         Rule::PartlyPresent
-            .require(copy.is_some_and(|states| !states.contains(&State::Absent)))
+            .require(copy.is_some_and(|states| !states.contains(&CellState::Absent)))
             .map(|()| true)
     }
 
@@ -212,13 +212,13 @@ impl Machine {
     }
 
     /// Maps the entries, and gives those that took effect.
-    fn map(&mut self, mut entries: Vec<Entry>, lifetime: Lifetime) -> Result<Vec<Entry>, Rule> {
+    fn map(&mut self, mut entries: Vec<MapEntry>, lifetime: ReferenceCount) -> Result<Vec<MapEntry>, Rule> {
         let mut created = BTreeSet::new();
         let mut skipped = BTreeSet::new();
         for (alloc, group) in groups(&mut entries)? {
             if self.memory[alloc].twin.is_some() {
                 self.remap(alloc, group, lifetime)?;
-            } else if group.iter().all(|entry| entry.action.presence == Presence::Ignore) {
+            } else if group.iter().all(|entry| entry.action.presence == IfAbsent::Ignore) {
                 self.touch(alloc, span(group), false)?;
                 skipped.insert(alloc);
                 continue;
@@ -226,10 +226,10 @@ impl Machine {
                 self.create_copy(alloc, group)?;
                 created.insert(alloc);
             }
-            let structured = lifetime == Lifetime::Structured && !self.is_openmp();
+            let structured = lifetime == ReferenceCount::Structured && !self.is_openmp();
             let mapping = self.mapping(alloc)?;
             *if structured { &mut mapping.structured } else { &mut mapping.dynamic } += 1;
-            if lifetime == Lifetime::Dynamic {
+            if lifetime == ReferenceCount::Dynamic {
                 mapping.through.push(group[0].through);
             }
             for entry in group
@@ -244,14 +244,19 @@ impl Machine {
         Ok(entries)
     }
 
-    fn remap(&mut self, alloc: AllocId, group: &mut [Entry], lifetime: Lifetime) -> Result<(), Rule> {
+    fn remap(
+        &mut self,
+        alloc: AllocId,
+        group: &mut [MapEntry],
+        lifetime: ReferenceCount,
+    ) -> Result<(), Rule> {
         let mapping = self.mapping(alloc)?.clone();
         for entry in group.iter_mut() {
             let inside = entry.cells.start <= mapping.cells.start && mapping.cells.end <= entry.cells.end;
             let partial = inside
                 && entry.cells != mapping.cells
                 && !mapping.members
-                && entry.action.presence == Presence::Create;
+                && entry.action.presence == IfAbsent::Create;
             if entry.action.implicit && partial && self.is_openmp() {
                 entry.cells = mapping.cells.clone();
                 self.traits.insert(Trait::PartialImplicitMap);
@@ -269,10 +274,10 @@ impl Machine {
     fn check_dynamic_count(
         &mut self,
         alloc: AllocId,
-        group: &[Entry],
-        lifetime: Lifetime,
+        group: &[MapEntry],
+        lifetime: ReferenceCount,
     ) -> Result<(), Rule> {
-        if lifetime == Lifetime::Structured {
+        if lifetime == ReferenceCount::Structured {
             return Ok(());
         }
         // The count changes when an OpenMP task runs, which may be later.
@@ -282,19 +287,19 @@ impl Machine {
         Rule::PartlyPresent.require(if members { self.names_all(alloc, group) } else { single })
     }
 
-    fn names_all(&self, alloc: AllocId, group: &[Entry]) -> bool {
+    fn names_all(&self, alloc: AllocId, group: &[MapEntry]) -> bool {
         let named: usize = group
             .iter()
             .filter(|entry| entry.reason != Reason::InElement)
             .map(|entry| entry.cells.len())
             .sum();
         let copy = self.memory[alloc].twin.map(|twin| &self.memory[twin.alloc].states);
-        copy.is_some_and(|states| states.iter().filter(|state| **state != State::Absent).count() == named)
+        copy.is_some_and(|states| states.iter().filter(|state| **state != CellState::Absent).count() == named)
     }
 
-    fn create_copy(&mut self, alloc: AllocId, group: &[Entry]) -> Result<(), Rule> {
-        Rule::NotPresent.require(group.iter().all(|entry| entry.action.presence == Presence::Create))?;
-        let own: Vec<&Entry> = group.iter().filter(|entry| entry.reason != Reason::InElement).collect();
+    fn create_copy(&mut self, alloc: AllocId, group: &[MapEntry]) -> Result<(), Rule> {
+        Rule::NotPresent.require(group.iter().all(|entry| entry.action.presence == IfAbsent::Create))?;
+        let own: Vec<&MapEntry> = group.iter().filter(|entry| entry.reason != Reason::InElement).collect();
         let container = own.first().and_then(|entry| entry.container);
         Rule::Overlap.require(
             own.len() == 1 || own.iter().all(|entry| container.is_some() && entry.container == container),
@@ -303,10 +308,10 @@ impl Machine {
         self.touch(alloc, cells.clone(), true)?;
         self.spend(cells.len())?;
         let copy = self.memory.allocate(&Layout::scalar(), cells.len(), Side::Device, 0)?.alloc;
-        self.memory[copy].states.fill(State::Absent);
+        self.memory[copy].states.fill(CellState::Absent);
         for entry in &own {
             // With `zero`, shared memory would keep its values.
-            let state = if entry.action.zero { State::Stale } else { State::Undefined };
+            let state = if entry.action.zero { CellState::Stale } else { CellState::Undefined };
             Rule::Attachment.require(
                 !entry.action.zero || self.memory[alloc].references(entry.cells.clone()).is_empty(),
             )?;
@@ -342,9 +347,9 @@ impl Machine {
         Ok(copy)
     }
 
-    fn unmap(&mut self, entries: &[Entry], lifetime: Lifetime) -> Result<(), Rule> {
+    fn unmap(&mut self, entries: &[MapEntry], lifetime: ReferenceCount) -> Result<(), Rule> {
         let mut entries = entries.to_vec();
-        let structured = lifetime == Lifetime::Structured && !self.is_openmp();
+        let structured = lifetime == ReferenceCount::Structured && !self.is_openmp();
         let counted = |machine: &Self, alloc: AllocId| {
             let mapping = machine.memory[alloc].mapping.as_ref();
             mapping
@@ -359,13 +364,13 @@ impl Machine {
             let is_forced = group.iter().any(|entry| entry.action.force);
             if let Ok(mapping) = self.mapping(alloc) {
                 let is_idle =
-                    |entry: &Entry| !entry.action.from && entry.action.presence != Presence::Require;
+                    |entry: &MapEntry| !entry.action.from && entry.action.presence != IfAbsent::Require;
                 mapping.may_be_gone &= !(group.iter().all(is_idle) && (is_forced || mapping.dynamic == 1));
             }
             let mut present = true;
             for entry in group.iter() {
                 present &= self.covers(alloc, &entry.cells)?;
-                Rule::NotPresent.require(present || entry.action.presence != Presence::Require)?;
+                Rule::NotPresent.require(present || entry.action.presence != IfAbsent::Require)?;
             }
             let permanent = present && self.mapping(alloc)?.permanent;
             if !present || (!counted(self, alloc) && !permanent) {
@@ -375,7 +380,7 @@ impl Machine {
             self.check_dynamic_count(alloc, group, lifetime)?;
             let (openmp, names_all) = (self.is_openmp(), self.names_all(alloc, group));
             let mapping = self.mapping(alloc)?;
-            if lifetime == Lifetime::Dynamic {
+            if lifetime == ReferenceCount::Dynamic {
                 // A pointer's descriptor would stay on the device.
                 Rule::Attachment
                     .require(mapping.through.pop().is_none_or(|through| through == group[0].through))?;
@@ -418,18 +423,18 @@ impl Machine {
         let entry = self.whole(target.first.alloc, Some(cell));
         Rule::Allocation.require(!entry.cells.is_empty())?;
         if starts {
-            self.map(vec![entry], Lifetime::Dynamic).map(drop)
+            self.map(vec![entry], ReferenceCount::Dynamic).map(drop)
         } else {
-            self.unmap(&[entry], Lifetime::Dynamic)
+            self.unmap(&[entry], ReferenceCount::Dynamic)
         }
     }
 
-    fn whole(&self, alloc: AllocId, base: Option<Address>) -> Entry {
+    fn whole(&self, alloc: AllocId, base: Option<Address>) -> MapEntry {
         let cells = 0..self.memory[alloc].values.len() as i32;
-        Entry {
+        MapEntry {
             alloc,
             cells,
-            action: Action::default(),
+            action: DataAction::default(),
             base,
             container: None,
             through: None,
@@ -439,7 +444,7 @@ impl Machine {
 }
 
 /// The entries that map data, by allocation. Those of one construct may not share cells.
-fn groups(entries: &mut [Entry]) -> Result<Vec<(AllocId, &mut [Entry])>, Rule> {
+fn groups(entries: &mut [MapEntry]) -> Result<Vec<(AllocId, &mut [MapEntry])>, Rule> {
     entries.sort_by_key(|entry| {
         (entry.action.pointer_only, entry.alloc, entry.reason == Reason::InElement, entry.cells.start)
     });
@@ -448,14 +453,14 @@ fn groups(entries: &mut [Entry]) -> Result<Vec<(AllocId, &mut [Entry])>, Rule> {
         .chunk_by_mut(|a, b| a.alloc == b.alloc)
         .map(|group| (group[0].alloc, group))
         .collect();
-    let clash = |pair: &[Entry]| {
+    let clash = |pair: &[MapEntry]| {
         (pair[0].reason == Reason::InElement) == (pair[1].reason == Reason::InElement)
             && overlap(&pair[0].cells, &pair[1].cells)
     };
     Rule::Overlap.require(!groups.iter().any(|(_, group)| group.windows(2).any(clash))).map(|()| groups)
 }
 
-fn span(group: &[Entry]) -> Range<i32> {
+fn span(group: &[MapEntry]) -> Range<i32> {
     let cells = || group.iter().map(|entry| &entry.cells);
     cells().map(|cells| cells.start).min().unwrap_or(0)..cells().map(|cells| cells.end).max().unwrap_or(0)
 }

@@ -8,7 +8,7 @@ use std::{
 use super::{Rule, access::Shadow, mapping::Mapping};
 use crate::{
     ir::{Indirection, Scalar},
-    resolve::core::{Combination, Layout, MAX_RANK, Span},
+    resolve::core::{DimLayout, Layout, MAX_RANK, TypedCombiner},
 };
 
 /// Enough for a few arrays of 10^7 elements, within 1 GiB.
@@ -35,7 +35,7 @@ pub enum Side {
 
 /// What may be known of a cell's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum CellState {
     Current,
     /// The other copy was written since: the value holds on separate memory only.
     Stale,
@@ -47,13 +47,13 @@ pub enum State {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum AllocatedBy {
     /// A variable, a private copy or a mapped copy.
     Plain,
     /// From `allocate`, `malloc` or a device routine.
     Heap,
     /// A reduction's private copy; an undefined cell has had no contribution.
-    Reduction(Combination),
+    Reduction(TypedCombiner),
     Freed,
 }
 
@@ -67,14 +67,14 @@ pub struct Twin {
 #[derive(Clone, Debug)]
 pub struct Allocation {
     pub values: Vec<i64>,
-    pub states: Vec<State>,
+    pub states: Vec<CellState>,
     /// Empty until a team uses the allocation.
     pub shadows: Vec<Shadow>,
     /// For a reduction's copy: the largest that each cell could get in any order.
     pub magnitudes: Vec<u64>,
     pub layout: Rc<Layout>,
     pub side: Side,
-    pub origin: Origin,
+    pub origin: AllocatedBy,
     /// How many teams enclosed its creation: members of the last of them each have their own.
     pub level: usize,
     /// How many reasons there are not to write it.
@@ -89,7 +89,10 @@ impl Allocation {
     pub fn has_values(&self) -> bool {
         let is_reference =
             |cell: usize| self.layout.references.iter().any(|(at, _)| *at == cell % self.layout.cells);
-        self.states.iter().enumerate().all(|(cell, state)| *state != State::Undefined || is_reference(cell))
+        self.states
+            .iter()
+            .enumerate()
+            .all(|(cell, state)| *state != CellState::Undefined || is_reference(cell))
     }
 
     /// The references among the cells in `range`.
@@ -112,7 +115,7 @@ impl Allocation {
 pub struct View {
     pub first: Address,
     pub rank: u8,
-    pub spans: [Span; MAX_RANK],
+    pub spans: [DimLayout; MAX_RANK],
 }
 
 impl View {
@@ -125,18 +128,18 @@ impl View {
         let mut view = Self::scalar(first);
         let mut stride = cells as i32;
         for (lower, extent) in bounds {
-            view.push(Span { lower, extent, stride });
+            view.push(DimLayout { lower, extent, stride });
             stride = stride.saturating_mul(extent);
         }
         view
     }
 
-    pub fn push(&mut self, span: Span) {
+    pub fn push(&mut self, span: DimLayout) {
         self.spans[usize::from(self.rank)] = span;
         self.rank += 1;
     }
 
-    pub fn dims(&self) -> &[Span] {
+    pub fn dims(&self) -> &[DimLayout] {
         &self.spans[..usize::from(self.rank)]
     }
 
@@ -191,7 +194,7 @@ impl Address {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Memory {
+pub struct Allocations {
     allocations: Vec<Allocation>,
     /// Ids that nothing can point to any more.
     reusable: Vec<AllocId>,
@@ -200,7 +203,7 @@ pub struct Memory {
     pub descriptors: Vec<View>,
 }
 
-impl Memory {
+impl Allocations {
     /// New storage for `count` elements: undefined, with allocatables unallocated.
     pub fn allocate(
         &mut self,
@@ -214,12 +217,12 @@ impl Memory {
         Rule::TooLarge.require(self.live_cells <= MAX_LIVE_CELLS)?;
         let allocation = Allocation {
             values: vec![0; cells],
-            states: vec![State::Undefined; cells],
+            states: vec![CellState::Undefined; cells],
             shadows: Vec::new(),
             magnitudes: Vec::new(),
             layout: layout.clone(),
             side,
-            origin: Origin::Plain,
+            origin: AllocatedBy::Plain,
             level,
             read_only: 0,
             twin: None,
@@ -237,7 +240,7 @@ impl Memory {
             }
         };
         for (offset, _) in references.into_iter().filter(|(_, kind)| *kind == Indirection::Allocatable) {
-            self.set(Address { alloc, offset }, NULL, State::Current);
+            self.set(Address { alloc, offset }, NULL, CellState::Current);
         }
         Ok(Address { alloc, offset: 0 })
     }
@@ -246,7 +249,7 @@ impl Memory {
         let allocation = &mut self.allocations[alloc.0 as usize];
         self.live_cells -= allocation.values.len();
         (allocation.values, allocation.states, allocation.shadows) = Default::default();
-        allocation.origin = Origin::Freed;
+        allocation.origin = AllocatedBy::Freed;
     }
 
     /// Frees storage that no reference outlives.
@@ -257,28 +260,28 @@ impl Memory {
 
     /// A cell's contents, with no check but that it exists.
     #[inline]
-    pub fn get(&self, address: Address) -> Result<(i64, State), Rule> {
+    pub fn get(&self, address: Address) -> Result<(i64, CellState), Rule> {
         let allocation = &self[address.alloc];
         match allocation.states.get(address.offset as usize) {
             Some(state) => Ok((allocation.values[address.offset as usize], *state)),
-            None if allocation.origin == Origin::Freed => Err(Rule::Allocation),
+            None if allocation.origin == AllocatedBy::Freed => Err(Rule::Allocation),
             None => Err(Rule::Unmapped),
         }
     }
 
     /// The states that occur in a view whose elements have `cells` cells each, and how far from zero
     /// any part of a value of type `ty` is. Cells that do not exist count as absent.
-    pub fn contents(&self, view: View, cells: usize, ty: Option<Scalar>) -> (Vec<State>, i64) {
+    pub fn contents(&self, view: View, cells: usize, ty: Option<Scalar>) -> (Vec<CellState>, i64) {
         let Allocation { values, states, .. } = &self[view.first.alloc];
         let (mut found, mut largest) = (Vec::new(), 0);
         let mut scan = |range: Range<i32>| {
             let mut previous = None;
             for offset in range {
-                let state = states.get(offset as usize).copied().unwrap_or(State::Absent);
+                let state = states.get(offset as usize).copied().unwrap_or(CellState::Absent);
                 if previous.replace(state) != Some(state) && !found.contains(&state) {
                     found.push(state);
                 }
-                if let (State::Current | State::Stale, Some(ty)) = (state, ty) {
+                if let (CellState::Current | CellState::Stale, Some(ty)) = (state, ty) {
                     let (real, imaginary) = ty.decode(values[offset as usize]);
                     largest = largest.max(real.abs()).max(imaginary.abs());
                 }
@@ -299,7 +302,7 @@ impl Memory {
 
     /// Sets a cell that is known to exist.
     #[inline]
-    pub fn set(&mut self, address: Address, value: i64, state: State) {
+    pub fn set(&mut self, address: Address, value: i64, state: CellState) {
         let allocation = &mut self[address.alloc];
         allocation.values[address.offset as usize] = value;
         allocation.states[address.offset as usize] = state;
@@ -320,7 +323,7 @@ impl Memory {
     #[inline]
     pub fn descriptor(&self, cell: Address) -> Option<usize> {
         match self.get(cell) {
-            Ok((value, State::Current)) => {
+            Ok((value, CellState::Current)) => {
                 usize::try_from(value).ok().filter(|at| *at < self.descriptors.len())
             }
             _ => None,
@@ -332,7 +335,7 @@ impl Memory {
     }
 }
 
-impl Index<AllocId> for Memory {
+impl Index<AllocId> for Allocations {
     type Output = Allocation;
 
     #[inline]
@@ -341,7 +344,7 @@ impl Index<AllocId> for Memory {
     }
 }
 
-impl IndexMut<AllocId> for Memory {
+impl IndexMut<AllocId> for Allocations {
     #[inline]
     fn index_mut(&mut self, alloc: AllocId) -> &mut Allocation {
         &mut self.allocations[alloc.0 as usize]

@@ -24,7 +24,7 @@ use std::collections::BTreeSet;
 
 pub(crate) use self::{
     memory::AllocId,
-    session::{Presence, Readable, Session, Survey},
+    session::{DataState, Presence, Readable, Stepper},
 };
 use crate::ir::{NodeId, Program, Scope, Trait};
 pub use crate::resolve::{Refusal, Rule};
@@ -79,7 +79,7 @@ impl Checked {
 
 /// Checks and executes a program.
 pub fn check(program: Program) -> Result<Checked, Refusal> {
-    let mut session = Session::whole(&program)?;
+    let mut session = Stepper::whole(&program)?;
     for (var, variable) in &program.vars {
         if matches!(variable.scope, Scope::Global | Scope::Common | Scope::Entry) {
             session.declare(&program, *var)?;

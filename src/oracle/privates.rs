@@ -4,19 +4,19 @@ use std::rc::Rc;
 
 use super::{
     Rule,
-    access::Guard,
+    access::Protection,
     arithmetic,
     machine::Machine,
-    memory::{Address, NULL, Origin, Side, State, Twin, View},
+    memory::{Address, AllocatedBy, CellState, NULL, Side, Twin, View},
 };
 use crate::{
     ir::{BinaryOp, Indirection, Scalar, VarId},
-    resolve::core::{Combination, Layout, Original, Private, Role},
+    resolve::core::{Layout, Original, Private, PrivateRole, TypedCombiner},
 };
 
 /// The copies that one construct has made.
 pub struct Copies {
-    made: Vec<Copy>,
+    made: Vec<PrivateCopy>,
     /// What each variable stood for before, in order.
     outer: Vec<(VarId, Option<View>)>,
     /// The machine's scratch storage before them.
@@ -24,11 +24,11 @@ pub struct Copies {
     has_linear: bool,
     iterations: i64,
     /// Cells of originals and the values that the last iteration leaves them.
-    last_values: Vec<(Address, i64, State)>,
+    last_values: Vec<(Address, i64, CellState)>,
 }
 
-struct Copy {
-    role: Role,
+struct PrivateCopy {
+    role: PrivateRole,
     original: View,
     private: View,
     layout: Rc<Layout>,
@@ -56,12 +56,12 @@ impl Copies {
 
     /// Each original that the copy has come to differ from.
     pub fn changed_originals(&self, machine: &Machine) -> Vec<View> {
-        let differs = |copy: &&Copy| {
+        let differs = |copy: &&PrivateCopy| {
             let cells = |view: View| {
                 view.elements()
                     .flat_map(|first| (0..copy.layout.cells as i32).map(move |cell| first.plus(cell)))
             };
-            let plain = matches!(copy.role, Role::Copy { .. });
+            let plain = matches!(copy.role, PrivateRole::Copy { .. });
             plain
                 && cells(copy.original)
                     .zip(cells(copy.private))
@@ -95,7 +95,7 @@ impl Machine {
     ) -> Result<View, Rule> {
         let cell = self.temporary(&Layout::pointer(), 1, side, level)?;
         let value = target.map_or(NULL, |target| self.memory.describe(target));
-        self.memory.set(cell, value, State::Current);
+        self.memory.set(cell, value, CellState::Current);
         Ok(View::scalar(cell))
     }
 
@@ -127,7 +127,7 @@ impl Machine {
             let private = View::compact(first, original.bounds(), layout.cells);
             let (mut bound, mut start) = (private, 0);
             match *role {
-                Role::Copy { first, last } => {
+                PrivateRole::Copy { first, last } => {
                     self.initialise(original, private, layout, first.then_some(!last))?;
                     // The copy is an assignment. Only the implicit one, of a scalar that the region is
                     // about to write, is too common in real programs to refuse.
@@ -135,17 +135,17 @@ impl Machine {
                         || self.scratch[older..].iter().all(|copy| self.memory[*copy].has_values());
                     Rule::UndefinedRead.require(!(first && *is_listed) || has_values())?;
                 }
-                Role::Linear(..) => {
+                PrivateRole::Linear(..) => {
                     let (value, state) = self.reach(original.first, false)?;
-                    Rule::UndefinedRead.require(state == State::Current)?;
+                    Rule::UndefinedRead.require(state == CellState::Current)?;
                     (start, copies.has_linear) = (value, true);
                 }
-                Role::Reduction { combination, .. } => {
+                PrivateRole::Reduction { combination, .. } => {
                     let cells = original.contiguous(layout.cells)?;
                     Rule::ClauseItem.require(!cells.is_empty())?;
                     let allocation = &mut self.memory[first.alloc];
                     (allocation.origin, allocation.magnitudes) =
-                        (Origin::Reduction(combination), vec![0; cells.len()]);
+                        (AllocatedBy::Reduction(combination), vec![0; cells.len()]);
                     // The variable keeps its subscripts, and only the section has storage.
                     let twin = Twin { alloc: first.alloc, shift: -cells.start };
                     bound = match is_reference {
@@ -159,7 +159,7 @@ impl Machine {
                 }
             }
             copies.rebind(self, place.var, bound);
-            copies.made.push(Copy { role: *role, original, private, layout: layout.clone(), start });
+            copies.made.push(PrivateCopy { role: *role, original, private, layout: layout.clone(), start });
         }
         Ok(())
     }
@@ -188,7 +188,7 @@ impl Machine {
                 let (from, to) = (from.plus(*cell as i32), to.plus(*cell as i32));
                 if self.is_fortran() && !self.is_openmp() {
                     // OpenACC does not say what a private allocatable or pointer is.
-                    self.memory.set(to, NULL, State::Undefined);
+                    self.memory.set(to, NULL, CellState::Undefined);
                 } else if *kind == Indirection::Allocatable && self.load(from)? != NULL {
                     let target = self.follow(from)?;
                     self.check_within(target)?;
@@ -201,7 +201,7 @@ impl Machine {
                     );
                     self.initialise(target, copy, &inner, values)?;
                     let value = self.memory.describe(copy);
-                    self.memory.set(to, value, State::Current);
+                    self.memory.set(to, value, CellState::Current);
                 }
             }
         }
@@ -232,7 +232,9 @@ impl Machine {
 
     /// Reads lastprivate copies while the last iteration is still the current task.
     pub fn take_last_values(&mut self, copies: &mut Copies) -> Result<(), Rule> {
-        for copy in copies.made.iter().filter(|copy| matches!(copy.role, Role::Copy { last: true, .. })) {
+        for copy in
+            copies.made.iter().filter(|copy| matches!(copy.role, PrivateRole::Copy { last: true, .. }))
+        {
             self.last_values(copy.private, copy.original, &copy.layout, &mut copies.last_values)?;
         }
         Ok(())
@@ -243,14 +245,14 @@ impl Machine {
         private: View,
         original: View,
         layout: &Layout,
-        into: &mut Vec<(Address, i64, State)>,
+        into: &mut Vec<(Address, i64, CellState)>,
     ) -> Result<(), Rule> {
         for (from, to) in private.elements().zip(original.elements()) {
             for cell in 0..layout.cells {
                 let (from, to) = (from.plus(cell as i32), to.plus(cell as i32));
                 if layout.references.iter().all(|(reference, _)| *reference != cell) {
                     let (value, state) = match self.fetch(from) {
-                        Err(Rule::ScheduleDependent) => (0, State::Undefined),
+                        Err(Rule::ScheduleDependent) => (0, CellState::Undefined),
                         contents => contents?,
                     };
                     into.push((to, value, state));
@@ -267,14 +269,16 @@ impl Machine {
     /// Gives the originals their due and drops the copies.
     pub fn finish_copies(&mut self, copies: Copies) -> Result<(), Rule> {
         for (address, value, state) in copies.last_values {
-            self.put(address, value, state, Guard::None)?;
+            self.put(address, value, state, Protection::None)?;
         }
         for copy in &copies.made {
             match copy.role {
-                Role::Copy { .. } => {}
+                PrivateRole::Copy { .. } => {}
                 // Versions differ on whether the last step counts.
-                Role::Linear(..) => self.put(copy.original.first, 0, State::Undefined, Guard::None)?,
-                Role::Reduction { combination, late } => self.combine(copy, combination, late)?,
+                PrivateRole::Linear(..) => {
+                    self.put(copy.original.first, 0, CellState::Undefined, Protection::None)?
+                }
+                PrivateRole::Reduction { combination, late } => self.combine(copy, combination, late)?,
             }
         }
         for (var, view) in copies.outer.into_iter().rev() {
@@ -286,7 +290,7 @@ impl Machine {
         Ok(())
     }
 
-    fn combine(&mut self, copy: &Copy, combination: Combination, late: bool) -> Result<(), Rule> {
+    fn combine(&mut self, copy: &PrivateCopy, combination: TypedCombiner, late: bool) -> Result<(), Rule> {
         for cell in 0..self.memory[copy.private.first.alloc].values.len() {
             let (value, state) = self.memory.get(copy.private.first.plus(cell as i32))?;
             let magnitude = self.memory[copy.private.first.alloc].magnitudes[cell];
@@ -294,12 +298,12 @@ impl Machine {
             self.accumulate(
                 original,
                 combination,
-                (state == State::Current).then_some(value),
+                (state == CellState::Current).then_some(value),
                 magnitude,
-                Guard::None,
+                Protection::None,
             )?;
             if late && self.memory[original.alloc].level == 0 {
-                self.memory[original.alloc].states[original.offset as usize] = State::Reducing;
+                self.memory[original.alloc].states[original.offset as usize] = CellState::Reducing;
                 self.reducing.push(original);
             }
         }
@@ -310,7 +314,7 @@ impl Machine {
 /// Each linear copy, and its value after the iterations begun so far.
 fn linear_values(copies: &Copies) -> impl Iterator<Item = (Address, Result<i64, Rule>)> {
     copies.made.iter().filter_map(|copy| {
-        let Role::Linear(ty, step) = copy.role else { return None };
+        let PrivateRole::Linear(ty, step) = copy.role else { return None };
         let advanced = arithmetic::binary(BinaryOp::Add, Scalar::I64, copy.start, step * copies.iterations);
         Some((copy.private.first, advanced.and_then(|value| arithmetic::convert(Scalar::I64, ty, value))))
     })

@@ -14,18 +14,18 @@ use super::{
 };
 use crate::{
     ir::Indirection,
-    resolve::core::{After, Queue, Schedule, Value},
+    resolve::core::{After, Queue, TaskOrder, Value},
 };
 
 /// Host cells that some work uses.
 #[derive(Clone, Debug)]
-struct Use {
+struct PendingUse {
     alloc: AllocId,
     cells: Range<i32>,
     writes: bool,
 }
 
-impl Use {
+impl PendingUse {
     fn conflicts(&self, other: &Self) -> bool {
         self.alloc == other.alloc && (self.writes || other.writes) && overlap(&self.cells, &other.cells)
     }
@@ -38,8 +38,8 @@ struct Task {
     queue: Option<Queue>,
     /// Every task that completes before this one starts.
     after: BTreeSet<usize>,
-    depends: Vec<Use>,
-    uses: Vec<Use>,
+    depends: Vec<PendingUse>,
+    uses: Vec<PendingUse>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -82,23 +82,24 @@ impl Queues {
 
     /// Whether pending work writes, or with `writes` also reads, any of an allocation.
     pub fn would_conflict(&self, alloc: AllocId, writes: bool) -> bool {
-        let all = Use { alloc, cells: 0..i32::MAX, writes };
+        let all = PendingUse { alloc, cells: 0..i32::MAX, writes };
         self.pending.iter().flat_map(|task| &task.uses).any(|used| used.conflicts(&all))
     }
 }
 
 impl Machine {
-    pub fn begin_task(&mut self, schedule: &Schedule) -> Result<(), Rule> {
+    pub fn begin_task(&mut self, schedule: &TaskOrder) -> Result<(), Rule> {
         self.use_device()?;
         for var in &schedule.read_at_once {
             if let Some(view) = self.binding(*var) {
                 self.touch_whole(view.first.alloc)?;
             }
         }
-        let mut depends: Vec<Use> = Vec::new();
+        let mut depends: Vec<PendingUse> = Vec::new();
         for (place, cells, writes) in &schedule.depends {
             let view = self.locate(place)?;
-            let depend = Use { alloc: view.first.alloc, cells: view.contiguous(*cells)?, writes: *writes };
+            let depend =
+                PendingUse { alloc: view.first.alloc, cells: view.contiguous(*cells)?, writes: *writes };
             let earlier = self.queues.pending.iter().flat_map(|task| &task.depends).chain(&depends);
             let mut same_storage =
                 earlier.filter(|other| other.alloc == depend.alloc && overlap(&other.cells, &depend.cells));
@@ -157,14 +158,18 @@ impl Machine {
             return Ok(());
         }
         let used = match allocation.twin.filter(|_| allocation.side == Side::Device) {
-            Some(host) => {
-                Use { alloc: host.alloc, cells: cells.start + host.shift..cells.end + host.shift, writes }
-            }
+            Some(host) => PendingUse {
+                alloc: host.alloc,
+                cells: cells.start + host.shift..cells.end + host.shift,
+                writes,
+            },
             // Other device storage outlives the region only if a routine made it.
-            None if allocation.side == Side::Device && allocation.origin == super::memory::Origin::Plain => {
+            None if allocation.side == Side::Device
+                && allocation.origin == super::memory::AllocatedBy::Plain =>
+            {
                 return Ok(());
             }
-            None => Use { alloc, cells, writes },
+            None => PendingUse { alloc, cells, writes },
         };
         let Some(task) = &mut self.queues.current else {
             return Rule::Unordered.require(

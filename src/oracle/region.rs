@@ -3,12 +3,12 @@
 use super::{
     Refusal, Rule,
     machine::Machine,
-    memory::{Side, State, View},
+    memory::{CellState, Side, View},
     privates::Copies,
 };
 use crate::{
     ir::Trait,
-    resolve::core::{Capture, Private, Region, Translation},
+    resolve::core::{AddressMode, CapturedVar, Private, Region},
 };
 
 /// The iterations from which a region counts as large.
@@ -54,16 +54,16 @@ impl Machine {
                 self.memory[original.first.alloc]
                     .states
                     .iter_mut()
-                    .for_each(|state| *state = State::Undefined);
+                    .for_each(|state| *state = CellState::Undefined);
             }
         }
         self.finish_copies(copies)?;
 
         for cell in std::mem::take(&mut self.reducing) {
-            if let Some(state @ State::Reducing) =
+            if let Some(state @ CellState::Reducing) =
                 self.memory[cell.alloc].states.get_mut(cell.offset as usize)
             {
-                *state = State::Current;
+                *state = CellState::Current;
             }
         }
         self.drop_shadows();
@@ -89,7 +89,10 @@ impl Machine {
     }
 
     /// What a variable stands for on the device; none leaves it the host's, which cannot be used.
-    fn capture(&mut self, &Capture { var, is_reference, how }: &Capture) -> Result<Option<View>, Rule> {
+    fn capture(
+        &mut self,
+        &CapturedVar { var, is_reference, how }: &CapturedVar,
+    ) -> Result<Option<View>, Rule> {
         let Some(&own) = self.binding(var) else { return Ok(None) };
         let data = match is_reference {
             true => {
@@ -104,11 +107,11 @@ impl Machine {
             let (twin, mapped) =
                 (allocation.twin, allocation.mapping.as_ref().map(|mapping| mapping.cells.clone()));
             let permanent = allocation.mapping.as_ref().is_some_and(|mapping| mapping.permanent);
-            Rule::Unmapped.require((allocation.side == Side::Device) == (how == Translation::OnDevice))?;
-            Rule::NotPresent.require(how != Translation::Visible || mapped.is_some() || data.count() == 0)?;
+            Rule::Unmapped.require((allocation.side == Side::Device) == (how == AddressMode::OnDevice))?;
+            Rule::NotPresent.require(how != AddressMode::Visible || mapped.is_some() || data.count() == 0)?;
             // Before OpenMP 5.1 a pointer matched only storage that holds the address itself.
             let found =
-                mapped.filter(|cells| how != Translation::Lookup || cells.contains(&data.first.offset));
+                mapped.filter(|cells| how != AddressMode::Lookup || cells.contains(&data.first.offset));
             if let (Some(twin), Some(cells)) = (twin, found) {
                 // A declared global is there whatever is pending.
                 if !permanent {

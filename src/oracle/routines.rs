@@ -2,18 +2,18 @@
 
 use super::{
     Rule,
-    access::Guard,
+    access::Protection,
     machine::{DeviceState, Machine},
     mapping::Mapping,
-    memory::{NULL, Origin, Side, State, View},
+    memory::{AllocatedBy, CellState, NULL, Side, View},
 };
 use crate::{
     ir::Trait,
-    resolve::core::{Item, Memory, Place},
+    resolve::core::{DataItem, MemoryRoutine, Place},
 };
 
 impl Machine {
-    pub fn is_present(&mut self, item: &Item) -> Result<bool, Rule> {
+    pub fn is_present(&mut self, item: &DataItem) -> Result<bool, Rule> {
         self.use_device()?;
         let view = self.locate(&item.data)?;
         let present = self.device_view(view, item.cells)?.is_some();
@@ -23,25 +23,25 @@ impl Machine {
         Ok(present)
     }
 
-    pub fn memory_routine(&mut self, routine: &Memory) -> Result<(), Rule> {
+    pub fn memory_routine(&mut self, routine: &MemoryRoutine) -> Result<(), Rule> {
         self.use_device()?;
         match routine {
-            Memory::Allocate { pointer, lower, count, layout } => {
+            MemoryRoutine::Allocate { pointer, lower, count, layout } => {
                 let count = self.eval(count)?;
                 Rule::Allocation.require(count > 0)?;
                 let view = self.new_array(&[(*lower as i32, count as i32)], layout, Side::Device)?;
-                self.memory[view.first.alloc].origin = Origin::Heap;
+                self.memory[view.first.alloc].origin = AllocatedBy::Heap;
                 self.set_pointer(pointer, Some(view))
             }
-            Memory::Free(pointer) => {
+            MemoryRoutine::Free(pointer) => {
                 let alloc = self.own_device_memory(pointer)?.first.alloc;
                 Rule::StillMapped.require(self.memory[alloc].twin.is_none())?;
                 self.touch(alloc, 0..i32::MAX, true)?;
                 self.memory.free(alloc);
                 self.set_pointer(pointer, None)
             }
-            Memory::Copy { pointer, host, to_device } => self.copy(pointer, host, *to_device),
-            Memory::Map { pointer, host } => {
+            MemoryRoutine::Copy { pointer, host, to_device } => self.copy(pointer, host, *to_device),
+            MemoryRoutine::Map { pointer, host } => {
                 let (device, host) = (self.own_device_memory(pointer)?, self.host_array(host)?);
                 let free = [device, host].iter().all(|view| self.memory[view.first.alloc].twin.is_none());
                 Rule::StillMapped.require(free && !self.queues.is_busy())?;
@@ -53,18 +53,18 @@ impl Machine {
                 self.pair(host.first.alloc, device.first.alloc, mapping);
                 Ok(())
             }
-            Memory::Unmap(host) => {
+            MemoryRoutine::Unmap(host) => {
                 let host = self.host_array(host)?;
                 let allocation = &self.memory[host.first.alloc];
                 let by_routine =
-                    allocation.twin.is_some_and(|twin| self.memory[twin.alloc].origin == Origin::Heap);
+                    allocation.twin.is_some_and(|twin| self.memory[twin.alloc].origin == AllocatedBy::Heap);
                 let mapping = allocation.mapping.as_ref().filter(|_| by_routine).ok_or(Rule::NotPresent)?;
                 Rule::PartlyPresent.require(mapping.cells == host.contiguous(1)?)?;
                 Rule::StillMapped
                     .require(mapping.structured + mapping.dynamic == 0 && !mapping.is_attached())?;
                 self.unpair(host.first.alloc).map(drop)
             }
-            Memory::Locate { pointer, lower, host } => {
+            MemoryRoutine::Locate { pointer, lower, host } => {
                 let host = self.host_array(host)?;
                 let first = self.device_view(host, 1)?.ok_or(Rule::NotPresent)?.first;
                 self.set_pointer(pointer, Some(View::compact(first, [(*lower, host.count() as i32)], 1)))
@@ -85,7 +85,7 @@ impl Machine {
             self.side = self.memory[from.alloc].side;
             let (value, state) = self.fetch(from)?;
             self.side = self.memory[to.alloc].side;
-            self.put(to, value, state, Guard::None)?;
+            self.put(to, value, state, Protection::None)?;
         }
         self.side = Side::Host;
         Ok(())
@@ -96,7 +96,7 @@ impl Machine {
         let value = target.map_or(NULL, |target| self.memory.describe(target));
         self.retarget(cell, value)?;
         if target.is_none() {
-            self.memory.set(cell, NULL, State::Undefined);
+            self.memory.set(cell, NULL, CellState::Undefined);
         }
         Ok(())
     }
@@ -113,7 +113,7 @@ impl Machine {
         let view = self.device_memory(pointer)?;
         let allocation = &self.memory[view.first.alloc];
         Rule::Allocation
-            .require(allocation.origin == Origin::Heap && allocation.values.len() == view.count())
+            .require(allocation.origin == AllocatedBy::Heap && allocation.values.len() == view.count())
             .map(|()| view)
     }
 

@@ -5,11 +5,11 @@ use std::{collections::BTreeSet, rc::Rc};
 use super::{
     Rule,
     machine::Machine,
-    memory::{Address, AllocId, NULL, Origin, Side, State, View},
+    memory::{Address, AllocId, AllocatedBy, CellState, NULL, Side, View},
 };
 use crate::{
     ir::{Indirection, VarId},
-    resolve::core::{self, Binding, Declared, Layout, Place, Source, Value},
+    resolve::core::{self, Binding, BoundTo, Declared, Layout, Place, Value},
 };
 
 /// A scope that is open.
@@ -37,14 +37,14 @@ impl Machine {
             let aliases = bindings
                 .iter()
                 .zip(&views)
-                .filter(|(binding, _)| matches!(binding.source, Source::Alias { .. }));
+                .filter(|(binding, _)| matches!(binding.source, BoundTo::Alias { .. }));
             self.check_aliasing(aliases.filter_map(|(_, view)| *view), reaches)?;
         }
         for (binding, view) in bindings.iter().zip(views) {
             frame.outer.push((binding.var, self.rebind(binding.var, view)));
         }
         for Binding { var, source } in bindings {
-            if let Source::Fresh { dims, .. } | Source::Alias { dims, .. } = source {
+            if let BoundTo::Fresh { dims, .. } | BoundTo::Alias { dims, .. } = source {
                 for (_, extent) in dims {
                     let Some(Value::Load(place)) = extent else { continue };
                     let alloc = self.address(place)?.alloc;
@@ -53,8 +53,8 @@ impl Machine {
                 }
             }
             match source {
-                Source::Fresh { .. } => frame.owned.push(self.create(*var, source)?),
-                Source::Alias { cells, dims, .. } if !dims.is_empty() => self.reshape(*var, dims, *cells)?,
+                BoundTo::Fresh { .. } => frame.owned.push(self.create(*var, source)?),
+                BoundTo::Alias { cells, dims, .. } if !dims.is_empty() => self.reshape(*var, dims, *cells)?,
                 _ => {}
             }
         }
@@ -62,25 +62,25 @@ impl Machine {
         Ok(())
     }
 
-    fn actual(&mut self, var: VarId, source: &Source, frame: &mut Frame) -> Result<Option<View>, Rule> {
+    fn actual(&mut self, var: VarId, source: &BoundTo, frame: &mut Frame) -> Result<Option<View>, Rule> {
         let mut cell = |machine: &mut Self, layout, value, read_only: bool| {
             let cell = machine.memory.allocate(&layout, 1, machine.side, machine.teams.depth())?;
-            machine.memory.set(cell, value, State::Current);
+            machine.memory.set(cell, value, CellState::Current);
             machine.memory[cell.alloc].read_only = read_only.into();
             frame.owned.push(cell.alloc);
             Ok(Some(View::scalar(cell)))
         };
         match source {
-            Source::Fresh { .. } | Source::Absent => Ok(None),
-            Source::Value { value, constant } => {
+            BoundTo::Fresh { .. } | BoundTo::Absent => Ok(None),
+            BoundTo::Value { value, constant } => {
                 let value = self.eval(value)?;
                 cell(self, Layout::scalar(), value, *constant)
             }
-            Source::Pointer(address) => {
+            BoundTo::Pointer(address) => {
                 let value = self.reference_to(address)?;
                 cell(self, Layout::pointer(), value, false)
             }
-            Source::Alias { place, may_copy, cells, .. } => {
+            BoundTo::Alias { place, may_copy, cells, .. } => {
                 let view = self.locate(place)?;
                 let allocation = &self.memory[view.first.alloc];
                 if allocation.side == self.side {
@@ -96,7 +96,7 @@ impl Machine {
                 }
                 Ok(Some(view))
             }
-            Source::Device { is_reference, absent_ok, condition } => {
+            BoundTo::Device { is_reference, absent_ok, condition } => {
                 self.use_device()?;
                 let own = *self.binding(var).ok_or(Rule::Allocation)?;
                 let data = if *is_reference { self.follow(own.first)? } else { own };
@@ -114,8 +114,8 @@ impl Machine {
     }
 
     /// Gives `var` new storage.
-    pub fn create(&mut self, var: VarId, source: &Source) -> Result<AllocId, Rule> {
-        let Source::Fresh { dims, layout, initial } = source else { return Err(Rule::Malformed) };
+    pub fn create(&mut self, var: VarId, source: &BoundTo) -> Result<AllocId, Rule> {
+        let BoundTo::Fresh { dims, layout, initial } = source else { return Err(Rule::Malformed) };
         let mut bounds = Vec::new();
         for (lower, extent) in dims {
             let extent = self.eval(extent.as_ref().ok_or(Rule::Declaration)?)?;
@@ -125,7 +125,7 @@ impl Machine {
         }
         let view = self.new_array(&bounds, layout, self.side)?;
         if let Some(initial) = initial {
-            view.elements().for_each(|cell| self.memory.set(cell, *initial, State::Current));
+            view.elements().for_each(|cell| self.memory.set(cell, *initial, CellState::Current));
         }
         self.rebind(var, Some(view));
         Ok(view.first.alloc)
@@ -256,7 +256,7 @@ impl Machine {
             evaluated.push((*lower as i32, extent as i32));
         }
         let view = self.new_array(&evaluated, layout, Side::Host)?;
-        self.memory[view.first.alloc].origin = Origin::Heap;
+        self.memory[view.first.alloc].origin = AllocatedBy::Heap;
         let value = self.memory.describe(view);
         self.retarget(cell, value)?;
         if mirrored { self.mirror(cell, view, true) } else { Ok(()) }
@@ -271,25 +271,25 @@ impl Machine {
         let allocation = &self.memory[view.first.alloc];
         let whole = view.contiguous(allocation.layout.cells) == Ok(0..allocation.values.len() as i32);
         Rule::Allocation
-            .require(whole && allocation.origin == Origin::Heap && allocation.side == Side::Host)?;
+            .require(whole && allocation.origin == AllocatedBy::Heap && allocation.side == Side::Host)?;
         // Only the reference that allocated it may free it: another could be an allocatable's alias.
         let owner = self.memory.descriptors.iter().position(|other| other.first.alloc == view.first.alloc);
         Rule::Allocation.require(owner == usize::try_from(self.load(cell)?).ok())?;
         self.destroy(view.first.alloc)?;
         self.retarget(cell, NULL)?;
         if !self.is_fortran() {
-            self.memory.set(cell, NULL, State::Undefined);
+            self.memory.set(cell, NULL, CellState::Undefined);
         }
         Ok(())
     }
 
-    pub fn point(&mut self, pointer: &Place, target: Option<&core::Address>) -> Result<(), Rule> {
+    pub fn point(&mut self, pointer: &Place, target: Option<&core::Pointee>) -> Result<(), Rule> {
         let cell = self.address(pointer)?;
         let value = target.map_or(Ok(NULL), |target| self.reference_to(target))?;
         self.retarget(cell, value)
     }
 
-    fn reference_to(&mut self, address: &core::Address) -> Result<i64, Rule> {
+    fn reference_to(&mut self, address: &core::Pointee) -> Result<i64, Rule> {
         let mut view = self.locate(&address.target)?;
         if let Some(lower) = address.lower {
             Rule::Bounds.require(view.count() > 0)?;

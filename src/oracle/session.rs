@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use super::{
     Refusal, Rule,
     machine::Machine,
-    memory::{Side, State, View},
+    memory::{CellState, Side, View},
 };
 use crate::{
     ir::{
-        Directive, Entry, ListKind, Loop, NodeId, Path, ProcId, Program, Scope, Stmt, StmtKind, Trait, VarId,
+        Directive, EntryPoint, ListKind, Loop, NodeId, Path, ProcId, Program, Scope, Stmt, StmtKind, Trait,
+        VarId,
     },
-    resolve::{Context, Opened, Resolver},
+    resolve::{Enclosure, Opened, Resolver},
 };
 
 /// Bounds variable ids, which index the machine's tables.
@@ -19,9 +20,9 @@ const MAX_VARIABLES: u32 = 1 << 16;
 
 /// A program in mid-execution. After a refusal it is of no further use, so keep a clone.
 #[derive(Clone, Debug)]
-pub struct Session {
+pub struct Stepper {
     machine: Machine,
-    context: Context,
+    context: Enclosure,
     open: Vec<Opened>,
     called: BTreeSet<ProcId>,
 }
@@ -46,7 +47,7 @@ pub enum Readable {
 
 /// The state of some data, in a host or device allocation.
 #[derive(Clone, Copy, Debug)]
-pub struct Survey {
+pub struct DataState {
     pub presence: Presence,
     pub host: Readable,
     pub device: Readable,
@@ -61,12 +62,12 @@ pub struct Survey {
     pub storage: super::memory::AllocId,
 }
 
-impl Session {
+impl Stepper {
     /// A session for a program that is still being written.
     pub fn stepping(program: &Program) -> Self {
         Self {
             machine: Machine::new(program.dialect),
-            context: Context::stepping(),
+            context: Enclosure::stepping(),
             open: Vec::new(),
             called: BTreeSet::new(),
         }
@@ -75,7 +76,7 @@ impl Session {
     /// A session for a finished program, whose declarations it checks.
     pub(super) fn whole(program: &Program) -> Result<Self, Refusal> {
         Rule::TooLarge.require(program.vars.keys().all(|var| var.0 < MAX_VARIABLES))?;
-        let mut session = Self { context: Context::default(), ..Self::stepping(program) };
+        let mut session = Self { context: Enclosure::default(), ..Self::stepping(program) };
         session.resolve(program, |resolver| Ok(resolver.check_declarations()?))?;
         Ok(session)
     }
@@ -145,10 +146,10 @@ impl Session {
             let allocation: &super::memory::Allocation = &machine.memory[alloc];
             let by_routine = allocation
                 .twin
-                .is_some_and(|twin| machine.memory[twin.alloc].origin == super::memory::Origin::Heap);
+                .is_some_and(|twin| machine.memory[twin.alloc].origin == super::memory::AllocatedBy::Heap);
             allocation.mapping.as_ref().is_some_and(|mapping| !mapping.permanent || by_routine)
         };
-        Rule::StillMapped.require(program.entry == Entry::Main || !machine.memory.ids().any(lingers))?;
+        Rule::StillMapped.require(program.entry == EntryPoint::Main || !machine.memory.ids().any(lingers))?;
         Ok(machine)
     }
 
@@ -178,7 +179,7 @@ impl Session {
     }
 
     /// The state of the data at `path`; none if it does not exist now.
-    pub fn survey(&mut self, program: &Program, path: &Path) -> Option<Survey> {
+    pub fn survey(&mut self, program: &Program, path: &Path) -> Option<DataState> {
         let (place, cells, ty) = self.resolve(program, |resolver| Ok(resolver.surveyed(path)?)).ok()?;
         // Looking is no access, so pending work must not see it.
         let queues = std::mem::take(&mut self.machine.queues);
@@ -194,11 +195,11 @@ impl Session {
             let (states, largest) = machine.memory.contents(view, cells, ty);
             bound = bound.max(largest);
             let readable = states.iter().map(|state| match state {
-                State::Current => Readable::Yes,
-                State::Stale if !machine.is_openmp() => Readable::Stale,
+                CellState::Current => Readable::Yes,
+                CellState::Stale if !machine.is_openmp() => Readable::Stale,
                 _ => Readable::No,
             });
-            (readable.max().unwrap_or(Readable::Yes), !states.contains(&State::Absent))
+            (readable.max().unwrap_or(Readable::Yes), !states.contains(&CellState::Absent))
         };
         let (own, _) = scan(view);
         let (presence, host, device) = match allocation.twin {
@@ -212,6 +213,6 @@ impl Session {
         let storage = allocation.twin.filter(|_| on_device).map_or(view.first.alloc, |host| host.alloc);
         let (busy_for_reads, busy_for_writes) =
             (machine.queues.would_conflict(storage, false), machine.queues.would_conflict(storage, true));
-        Some(Survey { presence, host, device, on_device, bound, busy_for_reads, busy_for_writes, storage })
+        Some(DataState { presence, host, device, on_device, bound, busy_for_reads, busy_for_writes, storage })
     }
 }

@@ -3,7 +3,7 @@
 //! Code that every member runs is executed once, and may not write what members share.
 
 use super::{Refusal, Rule, machine::Machine, memory::AllocId, privates::Copies};
-use crate::resolve::core::{Code, Private, Range, Share, Team, Work};
+use crate::resolve::core::{Code, Private, Range, SharedWork, Team, Workshare};
 
 /// Counts tasks; 0 is before any.
 pub type Time = u32;
@@ -139,7 +139,7 @@ impl Machine {
         Ok(self.finish_copies(copies)?)
     }
 
-    pub fn share(&mut self, share: &Share) -> Result<(), Refusal> {
+    pub fn share(&mut self, share: &Workshare) -> Result<(), Refusal> {
         let before = self.teams.depth();
         let mut copies = Copies::new(self);
         for level in &share.levels {
@@ -152,13 +152,13 @@ impl Machine {
         }
         let levels = share.levels.len();
         match &share.work {
-            Work::Tasks(tasks) => {
+            SharedWork::Tasks(tasks) => {
                 for task in tasks {
                     self.teams.next_task(levels);
                     self.execute(task)?;
                 }
             }
-            Work::Loops { ranges, rectangular, body } => {
+            SharedWork::Loops { ranges, rectangular, body } => {
                 // Implementations count the iterations first, even if an outer loop has none.
                 for range in ranges.iter().take(if *rectangular { ranges.len() } else { 1 }) {
                     self.trip_count(range)?;

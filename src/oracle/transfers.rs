@@ -2,16 +2,16 @@
 
 use super::{
     Rule,
-    expand::{Entry, Reason},
+    expand::{MapEntry, Reason},
     machine::Machine,
-    memory::{Address, AllocId, Side, State},
+    memory::{Address, AllocId, CellState, Side},
 };
 use crate::ir::{Indirection, Trait};
 use std::collections::BTreeSet;
 
 impl Machine {
     /// Copies an entry's cells, with what is known of their values, to one side.
-    pub fn transfer(&mut self, entry: &Entry, to: Side) -> Result<(), Rule> {
+    pub fn transfer(&mut self, entry: &MapEntry, to: Side) -> Result<(), Rule> {
         let twin = self.memory[entry.alloc].twin.ok_or(Rule::NotPresent)?;
         self.touch(entry.alloc, entry.cells.clone(), true)?;
         self.spend(entry.cells.len())?;
@@ -31,16 +31,16 @@ impl Machine {
                     continue;
                 }
                 if kind == Indirection::Pointer && self.is_fortran() && self.is_openmp() {
-                    state = State::Undefined;
+                    state = CellState::Undefined;
                 }
-                Rule::Attachment.require(kind == Indirection::Pointer || state == State::Current)?;
+                Rule::Attachment.require(kind == Indirection::Pointer || state == CellState::Current)?;
             }
             self.memory.set(into, value, state);
         }
         Ok(())
     }
 
-    pub(super) fn attach(&mut self, entry: &Entry, created: &BTreeSet<AllocId>) -> Result<(), Rule> {
+    pub(super) fn attach(&mut self, entry: &MapEntry, created: &BTreeSet<AllocId>) -> Result<(), Rule> {
         let Some(cell) = entry.base else { return Ok(()) };
         // OpenACC does nothing if either end is absent, but implementations stop with an error.
         Rule::Attachment.require(self.covers(cell.alloc, &(cell.offset..cell.offset + 1))?)?;
@@ -64,7 +64,7 @@ impl Machine {
         self.set_device_reference(cell, value)
     }
 
-    pub(super) fn detach(&mut self, entry: &Entry) -> Result<(), Rule> {
+    pub(super) fn detach(&mut self, entry: &MapEntry) -> Result<(), Rule> {
         let Some(cell) = entry.base else { return Ok(()) };
         let openmp = self.is_openmp();
         let Some(mapping) = self.memory[cell.alloc].mapping.as_mut() else {
@@ -87,7 +87,7 @@ impl Machine {
     fn set_device_reference(&mut self, cell: Address, value: i64) -> Result<(), Rule> {
         self.touch(cell.alloc, cell.offset..cell.offset + 1, true)?;
         let twin = self.memory[cell.alloc].twin.ok_or(Rule::Attachment)?;
-        self.memory.set(cell.through(twin), value, State::Current);
+        self.memory.set(cell.through(twin), value, CellState::Current);
         Ok(())
     }
 

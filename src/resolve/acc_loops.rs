@@ -2,7 +2,7 @@
 
 use super::{
     Lowered, Resolver, Rule,
-    core::{Op, Private, Role, Share, ShareLevel, Team, Work},
+    core::{Op, Private, PrivateRole, ShareLevel, SharedWork, Team, Workshare},
     exposed, from_node,
     privates::privatised,
 };
@@ -38,11 +38,11 @@ impl Resolver<'_> {
             })?;
             match work {
                 // Every gang runs it as a plain loop, and may share a loop inside it.
-                Work::Loops { ranges, body: code, .. } if repeated => {
+                SharedWork::Loops { ranges, body: code, .. } if repeated => {
                     let wrap = |code, range| from_node(body[0].id, [Op::Loop(range, code)]);
                     Ok(ranges.into_iter().rev().fold(code, wrap).remove(0).op)
                 }
-                work => Ok(Op::Share(Share { levels, work, barrier: false })),
+                work => Ok(Op::Share(Workshare { levels, work, barrier: false })),
             }
         })
     }
@@ -96,7 +96,7 @@ impl Resolver<'_> {
     ) -> Result<(), Rule> {
         let mut reduced = Vec::new();
         for private in privates.iter_mut() {
-            let Role::Reduction { late, .. } = &mut private.role else { continue };
+            let PrivateRole::Reduction { late, .. } = &mut private.role else { continue };
             *late = true;
             let var = private.place.var;
             let device = self.device()?;

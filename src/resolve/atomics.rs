@@ -2,7 +2,7 @@
 
 use super::{
     Resolver, Rule,
-    core::{self, Change, Op},
+    core::{self, AtomicChange, Op},
 };
 use crate::ir::{Atomic, Combiner, Hint, Leaf, Part, Path, Scalar, Step};
 
@@ -23,8 +23,8 @@ impl Resolver<'_> {
         let (place, ty) = self.atomic_operand(x)?;
         let (change, capture) = match operation {
             Atomic::Read { v, .. } => (None, Some((v, true))),
-            Atomic::Write { value, .. } => (Some((Change::Write, value)), None),
-            Atomic::Swap { value, v, .. } => (Some((Change::Write, value)), Some((v, true))),
+            Atomic::Write { value, .. } => (Some((AtomicChange::Write, value)), None),
+            Atomic::Swap { value, v, .. } => (Some((AtomicChange::Write, value)), Some((v, true))),
             Atomic::Update { combiner, value, .. } => {
                 (Some((self.atomic_change(*combiner, ty)?, value)), None)
             }
@@ -33,7 +33,7 @@ impl Resolver<'_> {
             }
             Atomic::CompareSwap { expected, value, .. } => {
                 Rule::AtomicForm.require(self.is_openmp() && ty.is_integer())?;
-                (Some((Change::WriteIfEqual(self.typed(expected, ty)?), value)), None)
+                (Some((AtomicChange::WriteIfEqual(self.typed(expected, ty)?), value)), None)
             }
         };
         // The oracle compares addresses, but compilers refuse this even in code that never runs.
@@ -50,7 +50,7 @@ impl Resolver<'_> {
             let (place, captured) = self.atomic_operand(v)?;
             Rule::Malformed.require(captured == ty).map(|()| (place, before))
         });
-        Ok(Op::Atomic(core::Atomic { x: place, change, capture: capture.transpose()? }))
+        Ok(Op::Atomic(core::AtomicAccess { x: place, change, capture: capture.transpose()? }))
     }
 
     fn atomic_operand(&mut self, path: &Path) -> Result<(core::Place, Scalar), Rule> {
@@ -66,9 +66,9 @@ impl Resolver<'_> {
         Rule::AtomicForm.require(width_ok && !whole_reference).map(|()| (place, ty))
     }
 
-    fn atomic_change(&self, combiner: Combiner, ty: Scalar) -> Result<Change, Rule> {
+    fn atomic_change(&self, combiner: Combiner, ty: Scalar) -> Result<AtomicChange, Rule> {
         let compares = matches!(combiner, Combiner::Min | Combiner::Max);
         Rule::AtomicForm.require(self.is_fortran() || self.is_openmp() || !compares)?;
-        Ok(Change::Combine(self.combination(combiner, ty)?))
+        Ok(AtomicChange::Combine(self.combination(combiner, ty)?))
     }
 }

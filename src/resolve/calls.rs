@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Resolver, Rule,
-    core::{Binding, Op, Source},
+    core::{Binding, BoundTo, Op},
 };
 use crate::ir::{
     Argument, Expr, Extent, Indirection, Intent, Leaf, Level, Passing, Path, Placement, ProcId, Procedure,
@@ -47,7 +47,7 @@ impl Resolver<'_> {
 
         self.enter_procedure(id, procedure);
         for binding in &mut bindings {
-            if let (Source::Alias { dims, .. }, Type::Array { dims: declared, .. }) =
+            if let (BoundTo::Alias { dims, .. }, Type::Array { dims: declared, .. }) =
                 (&mut binding.source, &self.declaration(binding.var)?.ty)
             {
                 *dims = self.declared_dims(declared)?;
@@ -124,26 +124,26 @@ impl Resolver<'_> {
         }
     }
 
-    fn argument(&mut self, dummy: &Variable, argument: &Argument) -> Result<Source, Rule> {
+    fn argument(&mut self, dummy: &Variable, argument: &Argument) -> Result<BoundTo, Rule> {
         self.check_variable(dummy)?;
         self.check_extents_are_outside(dummy, |scope| matches!(scope, Scope::Dummy(..)))?;
         let Scope::Dummy(_, passing) = dummy.scope else { return Err(Rule::Malformed) };
         let by_value = passing.by_value || !self.is_fortran();
         match (argument, &dummy.ty) {
-            (Argument::Absent, _) => Rule::Malformed.require(passing.optional).map(|()| Source::Absent),
+            (Argument::Absent, _) => Rule::Malformed.require(passing.optional).map(|()| BoundTo::Absent),
             (Argument::Value(value), Type::Scalar(ty)) => {
                 Rule::ReadOnly.require(by_value || passing.intent == Some(Intent::In))?;
-                Ok(Source::Value { value: self.typed(value, *ty)?, constant: !by_value })
+                Ok(BoundTo::Value { value: self.typed(value, *ty)?, constant: !by_value })
             }
             (Argument::Place(path), Type::Reference { .. }) if by_value => {
-                Ok(Source::Pointer(self.address(path, &dummy.ty)?))
+                Ok(BoundTo::Pointer(self.address(path, &dummy.ty)?))
             }
             (Argument::Place(path), _) if !by_value => self.by_reference(dummy, passing, path),
             _ => Err(Rule::Malformed),
         }
     }
 
-    fn by_reference(&mut self, dummy: &Variable, passing: Passing, actual: &Path) -> Result<Source, Rule> {
+    fn by_reference(&mut self, dummy: &Variable, passing: Passing, actual: &Path) -> Result<BoundTo, Rule> {
         if passing.intent != Some(Intent::In) {
             self.check_writable(actual.var)?;
         }
@@ -154,7 +154,7 @@ impl Resolver<'_> {
             // Its device descriptor would be attached under one name and used under another.
             Rule::Attachment
                 .require(actual.steps.is_empty() && self.declaration(actual.var)?.declared.is_none())?;
-            return Ok(Source::Alias { place, cells: 1, dims: Vec::new(), may_copy: false });
+            return Ok(BoundTo::Alias { place, cells: 1, dims: Vec::new(), may_copy: false });
         }
         let (place, element, rank) = self.data(actual)?;
         Rule::Malformed.require(element == dummy.ty.element() && rank == dummy.ty.rank())?;
@@ -178,7 +178,7 @@ impl Resolver<'_> {
                 subscripts.iter().skip_while(|s| **s == Subscript::All).all(|s| matches!(s, Subscript::At(_)))
             });
         let may_copy = rank > 0 && !simply_contiguous && !is_assumed_shape(&dummy.ty);
-        Ok(Source::Alias { place, cells: self.cells(element)?, dims: Vec::new(), may_copy })
+        Ok(BoundTo::Alias { place, cells: self.cells(element)?, dims: Vec::new(), may_copy })
     }
 
     /// An extent is read before the variables declared with it have values.
@@ -232,7 +232,7 @@ impl Resolver<'_> {
             .require(element == ty.element() && rank == ty.rank() && ty.indirection().is_none())?;
         self.context.inner.push(name);
         self.context.plain = true;
-        let source = Source::Alias { place, cells: self.cells(element)?, dims: Vec::new(), may_copy: false };
+        let source = BoundTo::Alias { place, cells: self.cells(element)?, dims: Vec::new(), may_copy: false };
         Ok((
             vec![Op::Bind { bindings: vec![Binding { var: name, source }], reaches: None }],
             vec![Op::Leave(None)],

@@ -30,7 +30,7 @@ pub struct Instruction {
 pub enum Op {
     /// Evaluates every value, then stores each.
     Store(Vec<(Place, Value)>),
-    Accumulate(Place, Combination, Value),
+    Accumulate(Place, TypedCombiner, Value),
     /// An array assignment: all values are computed before any is stored.
     Elementwise {
         target: Place,
@@ -55,14 +55,14 @@ pub enum Op {
     Mention(Place),
     If(Value, Code, Code),
     Loop(Range, Code),
-    Atomic(Atomic),
+    Atomic(AtomicAccess),
     /// Every member of a new team runs the body.
     Fork {
         team: Team,
         privates: Vec<Private>,
         body: Code,
     },
-    Share(Share),
+    Share(Workshare),
     Barrier,
     Critical(Code),
     /// Binds variables until the matching `Leave`. `reaches` are the outer variables that a
@@ -84,7 +84,7 @@ pub enum Op {
         pointer: Place,
         mirrored: bool,
     },
-    Point(Place, Option<Address>),
+    Point(Place, Option<Pointee>),
     Observe {
         label: String,
         data: Place,
@@ -93,24 +93,24 @@ pub enum Op {
     },
     ObservePresence {
         label: String,
-        item: Item,
+        item: DataItem,
     },
-    Memory(Memory),
+    Memory(MemoryRoutine),
     /// Enters a data region, which the matching `Release` leaves.
     Hold {
         condition: Option<Value>,
-        items: Vec<Item>,
+        items: Vec<DataItem>,
     },
     Release,
-    Enter(Vec<Item>),
-    Exit(Vec<Item>),
+    Enter(Vec<DataItem>),
+    Exit(Vec<DataItem>),
     Update {
-        items: Vec<Item>,
+        items: Vec<DataItem>,
         absent_ok: bool,
     },
     Region(Box<Region>),
     /// Starts work that is ordered by `Schedule` and ends at `EndTask`.
-    BeginTask(Schedule),
+    BeginTask(TaskOrder),
     EndTask,
     /// A host team starts or ends; its tasks are no siblings of earlier ones.
     HostTeam {
@@ -181,9 +181,9 @@ pub enum Move {
     /// To a member.
     Offset(i32),
     /// Sees the member reached as an array.
-    Shape(Vec<Span>),
+    Shape(Vec<DimLayout>),
     /// To an element of a member array, keeping the dimensions that are open.
-    Within(Vec<(Span, Value)>),
+    Within(Vec<(DimLayout, Value)>),
     /// To the target of the reference reached.
     Follow,
     Index(Vec<Value>),
@@ -201,7 +201,7 @@ pub enum Selector {
 
 /// One dimension of an array in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Span {
+pub struct DimLayout {
     pub lower: i32,
     pub extent: i32,
     /// In cells.
@@ -217,7 +217,7 @@ pub struct Layout {
 
 /// What a pointer is set to.
 #[derive(Clone, Debug)]
-pub struct Address {
+pub struct Pointee {
     pub target: Place,
     /// The lower bound that the pointer gets, if it does not keep the target's.
     pub lower: Option<i32>,
@@ -225,7 +225,7 @@ pub struct Address {
 
 /// An operator on a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Combination {
+pub struct TypedCombiner {
     pub combiner: Combiner,
     pub ty: Scalar,
 }
@@ -239,17 +239,17 @@ pub struct Range {
 }
 
 #[derive(Clone, Debug)]
-pub struct Atomic {
+pub struct AtomicAccess {
     pub x: Place,
-    pub change: Option<(Change, Value)>,
+    pub change: Option<(AtomicChange, Value)>,
     /// Where the value of `x` goes, and whether it is that before the change.
     pub capture: Option<(Place, bool)>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Change {
+pub enum AtomicChange {
     Write,
-    Combine(Combination),
+    Combine(TypedCombiner),
     WriteIfEqual(Value),
 }
 
@@ -266,10 +266,10 @@ pub enum Team {
 
 /// Work divided among the members of one or more nested teams.
 #[derive(Clone, Debug)]
-pub struct Share {
+pub struct Workshare {
     /// Outermost first.
     pub levels: Vec<ShareLevel>,
-    pub work: Work,
+    pub work: SharedWork,
     /// Whether the members of a team that existed before wait for each other at the end.
     pub barrier: bool,
 }
@@ -282,7 +282,7 @@ pub struct ShareLevel {
 }
 
 #[derive(Clone, Debug)]
-pub enum Work {
+pub enum SharedWork {
     Loops { ranges: Vec<Range>, rectangular: bool, body: Code },
     Tasks(Vec<Code>),
 }
@@ -295,14 +295,14 @@ pub struct Private {
     /// Of each element at `place`.
     pub layout: Rc<Layout>,
     pub is_reference: bool,
-    pub role: Role,
+    pub role: PrivateRole,
     pub original: Original,
     /// Whether a clause asks for it, rather than an implicit rule.
     pub is_listed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum PrivateRole {
     Copy {
         first: bool,
         last: bool,
@@ -310,7 +310,7 @@ pub enum Role {
     Linear(Scalar, i64),
     /// With `late`, a shared original may not be used until the region ends.
     Reduction {
-        combination: Combination,
+        combination: TypedCombiner,
         late: bool,
     },
 }
@@ -326,14 +326,14 @@ pub enum Original {
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub var: VarId,
-    pub source: Source,
+    pub source: BoundTo,
 }
 
 /// A declared dimension: its lower bound and, unless assumed, its extent.
 pub type Declared = (i64, Option<Value>);
 
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum BoundTo {
     /// New storage.
     Fresh {
         dims: Vec<Declared>,
@@ -346,7 +346,7 @@ pub enum Source {
         constant: bool,
     },
     /// A new C pointer.
-    Pointer(Address),
+    Pointer(Pointee),
     /// The storage itself, seen with `dims` if any are given. With `may_copy` a compiler is free
     /// to pass a temporary.
     Alias {
@@ -366,11 +366,11 @@ pub enum Source {
 
 /// One item of a data clause.
 #[derive(Clone, Debug)]
-pub struct Item {
+pub struct DataItem {
     pub data: Place,
     /// Cells in each element at `data`.
     pub cells: usize,
-    pub action: Action,
+    pub action: DataAction,
     /// The reference to attach.
     pub base: Option<Base>,
     /// If it is a member: the outermost record that holds it in place.
@@ -378,7 +378,7 @@ pub struct Item {
     /// The Fortran pointer variable that it is named through, whose descriptor goes with it.
     pub through: Option<VarId>,
     /// What a mapper maps in place of each element, with the variable that stands for the element.
-    pub parts: Option<(VarId, Rc<[Item]>)>,
+    pub parts: Option<(VarId, Rc<[DataItem]>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -390,7 +390,7 @@ pub struct Base {
 
 /// What a data clause does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Action {
+pub struct DataAction {
     pub to: bool,
     pub from: bool,
     pub always: bool,
@@ -398,7 +398,7 @@ pub struct Action {
     pub read_only: bool,
     /// `delete`, or `finalize`.
     pub force: bool,
-    pub presence: Presence,
+    pub presence: IfAbsent,
     /// No clause names it, so the part that is present will do.
     pub implicit: bool,
     /// `attach` or `detach`: only the pointer is touched.
@@ -407,7 +407,7 @@ pub struct Action {
 
 /// What a data clause does about absent data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Presence {
+pub enum IfAbsent {
     #[default]
     Create,
     Require,
@@ -418,8 +418,8 @@ pub enum Presence {
 #[derive(Clone, Debug)]
 pub struct Region {
     pub condition: Option<Value>,
-    pub items: Vec<Item>,
-    pub captures: Vec<Capture>,
+    pub items: Vec<DataItem>,
+    pub captures: Vec<CapturedVar>,
     /// With a league, as in OpenACC, each member has its own `privates`.
     pub league: Option<Team>,
     pub privates: Vec<Private>,
@@ -428,15 +428,15 @@ pub struct Region {
 
 /// How a variable that is not private gets into a region.
 #[derive(Clone, Copy, Debug)]
-pub struct Capture {
+pub struct CapturedVar {
     pub var: VarId,
     /// Whether the region gets its own reference, pointing at the device's copy of the target.
     pub is_reference: bool,
-    pub how: Translation,
+    pub how: AddressMode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Translation {
+pub enum AddressMode {
     /// To its device copy, if it has one.
     Mapped,
     /// To its device copy, which an enclosing construct must have made.
@@ -449,7 +449,7 @@ pub enum Translation {
 
 /// How a piece of work is ordered with the work that is pending.
 #[derive(Clone, Debug, Default)]
-pub struct Schedule {
+pub struct TaskOrder {
     /// Whether the host goes on without waiting for it.
     pub deferred: bool,
     pub queue: Option<Queue>,
@@ -476,7 +476,7 @@ pub enum After {
 
 /// A routine on device memory.
 #[derive(Clone, Debug)]
-pub enum Memory {
+pub enum MemoryRoutine {
     Allocate { pointer: Place, lower: i64, count: Value, layout: Rc<Layout> },
     Free(Place),
     Copy { pointer: Place, host: Place, to_device: bool },

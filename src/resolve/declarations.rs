@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use super::{
     Resolver, Rule,
-    core::{Binding, Declared, Layout, MAX_RANK, Source, Span, Value},
+    core::{Binding, BoundTo, Declared, DimLayout, Layout, MAX_RANK, Value},
 };
 use crate::ir::{
     Dim, Expr, Extent, Indirection, Level, ListKind, Placement, ProcId, Procedure, RecordId, Scalar, Scope,
@@ -155,7 +155,7 @@ impl Resolver<'_> {
         Rule::Declaration.require(dims.iter().all(|(_, extent)| extent.is_some()))?;
         let initial =
             variable.initial.zip(variable.ty.element().scalar()).map(|(value, ty)| ty.encode(value, 0));
-        Ok(Binding { var, source: Source::Fresh { dims, layout, initial } })
+        Ok(Binding { var, source: BoundTo::Fresh { dims, layout, initial } })
     }
 
     pub(super) fn declared_dims(&mut self, dims: &[Dim]) -> Result<Vec<Declared>, Rule> {
@@ -218,13 +218,13 @@ impl Resolver<'_> {
     }
 
     /// The dimensions of a member array.
-    pub(super) fn constant_spans(&self, dims: &[Dim], cells: usize) -> Result<Vec<Span>, Rule> {
+    pub(super) fn constant_spans(&self, dims: &[Dim], cells: usize) -> Result<Vec<DimLayout>, Rule> {
         let mut stride = cells as i64;
         let mut span = |dim: &Dim| {
             let Extent::Size(size) = dim.extent else { return Err(Rule::Declaration) };
             let extent = self.size(size)?;
             Rule::Declaration.require(extent > 0)?;
-            let span = Span { lower: dim.lower as i32, extent: extent as i32, stride: stride as i32 };
+            let span = DimLayout { lower: dim.lower as i32, extent: extent as i32, stride: stride as i32 };
             stride *= extent;
             Rule::TooLarge.require(stride <= MAX_RECORD_CELLS as i64).map(|()| span)
         };

@@ -3,7 +3,7 @@
 use super::{
     Resolver, Rule,
     calls::{Around, is_assumed_shape},
-    core::{After, Binding, Op, Queue, Schedule, Source, Value},
+    core::{After, Binding, BoundTo, Op, Queue, TaskOrder, Value},
     exposed, from_node,
 };
 use crate::ir::{
@@ -59,7 +59,7 @@ impl Resolver<'_> {
     fn data_construct(&mut self, directive: &Directive, condition: Option<Value>) -> Result<Around, Rule> {
         let schedule = self.schedule(directive)?;
         Rule::ClauseConflict.require(schedule.is_none() || condition.is_none())?;
-        let leaving = schedule.clone().map(|schedule| Schedule {
+        let leaving = schedule.clone().map(|schedule| TaskOrder {
             after: After::Nothing,
             read_at_once: Vec::new(),
             ..schedule
@@ -76,7 +76,7 @@ impl Resolver<'_> {
                 // OpenMP does not say what a false `if` does to these clauses.
                 Rule::ClauseConflict.require(condition.is_none() || !self.is_openmp())?;
                 let absent_ok = directive.has_flag(Flag::IfPresent);
-                let source = Source::Device { is_reference, absent_ok, condition: condition.clone() };
+                let source = BoundTo::Device { is_reference, absent_ok, condition: condition.clone() };
                 bindings.push(Binding { var: item.var, source });
             }
         }
@@ -147,7 +147,7 @@ impl Resolver<'_> {
         let around = match leaf {
             Leaf::Task | Leaf::Section => {
                 self.check_task_sharing(directive, body)?;
-                let schedule = Schedule { deferred: true, ..self.schedule(directive)?.unwrap_or_default() };
+                let schedule = TaskOrder { deferred: true, ..self.schedule(directive)?.unwrap_or_default() };
                 (vec![Op::BeginTask(schedule)], vec![Op::EndTask])
             }
             _ if directive.has(Leaf::Parallel) => {
@@ -171,8 +171,8 @@ impl Resolver<'_> {
     }
 
     /// How a directive is ordered with pending work; none if it is simply done now.
-    pub(super) fn schedule(&mut self, directive: &Directive) -> Result<Option<Schedule>, Rule> {
-        let mut schedule = Schedule { deferred: directive.has_flag(Flag::Nowait), ..Schedule::default() };
+    pub(super) fn schedule(&mut self, directive: &Directive) -> Result<Option<TaskOrder>, Rule> {
+        let mut schedule = TaskOrder { deferred: directive.has_flag(Flag::Nowait), ..TaskOrder::default() };
         for clause in &directive.clauses {
             for part in clause.parts() {
                 part.walk(&mut |part| {
@@ -219,7 +219,7 @@ impl Resolver<'_> {
 }
 
 /// `ops` as one piece of work under `schedule`.
-pub(super) fn scheduled(schedule: Option<Schedule>, ops: impl IntoIterator<Item = Op>) -> Vec<Op> {
+pub(super) fn scheduled(schedule: Option<TaskOrder>, ops: impl IntoIterator<Item = Op>) -> Vec<Op> {
     let end = schedule.is_some().then_some(Op::EndTask);
     schedule.map(Op::BeginTask).into_iter().chain(ops).chain(end).collect()
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     Resolver, Rule,
-    core::{Action, Base, Item, Move, Place, Presence},
+    core::{Base, DataAction, DataItem, IfAbsent, Move, Place},
 };
 use crate::ir::{
     Clause, Directive, Flag, Indirection, ListKind, Modifier, Path, RecordId, Scope, Step, Subscript, Type,
@@ -12,31 +12,31 @@ use crate::ir::{
 };
 
 /// What a clause does to its items, if it is one that maps or moves data.
-pub(super) fn action(kind: ListKind, modifiers: &[Modifier]) -> Option<Action> {
+pub(super) fn action(kind: ListKind, modifiers: &[Modifier]) -> Option<DataAction> {
     use ListKind::*;
-    let plain = Action {
+    let plain = DataAction {
         always: modifiers.contains(&Modifier::Always),
         zero: modifiers.contains(&Modifier::Zero),
         read_only: modifiers.contains(&Modifier::Readonly),
-        presence: if modifiers.contains(&Modifier::Present) { Presence::Require } else { Presence::Create },
-        ..Action::default()
+        presence: if modifiers.contains(&Modifier::Present) { IfAbsent::Require } else { IfAbsent::Create },
+        ..DataAction::default()
     };
     Some(match kind {
-        MapTo | Copyin | UpdateDevice => Action { to: true, ..plain },
-        MapFrom | Copyout | UpdateHost => Action { from: true, ..plain },
-        MapTofrom | Copy => Action { to: true, from: true, ..plain },
+        MapTo | Copyin | UpdateDevice => DataAction { to: true, ..plain },
+        MapFrom | Copyout | UpdateHost => DataAction { from: true, ..plain },
+        MapTofrom | Copy => DataAction { to: true, from: true, ..plain },
         MapAlloc | MapRelease | Create | Delete => plain,
-        MapDelete => Action { force: true, ..plain },
-        Present => Action { presence: Presence::Require, ..plain },
-        NoCreate => Action { presence: Presence::Ignore, ..plain },
-        Attach | Detach => Action { pointer_only: true, ..plain },
+        MapDelete => DataAction { force: true, ..plain },
+        Present => DataAction { presence: IfAbsent::Require, ..plain },
+        NoCreate => DataAction { presence: IfAbsent::Ignore, ..plain },
+        Attach | Detach => DataAction { pointer_only: true, ..plain },
         _ => return None,
     })
 }
 
 impl Resolver<'_> {
     /// The items of every clause on `directive` that maps or moves data.
-    pub(super) fn items(&mut self, directive: &Directive) -> Result<Vec<Item>, Rule> {
+    pub(super) fn items(&mut self, directive: &Directive) -> Result<Vec<DataItem>, Rule> {
         let mut items = Vec::new();
         let mut seen: Vec<&Path> = Vec::new();
         for clause in &directive.clauses {
@@ -76,7 +76,7 @@ impl Resolver<'_> {
         Ok(items)
     }
 
-    fn check_routine_item(&self, path: &Path, action: Action) -> Result<(), Rule> {
+    fn check_routine_item(&self, path: &Path, action: DataAction) -> Result<(), Rule> {
         let variable = self.variable(path.var)?;
         let optional = matches!(variable.scope, Scope::Dummy(_, passing) if passing.optional);
         // Fortran's routines take intrinsic types, and could be handed a packed temporary.
@@ -110,18 +110,23 @@ impl Resolver<'_> {
         Rule::ClauseItem.require(!bare_c_pointer)
     }
 
-    fn pointer_item(&mut self, path: &Path, action: Action) -> Result<Item, Rule> {
+    fn pointer_item(&mut self, path: &Path, action: DataAction) -> Result<DataItem, Rule> {
         let member =
             self.program.designate(path).is_some_and(|d| d.section_rank == 0 && d.ty.indirection().is_some());
         Rule::ClauseItem.require(member && !path.steps.is_empty())?;
         let (pointer, ty) = self.place(path)?;
         let (data, cells) = (pointer.clone().then(Move::Follow), self.cells(ty.element())?);
         let base = Some(Base { pointer, mappable: false });
-        Ok(Item { data, cells, action, base, container: None, through: None, parts: None })
+        Ok(DataItem { data, cells, action, base, container: None, through: None, parts: None })
     }
 
     /// An item with the mapper that applies to it.
-    pub(super) fn item(&mut self, path: &Path, action: Action, named_mapper: bool) -> Result<Item, Rule> {
+    pub(super) fn item(
+        &mut self,
+        path: &Path,
+        action: DataAction,
+        named_mapper: bool,
+    ) -> Result<DataItem, Rule> {
         let mut item = self.plain_item(path, action)?;
         let (element, _) = self.program.data_of(path).ok_or(Rule::Malformed)?;
         let mapper = match element {
@@ -143,7 +148,7 @@ impl Resolver<'_> {
     }
 
     /// An item as the predefined mapper maps it.
-    pub(super) fn plain_item(&mut self, path: &Path, action: Action) -> Result<Item, Rule> {
+    pub(super) fn plain_item(&mut self, path: &Path, action: DataAction) -> Result<DataItem, Rule> {
         let variable = self.variable(path.var)?;
         let (data, element, _) = self.data(path)?;
         let followed = data.moves.iter().rposition(|step| matches!(step, Move::Follow));
@@ -157,7 +162,7 @@ impl Resolver<'_> {
                 && data.moves[..position].iter().all(|step| matches!(step, Move::Offset(_))),
         });
         let fortran_pointer = self.is_fortran() && variable.ty.indirection() == Some(Indirection::Pointer);
-        Ok(Item {
+        Ok(DataItem {
             container: member.map(|position| prefix(after + position)),
             through: (own_reference && fortran_pointer).then_some(path.var),
             cells: self.cells(element)?,
@@ -169,7 +174,7 @@ impl Resolver<'_> {
     }
 
     /// The item that OpenACC's `declare` makes of a procedure's variable.
-    pub(super) fn declared_item(&mut self, var: VarId, kind: ListKind) -> Result<Item, Rule> {
+    pub(super) fn declared_item(&mut self, var: VarId, kind: ListKind) -> Result<DataItem, Rule> {
         let action = action(kind, &[]).ok_or(Rule::Declaration)?;
         if action.from {
             self.check_writable(var)?;
@@ -178,7 +183,7 @@ impl Resolver<'_> {
     }
 
     /// A mapper's items, with their map types decayed by that of the clause that invokes it.
-    fn mapper_parts(&mut self, id: RecordId, outer: Action) -> Result<Rc<[Item]>, Rule> {
+    fn mapper_parts(&mut self, id: RecordId, outer: DataAction) -> Result<Rc<[DataItem]>, Rule> {
         let mapper = self.program.records[&id].mapper.as_ref().ok_or(Rule::Malformed)?;
         let variable = self.declaration(mapper.var)?;
         Rule::Malformed.require(variable.ty == Type::Record(id) && variable.scope == Scope::Inner)?;
@@ -194,8 +199,12 @@ impl Resolver<'_> {
                 };
                 Rule::ClauseItem.require(modifiers.is_empty() && !items.is_empty())?;
                 let own = action(*kind, &[]).unwrap_or_default();
-                let action =
-                    Action { to: outer.to && own.to, from: outer.from && own.from, implicit: false, ..outer };
+                let action = DataAction {
+                    to: outer.to && own.to,
+                    from: outer.from && own.from,
+                    implicit: false,
+                    ..outer
+                };
                 for path in items {
                     let mut only_itself = true;
                     crate::ir::Part::Path(path)
@@ -220,9 +229,9 @@ impl Resolver<'_> {
         let items: Vec<&Path> = mapper.clauses.iter().flat_map(Clause::items).collect();
         Rule::ClauseConflict
             .require((0..items.len()).all(|position| !items[..position].contains(&items[position])))?;
-        let parts = self.mapper_parts(id, Action::default())?;
+        let parts = self.mapper_parts(id, DataAction::default())?;
         // It must map the variable or an element of it, which a C member's pointee may not count as.
-        let in_variable = |part: &Item| !part.data.moves.iter().any(|step| matches!(step, Move::Follow));
+        let in_variable = |part: &DataItem| !part.data.moves.iter().any(|step| matches!(step, Move::Follow));
         Rule::ClauseItem.require(self.is_fortran() || parts.iter().any(in_variable))
     }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Lowered, Resolver, Rule,
-    core::{Op, Range, Share, ShareLevel, Team, Work},
+    core::{Op, Range, ShareLevel, SharedWork, Team, Workshare},
     values::register,
 };
 use crate::ir::{
@@ -38,8 +38,8 @@ impl Resolver<'_> {
                 return Ok(Op::Loop(range, body));
             }
             let levels = vec![ShareLevel { team: Some(Team::Threads), privates: Vec::new() }];
-            let work = Work::Loops { ranges: vec![range], rectangular: true, body };
-            Ok(Op::Share(Share { levels, work, barrier: true }))
+            let work = SharedWork::Loops { ranges: vec![range], rectangular: true, body };
+            Ok(Op::Share(Workshare { levels, work, barrier: true }))
         })
     }
 
@@ -66,7 +66,7 @@ impl Resolver<'_> {
         directive: &Directive,
         body: &Block,
         enter: impl FnOnce(&mut Self) -> Result<(), Rule>,
-    ) -> Lowered<Work> {
+    ) -> Lowered<SharedWork> {
         let nest = controlled(directive, body)?;
         let listed: Vec<VarId> = super::privates::privatised(directive).collect();
         let mut rectangular = true;
@@ -108,7 +108,7 @@ impl Resolver<'_> {
         };
         let mut code = cache.map_or(Ok(Vec::new()), |cache| self.cache(cache, rest))?;
         code.extend(self.block(rest)?);
-        Ok(Work::Loops { ranges, rectangular, body: code })
+        Ok(SharedWork::Loops { ranges, rectangular, body: code })
     }
 
     /// An iteration may use only the cached elements of an array; we allow just the first.

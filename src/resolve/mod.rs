@@ -34,7 +34,7 @@ use crate::ir::{
 
 /// What encloses the statement being lowered.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Context {
+pub(crate) struct Enclosure {
     /// The procedures being inlined, outermost first.
     calls: Vec<ProcId>,
     /// The variables of enclosing blocks and mappers, in this procedure.
@@ -54,7 +54,7 @@ pub(crate) struct Context {
     surveying: bool,
 }
 
-impl Context {
+impl Enclosure {
     /// The context of a program that is still being written.
     pub fn stepping() -> Self {
         Self { stepping: true, ..Self::default() }
@@ -93,13 +93,13 @@ pub(crate) struct Opened {
     /// Runs after the body.
     pub epilogue: Code,
     /// The context to go back to.
-    pub outer: Context,
+    pub outer: Enclosure,
 }
 
 /// Lowers the statements of one program.
 pub(crate) struct Resolver<'p> {
     program: &'p Program,
-    pub context: Context,
+    pub context: Enclosure,
     /// The dynamic traits that lowering has shown.
     pub traits: BTreeSet<Trait>,
     /// The procedures that have been called.
@@ -113,7 +113,7 @@ type Lowered<T> = Result<T, Refusal>;
 const MAX_STATEMENTS: usize = 100_000;
 
 impl<'p> Resolver<'p> {
-    pub fn new(program: &'p Program, context: Context) -> Self {
+    pub fn new(program: &'p Program, context: Enclosure) -> Self {
         Self { program, context, traits: BTreeSet::new(), called: BTreeSet::new(), lowered: 0 }
     }
 

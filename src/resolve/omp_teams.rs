@@ -2,14 +2,14 @@
 
 use super::{
     Lowered, Resolver, Rule,
-    core::{Op, Original, Private, Role, Share, ShareLevel, Team, Work},
+    core::{Op, Original, Private, PrivateRole, ShareLevel, SharedWork, Team, Workshare},
     privates::privatised,
 };
 use crate::ir::{Block, Directive, Flag, Leaf, ListKind, Scalar, Setting, StmtKind};
 
 /// The threads that share the iterations of a `loop` construct.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Binding {
+enum BindingSet {
     Teams,
     Parallel,
     Thread,
@@ -47,9 +47,9 @@ impl Resolver<'_> {
                     }
                     Leaf::Parallel | Leaf::Simd => add(Some(Team::Threads)),
                     Leaf::Barrier => return Ok(vec![Op::Barrier]),
-                    _ if leaves[0] == *leaf && binding != Binding::Thread => {
+                    _ if leaves[0] == *leaf && binding != BindingSet::Thread => {
                         add(None);
-                        barrier = binding == Binding::Parallel && !directive.has_flag(Flag::Nowait);
+                        barrier = binding == BindingSet::Parallel && !directive.has_flag(Flag::Nowait);
                     }
                     _ => {}
                 }
@@ -75,7 +75,11 @@ impl Resolver<'_> {
                 }
                 _ => {
                     place_privates(leaves, privates, copies_in, &mut levels)?;
-                    Op::Share(Share { levels, work: resolver.omp_work(directive, leaves, body)?, barrier })
+                    Op::Share(Workshare {
+                        levels,
+                        work: resolver.omp_work(directive, leaves, body)?,
+                        barrier,
+                    })
                 }
             });
             Ok(ops)
@@ -112,30 +116,30 @@ impl Resolver<'_> {
     }
 
     /// Checks that `leaf` may appear here, and says which threads it concerns.
-    fn check_nesting(&self, directive: &Directive, leaf: Leaf) -> Result<Binding, Rule> {
+    fn check_nesting(&self, directive: &Directive, leaf: Leaf) -> Result<BindingSet, Rule> {
         let device = self.device()?;
         let closest = device.leaves.last().copied();
         let lexical = device.leaves.len() > device.callers_leaves;
         let binding = match leaf {
-            Leaf::Distribute => Binding::Teams,
-            Leaf::For | Leaf::Single | Leaf::Sections | Leaf::Barrier => Binding::Parallel,
-            Leaf::Loop if directive.has_flag(Flag::BindTeams) => Binding::Teams,
-            Leaf::Loop if directive.has_flag(Flag::BindParallel) => Binding::Parallel,
+            Leaf::Distribute => BindingSet::Teams,
+            Leaf::For | Leaf::Single | Leaf::Sections | Leaf::Barrier => BindingSet::Parallel,
+            Leaf::Loop if directive.has_flag(Flag::BindTeams) => BindingSet::Teams,
+            Leaf::Loop if directive.has_flag(Flag::BindParallel) => BindingSet::Parallel,
             Leaf::Loop if !directive.has_flag(Flag::BindThread) => {
                 Rule::Nesting.require(lexical || !self.in_device_routine())?;
                 match closest {
-                    Some(Leaf::Teams) => Binding::Teams,
-                    Some(Leaf::Parallel) => Binding::Parallel,
-                    _ => Binding::Thread,
+                    Some(Leaf::Teams) => BindingSet::Teams,
+                    Some(Leaf::Parallel) => BindingSet::Parallel,
+                    _ => BindingSet::Thread,
                 }
             }
-            _ => Binding::Thread,
+            _ => BindingSet::Thread,
         };
         let combined = directive.leaves[0] != leaf;
         let allowed = match (leaf, binding) {
             (Leaf::Teams, _) => closest.is_none(),
-            (_, Binding::Teams) => closest == Some(Leaf::Teams),
-            (_, Binding::Parallel) => {
+            (_, BindingSet::Teams) => closest == Some(Leaf::Teams),
+            (_, BindingSet::Parallel) => {
                 closest == Some(Leaf::Parallel) && (!device.unordered || leaf == Leaf::Loop)
             }
             (Leaf::Parallel, _) => {
@@ -154,10 +158,10 @@ impl Resolver<'_> {
         Rule::Nesting.require(allowed).map(|()| binding)
     }
 
-    fn omp_work(&mut self, directive: &Directive, leaves: &[Leaf], body: &Block) -> Lowered<Work> {
+    fn omp_work(&mut self, directive: &Directive, leaves: &[Leaf], body: &Block) -> Lowered<SharedWork> {
         let innermost = leaves[leaves.len() - 1];
         if innermost == Leaf::Single {
-            return Ok(Work::Tasks(vec![self.block(body)?]));
+            return Ok(SharedWork::Tasks(vec![self.block(body)?]));
         }
         if innermost == Leaf::Sections {
             Rule::Nesting.require(!body.is_empty())?;
@@ -169,7 +173,7 @@ impl Resolver<'_> {
                 }
                 _ => Err(Rule::Nesting.into()),
             });
-            return Ok(Work::Tasks(sections.collect::<Lowered<_>>()?));
+            return Ok(SharedWork::Tasks(sections.collect::<Lowered<_>>()?));
         }
         let forks = leaves.iter().any(|leaf| matches!(leaf, Leaf::Teams | Leaf::Parallel));
         if forks {
@@ -201,15 +205,16 @@ fn place_privates(
     let joins = levels[0].team.is_none();
     for mut private in privates {
         private.original = match private.role {
-            Role::Copy { first: false, last: false } => Original::Any,
+            PrivateRole::Copy { first: false, last: false } => Original::Any,
             // `distribute` combines nothing, so each team's result must stay its own.
-            Role::Reduction { .. } if leaves[0] == Leaf::Distribute => Original::MembersOwn,
+            PrivateRole::Reduction { .. } if leaves[0] == Leaf::Distribute => Original::MembersOwn,
             _ if joins => Original::Shared,
             _ => Original::Any,
         };
         // Each lane's copy of a lastprivate variable starts undefined.
-        Rule::ClauseConflict
-            .require(private.role != Role::Copy { first: true, last: true } || copies_in == innermost)?;
+        Rule::ClauseConflict.require(
+            private.role != PrivateRole::Copy { first: true, last: true } || copies_in == innermost,
+        )?;
         levels[if private.is_first_only() { copies_in } else { innermost }].privates.push(private);
     }
     Ok(())

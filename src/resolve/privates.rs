@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Resolver, Rule,
-    core::{Original, Private, Role},
+    core::{Original, Private, PrivateRole},
     exposed,
 };
 use crate::ir::{
@@ -36,12 +36,12 @@ pub(super) fn privatised(directive: &Directive) -> impl Iterator<Item = VarId> {
 impl Private {
     /// Whether it is `firstprivate` and nothing else.
     pub(super) fn is_first_only(&self) -> bool {
-        self.role == Role::Copy { first: true, last: false }
+        self.role == PrivateRole::Copy { first: true, last: false }
     }
 
     /// Whether its value reaches the original.
     pub fn writes_back(&self) -> bool {
-        !matches!(self.role, Role::Copy { last: false, .. })
+        !matches!(self.role, PrivateRole::Copy { last: false, .. })
     }
 }
 
@@ -53,12 +53,14 @@ impl Resolver<'_> {
         for clause in &directive.clauses {
             for item in clause.items() {
                 let role = match clause {
-                    Clause::List { kind: ListKind::Private, .. } => Role::Copy { first: false, last: false },
+                    Clause::List { kind: ListKind::Private, .. } => {
+                        PrivateRole::Copy { first: false, last: false }
+                    }
                     Clause::List { kind: ListKind::Firstprivate, .. } => {
-                        Role::Copy { first: true, last: false }
+                        PrivateRole::Copy { first: true, last: false }
                     }
                     Clause::List { kind: ListKind::Lastprivate, .. } => {
-                        Role::Copy { first: false, last: true }
+                        PrivateRole::Copy { first: false, last: true }
                     }
                     Clause::List { kind: ListKind::Shared, .. } => {
                         self.variable(item.var)?;
@@ -76,7 +78,7 @@ impl Resolver<'_> {
                     Clause::List { .. } => continue,
                     Clause::Linear(step, _) => {
                         let ty = self.variable(item.var)?.ty.scalar().filter(|ty| ty.is_integer());
-                        Role::Linear(ty.ok_or(Rule::ClauseItem)?, *step)
+                        PrivateRole::Linear(ty.ok_or(Rule::ClauseItem)?, *step)
                     }
                     Clause::Reduction { combiner, declared, .. } => {
                         self.reduction(item, *combiner, *declared)?
@@ -88,7 +90,7 @@ impl Resolver<'_> {
                     directive.leaves[0],
                     Leaf::Distribute | Leaf::For | Leaf::Single | Leaf::Sections
                 );
-                let copies_counter = role == (Role::Copy { first: true, last: false })
+                let copies_counter = role == (PrivateRole::Copy { first: true, last: false })
                     && self.declaration(item.var)?.scope == Scope::Counter;
                 Rule::Original.require(!(joins && copies_counter))?;
                 if named.insert(item.var) {
@@ -100,13 +102,13 @@ impl Resolver<'_> {
                 // Only firstprivate and lastprivate go together, and not on `distribute`.
                 let earlier = privates.iter_mut().find(|private| private.place.var == item.var);
                 match (earlier.map(|private| &mut private.role), role) {
-                    (Some(earlier @ Role::Copy { .. }), Role::Copy { first, last })
+                    (Some(earlier @ PrivateRole::Copy { .. }), PrivateRole::Copy { first, last })
                         if first != last
-                            && *earlier == (Role::Copy { first: last, last: first })
+                            && *earlier == (PrivateRole::Copy { first: last, last: first })
                             && !directive.has(Leaf::Distribute) =>
                     {
                         self.check_writable(item.var)?;
-                        *earlier = Role::Copy { first: true, last: true };
+                        *earlier = PrivateRole::Copy { first: true, last: true };
                     }
                     _ => return Err(Rule::ClauseConflict),
                 }
@@ -121,9 +123,14 @@ impl Resolver<'_> {
     }
 
     /// One private copy; a counter needs none, since each iteration has its own register.
-    pub(super) fn private(&mut self, item: &Path, role: Role, body: &Block) -> Result<Option<Private>, Rule> {
+    pub(super) fn private(
+        &mut self,
+        item: &Path,
+        role: PrivateRole,
+        body: &Block,
+    ) -> Result<Option<Private>, Rule> {
         let variable = self.declaration(item.var)?;
-        let reduces = matches!(role, Role::Reduction { .. });
+        let reduces = matches!(role, PrivateRole::Reduction { .. });
         Rule::ClauseItem.require(reduces || item.steps.is_empty())?;
         if variable.scope == Scope::Counter {
             let enclosing = self.context.counters.contains(&item.var);
@@ -134,14 +141,14 @@ impl Resolver<'_> {
                 });
             }
             let allowed = match role {
-                Role::Copy { first: true, last: false } => enclosing,
-                Role::Copy { first: false, last: false } => self.is_fortran() && inside,
+                PrivateRole::Copy { first: true, last: false } => enclosing,
+                PrivateRole::Copy { first: false, last: false } => self.is_fortran() && inside,
                 _ => false,
             };
             return Rule::ClauseItem.require(allowed).map(|()| None);
         }
         self.variable(item.var)?;
-        if role != (Role::Copy { first: true, last: false }) {
+        if role != (PrivateRole::Copy { first: true, last: false }) {
             self.check_writable(item.var)?;
         }
         Rule::ClauseItem.require(variable.declared.is_none() && variable.scope != Scope::Common)?;
@@ -151,7 +158,8 @@ impl Resolver<'_> {
             let has_members =
                 self.program.contains_type(variable.ty.base(), &|ty| ty.indirection().is_some());
             let is_assignable = !holds(Indirection::Pointer) && !has_members;
-            Rule::ClauseItem.require(!matches!(role, Role::Copy { last: true, .. }) || is_assignable)?;
+            Rule::ClauseItem
+                .require(!matches!(role, PrivateRole::Copy { last: true, .. }) || is_assignable)?;
             if self.is_fortran() {
                 self.traits.insert(Trait::PrivateDescriptor);
             }
@@ -173,7 +181,7 @@ impl Resolver<'_> {
         }))
     }
 
-    fn reduction(&mut self, item: &Path, combiner: Combiner, declared: bool) -> Result<Role, Rule> {
+    fn reduction(&mut self, item: &Path, combiner: Combiner, declared: bool) -> Result<PrivateRole, Rule> {
         let variable = self.variable(item.var)?;
         let (element, rank) = self.program.data_of(item).ok_or(Rule::Malformed)?;
         let sectioned = matches!(item.steps.as_slice(), [Step::Select(_)]) && rank > 0;
@@ -199,6 +207,6 @@ impl Resolver<'_> {
         Rule::ClauseItem.require(self.is_fortran() || !matches!(combiner, Combiner::Eqv | Combiner::Neqv))?;
         // OpenACC lists the C types that reduce, and _Float16 is not among them.
         Rule::ClauseItem.require(self.is_openmp() || ty != Scalar::F16)?;
-        Ok(Role::Reduction { combination: self.combination(combiner, ty)?, late: false })
+        Ok(PrivateRole::Reduction { combination: self.combination(combiner, ty)?, late: false })
     }
 }

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use super::{
     Lowered, OnDevice, Resolver, Rule, category,
-    core::{Action, Capture, Code, Item, Op, Presence, Private, Region, Role, Team, Translation},
+    core::{
+        AddressMode, CapturedVar, Code, DataAction, DataItem, IfAbsent, Op, Private, PrivateRole, Region,
+        Team,
+    },
     exposed, from_node,
     host::scheduled,
     items::action,
@@ -19,32 +22,32 @@ use crate::ir::{
 /// How each variable gets into a region.
 #[derive(Default)]
 struct Environment {
-    items: Vec<Item>,
-    captures: Vec<Capture>,
+    items: Vec<DataItem>,
+    captures: Vec<CapturedVar>,
     privates: Vec<Private>,
     implicit_scalars: Vec<VarId>,
 }
 
 /// The attribute that a variable gets without a clause.
-enum Attribute {
-    Map(Action),
+enum ImplicitAttribute {
+    Map(DataAction),
     Firstprivate,
-    Translate(Translation),
+    Translate(AddressMode),
 }
 
-const TOFROM: Action = Action {
+const TOFROM: DataAction = DataAction {
     to: true,
     from: true,
     always: false,
     zero: false,
     read_only: false,
     force: false,
-    presence: Presence::Create,
+    presence: IfAbsent::Create,
     implicit: true,
     pointer_only: false,
 };
-const ALLOC: Action = Action { to: false, from: false, ..TOFROM };
-const PRESENT: Action = Action { presence: Presence::Require, ..ALLOC };
+const ALLOC: DataAction = DataAction { to: false, from: false, ..TOFROM };
+const PRESENT: DataAction = DataAction { presence: IfAbsent::Require, ..ALLOC };
 
 impl Resolver<'_> {
     pub(super) fn region(&mut self, node: NodeId, directive: &Directive, body: &Block) -> Lowered<Vec<Op>> {
@@ -149,14 +152,14 @@ impl Resolver<'_> {
             .collect();
         let mut settled = mapped.clone();
         for var in &mapped {
-            environment.captures.push(self.capture(*var, Translation::Mapped)?);
+            environment.captures.push(self.capture(*var, AddressMode::Mapped)?);
         }
         for kind in [ListKind::IsDevicePtr, ListKind::HasDeviceAddr, ListKind::Deviceptr] {
             for item in directive.items(kind) {
                 self.check_address_item(kind, item)?;
                 Rule::ClauseConflict
                     .require(settled.insert(item.var) && !privatised(directive).any(|var| var == item.var))?;
-                environment.captures.push(self.capture(item.var, Translation::OnDevice)?);
+                environment.captures.push(self.capture(item.var, AddressMode::OnDevice)?);
             }
         }
         let copies: Vec<Private> = environment.privates.iter().chain(inner).cloned().collect();
@@ -175,14 +178,14 @@ impl Resolver<'_> {
                     .filter(|c| matches!(c, Clause::Reduction { .. }))
                     .flat_map(Clause::items);
                 let path = listed.find(|item| item.var == var).cloned().unwrap_or(var.into());
-                environment.items.push(self.item(&path, Action { implicit: false, ..TOFROM }, false)?);
-                environment.captures.push(self.capture(var, Translation::Mapped)?);
+                environment.items.push(self.item(&path, DataAction { implicit: false, ..TOFROM }, false)?);
+                environment.captures.push(self.capture(var, AddressMode::Mapped)?);
                 settled.insert(var);
             } else if !self.is_openmp() {
                 // The version that made the copy implicit also let another data clause override it.
-                let overrides = |item: &Item| {
-                    let Action { to, from, presence, .. } = item.action;
-                    item.data.var == var && presence == Presence::Create && !(to && from)
+                let overrides = |item: &DataItem| {
+                    let DataAction { to, from, presence, .. } = item.action;
+                    item.data.var == var && presence == IfAbsent::Create && !(to && from)
                 };
                 self.traits.extend(environment.items.iter().any(overrides).then_some(Trait::ImpliedMap));
             }
@@ -201,16 +204,16 @@ impl Resolver<'_> {
                 && !used.contains(var)
                 && !settled.contains(var)
             {
-                environment.captures.push(self.capture(*var, Translation::Mapped)?);
+                environment.captures.push(self.capture(*var, AddressMode::Mapped)?);
             }
         }
         Ok(())
     }
 
-    fn capture(&self, var: VarId, how: Translation) -> Result<Capture, Rule> {
+    fn capture(&self, var: VarId, how: AddressMode) -> Result<CapturedVar, Rule> {
         let variable = self.declaration(var)?;
         // A declared reference has a device copy of its own, which is attached.
-        Ok(Capture {
+        Ok(CapturedVar {
             var,
             is_reference: variable.ty.indirection().is_some() && variable.declared.is_none(),
             how,
@@ -234,16 +237,16 @@ impl Resolver<'_> {
             self.acc_attribute(directive, var)?
         };
         match attribute {
-            Attribute::Translate(how) => environment.captures.push(self.capture(var, how)?),
-            Attribute::Map(action) if variable.scope == Scope::Counter => {
+            ImplicitAttribute::Translate(how) => environment.captures.push(self.capture(var, how)?),
+            ImplicitAttribute::Map(action) if variable.scope == Scope::Counter => {
                 Rule::UndefinedRead.require(action.to)?
             }
-            Attribute::Map(action) => {
+            ImplicitAttribute::Map(action) => {
                 environment.items.push(self.item(&var.into(), action, false)?);
-                environment.captures.push(self.capture(var, Translation::Mapped)?);
+                environment.captures.push(self.capture(var, AddressMode::Mapped)?);
             }
-            Attribute::Firstprivate => {
-                let role = Role::Copy { first: true, last: false };
+            ImplicitAttribute::Firstprivate => {
+                let role = PrivateRole::Copy { first: true, last: false };
                 if variable.scope == Scope::Common {
                     return Err(Rule::UnlistedVariable);
                 }
@@ -255,7 +258,7 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn omp_attribute(&mut self, directive: &Directive, var: VarId) -> Result<Attribute, Rule> {
+    fn omp_attribute(&mut self, directive: &Directive, var: VarId) -> Result<ImplicitAttribute, Rule> {
         let variable = self.declaration(var)?;
         let class = category(self.program.dialect.language(), variable);
         let behaviour = defaultmap(directive, class);
@@ -263,9 +266,9 @@ impl Resolver<'_> {
             Rule::UnlistedVariable.require(behaviour != Implicit::None)?;
             let linked = variable.declared == Some(ListKind::Link);
             return Ok(if linked {
-                Attribute::Map(TOFROM)
+                ImplicitAttribute::Map(TOFROM)
             } else {
-                Attribute::Translate(Translation::Mapped)
+                ImplicitAttribute::Translate(AddressMode::Mapped)
             });
         }
         let c_pointer = class == Category::Pointer && !self.is_fortran();
@@ -282,35 +285,37 @@ impl Resolver<'_> {
         Rule::UnlistedVariable.require(!ambiguous || also == Implicit::Default || also == behaviour)?;
         Ok(match behaviour {
             Implicit::None => return Err(Rule::UnlistedVariable),
-            Implicit::Default if c_pointer => Attribute::Translate(Translation::Lookup),
-            Implicit::Firstprivate => Attribute::Firstprivate,
+            Implicit::Default if c_pointer => ImplicitAttribute::Translate(AddressMode::Lookup),
+            Implicit::Firstprivate => ImplicitAttribute::Firstprivate,
             _ if c_pointer => return Err(Rule::UnlistedVariable),
-            Implicit::Default if class == Category::Scalar && !variable.is_target => Attribute::Firstprivate,
+            Implicit::Default if class == Category::Scalar && !variable.is_target => {
+                ImplicitAttribute::Firstprivate
+            }
             Implicit::Default => {
                 // OpenMP 4.5 made these scalars firstprivate.
                 if variable.ty.rank() == 0 && variable.ty.element().scalar().is_some() {
                     self.traits.insert(Trait::ImpliedMap);
                 }
-                Attribute::Map(TOFROM)
+                ImplicitAttribute::Map(TOFROM)
             }
-            Implicit::Tofrom => Attribute::Map(TOFROM),
-            Implicit::To => Attribute::Map(Action { to: true, ..ALLOC }),
-            Implicit::From => {
-                self.check_writable(var).map(|()| Attribute::Map(Action { from: true, ..ALLOC }))?
-            }
-            Implicit::Alloc => Attribute::Map(ALLOC),
-            Implicit::Present => Attribute::Map(PRESENT),
+            Implicit::Tofrom => ImplicitAttribute::Map(TOFROM),
+            Implicit::To => ImplicitAttribute::Map(DataAction { to: true, ..ALLOC }),
+            Implicit::From => self
+                .check_writable(var)
+                .map(|()| ImplicitAttribute::Map(DataAction { from: true, ..ALLOC }))?,
+            Implicit::Alloc => ImplicitAttribute::Map(ALLOC),
+            Implicit::Present => ImplicitAttribute::Map(PRESENT),
         })
     }
 
-    fn acc_attribute(&mut self, directive: &Directive, var: VarId) -> Result<Attribute, Rule> {
+    fn acc_attribute(&mut self, directive: &Directive, var: VarId) -> Result<ImplicitAttribute, Rule> {
         let variable = self.declaration(var)?;
         match self.visible_clause(var) {
-            Some((ListKind::Deviceptr, _)) => return Ok(Attribute::Translate(Translation::OnDevice)),
-            Some((ListKind::NoCreate, true)) => return Ok(Attribute::Translate(Translation::Mapped)),
+            Some((ListKind::Deviceptr, _)) => return Ok(ImplicitAttribute::Translate(AddressMode::OnDevice)),
+            Some((ListKind::NoCreate, true)) => return Ok(ImplicitAttribute::Translate(AddressMode::Mapped)),
             // It is not clear that naming a member makes a clause visible for the record.
             Some((ListKind::UseDevice, _) | (_, false)) => return Err(Rule::UnlistedVariable),
-            Some(_) => return Ok(Attribute::Translate(Translation::Visible)),
+            Some(_) => return Ok(ImplicitAttribute::Translate(AddressMode::Visible)),
             None => Rule::UnlistedVariable.require(variable.declared.is_none())?,
         }
         let enclosing = self.context.data.iter().rev();
@@ -326,10 +331,10 @@ impl Resolver<'_> {
             self.traits.insert(Trait::ImplicitAggregate);
         }
         Ok(match class {
-            Category::Scalar if directive.has(Leaf::AccKernels) => Attribute::Map(TOFROM),
-            Category::Scalar => Attribute::Firstprivate,
-            _ if default.is_some() => Attribute::Map(PRESENT),
-            _ => Attribute::Map(TOFROM),
+            Category::Scalar if directive.has(Leaf::AccKernels) => ImplicitAttribute::Map(TOFROM),
+            Category::Scalar => ImplicitAttribute::Firstprivate,
+            _ if default.is_some() => ImplicitAttribute::Map(PRESENT),
+            _ => ImplicitAttribute::Map(TOFROM),
         })
     }
 

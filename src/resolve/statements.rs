@@ -2,7 +2,7 @@
 
 use super::{
     Lowered, Opened, Resolver, Rule,
-    core::{Address, Code, Combination, Memory, Move, Op, Place},
+    core::{Code, MemoryRoutine, Move, Op, Place, Pointee, TypedCombiner},
     from_node,
     values::Elemental,
 };
@@ -140,10 +140,10 @@ impl<'p> Resolver<'p> {
         })
     }
 
-    pub(super) fn combination(&self, combiner: Combiner, ty: Scalar) -> Result<Combination, Rule> {
+    pub(super) fn combination(&self, combiner: Combiner, ty: Scalar) -> Result<TypedCombiner, Rule> {
         Rule::Malformed
             .require(combiner.operator().result(ty) == Some(ty))
-            .map(|()| Combination { combiner, ty })
+            .map(|()| TypedCombiner { combiner, ty })
     }
 
     fn assignment(&mut self, target: &Path, mask: Option<&Expr>, value: &Expr) -> Result<Op, Rule> {
@@ -241,10 +241,10 @@ impl<'p> Resolver<'p> {
     }
 
     /// What a pointer of type `pointer` is set to, to reach `target`.
-    pub(super) fn address(&mut self, target: &Path, pointer: &Type) -> Result<Address, Rule> {
+    pub(super) fn address(&mut self, target: &Path, pointer: &Type) -> Result<Pointee, Rule> {
         let (place, element, rank) = self.data(target)?;
         if element == pointer && rank == 0 {
-            return Ok(Address { target: place.then(Move::Follow), lower: None });
+            return Ok(Pointee { target: place.then(Move::Follow), lower: None });
         }
         Rule::Malformed.require(element == pointer.element() && rank == pointer.rank())?;
         if !self.is_fortran() {
@@ -260,24 +260,24 @@ impl<'p> Resolver<'p> {
             };
             Rule::NotContiguous.require(adjacent)?;
         }
-        Ok(Address { target: place, lower: (!self.is_fortran()).then_some(0) })
+        Ok(Pointee { target: place, lower: (!self.is_fortran()).then_some(0) })
     }
 
-    fn memory(&mut self, routine: &DeviceMemory) -> Result<Memory, Rule> {
+    fn memory(&mut self, routine: &DeviceMemory) -> Result<MemoryRoutine, Rule> {
         let lower = i32::from(self.is_fortran());
         Ok(match routine {
             DeviceMemory::Allocate { pointer, count } => {
                 let (pointer, ty) = self.device_pointer(*pointer)?;
                 let layout = self.layout(&Type::Scalar(ty))?;
-                Memory::Allocate {
+                MemoryRoutine::Allocate {
                     pointer,
                     lower: lower.into(),
                     count: self.typed(count, Scalar::I32)?,
                     layout,
                 }
             }
-            DeviceMemory::Free { pointer } => Memory::Free(self.device_pointer(*pointer)?.0),
-            DeviceMemory::Unmap { host } => Memory::Unmap(self.host_array(host)?.0),
+            DeviceMemory::Free { pointer } => MemoryRoutine::Free(self.device_pointer(*pointer)?.0),
+            DeviceMemory::Unmap { host } => MemoryRoutine::Unmap(self.host_array(host)?.0),
             DeviceMemory::CopyIn { pointer, host }
             | DeviceMemory::CopyOut { pointer, host }
             | DeviceMemory::Map { pointer, host }
@@ -286,9 +286,9 @@ impl<'p> Resolver<'p> {
                     (self.device_pointer(*pointer)?, self.host_array(host)?);
                 Rule::Malformed.require(ty == host_ty)?;
                 match routine {
-                    DeviceMemory::Map { .. } => Memory::Map { pointer, host },
-                    DeviceMemory::Locate { .. } => Memory::Locate { pointer, lower, host },
-                    _ => Memory::Copy {
+                    DeviceMemory::Map { .. } => MemoryRoutine::Map { pointer, host },
+                    DeviceMemory::Locate { .. } => MemoryRoutine::Locate { pointer, lower, host },
+                    _ => MemoryRoutine::Copy {
                         pointer,
                         host,
                         to_device: matches!(routine, DeviceMemory::CopyIn { .. }),

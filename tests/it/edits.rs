@@ -10,9 +10,10 @@ use offsmith::{
     emit,
     generate::{self, CaseId},
     grammar::Catalog,
-    ir::{Dialect, Trait},
+    ir::{Dialect, NodeId, Trait},
     oracle::{self, Checked, Rule},
 };
+use strum::IntoEnumIterator;
 
 use crate::support::notation;
 
@@ -47,11 +48,22 @@ fn apply(edit: &Edit, checked: &Checked) -> Option<Checked> {
     oracle::check(edit.apply(checked.program())?).ok()
 }
 
+/// The reductions of every pass, coarsest first.
+fn reductions(checked: &Checked) -> Vec<Edit> {
+    Pass::iter().flat_map(|pass| edit::reductions_in(checked, pass)).collect()
+}
+
+/// The edit that keeps only what the statement `observation` depends on.
+fn slice(observation: NodeId) -> Edit {
+    serde_json::from_value(serde_json::json!({"slice": {"observation": observation, "inputs": true}}))
+        .unwrap()
+}
+
 /// Goes through each list of edits to its end, so that most are applied after others have been.
 fn reduce(mut best: Checked, keeps: impl Fn(&Checked) -> bool) -> Checked {
     loop {
         let start = edit::size(best.program());
-        for edit in edit::reductions(&best) {
+        for edit in reductions(&best) {
             let is_better =
                 |result: &Checked| edit::size(result.program()) < edit::size(best.program()) && keeps(result);
             best = apply(&edit, &best).filter(is_better).unwrap_or(best);
@@ -97,7 +109,7 @@ fn every_edit_on_offer_applies_and_has_words() {
     let catalog = Catalog::builtin();
     let mut tally = BTreeMap::<Pass, (usize, usize)>::new();
     for (id, case) in CASES.iter().cloned().step_by(7) {
-        let (program, reductions) = (case.program(), edit::reductions(&case));
+        let (program, reductions) = (case.program(), reductions(&case));
         assert!(reductions.is_sorted_by_key(Edit::pass), "{id}");
         for edit in reductions.iter().step_by(3) {
             let result = edit.apply(program).unwrap();
@@ -158,8 +170,7 @@ fn most_reproducers_have_a_translation() {
     let (mut tried, mut translated) = (0, 0);
     for (id, case) in CASES.iter().cloned() {
         // A slice is as far as a reduction gets in its first step.
-        let Some(slice) = case.observations().last().and_then(|node| apply(&edit::slice(*node), &case))
-        else {
+        let Some(slice) = case.observations().last().and_then(|node| apply(&slice(*node), &case)) else {
             continue;
         };
         tried += 1;
@@ -252,7 +263,7 @@ fn an_unused_member_outlives_other_edits() {
          !acc_parallel acc_loop copyout(r) do k = 0, 7 { r[k] = k }
          x.n = 2; print x.n; print r",
     );
-    let slice = apply(&edit::slice(case.observations()[1]), &case).unwrap();
+    let slice = apply(&slice(case.observations()[1]), &case).unwrap();
     assert_eq!(slice.expected(), "x.n 2\n");
     assert!(
         text(&slice).contains("allocatable :: w(:)") && !text(&slice).contains("spare"),
@@ -269,8 +280,7 @@ fn inlining_and_translation_keep_the_output() {
          proc f(x i32[*], k i32 value) { !target map_tofrom(x) { do i = 0, 2 { x[i] = x[i] * k } } }
          call f(&a[1:3], 5); print a; free a",
     );
-    let inline =
-        edit::reductions(&case).into_iter().find(|edit| edit.kind(case.program()) == "inline").unwrap();
+    let inline = reductions(&case).into_iter().find(|edit| edit.kind(case.program()) == "inline").unwrap();
     let inlined = apply(&inline, &case).unwrap();
     assert!(inlined.program().procedures.is_empty());
     let in_c = edit::translate(&case).unwrap();

@@ -15,6 +15,7 @@ mod oracle_rules;
 mod probes;
 mod report;
 mod run;
+mod stored_trees;
 mod strata;
 mod submit;
 mod support;

@@ -2,7 +2,7 @@
 
 use crate::{
     emit::{
-        expr::{Binding, Code, character},
+        expr::{ExprText, Precedence, character},
         fold::constant,
         printer::{Need, Printer},
     },
@@ -58,12 +58,12 @@ impl Printer<'_> {
         }
     }
 
-    pub(in crate::emit) fn c_operand(&self, path: &Path) -> Code {
+    pub(in crate::emit) fn c_operand(&self, path: &Path) -> ExprText {
         match path.steps.split_last() {
             Some((Step::Deref, before)) => {
-                Code::new(Binding::Prefix, format!("*{}", self.c_operand(&path.prefix(before.len()))))
+                ExprText::new(Precedence::Prefix, format!("*{}", self.c_operand(&path.prefix(before.len()))))
             }
-            _ => Code::primary(self.c_item(path)),
+            _ => ExprText::primary(self.c_item(path)),
         }
     }
 
@@ -90,7 +90,7 @@ impl Printer<'_> {
     }
 
     fn c_subscript(&self, array: &Path, dimension: usize, subscript: &Subscript) -> String {
-        let part = |expr: &Expr| self.code(expr).above(Binding::Conditional);
+        let part = |expr: &Expr| self.code(expr).above(Precedence::Conditional);
         match (subscript, self.type_at(array)) {
             (Subscript::At(at), _) => self.expr(at),
             (Subscript::Range { first, count, stride: 1 }, _) => format!("{}:{}", part(first), part(count)),
@@ -119,7 +119,7 @@ impl Printer<'_> {
     }
 
     /// The text of a folded expression. Narrow types promote to `int`, which keeps every value.
-    pub(in crate::emit) fn c_code(&self, expr: &Expr) -> Code {
+    pub(in crate::emit) fn c_code(&self, expr: &Expr) -> ExprText {
         match expr {
             Expr::Literal(ty, value) => self.c_literal(*ty, *value),
             Expr::Read(path) => self.c_operand(path),
@@ -129,26 +129,26 @@ impl Printer<'_> {
             Expr::Convert(ty, value) => self.cast(*ty, &self.c_code(value)),
             Expr::Choose(parts) => {
                 let [condition, yes, no] = parts.each_ref().map(|part| self.c_code(part));
-                conditional(&condition.above(Binding::Conditional), &yes, &no)
+                conditional(&condition.above(Precedence::Conditional), &yes, &no)
             }
             Expr::RecordLiteral(id, values) => {
-                Code::primary(self.record_literal(*id, values.iter().map(|value| self.assigned(value))))
+                ExprText::primary(self.record_literal(*id, values.iter().map(|value| self.assigned(value))))
             }
             other => unreachable!("{other:?} is neither folded nor C"),
         }
     }
 
-    fn cast(&self, ty: Scalar, value: &Code) -> Code {
-        Code::new(
-            Binding::Prefix,
-            format!("({}){}", self.c_type(&Type::Scalar(ty)), value.at_least(Binding::Prefix)),
+    fn cast(&self, ty: Scalar, value: &ExprText) -> ExprText {
+        ExprText::new(
+            Precedence::Prefix,
+            format!("({}){}", self.c_type(&Type::Scalar(ty)), value.at_least(Precedence::Prefix)),
         )
     }
 
-    fn c_literal(&self, ty: Scalar, value: i64) -> Code {
+    fn c_literal(&self, ty: Scalar, value: i64) -> ExprText {
         let suffix = match ty {
-            Scalar::Char => return character(value).unwrap_or_else(|| Code::number(value, "")),
-            Scalar::F16 => return self.cast(ty, &Code::number(value, "")),
+            Scalar::Char => return character(value).unwrap_or_else(|| ExprText::number(value, "")),
+            Scalar::F16 => return self.cast(ty, &ExprText::number(value, "")),
             Scalar::I64 => "L",
             Scalar::U32 => "u",
             Scalar::U64 => "UL",
@@ -156,74 +156,76 @@ impl Printer<'_> {
             Scalar::F64 | Scalar::C64 => ".0",
             _ => "",
         };
-        Code::number(value, suffix)
+        ExprText::number(value, suffix)
     }
 
-    fn c_unary(&self, op: UnaryOp, operand: &Expr) -> Code {
+    fn c_unary(&self, op: UnaryOp, operand: &Expr) -> ExprText {
         let code = self.c_code(operand);
-        let prefix =
-            |symbol, binding| Code::new(binding, format!("{symbol}{}", code.at_least(Binding::Prefix)));
+        let prefix = |symbol, binding| {
+            ExprText::new(binding, format!("{symbol}{}", code.at_least(Precedence::Prefix)))
+        };
         // Compilers expand these in place, so the device needs no maths library.
         let function = |name| {
             let precision = if self.program.type_of(operand) == Some(Scalar::C32) { "f" } else { "" };
-            Code::primary(format!("{}{precision}({code})", self.complex(name)))
+            ExprText::primary(format!("{}{precision}({code})", self.complex(name)))
         };
         match op {
             // Binding as a sum keeps two signs from meeting.
-            UnaryOp::Negate => prefix("-", Binding::Sum),
-            UnaryOp::Not => prefix("!", Binding::Prefix),
-            UnaryOp::Complement => prefix("~", Binding::Prefix),
+            UnaryOp::Negate => prefix("-", Precedence::Sum),
+            UnaryOp::Not => prefix("!", Precedence::Prefix),
+            UnaryOp::Complement => prefix("~", Precedence::Prefix),
             UnaryOp::Conjugate => function("conj"),
             UnaryOp::Imaginary => function("cimag"),
             UnaryOp::Abs if is_short(operand) => {
-                conditional(&format!("{code} < 0"), &prefix("-", Binding::Sum), &code)
+                conditional(&format!("{code} < 0"), &prefix("-", Precedence::Sum), &code)
             }
             UnaryOp::Abs => {
                 self.need(Need::Macro("ABS(x) ((x) < 0 ? -(x) : (x))"));
-                Code::primary(format!("ABS({code})"))
+                ExprText::primary(format!("ABS({code})"))
             }
         }
     }
 
-    fn c_binary(&self, op: BinaryOp, left: &Expr, right: &Expr) -> Code {
+    fn c_binary(&self, op: BinaryOp, left: &Expr, right: &Expr) -> ExprText {
         let (a, b) = (self.c_code(left), self.c_code(right));
-        let infix = |symbol, binding| Code::infix(&a, symbol, &b, binding);
+        let infix = |symbol, binding| ExprText::infix(&a, symbol, &b, binding);
         // Few remember how these operators rank, so people and compilers' warnings want parentheses.
         let guarded = |symbol, binding, operands| {
-            Code::new(binding, format!("{}{symbol}{}", a.at_least(operands), b.at_least(operands)))
+            ExprText::new(binding, format!("{}{symbol}{}", a.at_least(operands), b.at_least(operands)))
         };
         let extreme = |symbol, name, definition| {
             if is_short(left) && is_short(right) {
                 return conditional(&format!("{a} {symbol} {b}"), &a, &b);
             }
             self.need(Need::Macro(definition));
-            Code::primary(format!("{name}({a}, {b})"))
+            ExprText::primary(format!("{name}({a}, {b})"))
         };
         match op {
-            BinaryOp::Add => infix(" + ", Binding::Sum),
-            BinaryOp::Sub => infix(" - ", Binding::Sum),
-            BinaryOp::Mul => infix(" * ", Binding::Product),
-            BinaryOp::Div => infix(" / ", Binding::Product),
-            BinaryOp::Rem => infix(" % ", Binding::Product),
+            BinaryOp::Add => infix(" + ", Precedence::Sum),
+            BinaryOp::Sub => infix(" - ", Precedence::Sum),
+            BinaryOp::Mul => infix(" * ", Precedence::Product),
+            BinaryOp::Div => infix(" / ", Precedence::Product),
+            BinaryOp::Rem => infix(" % ", Precedence::Product),
             BinaryOp::Modulo => unreachable!("the operator is Fortran's"),
             BinaryOp::Min => extreme("<", "MIN", "MIN(x, y) ((x) < (y) ? (x) : (y))"),
             BinaryOp::Max => extreme(">", "MAX", "MAX(x, y) ((x) > (y) ? (x) : (y))"),
-            BinaryOp::BitAnd => guarded(" & ", Binding::Bitwise, Binding::Prefix),
-            BinaryOp::BitOr => guarded(" | ", Binding::Bitwise, Binding::Prefix),
-            BinaryOp::BitXor => guarded(" ^ ", Binding::Bitwise, Binding::Prefix),
-            BinaryOp::ShiftLeft => guarded(" << ", Binding::Shift, Binding::Prefix),
-            BinaryOp::ShiftRight => guarded(" >> ", Binding::Shift, Binding::Prefix),
-            BinaryOp::Equal => guarded(" == ", Binding::Comparison, Binding::Shift),
-            BinaryOp::NotEqual => guarded(" != ", Binding::Comparison, Binding::Shift),
-            BinaryOp::Less => guarded(" < ", Binding::Comparison, Binding::Shift),
-            BinaryOp::LessEqual => guarded(" <= ", Binding::Comparison, Binding::Shift),
-            BinaryOp::Eqv => guarded(" == ", Binding::Comparison, Binding::Primary),
-            BinaryOp::Neqv => guarded(" != ", Binding::Comparison, Binding::Primary),
-            BinaryOp::And => infix(" && ", Binding::And),
-            BinaryOp::Or => guarded(" || ", Binding::Or, Binding::Comparison),
+            BinaryOp::BitAnd => guarded(" & ", Precedence::Bitwise, Precedence::Prefix),
+            BinaryOp::BitOr => guarded(" | ", Precedence::Bitwise, Precedence::Prefix),
+            BinaryOp::BitXor => guarded(" ^ ", Precedence::Bitwise, Precedence::Prefix),
+            BinaryOp::ShiftLeft => guarded(" << ", Precedence::Shift, Precedence::Prefix),
+            BinaryOp::ShiftRight => guarded(" >> ", Precedence::Shift, Precedence::Prefix),
+            BinaryOp::Equal => guarded(" == ", Precedence::Comparison, Precedence::Shift),
+            BinaryOp::NotEqual => guarded(" != ", Precedence::Comparison, Precedence::Shift),
+            BinaryOp::Less => guarded(" < ", Precedence::Comparison, Precedence::Shift),
+            BinaryOp::LessEqual => guarded(" <= ", Precedence::Comparison, Precedence::Shift),
+            BinaryOp::Eqv => guarded(" == ", Precedence::Comparison, Precedence::Primary),
+            BinaryOp::Neqv => guarded(" != ", Precedence::Comparison, Precedence::Primary),
+            BinaryOp::And => infix(" && ", Precedence::And),
+            BinaryOp::Or => guarded(" || ", Precedence::Or, Precedence::Comparison),
             BinaryOp::Complex => {
-                let imaginary = Code::infix(&b, " * ", &Code::primary(self.complex("I")), Binding::Product);
-                Code::infix(&a, " + ", &imaginary, Binding::Sum)
+                let imaginary =
+                    ExprText::infix(&b, " * ", &ExprText::primary(self.complex("I")), Precedence::Product);
+                ExprText::infix(&a, " + ", &imaginary, Precedence::Sum)
             }
         }
     }
@@ -234,7 +236,7 @@ fn is_short(expr: &Expr) -> bool {
     matches!(expr, Expr::Literal(..) | Expr::Read(_))
 }
 
-fn conditional(condition: &str, yes: &Code, no: &Code) -> Code {
-    let [yes, no] = [yes, no].map(|value| value.above(Binding::Conditional));
-    Code::new(Binding::Conditional, format!("{condition} ? {yes} : {no}"))
+fn conditional(condition: &str, yes: &ExprText, no: &ExprText) -> ExprText {
+    let [yes, no] = [yes, no].map(|value| value.above(Precedence::Conditional));
+    ExprText::new(Precedence::Conditional, format!("{condition} ? {yes} : {no}"))
 }

@@ -9,16 +9,16 @@ use stmt::flatten;
 
 use super::{
     Unit,
-    printer::{Need, Needs, Printer},
+    printer::{Need, Prerequisites, Printer},
     text::{Line, enclose, lines, list, paragraphs},
 };
-use crate::ir::{Entry, Expr, Extent, Model, Placement, ProcId, Record, Scope, Stmt, Type, VarId};
+use crate::ir::{EntryPoint, Expr, Extent, Model, Placement, ProcId, Record, Scope, Stmt, Type, VarId};
 
 /// Arrays up to this length get each initial value written out.
 const LISTED_VALUES: i64 = 8;
 
 /// The includes and macros that the text of a file needs.
-pub(super) fn preamble(needs: &Needs) -> Vec<Line> {
+pub(super) fn preamble(needs: &Prerequisites) -> Vec<Line> {
     lines(needs.iter().filter_map(|need| match need {
         Need::Header(name) => Some(format!("#include <{name}>")),
         Need::Macro(definition) => Some(format!("#define {definition}")),
@@ -47,7 +47,7 @@ impl Printer<'_> {
                 .any(|(caller, (_, needs))| file(caller) != file(&id) && needs.contains(&Need::Call(id)))
         };
         let mut units: BTreeMap<u8, Unit> = BTreeMap::new();
-        let mut add = |file, (text, needs): (Vec<Line>, Needs)| {
+        let mut add = |file, (text, needs): (Vec<Line>, Prerequisites)| {
             let unit = units.entry(file).or_default();
             unit.lines = paragraphs([std::mem::take(&mut unit.lines), text]);
             unit.needs.extend(needs);
@@ -64,7 +64,7 @@ impl Printer<'_> {
         }
         add(0, self.collect(|| self.c_entry(around)));
 
-        let everywhere: Needs = units.values().flat_map(|unit| unit.needs.clone()).collect();
+        let everywhere: Prerequisites = units.values().flat_map(|unit| unit.needs.clone()).collect();
         for (file, unit) in &mut units {
             let globals =
                 self.variables(if *file == 0 { &everywhere } else { &unit.needs }, |s| s == Scope::Global);
@@ -79,8 +79,8 @@ impl Printer<'_> {
         let body = self.c_body(&self.program.body, |scope| scope == Scope::Entry, None, around);
         let name = self.entry_name();
         match (self.program.entry, self.position) {
-            (Entry::Main, _) => enclose("int main(void) {", body, "}"),
-            (Entry::Procedure, position) => paragraphs([
+            (EntryPoint::Main, _) => enclose("int main(void) {", body, "}"),
+            (EntryPoint::Procedure, position) => paragraphs([
                 enclose(format!("void {name}(void) {{"), body, "}"),
                 lines(position.is_none().then(|| format!("int main(void) {{ {name}(); }}"))),
             ]),
@@ -107,7 +107,7 @@ impl Printer<'_> {
     }
 
     /// What a file declares before its functions, which have the needs `functions`.
-    fn c_file_scope(&self, file: u8, globals: &[VarId], functions: &Needs) -> Vec<Line> {
+    fn c_file_scope(&self, file: u8, globals: &[VarId], functions: &Prerequisites) -> Vec<Line> {
         let (rest, mut needs) = self.collect(|| {
             let prototype = |need: &Need| match need {
                 Need::Call(id) if self.program.procedures[id].file != file => {
@@ -194,7 +194,7 @@ impl Printer<'_> {
 }
 
 /// An order in which functions need no prototypes.
-fn callees_first(bodies: &BTreeMap<ProcId, (Vec<Line>, Needs)>) -> Vec<ProcId> {
+fn callees_first(bodies: &BTreeMap<ProcId, (Vec<Line>, Prerequisites)>) -> Vec<ProcId> {
     let mut order = Vec::new();
     let mut waiting: BTreeSet<_> = bodies.keys().copied().collect();
     while let Some(&ready) =

@@ -3,7 +3,7 @@
 use crate::{
     emit::{
         elements::{checksum_step, digest_number, fill_value},
-        expr::Binding,
+        expr::Precedence,
         printer::{Need, Printer},
         text::{Line, enclose, indent, lines, list},
     },
@@ -82,7 +82,7 @@ impl Printer<'_> {
         // Each block declares its own digest, so that threads never share one.
         let mut has_digest = false;
         let pieces = |stmt| {
-            self.probe_before(stmt).map(Piece::Simple).into_iter().chain(self.c_stmt(stmt, &mut has_digest))
+            self.locator_before(stmt).map(Piece::Simple).into_iter().chain(self.c_stmt(stmt, &mut has_digest))
         };
         block.iter().flat_map(pieces).collect()
     }
@@ -202,7 +202,7 @@ impl Printer<'_> {
             1 => format!("{sign}{sign}"),
             distance => format!(" {sign}= {distance}"),
         };
-        let (first, limit) = (self.expr(&inner.first), self.code(&limit).above(Binding::Comparison));
+        let (first, limit) = (self.expr(&inner.first), self.code(&limit).above(Precedence::Comparison));
         format!("for (int {counter} = {first}; {counter} {comparison}{equal} {limit}; {counter}{step})")
     }
 
@@ -238,7 +238,7 @@ impl Printer<'_> {
 
     fn c_atomic(&self, operation: &Atomic) -> String {
         let read = |x: &Path, v: &Path| format!("{} = {};", self.path(v), self.path(x));
-        let operand = |value: &Expr| self.code(value).above(Binding::Comparison);
+        let operand = |value: &Expr| self.code(value).above(Precedence::Comparison);
         let store_if = |x: &Path, comparison: &str, other: &Expr, value: &Expr| {
             let x = self.path(x);
             format!("if ({x} {comparison} {}) {{ {x} = {}; }}", operand(other), self.expr(value))

@@ -2,7 +2,7 @@
 
 use crate::{
     emit::{
-        expr::{Binding, Code, character},
+        expr::{ExprText, Precedence, character},
         fold::last_position,
         printer::Printer,
         routine::width,
@@ -27,18 +27,18 @@ pub(super) fn type_name(scalar: Scalar) -> String {
     kind(scalar).map_or(class.to_owned(), |kind| format!("{class}({kind})"))
 }
 
-fn function<T: ToString>(name: &str, arguments: impl IntoIterator<Item = T>) -> Code {
-    Code::primary(format!("{name}({})", list(arguments.into_iter().map(|argument| argument.to_string()))))
+fn function<T: ToString>(name: &str, arguments: impl IntoIterator<Item = T>) -> ExprText {
+    ExprText::primary(format!("{name}({})", list(arguments.into_iter().map(|argument| argument.to_string()))))
 }
 
-fn literal(ty: Scalar, value: i64) -> Code {
+fn literal(ty: Scalar, value: i64) -> ExprText {
     match ty {
-        Scalar::Logical => Code::primary(if value == 0 { ".false." } else { ".true." }),
+        Scalar::Logical => ExprText::primary(if value == 0 { ".false." } else { ".true." }),
         Scalar::Char => character(value).unwrap_or_else(|| function("achar", [value])),
-        Scalar::F32 => Code::number(value, ".0"),
-        Scalar::F64 => Code::number(value, "d0"),
+        Scalar::F32 => ExprText::number(value, ".0"),
+        Scalar::F64 => ExprText::number(value, "d0"),
         Scalar::C32 | Scalar::C64 => function("", [literal(ty.part(), value), literal(ty.part(), 0)]),
-        _ => Code::number(value, &kind(ty).map_or(String::new(), |kind| format!("_{kind}"))),
+        _ => ExprText::number(value, &kind(ty).map_or(String::new(), |kind| format!("_{kind}"))),
     }
 }
 
@@ -86,21 +86,22 @@ impl Printer<'_> {
     }
 
     /// The text of a folded expression.
-    pub(in crate::emit) fn fortran_code(&self, expr: &Expr) -> Code {
+    pub(in crate::emit) fn fortran_code(&self, expr: &Expr) -> ExprText {
         match expr {
             Expr::Literal(ty, value) => literal(*ty, *value),
             Expr::Size(_) => self.code(expr),
-            Expr::Read(path) => Code::primary(self.path(path)),
+            Expr::Read(path) => ExprText::primary(self.path(path)),
             Expr::Opaque(value) => self.opaque(&self.fortran_code(value)),
             Expr::Unary(op, operand) => {
                 let operand = self.fortran_code(operand);
                 match op {
                     UnaryOp::Negate => {
-                        Code::new(Binding::Sum, format!("-{}", operand.above(Binding::Product)))
+                        ExprText::new(Precedence::Sum, format!("-{}", operand.above(Precedence::Product)))
                     }
-                    UnaryOp::Not => {
-                        Code::new(Binding::Not, format!(".not. {}", operand.above(Binding::Comparison)))
-                    }
+                    UnaryOp::Not => ExprText::new(
+                        Precedence::Not,
+                        format!(".not. {}", operand.above(Precedence::Comparison)),
+                    ),
                     UnaryOp::Abs => function("abs", [operand]),
                     UnaryOp::Complement => function("not", [operand]),
                     UnaryOp::Conjugate => function("conjg", [operand]),
@@ -129,31 +130,31 @@ impl Printer<'_> {
             Expr::Sum(array) => function("sum", [self.code(array)]),
             Expr::MatMul(operands) => function("matmul", operands.iter().map(|path| self.path(path))),
             Expr::ArrayLiteral(values) => {
-                Code::primary(format!("[{}]", list(values.iter().map(|v| self.expr(v)))))
+                ExprText::primary(format!("[{}]", list(values.iter().map(|v| self.expr(v)))))
             }
             Expr::RecordLiteral(id, values) => {
-                Code::primary(self.record_literal(*id, values.iter().map(|value| self.assigned(value))))
+                ExprText::primary(self.record_literal(*id, values.iter().map(|value| self.assigned(value))))
             }
         }
     }
 }
 
-pub(super) fn binary(op: BinaryOp, left: Code, right: Code) -> Code {
-    let infix = |symbol, binding| Code::infix(&left, symbol, &right, binding);
+pub(super) fn binary(op: BinaryOp, left: ExprText, right: ExprText) -> ExprText {
+    let infix = |symbol, binding| ExprText::infix(&left, symbol, &right, binding);
     let intrinsic = |name| function(name, [&left, &right]);
     match op {
-        BinaryOp::Add => infix(" + ", Binding::Sum),
-        BinaryOp::Sub => infix(" - ", Binding::Sum),
-        BinaryOp::Mul => infix("*", Binding::Product),
-        BinaryOp::Div => infix("/", Binding::Product),
-        BinaryOp::Equal => infix(" == ", Binding::Comparison),
-        BinaryOp::NotEqual => infix(" /= ", Binding::Comparison),
-        BinaryOp::Less => infix(" < ", Binding::Comparison),
-        BinaryOp::LessEqual => infix(" <= ", Binding::Comparison),
-        BinaryOp::And => infix(" .and. ", Binding::And),
-        BinaryOp::Or => infix(" .or. ", Binding::Or),
-        BinaryOp::Eqv => infix(" .eqv. ", Binding::Equivalence),
-        BinaryOp::Neqv => infix(" .neqv. ", Binding::Equivalence),
+        BinaryOp::Add => infix(" + ", Precedence::Sum),
+        BinaryOp::Sub => infix(" - ", Precedence::Sum),
+        BinaryOp::Mul => infix("*", Precedence::Product),
+        BinaryOp::Div => infix("/", Precedence::Product),
+        BinaryOp::Equal => infix(" == ", Precedence::Comparison),
+        BinaryOp::NotEqual => infix(" /= ", Precedence::Comparison),
+        BinaryOp::Less => infix(" < ", Precedence::Comparison),
+        BinaryOp::LessEqual => infix(" <= ", Precedence::Comparison),
+        BinaryOp::And => infix(" .and. ", Precedence::And),
+        BinaryOp::Or => infix(" .or. ", Precedence::Or),
+        BinaryOp::Eqv => infix(" .eqv. ", Precedence::Equivalence),
+        BinaryOp::Neqv => infix(" .neqv. ", Precedence::Equivalence),
         BinaryOp::Rem => intrinsic("mod"),
         BinaryOp::Modulo => intrinsic("modulo"),
         BinaryOp::Min => intrinsic("min"),
@@ -167,7 +168,7 @@ pub(super) fn binary(op: BinaryOp, left: Code, right: Code) -> Code {
     }
 }
 
-fn convert(from: Option<Scalar>, to: Scalar, value: &Code) -> Code {
+fn convert(from: Option<Scalar>, to: Scalar, value: &ExprText) -> ExprText {
     let number = kind(to).map(|kind| kind.to_string());
     let (name, kind) = match to {
         Scalar::Char => ("achar", None),

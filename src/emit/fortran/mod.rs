@@ -10,12 +10,12 @@ pub(super) use sums::has_small_sums;
 
 use super::{
     Unit,
-    printer::{Need, Needs, Printer},
+    printer::{Need, Prerequisites, Printer},
     routine::width,
     text::{Line, enclose, indent, lines, list, paragraphs},
 };
 use crate::ir::{
-    Digest, Entry, Expr, Indirection, Intent, Placement, ProcId, RecordId, Scalar, Scope, Type, VarId,
+    Digest, EntryPoint, Expr, Indirection, Intent, Placement, ProcId, RecordId, Scalar, Scope, Type, VarId,
 };
 
 /// Prints one line of output.
@@ -25,7 +25,7 @@ pub(super) fn print(label: &str, value: &str, flushed: bool) -> Vec<Line> {
 }
 
 /// The external subroutines that text with these needs calls; the cases of a batch share them.
-pub(super) fn helpers(needs: &Needs, flushed: bool) -> Vec<Line> {
+pub(super) fn helpers(needs: &Prerequisites, flushed: bool) -> Vec<Line> {
     paragraphs(needs.iter().filter_map(|need| {
         let Need::Checksum(ty) = *need else { return None };
         let step = format!("h = mod({}*h + int(values(k), 8), {}_8)", Digest::MULTIPLIER, Digest::MODULUS);
@@ -105,8 +105,8 @@ impl Printer<'_> {
         ];
         let (main, name) = (self.local_name("main"), self.entry_name());
         let entry = match self.program.entry {
-            Entry::Main => vec![unit("program", &main, body.concat(), internals)],
-            Entry::Procedure => {
+            EntryPoint::Main => vec![unit("program", &main, body.concat(), internals)],
+            EntryPoint::Procedure => {
                 let caller = unit("program", &main, lines([format!("call {name}()")]), Vec::new());
                 let procedure = unit("subroutine", &format!("{name}()"), body.concat(), internals);
                 [procedure].into_iter().chain(self.position.is_none().then_some(caller)).collect()
@@ -141,7 +141,7 @@ impl Printer<'_> {
             Need::Zero => true,
             _ => false,
         };
-        let (local, for_host): (Needs, Needs) = needs.iter().cloned().partition(is_own);
+        let (local, for_host): (Prerequisites, Prerequisites) = needs.iter().cloned().partition(is_own);
         let is_external = procedure.placement == Placement::External;
         let met = if is_internal { &local } else { &needs };
         let body = [
@@ -177,7 +177,7 @@ impl Printer<'_> {
     }
 
     /// The `use` statements of a unit, which may need the program's own module if `outside_module`.
-    fn uses(&self, needs: &Needs, outside_module: bool) -> Vec<Line> {
+    fn uses(&self, needs: &Prerequisites, outside_module: bool) -> Vec<Line> {
         let is_in_module = |need: &Need| match need {
             Need::Var(id) => self.program.vars[id].scope == Scope::Global,
             Need::Call(id) => self.program.procedures[id].placement == Placement::Module,
@@ -192,7 +192,7 @@ impl Printer<'_> {
         lines(supplied.chain(own).map(|name| format!("use {name}")))
     }
 
-    fn specification(&self, vars: &[VarId], needs: &Needs) -> Vec<Line> {
+    fn specification(&self, vars: &[VarId], needs: &Prerequisites) -> Vec<Line> {
         let mut text = self.fortran_declarations(vars);
         let mut interfaces = Vec::new();
         for need in needs {
@@ -211,7 +211,7 @@ impl Printer<'_> {
         text
     }
 
-    fn record_definitions(&self, needs: &Needs) -> Vec<Line> {
+    fn record_definitions(&self, needs: &Prerequisites) -> Vec<Line> {
         let define = |id: &RecordId| {
             let record = &self.program.records[id];
             let members = record.fields.chunk_by(|a, b| self.type_spec(&a.ty) == self.type_spec(&b.ty));

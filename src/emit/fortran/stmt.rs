@@ -39,7 +39,7 @@ impl Printer<'_> {
     pub(super) fn fortran_block(&self, block: &[Stmt]) -> Vec<Line> {
         block
             .iter()
-            .flat_map(|stmt| [lines(self.probe_before(stmt)), self.fortran_stmt(stmt)].concat())
+            .flat_map(|stmt| [lines(self.locator_before(stmt)), self.fortran_stmt(stmt)].concat())
             .collect()
     }
 

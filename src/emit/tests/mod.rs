@@ -8,7 +8,7 @@ use trees::*;
 
 use super::*;
 use crate::ir::{
-    Combiner, Dialect, Entry, Flag, Leaf, ListKind, Model, Modifier, Scalar, Scope, Setting, Type,
+    Combiner, Dialect, EntryPoint, Flag, Leaf, ListKind, Model, Modifier, Scalar, Scope, Setting, Type,
 };
 
 fn checked(program: &Program) -> Checked {
@@ -65,7 +65,7 @@ program main
   print '(a,1x,i0)', 'a', sum(a)
 end program
 ";
-    assert_eq!(text(&kernel(Dialect::OmpF, Entry::Main).0), fortran);
+    assert_eq!(text(&kernel(Dialect::OmpF, EntryPoint::Main).0), fortran);
     let c = r#"#include <stdio.h>
 
 int main(void) {
@@ -78,14 +78,18 @@ int main(void) {
   printf("a %ld\n", h);
 }
 "#;
-    assert_eq!(text(&kernel(Dialect::AccC, Entry::Main).0), c);
+    assert_eq!(text(&kernel(Dialect::AccC, EntryPoint::Main).0), c);
 }
 
 #[test]
 fn batches_print_each_case_between_markers() {
     for dialect in Dialect::ALL {
-        let cases =
-            [kernel(dialect, Entry::Procedure), digests(dialect), operators(dialect), procedures(dialect)];
+        let cases = [
+            kernel(dialect, EntryPoint::Procedure),
+            digests(dialect),
+            operators(dialect),
+            procedures(dialect),
+        ];
         let batch = batch(&cases.each_ref().map(|(program, _)| checked(program)).each_ref());
         let marked = |(k, (_, output)): (usize, &(_, String))| {
             format!("@@offsmith begin {k}\n{output}@@offsmith end {k}\n")
@@ -105,7 +109,7 @@ fn batches_print_each_case_between_markers() {
 #[test]
 fn a_main_program_holds_its_own_markers() {
     for dialect in [Dialect::AccF, Dialect::AccC] {
-        let (program, output) = kernel(dialect, Entry::Main);
+        let (program, output) = kernel(dialect, EntryPoint::Main);
         let expected = format!("@@offsmith device 0\n@@offsmith begin 0\n{output}@@offsmith end 0\n");
         assert_prints(dialect, &batch(&[&checked(&program)]).files, &[], &expected);
     }
@@ -113,16 +117,16 @@ fn a_main_program_holds_its_own_markers() {
 
 #[test]
 fn a_sum_that_overflows_default_integers_is_converted() {
-    let mut t = Tree::new(Dialect::OmpF, Entry::Main);
+    let mut t = Tree::new(Dialect::OmpF, EntryPoint::Main);
     let a = t.array("a", Scalar::I32, &[1000]);
     let program = t.finish(vec![fill(a, 1 << 23, 1), observe(a, crate::ir::Digest::Sum)]);
     assert!(text(&program).contains("'a', sum(int(a, 8))"));
 }
 
 #[test]
-fn the_probe_waits_for_a_case_that_initialises_the_device() {
+fn the_locator_waits_for_a_case_that_initialises_the_device() {
     for dialect in [Dialect::AccF, Dialect::AccC] {
-        let (mut program, output) = kernel(dialect, Entry::Procedure);
+        let (mut program, output) = kernel(dialect, EntryPoint::Procedure);
         let [init, shutdown] = [Leaf::AccInit, Leaf::AccShutdown].map(|leaf| {
             let directive = Directive { as_routine: true, ..Directive::new([leaf], []) };
             program.stmt(crate::ir::StmtKind::Construct { directive, body: Vec::new() })
@@ -147,7 +151,7 @@ fn programs_of_several_files_run_alone() {
 
 #[test]
 fn a_non_rectangular_bound_keeps_its_canonical_form() {
-    let mut t = Tree::new(Dialect::OmpC, Entry::Main);
+    let mut t = Tree::new(Dialect::OmpC, EntryPoint::Main);
     let n = t.scalar("n", Scalar::I32);
     let [i, j] = ["i", "j"].map(|name| t.var(name, Type::Scalar(Scalar::I32), Scope::Counter));
     let inner =
@@ -159,7 +163,7 @@ fn a_non_rectangular_bound_keeps_its_canonical_form() {
 #[test]
 fn clauses_follow_language_and_model() {
     let spell = |dialect, leaves: &[Leaf], as_routine, make: &dyn Fn(Path) -> Vec<Clause>| {
-        let mut t = Tree::new(dialect, Entry::Main);
+        let mut t = Tree::new(dialect, EntryPoint::Main);
         let a = t.array("a", Scalar::F64, &[8]);
         directive(&t.0, &Directive { as_routine, ..Directive::new(leaves, make(range(a, 2, 3, 1))) })
     };

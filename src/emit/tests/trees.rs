@@ -27,7 +27,7 @@ fn checksum(numbers: impl IntoIterator<Item = i64>) -> i64 {
 }
 
 impl Tree {
-    pub fn new(dialect: Dialect, entry: Entry) -> Self {
+    pub fn new(dialect: Dialect, entry: EntryPoint) -> Self {
         Self(Program::new(dialect, entry))
     }
 
@@ -108,7 +108,7 @@ pub fn fill(target: impl Into<Path>, start: i64, period: i64) -> StmtKind {
 }
 
 /// One combined loop construct over 64 elements.
-pub fn kernel(dialect: Dialect, entry: Entry) -> (Program, String) {
+pub fn kernel(dialect: Dialect, entry: EntryPoint) -> (Program, String) {
     let mut t = Tree::new(dialect, entry);
     let (a, i) = (t.array("a", I32, &[64]), t.var("i", Type::Scalar(I32), Scope::Counter));
     t.scalar("unused", F64);
@@ -126,7 +126,7 @@ pub fn kernel(dialect: Dialect, entry: Entry) -> (Program, String) {
 
 /// Fills and digests of every type and shape.
 pub fn digests(dialect: Dialect) -> (Program, String) {
-    let mut t = Tree::new(dialect, Entry::Procedure);
+    let mut t = Tree::new(dialect, EntryPoint::Procedure);
     let (mut body, mut expected) = (Vec::new(), String::new());
     let types = [I8, I16, I32, I64, U8, U32, U64, F32, F64, C32, C64, Logical, Char];
     let shapes: [&[i64]; 4] = [&[300], &[3, 5], &[7, 6, 11], &[9]];
@@ -166,7 +166,7 @@ pub fn digests(dialect: Dialect) -> (Program, String) {
 
 /// Operators whose spelling or precedence differs between the languages, and atomic forms.
 pub fn operators(dialect: Dialect) -> (Program, String) {
-    let mut t = Tree::new(dialect, Entry::Procedure);
+    let mut t = Tree::new(dialect, EntryPoint::Procedure);
     let (x, s, z, v) = (t.scalar("x", I32), t.scalar("s", I64), t.scalar("z", C64), t.scalar("v", I32));
     let (b, un) = (Expr::binary, |op, e| Expr::Unary(op, Box::new(e)));
     let (read, to) = (|| Expr::read(x), |ty, e| Expr::Convert(ty, Box::new(e)));
@@ -226,7 +226,7 @@ pub fn operators(dialect: Dialect) -> (Program, String) {
 
 /// A global, a record with a dynamic member, and a device function in another file.
 pub fn procedures(dialect: Dialect) -> (Program, String) {
-    let mut t = Tree::new(dialect, Entry::Procedure);
+    let mut t = Tree::new(dialect, EntryPoint::Procedure);
     t.0.version = if dialect.model() == Model::OpenMp { Version::new(4, 5) } else { Version::new(2, 6) };
     let declared = Some(if dialect.model() == Model::OpenMp { ListKind::Enter } else { ListKind::Copyin });
     let table = t.array_of(Type::Scalar(I32), &[20]);

@@ -4,10 +4,10 @@ use super::items::Planned;
 use crate::{
     generate::{
         data::{Access, Datum},
-        generator::{Generator, Step, require},
+        generator::{Attempt, Generator, require},
     },
     ir::{Block, Clause, Directive, Flag, Leaf, ListKind, Modifier, Path, Setting, StmtKind, Trait},
-    oracle::{Presence, Readable, Survey},
+    oracle::{DataState, Presence, Readable},
 };
 
 /// Data that `enter data` has mapped.
@@ -15,7 +15,7 @@ use crate::{
 pub struct Lifetime {
     items: Vec<Planned>,
     /// Their states before, to tell which lifetimes share storage.
-    before: Vec<Survey>,
+    before: Vec<DataState>,
     /// Whether its exit leaves nothing that a forced one would disturb.
     sole: bool,
     /// Whether each level had a directive of its own.
@@ -28,8 +28,8 @@ pub struct Lifetime {
 
 impl Generator<'_> {
     /// A few data to keep on the device, with current values on the host unless they are there already.
-    fn data_to_map(&mut self) -> Step<Vec<Datum>> {
-        let mut chosen: Vec<(Datum, Survey)> = Vec::new();
+    fn data_to_map(&mut self) -> Attempt<Vec<Datum>> {
+        let mut chosen: Vec<(Datum, DataState)> = Vec::new();
         let wanted = self.choices.between(1, 3);
         let declared: Vec<_> = self
             .state
@@ -84,7 +84,7 @@ impl Generator<'_> {
         require(!chosen.is_empty()).map(|()| chosen.into_iter().map(|(datum, _)| datum).collect())
     }
 
-    pub(super) fn data_region(&mut self) -> Step {
+    pub(super) fn data_region(&mut self) -> Attempt {
         let data = self.data_to_map()?;
         let mut clauses = Vec::new();
         let mut kept_in: Vec<Datum> = Vec::new();
@@ -148,7 +148,7 @@ impl Generator<'_> {
     }
 
     /// Emits constructs inside each other, around what `write` emits.
-    fn enclose_all(&mut self, nest: &[Directive], write: &mut dyn FnMut(&mut Self) -> Step) -> Step {
+    fn enclose_all(&mut self, nest: &[Directive], write: &mut dyn FnMut(&mut Self) -> Attempt) -> Attempt {
         let Some((outermost, inner)) = nest.split_first() else { return write(self) };
         self.enclose(StmtKind::Construct { directive: outermost.clone(), body: Block::new() }, |g| {
             g.enclose_all(inner, write)
@@ -163,7 +163,7 @@ impl Generator<'_> {
             .for_each(|datum| datum.access = access);
     }
 
-    pub(super) fn enter_data(&mut self) -> Step {
+    pub(super) fn enter_data(&mut self) -> Attempt {
         require(self.choices.allows(if self.is_openmp() {
             Leaf::TargetExitData
         } else {
@@ -179,10 +179,10 @@ impl Generator<'_> {
     }
 
     /// Starts a lifetime, parents first.
-    pub(super) fn enter(&mut self, data: &[Datum]) -> Step {
+    pub(super) fn enter(&mut self, data: &[Datum]) -> Attempt {
         use ListKind::{Copyin, Create, MapAlloc, MapTo};
         let items = self.plan(data);
-        let before: Vec<Survey> = items.iter().filter_map(|item| self.survey_path(&item.path)).collect();
+        let before: Vec<DataState> = items.iter().filter_map(|item| self.survey_path(&item.path)).collect();
         let by_level = !self.is_openmp() || self.choices.chance(60);
         let (leaf, [to, neither]) = if self.is_openmp() {
             (Leaf::TargetEnterData, [MapTo, MapAlloc])
@@ -244,7 +244,7 @@ impl Generator<'_> {
     }
 
     /// Ends a lifetime that no later one depends on.
-    pub(super) fn exit_data(&mut self) -> Step {
+    pub(super) fn exit_data(&mut self) -> Attempt {
         let lifetimes = &self.state.lifetimes;
         require(!lifetimes.is_empty())?;
         let index = self.choices.below(lifetimes.len());
@@ -257,14 +257,14 @@ impl Generator<'_> {
         self.exit(&lifetime, true)
     }
 
-    pub fn end_lifetimes(&mut self) -> Step {
+    pub fn end_lifetimes(&mut self) -> Attempt {
         while let Some(lifetime) = self.state.lifetimes.pop() {
             self.attempt(|g| g.exit(&lifetime, true)).map_or_else(|| self.exit(&lifetime, false), Ok)?;
         }
         Ok(())
     }
 
-    fn exit(&mut self, lifetime: &Lifetime, bold: bool) -> Step {
+    fn exit(&mut self, lifetime: &Lifetime, bold: bool) -> Attempt {
         use ListKind::{Copyout, Delete, MapDelete, MapFrom, MapRelease};
         let leaf = if self.is_openmp() { Leaf::TargetExitData } else { Leaf::AccExitData };
         let mut detached = lifetime.attached.clone();
@@ -294,7 +294,7 @@ impl Generator<'_> {
                     })
                     .cloned()
                     .collect();
-                let surveys: Vec<Survey> = all.iter().filter_map(|datum| self.survey(datum)).collect();
+                let surveys: Vec<DataState> = all.iter().filter_map(|datum| self.survey(datum)).collect();
                 let newer = surveys
                     .iter()
                     .any(|survey| survey.device == Readable::Yes && survey.host != Readable::Yes);
@@ -333,7 +333,7 @@ impl Generator<'_> {
     }
 
     /// Emits a stand-alone data directive in one of its spellings.
-    pub(super) fn emit_transfer(&mut self, mut directive: Directive, items: &[Planned]) -> Step {
+    pub(super) fn emit_transfer(&mut self, mut directive: Directive, items: &[Planned]) -> Attempt {
         let mut touched: Vec<(Datum, bool)> = Vec::new();
         for item in items {
             touched.extend(

@@ -12,25 +12,25 @@ mod updates;
 
 pub use self::lifetimes::Lifetime;
 use super::{
-    generator::{Generator, Setback, Step, require},
-    variables::Wanted,
+    generator::{Attempt, Generator, Setback, require},
+    variables::DatumSpec,
 };
 use crate::{
     ir::{Block, Expr, Leaf, ListKind, Loop, LoopForm, Scope, StmtKind, Trait},
-    oracle::Session,
+    oracle::Stepper,
 };
 
 /// Constructs nest no deeper, so that programs stay readable.
 const MAX_DEPTH: u32 = 3;
 
-type Action<'c> = fn(&mut Generator<'c>) -> Step;
+type HostStep<'c> = fn(&mut Generator<'c>) -> Attempt;
 
 impl<'c> Generator<'c> {
-    pub(super) fn program_body(&mut self) -> Step {
+    pub(super) fn program_body(&mut self) -> Attempt {
         self.attempt(Self::init);
         let variables = if self.large.is_some() { 1 } else { self.choices.within(&self.sizes.variables) };
         for _ in 0..variables {
-            self.attempt(|g| g.new_datum(Wanted::default()));
+            self.attempt(|g| g.new_datum(DatumSpec::default()));
         }
         let statements = self.choices.within(&self.sizes.host_statements);
         self.steps(statements);
@@ -61,7 +61,7 @@ impl<'c> Generator<'c> {
     }
 
     /// The body of a construct: a region on `anchor` if there is one, among other steps.
-    fn inner_steps(&mut self, anchor: Option<super::data::Datum>) -> Step {
+    fn inner_steps(&mut self, anchor: Option<super::data::Datum>) -> Attempt {
         let before = self.choices.among(&[0, 0, 0, 1]);
         self.steps(before);
         (0..3).find_map(|_| self.attempt(|g| g.region(anchor.clone()))).ok_or(Setback::Unfit)?;
@@ -71,7 +71,7 @@ impl<'c> Generator<'c> {
     }
 
     /// Everything that the host can do next, with weights.
-    fn actions(&self) -> Vec<(Action<'c>, u32)> {
+    fn actions(&self) -> Vec<(HostStep<'c>, u32)> {
         let (choices, setting) = (&self.choices, self.state.setting);
         let either = |omp: Leaf, acc: Leaf, base| choices.scaled(omp, base) + choices.scaled(acc, base);
         let nests = u32::from(setting.depth < MAX_DEPTH);
@@ -114,9 +114,9 @@ impl<'c> Generator<'c> {
     /// back, so that the construct around it can be written knowing its body.
     fn rehearse(
         &mut self,
-        prepare: impl FnOnce(&mut Session, &crate::ir::Program) -> Step,
-        write: impl FnOnce(&mut Self) -> Step,
-    ) -> Step<Block> {
+        prepare: impl FnOnce(&mut Stepper, &crate::ir::Program) -> Attempt,
+        write: impl FnOnce(&mut Self) -> Attempt,
+    ) -> Attempt<Block> {
         let (session, known) = (self.state.session.clone(), self.state.program.vars.len());
         prepare(&mut self.state.session, &self.state.program)?;
         let block = self.collect(write)?;
@@ -133,7 +133,7 @@ impl<'c> Generator<'c> {
         Ok(block)
     }
 
-    fn host_loop(&mut self) -> Step {
+    fn host_loop(&mut self) -> Attempt {
         let (counter, trips) = (self.counter("step"), self.choices.between(2, 3));
         let header = Loop {
             counter,

@@ -5,8 +5,8 @@ use strum::IntoEnumIterator;
 use crate::{
     generate::{
         data::{Access, Datum},
-        generator::{Generator, Setback, Step},
-        kernel::{Body, Kernel, Launch, Role, Use},
+        generator::{Attempt, Generator, Setback},
+        kernel::{DatumRole, DatumUse, Kernel, KernelBody, LaunchShape},
     },
     ir::{
         BinaryOp, Block, Category, Clause, Directive, Expr, Flag, Implicit, Leaf, ListKind, Scope, Setting,
@@ -18,7 +18,7 @@ use crate::{
 
 impl Generator<'_> {
     /// Emits a compute region that writes `anchor`, or data of its own choice.
-    pub(super) fn region(&mut self, anchor: Option<Datum>) -> Step {
+    pub(super) fn region(&mut self, anchor: Option<Datum>) -> Attempt {
         let anchor = match anchor {
             Some(anchor) => self.state.data.iter().find(|datum| datum.is(&anchor)).cloned(),
             None if self.large.is_some() || self.choices.chance(15) => None,
@@ -37,7 +37,7 @@ impl Generator<'_> {
         };
         let anchor = anchor.filter(Datum::is_writable).map(|anchor| self.draw_window(&anchor));
         let (launch, mut sizes) = self.launch();
-        let Body { block, mut clauses, uses } = Kernel::write(self, launch, anchor)?;
+        let KernelBody { block, mut clauses, uses } = Kernel::write(self, launch, anchor)?;
         clauses.append(&mut sizes);
         let (directive, body) = self.combine(Directive::new([launch.compute], clauses), block);
 
@@ -69,7 +69,7 @@ impl Generator<'_> {
         uses.iter().try_for_each(|used| self.follow_up(used))
     }
 
-    fn launch(&mut self) -> (Launch, Vec<Clause>) {
+    fn launch(&mut self) -> (LaunchShape, Vec<Clause>) {
         let serial = if self.large.is_some() { 0 } else { 30 };
         let kinds = [
             (Leaf::Target, 100),
@@ -95,7 +95,7 @@ impl Generator<'_> {
             }
         }
         let one_gang = clauses.contains(&Clause::Setting(Setting::NumGangs, Expr::int(1)));
-        (Launch { compute, one_gang, sized: !clauses.is_empty() }, clauses)
+        (LaunchShape { compute, one_gang, sized: !clauses.is_empty() }, clauses)
     }
 
     /// Joins a compute construct with the directive that is its whole body, at times.
@@ -114,7 +114,7 @@ impl Generator<'_> {
         (outer, body.clone())
     }
 
-    fn add_options(&mut self, directive: &mut Directive) -> Step {
+    fn add_options(&mut self, directive: &mut Directive) -> Attempt {
         if self.choices.wants(Setting::If, 8) {
             // A later step may declare a global on the device, which OpenACC's host code could not use.
             let may_stay = self.is_openmp() || !self.choices.on(Trait::Global);
@@ -133,7 +133,7 @@ impl Generator<'_> {
     }
 
     /// An `if` clause with a known value, which the compiler often cannot see.
-    pub(super) fn if_clause(&mut self, value: bool) -> Step<Clause> {
+    pub(super) fn if_clause(&mut self, value: bool) -> Attempt<Clause> {
         let known = self.state.data.iter().find_map(|datum| datum.holds);
         let size = known.unwrap_or_else(|| self.axis(3).size);
         let condition = match self.attempt(|g| g.opaque(size)) {
@@ -149,9 +149,9 @@ impl Generator<'_> {
     fn add_data_clauses(
         &mut self,
         directive: &mut Directive,
-        uses: &[Use],
+        uses: &[DatumUse],
         bold: bool,
-    ) -> Step<Vec<Vec<Clause>>> {
+    ) -> Attempt<Vec<Vec<Clause>>> {
         let default = if bold { self.draw_default(uses) } else { None };
         let listed = |directive: &Directive, var: VarId, wanted: &dyn Fn(&Clause) -> bool| {
             directive
@@ -164,10 +164,10 @@ impl Generator<'_> {
         let copied = |clause: &Clause| {
             matches!(clause, Clause::List { kind: ListKind::Private | ListKind::Firstprivate, .. })
         };
-        let mut explicit: Vec<&Use> = Vec::new();
+        let mut explicit: Vec<&DatumUse> = Vec::new();
         for (position, first) in uses.iter().enumerate() {
             let var = first.datum.path.var;
-            let own: Vec<&Use> = uses.iter().filter(|used| used.datum.path.var == var).collect();
+            let own: Vec<&DatumUse> = uses.iter().filter(|used| used.datum.path.var == var).collect();
             if uses[..position].iter().any(|used| used.datum.path.var == var)
                 || listed(directive, var, &copied)
                 || self.is_resident(&first.datum)
@@ -179,12 +179,12 @@ impl Generator<'_> {
                 directive.clauses.push(Clause::list(kind, [var.into()]));
                 continue;
             }
-            let plain_private = first.role == Role::Private
+            let plain_private = first.role == DatumRole::Private
                 && !self
                     .state
                     .program
                     .contains_type(&self.variable(var).ty, &|ty| ty.indirection().is_some());
-            let implied = first.role == Role::Result
+            let implied = first.role == DatumRole::Result
                 && listed(directive, var, &|clause| {
                     !matches!(clause, Clause::List { kind: ListKind::Shared, .. })
                 })
@@ -194,7 +194,7 @@ impl Generator<'_> {
                 && present
                 && self.choices.chance(75);
             if plain_private
-                || (first.role == Role::Private && !self.is_openmp())
+                || (first.role == DatumRole::Private && !self.is_openmp())
                 || (bold && (implied || (declared && default.is_none())))
             {
                 continue;
@@ -221,7 +221,7 @@ impl Generator<'_> {
         let mut around: Vec<Vec<Clause>> = Vec::new();
         for item in &items {
             let own = || explicit.iter().filter(|used| item.data.iter().any(|datum| datum.is(&used.datum)));
-            let keeps_others = own().any(|used| used.role == Role::Private);
+            let keeps_others = own().any(|used| used.role == DatumRole::Private);
             let (copy_in, copy_out) =
                 (own().any(|used| used.needs_values) || keeps_others, own().any(|used| used.written));
             let clause = self.structured_clause(item, copy_in || (item.data.is_empty() && !bold), copy_out);
@@ -242,7 +242,7 @@ impl Generator<'_> {
     }
 
     /// Whether a private copy of the host's value will do.
-    fn may_copy_in(&self, used: &Use) -> bool {
+    fn may_copy_in(&self, used: &DatumUse) -> bool {
         let variable = self.variable(used.datum.path.var);
         let plain = variable.declared.is_none()
             && variable.scope != Scope::Common
@@ -252,7 +252,7 @@ impl Generator<'_> {
     }
 
     /// A `default` or `defaultmap` clause that concerns one of the region's variables.
-    fn draw_default(&mut self, uses: &[Use]) -> Option<Clause> {
+    fn draw_default(&mut self, uses: &[DatumUse]) -> Option<Clause> {
         if !self.is_openmp() {
             let flag = self.choices.feature([Flag::DefaultNone, Flag::DefaultPresent])?;
             return self.choices.wants(flag, 12).then_some(Clause::Flag(flag));
@@ -268,7 +268,7 @@ impl Generator<'_> {
     }
 
     /// Whether a variable's implicit attribute gives the region what it needs of it.
-    fn implicit_suits(&mut self, directive: &Directive, default: Option<&Clause>, own: &[&Use]) -> bool {
+    fn implicit_suits(&mut self, directive: &Directive, default: Option<&Clause>, own: &[&DatumUse]) -> bool {
         let (first, var) = (own[0], own[0].datum.path.var);
         let variable = self.variable(var).clone();
         let class = category(self.state.program.dialect.language(), &variable);
@@ -340,7 +340,7 @@ impl Generator<'_> {
     }
 
     /// The clause that tells a region that a variable is at a device address.
-    fn device_address_clause(&mut self, datum: &Datum) -> Step<ListKind> {
+    fn device_address_clause(&mut self, datum: &Datum) -> Attempt<ListKind> {
         let variable = self.variable(datum.path.var);
         let explicit_shape =
             matches!(&variable.ty, Type::Array { dims, .. } if dims[0].extent != crate::ir::Extent::Assumed);
@@ -360,13 +360,13 @@ impl Generator<'_> {
     }
 
     /// Shows what the region did to a datum, and that it left the others alone.
-    fn follow_up(&mut self, used: &Use) -> Step {
+    fn follow_up(&mut self, used: &DatumUse) -> Attempt {
         let on_device_only =
             self.survey(&used.datum).is_some_and(|survey| survey.host != Readable::Yes && !survey.on_device);
         if used.written && on_device_only && self.choices.chance(35) {
             self.attempt(|g| g.fetch(&used.datum));
         }
-        let private = matches!(used.role, Role::Private | Role::Firstprivate);
+        let private = matches!(used.role, DatumRole::Private | DatumRole::Firstprivate);
         let shows = self.choices.chance(if used.written || private { 85 } else { 15 });
         if shows { self.observe(&used.datum) } else { Ok(()) }
     }

@@ -3,15 +3,15 @@
 use crate::{
     generate::{
         data::{Access, Datum},
-        generator::{Generator, Step, require},
+        generator::{Attempt, Generator, require},
     },
-    ir::{Block, Indirection, ListKind, Path, Scope, Step as PathStep, StmtKind, Trait},
+    ir::{Block, Indirection, ListKind, Path, Scope, Step, StmtKind, Trait},
     oracle::Presence,
 };
 
 impl Generator<'_> {
     /// New values on the host, which a later transfer must pick up or must leave alone.
-    pub(super) fn host_write(&mut self) -> Step {
+    pub(super) fn host_write(&mut self) -> Attempt {
         let stale_ok = self.choices.on(Trait::SeparateMemory);
         let (datum, _) = self.pick(
             |_, datum| u32::from(datum.access == Access::Any && datum.optional.is_none()) * 100,
@@ -26,7 +26,7 @@ impl Generator<'_> {
     }
 
     /// Frees an array and allocates it again at another size, often with a region on it afterwards.
-    pub(super) fn reallocate(&mut self) -> Step {
+    pub(super) fn reallocate(&mut self) -> Attempt {
         let owned = |datum: &Datum| {
             datum.behind.is_some()
                 && datum.tail.is_empty()
@@ -54,7 +54,7 @@ impl Generator<'_> {
     }
 
     /// A block with an array whose size is known at run time only.
-    pub(super) fn automatic_block(&mut self) -> Step {
+    pub(super) fn automatic_block(&mut self) -> Attempt {
         let (ty, rank) = (self.scalar_type(), if self.choices.wants(Trait::Rank2, 30) { 2 } else { 1 });
         let axes = self.draw_axes(rank, 300, false);
         let datum = self.automatic(ty, &axes)?;
@@ -98,5 +98,5 @@ impl Generator<'_> {
 
 /// The reference that a datum is the target of.
 fn reference_to(datum: &Datum) -> Path {
-    datum.path.prefix(datum.path.steps.len() - usize::from(datum.path.steps.last() == Some(&PathStep::Deref)))
+    datum.path.prefix(datum.path.steps.len() - usize::from(datum.path.steps.last() == Some(&Step::Deref)))
 }

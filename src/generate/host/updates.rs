@@ -4,18 +4,18 @@ use super::items::Planned;
 use crate::{
     generate::{
         data::{Access, Axis, Datum},
-        generator::{Generator, Setback, Step, require},
+        generator::{Attempt, Generator, Setback, require},
     },
     ir::{
-        Clause, Digest, Directive, Expr, Flag, Leaf, ListKind, Modifier, Path, Scope, Step as PathStep,
-        StmtKind, Subscript, Trait,
+        Clause, Digest, Directive, Expr, Flag, Leaf, ListKind, Modifier, Path, Scope, Step, StmtKind,
+        Subscript, Trait,
     },
-    oracle::{Presence, Readable, Survey},
+    oracle::{DataState, Presence, Readable},
 };
 
 impl Generator<'_> {
     /// Moves `path`, which is some of `datum`, to one side.
-    fn emit_update(&mut self, datum: &Datum, path: Path, kind: ListKind, present: bool) -> Step {
+    fn emit_update(&mut self, datum: &Datum, path: Path, kind: ListKind, present: bool) -> Attempt {
         let named_mapper = !datum.tail.is_empty() && self.mapper_is_named(datum.path.var);
         let item = Planned { path, level: 0, data: vec![datum.clone()], exclusive: true, named_mapper };
         let modifiers = Vec::from_iter(
@@ -34,7 +34,7 @@ impl Generator<'_> {
     }
 
     /// Gives the copy that a region will use current values.
-    pub fn make_readable(&mut self, datum: &Datum) -> Step {
+    pub fn make_readable(&mut self, datum: &Datum) -> Attempt {
         let survey = self.survey(datum).ok_or(Setback::Unfit)?;
         let on_device = survey.presence == Presence::Whole;
         if on_device
@@ -65,7 +65,7 @@ impl Generator<'_> {
     }
 
     /// Brings a datum's values back from the device, all of them or some.
-    pub(super) fn fetch(&mut self, datum: &Datum) -> Step {
+    pub(super) fn fetch(&mut self, datum: &Datum) -> Attempt {
         let survey = self.survey(datum).ok_or(Setback::Unfit)?;
         require(
             survey.device == Readable::Yes && datum.access != Access::Constant && !self.is_resident(datum),
@@ -100,11 +100,11 @@ impl Generator<'_> {
             let count = self.choices.between(1, ((axis.count - skip - 1) / stride + 1).min(9));
             Subscript::Range { first: Expr::int(axis.lower + skip), count: Expr::int(count), stride }
         };
-        Some(datum.path.clone().then(PathStep::Select(axes.iter().enumerate().map(&mut subscript).collect())))
+        Some(datum.path.clone().then(Step::Select(axes.iter().enumerate().map(&mut subscript).collect())))
     }
 
     /// An update in either direction, perhaps of data that is absent.
-    pub(super) fn update(&mut self) -> Step {
+    pub(super) fn update(&mut self) -> Attempt {
         let absent = self.choices.wants(Trait::AbsentItem, 8);
         let wanted = if absent { Presence::Absent } else { Presence::Whole };
         let (datum, survey) = self.pick(
@@ -129,7 +129,7 @@ impl Generator<'_> {
     }
 
     /// Changes some of a datum on the host, and updates just that on the device.
-    fn send(&mut self, datum: &Datum, survey: Survey) -> Step {
+    fn send(&mut self, datum: &Datum, survey: DataState) -> Attempt {
         require(!self.is_resident(datum))?;
         self.wait_for(datum)?;
         let part = self.part_of(datum).filter(|_| survey.device == Readable::Yes);

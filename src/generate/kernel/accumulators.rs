@@ -2,12 +2,12 @@
 
 use strum::IntoEnumIterator;
 
-use super::{Kernel, Role};
+use super::{DatumRole, Kernel};
 use crate::{
     generate::{
         data::{Access, Datum, cap},
-        generator::{Generator, Setback, Step, require},
-        variables::Wanted,
+        generator::{Attempt, Generator, Setback, require},
+        variables::DatumSpec,
     },
     ir::{BinaryOp, Block, Clause, Combiner, Expr, Indirection, Path, Scalar, Scope, StmtKind, Trait, Type},
 };
@@ -45,7 +45,7 @@ impl Kernel<'_, '_> {
         start: i64,
         count: i64,
         allowed: impl Fn(&Self, Combiner) -> u32,
-    ) -> Step<(Combiner, i64)> {
+    ) -> Attempt<(Combiner, i64)> {
         let parts = if ty.is_complex() { 2 } else { 1 };
         let room = |combiner| match combiner {
             Combiner::Add => {
@@ -95,7 +95,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Starts a reduction whose result the host sees, over `count` iterations.
-    pub(super) fn shared_accumulator(&mut self, count: i64) -> Step {
+    pub(super) fn shared_accumulator(&mut self, count: i64) -> Attempt {
         let (openmp, fortran) = (self.g.is_openmp(), self.g.is_fortran());
         let arrays = self.g.choices.wants(Trait::ArrayReduction, 25);
         let records = self.g.choices.on(Trait::DeclaredReduction);
@@ -128,9 +128,9 @@ impl Kernel<'_, '_> {
         };
         let axes = if arrays { self.g.draw_axes(1, 10, false) } else { Vec::new() };
         let datum = self.find_or_declare(
-            Role::Result,
+            DatumRole::Result,
             suits,
-            Wanted { axes: Some(axes), variable: true, ..Wanted::default() },
+            DatumSpec { axes: Some(axes), variable: true, ..DatumSpec::default() },
         )?;
         let datum = if self.g.choices.on(Trait::SectionReduction) {
             self.windowed(datum)
@@ -153,7 +153,7 @@ impl Kernel<'_, '_> {
         let started = (|| {
             let mut start = 0;
             for member in members.into_iter().chain([datum.clone()]) {
-                let used = self.acquire(member, Role::Result, true)?;
+                let used = self.acquire(member, DatumRole::Result, true)?;
                 start = start.max(self.uses[used].bound);
             }
             let declarable = |combiner| matches!(combiner, Combiner::Add | Combiner::Mul);
@@ -183,7 +183,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Starts a reduction into a temporary, over the `count` iterations of the loops that follow.
-    pub(super) fn local_accumulator(&mut self, count: i64, block: &mut Block) -> Step<usize> {
+    pub(super) fn local_accumulator(&mut self, count: i64, block: &mut Block) -> Attempt<usize> {
         let ty = Some(self.g.scalar_type())
             .filter(|ty| *ty != Scalar::Char && (self.g.is_openmp() || *ty != Scalar::F16))
             .unwrap_or(Scalar::I32);
@@ -211,7 +211,7 @@ impl Kernel<'_, '_> {
         Ok(cell)
     }
 
-    fn accumulate(&mut self, index: usize, block: &mut Block) -> Step {
+    fn accumulate(&mut self, index: usize, block: &mut Block) -> Attempt {
         let Accumulator { target, combiner, most, contributors, depth, .. } =
             self.accumulators[index].clone();
         require(contributors < CONTRIBUTORS)?;
@@ -222,14 +222,14 @@ impl Kernel<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn accumulate_any(&mut self, block: &mut Block) -> Step {
+    pub(super) fn accumulate_any(&mut self, block: &mut Block) -> Attempt {
         require(!self.accumulators.is_empty())?;
         let index = self.g.choices.below(self.accumulators.len());
         self.accumulate(index, block)
     }
 
     /// Contributes to each accumulator that has had nothing yet.
-    pub(super) fn feed_accumulators(&mut self, block: &mut Block) -> Step {
+    pub(super) fn feed_accumulators(&mut self, block: &mut Block) -> Attempt {
         let unfed: Vec<usize> = (0..self.accumulators.len())
             .filter(|index| self.accumulators[*index].contributors == 0)
             .collect();

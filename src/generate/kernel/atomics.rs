@@ -1,18 +1,18 @@
 //! Atomic constructs and critical sections.
 
-use super::{Kernel, Role, Site};
+use super::{DatumRole, Executor, Kernel};
 use crate::{
     generate::{
         data::{Access, Axis, Datum, cap},
-        generator::{Generator, Setback, Step, require},
-        variables::Wanted,
+        generator::{Attempt, Generator, Setback, require},
+        variables::DatumSpec,
     },
     ir::{Atomic, BinaryOp, Block, Combiner, Directive, Expr, Leaf, Path, Scalar, StmtKind, Trait},
 };
 use strum::IntoEnumIterator;
 
 impl Kernel<'_, '_> {
-    fn may_be_atomic(&self, site: Site) -> Step {
+    fn may_be_atomic(&self, site: Executor) -> Attempt {
         require(
             !site.unordered && !site.redundant && (!site.in_simd || self.g.choices.on(Trait::NestedInSimd)),
         )
@@ -41,7 +41,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Every iteration updates one of a few shared elements, atomically or in a critical section.
-    pub(super) fn contended_update(&mut self, site: Site, block: &mut Block) -> Step {
+    pub(super) fn contended_update(&mut self, site: Executor, block: &mut Block) -> Attempt {
         self.may_be_atomic(site)?;
         require(self.routine.is_none())?;
         let critical =
@@ -62,14 +62,14 @@ impl Kernel<'_, '_> {
             ) * 100
         };
         let rank = self.g.choices.below(2);
-        let wanted = Wanted {
+        let wanted = DatumSpec {
             ty: self.g.choices.feature(types.iter().copied()),
             axes: Some(self.g.draw_axes(rank, 10, false)),
-            ..Wanted::default()
+            ..DatumSpec::default()
         };
-        let datum = self.find_or_declare(Role::Contended, suits, wanted)?;
+        let datum = self.find_or_declare(DatumRole::Contended, suits, wanted)?;
         let datum = self.windowed(datum);
-        let used = self.acquire(datum.clone(), Role::Contended, true)?;
+        let used = self.acquire(datum.clone(), DatumRole::Contended, true)?;
         let count = self.executions() * if self.g.state.setting.in_loop { 3 } else { 1 };
         let (combiner, most) =
             self.combination(datum.ty, self.uses[used].bound, count, |kernel, combiner| {
@@ -96,7 +96,7 @@ impl Kernel<'_, '_> {
     }
 
     /// An atomic operation on the iteration's own element, whose old value can then be looked at.
-    pub(super) fn atomic_exchange(&mut self, site: Site, block: &mut Block) -> Step {
+    pub(super) fn atomic_exchange(&mut self, site: Executor, block: &mut Block) -> Attempt {
         self.may_be_atomic(site)?;
         let cell = self.output(site, None, false)?;
         let (x, ty) = (self.cells[cell].path.clone(), self.cells[cell].ty);
@@ -170,7 +170,7 @@ impl Kernel<'_, '_> {
     /// Another element of the same array that belongs to this iteration too.
     fn neighbour(&self, element: &Path) -> Option<Path> {
         let used = self.uses.iter().find(|used| {
-            used.role == Role::Output
+            used.role == DatumRole::Output
                 && used.needs_values
                 && used.datum.tail.is_empty()
                 && used.datum.path == element.prefix(element.steps.len().saturating_sub(1))

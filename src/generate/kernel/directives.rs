@@ -1,11 +1,11 @@
 //! What the loop directives of both models share: their nests, and the clauses for results.
 
-use super::{Cell, Kernel, Role, Site, statements::tolerate};
+use super::{DatumRole, Executor, Kernel, OwnElement, statements::tolerate};
 use crate::{
     generate::{
         data::{Access, Axis, Datum, cap},
-        generator::{Generator, Step},
-        variables::Wanted,
+        generator::{Attempt, Generator},
+        variables::DatumSpec,
     },
     ir::{
         Block, Clause, Combiner, Directive, Expr, Indirection, Leaf, Level, ListKind, Stmt, StmtKind, Trait,
@@ -19,11 +19,11 @@ impl Kernel<'_, '_> {
     /// The loops that a directive controls, with its `collapse` or `tile` clause.
     pub(super) fn directed_loops(
         &mut self,
-        mut site: Site,
-        outer: Site,
+        mut site: Executor,
+        outer: Executor,
         directive: &mut Directive,
         axes: &[Axis],
-    ) -> Step<Stmt> {
+    ) -> Attempt<Stmt> {
         let most = self
             .loops_to_anchor()
             .filter(|loops| *loops > 0)
@@ -72,7 +72,7 @@ impl Kernel<'_, '_> {
                 tolerate(kernel.last_value(body))?;
             }
             if let Some(step) = step {
-                let Cell { path, ty, .. } = kernel.cells[cells].clone();
+                let OwnElement { path, ty, .. } = kernel.cells[cells].clone();
                 body.push(kernel.stmt(StmtKind::Accumulate {
                     target: path,
                     combiner: Combiner::Add,
@@ -89,7 +89,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A scalar that can be a whole variable's result.
-    fn result_variable(&mut self, fits: impl Fn(&Datum) -> bool, wanted: Wanted) -> Step<Datum> {
+    fn result_variable(&mut self, fits: impl Fn(&Datum) -> bool, wanted: DatumSpec) -> Attempt<Datum> {
         let anchor = self.anchor.as_ref().map(|anchor| anchor.path.var);
         let suits = |g: &Generator, datum: &Datum| {
             let pointers = g.state.program.contains_type(&g.variable(datum.path.var).ty, &|ty| {
@@ -98,11 +98,11 @@ impl Kernel<'_, '_> {
             let spare = datum.access == Access::Any && Some(datum.path.var) != anchor;
             u32::from(spare && !pointers && fits(datum) && Self::privatisable(g, datum)) * 100
         };
-        self.find_or_declare(Role::Result, suits, wanted).map(|datum| datum.without_window())
+        self.find_or_declare(DatumRole::Result, suits, wanted).map(|datum| datum.without_window())
     }
 
     /// Makes a variable linear, readable as the newest cell, and gives its step.
-    fn linear(&mut self, count: i64) -> Step<i64> {
+    fn linear(&mut self, count: i64) -> Attempt<i64> {
         let wide = |datum: &Datum| {
             datum.is_variable()
                 && datum.axes.is_empty()
@@ -112,17 +112,17 @@ impl Kernel<'_, '_> {
         };
         let datum = self.result_variable(
             wide,
-            Wanted {
+            DatumSpec {
                 ty: Some(crate::ir::Scalar::I32),
                 axes: Some(Vec::new()),
                 variable: true,
-                ..Wanted::default()
+                ..DatumSpec::default()
             },
         )?;
-        let used = self.acquire(datum.clone(), Role::Result, true)?;
+        let used = self.acquire(datum.clone(), DatumRole::Result, true)?;
         let step = self.g.choices.between(1, 3);
         self.add_to_owner(Clause::Linear(step, vec![datum.path.clone()]));
-        self.cells.push(Cell {
+        self.cells.push(OwnElement {
             path: datum.path,
             ty: datum.ty,
             bound: self.uses[used].bound + step * count,
@@ -133,11 +133,13 @@ impl Kernel<'_, '_> {
     }
 
     /// Assigns all of a small lastprivate variable in each iteration.
-    fn last_value(&mut self, body: &mut Block) -> Step {
+    fn last_value(&mut self, body: &mut Block) -> Attempt {
         let small = |datum: &Datum| datum.axes.len() <= 1 && datum.without_window().count() <= 3;
-        let datum = self
-            .result_variable(small, Wanted { axes: Some(Vec::new()), variable: true, ..Wanted::default() })?;
-        self.acquire(datum.clone(), Role::Result, false)?;
+        let datum = self.result_variable(
+            small,
+            DatumSpec { axes: Some(Vec::new()), variable: true, ..DatumSpec::default() },
+        )?;
+        self.acquire(datum.clone(), DatumRole::Result, false)?;
         self.add_to_owner(Clause::list(ListKind::Lastprivate, [datum.path.var.into()]));
         let positions: Vec<Option<i64>> =
             datum.axes.first().map_or(vec![None], |axis| (axis.lower..=axis.upper()).map(Some).collect());

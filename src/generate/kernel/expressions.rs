@@ -6,7 +6,7 @@ use super::Kernel;
 use crate::{
     generate::{
         data::{Axis, cap},
-        generator::{Setback, Step, require},
+        generator::{Attempt, Setback, require},
     },
     ir::{BinaryOp, Expr, Scalar, Trait, UnaryOp},
 };
@@ -20,7 +20,7 @@ pub(super) struct Bounded {
 }
 
 #[derive(Clone, Copy)]
-enum Form {
+enum ExprForm {
     Unary(UnaryOp),
     Binary(BinaryOp),
     Choose,
@@ -45,7 +45,7 @@ impl Kernel<'_, '_> {
         compound.unwrap_or_else(|| self.leaf(ty, most, shape))
     }
 
-    fn compound(&mut self, ty: Scalar, most: i64, depth: u32, shape: &[Axis]) -> Step<Expr> {
+    fn compound(&mut self, ty: Scalar, most: i64, depth: u32, shape: &[Axis]) -> Attempt<Expr> {
         use BinaryOp::*;
         let choices = &self.g.choices;
         let comparison = |op| matches!(op, Equal | NotEqual | Less | LessEqual);
@@ -58,15 +58,15 @@ impl Kernel<'_, '_> {
             op.result(ty) == Some(ty)
                 || (*op == UnaryOp::Imaginary && matches!(ty, Scalar::F32 | Scalar::F64))
         };
-        let forms: Vec<(Form, u32)> = BinaryOp::iter()
+        let forms: Vec<(ExprForm, u32)> = BinaryOp::iter()
             .filter(gives)
-            .map(|op| (Form::Binary(op), choices.weight(op)))
-            .chain(UnaryOp::iter().filter(unary).map(|op| (Form::Unary(op), choices.scaled(op, 50))))
-            .chain([(Form::Choose, choices.scaled(Trait::Choose, 50))])
+            .map(|op| (ExprForm::Binary(op), choices.weight(op)))
+            .chain(UnaryOp::iter().filter(unary).map(|op| (ExprForm::Unary(op), choices.scaled(op, 50))))
+            .chain([(ExprForm::Choose, choices.scaled(Trait::Choose, 50))])
             .collect();
         let small = |kernel: &mut Self, least, most| Expr::Literal(ty, kernel.g.choices.between(least, most));
         Ok(match self.g.choices.weighted(forms).ok_or(Setback::Unfit)? {
-            Form::Choose => {
+            ExprForm::Choose => {
                 let condition = self.expression(Scalar::Logical, 1, depth, shape);
                 Expr::Choose(Box::new([
                     condition,
@@ -74,7 +74,7 @@ impl Kernel<'_, '_> {
                     self.leaf(ty, most, shape),
                 ]))
             }
-            Form::Unary(UnaryOp::Imaginary) => {
+            ExprForm::Unary(UnaryOp::Imaginary) => {
                 let complex = if ty == Scalar::F32 { Scalar::C32 } else { Scalar::C64 };
                 require(self.g.choices.on(complex))?;
                 Expr::Unary(
@@ -82,23 +82,23 @@ impl Kernel<'_, '_> {
                     Box::new(self.expression(complex, most.min(cap(complex)), depth, shape)),
                 )
             }
-            Form::Unary(op) => Expr::Unary(op, Box::new(self.expression(ty, most - 1, depth, shape))),
-            Form::Binary(op) if comparison(op) => self.comparison(op, depth, shape),
-            Form::Binary(Complex) => {
+            ExprForm::Unary(op) => Expr::Unary(op, Box::new(self.expression(ty, most - 1, depth, shape))),
+            ExprForm::Binary(op) if comparison(op) => self.comparison(op, depth, shape),
+            ExprForm::Binary(Complex) => {
                 let [real, imaginary] =
                     [depth, 0].map(|depth| self.expression(ty.part(), most, depth, shape));
                 Expr::binary(Complex, real, imaginary)
             }
-            Form::Binary(Sub) if ty == Scalar::U32 => {
+            ExprForm::Binary(Sub) if ty == Scalar::U32 => {
                 let [left, right] = [depth, 0].map(|depth| self.expression(ty, cap(ty), depth, shape));
                 Expr::binary(Rem, Expr::binary(Sub, left, right), small(self, 2, most.min(99)))
             }
-            Form::Binary(op @ (Div | Rem | Modulo)) => {
+            ExprForm::Binary(op @ (Div | Rem | Modulo)) => {
                 let dividend =
                     self.expression(ty, if op == Div { most } else { most.max(cap(ty)) }, depth, shape);
                 Expr::binary(op, dividend, small(self, 2, most.min(13)))
             }
-            Form::Binary(op @ (ShiftLeft | ShiftRight)) => {
+            ExprForm::Binary(op @ (ShiftLeft | ShiftRight)) => {
                 let operand = self.expression(ty, most / 4, depth, shape);
                 require(ty.is_unsigned() || self.g.choices.on(UnaryOp::Abs))?;
                 Expr::binary(
@@ -107,7 +107,7 @@ impl Kernel<'_, '_> {
                     small(self, 1, 2),
                 )
             }
-            Form::Binary(op) => {
+            ExprForm::Binary(op) => {
                 let (left, right) = match op {
                     Mul => {
                         let room = if ty.is_complex() { most / 4 } else { most };
@@ -169,7 +169,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Something to read, of any type; the wanted one is preferred.
-    fn operand(&mut self, wanted: Scalar, shape: &[Axis]) -> Step<Bounded> {
+    fn operand(&mut self, wanted: Scalar, shape: &[Axis]) -> Attempt<Bounded> {
         if !shape.is_empty() && self.g.choices.chance(75) {
             return self.section(shape, None);
         }
@@ -207,7 +207,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Turns an operand into a value of `ty` within `most`, keeping what it can of the information.
-    pub(super) fn fit(&mut self, operand: Bounded, ty: Scalar, most: i64) -> Step<Expr> {
+    pub(super) fn fit(&mut self, operand: Bounded, ty: Scalar, most: i64) -> Attempt<Expr> {
         let Bounded { mut expr, ty: mut from, mut bound } = operand;
         let convert = |to, expr| Expr::Convert(to, Box::new(expr));
         if from == ty && (bound <= most || !ty.is_numeric()) {

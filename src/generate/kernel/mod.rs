@@ -13,19 +13,19 @@ mod operands;
 mod routines;
 mod statements;
 
-use self::{accumulators::Accumulator, routines::Row};
+use self::{accumulators::Accumulator, routines::DummyRow};
 use super::{
     data::{Axis, Datum},
-    generator::{Generator, Step},
+    generator::{Attempt, Generator},
 };
 use crate::{
     ir::{Block, Clause, Leaf, Level, Path, ProcId, Scalar, Stmt, StmtKind, VarId},
-    oracle::Survey,
+    oracle::DataState,
 };
 
 /// What a region does with a datum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum DatumRole {
     /// Any iteration may read any element.
     Input,
     /// Each iteration has its own elements.
@@ -41,11 +41,11 @@ pub enum Role {
 
 /// A datum that a region uses.
 #[derive(Clone, Debug)]
-pub struct Use {
+pub struct DatumUse {
     pub datum: Datum,
     /// Its state before the region; none for an absent dummy.
-    pub survey: Option<Survey>,
-    pub role: Role,
+    pub survey: Option<DataState>,
+    pub role: DatumRole,
     pub written: bool,
     /// Whether its earlier values matter.
     pub needs_values: bool,
@@ -53,15 +53,15 @@ pub struct Use {
 }
 
 /// A finished body, and the clauses that its compute construct needs besides data clauses.
-pub struct Body {
+pub struct KernelBody {
     pub block: Block,
     pub clauses: Vec<Clause>,
-    pub uses: Vec<Use>,
+    pub uses: Vec<DatumUse>,
 }
 
 /// Who runs the code being written.
 #[derive(Clone, Copy, Debug, Default)]
-struct Site {
+struct Executor {
     /// The innermost OpenMP leaf below `target`.
     leaf: Option<Leaf>,
     /// The finest OpenACC level in use.
@@ -82,7 +82,7 @@ struct Site {
 
 /// A loop that encloses the code being written.
 #[derive(Clone, Copy, Debug)]
-struct Counter {
+struct EnclosingLoop {
     var: VarId,
     axis: Axis,
     /// Whether it visits every position of its axis.
@@ -91,7 +91,7 @@ struct Counter {
 
 /// One element that belongs to the current iteration or to an enclosing one.
 #[derive(Clone, Debug)]
-struct Cell {
+struct OwnElement {
     path: Path,
     ty: Scalar,
     bound: i64,
@@ -115,14 +115,14 @@ pub struct Kernel<'g, 'c> {
     thread_limit: Option<i64>,
     /// The datum that the region should write first.
     anchor: Option<Datum>,
-    uses: Vec<Use>,
-    loops: Vec<Counter>,
-    cells: Vec<Cell>,
+    uses: Vec<DatumUse>,
+    loops: Vec<EnclosingLoop>,
+    cells: Vec<OwnElement>,
     accumulators: Vec<Accumulator>,
     owners: Vec<Owner>,
     /// The device routine being written, and the arrays that it was given to read.
     routine: Option<(ProcId, Vec<(Datum, i64)>)>,
-    row: Option<Row>,
+    row: Option<DummyRow>,
     /// Arrays whose bounds the loops ask for.
     inquired: Vec<Datum>,
     /// Iterations that the callers of a routine repeat it for.
@@ -131,7 +131,7 @@ pub struct Kernel<'g, 'c> {
 
 /// How a compute construct is launched.
 #[derive(Clone, Copy)]
-pub struct Launch {
+pub struct LaunchShape {
     pub compute: Leaf,
     pub one_gang: bool,
     pub sized: bool,
@@ -139,7 +139,11 @@ pub struct Launch {
 
 impl<'g, 'c> Kernel<'g, 'c> {
     /// Writes a region's body. Declarations and transfers that it needs are emitted on the way.
-    pub fn write(g: &'g mut Generator<'c>, launch: Launch, anchor: Option<Datum>) -> Step<Body> {
+    pub fn write(
+        g: &'g mut Generator<'c>,
+        launch: LaunchShape,
+        anchor: Option<Datum>,
+    ) -> Attempt<KernelBody> {
         let mut kernel = Self {
             g,
             compute: launch.compute,
@@ -156,16 +160,18 @@ impl<'g, 'c> Kernel<'g, 'c> {
             inquired: Vec::new(),
             repeats: 1,
         };
-        let site =
-            Site { redundant: launch.compute == Leaf::AccParallel && !launch.one_gang, ..Site::default() };
+        let site = Executor {
+            redundant: launch.compute == Leaf::AccParallel && !launch.one_gang,
+            ..Executor::default()
+        };
         let block = kernel.region_block(site)?;
         for datum in std::mem::take(&mut kernel.inquired) {
             if kernel.uses.iter().all(|used| !used.datum.is(&datum)) {
-                kernel.acquire(datum, Role::Input, true)?;
+                kernel.acquire(datum, DatumRole::Input, true)?;
             }
         }
         let clauses = kernel.owners.pop().unwrap_or_default().clauses;
-        Ok(Body { block, clauses, uses: kernel.uses })
+        Ok(KernelBody { block, clauses, uses: kernel.uses })
     }
 
     fn stmt(&mut self, kind: StmtKind) -> Stmt {
@@ -173,7 +179,7 @@ impl<'g, 'c> Kernel<'g, 'c> {
     }
 
     /// Runs `write`, and forgets the cells and accumulators that it brought into scope.
-    fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+    fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> Attempt<T>) -> Attempt<T> {
         let (cells, accumulators, loops) = (self.cells.len(), self.accumulators.len(), self.loops.len());
         let written = write(self);
         self.cells.truncate(cells);

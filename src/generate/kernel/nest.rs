@@ -1,10 +1,10 @@
 //! Loop nests: their shape, their loops, and the statements between them.
 
-use super::{Counter, Kernel, Role, Site, statements::tolerate};
+use super::{DatumRole, EnclosingLoop, Executor, Kernel, statements::tolerate};
 use crate::{
     generate::{
         data::Axis,
-        generator::{Setback, Step, require},
+        generator::{Attempt, Setback, require},
     },
     ir::{Block, Expr, Inquiry, Leaf, Loop, LoopForm, Stmt, StmtKind, Trait},
 };
@@ -13,7 +13,7 @@ const COUNTERS: [&str; 5] = ["i", "j", "k", "l", "m"];
 
 impl Kernel<'_, '_> {
     /// The whole body of a compute construct.
-    pub(super) fn region_block(&mut self, site: Site) -> Step<Block> {
+    pub(super) fn region_block(&mut self, site: Executor) -> Attempt<Block> {
         let axes = self.nest_shape(site);
         let count = axes.iter().map(|axis| axis.count.max(1)).product();
         if !axes.is_empty() {
@@ -33,7 +33,7 @@ impl Kernel<'_, '_> {
     }
 
     /// The axes of the loops, outermost first: the anchor's, and perhaps more to reduce over.
-    fn nest_shape(&mut self, site: Site) -> Vec<Axis> {
+    fn nest_shape(&mut self, site: Executor) -> Vec<Axis> {
         let mut axes: Vec<Axis> = self.anchor.iter().flat_map(|anchor| anchor.live_axes()).rev().collect();
         if let Some(iterations) = self.g.large.filter(|_| axes.is_empty()) {
             let rank = self.g.choices.between(1, 3) as usize;
@@ -60,7 +60,7 @@ impl Kernel<'_, '_> {
     }
 
     /// One nest, and perhaps another that reads what it wrote.
-    pub(super) fn phases(&mut self, site: Site, axes: &[Axis]) -> Step<Block> {
+    pub(super) fn phases(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Block> {
         let mut block = self.block(site, axes)?;
         let repeats =
             !self.g.is_openmp() || site.leaf.is_some() || self.g.choices.on(Trait::RepeatedParallel);
@@ -86,8 +86,8 @@ impl Kernel<'_, '_> {
         }
         if ordered && self.loops.is_empty() {
             self.cells.retain(|cell| cell.output_at.is_none());
-            let readable = |used: &&mut super::Use| used.role == Role::Output && used.needs_values;
-            self.uses.iter_mut().filter(readable).for_each(|used| used.role = Role::Input);
+            let readable = |used: &&mut super::DatumUse| used.role == DatumRole::Output && used.needs_values;
+            self.uses.iter_mut().filter(readable).for_each(|used| used.role = DatumRole::Input);
         }
         let accumulators = std::mem::take(&mut self.accumulators);
         let second = self.block(site, axes);
@@ -97,7 +97,7 @@ impl Kernel<'_, '_> {
     }
 
     /// The statements at one level of a nest, with the loops over `axes` among them.
-    pub(super) fn block(&mut self, site: Site, axes: &[Axis]) -> Step<Block> {
+    pub(super) fn block(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Block> {
         let mut block = Block::new();
         let Some(next) = axes.first() else {
             for _ in 1..self.g.choices.within(&self.g.sizes.kernel_statements) {
@@ -178,7 +178,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A loop without a directive.
-    pub(super) fn plain_loop(&mut self, site: Site, axes: &[Axis]) -> Step<Stmt> {
+    pub(super) fn plain_loop(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Stmt> {
         let concurrent = axes.len() == 1
             && !site.redundant
             && self.accumulators.is_empty()
@@ -189,7 +189,7 @@ impl Kernel<'_, '_> {
         }
         // Its iterations share every temporary, so an owner that takes no clause stands in.
         self.owners.push(super::Owner::default());
-        let mut stmt = self.loops_over(Site { plain: true, ..site }, axes, 1, false, |_, _| Ok(()));
+        let mut stmt = self.loops_over(Executor { plain: true, ..site }, axes, 1, false, |_, _| Ok(()));
         self.owners.pop();
         if let Ok(Stmt { kind: StmtKind::Loop(header), .. }) = &mut stmt {
             header.form = LoopForm::Concurrent;
@@ -200,12 +200,12 @@ impl Kernel<'_, '_> {
     /// `depth` tightly nested loops over the first axes; `finish` adds to the innermost body.
     pub(super) fn loops_over(
         &mut self,
-        site: Site,
+        site: Executor,
         axes: &[Axis],
         depth: usize,
         triangular: bool,
-        finish: impl FnOnce(&mut Self, &mut Block) -> Step,
-    ) -> Step<Stmt> {
+        finish: impl FnOnce(&mut Self, &mut Block) -> Attempt,
+    ) -> Attempt<Stmt> {
         self.scoped(|kernel| {
             let mut headers = Vec::new();
             for (position, axis) in axes[..depth].iter().enumerate() {
@@ -215,7 +215,7 @@ impl Kernel<'_, '_> {
                     Some(outer) => (Expr::read(outer.var).plus(axis.lower - outer.axis.lower), false),
                     None => (header.last, header.step.abs() == 1),
                 };
-                kernel.loops.push(Counter { var: header.counter, axis: *axis, complete });
+                kernel.loops.push(EnclosingLoop { var: header.counter, axis: *axis, complete });
                 headers.push(Loop { last, ..header });
             }
             kernel.enter_row();
@@ -229,7 +229,7 @@ impl Kernel<'_, '_> {
         })
     }
 
-    fn loop_header(&mut self, axis: Axis, unit: bool) -> Step<Loop> {
+    fn loop_header(&mut self, axis: Axis, unit: bool) -> Attempt<Loop> {
         let counter = self.g.counter(COUNTERS.get(self.loops.len()).ok_or(Setback::Unfit)?);
         let (mut first, mut last) = (Expr::int(axis.lower), self.upper_bound(axis));
         let choices = &mut self.g.choices;
@@ -270,7 +270,7 @@ impl Kernel<'_, '_> {
             && self.g.choices.wants(Trait::OpaqueBound, 30)
             && let Some(size) = known.or_else(|| {
                 let size = self.g.attempt(|g| g.opaque(axis.size))?;
-                self.acquire(size.clone(), Role::Input, true).ok().map(|_| size)
+                self.acquire(size.clone(), DatumRole::Input, true).ok().map(|_| size)
             })
         {
             return from_extent(Expr::Read(size.path));

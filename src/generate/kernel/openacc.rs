@@ -1,10 +1,10 @@
 //! OpenACC's loop directives: gangs, workers and vectors.
 
-use super::{Kernel, Owner, Site};
+use super::{Executor, Kernel, Owner};
 use crate::{
     generate::{
         data::Axis,
-        generator::{Step, require},
+        generator::{Attempt, require},
     },
     ir::{
         BinaryOp, Block, Clause, Directive, Expr, Flag, Leaf, Level, ListKind, Part, Path, Scope, Stmt,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Kernel<'_, '_> {
-    pub(super) fn acc_construct(&mut self, outer: Site, axes: &[Axis]) -> Step<Stmt> {
+    pub(super) fn acc_construct(&mut self, outer: Executor, axes: &[Axis]) -> Attempt<Stmt> {
         let (kernels, orphaned) = (self.compute == Leaf::AccKernels, self.routine.is_some());
         let in_directive = self.owners.last().is_some_and(|owner| owner.leaves == [Leaf::AccLoop]);
         let reduces = !self.accumulators.is_empty();
@@ -22,7 +22,7 @@ impl Kernel<'_, '_> {
         let may_repeat = !outer.redundant || (axes.len() > 1 && !reduces && self.g.large.is_none());
         if may_repeat && choices.chance(if outer.partitioned == Some(Level::Vector) { 70 } else { 15 }) {
             // A shared variable could be reduced only once.
-            return self.plain_loop(Site { plain: reduces && !in_directive, ..outer }, axes);
+            return self.plain_loop(Executor { plain: reduces && !in_directive, ..outer }, axes);
         }
         let mut clauses = Vec::new();
         let mut site = outer;
@@ -67,7 +67,7 @@ impl Kernel<'_, '_> {
             } else if !outer.redundant && levels.is_empty() && choices.wants(Flag::Auto, 35) {
                 clauses.push(Clause::Flag(Flag::Auto));
             }
-            site = Site {
+            site = Executor {
                 partitioned: outer.partitioned.max(Some(levels.last().copied().unwrap_or(Level::Gang))),
                 redundant: false,
                 ..outer

@@ -1,10 +1,10 @@
 //! OpenMP's directives inside a target region: teams, threads and lanes.
 
-use super::{Kernel, Owner, Role, Site};
+use super::{DatumRole, Executor, Kernel, Owner};
 use crate::{
     generate::{
         data::Axis,
-        generator::{Setback, Step},
+        generator::{Attempt, Setback},
     },
     ir::{Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Path, Setting, Stmt, StmtKind, Trait, VarId},
     resolve::{exposed, takes},
@@ -56,7 +56,7 @@ fn inner_counters(body: &Block, depth: usize) -> BTreeSet<VarId> {
 
 impl Kernel<'_, '_> {
     /// A `teams` construct over the nest, if the region is to have one.
-    pub(super) fn teams(&mut self, site: Site, axes: &[Axis]) -> Option<Step<Stmt>> {
+    pub(super) fn teams(&mut self, site: Executor, axes: &[Axis]) -> Option<Attempt<Stmt>> {
         let wanted =
             !axes.is_empty() && self.g.choices.wants(Teams, if self.g.large.is_some() { 100 } else { 40 });
         let shared = self.g.choices.on(Distribute) || self.g.choices.on(Loop);
@@ -65,7 +65,7 @@ impl Kernel<'_, '_> {
     }
 
     /// The loop over the first axis, with whatever directive may go here.
-    pub(super) fn construct(&mut self, site: Site, axes: &[Axis]) -> Step<Stmt> {
+    pub(super) fn construct(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Stmt> {
         if site.plain {
             return self.plain_loop(site, axes);
         }
@@ -105,7 +105,7 @@ impl Kernel<'_, '_> {
         &mut self,
         options: &[(&'static [Leaf], u32)],
         fits: impl Fn(&[Leaf]) -> bool,
-    ) -> Step<&'static [Leaf]> {
+    ) -> Attempt<&'static [Leaf]> {
         let choices = &self.g.choices;
         let weight = |leaves: &[Leaf], base| {
             let combinable = leaves.len() < 2 || choices.on(Trait::Combined);
@@ -117,12 +117,12 @@ impl Kernel<'_, '_> {
         self.g.choices.weighted(weighted).ok_or(Setback::Unfit)
     }
 
-    fn omp_construct(&mut self, outer: Site, leaves: &[Leaf], axes: &[Axis]) -> Step<Stmt> {
+    fn omp_construct(&mut self, outer: Executor, leaves: &[Leaf], axes: &[Axis]) -> Attempt<Stmt> {
         let innermost = leaves[leaves.len() - 1];
         let mut directive = Directive::new(leaves, self.omp_sizes(leaves));
         let ordered = !matches!(innermost, For | Simd) || !self.g.choices.wants(Flag::OrderConcurrent, 12);
         directive.clauses.extend((!ordered).then_some(Clause::Flag(Flag::OrderConcurrent)));
-        let site = Site {
+        let site = Executor {
             leaf: Some(innermost),
             redundant: matches!(innermost, Teams | Parallel),
             in_league: outer.in_league || directive.has(Teams),
@@ -164,7 +164,7 @@ impl Kernel<'_, '_> {
         Ok(self.finish(directive, body))
     }
 
-    fn section_of(&mut self, site: Site, axes: &[Axis]) -> Step<Stmt> {
+    fn section_of(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Stmt> {
         let body = self.scoped(|kernel| kernel.block(site, axes))?;
         Ok(self.stmt(StmtKind::Construct { directive: Directive::new([Leaf::Section], []), body }))
     }
@@ -197,7 +197,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Clauses that the body does not need, and that leave its result alone.
-    fn omp_extras(&mut self, outer: Site, directive: &mut Directive, body: &Block) {
+    fn omp_extras(&mut self, outer: Executor, directive: &mut Directive, body: &Block) {
         let accepts =
             |directive: &Directive, clause: Clause| directive.leaves.iter().any(|leaf| takes(*leaf, &clause));
         let listed: BTreeSet<VarId> =
@@ -213,7 +213,7 @@ impl Kernel<'_, '_> {
                     .iter()
                     .filter(|used| used.datum.path.var == *var)
                     .map(|used| {
-                        used.role == Role::Input
+                        used.role == DatumRole::Input
                             && !used.written
                             && used.datum.window.is_none()
                             && used

@@ -1,14 +1,14 @@
 //! Choosing the data that a kernel reads, writes and privatises.
 
-use super::{Cell, Kernel, Role, Site, Use};
+use super::{DatumRole, DatumUse, Executor, Kernel, OwnElement};
 use crate::{
     generate::{
         data::{Access, Axis, Datum, cap},
-        generator::{Generator, Setback, Step, require},
-        variables::Wanted,
+        generator::{Attempt, Generator, Setback, require},
+        variables::DatumSpec,
     },
     ir::{BinaryOp, Clause, Expr, Indirection, Leaf, ListKind, Scalar, Scope, Trait, Type},
-    oracle::{Presence, Readable, Survey},
+    oracle::{DataState, Presence, Readable},
     resolve::takes,
 };
 
@@ -19,17 +19,17 @@ impl Kernel<'_, '_> {
     /// An existing datum that the region does not use yet, and that may take `role`.
     pub(super) fn unused(
         &mut self,
-        role: Role,
+        role: DatumRole,
         weight: impl Fn(&Generator, &Datum) -> u32,
-    ) -> Step<(Datum, Survey)> {
-        let whole = |role| matches!(role, Role::Result | Role::Private | Role::Firstprivate);
+    ) -> Attempt<(Datum, DataState)> {
+        let whole = |role| matches!(role, DatumRole::Result | DatumRole::Private | DatumRole::Firstprivate);
         let (uses, in_routine) = (&self.uses, self.routine.is_some());
         let free = |g: &Generator, datum: &Datum| {
             let variable = g.variable(datum.path.var);
             let declared = variable.declared.is_some_and(|kind| kind != ListKind::Link)
                 && variable.scope == Scope::Global
                 && variable.ty.indirection().is_none();
-            let clashes = |used: &Use| {
+            let clashes = |used: &DatumUse| {
                 used.datum.is(datum)
                     || (used.datum.path.var == datum.path.var && (whole(role) || whole(used.role)))
             };
@@ -42,7 +42,7 @@ impl Kernel<'_, '_> {
         self.g.pick(free, |datum, survey| match survey.presence {
             _ if is_alias(uses, datum, survey) || (whole(role) && survey.on_device) => 0,
             Presence::Partial => 0,
-            Presence::Whole if matches!(role, Role::Private | Role::Firstprivate) => 0,
+            Presence::Whole if matches!(role, DatumRole::Private | DatumRole::Firstprivate) => 0,
             Presence::Whole => 100,
             Presence::Absent => 50,
         })
@@ -57,16 +57,16 @@ impl Kernel<'_, '_> {
     /// An unused datum that `weight` accepts, or else a new one.
     pub(super) fn find_or_declare(
         &mut self,
-        role: Role,
+        role: DatumRole,
         weight: impl Fn(&Generator, &Datum) -> u32,
-        wanted: Wanted,
-    ) -> Step<Datum> {
+        wanted: DatumSpec,
+    ) -> Attempt<Datum> {
         if !self.prefers_new()
             && let Ok((datum, _)) = self.unused(role, &weight)
         {
             return Ok(datum);
         }
-        let wanted = Wanted { declared: self.routine.is_some(), ..wanted };
+        let wanted = DatumSpec { declared: self.routine.is_some(), ..wanted };
         require(!wanted.declared || self.g.choices.on(Trait::Global))?;
         let declare = |g: &mut Generator| {
             let datum = g.new_datum(wanted.clone())?;
@@ -76,7 +76,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Adds a datum to the region's, with current values if they are needed.
-    pub(super) fn acquire(&mut self, datum: Datum, role: Role, needs_values: bool) -> Step<usize> {
+    pub(super) fn acquire(&mut self, datum: Datum, role: DatumRole, needs_values: bool) -> Attempt<usize> {
         let before = self.g.survey(&datum);
         require(before.is_none_or(|survey| !is_alias(&self.uses, &datum, &survey)))?;
         if needs_values {
@@ -85,14 +85,14 @@ impl Kernel<'_, '_> {
         }
         let survey = if needs_values { self.g.survey(&datum) } else { before };
         let bound = survey.map_or(0, |survey| survey.bound);
-        let written = matches!(role, Role::Output | Role::Result | Role::Contended);
+        let written = matches!(role, DatumRole::Output | DatumRole::Result | DatumRole::Contended);
         // A host loop comes back to values that have grown.
         let bound = if self.g.state.setting.in_loop && datum.holds.is_none() {
             bound.max(cap(datum.ty))
         } else {
             bound
         };
-        self.uses.push(Use { datum, survey, role, written, needs_values, bound });
+        self.uses.push(DatumUse { datum, survey, role, written, needs_values, bound });
         Ok(self.uses.len() - 1)
     }
 
@@ -111,7 +111,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A datum that any iteration may read, and the bound on its values.
-    pub(super) fn input(&mut self, fits: impl Fn(&Datum) -> bool) -> Step<(Datum, i64)> {
+    pub(super) fn input(&mut self, fits: impl Fn(&Datum) -> bool) -> Attempt<(Datum, i64)> {
         let fits = |datum: &Datum| {
             fits(datum) && datum.count() > 0 && datum.optional.is_none() && datum.access != Access::WriteOnly
         };
@@ -120,7 +120,7 @@ impl Kernel<'_, '_> {
             None => self
                 .uses
                 .iter()
-                .filter(|used| used.role == Role::Input)
+                .filter(|used| used.role == DatumRole::Input)
                 .map(|used| (used.datum.clone(), used.bound))
                 .collect(),
         };
@@ -136,14 +136,14 @@ impl Kernel<'_, '_> {
             };
             let found = match self.routine {
                 Some(_) if self.g.choices.chance(30) => {
-                    self.find_or_declare(Role::Input, spare, Wanted::default())
+                    self.find_or_declare(DatumRole::Input, spare, DatumSpec::default())
                 }
-                _ => self.unused(Role::Input, spare).map(|(datum, _)| datum),
+                _ => self.unused(DatumRole::Input, spare).map(|(datum, _)| datum),
             };
             if let Ok(datum) = found {
                 let datum = self.windowed(datum);
                 if fits(&datum)
-                    && let Ok(used) = self.acquire(datum, Role::Input, true)
+                    && let Ok(used) = self.acquire(datum, DatumRole::Input, true)
                 {
                     return Ok((self.uses[used].datum.clone(), self.uses[used].bound));
                 }
@@ -183,9 +183,9 @@ impl Kernel<'_, '_> {
 
     /// The current iteration's subscripts in the last of `axes`, the fastest first.
     pub(super) fn own_subscripts(&self, axes: &[Axis]) -> Vec<Expr> {
-        let position = |counter: &super::Counter| Expr::read(counter.var).plus(-counter.axis.lower);
+        let position = |counter: &super::EnclosingLoop| Expr::read(counter.var).plus(-counter.axis.lower);
         if let ([axis], [outermost, inner @ ..]) = (axes, self.loops.as_slice()) {
-            let fold = |outer, counter: &super::Counter| {
+            let fold = |outer, counter: &super::EnclosingLoop| {
                 Expr::binary(
                     BinaryOp::Add,
                     Expr::binary(BinaryOp::Mul, outer, counter.axis.extent()),
@@ -200,7 +200,12 @@ impl Kernel<'_, '_> {
     }
 
     /// An array or scalar that each iteration has a part of; `inner` is that part's shape.
-    pub(super) fn output_datum(&mut self, site: Site, inner: &[Axis], ty: Option<Scalar>) -> Step<usize> {
+    pub(super) fn output_datum(
+        &mut self,
+        site: Executor,
+        inner: &[Axis],
+        ty: Option<Scalar>,
+    ) -> Attempt<usize> {
         require(!site.redundant && self.routine.is_none())?;
         let loops: Vec<Axis> = self.loops.iter().map(|counter| counter.axis).collect();
         let fits = |datum: &Datum| {
@@ -229,9 +234,9 @@ impl Kernel<'_, '_> {
                         || self.g.choices.allows(if axes.len() == 2 { Trait::Rank2 } else { Trait::Rank3 }),
                 )?;
                 let datum = self.find_or_declare(
-                    Role::Output,
+                    DatumRole::Output,
                     |_, datum| u32::from(fits(datum)) * 100,
-                    Wanted { ty, axes: Some(axes), ..Wanted::default() },
+                    DatumSpec { ty, axes: Some(axes), ..DatumSpec::default() },
                 )?;
                 let sibling = self
                     .uses
@@ -251,15 +256,16 @@ impl Kernel<'_, '_> {
         if (covered && self.g.choices.chance(if current { 40 } else { 85 }))
             || datum.access == Access::WriteOnly
         {
-            return self.acquire(datum, Role::Output, false);
+            return self.acquire(datum, DatumRole::Output, false);
         }
-        self.acquire(datum.clone(), Role::Output, true).or_else(|_| self.acquire(datum, Role::Output, false))
+        self.acquire(datum.clone(), DatumRole::Output, true)
+            .or_else(|_| self.acquire(datum, DatumRole::Output, false))
     }
 
     /// A cell that the current iteration may write, which the host will see.
-    pub(super) fn output(&mut self, site: Site, ty: Option<Scalar>, fresh: bool) -> Step<usize> {
+    pub(super) fn output(&mut self, site: Executor, ty: Option<Scalar>, fresh: bool) -> Attempt<usize> {
         let depth = self.loops.len();
-        let own = |cell: &Cell| {
+        let own = |cell: &OwnElement| {
             cell.output_at == Some(depth) && ty.is_none_or(|ty| ty == cell.ty) && !site.redundant
         };
         let known: Vec<usize> = (0..self.cells.len()).filter(|cell| own(&self.cells[*cell])).collect();
@@ -275,7 +281,7 @@ impl Kernel<'_, '_> {
         let rest: Vec<Expr> =
             axes[..axes.len() - own.len()].iter().map(|axis| self.subscript(axis)).collect();
         let path = used.datum.element(rest.into_iter().chain(own));
-        self.cells.push(Cell {
+        self.cells.push(OwnElement {
             path,
             ty: used.datum.ty,
             bound: used.bound,
@@ -324,7 +330,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A new cell of the current iteration's own, undefined unless it is firstprivate.
-    pub(super) fn temporary(&mut self, ty: Option<Scalar>) -> Step<usize> {
+    pub(super) fn temporary(&mut self, ty: Option<Scalar>) -> Attempt<usize> {
         let in_loop = self.owners.last().is_some_and(|owner| {
             owner.leaves.iter().any(|leaf| leaf.takes_loop() || matches!(leaf, Leaf::Sections | Leaf::Single))
         });
@@ -333,9 +339,9 @@ impl Kernel<'_, '_> {
             && self.owner_takes(ListKind::Firstprivate)
             && self.g.choices.chance(50);
         let (kind, role) = if first {
-            (ListKind::Firstprivate, Role::Firstprivate)
+            (ListKind::Firstprivate, DatumRole::Firstprivate)
         } else {
-            (ListKind::Private, Role::Private)
+            (ListKind::Private, DatumRole::Private)
         };
         let anchor = self.anchor.as_ref().map(|anchor| anchor.path.var);
         let reuse = self.routine.is_none() && self.owner_takes(kind) && (first || self.g.choices.chance(50));
@@ -355,7 +361,7 @@ impl Kernel<'_, '_> {
             .map(|axis| Expr::int(axis.lower + self.g.choices.between(0, axis.count.min(3) - 1)))
             .collect();
         self.add_to_owner(Clause::list(kind, [datum.path.var.into()]));
-        self.cells.push(Cell {
+        self.cells.push(OwnElement {
             path: datum.element(indices),
             ty: datum.ty,
             bound: self.uses[used].bound,
@@ -366,7 +372,7 @@ impl Kernel<'_, '_> {
     }
 
     /// As [`Self::temporary`], in a scalar variable that serves nothing else.
-    pub(super) fn fresh_temporary(&mut self, ty: Scalar) -> Step<usize> {
+    pub(super) fn fresh_temporary(&mut self, ty: Scalar) -> Attempt<usize> {
         // Outside its directives a routine's locals are private already.
         require(self.owners.is_empty() || self.owner_takes(ListKind::Private))?;
         let scope = self.routine.as_ref().map_or(self.g.local_scope(), |(routine, _)| Scope::Local(*routine));
@@ -375,13 +381,13 @@ impl Kernel<'_, '_> {
             self.g.declare(var)?;
         }
         self.add_to_owner(Clause::list(ListKind::Private, [var.into()]));
-        self.cells.push(Cell { path: var.into(), ty, bound: 0, defined: false, output_at: None });
+        self.cells.push(OwnElement { path: var.into(), ty, bound: 0, defined: false, output_at: None });
         Ok(self.cells.len() - 1)
     }
 }
 
 /// Two names for one allocation could not both be mapped.
-fn is_alias(uses: &[Use], datum: &Datum, survey: &Survey) -> bool {
+fn is_alias(uses: &[DatumUse], datum: &Datum, survey: &DataState) -> bool {
     uses.iter().filter(|used| used.survey.is_some_and(|other| other.storage == survey.storage)).any(|used| {
         used.datum.path.var != datum.path.var
             || (datum.own_storage && datum.tail.is_empty() && used.datum.path != datum.path)

@@ -1,10 +1,10 @@
 //! Device routines: procedures that a kernel calls.
 
-use super::{Cell, Kernel, Site};
+use super::{Executor, Kernel, OwnElement};
 use crate::{
     generate::{
         data::{Axis, Datum, cap},
-        generator::{Setback, Step, require},
+        generator::{Attempt, Setback, require},
     },
     ir::{
         Argument, Block, Indirection, Intent, Leaf, Level, Meaning, Path, ProcId, Scope, StmtKind, Trait,
@@ -17,13 +17,13 @@ struct Call {
     procedure: ProcId,
     arguments: Vec<Argument>,
     /// What the callee may read and write.
-    cells: Vec<Cell>,
+    cells: Vec<OwnElement>,
     arrays: Vec<(Datum, i64)>,
 }
 
 impl Kernel<'_, '_> {
     /// Starts a call with some scalar arguments and perhaps an array to read.
-    fn start_call(&mut self, level: Level) -> Step<Call> {
+    fn start_call(&mut self, level: Level) -> Attempt<Call> {
         let caller = self.routine.as_ref().map(|(routine, _)| *routine).or(self.g.state.procedure);
         let mut call = Call {
             procedure: self.g.new_procedure(caller, Some(level)),
@@ -35,7 +35,13 @@ impl Kernel<'_, '_> {
             let ty = self.g.scalar_type();
             call.arguments.push(Argument::Value(self.stored(ty)));
             let dummy = self.g.value_dummy(call.procedure, ty);
-            call.cells.push(Cell { path: dummy.into(), ty, bound: cap(ty), defined: true, output_at: None });
+            call.cells.push(OwnElement {
+                path: dummy.into(),
+                ty,
+                bound: cap(ty),
+                defined: true,
+                output_at: None,
+            });
         }
         let passable = |datum: &Datum| {
             datum.axes.len() == 1
@@ -68,8 +74,8 @@ impl Kernel<'_, '_> {
         &mut self,
         call: Call,
         result: Option<Path>,
-        write: impl FnOnce(&mut Self) -> Step<Block>,
-    ) -> Step<StmtKind> {
+        write: impl FnOnce(&mut Self) -> Attempt<Block>,
+    ) -> Attempt<StmtKind> {
         let Call { procedure, arguments, cells, arrays } = call;
         let repeats = self.executions();
         let outer = (
@@ -89,14 +95,14 @@ impl Kernel<'_, '_> {
     }
 
     /// Computes one of this iteration's elements in a function or subroutine.
-    pub(super) fn scalar_call(&mut self, site: Site, block: &mut Block) -> Step {
+    pub(super) fn scalar_call(&mut self, site: Executor, block: &mut Block) -> Attempt {
         require(
             self.g.choices.on(Meaning::Routine(Level::Seq)) && self.g.state.program.procedures.len() < 5,
         )?;
         let function = self.g.choices.wants(Trait::Function, 55);
         require(function || self.g.is_fortran() || self.g.choices.allows(Trait::Function))?;
         let cell = self.output(site, None, false)?;
-        let Cell { path, ty, bound, defined, .. } = self.cells[cell].clone();
+        let OwnElement { path, ty, bound, defined, .. } = self.cells[cell].clone();
         let declared = self.g.variable(path.var).declared.is_some();
         let function = function || declared;
         let mut call = self.start_call(Level::Seq)?;
@@ -120,15 +126,21 @@ impl Kernel<'_, '_> {
                 }
             }
         };
-        call.cells.push(Cell { path: own, ty, bound, defined: defined && !function, output_at: Some(0) });
+        call.cells.push(OwnElement {
+            path: own,
+            ty,
+            bound,
+            defined: defined && !function,
+            output_at: Some(0),
+        });
         let mut new_bound = 0;
         let call = self.finish_call(call, function.then_some(path), |callee| {
             let (site, mut body) =
-                (Site { partitioned: Some(Level::Vector), conditional: false, ..site }, Block::new());
+                (Executor { partitioned: Some(Level::Vector), conditional: false, ..site }, Block::new());
             let own = callee.cells.len() - 1;
             callee.assign(own, None, &mut body);
             if callee.g.choices.chance(50) {
-                callee.statement(Site { unordered: site.unordered || function, ..site }, &mut body)?;
+                callee.statement(Executor { unordered: site.unordered || function, ..site }, &mut body)?;
             }
             new_bound = callee.cells[own].bound;
             Ok(body)
@@ -139,7 +151,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Hands the last loop to a subroutine, with this iteration's row of an array.
-    pub(super) fn row_call(&mut self, site: Site, axis: Axis, block: &mut Block) -> Step {
+    pub(super) fn row_call(&mut self, site: Executor, axis: Axis, block: &mut Block) -> Attempt {
         require(self.routine.is_none() && axis.count > 0 && self.g.state.program.procedures.len() < 5)?;
         let fits = |level: &Level| match *level {
             _ if self.g.is_openmp() || self.compute == Leaf::AccKernels => {
@@ -162,7 +174,8 @@ impl Kernel<'_, '_> {
                 || self.g.choices.on(Trait::AssumedShape),
         )?;
 
-        let used = self.output_datum(Site { redundant: false, conditional: true, ..site }, &[axis], None)?;
+        let used =
+            self.output_datum(Executor { redundant: false, conditional: true, ..site }, &[axis], None)?;
         let (datum, defined, bound) =
             (self.uses[used].datum.clone(), self.uses[used].needs_values, self.uses[used].bound);
         require(datum.tail.is_empty() && self.g.variable(datum.path.var).declared.is_none())?;
@@ -185,14 +198,14 @@ impl Kernel<'_, '_> {
         self.uses[used].bound += 4 * cap(datum.ty);
 
         let plain = site.unordered || (site.in_simd && !self.g.choices.on(Trait::NestedInSimd));
-        let site = Site {
+        let site = Executor {
             partitioned: level.coarser(),
             plain,
             redundant: site.redundant || level == Level::Gang,
             conditional: false,
             ..site
         };
-        self.row = Some(Row { array: dummy.clone(), bound, defined });
+        self.row = Some(DummyRow { array: dummy.clone(), bound, defined });
         let call = self.finish_call(call, None, |callee| Ok(vec![callee.construct(site, &dummy.axes)?]));
         self.row = None;
         block.push(self.stmt(call?));
@@ -201,15 +214,21 @@ impl Kernel<'_, '_> {
 
     /// Inside a routine's loop: brings the row's element into scope.
     pub(super) fn enter_row(&mut self) {
-        if let Some(Row { array, bound, defined }) = self.row.take() {
+        if let Some(DummyRow { array, bound, defined }) = self.row.take() {
             let path = array.element(self.own_subscripts(&array.axes));
-            self.cells.push(Cell { path, ty: array.ty, bound, defined, output_at: Some(self.loops.len()) });
+            self.cells.push(OwnElement {
+                path,
+                ty: array.ty,
+                bound,
+                defined,
+                output_at: Some(self.loops.len()),
+            });
         }
     }
 }
 
 /// The dummy array that a routine's loop is to write.
-pub(super) struct Row {
+pub(super) struct DummyRow {
     array: Datum,
     bound: i64,
     defined: bool,

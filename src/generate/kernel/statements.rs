@@ -1,16 +1,16 @@
 //! The statements of one iteration.
 
-use super::{Cell, Kernel, Role, Site, Use, expressions::Bounded};
+use super::{DatumRole, DatumUse, Executor, Kernel, OwnElement, expressions::Bounded};
 use crate::{
     generate::{
         data::cap,
-        generator::{Setback, Step, require},
+        generator::{Attempt, Setback, require},
     },
-    ir::{BinaryOp, Block, Expr, Path, Scalar, Scope, Step as PathStep, StmtKind, Trait, Type},
+    ir::{BinaryOp, Block, Expr, Path, Scalar, Scope, Step, StmtKind, Trait, Type},
 };
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum StatementForm {
     Write,
     Temporary,
     Accumulate,
@@ -26,7 +26,7 @@ enum Kind {
 
 impl Kernel<'_, '_> {
     /// Adds one statement of any kind that fits here, or none.
-    pub(super) fn statement(&mut self, site: Site, block: &mut Block) -> Step {
+    pub(super) fn statement(&mut self, site: Executor, block: &mut Block) -> Attempt {
         let choices = &self.g.choices;
         let (free, nests) = (u32::from(!site.plain), u32::from(!site.conditional));
         let atomics = [
@@ -38,41 +38,44 @@ impl Kernel<'_, '_> {
         ];
         let optional = self.g.state.data.iter().any(|datum| datum.optional.is_some());
         let kinds = [
-            (Kind::Write, 100),
-            (Kind::Temporary, 45),
-            (Kind::Accumulate, if self.accumulators.is_empty() { 0 } else { 25 }),
-            (Kind::Branch, choices.scaled(Trait::Branch, 35) * nests),
-            (Kind::Block, choices.scaled(Trait::Block, 20) * nests),
-            (Kind::Associate, choices.scaled(Trait::Associate, 20) * free),
+            (StatementForm::Write, 100),
+            (StatementForm::Temporary, 45),
+            (StatementForm::Accumulate, if self.accumulators.is_empty() { 0 } else { 25 }),
+            (StatementForm::Branch, choices.scaled(Trait::Branch, 35) * nests),
+            (StatementForm::Block, choices.scaled(Trait::Block, 20) * nests),
+            (StatementForm::Associate, choices.scaled(Trait::Associate, 20) * free),
             (
-                Kind::Contended,
+                StatementForm::Contended,
                 choices.scaled(Trait::AtomicUpdate, 35).max(choices.scaled(crate::ir::Leaf::Critical, 35))
                     * free,
             ),
-            (Kind::Exchange, atomics.iter().map(|form| choices.scaled(*form, 10)).sum::<u32>() * free),
-            (Kind::Call, choices.scaled(Trait::DeviceCall, 35) * free),
-            (Kind::Optional, u32::from(optional && self.routine.is_none()) * 150 * nests),
-            (Kind::Record, choices.scaled(Trait::RecordConstructor, 60)),
+            (
+                StatementForm::Exchange,
+                atomics.iter().map(|form| choices.scaled(*form, 10)).sum::<u32>() * free,
+            ),
+            (StatementForm::Call, choices.scaled(Trait::DeviceCall, 35) * free),
+            (StatementForm::Optional, u32::from(optional && self.routine.is_none()) * 150 * nests),
+            (StatementForm::Record, choices.scaled(Trait::RecordConstructor, 60)),
         ];
-        let written = match self.g.choices.weighted(kinds).unwrap_or(Kind::Write) {
-            Kind::Write => self.write_output(site, None, block),
-            Kind::Temporary => self.define_temporary(block),
-            Kind::Accumulate => self.accumulate_any(block),
-            Kind::Branch => self.branch(site, block),
-            Kind::Block => self.local_block(site, block),
-            Kind::Associate => self.associate(site, block),
-            Kind::Contended => self.contended_update(site, block),
-            Kind::Exchange => self.atomic_exchange(site, block),
-            Kind::Call => self.scalar_call(site, block),
-            Kind::Optional => self.use_optional(site, block),
-            Kind::Record => self.construct_record(site, block),
+        let written = match self.g.choices.weighted(kinds).unwrap_or(StatementForm::Write) {
+            StatementForm::Write => self.write_output(site, None, block),
+            StatementForm::Temporary => self.define_temporary(block),
+            StatementForm::Accumulate => self.accumulate_any(block),
+            StatementForm::Branch => self.branch(site, block),
+            StatementForm::Block => self.local_block(site, block),
+            StatementForm::Associate => self.associate(site, block),
+            StatementForm::Contended => self.contended_update(site, block),
+            StatementForm::Exchange => self.atomic_exchange(site, block),
+            StatementForm::Call => self.scalar_call(site, block),
+            StatementForm::Optional => self.use_optional(site, block),
+            StatementForm::Record => self.construct_record(site, block),
         };
         tolerate(written)
     }
 
     /// Assigns to a cell; with `source`, the value depends on it.
     pub(super) fn assign(&mut self, cell: usize, source: Option<Bounded>, block: &mut Block) {
-        let Cell { path, ty, bound, defined, .. } = self.cells[cell].clone();
+        let OwnElement { path, ty, bound, defined, .. } = self.cells[cell].clone();
         let most = cap(ty);
         let fitted = source.and_then(|source| self.fit(source, ty, most).ok());
         let mut value = fitted.unwrap_or_else(|| self.stored(ty));
@@ -94,22 +97,27 @@ impl Kernel<'_, '_> {
         let cell = &mut self.cells[cell];
         (cell.defined, cell.bound) = (true, cell.bound.max(bound));
         let same_variable =
-            |used: &&mut Use| used.datum.path.var == cell.path.var && used.role == Role::Output;
+            |used: &&mut DatumUse| used.datum.path.var == cell.path.var && used.role == DatumRole::Output;
         self.uses.iter_mut().filter(same_variable).for_each(|used| used.bound = used.bound.max(cell.bound));
     }
 
-    pub(super) fn write_output(&mut self, site: Site, source: Option<Bounded>, block: &mut Block) -> Step {
+    pub(super) fn write_output(
+        &mut self,
+        site: Executor,
+        source: Option<Bounded>,
+        block: &mut Block,
+    ) -> Attempt {
         let cell = self.output(site, None, false)?;
         self.assign(cell, source, block);
         Ok(())
     }
 
     pub(super) fn read_cell(&self, cell: usize) -> Bounded {
-        let Cell { path, ty, bound, .. } = self.cells[cell].clone();
+        let OwnElement { path, ty, bound, .. } = self.cells[cell].clone();
         Bounded { expr: Expr::Read(path), ty, bound }
     }
 
-    pub(super) fn define_temporary(&mut self, block: &mut Block) -> Step {
+    pub(super) fn define_temporary(&mut self, block: &mut Block) -> Attempt {
         let cell = self.temporary(None)?;
         self.assign(cell, None, block);
         Ok(())
@@ -118,17 +126,17 @@ impl Kernel<'_, '_> {
     /// A block in which nothing that is new to the scope counts afterwards.
     fn conditional_block(
         &mut self,
-        site: Site,
-        write: impl FnOnce(&mut Self, Site, &mut Block) -> Step,
-    ) -> Step<Block> {
+        site: Executor,
+        write: impl FnOnce(&mut Self, Executor, &mut Block) -> Attempt,
+    ) -> Attempt<Block> {
         let defined: Vec<bool> = self.cells.iter().map(|cell| cell.defined).collect();
         let mut block = Block::new();
-        let written = self.scoped(|kernel| write(kernel, Site { conditional: true, ..site }, &mut block));
+        let written = self.scoped(|kernel| write(kernel, Executor { conditional: true, ..site }, &mut block));
         self.cells.iter_mut().zip(defined).for_each(|(cell, defined)| cell.defined = defined);
         tolerate(written).map(|()| block)
     }
 
-    fn branch(&mut self, site: Site, block: &mut Block) -> Step {
+    fn branch(&mut self, site: Executor, block: &mut Block) -> Attempt {
         let condition = self.condition();
         let arm = |kernel: &mut Self, site, block: &mut Block| {
             kernel.statement(site, block)?;
@@ -143,7 +151,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Makes the newest value matter outside the region.
-    pub(super) fn effect(&mut self, site: Site, block: &mut Block) -> Step {
+    pub(super) fn effect(&mut self, site: Executor, block: &mut Block) -> Attempt {
         let newest = self.cells.iter().rposition(|cell| cell.defined && cell.output_at.is_none());
         let source = newest.filter(|_| self.g.choices.chance(75)).map(|cell| self.read_cell(cell));
         if !self.accumulators.is_empty() && self.g.choices.chance(50) {
@@ -152,11 +160,17 @@ impl Kernel<'_, '_> {
         self.write_output(site, source, block).or_else(|_| self.accumulate_any(block))
     }
 
-    fn local_block(&mut self, site: Site, block: &mut Block) -> Step {
+    fn local_block(&mut self, site: Executor, block: &mut Block) -> Attempt {
         let ty = self.g.scalar_type();
         let local = self.g.add_variable("t", Type::Scalar(ty), Scope::Inner);
         let body = self.conditional_block(site, |kernel, site, body| {
-            kernel.cells.push(Cell { path: local.into(), ty, bound: 0, defined: false, output_at: None });
+            kernel.cells.push(OwnElement {
+                path: local.into(),
+                ty,
+                bound: 0,
+                defined: false,
+                output_at: None,
+            });
             kernel.assign(kernel.cells.len() - 1, None, body);
             kernel.effect(site, body)
         })?;
@@ -164,7 +178,7 @@ impl Kernel<'_, '_> {
         Ok(())
     }
 
-    fn associate(&mut self, site: Site, block: &mut Block) -> Step {
+    fn associate(&mut self, site: Executor, block: &mut Block) -> Attempt {
         let cell = self.output(site, None, false)?;
         let selector = self.cells[cell].path.clone();
         let name = self.g.add_variable("z", Type::Scalar(self.cells[cell].ty), Scope::Inner);
@@ -177,7 +191,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Reads an optional dummy where it is present.
-    fn use_optional(&mut self, site: Site, block: &mut Block) -> Step {
+    fn use_optional(&mut self, site: Executor, block: &mut Block) -> Attempt {
         let optional: Vec<_> = self
             .g
             .state
@@ -190,7 +204,7 @@ impl Kernel<'_, '_> {
         let datum = self.g.choices.among(&optional);
         let used = match self.uses.iter().position(|used| used.datum.is(&datum)) {
             Some(used) => used,
-            None => self.acquire(datum.clone(), Role::Input, datum.optional == Some(true))?,
+            None => self.acquire(datum.clone(), DatumRole::Input, datum.optional == Some(true))?,
         };
         let indices: Vec<Expr> = datum.live_axes().iter().map(|axis| self.subscript(axis)).collect();
         let source =
@@ -206,11 +220,11 @@ impl Kernel<'_, '_> {
     }
 
     /// Assigns a whole record, of which one member is an output of this iteration.
-    fn construct_record(&mut self, site: Site, block: &mut Block) -> Step {
+    fn construct_record(&mut self, site: Executor, block: &mut Block) -> Attempt {
         let cell = self.output(site, None, false)?;
         let written = (|| {
             let member = self.cells[cell].path.clone();
-            require(matches!(member.steps.last(), Some(PathStep::Member(_))) && self.routine.is_none())?;
+            require(matches!(member.steps.last(), Some(Step::Member(_))) && self.routine.is_none())?;
             let target: Path = member.prefix(member.steps.len() - 1);
             let program = &self.g.state.program;
             let Some(&Type::Record(id)) = program.designate(&target).map(|found| found.ty) else {
@@ -243,7 +257,7 @@ impl Kernel<'_, '_> {
                         window: own.datum.window.filter(|_| datum.path == own.datum.path),
                         ..datum
                     },
-                    Role::Output,
+                    DatumRole::Output,
                     false,
                 )?;
                 self.uses[used].bound = self.uses[used].bound.max(cap(self.uses[used].datum.ty));
@@ -263,7 +277,7 @@ impl Kernel<'_, '_> {
 }
 
 /// A statement that does not fit is just left out; a refusal spoils the whole step.
-pub(super) fn tolerate(written: Step) -> Step {
+pub(super) fn tolerate(written: Attempt) -> Attempt {
     match written {
         Err(Setback::Unfit) => Ok(()),
         other => other,

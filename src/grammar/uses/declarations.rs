@@ -1,9 +1,9 @@
 //! Uses in the declarations of variables, records and procedures.
 
-use super::{Context, Finder};
+use super::{Finder, Nesting};
 use crate::ir::{
-    Entry, Extent, Indirection, Language, ListKind, Meaning, Placement, RecordId, Scope, Trait, Type, VarId,
-    Variable, Version,
+    EntryPoint, Extent, Indirection, Language, ListKind, Meaning, Placement, RecordId, Scope, Trait, Type,
+    VarId, Variable, Version,
 };
 
 /// The version that renamed `to` on `declare target`.
@@ -16,7 +16,7 @@ impl<'p> Finder<'p> {
 
     pub(super) fn declarations(&mut self) {
         let program = self.program;
-        self.mark_where(None, [(Trait::MainProgram, program.entry == Entry::Main)]);
+        self.mark_where(None, [(Trait::MainProgram, program.entry == EntryPoint::Main)]);
         for (id, variable) in &program.vars {
             self.variable(*id, variable);
         }
@@ -24,7 +24,7 @@ impl<'p> Finder<'p> {
             // A record is compiled even if no variable has it.
             self.record(*id, None);
             for clause in record.mapper.iter().flat_map(|mapper| &mapper.clauses) {
-                self.clause(clause, &[], &Context::default());
+                self.clause(clause, &[], &Nesting::default());
                 clause.parts().into_iter().for_each(|part| self.operands(part));
             }
         }

@@ -1,6 +1,6 @@
 //! Uses in directives and their clauses.
 
-use super::{Context, Finder};
+use super::{Finder, Nesting};
 use crate::ir::{
     Block, Category, Clause, Directive, Flag, Implicit, Leaf, ListKind, Meaning, Part, Path, Setting, Step,
     Stmt, StmtKind, Subscript, Trait,
@@ -8,7 +8,7 @@ use crate::ir::{
 
 impl<'p> Finder<'p> {
     /// Returns what surrounds the directive's body.
-    pub(super) fn construct(&mut self, directive: &'p Directive, body: &Block, context: &Context) -> Context {
+    pub(super) fn construct(&mut self, directive: &'p Directive, body: &Block, context: &Nesting) -> Nesting {
         if directive.as_routine {
             self.routine(directive);
         } else {
@@ -35,7 +35,7 @@ impl<'p> Finder<'p> {
         );
         let reductions = directive.clauses.iter().filter(|clause| matches!(clause, Clause::Reduction { .. }));
         let reduced = reductions.flat_map(Clause::items).map(|item| item.var);
-        Context {
+        Nesting {
             on_device,
             in_procedure: context.in_procedure,
             in_loop_directive: context.in_loop_directive || directive.takes_loop(),
@@ -91,7 +91,7 @@ impl<'p> Finder<'p> {
         );
     }
 
-    pub(super) fn clause(&mut self, clause: &'p Clause, leaves: &[Leaf], context: &Context) {
+    pub(super) fn clause(&mut self, clause: &'p Clause, leaves: &[Leaf], context: &Nesting) {
         match clause {
             Clause::Flag(flag) => self.add(Meaning::Flag(*flag), None),
             Clause::Setting(setting, _) => self.add(Meaning::Setting(*setting), None),
@@ -118,7 +118,7 @@ impl<'p> Finder<'p> {
         }
     }
 
-    fn item(&mut self, clause: &Clause, item: &Path, leaves: &[Leaf], context: &Context) {
+    fn item(&mut self, clause: &Clause, item: &Path, leaves: &[Leaf], context: &Nesting) {
         let var = Some(item.var);
         let is_section = self.program.designate(item).is_some_and(|found| found.section_rank > 0);
         let is_member = item.steps.iter().any(|step| matches!(step, Step::Member(_)));

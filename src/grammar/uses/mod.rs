@@ -30,13 +30,13 @@ pub fn uses(program: &Program) -> Vec<Use<'_>> {
         called_in_simd: Vec::new(),
     };
     finder.declarations();
-    finder.block(&program.body, &Context::default());
+    finder.block(&program.body, &Nesting::default());
     for on_device in [false, true] {
         for (id, procedure) in program.procedures.iter().filter(|(_, p)| p.device.is_some() == on_device) {
             let in_simd = on_device && finder.called_in_simd.contains(id);
             finder.block(
                 &procedure.body,
-                &Context { in_procedure: true, on_device, in_simd, ..Context::default() },
+                &Nesting { in_procedure: true, on_device, in_simd, ..Nesting::default() },
             );
         }
     }
@@ -56,7 +56,7 @@ struct Finder<'p> {
 
 /// What surrounds a statement.
 #[derive(Clone, Default)]
-struct Context {
+struct Nesting {
     in_procedure: bool,
     on_device: bool,
     in_loop_directive: bool,

@@ -1,7 +1,7 @@
 //! Uses in statements and expressions.
 
 use super::{
-    Context, Finder,
+    Finder, Nesting,
     directives::{count, uses_device},
 };
 use crate::ir::{
@@ -10,7 +10,7 @@ use crate::ir::{
 };
 
 impl<'p> Finder<'p> {
-    pub(super) fn block(&mut self, block: &'p Block, context: &Context) {
+    pub(super) fn block(&mut self, block: &'p Block, context: &Nesting) {
         for stmt in block {
             self.node = Some(stmt.id);
             let nested = context.in_loop_directive && stmt.directive().is_some_and(Directive::takes_loop);
@@ -26,7 +26,7 @@ impl<'p> Finder<'p> {
         }
     }
 
-    fn statement(&mut self, stmt: &'p Stmt, context: &Context) {
+    fn statement(&mut self, stmt: &'p Stmt, context: &Nesting) {
         match &stmt.kind {
             StmtKind::Assign { target, .. } => {
                 let is_array = self.program.data_of(target).is_some_and(|(_, rank)| rank > 0);
@@ -89,7 +89,7 @@ impl<'p> Finder<'p> {
         }
     }
 
-    fn atomic(&mut self, operation: &Atomic, context: &Context) {
+    fn atomic(&mut self, operation: &Atomic, context: &Nesting) {
         let (shown, x, combiner): (_, &Path, _) = match operation {
             Atomic::Read { x, .. } => (Trait::AtomicRead, x, None),
             Atomic::Write { x, .. } => (Trait::AtomicWrite, x, None),

@@ -59,7 +59,8 @@ fn few_finished_programs_are_discarded() {
         by_stratum.entry(stratum).or_default().merge(population.statistics.clone());
     }
     for (stratum, statistics) in by_stratum {
-        assert!(statistics.discard_rate() < 0.05, "{stratum}: {:?}", statistics.discards);
+        let discarded: u64 = statistics.discards.values().sum();
+        assert!(discarded * 20 < statistics.programs.max(1), "{stratum}: {:?}", statistics.discards);
     }
 }
 

@@ -25,7 +25,7 @@ use tokens::{Tokens, keyword};
 pub fn program(dialect: Dialect, text: &str) -> Program {
     let mut parser = Parser {
         tokens: Tokens::new(text),
-        program: Program::new(dialect, Entry::Procedure),
+        program: Program::new(dialect, EntryPoint::Procedure),
         names: HashMap::new(),
         scope: Scope::Entry,
         declared: Vec::new(),
@@ -55,7 +55,7 @@ impl<'t> Parser<'t> {
                 "type" => self.record(),
                 "mapper" => self.mapper(),
                 "proc" => self.procedure(),
-                _ if self.tokens.eat("main") => self.program.entry = Entry::Main,
+                _ if self.tokens.eat("main") => self.program.entry = EntryPoint::Main,
                 _ if self.tokens.eat(end) => return block,
                 _ => block.push(self.statement()),
             }

@@ -6,7 +6,7 @@ use super::change::Change;
 use super::query::{self, Holder};
 use super::{Edit, Pass, controls, reductions, size};
 use crate::grammar::{self, Catalog, Fallback, Feature, Use};
-use crate::ir::{Clause, Entry, Meaning, Program, Setting, Stmt, StmtKind, Trait, Version};
+use crate::ir::{Clause, EntryPoint, Meaning, Program, Setting, Stmt, StmtKind, Trait, Version};
 use crate::oracle::{self, Checked};
 
 /// How many statements that an edit made illegal may be removed after it.
@@ -29,7 +29,7 @@ pub fn without(checked: &Checked, catalog: &Catalog, feature: &str) -> Option<Ch
 }
 
 /// A legal edit that removes some uses.
-struct Step {
+struct RemovalStep {
     result: Checked,
     kind: Discriminant<Change>,
     /// What removing every use would cost at this rate.
@@ -80,7 +80,7 @@ impl Removal<'_> {
         &self,
         checked: &Checked,
         precedent: Option<(Discriminant<Change>, usize)>,
-    ) -> Option<(Step, usize)> {
+    ) -> Option<(RemovalStep, usize)> {
         let uses = self.uses(checked.program());
         let is_likely = |change: &Change| {
             precedent
@@ -107,8 +107,8 @@ impl Removal<'_> {
         checked: &Checked,
         uses: usize,
         changes: Vec<Change>,
-        mut best: Option<Step>,
-    ) -> Option<Step> {
+        mut best: Option<RemovalStep>,
+    ) -> Option<RemovalStep> {
         let program = checked.program();
         let (start, known) = (size(program).structure, meanings(program));
         let mut options = Vec::new();
@@ -137,7 +137,7 @@ impl Removal<'_> {
                 + edited.saturating_sub(size(result.program()).structure)
                 + usize::from(idle) * start * uses;
             if best.as_ref().is_none_or(|best| cost < best.cost) && self.uses(result.program()).len() < uses {
-                best = Some(Step { result, kind, cost });
+                best = Some(RemovalStep { result, kind, cost });
             }
         }
         best
@@ -159,7 +159,7 @@ impl Removal<'_> {
         if found.node.is_none() {
             changes.extend(reductions::program_wide(program));
             changes.extend([
-                Change::Entry(Entry::Procedure),
+                Change::Entry(EntryPoint::Procedure),
                 Change::Version(Version::new(5, 1).min(program.version)),
             ]);
             let calls = program.statements().into_iter().filter(|stmt| query::callee(stmt).is_some());
