@@ -10,7 +10,7 @@ use std::{
     time::Instant,
 };
 
-use offsmith::store::{self, Cell};
+use offsmith::{journal, run, run::Cell};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 /// One campaign.
@@ -42,8 +42,9 @@ impl Run {
         let (seconds, own_share) = (start.elapsed().as_secs_f64(), own_share(child.id()));
         assert!(child.wait().expect("offsmith ended").success(), "the campaign on {toolchain} failed");
         let mut cells = BTreeMap::new();
-        store::read_cells(out.path(), |cell| drop(cells.insert(cell.case.clone(), cell))).expect("its cells");
-        cells.retain(|_, cell| cell.outcome != store::Outcome::NotApplicable);
+        journal::read_cells(out.path(), |cell| drop(cells.insert(cell.case.clone(), cell)))
+            .expect("its cells");
+        cells.retain(|_, cell| cell.outcome != run::Outcome::NotApplicable);
         Self { cells, seconds, own_share }
     }
 

@@ -16,16 +16,16 @@ use std::{
 };
 
 use offsmith::{
+    base::process::shell_quote,
     emit,
+    finding::{Attachment, Entry},
     grammar::Catalog,
     ir::{Dialect, Language, SourceFile},
     oracle::Checked,
-    process::shell_quote,
-    report,
-    run::{Request, Runner},
-    store::{Attachment, Cell, Entry, Outcome, write_file},
+    reduce::{Cases, Workbench},
+    run::{Cell, Outcome, Request, Runner, Signature},
     toolchain::Toolchain,
-    triage::{Signature, Triage},
+    triage::{self, Failure},
 };
 
 /// What one tool made of one failure.
@@ -63,8 +63,10 @@ fn failures(runner: &Runner, toolchain: &Toolchain, count: usize) -> Vec<(Cell, 
 
 fn by_offsmith(runner: &Runner, toolchain: &Toolchain, failure: &(Cell, Checked), out: &Path) -> Reduced {
     let (catalog, start) = (Catalog::builtin(), Instant::now());
-    let triage = Triage::new(runner, std::slice::from_ref(toolchain), &catalog, out, report::pages).width(1);
-    let decision = triage.reduce_cell(&failure.0, &failure.1, &[]).unwrap();
+    let bench = Workbench::new(runner, std::slice::from_ref(toolchain), &catalog, out).width(1);
+    let failure =
+        Failure::Generated { cell: &failure.0, cases: Cases::one(failure.1.clone()), may_be_known: false };
+    let (decision, _) = triage::decide(&bench, failure).unwrap().save(out).unwrap();
     let mut finding = Entry::read(&decision.folder(out).expect("it is reproduced")).unwrap().finding;
     let source = finding.reproducer.sources.remove(0);
     Reduced {
@@ -83,7 +85,7 @@ fn by_cvise(toolchain: &Toolchain, (cell, checked): &(Cell, Checked), out: &Path
     let count = format!("echo >>{}", shell_quote(&counter.to_string_lossy()));
     let test = format!("#!/bin/bash\n{count}\nLC_ALL=C {build} 2>&1 | grep -qF -e {message}\n");
     for (name, text) in [("test.sh", &test), (&file.name, &file.text)] {
-        write_file(out, &Attachment::new(name, text)).unwrap();
+        Attachment::new(name, text).write(out).unwrap();
     }
     let start = Instant::now();
     let status = Command::new("timeout")

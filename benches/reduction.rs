@@ -10,12 +10,14 @@ mod support;
 use std::{collections::BTreeMap, fs, path::Path, time::Instant};
 
 use offsmith::{
+    finding::{Entry, Finding},
     grammar::Catalog,
     ir::Dialect,
     oracle::{self, Checked},
-    report,
-    store::{Cell, Entry, Finding},
-    triage::{Change, Replay, Signature, Triage},
+    reduce::{Cases, Workbench},
+    replay::{Change, Replay},
+    run::{Cell, Signature},
+    triage::{self, Failure},
 };
 use support::{Effect, Fault, Site, cases_with};
 
@@ -87,8 +89,10 @@ fn main() {
         let home: Vec<_> =
             toolchains.iter().filter(|toolchain| toolchain.name == cell.toolchain).cloned().collect();
         let (folder, start) = (out.join(index.to_string()), Instant::now());
-        let triage = Triage::new(&runner, &home, &catalog, &folder, report::pages).width(1);
-        let decision = triage.reduce_cell(cell, checked, &[]).unwrap();
+        let bench = Workbench::new(&runner, &home, &catalog, &folder).width(1);
+        let failure =
+            Failure::Generated { cell: cell, cases: Cases::one(checked.clone()), may_be_known: false };
+        let (decision, _) = triage::decide(&bench, failure).unwrap().save(&folder).unwrap();
         print!("{index:2} {:16} {:13} {:13}", cell.case, cell.toolchain, cell.outcome.to_string());
         let Some(folder) = decision.folder(&folder) else {
             println!(" {decision}");
@@ -106,7 +110,7 @@ fn main() {
         let mut replay = Replay::of(finding.clone());
         replay.sample.needs = Default::default();
         let keeps = replay.run(&runner, &home, None).unwrap()[0].status == Change::StillFails
-            && Signature::of(&finding) == Signature::new(cell.outcome, &cell.message);
+            && finding.signature() == Signature::new(cell.outcome, &cell.message);
         findings.push((finding, keeps));
     }
 
@@ -127,7 +131,7 @@ fn main() {
     spread("lines after", |finding| finding.reproducer.lines());
     spread("compiler runs", |finding| finding.origin.compiler_runs);
     let is_legal = |(finding, _): &(Finding, bool)| {
-        oracle::check(serde_json::from_value(finding.program.clone().unwrap()).unwrap()).is_ok()
+        oracle::check(finding.program.as_ref().unwrap().programs()[0].clone()).is_ok()
     };
     println!("pass the oracle: {}", count(is_legal));
     println!("keep their signature: {}", count(|(_, keeps)| *keeps));

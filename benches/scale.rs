@@ -6,8 +6,9 @@
 use std::{env, fs, path::Path, process::Command, process::ExitCode, time::Instant};
 
 use offsmith::{
-    store::{CELLS, Cell, DECISIONS, Journal, Outcome, Ruling, Shard, read_cells},
-    triage::Decision,
+    finding::Decision,
+    journal::{CELLS, DECISIONS, Journal, Ruling, Shard, read_cells},
+    run::{Cell, Outcome},
 };
 
 /// With this variable set, the benchmark is offsmith, and writes its peak memory to the file it names.

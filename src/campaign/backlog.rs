@@ -5,7 +5,11 @@ use std::{
     collections::{BTreeMap, VecDeque},
 };
 
-use crate::{ir::Dialect, oracle::Checked, store::Cell, triage::Signature};
+use crate::{
+    ir::Dialect,
+    oracle::Checked,
+    run::{Cell, Signature},
+};
 
 /// No more failures of one kind are held in memory. The next run finds the others in the folder.
 const MOST_WAITING: usize = 5000;
@@ -22,7 +26,7 @@ pub(super) struct Kind {
 }
 
 /// A cell that failed.
-pub(super) struct Failure {
+pub(super) struct Waiting {
     pub cell: Cell,
     pub dialect: Dialect,
     /// Its toolchain's position.
@@ -34,7 +38,7 @@ pub(super) struct Failure {
 /// The failures of one kind.
 #[derive(Default)]
 struct Group {
-    waiting: VecDeque<Failure>,
+    waiting: VecDeque<Waiting>,
     /// How many have no decision, whether or not they are held.
     undecided: usize,
     started: usize,
@@ -62,8 +66,8 @@ pub(super) struct Backlog {
 }
 
 impl Backlog {
-    pub fn push(&mut self, failure: Failure) {
-        let Failure { cell, dialect, .. } = &failure;
+    pub fn push(&mut self, failure: Waiting) {
+        let Waiting { cell, dialect, .. } = &failure;
         let signature = Signature::new(cell.outcome, &cell.message);
         let kind = Kind { signature, dialect: *dialect, batch_only: cell.batch_only() };
         let group = self.groups.entry(kind).or_default();
@@ -86,7 +90,7 @@ impl Backlog {
     /// A failure of a kind that is in the way, or else of the commonest among those with the least attention.
     /// The first of a kind goes alone, and more go together as more are finished: most turn out to be
     /// the first one's duplicates, which are cheap only once it is a finding.
-    pub fn start(&mut self) -> Option<(Kind, Failure)> {
+    pub fn start(&mut self) -> Option<(Kind, Waiting)> {
         let has_room = |group: &Group| group.started - group.finished <= group.finished;
         let open = self.groups.iter_mut().filter(|(_, group)| !group.waiting.is_empty() && has_room(group));
         let (kind, group) = open.min_by_key(|(kind, group)| {
@@ -119,14 +123,14 @@ impl Backlog {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::Outcome;
+    use crate::run::Outcome;
 
     #[test]
     fn a_build_failure_goes_first_for_as_long_as_it_keeps_coming() {
         fn add(backlog: &mut Backlog, outcome: Outcome, seeds: std::ops::Range<u32>) {
             for seed in seeds {
                 let cell = Cell::new(seed.to_string(), "gcc", outcome, "");
-                backlog.push(Failure { cell, dialect: Dialect::OmpC, toolchain: 0, probe: None });
+                backlog.push(Waiting { cell, dialect: Dialect::OmpC, toolchain: 0, probe: None });
             }
         }
         fn next(backlog: &mut Backlog) -> String {

@@ -8,23 +8,20 @@ use std::{
 
 use super::{
     Campaign, CampaignError, Tally,
-    backlog::{Backlog, Failure},
-    lock::Lock,
+    backlog::{Backlog, Waiting},
     masks::{MASKS, Masks},
     plan::{Plan, Stream},
     seeds::Seeds,
 };
 use crate::{
+    base::{self, InputError},
     emit,
     generate::{CaseId, generate},
     grammar::Catalog,
-    input::{self, InputError},
     ir::Dialect,
-    store::{
-        CELLS, Cell, DECISIONS, Journal, Manifest, Outcome, Ruling, StratumRecord, read_cells, read_journals,
-    },
+    journal::{CELLS, DECISIONS, Journal, Lock, Manifest, Ruling, StratumRecord, read_cells, read_journals},
+    run::{Cell, Outcome},
     toolchain::Toolchain,
-    triage::Decision,
 };
 
 const DEFAULT_STRATUM: &str = "all";
@@ -102,7 +99,7 @@ impl Folder {
 
         let (mut masks, mut decided_probes) = (Masks::default(), HashSet::new());
         warn(read_journals(out, MASKS, |mask| masks.add(mask))?);
-        warn(read_journals(out, DECISIONS, |ruling: Ruling<Decision>| {
+        warn(read_journals(out, DECISIONS, |ruling: Ruling| {
             if let Some((key, seed, toolchain)) = locate(&ruling.case, &ruling.toolchain)
                 && let Some(history) = histories.get_mut(&key)
             {
@@ -125,7 +122,7 @@ impl Folder {
                 tally.add(&key.0, toolchain, &cell);
                 masks.observe(toolchain, key.1, &cell);
                 if cell.outcome.is_failure() && !history.decided[toolchain].contains(seed) {
-                    backlog.push(Failure { cell, dialect: key.1, toolchain, probe: None });
+                    backlog.push(Waiting { cell, dialect: key.1, toolchain, probe: None });
                 }
             }
         })?);
@@ -163,7 +160,7 @@ impl Campaign<'_> {
             let stratum = self.catalog.stratum(&name).map_err(CampaignError::Options)?;
             let is_quick = stratum.sizes.large_share < MOSTLY_LARGE;
             let samples = is_quick.then(|| sample_digest(self.catalog, &stratum.name));
-            let digest = input::digest([stratum.digest()].into_iter().chain(samples));
+            let digest = base::digest([stratum.digest()].into_iter().chain(samples));
             strata.insert(stratum.name.clone(), StratumRecord { digest, weight });
         }
         let dialects = self.dialects()?;
@@ -231,7 +228,7 @@ fn read_model(folder: &Path) -> Result<(Manifest, Wanted), InputError> {
 fn sample_digest(catalog: &Catalog, stratum: &str) -> String {
     let case = |dialect, seed| generate(catalog, &CaseId { stratum: stratum.to_owned(), dialect, seed });
     let samples = Dialect::ALL.into_iter().flat_map(|dialect| [case(dialect, 1), case(dialect, 2)]);
-    input::digest(samples.flatten().flat_map(|case| emit::standalone(&case)).map(|file| file.text))
+    base::digest(samples.flatten().flat_map(|case| emit::standalone(&case)).map(|file| file.text))
 }
 
 fn changed(folder: &Path, changes: String) -> CampaignError {

@@ -5,9 +5,10 @@ use std::collections::{HashMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    finding::Decision,
     ir::Dialect,
-    store::{Cell, Manifest, Outcome},
-    triage::{Decision, Signature},
+    journal::Manifest,
+    run::{Cell, Outcome, Signature},
 };
 
 /// What the names of the files of masks start with.

@@ -4,9 +4,7 @@
 
 mod backlog;
 mod budget;
-mod cluster;
 mod folder;
-mod lock;
 mod masks;
 mod plan;
 mod progress;
@@ -19,14 +17,17 @@ mod worker;
 
 use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Instant};
 
-pub use cluster::{Chain, Scheduler, Submission};
 pub use summary::Summary;
 pub use tally::Tally;
 pub(crate) use trial::programs_of;
 pub use trial::rebuild;
 
 use crate::{
-    grammar::Catalog, input::InputError, ir::Dialect, process::Cancelled, run::Runner, store::Shard,
+    base::{InputError, process::Cancelled},
+    grammar::Catalog,
+    ir::Dialect,
+    journal::{LockError, Shard},
+    run::Runner,
     toolchain::Toolchain,
 };
 
@@ -99,18 +100,9 @@ pub enum CampaignError {
         /// What is different.
         changes: String,
     },
-    /// Another run is doing the same work.
-    #[error("{} is in use by process {pid} on {node} (shard {shard})", .folder.display())]
-    InUse {
-        /// The campaign's folder.
-        folder: PathBuf,
-        /// The other run's machine.
-        node: String,
-        /// Its process.
-        pid: u32,
-        /// Its part of the campaign.
-        shard: Shard,
-    },
+    /// The folder could not be locked.
+    #[error(transparent)]
+    Lock(#[from] LockError),
     /// A toolchain stopped working, and cells are missing.
     #[error("{toolchain} stopped working: {message}. The same command runs the cells that are missing")]
     Unavailable {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::seeds::Seeds;
-use crate::{generate::CaseId, ir::Dialect, store::Shard};
+use crate::{generate::CaseId, ir::Dialect, journal::Shard};
 
 /// The cases of one stratum in one dialect, by rising seed.
 pub(super) struct Stream {

@@ -8,13 +8,13 @@ use std::{
 
 use super::{
     Campaign, CampaignError,
-    backlog::{Backlog, Failure, Kind},
+    backlog::{Backlog, Kind, Waiting},
     plan::Plan,
     trial::Case,
 };
 use crate::{
     ir::Dialect,
-    store::{Cell, Outcome},
+    run::{Cell, Outcome},
 };
 
 /// The seconds per case that a toolchain is taken to need until it is measured. It is high, so that
@@ -33,7 +33,7 @@ pub(super) enum Job {
     /// Those of `cases` that are due on a toolchain.
     Cases { cases: Arc<[Case]>, dialect: Dialect, toolchain: usize },
     /// A failure, for which `width` candidates may be tried at once.
-    Triage { kind: Kind, failure: Box<Failure>, width: usize },
+    Triage { kind: Kind, failure: Box<Waiting>, width: usize },
 }
 
 /// How one toolchain is doing in one dialect.
@@ -177,7 +177,7 @@ impl<'a> Schedule<'a> {
     /// that it misses are left for the next run.
     pub fn observe(&mut self, toolchain: usize, dialect: Dialect, cell: &Cell) {
         if cell.outcome.is_failure() {
-            self.backlog.push(Failure { cell: cell.clone(), dialect, toolchain, probe: None });
+            self.backlog.push(Waiting { cell: cell.clone(), dialect, toolchain, probe: None });
         }
         let Some(lane) = self.lanes.get_mut(&(toolchain, dialect)) else { return };
         lane.spoilt_in_a_row = match cell.outcome {

@@ -3,7 +3,7 @@
 use std::{fmt, path::PathBuf, time::Duration};
 
 use super::{CampaignError, Tally};
-use crate::store::{Cell, Entry};
+use crate::{finding::Entry, run::Cell};
 
 /// How many kinds of undecided failure are listed.
 const LISTED_KINDS: usize = 12;

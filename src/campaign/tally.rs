@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use strum::VariantArray;
 
-use crate::store::{Cell, Outcome};
+use crate::run::{Cell, Outcome};
 
 /// How many cells ended which way.
 #[derive(Clone, Debug, Default)]

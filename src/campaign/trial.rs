@@ -4,15 +4,15 @@ use std::{borrow::Cow, num::NonZeroUsize, sync::OnceLock};
 
 use super::{budget::Budget, masks::Mask, plan::Due};
 use crate::{
+    base::{self, process::Cancelled},
     edit, emit,
     generate::{CaseId, generate},
     grammar::Catalog,
-    input,
+    journal::Manifest,
     oracle::Checked,
     probe::Support,
-    process::Cancelled,
-    run::{Execution, Runner, Signature},
-    store::{BatchMember, Cell, Manifest, Outcome},
+    reduce::Cases,
+    run::{BatchMember, Cell, Execution, Outcome, Runner, Signature},
     toolchain::{Toolchain, node_name},
 };
 
@@ -51,7 +51,7 @@ pub fn rebuild(catalog: &Catalog, case: &str, removed: &[String]) -> Option<Chec
 }
 
 /// The programs of a cell and of its batch, if this generator still makes them as they ran.
-pub(crate) fn programs_of(catalog: &Catalog, cell: &Cell) -> Option<(Checked, Vec<Checked>)> {
+pub(crate) fn programs_of(catalog: &Catalog, cell: &Cell) -> Option<Cases> {
     let program = rebuild(catalog, &cell.case, &cell.removed)?;
     let members = cell.batch.iter().map(|member| rebuild(catalog, &member.case, &member.removed));
     let batch = members.collect::<Option<Vec<_>>>()?;
@@ -60,11 +60,12 @@ pub(crate) fn programs_of(catalog: &Catalog, cell: &Cell) -> Option<(Checked, Ve
             && (batch.len() == 1 || !member.program().runs_alone())
     };
     let is_same = cell.variant.as_ref().is_none_or(|variant| *variant == digest(&program));
-    (is_same && batch.iter().all(fits)).then_some((program, batch))
+    (is_same && batch.iter().all(fits))
+        .then(|| if batch.is_empty() { Cases::one(program) } else { Cases::batch(batch) })
 }
 
 fn digest(program: &Checked) -> String {
-    input::digest(emit::standalone(program).into_iter().map(|file| file.text))
+    base::digest(emit::standalone(program).into_iter().map(|file| file.text))
 }
 
 /// A case as one toolchain runs it.

@@ -10,7 +10,7 @@ use std::{
 
 use super::{
     Campaign, CampaignError, Summary, Tally,
-    backlog::Failure,
+    backlog::Waiting,
     budget::Budget,
     folder::{Folder, Standing},
     masks::{Mask, Masks},
@@ -20,15 +20,16 @@ use super::{
     trial::{Case, Trial, programs_of},
 };
 use crate::{
+    base::InputError,
+    finding::{Attachment, Decision, Entry, FINDINGS, Finding, Tree},
     generate::CaseId,
-    input::InputError,
     ir::Dialect,
+    journal::{Manifest, Ruling},
     oracle,
     probe::Support,
-    report,
-    run::Runner,
-    store::{Attachment, Cell, Entry, FINDINGS, Manifest, Outcome, Ruling, write_file},
-    triage::{Decision, Signature, Triage},
+    reduce::{Cases, Workbench},
+    run::{Cell, Outcome, Runner},
+    triage::{self, Failure},
 };
 
 /// How often progress is shown and idle workers look for cancellation.
@@ -221,26 +222,27 @@ impl<'a> Crew<'a> {
             }
             let dialect = failure.program.program().dialect;
             let probe = Some(Box::new(failure.program));
-            self.state().schedule.backlog.push(Failure { cell, dialect, toolchain, probe });
+            self.state().schedule.backlog.push(Waiting { cell, dialect, toolchain, probe });
         }
     }
 
     /// Takes a failure to triage, and says whether that decided it.
-    fn decide(&self, failure: &Failure, width: usize) -> bool {
+    fn decide(&self, failure: &Waiting, width: usize) -> bool {
         let Campaign { catalog, matrix, options, .. } = self.campaign;
         let cell = &failure.cell;
-        let probe = failure.probe.as_deref().map(|probe| (probe.clone(), Vec::new()));
-        let Some((program, batch)) = probe.or_else(|| programs_of(catalog, cell)) else { return false };
-        let triage = Triage::new(&self.runner, matrix, catalog, &options.out, report::pages).width(width);
-        let decided = triage.cell(cell, &program, &batch);
+        let probe = failure.probe.as_deref().map(|probe| Cases::one(probe.clone()));
+        let Some(cases) = probe.or_else(|| programs_of(catalog, cell)) else { return false };
+        let bench = Workbench::new(&self.runner, matrix, catalog, &options.out).width(width);
+        let verdict = triage::decide(&bench, Failure::Generated { cell, cases, may_be_known: true });
+        let decided = verdict.and_then(|verdict| verdict.save(&options.out));
 
         let mut state = self.state();
-        let decision = match self.stored(&mut state, decided) {
-            None | Some(Decision::Undecided(_) | Decision::Environment(_)) => return false,
-            Some(decision) => decision,
+        let (decision, entry) = match self.stored(&mut state, decided) {
+            None | Some((Decision::Undecided(_) | Decision::Environment(_), _)) => return false,
+            Some(decided) => decided,
         };
         let (case, toolchain) = (cell.case.clone(), cell.toolchain.clone());
-        let ruling = Ruling { version: Cell::VERSION, case, toolchain, decision: &decision };
+        let ruling = Ruling { version: Cell::VERSION, case, toolchain, decision: decision.clone() };
         self.write(&mut state, |folder| folder.decisions.append(&[ruling]));
         if let Decision::New(id) = &decision {
             state.progress.say(&format!("{decision} from {} on {}", cell.case, cell.toolchain));
@@ -249,18 +251,18 @@ impl<'a> Crew<'a> {
         let finding = state.masks.count(&decision, &cell.toolchain, failure.dialect);
         let unmasked = finding.filter(|finding| state.masks.is_due(finding, cell, failure.dialect));
         drop(state);
-        if let Some(finding) = unmasked {
-            self.mask(finding.to_owned(), &decision, failure);
+        if let Some(entry) = entry.filter(|_| unmasked.is_some()) {
+            self.mask(entry.finding, failure);
         }
         true
     }
 
     /// Works out how later cases can avoid a finding.
-    fn mask(&self, finding: String, decision: &Decision, failure: &Failure) -> Option<()> {
+    fn mask(&self, known: Finding, failure: &Waiting) -> Option<()> {
         let (toolchain, dialect, outcome) = (failure.toolchain, failure.dialect, failure.cell.outcome);
-        let known = Entry::read(&decision.folder(&self.campaign.options.out)?).ok()?.finding;
-        let signature = Signature::of(&known);
-        let reproducer = oracle::check(serde_json::from_value(known.program?).ok()?).ok()?;
+        let (signature, finding) = (known.signature(), known.id);
+        let Tree::One(program) = known.program? else { return None };
+        let reproducer = oracle::check(*program).ok()?;
         let cures = self.trial(toolchain, dialect).cures(&reproducer).ok()?;
         let all = self.campaign.catalog.features(reproducer.program(), reproducer.traits());
 
@@ -291,7 +293,7 @@ impl<'a> Crew<'a> {
         for (toolchain, support) in self.campaign.toolchains.iter().zip(&self.supports) {
             let json = serde_json::to_string_pretty(&support.table()).expect("a table has only string keys");
             let file = Attachment::new(format!("support-{}.json", toolchain.name), json + "\n");
-            self.write(&mut self.state(), |_| write_file(&self.campaign.options.out, &file));
+            self.write(&mut self.state(), |_| file.write(&self.campaign.options.out));
         }
     }
 }

@@ -7,8 +7,8 @@ use std::{
 
 use super::{Error, Result, Status};
 use crate::{
+    finding::{self, Corpus, Entry, FINDING_FILE, FINDINGS},
     report,
-    store::{self, Corpus, Entry, FINDING_FILE, FINDINGS},
 };
 
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ enum Action {
         findings: Vec<String>,
         /// open, reported, confirmed, fixed or disputed [default: reported with --ticket, else open]
         #[arg(long, value_parser = parse_status)]
-        status: Option<store::Status>,
+        status: Option<finding::Status>,
         /// The vendor's ticket
         #[arg(long, value_name = "TEXT")]
         ticket: Option<String>,
@@ -59,7 +59,7 @@ enum Action {
     },
 }
 
-fn parse_status(text: &str) -> std::result::Result<store::Status, &'static str> {
+fn parse_status(text: &str) -> std::result::Result<finding::Status, &'static str> {
     text.parse().map_err(|_| "expected open, reported, confirmed, fixed or disputed")
 }
 
@@ -71,13 +71,13 @@ pub(super) fn run(args: Args) -> Result<Status> {
             let named = findings.iter().map(|name| named(&corpus, name)).collect::<Result<Vec<_>>>()?;
             for Entry { finding, .. } in named.concat() {
                 let kept = corpus.folder().join(&finding.id);
-                let (mut entry, verb) = match corpus.add(finding, report::pages)? {
+                let (mut entry, verb) = match corpus.add(finding)? {
                     Some(entry) => (entry, "added"),
                     None if status.is_some() || ticket.is_some() => (Entry::read(&kept)?, "updated"),
                     None => (Entry::read(&kept)?, "already has"),
                 };
                 entry.finding.tracking.update(status, ticket.clone());
-                entry.save(report::pages)?;
+                entry.save()?;
                 writeln!(out, "{verb} {}", entry.folder.display())?;
             }
         }

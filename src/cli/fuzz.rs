@@ -11,11 +11,12 @@ use std::{
 use super::{Error, Global, Result, Status, cases, corpus};
 use crate::{
     campaign::{Campaign, Options},
+    finding::{self, Finding},
     grammar::Catalog,
     ir::Dialect,
+    journal::Shard,
     probe,
-    store::{Finding, Outcome, Shard},
-    triage::merge,
+    run::Outcome,
 };
 
 /// How long a campaign runs when nothing else ends it.
@@ -132,8 +133,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
     // One shard of several may rightly have no case.
     let had_work = summary.tally.count(|_| true) > 0 || options.shard == Shard::WHOLE;
     let is_known = |found: &Finding| {
-        let mut kin = corpus.iter().filter(|known| merge::kinship(&known.finding) == merge::kinship(found));
-        kin.any(|known| merge::is_same_bug(&known.finding, found))
+        let mut kin =
+            corpus.iter().filter(|known| finding::kinship(&known.finding) == finding::kinship(found));
+        kin.any(|known| finding::is_same_bug(&known.finding, found))
     };
     let mut findings = summary.findings.iter().map(|entry| &entry.finding);
     let has_new = findings.any(|found| summary.new.contains(&found.id) && !is_known(found));

@@ -11,11 +11,11 @@ use serde_json::json;
 use super::{Error, Global, Result, Status, cases::Cases};
 use crate::{
     emit,
+    finding::Attachment,
     generate::{CaseId, generate},
     grammar::Catalog,
     ir::Language,
     oracle::Checked,
-    store::{Attachment, write_file},
 };
 
 /// The version of `case.json`.
@@ -90,5 +90,5 @@ fn write(catalog: &Catalog, case: &CaseId, program: &Checked, out: &Path) -> Res
         Attachment::new("case.json", serde_json::to_string_pretty(&description)? + "\n"),
     ];
     let folder = out.join(case.to_string().replace(':', "-"));
-    Ok(sources.iter().map(Attachment::from).chain(others).try_for_each(|file| write_file(&folder, &file))?)
+    Ok(sources.iter().map(Attachment::from).chain(others).try_for_each(|file| file.write(&folder))?)
 }

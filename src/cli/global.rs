@@ -4,9 +4,9 @@ use std::{cell::OnceCell, num::NonZeroUsize, path::PathBuf};
 
 use super::{Error, Result};
 use crate::{
+    base::process::Cancel,
     grammar::Catalog,
     probe::{self, Examination, Reading},
-    process::Cancel,
     run::{Runner, Settings},
     toolchain::{Config, Definition, Registry, Toolchain},
 };

@@ -8,10 +8,9 @@ use std::{
 
 use super::{Error, Global, Result, Status};
 use crate::{
-    input::{Document, InputError},
+    base::{Document, InputError},
     probe::{self, Survey},
-    store::{Memory, Target},
-    toolchain::{CONFIG_NAME, Config, Draft, Registry},
+    toolchain::{CONFIG_NAME, Config, Draft, Memory, Registry, Target},
 };
 
 #[derive(clap::Args)]

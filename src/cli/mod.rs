@@ -2,6 +2,7 @@
 
 mod cases;
 mod corpus;
+mod decide;
 mod doctor;
 mod features;
 mod fuzz;

@@ -7,15 +7,16 @@ use std::{
 
 use indicatif::ProgressBar;
 
-use super::{Error, Global, Result, Status, cases::parse_dialect};
+use super::{Error, Global, Result, Status, cases::parse_dialect, decide::decide};
 use crate::{
+    base,
     grammar::{Catalog, Feature},
-    input,
     ir::Dialect,
-    probe::{self, Support},
-    report::{self, ReductionMeter},
-    store::{Cell, SupportTable},
-    triage::Triage,
+    probe::{self, Support, SupportTable},
+    reduce::{Cases, Workbench},
+    report::{self},
+    run::Cell,
+    triage::Failure,
 };
 
 #[derive(clap::Args)]
@@ -54,7 +55,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
     {
         let valid =
             catalog.all_features().iter().map(|f| &f.name).chain(catalog.strata().iter().map(|s| &s.name));
-        return Err(Error::new(input::unknown("feature or stratum", name, valid)));
+        return Err(Error::new(base::unknown("feature or stratum", name, valid)));
     }
     let runner = global.runner()?;
     let toolchains = global.toolchains(&runner)?;
@@ -95,18 +96,14 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
         return Ok(Status::Done);
     }
     let witnesses = global.all_toolchains(&runner)?;
-    let triage = Triage::new(&runner, &witnesses, &catalog, &args.out, report::pages);
+    let bench = Workbench::new(&runner, &witnesses, &catalog, &args.out);
     for (toolchain, failure) in failures {
         let subject = format!("{} on {}", failure.name, toolchain.name);
         let cell =
             Cell::new(failure.name, &toolchain.name, failure.execution.outcome, failure.execution.message);
-        let meter = ReductionMeter::new(&subject);
-        let decision = triage.clone().with_progress(&|progress| meter.show(progress)).cell(
-            &cell,
-            &failure.program,
-            &[],
-        )?;
-        drop(meter);
+        let failure =
+            Failure::Generated { cell: &cell, cases: Cases::one(failure.program), may_be_known: true };
+        let (decision, _) = decide(&bench, &subject, failure)?;
         runner.cancel().check()?;
         writeln!(io::stderr(), "{subject}: {decision}")?;
     }

@@ -5,14 +5,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Global, Result, Status, reduce_files};
+use super::{
+    Error, Global, Result, Status,
+    decide::{conclude, decide},
+    reduce_files,
+};
 use crate::{
     campaign,
+    finding::{Entry, Standing},
     generate::{self, CaseId},
-    report::{self, ReductionMeter},
-    store::{self, Cell, Entry, Standing},
+    journal,
+    reduce::Workbench,
+    run::{Cell, Sample, Signature},
     toolchain::Toolchain,
-    triage::{Decision, Signature, Triage},
+    triage::{self, Failure},
 };
 
 #[derive(clap::Args)]
@@ -69,10 +75,10 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
     let ran_on: Vec<_> = recorded.iter().flatten().map(|cell| cell.toolchain.as_str()).collect();
     let chosen = global.toolchains_with(&runner, &ran_on)?;
     let toolchains = global.with_others(&runner, chosen.clone())?;
-    let triage = Triage::new(&runner, &toolchains, &catalog, out, report::pages);
+    let bench = Workbench::new(&runner, &toolchains, &catalog, out);
     let cells = match recorded {
         Some(cells) => cells_on(&chosen, cells, &name)?,
-        None => triage.try_case(&name, &checked, &chosen)?,
+        None => triage::sight(&runner, &name, Sample::generated(&catalog, &checked), &chosen)?,
     };
     let (failing, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(|cell| cell.outcome.is_failure());
     if failing.is_empty() {
@@ -87,45 +93,28 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
     let mut found: Vec<Entry> = Vec::new();
     for cell in &failing {
         let covers = |Entry { finding, .. }: &&Entry| {
-            Signature::of(finding) == Signature::new(cell.outcome, &cell.message)
+            finding.signature() == Signature::new(cell.outcome, &cell.message)
                 && finding.row(&cell.toolchain).is_some_and(|row| row.standing == Standing::Incorrect)
         };
         if let Some(entry) = found.iter().find(covers) {
             writeln!(io::stdout(), "{name} on {}: it has {} too", cell.toolchain, entry.finding.id)?;
             continue;
         }
-        let (variant, batch) = campaign::programs_of(&catalog, cell).ok_or_else(|| {
+        let cases = campaign::programs_of(&catalog, cell).ok_or_else(|| {
             Error::new(format!("{name} cannot be made as it ran: the generator or grammar has changed"))
         })?;
         let subject = format!("{name} on {}", cell.toolchain);
-        let meter = ReductionMeter::new(&subject);
-        let decision = triage
-            .clone()
-            .with_progress(&|progress| meter.show(progress))
-            .reduce_cell(cell, &variant, &batch)?;
-        drop(meter);
-        found.extend(conclude(&subject, &decision, out)?);
+        let (decision, entry) =
+            decide(&bench, &subject, Failure::Generated { cell, cases, may_be_known: false })?;
+        found.extend(conclude(&subject, &decision, entry)?);
     }
     Ok(Status::Done)
-}
-
-/// Prints what came of a reduction, and returns the folder that holds its reproducer.
-pub(super) fn conclude(subject: &str, decision: &Decision, out: &Path) -> Result<Option<Entry>> {
-    if matches!(decision, Decision::Undecided(_) | Decision::Environment(_)) {
-        return Err(Error::new(format!("{subject}: {decision}")));
-    }
-    writeln!(io::stdout(), "{subject}: {decision}")?;
-    let entry = decision.folder(out).map(|folder| Entry::read(&folder)).transpose()?;
-    if let Some(entry) = &entry {
-        write!(io::stdout(), "\n{}", report::finding_text(entry))?;
-    }
-    Ok(entry)
 }
 
 /// A case's cells in a campaign. Never empty.
 fn recorded_cells(campaign: &Path, case: &str) -> Result<Vec<Cell>> {
     let mut cells = Vec::new();
-    store::read_cells(campaign, |cell| cells.extend((cell.case == case).then_some(cell)))?;
+    journal::read_cells(campaign, |cell| cells.extend((cell.case == case).then_some(cell)))?;
     if cells.is_empty() {
         return Err(Error::new(format!("{} has no cell of {case}", campaign.display())));
     }

@@ -5,13 +5,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Global, Result, Status, reduce::conclude};
+use super::{
+    Error, Global, Result, Status,
+    decide::{conclude, decide},
+};
 use crate::{
-    report::{self, ReductionMeter},
+    base,
+    reduce::{Unfit, Workbench, Written, shrink_by_script},
+    report::ReductionMeter,
     source::{self, Input},
-    store,
     toolchain::Toolchain,
-    triage::{Triage, Unfit},
+    triage::Failure,
 };
 
 /// Where a script's result goes, under the output folder.
@@ -39,8 +43,8 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
 
     if let Some(script) = &options.test {
         let meter = ReductionMeter::new(&name);
-        let triage = Triage::new(&runner, &[], &catalog, out, report::pages);
-        input = triage.with_progress(&|progress| meter.show(progress)).shrink_by_script(&input, script)?;
+        let bench = Workbench::new(&runner, &[], &catalog, out);
+        input = shrink_by_script(&bench.with_progress(&|progress| meter.show(progress)), &input, script)?;
         drop(meter);
         keep(&input, files, &out.join(REDUCED))?;
         if global.toolchains.is_empty() {
@@ -50,11 +54,10 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
 
     let chosen: Vec<Toolchain> = global.toolchains(&runner)?;
     let toolchains = global.all_toolchains(&runner)?;
-    let triage = Triage::new(&runner, &toolchains, &catalog, out, report::pages);
-    let triage = if options.test.is_some() { triage.without_reducing() } else { triage };
+    let bench = Workbench::new(&runner, &toolchains, &catalog, out);
     let mut passed = Vec::new();
     for toolchain in &chosen {
-        let written = match triage.examine(&input, options.expect.clone(), toolchain) {
+        let written = match Written::examine(&bench, &input, options.expect.clone(), toolchain) {
             Ok(written) => written,
             Err(Unfit::NoFailure { toolchain, outcome }) => {
                 passed.push(format!("{toolchain}: {outcome}"));
@@ -66,13 +69,9 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
             writeln!(io::stderr(), "note: {caveat}")?;
         }
         let subject = format!("{name} on {}", toolchain.name);
-        let meter = ReductionMeter::new(&subject);
-        let decision = triage
-            .clone()
-            .with_progress(&|progress| meter.show(progress))
-            .investigate_written(&written, toolchain)?;
-        drop(meter);
-        match conclude(&subject, &decision, out)? {
+        let failure = Failure::Written { sources: &written, toolchain, is_reduced: options.test.is_some() };
+        let (decision, entry) = decide(&bench, &subject, failure)?;
+        match conclude(&subject, &decision, entry)? {
             Some(_) => return Ok(Status::Done),
             None => passed.push(format!("{}: {decision}", toolchain.name)),
         }
@@ -99,12 +98,12 @@ fn keep(input: &Input, originals: &[PathBuf], folder: &Path) -> Result<()> {
             name.insert_str(0, "smaller-");
         }
         let path = folder.join(&name);
-        store::write_file(folder, &store::Attachment::new(name, &file.text))?;
+        base::write_file(&path, &file.text)?;
         writeln!(
             io::stdout(),
             "{}, {} lines:\n\n{}",
             path.display(),
-            store::non_blank_lines(&file.text),
+            base::non_blank_lines(&file.text),
             file.text
         )?;
     }

@@ -12,13 +12,13 @@ use super::{
     corpus,
 };
 use crate::{
+    base::{InputError, process::side_by_side},
+    finding::Entry,
     generate::generate,
-    input::InputError,
     ir::Dialect,
-    process::side_by_side,
+    replay::{Replay, read_sample},
     report,
-    store::{Entry, Outcome},
-    triage::{Replay, Sample},
+    run::{Outcome, Sample},
 };
 
 #[derive(clap::Args)]
@@ -86,7 +86,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
             if let Some(folder) = folder.clone().filter(|_| args.record)
                 && let Some(finding) = replay.recorded(&toolchains, &lines)
             {
-                Entry { folder, finding }.save(report::pages)?;
+                Entry { folder, finding }.save()?;
             }
             if global.toolchains.is_empty() {
                 lines.extend(replay.unavailable(&toolchains));
@@ -158,7 +158,7 @@ impl Args {
     }
 
     fn file(&self, path: &Path) -> Result<Sample> {
-        let mut sample = Sample::read(path, self.dialect)?;
+        let mut sample = read_sample(path, self.dialect)?;
         sample.flags.extend(super::split_flags(self.flags.as_deref())?);
         Ok(Sample { expected: self.expect.clone(), ..sample })
     }

@@ -8,8 +8,9 @@ use std::{
 
 use super::{Error, Result, Status, corpus::Place};
 use crate::{
-    report::{self, INDEX, Known, Overview},
-    store::{FINDING_FILE, Manifest},
+    finding::{self, FINDING_FILE},
+    journal::Manifest,
+    report::{INDEX, Known, Overview},
 };
 
 #[derive(clap::Args)]
@@ -95,7 +96,7 @@ fn bundle(args: &Args, name: &str) -> Result<Status> {
             finding.id
         )));
     }
-    let archive = report::bundle(finding, args.out.as_deref().unwrap_or(Path::new(".")))?;
+    let archive = finding::bundle(finding, args.out.as_deref().unwrap_or(Path::new(".")))?;
     writeln!(io::stdout(), "{}", archive.display())?;
     Ok(Status::Done)
 }

@@ -14,9 +14,9 @@ use clap::{ArgMatches, FromArgMatches, parser::ValueSource};
 
 use super::{Error, Global, Result, Status, fuzz};
 use crate::{
-    campaign::{Chain, Scheduler, Submission},
+    cluster::{Chain, Scheduler, Submission},
+    journal::Manifest,
     report::INDEX,
-    store::Manifest,
 };
 
 const EXAMPLES: &str = "Examples:

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{input, ir::Dialect};
+use crate::{base, ir::Dialect};
 
 /// One program, written `STRATUM:DIALECT:SEED`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ impl fmt::Display for CaseId {
 
 /// A dialect by its name, or a message with the nearest one.
 pub(crate) fn parse_dialect(text: &str) -> Result<Dialect, String> {
-    text.parse().map_err(|_| input::unknown("dialect", text, Dialect::ALL.map(|dialect| dialect.to_string())))
+    text.parse().map_err(|_| base::unknown("dialect", text, Dialect::ALL.map(|dialect| dialect.to_string())))
 }
 
 impl FromStr for CaseId {

@@ -9,7 +9,7 @@ use std::{
 
 use super::{Feature, Menu, Stratum, Use, checked_name, grammar_file, stratum_file, uses};
 use crate::{
-    input::{self, Document, InputError},
+    base::{self, Document, InputError},
     ir::{Dialect, Meaning, Program, Trait},
 };
 
@@ -86,7 +86,7 @@ impl Catalog {
     /// The stratum of this name in any letter case, or a message with the nearest name.
     pub fn stratum(&self, name: &str) -> Result<&Stratum, String> {
         let found = self.strata.iter().find(|stratum| stratum.name.eq_ignore_ascii_case(name));
-        found.ok_or_else(|| input::unknown("stratum", name, self.strata.iter().map(|stratum| &stratum.name)))
+        found.ok_or_else(|| base::unknown("stratum", name, self.strata.iter().map(|stratum| &stratum.name)))
     }
 
     /// Every stratum: the built-in ones, then the user's.
@@ -97,7 +97,7 @@ impl Catalog {
     /// Identifies the features, apart from their prose. With [`Stratum::digest`] it covers all that
     /// the files contribute to a case.
     pub fn digest(&self) -> String {
-        input::digest(self.features.iter().map(|feature| {
+        base::digest(self.features.iter().map(|feature| {
             let bare = Feature { rule: String::new(), citations: BTreeMap::new(), ..feature.clone() };
             serde_json::to_vec(&bare).expect("a feature has only string keys")
         }))
@@ -141,7 +141,7 @@ impl Catalog {
 }
 
 fn subfolder(folder: &Path, kind: &str) -> Option<PathBuf> {
-    input::find_file(folder, kind).filter(|found| found.is_dir())
+    base::find_file(folder, kind).filter(|found| found.is_dir())
 }
 
 /// The TOML files in the subfolder `kind`, sorted, without editors' hidden files.

@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::{FORMAT_VERSION, Fallback, Feature, MAX_WEIGHT, checked_name, feature::Spelling};
 use crate::{
-    input::{self, Document, InputError},
+    base::{self, Document, InputError},
     ir::{Dialect, Language, Leaf, Meaning, Model, Precondition, Version},
 };
 
@@ -168,7 +168,7 @@ pub(super) fn read(documents: &[Document]) -> Result<Vec<FeatureDraft<'_>>, Inpu
                     span,
                 },
                 (None, None) => {
-                    let unknown = input::unknown("feature", &name, drafts.keys());
+                    let unknown = base::unknown("feature", &name, drafts.keys());
                     return Err(error(format!("{unknown} (a new feature needs `means`)")));
                 }
             };
@@ -187,7 +187,7 @@ pub(super) fn read(documents: &[Document]) -> Result<Vec<FeatureDraft<'_>>, Inpu
         let Feature { excludes, never_with, .. } = &draft.feature;
         for (kind, names, known) in [("hint", excludes, &hints), ("feature", never_with, &all)] {
             if let Some(name) = names.iter().find(|name| !known.contains(name)) {
-                return Err(draft.error(input::unknown(kind, name, known)));
+                return Err(draft.error(base::unknown(kind, name, known)));
             }
         }
     }
@@ -234,7 +234,7 @@ fn expand(
             let (_, values) = arguments
                 .iter()
                 .find(|(known, _)| known.eq_ignore_ascii_case(name))
-                .ok_or_else(|| input::unknown("argument", name, arguments.keys()))?;
+                .ok_or_else(|| base::unknown("argument", name, arguments.keys()))?;
             if values.is_empty() || spellings.len() + texts.len() * values.len() > MAX_SPELLINGS {
                 return Err(format!("its arguments must give between 1 and {MAX_SPELLINGS} spellings"));
             }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Feature;
 use crate::{
-    input,
+    base,
     ir::{Model, Version},
 };
 
@@ -45,7 +45,7 @@ impl Stratum {
 
     /// Identifies all that it contributes to a case; comments and layout do not count.
     pub fn digest(&self) -> String {
-        input::digest([serde_json::to_vec(self).expect("a stratum has only string keys")])
+        base::digest([serde_json::to_vec(self).expect("a stratum has only string keys")])
     }
 }
 

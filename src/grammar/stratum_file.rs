@@ -11,7 +11,7 @@ use toml::Spanned;
 
 use super::{FORMAT_VERSION, Feature, MAX_WEIGHT, Sizes, Stratum, grammar_file::FeatureDraft};
 use crate::{
-    input::{self, Document, InputError},
+    base::{self, Document, InputError},
     ir::{Dialect, Model, Version},
 };
 
@@ -61,7 +61,7 @@ pub(super) fn read(
 ) -> Result<BTreeMap<String, Stratum>, InputError> {
     for draft in drafts {
         if let Some(name) = draft.strata.iter().find(|name| !documents.contains_key(*name)) {
-            return Err(draft.error(input::unknown("stratum", name, documents.keys())));
+            return Err(draft.error(base::unknown("stratum", name, documents.keys())));
         }
     }
     let mut reader = Reader { documents, drafts, open: Vec::new(), done: BTreeMap::new() };
@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
             let name = written.get_ref().to_ascii_lowercase();
             let error = |message: String| Err(document.error_at(written.span(), message));
             if !self.documents.contains_key(&name) {
-                return error(input::unknown("stratum", written.get_ref(), self.documents.keys()));
+                return error(base::unknown("stratum", written.get_ref(), self.documents.keys()));
             } else if self.open.contains(&name) {
                 return error(format!("strata include each other: {} -> {name}", self.open.join(" -> ")));
             } else if self.open.len() > MAX_INCLUDE_DEPTH {
@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
         let features = || self.drafts.iter().map(|draft| &draft.feature);
         let found: Vec<_> = features().filter(matches).collect();
         if found.is_empty() {
-            let message = input::unknown("feature", pattern.get_ref(), features().map(|f| &f.name));
+            let message = base::unknown("feature", pattern.get_ref(), features().map(|f| &f.name));
             return Err(document.error_at(pattern.span(), message));
         }
         Ok(found)

@@ -5,11 +5,10 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    base::process::{Cancelled, side_by_side},
     ir::{Dialect, SourceFile},
-    process::{Cancelled, side_by_side},
-    run::{Launch, Request, Runner},
-    store::{Memory, Outcome, Target},
-    toolchain::{Definition, Toolchain, Unusable},
+    run::{Launch, Outcome, Request, Runner},
+    toolchain::{Definition, Memory, Target, Toolchain, Unusable},
 };
 
 /// What one dialect's canary showed.

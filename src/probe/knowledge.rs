@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ir::{Dialect, Program},
-    store::{Combination, Outcome, Probed},
+    probe::{Combination, Probed},
+    run::Outcome,
 };
 
 /// A feature's probe.

@@ -7,14 +7,16 @@ mod refusal;
 mod sample;
 mod support;
 mod survey;
+mod table;
 
 use std::{env, fs, sync::LazyLock};
 
 pub use canary::{Examination, Reading, examine, examine_all};
 pub use support::{ProbeFailure, Support, probe_all};
 pub use survey::{Survey, advice, what_is_missing};
+pub use table::{Combination, Probed, SupportTable};
 
-use crate::{grammar::Catalog, input::digest};
+use crate::{base::digest, grammar::Catalog};
 
 /// What decides the probes' programs: the grammars, the strata, and this build of the generator.
 fn method(catalog: &Catalog) -> String {

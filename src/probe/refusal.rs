@@ -10,12 +10,12 @@ use super::{
     sample::{features_of, removable},
 };
 use crate::{
+    base::process::Cancelled,
     edit,
     grammar::Feature,
     oracle::Checked,
-    process::Cancelled,
-    run::{Execution, Launch, Request, Runner, Signature},
-    store::{Combination, Outcome},
+    probe::Combination,
+    run::{Execution, Launch, Outcome, Request, Runner, Signature},
 };
 
 /// The most ingredients of a combination that are looked for; each costs a whole build.

@@ -9,13 +9,12 @@ use strum::IntoEnumIterator;
 
 use super::{memo::Memo, method};
 use crate::{
+    base::{digest, process::Cancelled},
     edit::{self, Pass, Size},
     generate::{CaseId, generate},
     grammar::{Catalog, Fallback, Feature, Stratum},
-    input::digest,
     ir::{Dialect, Meaning, Program, Trait},
     oracle::{self, Checked},
-    process::Cancelled,
     run::Runner,
 };
 

@@ -15,12 +15,12 @@ use super::{
     sample::{removable, sample},
 };
 use crate::{
+    base::process::{Cancelled, side_by_side},
     grammar::{Catalog, Feature},
     ir::Dialect,
     oracle::{self, Checked},
-    process::{Cancelled, side_by_side},
+    probe::SupportTable,
     run::{Execution, Runner},
-    store::SupportTable,
     toolchain::Toolchain,
 };
 

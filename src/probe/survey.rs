@@ -7,8 +7,7 @@ use serde::Serialize;
 use super::{Examination, Reading};
 use crate::{
     ir::{Dialect, Language},
-    store::ToolchainRecord,
-    toolchain::{Definition, Preset},
+    toolchain::{Definition, Preset, ToolchainRecord},
 };
 
 /// What each toolchain can do, and how to add more: text when displayed, and JSON.

@@ -1,7 +1,6 @@
 //! Findings on the terminal.
 
-use super::finding::words;
-use crate::store::{Entry, Standing};
+use crate::finding::{Entry, Standing, pages::words};
 
 /// What a finished reduction shows: the reproducer, its controls and its matrix.
 pub fn finding_text(entry: &Entry) -> String {

@@ -1,7 +1,7 @@
 //! The table of features by dialect.
 
-use super::markdown;
 use crate::{
+    base::markdown,
     grammar::{Catalog, Feature},
     ir::{Dialect, Model},
 };

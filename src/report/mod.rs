@@ -3,9 +3,7 @@
 mod coverage;
 mod entries;
 mod features;
-mod finding;
 mod html;
-mod markdown;
 mod overview;
 mod progress;
 mod replay;
@@ -14,7 +12,6 @@ mod support;
 pub use coverage::coverage_text;
 pub use entries::{corpus_text, finding_text};
 pub use features::{feature_page, feature_table};
-pub use finding::{bundle, pages};
 pub use overview::{INDEX, Known, Overview};
 pub use progress::ReductionMeter;
 pub use replay::{junit, replay_text};

@@ -7,7 +7,7 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::triage::{Progress, Stage};
+use crate::reduce::{Progress, Stage};
 
 /// One line that changes on a terminal; in a log, a line for each step forward.
 pub struct ReductionMeter {

@@ -3,8 +3,8 @@
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::{
-    store::Outcome,
-    triage::{Change, Replayed},
+    replay::{Change, Replayed},
+    run::Outcome,
 };
 
 /// One program's results: its name, then a line for each toolchain and each control that fails.

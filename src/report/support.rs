@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::{
     grammar::Feature,
     ir::Dialect,
-    store::{Probed, SupportTable},
+    probe::{Probed, SupportTable},
 };
 
 fn works(probed: &Probed) -> bool {

@@ -8,13 +8,13 @@ use super::{
     transcript::Transcript,
 };
 use crate::{
+    base::process::{Cancelled, Ending},
     emit,
     grammar::Catalog,
     ir::Dialect,
     oracle::Checked,
-    process::{Cancelled, Ending},
-    store::{Outcome, Target},
-    toolchain::Toolchain,
+    run::Outcome,
+    toolchain::{Target, Toolchain},
 };
 
 /// What became of one of the cases given to [`Runner::run_cases`].

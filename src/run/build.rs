@@ -10,9 +10,9 @@ use tempfile::TempDir;
 
 use super::{Execution, Launch, Request, Runner, compare, judge, slots::Resource};
 use crate::{
+    base::process::{Cancelled, Ending, Finished},
     ir::Model,
-    process::{Cancelled, Ending, Finished},
-    store::Outcome,
+    run::Outcome,
     toolchain::{Class, Compilation, EXECUTABLE, LAUNCHED, Phase, Toolchain},
 };
 

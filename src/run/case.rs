@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use super::{Execution, Launch, Request, Runner};
 use crate::{
+    base::process::Cancelled,
     emit,
     grammar::Catalog,
     ir::Trait,
     oracle::Checked,
-    process::Cancelled,
-    store::{Needs, Outcome},
+    run::{Needs, Outcome},
     toolchain::Toolchain,
 };
 

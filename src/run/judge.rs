@@ -7,8 +7,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SI
 
 use super::backtrace::crash_site;
 use crate::{
-    process::Ending,
-    store::Outcome,
+    base::process::Ending,
+    run::Outcome,
     toolchain::{Class, Messages, Phase, cpu_device},
 };
 

@@ -4,9 +4,13 @@ mod backtrace;
 mod batch;
 mod build;
 mod case;
+mod cell;
 mod compare;
 mod judge;
 mod needs;
+mod outcome;
+mod rig;
+mod sample;
 mod signature;
 mod sizes;
 mod slots;
@@ -26,14 +30,18 @@ pub use batch::CaseResult;
 pub use build::Build;
 pub use case::not_applicable;
 pub(crate) use case::run_limits;
+pub use cell::{BatchMember, Cell};
 pub use compare::{Mismatch, compare};
+pub use needs::Needs;
+pub use outcome::Outcome;
+pub use rig::{Rig, SLOWER};
+pub use sample::{REPRODUCER, Sample};
 pub use signature::Signature;
 use tempfile::TempDir;
 
 use crate::{
+    base::process::{Cancel, Cancelled, Scratch},
     ir::{Dialect, SourceFile},
-    process::{Cancel, Cancelled, Scratch},
-    store::Outcome,
     toolchain::{Cache, Toolchain},
 };
 

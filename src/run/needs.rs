@@ -2,15 +2,44 @@
 
 use std::collections::BTreeSet;
 
-use super::Execution;
+use serde::{Deserialize, Serialize};
+
+use super::{Execution, Outcome};
 use crate::{
     grammar::{Catalog, Feature},
-    ir::{Dialect, Program, Trait},
-    store::{Memory, Needs, Outcome},
-    toolchain::Toolchain,
+    ir::{Dialect, Program, Trait, Version},
+    toolchain::{Memory, Toolchain},
 };
 
+/// The features that decide where a program has a meaning, and which compilers owe it one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Needs {
+    /// The newest version of the specification that it needs, with a feature that does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<(Version, String)>,
+    /// A feature outside the base language's standard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extension: Option<String>,
+    /// A feature that has no meaning on the CPU device.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub real_device: Option<String>,
+    /// Whether its output depends on the device having memory of its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub separate_memory: bool,
+}
+
 impl Needs {
+    /// Those of two programs together.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            version: self.version.max(other.version),
+            extension: self.extension.or(other.extension),
+            real_device: self.real_device.or(other.real_device),
+            separate_memory: self.separate_memory || other.separate_memory,
+        }
+    }
+
     /// Those of a program, given the `traits` that executing it showed.
     pub fn of(catalog: &Catalog, program: &Program, traits: &BTreeSet<Trait>) -> Self {
         let names = catalog.features(program, traits);

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Execution;
-use crate::store::{Finding, Outcome};
+use crate::run::Outcome;
 
 /// An outcome and its message, without file names, variable names, addresses and numbers.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -64,11 +64,6 @@ impl Signature {
         });
         // At run time, one message reports many causes.
         self.outcome.is_build_failure() && !BARE.is_match(&self.text)
-    }
-
-    /// A finding's, taken from its message so that it follows the rules of this release.
-    pub fn of(finding: &Finding) -> Self {
-        Self::new(finding.outcome, &finding.message)
     }
 }
 

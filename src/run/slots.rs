@@ -7,8 +7,8 @@ use std::{
 };
 
 use crate::{
-    process::{Cancel, Cancelled},
-    store::Target,
+    base::process::{Cancel, Cancelled},
+    toolchain::Target,
 };
 
 /// Something that children compete for.

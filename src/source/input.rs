@@ -8,9 +8,11 @@ use regex::Regex;
 use super::lex::{self, Kind};
 use super::syntax::Syntax;
 use super::vocabulary::Vocabulary;
-use crate::grammar::Catalog;
-use crate::input::{self, InputError};
-use crate::ir::{Dialect, Language, Model, SourceFile};
+use crate::{
+    base::{self, InputError},
+    grammar::Catalog,
+    ir::{Dialect, Language, Model, SourceFile},
+};
 
 /// The most text that a file may grow to with everything that it includes.
 const MAX_BYTES: usize = 8 << 20;
@@ -85,7 +87,7 @@ fn language_of(path: &Path, flags: &[String]) -> Result<Option<Language>, InputE
         "c" | "cc" | "cpp" | "cxx" | "c++" | "hpp" | "cu" => {
             Err(InputError::new(path, "C++ is not supported"))
         }
-        "h" | "inc" | "fi" | "def" => input::read_bytes(path).map(|_| None),
+        "h" | "inc" | "fi" | "def" => base::read_bytes(path).map(|_| None),
         _ => {
             Err(InputError::new(path, "not a C file (.c) or a free-form Fortran file (.f90, .F90 and later)"))
         }
@@ -137,7 +139,7 @@ impl Includer<'_> {
         if self.open.contains(&identity) || self.once.contains(&identity) {
             return Ok(String::new());
         }
-        let text = input::decode_source(input::read_bytes(path)?);
+        let text = base::decode_source(base::read_bytes(path)?);
         self.bytes += text.len() + 1;
         if self.bytes > MAX_BYTES || self.open.len() > 64 {
             return Err(InputError::new(

@@ -8,9 +8,9 @@ use super::{
     gpu,
 };
 use crate::{
+    base::process::{Job, STACK_KIB, shell_join, shell_quote},
     emit::MARKER,
     ir::{Dialect, Language, SourceFile},
-    process::{Job, STACK_KIB, shell_join, shell_quote},
 };
 
 /// The name of every program that is built.

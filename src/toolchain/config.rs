@@ -7,7 +7,7 @@ use super::{
     definition::Definition,
     preset::{COMMON, Preset},
 };
-use crate::input::{self, Document, InputError};
+use crate::base::{self, Document, InputError};
 
 /// A configuration file that has been read.
 #[derive(Debug)]
@@ -40,7 +40,7 @@ impl Config {
 
     /// The configuration file of the current folder.
     pub fn in_current_folder() -> Option<PathBuf> {
-        input::find_file(Path::new("."), CONFIG_NAME).and_then(|path| path.file_name().map(PathBuf::from))
+        base::find_file(Path::new("."), CONFIG_NAME).and_then(|path| path.file_name().map(PathBuf::from))
     }
 
     /// Parses a document that stands, or will stand, at `path`.

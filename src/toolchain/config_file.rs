@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::preset::Scope;
 use crate::{
     ir::{Dialect, Version},
-    store::{Memory, Target},
+    toolchain::{Memory, Target},
 };
 
 /// The configuration file that is read from the current folder.

@@ -7,9 +7,9 @@ use super::{
     preset::{Layer, Preset},
 };
 use crate::{
+    base::process::shell_quote,
     ir::{Dialect, Language},
-    process::shell_quote,
-    store::{Memory, Target},
+    toolchain::{Memory, Target},
 };
 
 /// A toolchain that has not been tried yet. [`Definition::prepare`] asks its compilers.
@@ -194,7 +194,7 @@ impl Definition {
         let mut lines = self.entry.setup.clone().unwrap_or_default();
         let unload = self.entry.unload.as_ref().unwrap_or(&self.preset.file.unload);
         if !self.modules().is_empty() {
-            lines.push(format!("module load {}", crate::process::shell_join(self.modules())));
+            lines.push(format!("module load {}", crate::base::process::shell_join(self.modules())));
             lines.extend(unload.iter().map(|module| format!("module unload {}", shell_quote(module))));
         }
         if lines.iter().any(|line| line.starts_with("module ")) {

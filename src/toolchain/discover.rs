@@ -15,9 +15,9 @@ use super::{
     config_file::{Entry, unplaced},
 };
 use crate::{
+    base::process::{Cancel, Job},
     ir::Language,
-    process::{Cancel, Job},
-    store::Target,
+    toolchain::Target,
 };
 
 /// One driver that answered as GCC's or LLVM's own.

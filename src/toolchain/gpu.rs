@@ -4,8 +4,8 @@ use std::{env, fs, path::Path};
 
 use super::shell::Shell;
 use crate::{
-    process::{Cancel, Cancelled},
-    store::Target,
+    base::process::{Cancel, Cancelled},
+    toolchain::Target,
 };
 
 /// The GPUs of one vendor.

@@ -9,8 +9,8 @@ use super::{
     config_file::{CONFIG_VERSION, Entry, unplaced},
 };
 use crate::{
-    process::Cancel,
-    store::{Memory, Target},
+    base::process::Cancel,
+    toolchain::{Memory, Target},
 };
 
 /// What the user says about a vendor's compiler; its preset has the rest.

@@ -16,6 +16,7 @@ mod init;
 mod messages;
 mod prepare;
 mod preset;
+mod record;
 mod registry;
 mod shell;
 
@@ -30,13 +31,12 @@ pub use definition::{Definition, Limits};
 pub use init::Draft;
 pub use messages::{Class, Messages, Phase};
 pub use preset::Preset;
+pub use record::{CompilerRecord, Memory, Target, ToolchainRecord};
 pub use registry::Registry;
 
 use crate::{
-    input::digest,
+    base::{digest, process::Cancelled},
     ir::{Dialect, Version},
-    process::Cancelled,
-    store::{CompilerRecord, Memory, Target, ToolchainRecord},
 };
 
 /// Why a toolchain cannot be used here.

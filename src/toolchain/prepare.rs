@@ -17,10 +17,12 @@ use super::{
     shell::Shell,
 };
 use crate::{
-    input::digest,
+    base::{
+        digest,
+        process::{Cancel, Cancelled, Finished},
+    },
     ir::{Dialect, Language, Model, Version},
-    process::{Cancel, Cancelled, Finished},
-    store::Target,
+    toolchain::Target,
 };
 
 const MINUTE: Duration = Duration::from_secs(60);

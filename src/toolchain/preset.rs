@@ -11,9 +11,9 @@ use toml::Spanned;
 
 use super::messages::{self, Messages, Patterns};
 use crate::{
-    input::{self, Document, InputError},
+    base::{self, Document, InputError},
     ir::{Dialect, Language, Model},
-    store::{Memory, Target},
+    toolchain::{Memory, Target},
 };
 
 pub(super) const COMMON: &str = "common";
@@ -130,7 +130,7 @@ impl Preset {
         let index = BUILT_IN
             .iter()
             .position(|(known, _)| known.eq_ignore_ascii_case(name))
-            .ok_or_else(|| input::unknown("preset", name, Self::names()))?;
+            .ok_or_else(|| base::unknown("preset", name, Self::names()))?;
         let (name, text) = BUILT_IN[index];
         let loaded = LOADED[index].get_or_init(|| Self::parse(&Document::new(name, text), name != COMMON));
         loaded.clone().map_err(|error| error.to_string())

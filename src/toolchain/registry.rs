@@ -1,10 +1,7 @@
 //! Every toolchain that has a name: the discovered ones and those of `offsmith.toml`.
 
 use super::{config::Config, config_file::Entry, definition::Definition, discover::discover};
-use crate::{
-    input::{self, InputError},
-    process::Cancel,
-};
+use crate::base::{self, InputError, process::Cancel};
 
 /// The toolchains that can be named.
 #[derive(Debug)]
@@ -99,6 +96,6 @@ impl Registry {
             Definition::new(base.entry.variant(&name[at + 1..])?, base.preset.clone(), base.configured).ok()
         };
         let found = named(name).cloned().or_else(|| name.rmatch_indices('-').find_map(variant));
-        found.ok_or_else(|| input::unknown("toolchain", name, self.definitions.iter().map(Definition::name)))
+        found.ok_or_else(|| base::unknown("toolchain", name, self.definitions.iter().map(Definition::name)))
     }
 }

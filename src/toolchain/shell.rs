@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{Unusable, definition::Definition};
-use crate::process::{Cancel, Job};
+use crate::base::process::{Cancel, Job};
 
 /// Variables with these beginnings change what a run-time library does, so none is inherited.
 const RUNTIME_SETTINGS: [&str; 11] = [

@@ -1,12 +1,13 @@
-//! Finds the single changes that cure a reproducer on its own toolchain.
+//! Changes one thing in a reproducer at a time, to see which changes cure it on its own toolchain.
 
 use std::collections::HashSet;
 
-use super::{Subject, Triage, Variation, gate::Evidence, reduce::specimen, rig::Rig};
+use super::gate::Evidence;
 use crate::{
-    process::{Cancelled, side_by_side},
-    run::compare,
-    store::Outcome,
+    base::process::{Cancelled, side_by_side},
+    finding::Facts,
+    reduce::{Subject, Variation, Workbench},
+    run::{Outcome, Rig, compare},
     toolchain::Toolchain,
 };
 
@@ -19,68 +20,93 @@ const FURTHER_TRIES: usize = 8;
 /// The accepted chance that a flaky failure hides in all of a control's runs.
 pub(super) const MISS: f64 = 0.001;
 
-impl Triage<'_> {
-    /// The most telling controls, of different kinds.
-    pub(super) fn controls<S: Subject>(
-        &self,
-        subject: &S,
-        reproducer: &S::Program,
-        toolchain: &Toolchain,
-        evidence: &Evidence,
-    ) -> Result<Vec<Variation<S::Program>>, Cancelled> {
-        let sample = subject.sample(reproducer);
-        let mut seen = HashSet::from([subject.fingerprint(reproducer)]);
-        let mut variations: Vec<_> = (subject.controls(reproducer).into_iter())
-            .filter(|variation| seen.insert(subject.fingerprint(&variation.program)))
-            .map(|variation| (subject.sample(&variation.program), variation))
-            // A finding has one copy of each included file.
-            .filter(|(changed, _)| changed.includes == sample.includes)
-            .collect();
-        // A change that keeps the output is a workaround; another may merely look away.
-        variations.sort_by_key(|(changed, _)| changed.expected != sample.expected);
-        let mut variations = variations.into_iter().map(|(_, variation)| variation);
-        let mut found: Vec<Variation<_>> = Vec::new();
-        let mut tries = TRIES;
-        while found.len() < WANTED {
-            let is_new =
-                |variation: &Variation<_>| found.iter().all(|control| control.kind != variation.kind);
-            let round: Vec<_> = variations.by_ref().filter(is_new).take(self.width.min(tries)).collect();
-            if round.is_empty() {
-                break;
-            }
-            tries -= round.len();
-            for control in side_by_side(round, |variation| self.cure(subject, variation, toolchain, evidence))
-            {
-                found.extend(control?.filter(|control| found.iter().all(|other| other.kind != control.kind)));
-            }
-            if !found.is_empty() {
-                tries = tries.min(FURTHER_TRIES);
-            }
+/// The most telling controls, of different kinds.
+pub(super) fn controls<S: Subject>(
+    bench: &Workbench<'_>,
+    subject: &S,
+    reproducer: &S::Program,
+    toolchain: &Toolchain,
+    evidence: &Evidence,
+) -> Result<Vec<Variation<S::Program>>, Cancelled> {
+    let sample = subject.sample(reproducer);
+    let mut seen = HashSet::from([subject.fingerprint(reproducer)]);
+    let mut variations: Vec<_> = (subject.controls(reproducer).into_iter())
+        .filter(|variation| seen.insert(subject.fingerprint(&variation.program)))
+        .map(|variation| (subject.sample(&variation.program), variation))
+        // A finding has one copy of each included file.
+        .filter(|(changed, _)| changed.includes == sample.includes)
+        .collect();
+    // A change that keeps the output is a workaround; another may merely look away.
+    variations.sort_by_key(|(changed, _)| changed.expected != sample.expected);
+    let mut variations = variations.into_iter().map(|(_, variation)| variation);
+    let mut found: Vec<Variation<_>> = Vec::new();
+    let mut tries = TRIES;
+    while found.len() < WANTED {
+        let is_new = |variation: &Variation<_>| found.iter().all(|control| control.kind != variation.kind);
+        let round: Vec<_> = variations.by_ref().filter(is_new).take(bench.width.min(tries)).collect();
+        if round.is_empty() {
+            break;
         }
-        found.truncate(WANTED);
-        Ok(found)
+        tries -= round.len();
+        for control in side_by_side(round, |variation| cure(bench, subject, variation, toolchain, evidence)) {
+            found.extend(control?.filter(|control| found.iter().all(|other| other.kind != control.kind)));
+        }
+        if !found.is_empty() {
+            tries = tries.min(FURTHER_TRIES);
+        }
     }
+    found.truncate(WANTED);
+    Ok(found)
+}
 
-    /// The variation, if it is valid and correct.
-    fn cure<S: Subject>(
-        &self,
-        subject: &S,
-        variation: Variation<S::Program>,
-        toolchain: &Toolchain,
-        evidence: &Evidence,
-    ) -> Result<Option<Variation<S::Program>>, Cancelled> {
-        let Evidence { failure, reproduction, result } = evidence;
-        let Some(program) = subject.vouch(variation.program)? else { return Ok(None) };
-        let specimen = specimen(subject, &program);
-        let outcome = failure.signature.outcome;
-        let expects_the_fault = outcome == Outcome::WrongAnswer
-            && (specimen.sample.expected.as_ref()).is_some_and(|own| compare(own, &result.stdout).is_none());
-        if expects_the_fault || !specimen.can_show(failure) {
-            return Ok(None);
-        }
-        let runs = reproduction.runs_to_see(MISS).max(if outcome.is_build_failure() { 1 } else { 3 });
-        let rig = Rig::new(self.runner, toolchain, outcome).impatient_after(result);
-        let cured = rig.verdict(&specimen.sample, runs)?.outcome.passed();
-        Ok(cured.then_some(Variation { program, ..variation }))
+/// The variation, if it is valid and correct.
+fn cure<S: Subject>(
+    bench: &Workbench<'_>,
+    subject: &S,
+    variation: Variation<S::Program>,
+    toolchain: &Toolchain,
+    evidence: &Evidence,
+) -> Result<Option<Variation<S::Program>>, Cancelled> {
+    let Evidence { failure, reproduction, result } = evidence;
+    let Some(program) = subject.vouch(variation.program)? else { return Ok(None) };
+    let specimen = subject.specimen(&program);
+    let outcome = failure.signature.outcome;
+    let expects_the_fault = outcome == Outcome::WrongAnswer
+        && (specimen.sample.expected.as_ref()).is_some_and(|own| compare(own, &result.stdout).is_none());
+    if expects_the_fault || !specimen.can_show(failure) {
+        return Ok(None);
     }
+    let runs = reproduction.runs_to_see(MISS).max(if outcome.is_build_failure() { 1 } else { 3 });
+    let rig = Rig::new(bench.runner, toolchain, outcome).impatient_after(result);
+    let cured = rig.verdict(&specimen.sample, runs)?.outcome.passed();
+    Ok(cured.then_some(Variation { program, ..variation }))
+}
+
+/// The facts of a reproducer that stand for choices which make no difference: it fails just the
+/// same however else they are made. Two bugs with one symptom stay apart, because some third
+/// choice is sound.
+pub(super) fn incidental<S: Subject>(
+    bench: &Workbench<'_>,
+    subject: &S,
+    reproducer: &S::Program,
+    toolchain: &Toolchain,
+    Evidence { failure, reproduction, result }: &Evidence,
+) -> Result<Facts, Cancelled> {
+    let rig = Rig::watching_for(bench.runner, toolchain, failure.signature.outcome).impatient_after(result);
+    let own = subject.facts(reproducer);
+    let mut incidental = Facts::new();
+    'choices: for others in subject.alternatives(reproducer) {
+        let mut lost = Facts::new();
+        for other in others {
+            let specimen = subject.specimen(&other);
+            let result = rig.verdict(&specimen.sample, reproduction.runs_to_see(MISS))?;
+            if specimen.shows(failure, &result) {
+                lost.extend(own.difference(&subject.facts(&other)).cloned());
+            } else if result.outcome.passed() {
+                continue 'choices;
+            }
+        }
+        incidental.extend(lost);
+    }
+    Ok(incidental)
 }

@@ -1,14 +1,29 @@
-//! The failure that a reduction keeps.
+//! What goes into triage.
 
-use serde::{Deserialize, Serialize};
+use crate::{
+    reduce::{Cases, Written},
+    run::Cell,
+    toolchain::Toolchain,
+};
 
-use crate::run::Signature;
-
-/// The failure that a reduction must keep.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Failure {
-    /// Its outcome and message.
-    pub signature: Signature,
-    /// For a wrong answer: the observation that is wrong, as the subject names it.
-    pub observation: Option<String>,
+/// A failure with its programs, from a campaign, a probe or the command line.
+pub enum Failure<'a> {
+    /// A generated case, as it ran.
+    Generated {
+        /// What happened, and where.
+        cell: &'a Cell,
+        /// The variant that ran, or the members of the batch that alone shows the failure.
+        cases: Cases,
+        /// Whether a known finding may explain it, which spares the reduction.
+        may_be_known: bool,
+    },
+    /// Sources that someone wrote.
+    Written {
+        /// The sources, with the checks that keep them valid.
+        sources: &'a Written<'a>,
+        /// Where they were examined.
+        toolchain: &'a Toolchain,
+        /// Whether they are the reproducer as they are.
+        is_reduced: bool,
+    },
 }

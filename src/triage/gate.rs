@@ -1,29 +1,16 @@
 //! Reruns a failure in several environments before anything is built on it.
 
-use super::{
-    Failure,
-    rig::{Rig, Specimen},
-};
 use crate::{
-    process::Cancelled,
-    run::{Execution, Runner},
-    store::{Outcome, Reproduction},
+    base::process::{Cancelled, side_by_side},
+    finding::Reproduction,
+    reduce::{Specimen, Stop, Symptom},
+    run::{Cell, Execution, Needs, Outcome, Rig, Runner, Sample},
     toolchain::Toolchain,
 };
 
-/// What the gate makes of a failure.
-pub(super) enum Verdict {
-    /// It is confirmed, or flaky with a rate.
-    Reproduced(Box<Evidence>),
-    /// The machine is to blame.
-    Environment(String),
-    /// It did not show twice.
-    NotReproduced,
-}
-
 /// A failure that was reproduced.
 pub(super) struct Evidence {
-    pub(super) failure: Failure,
+    pub(super) failure: Symptom,
     /// One run that shows it.
     pub(super) result: Execution,
     pub(super) reproduction: Reproduction,
@@ -36,10 +23,29 @@ const RUNS_TO_MEASURE: usize = 50;
 /// The same two numbers where each try costs a build or a whole time limit.
 const DEAR_RUNS: (usize, usize) = (2, 10);
 
+/// Runs that miss a failure of one run in five once in a hundred times.
+const RUNS_TO_SIGHT: u32 = 21;
+
 const AS_BEFORE: &str = "as before";
 const REPEATED: &str = "repeated";
 const OTHER_FOLDER: &str = "in another build folder";
 const GPUS: [&str; 2] = ["on one GPU", "on another GPU"];
+
+/// A case's cell on each toolchain, with enough runs for a flaky failure to show.
+pub fn sight(
+    runner: &Runner,
+    name: &str,
+    sample: Sample,
+    toolchains: &[Toolchain],
+) -> Result<Vec<Cell>, Cancelled> {
+    // A feature past the claimed version may be one that the reduction takes away.
+    let sample = Sample { needs: Needs { version: None, extension: None, ..sample.needs }, ..sample };
+    let cell = |toolchain: &Toolchain| {
+        let result = Rig::new(runner, toolchain, Outcome::Correct).verdict(&sample, RUNS_TO_SIGHT)?;
+        Ok(Cell::new(name, &toolchain.name, result.outcome, result.message))
+    };
+    side_by_side(toolchains, cell).into_iter().collect()
+}
 
 /// The reruns of one program.
 pub(super) struct Gate<'a> {
@@ -48,7 +54,7 @@ pub(super) struct Gate<'a> {
     specimen: &'a Specimen,
     reported: Option<Outcome>,
     /// The failure to look for; without one, the commonest is taken.
-    wanted: Option<&'a Failure>,
+    wanted: Option<&'a Symptom>,
     results: Vec<(&'static str, Execution)>,
 }
 
@@ -59,14 +65,14 @@ impl<'a> Gate<'a> {
         toolchain: &'a Toolchain,
         specimen: &'a Specimen,
         reported: Option<Outcome>,
-        wanted: Option<&'a Failure>,
+        wanted: Option<&'a Symptom>,
     ) -> Self {
         let rig = Rig::new(runner, toolchain, reported.unwrap_or(Outcome::Correct));
         Self { runner, rig, specimen, reported, wanted, results: Vec::new() }
     }
 
-    /// Reruns in every environment that there is, then repeats.
-    pub(super) fn judge(mut self) -> Result<Verdict, Cancelled> {
+    /// Reruns in every environment that there is, then repeats. A failure must show twice.
+    pub(super) fn judge(mut self) -> Result<Evidence, Stop> {
         let first = self.rig.repeat(&self.specimen.sample).next()?;
         self.rig.rebuilds |= first.outcome.is_build_failure();
         let is_dear =
@@ -77,7 +83,7 @@ impl<'a> Gate<'a> {
             || self.specimen.sample.is_meaningless(self.rig.toolchain, first.outcome)
             || (first.outcome == Outcome::Compiled && !self.rig.rebuilds)
         {
-            return Ok(Verdict::NotReproduced);
+            return Err(Stop::NotReproduced);
         }
         self.results.push((AS_BEFORE, first));
 
@@ -96,14 +102,13 @@ impl<'a> Gate<'a> {
         let (confirm, measure) = if is_dear { DEAR_RUNS } else { (RUNS_TO_CONFIRM, RUNS_TO_MEASURE) };
         loop {
             if let Some(trouble) = self.trouble() {
-                return Ok(Verdict::Environment(trouble));
+                return Err(Stop::Environment(trouble));
             }
             let hangs = self.results.iter().filter(|(_, result)| result.outcome == Outcome::Hang).count();
             let evidence = self.evidence();
             let is_steady = evidence.as_ref().is_some_and(|evidence| !evidence.reproduction.is_flaky());
             if self.results.len() >= if is_steady { confirm } else { measure } || hangs >= DEAR_RUNS.1 / 2 {
-                return Ok(evidence
-                    .map_or(Verdict::NotReproduced, |evidence| Verdict::Reproduced(Box::new(evidence))));
+                return evidence.ok_or(Stop::NotReproduced);
             }
             self.results.push((REPEATED, elsewhere.next()?));
         }
@@ -131,7 +136,7 @@ impl<'a> Gate<'a> {
 
     /// The failure, if at least two runs show it.
     fn evidence(&self) -> Option<Evidence> {
-        let showing = |failure: &Failure| -> Vec<_> {
+        let showing = |failure: &Symptom| -> Vec<_> {
             self.results.iter().filter(|(_, result)| self.specimen.shows(failure, result)).collect()
         };
         let seen = self.results.iter().rev().filter_map(|(_, result)| self.specimen.failure(result));

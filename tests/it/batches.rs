@@ -6,8 +6,10 @@ use offsmith::{
     grammar::Catalog,
     ir::Dialect,
     oracle::{self, Checked},
-    run::CaseResult,
-    store::Outcome::{self, *},
+    run::{
+        CaseResult,
+        Outcome::{self, *},
+    },
     toolchain::Toolchain,
 };
 

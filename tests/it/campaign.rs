@@ -8,7 +8,10 @@ use std::{
     time::Duration,
 };
 
-use offsmith::store::{Cell, Entry, Outcome};
+use offsmith::{
+    finding::Entry,
+    run::{Cell, Outcome},
+};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustix::process::{Pid, Signal, kill_process};

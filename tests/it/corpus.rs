@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use offsmith::{
-    emit, oracle,
-    store::{Corpus, Entry, Standing},
-    triage::{Change, Replay},
+    emit,
+    finding::{Corpus, Entry, Standing},
+    oracle,
+    replay::{Change, Replay},
 };
 use rayon::prelude::*;
 
@@ -21,7 +22,7 @@ fn entries() -> Vec<Entry> {
 #[test]
 fn every_entry_passes_the_oracle_and_has_a_control() {
     for Entry { finding, .. } in entries() {
-        let program = serde_json::from_value(finding.program.clone().unwrap()).unwrap();
+        let program = finding.program.as_ref().unwrap().programs()[0].clone();
         let checked = oracle::check(program).unwrap_or_else(|refusal| panic!("{}: {refusal}", finding.id));
         assert_eq!(Some(checked.expected()), finding.reproducer.expected.as_ref().map(|file| &*file.text));
         assert_eq!(emit::standalone(&checked).len(), finding.reproducer.sources.len());

@@ -11,8 +11,8 @@ use std::{
 };
 
 use offsmith::{
+    base::process::{Cancel, Finished, Job},
     ir::Language,
-    process::{Cancel, Finished, Job},
     toolchain::cpu_device::{self, CpuDevice, CpuDeviceError, QueueMode},
 };
 use tempfile::TempDir;

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use offsmith::store::{self, Entry};
+use offsmith::finding::{self, Entry};
 
 use crate::support::{self, Effect, Fault, Site};
 
@@ -37,7 +37,7 @@ fn furnished() -> Option<(Site, Vec<(&'static str, String)>)> {
     for folder in ["night", "out", "cray", "nvidia"] {
         site.offsmith().args(campaign.split(' ')).arg(folder).assert().success();
     }
-    let id = Entry::read_all(&site.path().join("out").join(store::FINDINGS)).unwrap().remove(0).finding.id;
+    let id = Entry::read_all(&site.path().join("out").join(finding::FINDINGS)).unwrap().remove(0).finding.id;
     let mut words =
         vec![("ID", id.clone()), ("gcc-acc", id), ("$I", "4".into()), ("1..10000", "1..5".into())];
     words.extend(

@@ -6,7 +6,7 @@ use offsmith::{
     grammar::{self, Catalog},
     ir::{Dialect, Leaf, ListKind, Meaning, Trait},
     oracle::{self, Rule},
-    store::Outcome,
+    run::Outcome,
 };
 use strum::IntoEnumIterator;
 

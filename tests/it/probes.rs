@@ -3,12 +3,13 @@
 use std::fs;
 
 use offsmith::{
+    base::non_blank_lines,
     edit,
     grammar::Catalog,
     ir::Dialect,
     oracle::{self, Checked},
-    probe::Support,
-    store::{Outcome, SupportTable, non_blank_lines},
+    probe::{Support, SupportTable},
+    run::Outcome,
     toolchain::Toolchain,
 };
 

@@ -4,8 +4,7 @@ use std::{fs, process::Command, time::Duration};
 
 use offsmith::{
     ir::{Dialect, SourceFile},
-    run::{Launch, Request, Source},
-    store::Outcome,
+    run::{Launch, Outcome, Request, Source},
     toolchain::Toolchain,
 };
 

@@ -4,8 +4,8 @@ use std::{fs, path::Path, process::Stdio};
 
 use offsmith::{
     ir::Dialect,
-    run::Launch,
-    store::{Memory, Outcome},
+    run::{Launch, Outcome},
+    toolchain::Memory,
 };
 use serde_json::{Value, json};
 

@@ -3,19 +3,20 @@
 use std::{
     collections::BTreeSet,
     fs,
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 
 use offsmith::{
+    base::{InputError, process::Cancel},
     emit,
+    finding::{Decision, Entry, Finding, SetAside, Standing, Tree},
     grammar::Catalog,
     ir::{Block, Dialect, Program, StmtKind},
     oracle::{self, Checked},
-    process::Cancel,
-    report,
-    store::{Cell, Entry, Finding, Outcome, SetAside, Standing},
+    reduce::{Cases, Progress, Stage, Workbench},
+    run::{Cell, Outcome, Sample},
     toolchain::Toolchain,
-    triage::{Decision, Progress, Stage, Triage},
+    triage::{self, Failure},
 };
 
 use crate::support::{self, Effect, Fault, Site, cases_with, notation};
@@ -39,11 +40,8 @@ impl Lab {
         Some(Self { toolchains: vec![site.toolchain("faulty"), sound], site, catalog: Catalog::builtin() })
     }
 
-    fn with<T>(&self, work: impl FnOnce(Triage<'_>) -> T) -> T {
-        work(
-            Triage::new(&support::runner(), &self.toolchains, &self.catalog, self.site.path(), report::pages)
-                .width(1),
-        )
+    fn with<T>(&self, work: impl FnOnce(Workbench<'_>) -> T) -> T {
+        work(Workbench::new(&support::runner(), &self.toolchains, &self.catalog, self.site.path()).width(1))
     }
 
     fn cell(&self, name: &str, checked: &Checked) -> Cell {
@@ -54,19 +52,29 @@ impl Lab {
     fn decide(&self, (name, checked): &(String, Checked)) -> Decision {
         let cell = self.cell(name, checked);
         assert!(cell.outcome.is_failure(), "{cell:?}");
-        self.with(|triage| triage.cell(&cell, checked, &[])).unwrap()
+        self.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), true)).unwrap()
     }
 
     /// The id of the finding that a case belongs to once it is reduced.
     fn reduced(&self, (name, checked): &(String, Checked)) -> String {
         let cell = self.cell(name, checked);
-        self.finding(&self.with(|triage| triage.reduce_cell(&cell, checked, &[])).unwrap()).id
+        self.finding(&self.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), false)).unwrap())
+            .id
     }
 
     fn finding(&self, decision: &Decision) -> Finding {
         let folder = decision.folder(self.site.path()).unwrap_or_else(|| panic!("{decision}"));
         Entry::read(&folder).unwrap().finding
     }
+}
+
+fn decide(
+    bench: &Workbench<'_>,
+    cell: &Cell,
+    cases: Cases,
+    may_be_known: bool,
+) -> Result<Decision, InputError> {
+    Ok(triage::decide(bench, Failure::Generated { cell, cases, may_be_known })?.save(bench.out)?.0)
 }
 
 fn case(dialect: Dialect, patterns: &[&str]) -> (String, Checked) {
@@ -135,7 +143,7 @@ fn a_dropped_reduction_gives_a_minimal_reproducer_with_a_control_and_a_witness()
     assert!(finding.legality.rules.iter().any(|rule| rule.feature.contains("reduction")));
     assert_eq!(finding.translation.as_ref().unwrap().matrix[0].standing, Standing::Incorrect);
 
-    let program: Program = serde_json::from_value(finding.program.clone().unwrap()).unwrap();
+    let program: Program = finding.program.as_ref().unwrap().programs()[0].clone();
     let checked = oracle::check(program.clone()).unwrap();
     assert_eq!(&emit::standalone(&checked)[0].text, text);
     assert_eq!(checked.expected(), finding.reproducer.expected.as_ref().unwrap().text);
@@ -246,10 +254,10 @@ fn a_third_cell_costs_one_run_and_a_fourth_is_reduced() {
     let runs = || fs::read(lab.site.path().join("runs")).unwrap().len();
     let costs = cases_with("core", Dialect::OmpC, &["num_teams"]).take(4).map(|(name, checked)| {
         let (cell, before) = (lab.cell(&name, &checked), runs());
-        let is_known = lab.with(|triage| triage.known(&cell, &checked)).unwrap().is_some();
-        let cost = runs() - before;
-        lab.with(|triage| triage.cell(&cell, &checked, &[])).unwrap();
-        (is_known, cost)
+        let is_known = AtomicBool::new(true);
+        let note = |_| is_known.store(false, Ordering::Relaxed);
+        lab.with(|bench| decide(&bench.with_progress(&note), &cell, Cases::one(checked), true)).unwrap();
+        (is_known.into_inner(), runs() - before)
     });
     let (known, costs): (Vec<_>, Vec<_>) = costs.unzip();
     assert_eq!((known, costs[2]), (vec![false, false, true, false], 1));
@@ -274,8 +282,15 @@ case $(wc -l <"$OFFSMITH_TEST_SITE/runs") in *[258]) "$0.real" | sed 's/$/1/' ;;
         do j = 0, 49999 { s add= 1 }
         print a; print s; print t";
     let (name, checked) = ("long", oracle::check(notation::program(Dialect::OmpC, program)).unwrap());
-    let cell = lab.with(|triage| triage.try_case(name, &checked, &lab.toolchains[..1])).unwrap().remove(0);
-    let decision = lab.with(|triage| triage.cell(&cell, &checked, &[])).unwrap();
+    let cell = triage::sight(
+        &support::runner(),
+        name,
+        Sample::generated(&lab.catalog, &checked),
+        &lab.toolchains[..1],
+    )
+    .unwrap()
+    .remove(0);
+    let decision = lab.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), true)).unwrap();
     let finding = lab.finding(&decision);
 
     let text = &finding.reproducer.sources[0].text;
@@ -320,15 +335,18 @@ fn an_interrupted_reduction_leaves_its_best_and_resumes() {
         }
     };
     let runner = support::runner().with_cancel(cancel.clone());
-    let triage = Triage::new(&runner, &lab.toolchains, &lab.catalog, lab.site.path(), report::pages);
-    let decision = triage.with_progress(&stop_once_smaller).cell(&cell, &checked, &[]).unwrap();
+    let bench = Workbench::new(&runner, &lab.toolchains, &lab.catalog, lab.site.path());
+    let decision =
+        decide(&bench.with_progress(&stop_once_smaller), &cell, Cases::one(checked.clone()), true).unwrap();
     let Decision::Undecided(Some(folder)) = decision else { panic!("{decision}") };
     let best = fs::read_to_string(folder.join("repro.c")).unwrap();
     assert!(best.contains("collapse(") && folder.join("expected.txt").exists());
 
     let longest = AtomicUsize::new(0);
     let note = |progress: Progress| _ = longest.fetch_max(progress.lines, Ordering::Relaxed);
-    let decision = lab.with(|triage| triage.with_progress(&note).cell(&cell, &checked, &[])).unwrap();
+    let decision = lab
+        .with(|bench| decide(&bench.with_progress(&note), &cell, Cases::one(checked.clone()), true))
+        .unwrap();
     assert!(matches!(decision, Decision::New(_)) && !folder.exists(), "{decision}");
     assert!(longest.into_inner() < start.into_inner(), "it started again");
 }
@@ -343,9 +361,12 @@ fn a_failure_of_batches_only_is_reduced_as_a_batch() {
     let (name, guilty) = members(&["collapse"]).next().unwrap();
     let batch = [members(&["!collapse"]).next().unwrap().1, guilty.clone()];
     let cell = Cell::new(name, "faulty", Outcome::Ice, "internal compiler error: Segmentation fault");
-    assert_eq!(lab.with(|triage| triage.cell(&cell, &guilty, &[])).unwrap(), Decision::NotReproduced);
-    let finding = lab.finding(&lab.with(|triage| triage.cell(&cell, &guilty, &batch)).unwrap());
-    assert_eq!(finding.program.as_ref().unwrap().as_array().unwrap().len(), 1);
+    assert_eq!(
+        lab.with(|bench| decide(&bench, &cell, Cases::one(guilty.clone()), true)).unwrap(),
+        Decision::NotReproduced
+    );
+    let finding = lab.finding(&lab.with(|bench| decide(&bench, &cell, Cases::batch(batch), true)).unwrap());
+    assert!(matches!(&finding.program, Some(Tree::Batch(members)) if members.len() == 1));
     assert_eq!(finding.row("gcc-12-host").unwrap().standing, Standing::Correct);
 }
 
@@ -356,8 +377,11 @@ fn trouble_with_the_machine_is_no_finding() {
     );
     let Some(lab) = Lab::new(&[Fault { when: &[], effect: full }], "") else { return };
     let (name, checked) = case(Dialect::OmpC, &[]);
-    let decision =
-        lab.with(|triage| triage.cell(&Cell::new(name, "faulty", Outcome::Ice, ""), &checked, &[])).unwrap();
+    let decision = lab
+        .with(|bench| {
+            decide(&bench, &Cell::new(name, "faulty", Outcome::Ice, ""), Cases::one(checked.clone()), true)
+        })
+        .unwrap();
     assert!(matches!(&decision, Decision::Environment(why) if why.contains("No space")), "{decision}");
     assert!(!lab.site.path().join("findings").exists());
 }

@@ -5,11 +5,12 @@ use maud::{Markup, html};
 use super::{facet, facets, filters, section, tone};
 use crate::{
     ir::Dialect,
+    probe::Probed,
     report::overview::{
         Column, Overview, Parity,
         tables::{self, Grid, number},
     },
-    store::{Outcome, Probed},
+    run::Outcome,
 };
 
 /// A menu's choices, each with the test that one entry of a row must pass.

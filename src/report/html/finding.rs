@@ -4,15 +4,12 @@ use maud::{Markup, html};
 
 use super::{page, prose, tone};
 use crate::{
-    report::{
-        finding::words,
-        overview::{
-            Bug, Reproducer,
-            tables::{count, minute},
-        },
+    finding::{Attachment, Finding, Listing, Row, Standing, Status, pages::words},
+    report::overview::{
+        Bug, Reproducer,
+        tables::{count, minute},
     },
-    run::compare,
-    store::{Attachment, Finding, Listing, Outcome, Row, Standing, Status},
+    run::{Outcome, compare},
 };
 
 pub(crate) fn finding(bug: &Bug, reproducer: &Reproducer) -> String {

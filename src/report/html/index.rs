@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use maud::{Markup, html};
 
 use super::{chart, facet, facets, filters, prose, section};
-use crate::report::{
-    finding::words,
-    overview::{
+use crate::{
+    finding::pages::words,
+    report::overview::{
         Bug, Overview, PAGES,
         tables::{count, minute, number, percent},
     },

@@ -11,10 +11,7 @@ pub(super) use finding::finding;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::overview::{INDEX, Overview, tables::Table};
-use crate::{
-    ir::Dialect,
-    store::{Attachment, Outcome},
-};
+use crate::{finding::Attachment, ir::Dialect, run::Outcome};
 
 const PARITY: &str = "parity.html";
 const SUPPORT: &str = "support.html";

@@ -10,10 +10,10 @@ use serde::Serialize;
 
 use super::{Campaign, Known};
 use crate::{
-    input::{self, InputError},
+    base::{self, InputError},
+    finding::{self, Entry, FINDING_FILE, FINDINGS, Finding, Row, SET_ASIDE, SetAside, Standing, Status},
     ir::Dialect,
-    store::{Entry, FINDING_FILE, FINDINGS, Finding, Outcome, Row, SET_ASIDE, SetAside, Standing, Status},
-    triage::merge,
+    run::Outcome,
 };
 
 /// One distinct bug.
@@ -97,9 +97,9 @@ pub(super) fn gather(
     let mut groups: BTreeMap<_, Vec<Vec<Copy>>> = BTreeMap::new();
     for copy in copies {
         let finding = &copy.entry.finding;
-        let kin = groups.entry(merge::kinship(finding)).or_default();
+        let kin = groups.entry(finding::kinship(finding)).or_default();
         let has_twin = |group: &&mut Vec<Copy>| {
-            group.iter().any(|other| merge::is_same_bug(&other.entry.finding, finding))
+            group.iter().any(|other| finding::is_same_bug(&other.entry.finding, finding))
         };
         match kin.iter_mut().find(has_twin) {
             Some(group) => group.push(copy),
@@ -155,13 +155,13 @@ fn read(
 fn share_rows(copies: &mut [Copy]) {
     let mut by_text: BTreeMap<String, Vec<&mut Finding>> = BTreeMap::new();
     for Copy { entry: Entry { finding, .. }, .. } in copies {
-        let text = input::digest(finding.reproducer.files().map(|file| &file.text));
+        let text = base::digest(finding.reproducer.files().map(|file| &file.text));
         by_text.entry(text).or_default().push(finding);
     }
     for alike in by_text.into_values().filter(|alike| alike.len() > 1) {
         let originals: Vec<Finding> = alike.iter().map(|finding| (**finding).clone()).collect();
         for finding in alike {
-            *finding = merge::with_rows_of(finding, &originals);
+            *finding = finding::with_rows_of(finding, &originals);
         }
     }
 }
@@ -175,7 +175,7 @@ fn bug(copies: &[Copy], known: Known<'_>, pages: &mut HashSet<String>) -> Bug {
 
     let mut reproducers: Vec<Reproducer> = Vec::new();
     for Copy { entry: Entry { folder, finding }, campaign } in copies {
-        let position = reproducers.iter().position(|known| merge::is_same_program(&known.finding, finding));
+        let position = reproducers.iter().position(|known| finding::is_same_program(&known.finding, finding));
         let position = position.unwrap_or_else(|| {
             let (page, campaign, mut finding) = (page_name(&finding.id, pages), *campaign, finding.clone());
             finding.tracking.update(Some(tracking.status), tracking.ticket.clone());
@@ -212,7 +212,7 @@ fn bug(copies: &[Copy], known: Known<'_>, pages: &mut HashSet<String>) -> Bug {
         ticket: first.tracking.ticket.clone(),
         reason: first.set_aside.clone(),
         found,
-        family: merge::kinship(first).0,
+        family: finding::kinship(first).0,
         affected: findings().flat_map(|finding| finding.rows(Standing::Incorrect)).map(name).collect(),
         witnesses: first.witnesses().map(name).collect(),
         cells: copies.iter().flat_map(|copy| copy.entry.cell_names()).collect::<HashSet<_>>().len(),
@@ -240,6 +240,6 @@ pub(super) fn find<'b>(bugs: impl Iterator<Item = &'b Bug> + Clone, id: &str) ->
     match (&with(&|id| id == wanted)[..], &with(&|id| id.starts_with(&wanted))[..]) {
         ([bug, ..], _) | (_, [bug]) => Ok(bug),
         (_, [a, b, ..]) => Err(format!("`{id}` starts both `{}` and `{}`", a.id, b.id)),
-        _ => Err(input::unknown("finding", id, bugs.map(|bug| &bug.id))),
+        _ => Err(base::unknown("finding", id, bugs.map(|bug| &bug.id))),
     }
 }

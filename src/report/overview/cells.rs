@@ -12,10 +12,10 @@ use super::{
     columns::{self, Column, Parity, Verdict},
 };
 use crate::{
-    input::InputError,
+    base::InputError,
     ir::Dialect,
-    store::{Cell, DECISIONS, Manifest, Outcome, Ruling, read_cells, read_journals},
-    triage::{Decision, Signature},
+    journal::{DECISIONS, Manifest, Ruling, read_cells, read_journals},
+    run::{Cell, Outcome, Signature},
 };
 
 /// How many kinds of undecided failures are told apart, and how many messages' kinds are remembered.
@@ -118,7 +118,7 @@ pub(super) fn count(
     // All decisions come first, since a cell may be undecided in one folder and decided in the next.
     for (campaign, names) in campaigns.iter().zip(&names) {
         let Some(names) = names else { continue };
-        let damage = read_journals(&campaign.path, DECISIONS, |ruling: Ruling<Decision>| {
+        let damage = read_journals(&campaign.path, DECISIONS, |ruling: Ruling| {
             if let Some((case, _, _, column)) = names.resolve(&ruling.case, &ruling.toolchain) {
                 let verdict = Verdict::from(&ruling.decision);
                 let known = counter.verdicts.entry((case, column)).or_insert(verdict);

@@ -8,10 +8,13 @@ use std::{
 use serde::Serialize;
 
 use crate::{
-    input::{self, InputError},
+    base::{self, InputError},
+    finding::Decision,
     ir::Dialect,
-    store::{Cell, Combination, Manifest, Outcome, Probed, Shard, SupportTable, ToolchainRecord},
-    triage::Decision,
+    journal::{Manifest, Shard},
+    probe::{Combination, Probed, SupportTable},
+    run::{Cell, Outcome},
+    toolchain::ToolchainRecord,
 };
 
 /// One toolchain's cells, in all campaigns that used the very same one.
@@ -165,7 +168,7 @@ pub(super) fn read_support(
     warnings: &mut Vec<String>,
 ) -> Result<(), InputError> {
     for path in Shard::files(folder, "support-", "json")? {
-        match input::read_json::<SupportTable>(&path, SupportTable::VERSION) {
+        match base::read_json::<SupportTable>(&path, SupportTable::VERSION) {
             Err(error) => warnings.push(format!("{error}; this support table is left out")),
             Ok(table) => {
                 let is_its = |column: &&mut Column| {

@@ -7,11 +7,9 @@ use super::{
     tables::{self, Grid, Table},
 };
 use crate::{
+    base::markdown::{code, prose, table, text},
+    finding::pages::words,
     ir::Dialect,
-    report::{
-        finding::words,
-        markdown::{code, prose, table, text},
-    },
 };
 
 impl Overview {

@@ -16,10 +16,11 @@ pub(super) use bugs::{Bug, Reproducer};
 pub(super) use columns::{Column, Parity};
 use serde::Serialize;
 
-use super::{html, pages};
+use super::html;
 use crate::{
-    input::InputError,
-    store::{Attachment, Corpus, Entry, Finding, Manifest, write_file},
+    base::{InputError, write_file},
+    finding::{Attachment, Corpus, Entry, Finding},
+    journal::Manifest,
 };
 
 /// The page that a report opens with.
@@ -151,7 +152,7 @@ impl Overview {
         if is_taken && !holds_report(folder) {
             return Err(InputError::new(folder, "this folder holds something else than a report"));
         }
-        write_file(folder, &Attachment::new(JSON, self.json()))?;
+        write_file(&folder.join(JSON), self.json())?;
         let parent = folder.join(PAGES);
         if parent.exists() {
             fs::remove_dir_all(&parent).map_err(|error| InputError::new(&parent, error))?;
@@ -160,14 +161,14 @@ impl Overview {
             for reproducer in &bug.reproducers {
                 let mut entry =
                     Entry { folder: parent.join(&reproducer.page), finding: reproducer.finding.clone() };
-                entry.finding.attachments_mut().try_for_each(|file| write_file(&entry.folder, file))?;
-                entry.save(pages)?;
+                entry.finding.attachments_mut().try_for_each(|file| file.write(&entry.folder))?;
+                entry.save()?;
                 let name = format!("{}.html", reproducer.page);
-                write_file(&parent, &Attachment::new(name, html::finding(bug, reproducer)))?;
+                write_file(&parent.join(name), html::finding(bug, reproducer))?;
             }
         }
         let files = html::site(self).into_iter().chain([Attachment::new("report.md", self.markdown())]);
-        files.into_iter().try_for_each(|file| write_file(folder, &file))
+        files.into_iter().try_for_each(|file| file.write(folder))
     }
 
     fn bugs(&self) -> impl Iterator<Item = &Bug> + Clone {

@@ -6,11 +6,7 @@ use std::{
 };
 
 use super::{Column, Overview};
-use crate::{
-    ir::Dialect,
-    report::finding::words,
-    store::{Outcome, Probed},
-};
+use crate::{finding::pages::words, ir::Dialect, probe::Probed, run::Outcome};
 
 /// How many kinds of undecided failures are shown; the JSON has all.
 const KINDS_SHOWN: usize = 30;

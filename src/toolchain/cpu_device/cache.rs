@@ -7,9 +7,11 @@ use std::{
 
 use super::{CpuDevice, PLUGIN, recipe, sources};
 use crate::{
-    input::digest,
+    base::{
+        digest,
+        process::{Cancel, Finished, Job, shell_join},
+    },
     ir::Language,
-    process::{Cancel, Finished, Job, shell_join},
 };
 
 const SELF_TEST: &str = include_str!("self_test.c");

@@ -3,8 +3,10 @@
 use std::{fs, path::Path, time::Duration};
 
 use offsmith::{
+    finding::Citation,
     ir::Dialect,
-    store::{Cell, Combination, Outcome, Probed, Rule, SupportTable},
+    probe::{Combination, Probed, SupportTable},
+    run::{Cell, Outcome},
 };
 use serde_json::{Value, json};
 
@@ -108,7 +110,7 @@ fn report_full_of_markup() -> Site {
     let mut finding = finding("<i> 'id'?#", MARKUP, vec![row]);
     (finding.title, finding.message, finding.controls[0].description) = (text(), text(), text());
     finding.tracking.ticket = Some(format!("javascript:{MARKUP}"));
-    finding.legality.rules.push(Rule { feature: text(), section: text(), text: text() });
+    finding.legality.rules.push(Citation { feature: text(), section: text(), text: text() });
     finding.origin.also_met.push(text());
     keep(&folder, finding);
 

@@ -1,6 +1,10 @@
 //! Reports of several machines' campaigns.
 
-use offsmith::store::{Cell, Entry, Finding, Manifest, Outcome, SetAside, Standing};
+use offsmith::{
+    finding::{Entry, Finding, SetAside, Standing},
+    journal::Manifest,
+    run::{Cell, Outcome},
+};
 use serde_json::{Value, json};
 
 use super::{

@@ -7,8 +7,9 @@ mod records;
 use std::fs;
 
 use offsmith::{
-    store::{Cell, DECISIONS, Journal, Outcome, Ruling, Shard},
-    triage::Decision,
+    finding::Decision,
+    journal::{DECISIONS, Journal, Ruling, Shard},
+    run::{Cell, Outcome},
 };
 use records::{campaign, cell, features, finding, keep, manifest, row};
 use serde_json::{Value, json};

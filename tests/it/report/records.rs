@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use offsmith::{
-    ir::Dialect,
-    report,
-    store::{
-        Attachment, CELLS, Cell, Commands, CompilerRecord, Control, Entry, FINDINGS, Finding, Journal,
-        Legality, Listing, Manifest, Memory, Origin, Outcome, Reproduction, Row, Shard, Standing,
-        StratumRecord, Target, ToolchainRecord,
+    finding::{
+        Attachment, Commands, Control, Entry, FINDINGS, Finding, Legality, Listing, Origin, Reproduction,
+        Row, Standing,
     },
+    ir::Dialect,
+    journal::{CELLS, Journal, Manifest, Shard, StratumRecord},
+    run::{Cell, Outcome},
+    toolchain::{CompilerRecord, Memory, Target, ToolchainRecord},
 };
 
 use crate::support::Site;
@@ -128,5 +129,5 @@ pub fn finding(id: &str, program: &str, matrix: Vec<Row>) -> Finding {
 }
 
 pub fn keep(campaign: &Path, finding: Finding) -> Entry {
-    Entry::create(&campaign.join(FINDINGS), finding, report::pages).unwrap().unwrap()
+    Entry::create(&campaign.join(FINDINGS), finding).unwrap().unwrap()
 }

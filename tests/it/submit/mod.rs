@@ -9,8 +9,10 @@ use std::{
 };
 
 use offsmith::{
-    process::shell_quote,
-    store::{Cell, Entry, FINDINGS, Outcome, non_blank_lines, read_cells},
+    base::{non_blank_lines, process::shell_quote},
+    finding::{Entry, FINDINGS},
+    journal::read_cells,
+    run::{Cell, Outcome},
 };
 use slurm::Slurm;
 

@@ -1,6 +1,6 @@
 //! Wrappers that plant faults in a real compiler.
 
-use offsmith::{ir::Language, process::shell_quote, toolchain::Toolchain};
+use offsmith::{base::process::shell_quote, ir::Language, toolchain::Toolchain};
 
 use super::Site;
 

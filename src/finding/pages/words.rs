@@ -1,0 +1,127 @@
+//! What every presentation of a finding says about it, as plain text.
+
+use similar::TextDiff;
+
+use crate::{
+    finding::{Control, Finding, Reproduction, Row, SetAside, Standing},
+    run::Outcome,
+    toolchain::{Target, ToolchainRecord},
+};
+
+/// The kind of bug that an outcome is.
+pub(crate) fn kind(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::WrongAnswer => "Wrong answer",
+        Outcome::Crash => "Crashes or aborts at run time",
+        Outcome::RunError => "Run-time error",
+        Outcome::Hang => "Hangs at run time",
+        Outcome::Ice => "Internal compiler error",
+        Outcome::CompileTimeout => "Does not finish compiling",
+        Outcome::Rejected => "Rejects a legal program",
+        Outcome::LinkError => "Does not link",
+        _ => "No failure",
+    }
+}
+
+/// Where a toolchain runs regions.
+pub(crate) fn device(toolchain: &ToolchainRecord) -> String {
+    match (toolchain.target, &toolchain.gpu) {
+        (Target::Host, _) => "the host".to_owned(),
+        (Target::Cpu, _) => format!("a CPU device, {} memory", toolchain.memory),
+        (_, Some(gpu)) => format!("{gpu}, {} memory", toolchain.memory),
+        (target, None) => format!("{target}, {} memory", toolchain.memory),
+    }
+}
+
+/// A cell of the matrix.
+pub(crate) fn result(row: &Row) -> String {
+    match (row.standing, row.outcome) {
+        (Standing::Unknown, Outcome::Compiled) => "unknown (compiles; no device to run on)".to_owned(),
+        (Standing::Correct, Outcome::Compiled) => "correct (compiles; not run)".to_owned(),
+        (Standing::Unknown | Standing::FailsAnotherWay, outcome) => format!("{} ({outcome})", row.standing),
+        (standing, _) => standing.to_string(),
+    }
+}
+
+/// How reliably a failure shows.
+pub(crate) fn reliability(reproduction: &Reproduction) -> String {
+    let Reproduction { failures, runs, environments } = reproduction;
+    let verdict = if reproduction.is_flaky() {
+        format!("Flaky, in {:.0}% of runs", reproduction.rate() * 100.0)
+    } else {
+        "Confirmed".to_owned()
+    };
+    format!("{verdict}: it failed in {failures} of {runs} runs ({}).", environments.join("; "))
+}
+
+/// Why something is not reported as a bug.
+pub(crate) fn set_aside(reason: &SetAside) -> String {
+    match reason {
+        SetAside::Unsupported(reason) => format!("Not a finding, but unsupported: {reason}."),
+        SetAside::SuspectOracle(evidence) => {
+            format!("Not a finding: the expected result is suspect. {evidence}")
+        }
+    }
+}
+
+/// The evidence for a finding and no more, a sentence each.
+pub(crate) fn evidence(finding: &Finding) -> Vec<String> {
+    let mut sentences = vec![reliability(&finding.reproduction)];
+    let affected = || finding.rows(Standing::Incorrect);
+    let on_gpu: Vec<_> = affected().filter(|row| row.toolchain.target.is_gpu()).collect();
+    let on = |target| affected().any(|row| row.toolchain.target == target);
+    sentences.push(if finding.outcome.is_build_failure() {
+        "It shows while building, so no device is needed.".to_owned()
+    } else if !on_gpu.is_empty() {
+        format!("Seen on a GPU: {}.", names(on_gpu))
+    } else {
+        let place = match (on(Target::Cpu), on(Target::Host)) {
+            (true, true) => "on the host and on a CPU device",
+            (true, false) => "on a CPU device only",
+            (false, _) => "with regions run on the host only",
+        };
+        format!("Seen {place}; not seen on a GPU.")
+    });
+    sentences.push(if finding.legality.oracle {
+        "offsmith's oracle, which executes the program without a compiler, finds it legal and gives the \
+         expected output."
+            .to_owned()
+    } else {
+        "offsmith's oracle has not seen this program: its legality rests on the checks below.".to_owned()
+    });
+    sentences.extend(finding.legality.checks.iter().cloned());
+    let (ran, compiled): (Vec<_>, Vec<_>) =
+        finding.witnesses().partition(|row| row.outcome == Outcome::Correct);
+    if ran.is_empty() {
+        let alone = finding.legality.oracle && finding.legality.checks.is_empty() && compiled.is_empty();
+        let rest = if alone { ", so its legality rests on the oracle only" } else { "" };
+        sentences.push(format!("No compiler of another family has run it correctly{rest}."));
+    } else {
+        sentences.push(format!("Another compiler family runs it correctly: {}.", names(ran)));
+    }
+    if !compiled.is_empty() {
+        sentences.push(format!("Another compiler family compiles it: {}.", names(compiled)));
+    }
+    let related =
+        |row: &&Row| row.outcome == Outcome::Correct && finding.witnesses().all(|other| other != *row);
+    let relatives: Vec<_> = finding.rows(Standing::Correct).filter(related).collect();
+    if !relatives.is_empty() {
+        let relatives = names(relatives);
+        sentences.push(format!("Also correct, but of an affected family and so no witness: {relatives}."));
+    }
+    sentences
+}
+
+/// The names of rows' toolchains, as a list.
+pub(crate) fn names<'r>(rows: impl IntoIterator<Item = &'r Row>) -> String {
+    rows.into_iter().map(|row| row.toolchain.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+/// What turns the reproducer into a control, as a unified diff.
+pub(crate) fn diff(finding: &Finding, control: &Control) -> String {
+    let [old, new] = [&finding.reproducer, &control.listing].map(|listing| {
+        let names: Vec<_> = listing.sources.iter().map(|source| source.name.as_str()).collect();
+        (names.join(" "), listing.sources.iter().map(|source| source.text.as_str()).collect::<String>())
+    });
+    TextDiff::from_lines(&old.1, &new.1).unified_diff().context_radius(1).header(&old.0, &new.0).to_string()
+}

@@ -1,0 +1,159 @@
+//! Generated programs that fail, alone or as a batch.
+
+use std::sync::Arc;
+
+use crate::{
+    edit::{self, Edit},
+    emit::{self, MARKER},
+    finding::Tree,
+    grammar::Catalog,
+    ir::{NodeId, Program},
+    oracle::{self, Checked},
+    run::{Needs, Sample},
+};
+
+/// One program, or those of a batch in which a failure shows that none has alone.
+#[derive(Clone)]
+pub struct Cases {
+    pub(super) members: Vec<CaseInBatch>,
+    pub(super) is_batch: bool,
+    /// The observation that no edit may take away.
+    pub(super) pinned: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct CaseInBatch {
+    /// Its place in the batch as that first was.
+    pub(super) number: usize,
+    pub(super) checked: Arc<Checked>,
+}
+
+impl Cases {
+    /// A program that fails by itself.
+    pub fn one(checked: Checked) -> Self {
+        Self { is_batch: false, ..Self::batch([checked]) }
+    }
+
+    /// The members of a batch, in order.
+    pub fn batch(programs: impl IntoIterator<Item = Checked>) -> Self {
+        let member = |(number, checked)| CaseInBatch { number, checked: Arc::new(checked) };
+        Self { members: programs.into_iter().enumerate().map(member).collect(), is_batch: true, pinned: None }
+    }
+
+    /// Its programs, in order.
+    pub fn programs(&self) -> impl Iterator<Item = &Checked> {
+        self.members.iter().map(|member| &*member.checked)
+    }
+
+    /// Its trees, as findings and campaigns store them.
+    pub fn tree(&self) -> Tree {
+        let mut programs: Vec<_> = self.programs().map(|checked| checked.program().clone()).collect();
+        if self.is_batch { Tree::Batch(programs) } else { Tree::One(Box::new(programs.remove(0))) }
+    }
+
+    pub(crate) fn sample(&self, catalog: &Catalog) -> Sample {
+        let needs = self.programs().map(|checked| Needs::of(catalog, checked.program(), checked.traits()));
+        Sample { needs: needs.fold(Needs::default(), Needs::and), ..self.text() }
+    }
+
+    /// A sample without its needs.
+    pub(super) fn text(&self) -> Sample {
+        let programs: Vec<_> = self.programs().collect();
+        let dialect = programs[0].program().dialect;
+        if !self.is_batch {
+            return Sample::new(
+                dialect,
+                emit::standalone(programs[0]),
+                Some(programs[0].expected().to_owned()),
+            );
+        }
+        let framed = |(index, checked): (usize, &&Checked)| {
+            format!("{MARKER}begin {index}\n{}{MARKER}end {index}\n", checked.expected())
+        };
+        let expected = programs.iter().enumerate().map(framed).collect();
+        Sample::new(dialect, emit::quiet_batch(&programs).files, Some(expected))
+    }
+
+    pub(crate) fn is_batch(&self) -> bool {
+        self.is_batch
+    }
+
+    /// Each member's number with each of the edits that `list` gives for it.
+    pub(crate) fn edits(&self, list: impl Fn(&Checked) -> Vec<Edit>) -> Vec<(usize, Edit)> {
+        let numbered = |member: &CaseInBatch| -> Vec<_> {
+            list(&member.checked).into_iter().map(|edit| (member.number, edit)).collect()
+        };
+        self.members.iter().flat_map(numbered).collect()
+    }
+
+    pub(crate) fn program(&self, number: usize) -> Option<&Program> {
+        self.members.iter().find(|member| member.number == number).map(|member| member.checked.program())
+    }
+
+    /// These with one member edited, if the oracle accepts that.
+    pub(crate) fn edited(&self, number: usize, edit: &Edit) -> Option<Self> {
+        self.replaced(number, edit.apply(self.program(number)?)?)
+    }
+
+    /// For each choice in a member, these with that choice made in the other legal ways.
+    pub(crate) fn alternatives(&self, catalog: &Catalog) -> Vec<Vec<Self>> {
+        let of_member = |member: &CaseInBatch| -> Vec<_> {
+            let made =
+                |edits: Vec<Edit>| edits.iter().filter_map(|edit| self.edited(member.number, edit)).collect();
+            edit::alternatives(&member.checked, catalog).into_iter().map(made).collect()
+        };
+        self.members.iter().flat_map(of_member).collect()
+    }
+
+    pub(super) fn replaced(&self, number: usize, program: Program) -> Option<Self> {
+        let drops_pin = |old: &Program| self.holds_pin(number, old) && !self.holds_pin(number, &program);
+        if (self.is_batch && program.runs_alone()) || self.program(number).is_some_and(drops_pin) {
+            return None;
+        }
+        let mut cases = self.clone();
+        cases.members.iter_mut().find(|member| member.number == number)?.checked =
+            Arc::new(oracle::check(program).ok()?);
+        cases.keeps_pin().then_some(cases)
+    }
+
+    pub(super) fn map(&self, change: impl Fn(&Checked) -> Option<Checked>) -> Option<Self> {
+        let changed = |member: &CaseInBatch| {
+            Some(CaseInBatch { checked: Arc::new(change(&member.checked)?), ..*member })
+        };
+        Some(Self { members: self.members.iter().map(changed).collect::<Option<_>>()?, ..self.clone() })
+    }
+
+    /// Whether a member's text has the pinned statement, which is cheaper to tell than whether it runs.
+    fn holds_pin(&self, number: usize, program: &Program) -> bool {
+        let is_in =
+            |pinned: &String| program.statements().iter().any(|stmt| observation(number, stmt.id) == *pinned);
+        self.pinned.as_ref().is_some_and(is_in)
+    }
+
+    pub(super) fn keeps_pin(&self) -> bool {
+        self.pinned.as_ref().is_none_or(|pinned| self.observations().contains(pinned))
+    }
+
+    pub(crate) fn uses_device(&self) -> bool {
+        self.programs().any(|checked| checked.device_regions() > 0)
+    }
+
+    pub(super) fn has_directive(&self) -> bool {
+        self.programs()
+            .any(|checked| checked.program().statements().iter().any(|stmt| stmt.directive().is_some()))
+    }
+
+    /// For each line of output, the member and statement that print it.
+    pub(super) fn observations(&self) -> Vec<String> {
+        let marker = || self.is_batch.then(|| "marker".to_owned());
+        let lines = self.members.iter().flat_map(|member| {
+            let own = member.checked.observations().iter().map(|node| observation(member.number, *node));
+            marker().into_iter().chain(own).chain(marker())
+        });
+        lines.collect()
+    }
+}
+
+fn observation(member: usize, node: NodeId) -> String {
+    format!("{member}:{}", node.0)
+}

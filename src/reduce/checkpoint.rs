@@ -1,0 +1,88 @@
+//! What an unfinished reduction leaves behind: its best program, to read and to resume from.
+
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Stop, Symptom};
+use crate::{
+    base::{self, InputError},
+    finding::{Attachment, Listing},
+    run::{REPRODUCER, Sample},
+};
+
+/// Where an output folder keeps unfinished reductions.
+const REDUCING: &str = "reducing";
+const STATE_FILE: &str = "state.json";
+
+/// A reduction so far.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    pub(crate) version: u32,
+    /// What is being kept; nothing under a test script.
+    pub(crate) failure: Option<Symptom>,
+    /// The best program, as its subject saves it.
+    pub(crate) program: serde_json::Value,
+    pub(crate) compiler_runs: usize,
+    /// The fingerprints of candidates that did not keep the failure.
+    pub(crate) lost: HashSet<String>,
+}
+
+impl Snapshot {
+    pub(crate) const VERSION: u32 = 1;
+}
+
+/// The folder of one reduction.
+#[derive(Clone, Debug)]
+pub(crate) struct Checkpoint {
+    folder: PathBuf,
+}
+
+impl Checkpoint {
+    /// `setting` is everything that a saved state is only good for, such as the starting program.
+    pub(crate) fn new(out: &Path, name: &str, setting: &[&str]) -> Self {
+        let name = format!("{}-{}", base::slug(name), &base::digest(setting)[..8]);
+        Self { folder: out.join(REDUCING).join(name) }
+    }
+
+    /// A cancellation, with the way to the best result if one was saved.
+    pub(crate) fn interrupted(&self) -> Stop {
+        Stop::Interrupted(self.folder.exists().then(|| self.folder.clone()))
+    }
+
+    /// The saved state. One that cannot be read only costs the work that it held.
+    pub(crate) fn read(&self) -> Option<Snapshot> {
+        let state: Snapshot =
+            serde_json::from_str(&base::read_text(&self.folder.join(STATE_FILE)).ok()?).ok()?;
+        (state.version == Snapshot::VERSION).then_some(state)
+    }
+
+    pub(crate) fn write(&self, state: &Snapshot, best: &Sample) -> Result<(), InputError> {
+        let json = serde_json::to_string(state).map_err(|error| InputError::new(&self.folder, error))?;
+        let listing = Listing::new(best.clone(), REPRODUCER);
+        let includes = best.includes.iter().map(Attachment::from);
+        let files: Vec<_> = listing.sources.into_iter().chain(listing.expected).chain(includes).collect();
+        files
+            .iter()
+            .chain([&Attachment::new(STATE_FILE, json)])
+            .try_for_each(|file| file.write(&self.folder))?;
+        // An earlier best may have had more files.
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.starts_with(REPRODUCER) && files.iter().all(|file| file.name != name) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes it, and the folder of all reductions if this was the last.
+    pub(crate) fn clear(&self) {
+        let _ = fs::remove_dir_all(&self.folder);
+        let _ = self.folder.parent().map(fs::remove_dir);
+    }
+}

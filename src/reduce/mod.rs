@@ -1,0 +1,34 @@
+//! Makes a failing program smaller: the search and its checkpoints, for trees and for written sources.
+
+mod cases;
+mod checkpoint;
+mod guard;
+mod progress;
+mod reducer;
+mod sanitised;
+mod script;
+mod search;
+mod stop;
+mod subject;
+mod symptom;
+mod topic;
+mod tree;
+pub(crate) mod trigger;
+mod workbench;
+mod written;
+
+pub use cases::Cases;
+pub(crate) use checkpoint::{Checkpoint, Snapshot};
+pub use guard::Unfit;
+pub use progress::{Progress, Stage};
+pub(crate) use reducer::Reducer;
+pub use sanitised::Sanitised;
+pub use script::shrink_by_script;
+use search::{Reduction, Shrink};
+pub use stop::Stop;
+use subject::Assessment;
+pub(crate) use subject::{Subject, Variation};
+pub(crate) use symptom::{Specimen, Symptom};
+pub(crate) use tree::Trees;
+pub use workbench::Workbench;
+pub use written::Written;

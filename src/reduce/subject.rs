@@ -1,0 +1,119 @@
+//! What triage needs to know about a kind of program: generated trees, or sources that people wrote.
+
+use super::{Shrink, Specimen, Symptom};
+use crate::{
+    base::process::Cancelled,
+    finding::{Facts, Legality, SetAside, Tree},
+    run::{REPRODUCER, Sample},
+    toolchain::Toolchain,
+};
+
+/// A kind of program that can be gated, reduced and given controls.
+pub(crate) trait Subject: Shrink {
+    /// What is compiled, and what it must print.
+    fn sample(&self, program: &Self::Program) -> Sample;
+
+    /// A name for each line of the expected output, which survives edits. A wrong answer must stay
+    /// in a line of the same name. By default it is the line's words that are not numbers.
+    fn observations(&self, program: &Self::Program) -> Vec<String> {
+        let words = |line: &str| {
+            let worded = line.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic));
+            worded.collect::<Vec<_>>().join(" ")
+        };
+        self.sample(program).expected.unwrap_or_default().lines().map(words).collect()
+    }
+
+    /// `program` under the file names that its finding would give it.
+    fn specimen(&self, program: &Self::Program) -> Specimen {
+        Specimen { sample: self.sample(program).named(REPRODUCER), observations: self.observations(program) }
+    }
+
+    /// All that is true of `program` and may matter to a bug.
+    fn facts(&self, _: &Self::Program) -> Facts {
+        Facts::new()
+    }
+
+    /// The facts of a reproducer, among `telling`, by which its bug is recognised in other programs.
+    fn trigger(&self, _: &Self::Program, _telling: &Facts) -> Option<Facts> {
+        None
+    }
+
+    /// For each choice in `program`, the program with that choice made in the other legal ways.
+    fn alternatives(&self, _: &Self::Program) -> Vec<Vec<Self::Program>> {
+        Vec::new()
+    }
+
+    /// The guard that costs compiler runs: `None` if a candidate is not valid, else the candidate
+    /// with its expected output brought up to date. For a wrong answer it is asked before the failing
+    /// toolchain, and otherwise only about candidates that would be kept. Controls pass it too.
+    fn vouch(&self, program: Self::Program) -> Result<Option<Self::Program>, Cancelled> {
+        Ok(Some(program))
+    }
+
+    /// `program` marked, if that helps, so that no edit takes away what shows the failure.
+    fn pin(&self, program: Self::Program, _: &Symptom) -> Self::Program {
+        program
+    }
+
+    /// Far smaller programs that may well keep the failure, boldest first; each costs one test.
+    fn guesses(&self, _: &Self::Program) -> Vec<Self::Program> {
+        Vec::new()
+    }
+
+    /// The reduced program made pleasant to read; it is kept if it still fails.
+    fn tidy(&self, _: &Self::Program) -> Option<Self::Program> {
+        None
+    }
+
+    /// Single changes that might cure the failure without hiding it, most telling first.
+    fn controls(&self, program: &Self::Program) -> Vec<Variation<Self::Program>>;
+
+    /// The program without one of the features that its [`Sample::needs`] name.
+    fn without(&self, _: &Self::Program, _feature: &str) -> Option<Self::Program> {
+        None
+    }
+
+    /// The program in the other language.
+    fn translate(&self, _: &Self::Program) -> Option<Self::Program> {
+        None
+    }
+
+    /// What a finding says about its reproducer, which fails on `toolchain` and has
+    /// controls of the kinds in `cures`.
+    fn assess(
+        &self,
+        program: &Self::Program,
+        toolchain: &Toolchain,
+        cures: &[&str],
+    ) -> Result<Assessment, Cancelled>;
+
+    /// What an interrupted reduction keeps.
+    fn save(&self, program: &Self::Program) -> serde_json::Value;
+
+    /// The program that [`Subject::save`] was given, if it is still valid.
+    fn load(&self, saved: serde_json::Value) -> Option<Self::Program>;
+}
+
+/// A program with one change.
+#[derive(Clone, Debug)]
+pub struct Variation<P> {
+    /// The change, in one line.
+    pub description: String,
+    /// The change without its names and numbers.
+    pub kind: String,
+    /// The result.
+    pub program: P,
+}
+
+/// What only a subject knows about a reproducer.
+#[derive(Clone, Debug, Default)]
+pub struct Assessment {
+    /// What it is about, for the title, such as `firstprivate on target`.
+    pub topic: String,
+    /// Why it is taken to be legal.
+    pub legality: Legality,
+    /// Why it should not be reported.
+    pub set_aside: Option<SetAside>,
+    /// Its tree.
+    pub tree: Option<Tree>,
+}

@@ -1,0 +1,178 @@
+//! Sources that people wrote, as a subject of triage.
+
+use super::{
+    Assessment, Reduction, Shrink, Subject, Variation, Workbench,
+    guard::{Guard, Unfit},
+};
+use crate::{
+    base::{self, process::Cancelled},
+    finding::{Legality, SetAside},
+    grammar::Catalog,
+    ir::SourceFile,
+    run::Sample,
+    source::{self, Caution, Edit, Input, Pass, Sources},
+    toolchain::Toolchain,
+};
+
+use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
+
+/// One program's sources, with the checks that keep them valid.
+pub struct Written<'a> {
+    input: Input,
+    catalog: &'a Catalog,
+    /// A user's script answers for validity itself.
+    guard: Option<Guard<'a>>,
+}
+
+/// The sources at one step of a reduction.
+#[derive(Clone)]
+pub struct WrittenDraft {
+    pub(super) sources: Sources,
+    expected: Option<String>,
+    is_control: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedSources {
+    files: Vec<SourceFile>,
+    expected: Option<String>,
+}
+
+impl<'a> Written<'a> {
+    /// Runs `input` on `toolchain`, and finds the checks that it passes.
+    pub fn examine(
+        bench: &Workbench<'a>,
+        input: &Input,
+        expected: Option<String>,
+        toolchain: &'a Toolchain,
+    ) -> Result<Self, Unfit> {
+        let unguarded = Self::unguarded(input, bench.catalog);
+        let sample = unguarded.sample(&unguarded.draft(&input.files, expected));
+        Ok(Self { guard: Some(Guard::new(bench.runner, toolchain, bench.toolchains, &sample)?), ..unguarded })
+    }
+
+    pub(super) fn unguarded(input: &Input, catalog: &'a Catalog) -> Self {
+        Self { input: input.clone(), catalog, guard: None }
+    }
+
+    /// The sources as they were given.
+    pub(crate) fn original(&self) -> WrittenDraft {
+        self.draft(&self.input.files, self.guard.as_ref().and_then(|guard| guard.expected.clone()))
+    }
+
+    /// What its reduction will have to do without, if anything.
+    pub fn caveat(&self) -> Option<String> {
+        self.guard.as_ref()?.caveat()
+    }
+
+    /// The name of its last file.
+    pub fn name(&self) -> String {
+        self.input.files.last().map(|file| file.name.clone()).unwrap_or_default()
+    }
+
+    fn draft(&self, files: &[SourceFile], expected: Option<String>) -> WrittenDraft {
+        WrittenDraft {
+            sources: Sources::parse(self.input.dialect, files, &self.input.flags, self.catalog),
+            expected,
+            is_control: false,
+        }
+    }
+}
+
+impl Shrink for Written<'_> {
+    type Program = WrittenDraft;
+    type Edit = Edit;
+    type Pass = Pass;
+    type Size = source::Size;
+
+    fn size(&self, draft: &WrittenDraft) -> source::Size {
+        draft.sources.size()
+    }
+
+    fn fingerprint(&self, draft: &WrittenDraft) -> String {
+        base::digest(draft.sources.files().iter().map(|file| &file.text))
+    }
+
+    fn passes(&self, _: &WrittenDraft) -> Vec<Pass> {
+        let is_blind = self.guard.as_ref().is_some_and(Guard::is_blind);
+        Pass::iter().filter(|pass| !is_blind || *pass <= Pass::Unused).collect()
+    }
+
+    fn reductions(&self, draft: &WrittenDraft, pass: Pass) -> Vec<Reduction<Edit>> {
+        let caution = self.guard.as_ref().map_or_else(Caution::default, |guard| Caution {
+            unwitnessed: !guard.has_reference(),
+            at_run_time: !guard.outcome.is_build_failure(),
+        });
+        let edits = draft.sources.reductions(caution, pass).into_iter();
+        edits.map(|edit| Reduction { key: edit.key, edit }).collect()
+    }
+
+    fn apply(
+        &self,
+        draft: &WrittenDraft,
+        edits: &[&Edit],
+        took: &mut dyn FnMut(usize) -> bool,
+    ) -> Option<WrittenDraft> {
+        Some(WrittenDraft { sources: draft.sources.apply(edits, took)?, ..draft.clone() })
+    }
+}
+
+impl Subject for Written<'_> {
+    fn sample(&self, draft: &WrittenDraft) -> Sample {
+        let mut files = draft.sources.files();
+        if files.iter().any(|file| !file.text.trim().is_empty()) {
+            files.retain(|file| !file.text.trim().is_empty());
+        }
+        let Input { dialect, flags, has_main, .. } = &self.input;
+        Sample {
+            flags: flags.clone(),
+            compile_only: !has_main,
+            ..Sample::new(*dialect, files, draft.expected.clone())
+        }
+    }
+
+    fn vouch(&self, draft: WrittenDraft) -> Result<Option<WrittenDraft>, Cancelled> {
+        let Some(guard) = &self.guard else { return Ok(Some(draft)) };
+        Ok(guard
+            .vouch(self.sample(&draft), draft.is_control)?
+            .map(|valid| WrittenDraft { expected: valid.expected, ..draft }))
+    }
+
+    fn controls(&self, draft: &WrittenDraft) -> Vec<Variation<WrittenDraft>> {
+        let variation = |changed: source::Changed| Variation {
+            description: changed.description,
+            kind: changed.kind,
+            program: WrittenDraft {
+                sources: changed.sources,
+                expected: draft.expected.clone(),
+                is_control: true,
+            },
+        };
+        draft.sources.controls().into_iter().map(variation).collect()
+    }
+
+    fn assess(&self, draft: &WrittenDraft, _: &Toolchain, _: &[&str]) -> Result<Assessment, Cancelled> {
+        let checks = self.guard.as_ref().map(Guard::sentences).unwrap_or_default();
+        let legality = Legality { oracle: false, checks, rules: Vec::new() };
+        let is_steady = self.guard.as_ref().map_or(Ok(true), |guard| guard.is_steady(&self.sample(draft)))?;
+        let doubt = || {
+            SetAside::SuspectOracle("Its reference or host build does not always give one result.".to_owned())
+        };
+        Ok(Assessment {
+            topic: draft.sources.topic(),
+            legality,
+            set_aside: (!is_steady).then(doubt),
+            ..Assessment::default()
+        })
+    }
+
+    fn save(&self, draft: &WrittenDraft) -> serde_json::Value {
+        serde_json::json!(SavedSources { files: draft.sources.files(), expected: draft.expected.clone() })
+    }
+
+    fn load(&self, saved: serde_json::Value) -> Option<WrittenDraft> {
+        let SavedSources { files, expected } = serde_json::from_value(saved).ok()?;
+        Some(self.draft(&files, expected))
+    }
+}

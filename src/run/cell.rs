@@ -1,0 +1,98 @@
+//! One case on one toolchain.
+
+use serde::{Deserialize, Serialize};
+
+use super::Outcome;
+
+/// One case on one toolchain: a line of `cells*.jsonl`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cell {
+    /// The format version, [`Cell::VERSION`].
+    pub version: u32,
+    /// The case, corpus entry or file.
+    pub case: String,
+    /// The toolchain's name.
+    pub toolchain: String,
+    /// What happened.
+    pub outcome: Outcome,
+    /// One line that says why; empty when all went well.
+    pub message: String,
+    /// The features that were taken out of the case for this toolchain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<String>,
+    /// The digest of the program that ran, when features were removed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    /// For a failure that shows only in a batch: that batch in order, this case included.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub batch: Vec<BatchMember>,
+    /// The machine that ran it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    /// The GPU that was made visible to it, where there was a choice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gpu: Option<String>,
+    /// In a campaign, the features of the unmodified case, as
+    /// its manifest packs them.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub features: String,
+    /// With `removed`, those of the program that ran: one removal can take other features with it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub variant_features: String,
+}
+
+impl Cell {
+    /// The format version that is written and read.
+    pub const VERSION: u32 = 1;
+
+    /// The cell of an unmodified case.
+    pub fn new(
+        case: impl Into<String>,
+        toolchain: impl Into<String>,
+        outcome: Outcome,
+        message: impl Into<String>,
+    ) -> Self {
+        Self {
+            version: Self::VERSION,
+            case: case.into(),
+            toolchain: toolchain.into(),
+            outcome,
+            message: message.into(),
+            removed: Vec::new(),
+            variant: None,
+            batch: Vec::new(),
+            node: None,
+            gpu: None,
+            features: String::new(),
+            variant_features: String::new(),
+        }
+    }
+
+    /// Whether the case failed in a batch and not alone.
+    pub fn batch_only(&self) -> bool {
+        !self.batch.is_empty()
+    }
+}
+
+/// One program of a batch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BatchMember {
+    /// Its case.
+    pub case: String,
+    /// The features that were taken out of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_cell_has_only_the_fixed_fields() {
+        let cell = Cell::new("core:omp-f:7", "gcc-12-cpu", Outcome::WrongAnswer, "a \"b\"");
+        let line = r#"{"version":1,"case":"core:omp-f:7","toolchain":"gcc-12-cpu","outcome":"wrong-answer","message":"a \"b\""}"#;
+        assert_eq!(serde_json::to_string(&cell).unwrap(), line);
+        assert_eq!(serde_json::from_str::<Cell>(line).unwrap(), cell);
+    }
+}

@@ -1,0 +1,86 @@
+//! A program as a toolchain gets it.
+
+use std::path::Path;
+
+use super::{Needs, Outcome, Request};
+use crate::{
+    base::{self, non_blank_lines},
+    emit,
+    grammar::Catalog,
+    ir::{Dialect, SourceFile},
+    oracle::Checked,
+    toolchain::Toolchain,
+};
+
+/// A program as a toolchain gets it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sample {
+    /// Its model and language.
+    pub dialect: Dialect,
+    /// The files to compile, in order.
+    pub sources: Vec<SourceFile>,
+    /// The files that they include.
+    pub includes: Vec<SourceFile>,
+    /// Flags besides the toolchain's own.
+    pub flags: Vec<String>,
+    /// Its standard output; without one, only its exit status counts.
+    pub expected: Option<String>,
+    /// Whether it has no main program.
+    pub compile_only: bool,
+    /// What it asks of a toolchain.
+    pub needs: Needs,
+}
+
+impl Sample {
+    /// A whole program that needs no other files or flags.
+    pub fn new(dialect: Dialect, sources: Vec<SourceFile>, expected: Option<String>) -> Self {
+        let (includes, flags, needs) = Default::default();
+        Self { dialect, sources, includes, flags, expected, compile_only: false, needs }
+    }
+
+    /// A generated program, as `gen` writes it.
+    pub fn generated(catalog: &Catalog, checked: &Checked) -> Self {
+        let (program, expected) = (checked.program(), checked.expected().to_owned());
+        let needs = Needs::of(catalog, program, checked.traits());
+        Self { needs, ..Self::new(program.dialect, emit::standalone(checked), Some(expected)) }
+    }
+
+    /// Whether `outcome` would mean nothing on a toolchain.
+    pub fn is_meaningless(&self, toolchain: &Toolchain, outcome: Outcome) -> bool {
+        matches!(self.needs.excuse(self.dialect, toolchain, outcome), Some((Outcome::NotApplicable, _)))
+    }
+
+    /// Its usual build.
+    pub fn request(&self) -> Request {
+        let mut request = Request::new(self.dialect, self.sources.iter().chain(&self.includes).cloned());
+        request.flags =
+            self.flags.iter().cloned().chain(self.compile_only.then(|| "-c".to_owned())).collect();
+        request.compile_only = self.compile_only;
+        request
+    }
+
+    /// How many lines of its sources are not blank.
+    pub fn lines(&self) -> usize {
+        self.sources.iter().map(|source| non_blank_lines(&source.text)).sum()
+    }
+
+    /// Identifies its text.
+    pub fn digest(&self) -> String {
+        base::digest(self.sources.iter().chain(&self.includes).map(|file| &file.text))
+    }
+
+    /// Itself under the names that a finding gives its files: `STEM.f90` for the last source, and
+    /// `STEM.1.f90` and so on for those before it.
+    pub fn named(mut self, stem: &str) -> Self {
+        let count = self.sources.len();
+        for (source, position) in self.sources.iter_mut().zip(1..) {
+            let extension = Path::new(&source.name).extension().unwrap_or_default().to_string_lossy();
+            let number = if position < count { format!(".{position}") } else { String::new() };
+            source.name = format!("{stem}{number}.{extension}");
+        }
+        self
+    }
+}
+
+/// The stem of a reproducer's file names.
+pub const REPRODUCER: &str = "repro";

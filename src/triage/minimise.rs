@@ -1,0 +1,115 @@
+//! From a failing program to the smallest one that fails the same way.
+
+use std::collections::{BTreeSet, HashSet};
+
+use parking_lot::Mutex;
+
+use super::{
+    gate::{Evidence, Gate},
+    judge::Judge,
+};
+use crate::{
+    reduce::{Reducer, Snapshot, Stage, Stop, Subject, Symptom},
+    run::{Outcome, Signature},
+    toolchain::Toolchain,
+};
+
+/// A reduction on one toolchain, whose start and result both pass the gate.
+pub(super) struct Minimiser<'a, S: Subject> {
+    pub(super) reducer: &'a Reducer<'a, S>,
+    pub(super) toolchain: &'a Toolchain,
+    /// Other failures that candidates showed, which were not followed.
+    pub(super) also_met: Mutex<BTreeSet<Signature>>,
+}
+
+impl<S: Subject> Minimiser<'_, S> {
+    /// Carries on from a saved best that still fails, or else starts from `original`. `reported` is the outcome that was seen.
+    pub(super) fn run(
+        &self,
+        original: S::Program,
+        reported: Option<Outcome>,
+    ) -> Result<(S::Program, Evidence), Stop> {
+        if let Some((best, Snapshot { failure: Some(failure), lost, .. })) = self.reducer.resume() {
+            match self.gate(&best, Some(failure.signature.outcome), Some(&failure)) {
+                Err(Stop::NotReproduced) => {}
+                evidence => return self.reduce(best, evidence?, lost),
+            }
+        }
+        let evidence = self.gate(&original, reported, None)?;
+        self.reduce(original, evidence, HashSet::new())
+    }
+
+    fn reduce(
+        &self,
+        mut program: S::Program,
+        mut evidence: Evidence,
+        mut lost: HashSet<String>,
+    ) -> Result<(S::Program, Evidence), Stop> {
+        let mut hasty = true;
+        loop {
+            let failure = &evidence.failure;
+            let judge = Judge::new(self.reducer, self.toolchain, &evidence, &self.also_met, hasty);
+            let best = self.search_within_claims(
+                self.reducer.subject.pin(program.clone(), failure),
+                &judge,
+                &mut lost,
+            )?;
+            let tidied = self.reducer.subject.tidy(&best).map(|tidied| judge.test(tidied)).transpose();
+            let best = tidied.map_err(|_| self.reducer.checkpoint.interrupted())?.flatten().unwrap_or(best);
+            match self.gate(&best, Some(failure.signature.outcome), Some(failure)) {
+                // The candidates were judged by one run each, which a flaky failure may have missed.
+                Ok(last) if last.reproduction.is_flaky() && !evidence.reproduction.is_flaky() => {
+                    (program, evidence) = (best, last);
+                }
+                // A short limit, or a rare failure, has led the search astray.
+                Err(Stop::NotReproduced) if hasty => hasty = false,
+                Err(Stop::NotReproduced) => return Ok((program, evidence)),
+                last => return Ok((best, last?)),
+            }
+            lost.clear();
+        }
+    }
+
+    /// Searches so as to end, if the failure allows it, with only what the compiler claims: any more
+    /// turns a finding into none.
+    fn search_within_claims(
+        &self,
+        program: S::Program,
+        judge: &Judge<'_, S>,
+        lost: &mut HashSet<String>,
+    ) -> Result<S::Program, Stop> {
+        let failure = Some(&judge.evidence.failure);
+        let claimed = |program: &S::Program| {
+            if !judge.is_excused(program) {
+                return Ok(Some(program.clone()));
+            }
+            let tested = judge.within_claims(program).map_or(Ok(None), |claimed| judge.test(claimed));
+            tested.map_err(|_| self.reducer.checkpoint.interrupted())
+        };
+        let start = match claimed(&program)? {
+            Some(start) => start,
+            None => {
+                // Taking features out of a large program disturbs much else, so a small one gets another try.
+                let small =
+                    self.reducer.search(program, failure, &|candidate| judge.test(candidate), lost)?;
+                match claimed(&small)? {
+                    Some(start) if judge.is_excused(&small) => start,
+                    _ => return Ok(small),
+                }
+            }
+        };
+        let test = |candidate| if judge.is_excused(&candidate) { Ok(None) } else { judge.test(candidate) };
+        self.reducer.search(start, failure, &test, lost)
+    }
+
+    pub(super) fn gate(
+        &self,
+        program: &S::Program,
+        reported: Option<Outcome>,
+        wanted: Option<&Symptom>,
+    ) -> Result<Evidence, Stop> {
+        self.reducer.enter(Stage::Gate, program);
+        let specimen = self.reducer.subject.specimen(program);
+        Gate::new(self.reducer.bench.runner, self.toolchain, &specimen, reported, wanted).judge()
+    }
+}
