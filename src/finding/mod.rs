@@ -9,6 +9,8 @@ pub mod matrix;
 mod merge;
 pub(crate) mod pages;
 mod record;
+mod releases;
+mod tracking;
 mod tree;
 
 pub use bundle::bundle;
@@ -20,6 +22,8 @@ pub use merge::with_rows_of;
 pub use pages::pages;
 pub use record::{
     Attachment, Citation, Commands, Control, Finding, Legality, Listing, Origin, Reproduction, Row, SetAside,
-    Standing, Status, Tracking, Translation, release_order,
+    Standing, Translation,
 };
+pub use releases::release_order;
+pub use tracking::{Status, Tracking};
 pub use tree::Tree;

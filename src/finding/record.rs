@@ -4,11 +4,11 @@ use std::{collections::BTreeSet, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use super::Tree;
+use super::{Tracking, Tree};
 use crate::{
     base::{self, InputError, non_blank_lines},
     ir::{Dialect, SourceFile},
-    run::{Cell, Needs, Outcome, REPRODUCER, Sample, Signature},
+    run::{Needs, Outcome, REPRODUCER, Sample, Signature},
     toolchain::ToolchainRecord,
 };
 
@@ -113,32 +113,6 @@ impl Finding {
         })
     }
 
-    /// Works out from the matrix which release first had the bug, and which no longer has it.
-    pub fn update_releases(&mut self) {
-        let order = |row: &&Row| release_order(&row.toolchain.release);
-        let name = |row: &Row| format!("{} {}", row.toolchain.family, row.toolchain.release);
-        let Some(newest) = self.rows(Standing::Incorrect).max_by_key(order) else { return };
-        let (affected, release) = (&newest.toolchain, order(&newest));
-        // A toolchain that runs regions elsewhere may never have had the bug.
-        let is_comparable = |row: &&Row| {
-            let was_affected = |old: &Row| {
-                (old.toolchain.target, old.toolchain.memory) == (row.toolchain.target, row.toolchain.memory)
-            };
-            row.toolchain.family == affected.family
-                && order(row) > release
-                && self.rows(Standing::Incorrect).any(was_affected)
-        };
-        let fixed_in = self.rows(Standing::Correct).filter(is_comparable).min_by_key(order).map(name);
-        self.tracking.first_seen = self.rows(Standing::Incorrect).min_by_key(order).map(name);
-        self.tracking.status = match (self.tracking.status, &fixed_in) {
-            (Status::Disputed, _) => Status::Disputed,
-            (_, Some(_)) => Status::Fixed,
-            (Status::Fixed, None) if self.tracking.fixed_in.is_some() => Status::Open,
-            (status, None) => status,
-        };
-        self.tracking.fixed_in = fixed_in;
-    }
-
     /// Every file that `finding.json` names.
     pub fn attachments_mut(&mut self) -> impl Iterator<Item = &mut Attachment> {
         let controls = self.controls.iter_mut().map(|control| &mut control.listing);
@@ -147,11 +121,6 @@ impl Finding {
         let programs = listings.flat_map(|listing| listing.sources.iter_mut().chain(&mut listing.expected));
         programs.chain(&mut self.includes).chain(&mut self.support)
     }
-}
-
-/// The numbers of a release such as `12.2.0`, which sort as releases do.
-pub fn release_order(release: &str) -> Vec<u64> {
-    release.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
 }
 
 /// A file in a finding's folder. `finding.json` holds only its name.
@@ -391,49 +360,4 @@ pub enum Standing {
     /// It lacks the dialect, or the program has no defined result there.
     #[strum(to_string = "n/a")]
     NotApplicable,
-}
-
-/// What is known of a bug after it was found.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Tracking {
-    /// Where it stands.
-    pub status: Status,
-    /// The vendor's ticket.
-    pub ticket: Option<String>,
-    /// The oldest release that is known to have it.
-    pub first_seen: Option<String>,
-    /// The oldest later release that is known not to.
-    pub fixed_in: Option<String>,
-    /// The cells that `replay --record` added.
-    pub cells: Vec<Cell>,
-}
-
-impl Tracking {
-    /// Sets what is given. A first ticket makes an open bug a reported one.
-    pub fn update(&mut self, status: Option<Status>, ticket: Option<String>) {
-        let reported = (ticket.is_some() && self.status == Status::Open).then_some(Status::Reported);
-        self.status = status.or(reported).unwrap_or(self.status);
-        self.ticket = ticket.or(self.ticket.take());
-    }
-}
-
-/// Where a bug stands.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Status {
-    /// Nobody has been told.
-    #[default]
-    Open,
-    /// The vendor has been told.
-    Reported,
-    /// The vendor agrees.
-    Confirmed,
-    /// A release no longer has it.
-    Fixed,
-    /// The vendor holds the program to be illegal, or the behaviour to be allowed.
-    Disputed,
 }
