@@ -17,12 +17,12 @@ pub(super) fn parse_seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
 
 /// Cases that differ only in their seeds: `core:omp-f:1..100`.
 #[derive(Clone)]
-pub(super) struct Cases {
+pub(super) struct CaseRange {
     pub(super) first: CaseId,
     last_seed: u64,
 }
 
-impl Cases {
+impl CaseRange {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let (start, seeds) = text
             .rsplit_once(':')

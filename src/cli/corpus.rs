@@ -16,7 +16,7 @@ use crate::{
   offsmith corpus add out/findings/ID --ticket https://gcc.gnu.org/PR104949
   offsmith corpus add ID --status confirmed      change an entry that is there
   offsmith corpus list")]
-pub(super) struct Args {
+pub(super) struct CorpusArgs {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
@@ -63,7 +63,7 @@ fn parse_status(text: &str) -> std::result::Result<finding::Status, &'static str
     text.parse().map_err(|_| "expected open, reported, confirmed, fixed or disputed")
 }
 
-pub(super) fn run(args: Args) -> Result<Status> {
+pub(super) fn run(args: CorpusArgs) -> Result<Status> {
     let corpus = args.place.corpus();
     let mut out = io::stdout();
     match args.action {

@@ -6,13 +6,13 @@ use super::{Error, Global, Result, Status};
 use crate::probe::{self, Survey};
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct DoctorArgs {
     /// Print JSON instead of text
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: DoctorArgs, global: &Global) -> Result<Status> {
     let runner = global.runner()?;
     let registry = global.registry(&runner)?;
     let named = global.named(registry)?;

@@ -10,7 +10,7 @@ use super::{Error, Global, Result, Status, cases};
 use crate::{generate::Coverage, ir::Dialect, report};
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct FeaturesArgs {
     /// Write a Markdown page, with each feature's spelling and rule
     #[arg(long, conflicts_with = "coverage")]
     markdown: bool,
@@ -25,7 +25,7 @@ pub(super) struct Args {
     dialects: Vec<Dialect>,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: FeaturesArgs, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
     let Some(stratum) = &args.coverage else {
         let text =

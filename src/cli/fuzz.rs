@@ -31,7 +31,7 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(super) struct FuzzArgs {
     /// The strata to run, each with a weight if it is not 1 [default: all]
     #[arg(value_name = "STRATUM[=WEIGHT]", value_parser = parse_stratum)]
     pub(super) strata: Vec<(String, u32)>,
@@ -66,7 +66,7 @@ pub(super) struct Args {
     place: corpus::Place,
 }
 
-impl Args {
+impl FuzzArgs {
     /// Whether only time ends the campaign.
     pub(super) fn is_endless(&self) -> bool {
         self.seeds.is_none() && self.like.is_none()
@@ -94,7 +94,7 @@ fn parse_batch(text: &str) -> std::result::Result<NonZeroUsize, String> {
     batch.ok_or_else(|| format!("expected a number from 1 to {MAX_BATCH}"))
 }
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: FuzzArgs, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
     // A misspelt name is reported before the toolchains are measured.
     args.check_strata(&catalog)?;

@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::{Error, Global, Result, Status, cases::Cases};
+use super::{Error, Global, Result, Status, cases::CaseRange};
 use crate::{
     emit,
     finding::Attachment,
@@ -29,23 +29,23 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(super) struct GenArgs {
     /// STRATUM:DIALECT:SEED, where SEED may be a range such as 1..100
-    #[arg(value_name = "CASE", required = true, value_parser = Cases::parse)]
-    cases: Vec<Cases>,
+    #[arg(value_name = "CASE", required = true, value_parser = CaseRange::parse)]
+    cases: Vec<CaseRange>,
     /// Write a folder for each case, with its expected output, instead of printing the sources
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: GenArgs, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
     args.cases
         .iter()
         .try_for_each(|cases| catalog.stratum(&cases.first.stratum).map(drop).map_err(Error::new))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(global.jobs.map_or(0, usize::from)).build()?;
-    let mut all = args.cases.iter().flat_map(Cases::iter).peekable();
-    let has_several = args.cases.iter().flat_map(Cases::iter).nth(1).is_some();
+    let mut all = args.cases.iter().flat_map(CaseRange::iter).peekable();
+    let has_several = args.cases.iter().flat_map(CaseRange::iter).nth(1).is_some();
     let mut has_any = false;
     while all.peek().is_some() {
         let portion: Vec<_> = all.by_ref().take(PORTION).collect();

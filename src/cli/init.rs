@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct InitArgs {
     /// Add a vendor's compiler: nvhpc, cce, afar, intel, gcc, llvm, or a preset file
     #[arg(long, value_name = "P")]
     preset: Option<String>,
@@ -49,14 +49,14 @@ fn words(command: Option<String>) -> Result<Vec<String>> {
     shlex::split(&command).ok_or_else(|| Error::new(format!("`{command}` has an unclosed quote")))
 }
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: InitArgs, global: &Global) -> Result<Status> {
     let path = global.config.clone().or_else(Config::in_current_folder).unwrap_or_else(|| CONFIG_NAME.into());
     let config = if path.exists() { Config::load(Some(&path))? } else { Config::empty(&path)? };
     let launcher = words(args.launcher)?;
     let runner = global.runner_in(config.scratch().or_else(|| (!launcher.is_empty()).then(|| ".".into())))?;
     let definitions = if let Some(preset) = args.preset {
         let root = args.root.map(std::path::absolute).transpose()?.map(|root| root.display().to_string());
-        let Args { name, modules, target, arch, memory, .. } = args;
+        let InitArgs { name, modules, target, arch, memory, .. } = args;
         let draft = Draft {
             preset,
             name,

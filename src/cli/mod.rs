@@ -1,6 +1,7 @@
 //! The command line: arguments in, an exit status out. Each command has a file of its own.
 
 mod cases;
+mod common;
 mod corpus;
 mod decide;
 mod doctor;
@@ -14,16 +15,18 @@ mod reduce;
 mod reduce_files;
 mod replay;
 mod report;
+mod status;
 mod submit;
 
 use std::{
-    fmt,
     io::{self, Write},
     process::ExitCode,
 };
 
 use clap::{CommandFactory, Parser, Subcommand};
+use common::{OUT, split_flags};
 use global::Global;
+use status::{Error, Result, Status};
 
 /// Finds bugs in OpenMP-target and OpenACC compilers.
 #[derive(Parser)]
@@ -41,27 +44,27 @@ record, or `--fail-on-new` a new finding; 2 for bad input, a harness fault, or w
 #[derive(Subcommand)]
 enum Command {
     /// List the toolchains found, what each can do, and how to add more
-    Doctor(doctor::Args),
+    Doctor(doctor::DoctorArgs),
     /// Write the toolchains found, or a vendor's, to offsmith.toml
-    Init(init::Args),
+    Init(init::InitArgs),
     /// Print or write the programs of some cases
-    Gen(generate::Args),
+    Gen(generate::GenArgs),
     /// Run cases on every toolchain, and turn the failures into findings
-    Fuzz(fuzz::Args),
+    Fuzz(fuzz::FuzzArgs),
     /// Turn a failing case, or your own files, into a finding: a small reproducer with controls
-    Reduce(reduce::Args),
+    Reduce(reduce::ReduceArgs),
     /// Run corpus entries, cases or files again, and say what has changed
-    Replay(replay::Args),
+    Replay(replay::ReplayArgs),
     /// Try a minimal program for each feature, and say what each toolchain lacks
-    Probe(probe::Args),
+    Probe(probe::ProbeArgs),
     /// Merge campaigns into pages to read, or pack a finding for its vendor
-    Report(report::Args),
+    Report(report::ReportArgs),
     /// Queue a campaign's shards and its report on a Slurm or Flux cluster
-    Submit(submit::Args),
+    Submit(submit::SubmitArgs),
     /// Keep findings for replay, and list them
-    Corpus(corpus::Args),
+    Corpus(corpus::CorpusArgs),
     /// List the features by dialect, or measure how well a stratum covers them
-    Features(features::Args),
+    Features(features::FeaturesArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -91,58 +94,6 @@ impl Command {
             }
         }
     }
-}
-
-/// Where campaigns and reductions go unless the user says otherwise.
-const OUT: &str = "offsmith-out";
-
-/// How a command that did its work ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// Exit status 0.
-    Done = 0,
-    /// Exit status 1: a failure that is not on record, or a new finding that was asked about.
-    Found = 1,
-}
-
-/// Why a command could not do its work: exit status 2. Every error converts to it.
-struct Error {
-    message: String,
-    /// The reader of standard output has left, as `head` does, and needs no message.
-    is_broken_pipe: bool,
-}
-
-type Result<T> = std::result::Result<T, Error>;
-
-impl Error {
-    fn new(message: impl fmt::Display) -> Self {
-        Self { message: message.to_string(), is_broken_pipe: false }
-    }
-}
-
-impl<E: std::error::Error + 'static> From<E> for Error {
-    fn from(error: E) -> Self {
-        let error: &(dyn std::error::Error + 'static) = &error;
-        let mut converted = Self { message: String::new(), is_broken_pipe: false };
-        for cause in std::iter::successors(Some(error), |error| error.source()) {
-            let text = cause.to_string();
-            if !converted.message.contains(&text) {
-                converted.message += if converted.message.is_empty() { "" } else { ": " };
-                converted.message += &text;
-            }
-            converted.is_broken_pipe |=
-                cause.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe);
-        }
-        converted
-    }
-}
-
-/// The words of `--flags`, with the folders of `-I` and `-L` made to hold in any build folder.
-fn split_flags(flags: Option<&str>) -> Result<Vec<String>> {
-    let words = shlex::split(flags.unwrap_or_default());
-    Ok(crate::source::with_absolute_folders(
-        &words.ok_or_else(|| Error::new("--flags has a quote that is never closed"))?,
-    ))
 }
 
 /// Runs the command that this process's arguments name.

@@ -20,7 +20,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct ProbeArgs {
     /// Probe these features, or those of these strata [default: all]
     #[arg(value_name = "FEATURE|STRATUM")]
     names: Vec<String>,
@@ -48,7 +48,7 @@ fn chosen<'c>(catalog: &'c Catalog, names: &[String], dialect: Dialect) -> Vec<&
     generated.filter(|feature| names.is_empty() || names.iter().any(|name| is_named(feature, name))).collect()
 }
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: ProbeArgs, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
     if let Some(name) =
         args.names.iter().find(|name| catalog.stratum(name).is_err() && catalog.feature(name).is_none())

@@ -29,7 +29,7 @@ use crate::{
   offsmith reduce a.c b.c --test interesting.sh
 
 After Ctrl-C the best result is under DIR/reducing, and the same command carries on from it.")]
-pub(super) struct Args {
+pub(super) struct ReduceArgs {
     /// A case, as STRATUM:DIALECT:SEED, or a program's Fortran or C files in compile order
     #[arg(value_name = "CASE|FILE", required = true)]
     program: Vec<PathBuf>,
@@ -43,7 +43,7 @@ pub(super) struct Args {
     for_files: reduce_files::Options,
 }
 
-impl Args {
+impl ReduceArgs {
     /// The case that it names, unless it names files.
     fn case(&self) -> Result<Option<CaseId>> {
         let as_case = |path: &PathBuf| {
@@ -63,7 +63,7 @@ impl Args {
     }
 }
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: ReduceArgs, global: &Global) -> Result<Status> {
     let out = args.out.as_deref().or(args.from.as_deref()).unwrap_or(Path::new(super::OUT));
     let Some(case) = args.case()? else {
         return reduce_files::run(&args.program, &args.for_files, out, global);

@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Error, Global, Result, Status,
-    cases::{Cases, parse_dialect},
+    cases::{CaseRange, parse_dialect},
     corpus,
 };
 use crate::{
@@ -27,7 +27,7 @@ use crate::{
   offsmith replay -t gcc-16-cpu --baseline gcc-12-cpu --record
   offsmith replay core:omp-f:1052
   offsmith replay bug.f90 --expect 'sum 42'")]
-pub(super) struct Args {
+pub(super) struct ReplayArgs {
     /// A corpus entry's id, a folder of or with findings, a case, or a Fortran or C file [default: the whole corpus]
     #[arg(value_name = "ENTRY|CASE|FILE")]
     programs: Vec<String>,
@@ -59,7 +59,7 @@ pub(super) struct Args {
 /// A program, and its folder if it is an entry.
 type Item = (Replay, Option<PathBuf>);
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: ReplayArgs, global: &Global) -> Result<Status> {
     let items = args.items(global)?;
     let runner = global.runner()?;
     let mut toolchains = global.toolchains(&runner)?;
@@ -110,7 +110,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
     Ok(if all.iter().any(|line| line.is_alarming()) { Status::Found } else { Status::Done })
 }
 
-impl Args {
+impl ReplayArgs {
     fn items(&self, global: &Global) -> Result<Vec<Item>> {
         let corpus = self.place.corpus();
         let stored = |entries: Vec<Entry>| {
@@ -128,7 +128,7 @@ impl Args {
                 files += 1;
             } else if !path.exists() && name.contains(':') {
                 let catalog = global.catalog()?;
-                for case in Cases::parse(name).map_err(Error::new)?.iter() {
+                for case in CaseRange::parse(name).map_err(Error::new)?.iter() {
                     items.push(loose(
                         case.to_string(),
                         Sample::generated(&catalog, &generate(&catalog, &case)?),

@@ -19,7 +19,7 @@ use crate::{
   offsmith report cray nvidia --out both   merge the campaigns of two machines
   offsmith report night --since 12h        only what last night found is new
   offsmith report night --bundle gcc-acc   pack the finding whose id starts so")]
-pub(super) struct Args {
+pub(super) struct ReportArgs {
     /// Campaigns, corpora or findings [default: offsmith-out]
     #[arg(value_name = "DIR")]
     folders: Vec<PathBuf>,
@@ -49,7 +49,7 @@ fn parse_since(text: &str) -> std::result::Result<SystemTime, &'static str> {
     time.ok_or("expected a time ago such as 12h, or a date such as 2030-01-31 or \"2030-01-31 18:00\"")
 }
 
-pub(super) fn run(args: Args) -> Result<Status> {
+pub(super) fn run(args: ReportArgs) -> Result<Status> {
     if let Some(name) = &args.bundle {
         return bundle(&args, name);
     }
@@ -68,7 +68,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     Ok(Status::Done)
 }
 
-fn gather(args: &Args, folders: &[PathBuf]) -> Result<Overview> {
+fn gather(args: &ReportArgs, folders: &[PathBuf]) -> Result<Overview> {
     let overview =
         Overview::gather(folders, Known { corpus: Some(&args.place.corpus()), before: args.since })?;
     overview.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
@@ -76,7 +76,7 @@ fn gather(args: &Args, folders: &[PathBuf]) -> Result<Overview> {
 }
 
 /// Without folders, the finding is looked for in the usual campaign and the corpus.
-fn bundle(args: &Args, name: &str) -> Result<Status> {
+fn bundle(args: &ReportArgs, name: &str) -> Result<Status> {
     let corpus = args.place.corpus();
     let (mut folders, mut id) = (args.folders.clone(), name.to_owned());
     if Path::new(name).join(FINDING_FILE).exists() {

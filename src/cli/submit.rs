@@ -26,7 +26,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(super) struct SubmitArgs {
     /// Run this many shards side by side
     #[arg(long, value_name = "N", default_value = "1")]
     shards: NonZeroU32,
@@ -52,7 +52,7 @@ fn parse_scheduler(text: &str) -> std::result::Result<Scheduler, &'static str> {
 
 /// The arguments of `fuzz`: checked here, so that no job waits in a queue to report a slip.
 struct Fuzz {
-    args: fuzz::Args,
+    args: fuzz::FuzzArgs,
     /// All but `--time`, as they were given.
     words: Vec<String>,
 }
@@ -60,7 +60,7 @@ struct Fuzz {
 impl FromArgMatches for Fuzz {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
         let mut words = Vec::new();
-        for arg in <fuzz::Args as clap::Args>::augment_args(clap::Command::default()).get_arguments() {
+        for arg in <fuzz::FuzzArgs as clap::Args>::augment_args(clap::Command::default()).get_arguments() {
             let id = arg.get_id().as_str();
             if id == "time" || matches.value_source(id) != Some(ValueSource::CommandLine) {
                 continue;
@@ -74,7 +74,7 @@ impl FromArgMatches for Fuzz {
                 });
             }
         }
-        Ok(Self { args: fuzz::Args::from_arg_matches(matches)?, words })
+        Ok(Self { args: fuzz::FuzzArgs::from_arg_matches(matches)?, words })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
@@ -84,7 +84,7 @@ impl FromArgMatches for Fuzz {
 
 impl clap::Args for Fuzz {
     fn augment_args(command: clap::Command) -> clap::Command {
-        fuzz::Args::augment_args(command).mut_args(|arg| match arg.get_id().as_str() {
+        fuzz::FuzzArgs::augment_args(command).mut_args(|arg| match arg.get_id().as_str() {
             "time" => arg.help("Give each shard this long in all, such as 8h"),
             "shard" => arg.hide(true),
             _ => arg,
@@ -96,7 +96,7 @@ impl clap::Args for Fuzz {
     }
 }
 
-pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
+pub(super) fn run(args: SubmitArgs, global: &Global) -> Result<Status> {
     let Fuzz { args: campaign, words } = &args.fuzz;
     check(campaign, args.walltime, global)?;
     let is_installed = |scheduler: &Scheduler| {
@@ -140,7 +140,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Status> {
     Ok(Status::Done)
 }
 
-fn check(campaign: &fuzz::Args, walltime: Option<Duration>, global: &Global) -> Result<()> {
+fn check(campaign: &fuzz::FuzzArgs, walltime: Option<Duration>, global: &Global) -> Result<()> {
     if campaign.shard.is_some() {
         return Err(Error::new("submit runs all the shards: give their number with --shards"));
     }
