@@ -84,7 +84,7 @@ fn by_cvise(toolchain: &Toolchain, (cell, checked): &(Cell, Checked), out: &Path
     let (counter, message) = (out.join("runs"), shell_quote(message));
     let count = format!("echo >>{}", shell_quote(&counter.to_string_lossy()));
     let test = format!("#!/bin/bash\n{count}\nLC_ALL=C {build} 2>&1 | grep -qF -e {message}\n");
-    for (name, text) in [("test.sh", &test), (&file.name, &file.text)] {
+    for (name, text) in [("test.sh", test.as_bytes()), (&file.name, &file.text)] {
         Attachment::new(name, text).write(out).unwrap();
     }
     let start = Instant::now();
@@ -100,7 +100,7 @@ fn by_cvise(toolchain: &Toolchain, (cell, checked): &(Cell, Checked), out: &Path
         .expect("timeout is installed");
     assert!(matches!(status.code(), Some(0 | 124)), "C-Vise failed: {status}");
     Reduced {
-        file: SourceFile { text: fs::read_to_string(out.join(&file.name)).unwrap(), ..file },
+        file: SourceFile { text: fs::read(out.join(&file.name)).unwrap().into(), ..file },
         runs: fs::read_to_string(counter).unwrap().lines().count(),
         seconds: start.elapsed().as_secs_f64(),
         is_finished: status.success(),
@@ -136,8 +136,8 @@ fn main() {
         let theirs = by_cvise(&toolchain, failure, &folder("cvise"), seconds);
         println!("{}: {}", failure.0.case, failure.0.message);
         for (tool, Reduced { file, runs, seconds, is_finished }) in [("offsmith", ours), ("C-Vise", theirs)] {
-            let lines = file.text.lines().filter(|line| !line.trim().is_empty()).count();
-            let bytes = file.text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
+            let lines = offsmith::base::non_blank_lines(&file.text);
+            let bytes = file.text.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
             let standard = is_standard(&runner, &judge, failure.1.program().dialect.language(), &file);
             println!(
                 "  {tool:8} {runs:5} runs {seconds:6.1} s {lines:3} lines {bytes:5} characters; builds as \

@@ -37,7 +37,10 @@ fn main() {
     for stratum in ["core", "all"] {
         rate(stratum, 1000, |seed| {
             let case = case(&catalog, stratum, Dialect::ALL[seed as usize % 4], seed);
-            emit::standalone(&case).iter().map(|file| file.text.lines().count()).sum()
+            emit::standalone(&case)
+                .iter()
+                .map(|file| file.text.iter().filter(|byte| **byte == b'\n').count())
+                .sum()
         });
     }
     // Csmith leaves a file in the folder that it runs in.

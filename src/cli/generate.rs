@@ -72,7 +72,7 @@ fn print(case: &CaseId, program: &Checked, has_several: bool) -> io::Result<()> 
         if has_several || files.len() > 1 {
             writeln!(stdout, "{comment} {case} {}", file.name)?;
         }
-        stdout.write_all(file.text.as_bytes())?;
+        stdout.write_all(&file.text)?;
     }
     Ok(())
 }

@@ -107,7 +107,7 @@ impl Batch {
             (text, line) = (text + &part, next);
         }
         text.extend(["\n", &render(end, language)]);
-        self.files.push(SourceFile { name, text });
+        self.files.push(SourceFile { name, text: text.into() });
     }
 }
 

@@ -35,7 +35,10 @@ pub fn standalone(case: &Checked) -> Vec<SourceFile> {
             Language::Fortran if number == 0 => [unit.lines, fortran::helpers(&unit.needs, false)],
             Language::Fortran => [unit.lines, Vec::new()],
         };
-        SourceFile { name: file_name("repro", number, language), text: render(&paragraphs(parts), language) }
+        SourceFile {
+            name: file_name("repro", number, language),
+            text: render(&paragraphs(parts), language).into(),
+        }
     };
     Printer::of_case(case, None).units(Default::default()).into_iter().map(file).collect()
 }

@@ -79,11 +79,11 @@ fn pack(file: File, id: &str, files: &[Attachment]) -> io::Result<()> {
     for file in files {
         let mut header = tar::Header::new_gnu();
         header.set_size(file.text.len() as u64);
-        header.set_mode(if file.text.starts_with("#!") { 0o755 } else { 0o644 });
+        header.set_mode(if file.text.starts_with(b"#!") { 0o755 } else { 0o644 });
         header.set_mtime(now);
         header.set_uid(0);
         header.set_gid(0);
-        archive.append_data(&mut header, Path::new(id).join(&file.name), file.text.as_bytes())?;
+        archive.append_data(&mut header, Path::new(id).join(&file.name), file.text.as_slice())?;
     }
     archive.into_inner()?.finish().map(drop)
 }

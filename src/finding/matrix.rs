@@ -43,7 +43,8 @@ pub fn row(
 ) -> (Row, Vec<Attachment>) {
     let mut flags = sample.request().flags;
     flags.extend(
-        toolchain.flags_for_source(&sample.sources.iter().map(|file| file.text.as_str()).collect::<String>()),
+        toolchain
+            .flags_for_source(&sample.sources.iter().map(|file| file.text.to_string()).collect::<String>()),
     );
     let names: Vec<_> = sample.sources.iter().map(|file| &file.name).collect();
     let mut recipe = toolchain.recipe(sample.dialect, &names, &flags);

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
+use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::{Tracking, Tree};
@@ -85,7 +86,7 @@ impl Finding {
             sources: listing.sources.iter().map(SourceFile::from).collect(),
             includes: self.includes.iter().map(SourceFile::from).collect(),
             flags: self.flags.clone(),
-            expected: listing.expected.as_ref().map(|file| file.text.clone()),
+            expected: listing.expected.as_ref().map(|file| file.text.to_string()),
             compile_only: listing.compile_only,
             needs: listing.needs.clone(),
         }
@@ -131,13 +132,13 @@ pub struct Attachment {
     pub name: String,
     /// Its contents.
     #[serde(skip)]
-    pub text: String,
+    pub text: BString,
 }
 
 impl Attachment {
     /// A file with these contents.
-    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into() }
+    pub fn new(name: impl Into<String>, text: impl AsRef<[u8]>) -> Self {
+        Self { name: name.into(), text: text.as_ref().into() }
     }
 
     /// Replaces its file under `folder` in one step.

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::CaseId;
 use crate::{
-    grammar::{Feature, Menu},
+    grammar::{Feature, FeatureMenu},
     ir::{
         BinaryOp, Combiner, Flag, Hint, Implicit, Language, Leaf, Level, ListKind, Meaning, Modifier, Scalar,
         Setting, Trait, UnaryOp, Version,
@@ -38,7 +38,7 @@ pub struct Choices<'c> {
 
 impl<'c> Choices<'c> {
     /// Switches a random part of the features off, so that the rest are used densely.
-    pub fn new(menu: &Menu<'c>, stratum: &str, case: &CaseId, attempt: u32) -> Self {
+    pub fn new(menu: &FeatureMenu<'c>, stratum: &str, case: &CaseId, attempt: u32) -> Self {
         let seed = Sha256::digest(format!("{stratum}:{}:{}:{attempt}", case.dialect, case.seed));
         let mut choices = Self {
             rng: ChaCha8Rng::from_seed(seed.into()),

@@ -9,7 +9,7 @@ use super::{
     host::Lifetime,
 };
 use crate::{
-    grammar::{Sizes, Stratum},
+    grammar::{Stratum, StratumSizes},
     ir::{
         Block, Dialect, Directive, EntryPoint, Language, Model, ProcId, Program, RecordId, Scope, Stmt,
         StmtKind, Trait, Type, VarId, Variable,
@@ -75,7 +75,7 @@ pub struct Surroundings {
 
 pub struct Generator<'c> {
     pub choices: Choices<'c>,
-    pub sizes: &'c Sizes,
+    pub sizes: &'c StratumSizes,
     pub state: WorkInProgress,
     /// The most iterations in one nest of this case, unless it is large.
     pub max_iterations: i64,

@@ -7,7 +7,7 @@ use std::{
     sync::LazyLock,
 };
 
-use super::{Feature, Menu, Stratum, Use, checked_name, grammar_file, stratum_file, uses};
+use super::{Feature, FeatureMenu, Stratum, Use, format::checked_name, grammar_file, stratum_file, uses};
 use crate::{
     base::{self, Document, InputError},
     ir::{Dialect, Meaning, Program, Trait},
@@ -135,8 +135,8 @@ impl Catalog {
     }
 
     /// What the generator may use in a stratum and dialect.
-    pub fn menu<'c>(&'c self, stratum: &'c Stratum, dialect: Dialect) -> Menu<'c> {
-        Menu::new(&self.features, stratum, dialect)
+    pub fn menu<'c>(&'c self, stratum: &'c Stratum, dialect: Dialect) -> FeatureMenu<'c> {
+        FeatureMenu::new(&self.features, stratum, dialect)
     }
 }
 

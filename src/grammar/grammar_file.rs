@@ -8,7 +8,11 @@ use serde::{
 };
 use toml::Spanned;
 
-use super::{FORMAT_VERSION, Fallback, Feature, MAX_WEIGHT, checked_name, feature::Spelling};
+use super::{
+    Fallback, Feature,
+    feature::Spelling,
+    format::{FORMAT_VERSION, MAX_WEIGHT, checked_name},
+};
 use crate::{
     base::{self, Document, InputError},
     ir::{Dialect, Language, Leaf, Meaning, Model, Precondition, Version},

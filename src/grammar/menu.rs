@@ -8,13 +8,13 @@ const FOCUS_FACTOR: u32 = 2;
 
 /// The features of a stratum that exist in a dialect at the stratum's version and have a weight.
 #[derive(Clone, Debug)]
-pub struct Menu<'c> {
+pub struct FeatureMenu<'c> {
     stratum: &'c Stratum,
     dialect: Dialect,
     entries: Vec<(&'c Feature, u32)>,
 }
 
-impl<'c> Menu<'c> {
+impl<'c> FeatureMenu<'c> {
     pub(super) fn new(features: &'c [Feature], stratum: &'c Stratum, dialect: Dialect) -> Self {
         let version = stratum.version(dialect.model());
         let usable = |feature: &&Feature| {

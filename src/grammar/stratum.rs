@@ -24,7 +24,7 @@ pub struct Stratum {
     /// The share of cases that are main programs, from 0 to 1.
     pub main_share: f64,
     /// How large its programs are.
-    pub sizes: Sizes,
+    pub sizes: StratumSizes,
     pub(super) caps: BTreeMap<Model, Version>,
     /// Its features by name, with their weights.
     pub(super) weights: BTreeMap<String, u32>,
@@ -51,7 +51,7 @@ impl Stratum {
 
 /// How large a stratum's programs are.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Sizes {
+pub struct StratumSizes {
     /// Host statements that the generator aims for, not counting set-up and observations.
     pub host_statements: RangeInclusive<u32>,
     /// Variables that hold data.

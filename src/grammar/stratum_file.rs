@@ -9,7 +9,11 @@ use regex::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{FORMAT_VERSION, Feature, MAX_WEIGHT, Sizes, Stratum, grammar_file::FeatureDraft};
+use super::{
+    Feature, Stratum, StratumSizes,
+    format::{FORMAT_VERSION, MAX_WEIGHT},
+    grammar_file::FeatureDraft,
+};
 use crate::{
     base::{self, Document, InputError},
     ir::{Dialect, Model, Version},
@@ -209,7 +213,7 @@ impl<'a> Reader<'a> {
 }
 
 impl SizesTable {
-    fn apply(&self, sizes: &mut Sizes, document: &Document) -> Result<(), InputError> {
+    fn apply(&self, sizes: &mut StratumSizes, document: &Document) -> Result<(), InputError> {
         for (written, size, least, most) in [
             (&self.host_statements, &mut sizes.host_statements, 1, 200),
             (&self.variables, &mut sizes.variables, 1, 64),
@@ -273,7 +277,7 @@ fn default_stratum() -> Stratum {
         name: String::new(),
         description: String::new(),
         main_share: 0.0,
-        sizes: Sizes {
+        sizes: StratumSizes {
             host_statements: 1..=3,
             variables: 2..=4,
             kernel_statements: 1..=2,

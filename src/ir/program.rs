@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -281,6 +282,14 @@ pub enum Placement {
 pub struct SourceFile {
     /// Its name, without a folder.
     pub name: String,
-    /// Its contents.
-    pub text: String,
+    /// Its contents. What people wrote need not be UTF-8.
+    #[serde(serialize_with = "string_or_bytes")]
+    pub text: BString,
+}
+
+fn string_or_bytes<S: serde::Serializer>(text: &BString, serializer: S) -> Result<S::Ok, S::Error> {
+    match str::from_utf8(text) {
+        Ok(text) => serializer.serialize_str(text),
+        Err(_) => serializer.serialize_bytes(text),
+    }
 }

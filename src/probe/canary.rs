@@ -69,7 +69,7 @@ fn source(dialect: Dialect) -> SourceFile {
         Dialect::AccF => ("canary.f90", include_str!("canaries/acc.f90")),
         Dialect::AccC => ("canary.c", include_str!("canaries/acc.c")),
     };
-    SourceFile { name: name.to_owned(), text: text.to_owned() }
+    SourceFile { name: name.to_owned(), text: text.into() }
 }
 
 /// [`examine`] for several definitions at once.
@@ -100,7 +100,7 @@ pub fn examine(runner: &Runner, definition: &Definition) -> Result<Examination, 
 
 fn read(runner: &Runner, toolchain: &Toolchain, dialect: Dialect) -> Result<Reading, Cancelled> {
     let source = source(dialect);
-    let key = toolchain.cache_key("canary", &[&source.text]);
+    let key = toolchain.cache_key("canary", &[&source.text.to_string()]);
     // The cache may be shared with a machine that has the GPU which this one lacks.
     if let Some(reading) = runner.cache().get(&key).filter(|_| toolchain.definition().may_have_device()) {
         return Ok(reading);

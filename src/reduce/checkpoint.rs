@@ -57,7 +57,7 @@ impl Checkpoint {
     /// The saved state. One that cannot be read only costs the work that it held.
     pub(crate) fn read(&self) -> Option<Snapshot> {
         let state: Snapshot =
-            serde_json::from_str(&base::read_text(&self.folder.join(STATE_FILE)).ok()?).ok()?;
+            base::parse_json(&base::read_bytes(&self.folder.join(STATE_FILE)).ok()?).ok()?;
         (state.version == Snapshot::VERSION).then_some(state)
     }
 

@@ -184,7 +184,7 @@ impl<'a, S: Shrink> Search<'a, S> {
     /// The edits of a pass that are still worth a try, safest first.
     fn open_edits<'o>(&mut self, offers: &'o [Offer<S::Edit>]) -> Vec<(Key, &'o S::Edit)> {
         let mut open: Vec<_> = offers.iter().map(|(key, edit)| (*key, edit)).collect();
-        let risk = (ESSENTIAL_PER_PASS / open.len() as f64).clamp(PROVEN, ALONE);
+        let risk = (ESSENTIAL_PER_PASS / open.len() as f64).min(ALONE);
         open.retain(|(key, _)| {
             let belief = self.beliefs.entry(*key).or_insert(Belief { risk, failed: None, refused: None });
             belief.failed.is_none() && belief.refused != Some(self.generation)
@@ -217,7 +217,8 @@ impl<'a, S: Shrink> Search<'a, S> {
         for (key, _) in open.drain(..first) {
             self.beliefs.entry(key).and_modify(|belief| belief.refused = Some(self.generation));
         }
-        open.retain(|(key, _)| !members.contains(key));
+        let taken: HashSet<_> = members.iter().collect();
+        open.retain(|(key, _)| !taken.contains(key));
         Some(self.group(program?, members))
     }
 

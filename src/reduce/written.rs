@@ -10,7 +10,7 @@ use crate::{
     grammar::Catalog,
     ir::SourceFile,
     run::Sample,
-    source::{self, Caution, Edit, Input, Pass, Sources},
+    source::{self, Caution, Input, SourceEdit, SourcePass, Sources},
     toolchain::Toolchain,
 };
 
@@ -82,11 +82,11 @@ impl<'a> Written<'a> {
 
 impl Shrink for Written<'_> {
     type Program = WrittenDraft;
-    type Edit = Edit;
-    type Pass = Pass;
-    type Size = source::Size;
+    type Edit = SourceEdit;
+    type Pass = SourcePass;
+    type Size = source::SourceSize;
 
-    fn size(&self, draft: &WrittenDraft) -> source::Size {
+    fn size(&self, draft: &WrittenDraft) -> source::SourceSize {
         draft.sources.size()
     }
 
@@ -94,12 +94,12 @@ impl Shrink for Written<'_> {
         base::digest(draft.sources.files().iter().map(|file| &file.text))
     }
 
-    fn passes(&self, _: &WrittenDraft) -> Vec<Pass> {
+    fn passes(&self, _: &WrittenDraft) -> Vec<SourcePass> {
         let is_blind = self.guard.as_ref().is_some_and(Guard::is_blind);
-        Pass::iter().filter(|pass| !is_blind || *pass <= Pass::Unused).collect()
+        SourcePass::iter().filter(|pass| !is_blind || *pass <= SourcePass::Unused).collect()
     }
 
-    fn reductions(&self, draft: &WrittenDraft, pass: Pass) -> Vec<Reduction<Edit>> {
+    fn reductions(&self, draft: &WrittenDraft, pass: SourcePass) -> Vec<Reduction<SourceEdit>> {
         let caution = self.guard.as_ref().map_or_else(Caution::default, |guard| Caution {
             unwitnessed: !guard.has_reference(),
             at_run_time: !guard.outcome.is_build_failure(),
@@ -111,7 +111,7 @@ impl Shrink for Written<'_> {
     fn apply(
         &self,
         draft: &WrittenDraft,
-        edits: &[&Edit],
+        edits: &[&SourceEdit],
         took: &mut dyn FnMut(usize) -> bool,
     ) -> Option<WrittenDraft> {
         Some(WrittenDraft { sources: draft.sources.apply(edits, took)?, ..draft.clone() })
@@ -121,8 +121,8 @@ impl Shrink for Written<'_> {
 impl Subject for Written<'_> {
     fn sample(&self, draft: &WrittenDraft) -> Sample {
         let mut files = draft.sources.files();
-        if files.iter().any(|file| !file.text.trim().is_empty()) {
-            files.retain(|file| !file.text.trim().is_empty());
+        if files.iter().any(|file| !file.text.trim_ascii().is_empty()) {
+            files.retain(|file| !file.text.trim_ascii().is_empty());
         }
         let Input { dialect, flags, has_main, .. } = &self.input;
         Sample {

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::LazyLock};
 
-use regex::Regex;
+use regex::bytes::Regex;
 
 use crate::{
     base::{self, InputError},
@@ -29,8 +29,7 @@ pub fn read_sample(path: &Path, dialect: Option<Dialect>) -> Result<Sample, Inpu
             ));
         }
     };
-    // Only comments and text in quotes can be in another encoding.
-    let text = base::decode_source(base::read_bytes(path)?);
+    let text = base::read_bytes(path)?;
     let (acc, omp): (Vec<_>, Vec<_>) = MODEL.captures_iter(&text).partition(|found| found.get(1).is_some());
     let is_acc = acc.len() > omp.len();
     let dialect =

@@ -46,7 +46,7 @@ impl Runner {
         };
         let mut flags = request.flags.clone();
         if !request.directives_off {
-            let texts = request.sources.iter().map(|source| String::from_utf8_lossy(&source.bytes));
+            let texts = request.sources.iter().map(|source| source.text.to_string());
             flags.extend(toolchain.flags_for_source(&texts.collect::<Vec<_>>().join("\n")));
         }
         let sources = request.sources.iter().map(|source| source.name.as_str()).collect();
@@ -95,7 +95,7 @@ impl Runner {
             }
             let file = folder.path().join(name);
             fs::create_dir_all(file.parent().unwrap_or(folder.path()))?;
-            fs::write(file, &source.bytes)?;
+            fs::write(file, &source.text)?;
         }
         Ok(folder)
     }

@@ -45,28 +45,13 @@ use crate::{
     toolchain::{Cache, Toolchain},
 };
 
-/// One file of a program. What people wrote need not be UTF-8.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Source {
-    /// Its path in the build folder. Headers and Fortran include files are written and not compiled.
-    pub name: String,
-    /// Its contents.
-    pub bytes: Vec<u8>,
-}
-
-impl From<SourceFile> for Source {
-    fn from(file: SourceFile) -> Self {
-        Self { name: file.name, bytes: file.text.into_bytes() }
-    }
-}
-
 /// What to build.
 #[derive(Clone, Debug)]
 pub struct Request {
     /// Chooses the driver and its flags.
     pub dialect: Dialect,
     /// The files, in compile order.
-    pub sources: Vec<Source>,
+    pub sources: Vec<SourceFile>,
     /// Flags besides the toolchain's own, which they override.
     pub flags: Vec<String>,
     /// Where to make the build folder, instead of the scratch folder.
@@ -81,10 +66,10 @@ pub struct Request {
 
 impl Request {
     /// The toolchain's usual build of `sources`.
-    pub fn new(dialect: Dialect, sources: impl IntoIterator<Item = impl Into<Source>>) -> Self {
+    pub fn new(dialect: Dialect, sources: impl IntoIterator<Item = SourceFile>) -> Self {
         Self {
             dialect,
-            sources: sources.into_iter().map(Into::into).collect(),
+            sources: sources.into_iter().collect(),
             flags: Vec::new(),
             folder: None,
             compile_only: false,

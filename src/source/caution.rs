@@ -1,8 +1,8 @@
 //! Which edits of directives are kept back, because no run can show that they are harmless.
 
-use super::directive::{Clause, Directive};
-use super::lex::{Kind, Span};
-use super::syntax::{Item, Syntax, contains};
+use super::directive::{WrittenClause, WrittenDirective};
+use super::lex::{Span, Token, TokenKind};
+use super::syntax::{Piece, Syntax};
 use super::vocabulary::Body;
 use crate::ir::{Leaf, ListKind, Meaning};
 
@@ -19,30 +19,29 @@ pub struct Caution {
 impl Caution {
     /// Whether the code at `span` may be changed, rather than removed with the construct around it.
     pub(super) fn may_change(self, syntax: &Syntax, span: &Span) -> bool {
-        let in_region = syntax
-            .around(span)
-            .any(|item| item.span != *span && syntax.directive_of(item).is_some_and(Directive::offloads));
+        let in_region = syntax.around(span).any(|item| {
+            item.span != *span && syntax.directive_of(item).is_some_and(WrittenDirective::offloads)
+        });
         !(self.unwitnessed && self.at_run_time && in_region)
     }
 
     /// Whether `item` may be removed with all that it holds.
-    pub(super) fn may_remove(self, syntax: &Syntax, item: &Item) -> bool {
-        let inside = syntax.directives.iter().filter(|directive| contains(&item.span, &directive.span));
-        let is_region = syntax.directive_of(item).is_some_and(Directive::offloads);
-        let is_needed = |directive: &Directive| {
+    pub(super) fn may_remove(self, syntax: &Syntax, item: &Piece) -> bool {
+        let is_region = syntax.directive_of(item).is_some_and(WrittenDirective::offloads);
+        let is_needed = |directive: &WrittenDirective| {
             let alone = directive.body() == Body::Nothing && !directive.closes && !is_region;
             let lists = directive.clauses.iter().any(|clause| !clause.items.is_empty());
             alone && self.at_run_time && (syntax.synchronises(directive) || (self.unwitnessed && lists))
         };
-        self.may_change(syntax, &item.span) && !inside.into_iter().any(is_needed)
+        self.may_change(syntax, &item.span) && !syntax.directives_at(&item.span).iter().any(is_needed)
     }
 
     /// Whether the directive of `item` may be removed from around its body.
-    pub(super) fn may_unwrap(self, syntax: &Syntax, item: &Item) -> bool {
+    pub(super) fn may_unwrap(self, syntax: &Syntax, item: &Piece) -> bool {
         !(self.unwitnessed || (self.at_run_time && syntax.prevents_races(item)))
     }
 
-    pub(super) fn may_drop(self, syntax: &Syntax, item: &Item, clause: &Clause) -> bool {
+    pub(super) fn may_drop(self, syntax: &Syntax, item: &Piece, clause: &WrittenClause) -> bool {
         !(self.unwitnessed || (self.at_run_time && syntax.protects(item, clause)))
     }
 }
@@ -63,17 +62,19 @@ impl Syntax {
     }
 
     fn is_asynchronous(&self) -> bool {
-        self.directives.iter().any(|directive| {
+        let defers = |directive: &WrittenDirective| {
             directive.has_clause("async")
                 || directive.has_clause("nowait")
                 || directive.name().starts_with("task") && directive.body() != Body::Nothing
-        }) || self
-            .code
-            .iter()
-            .any(|token| token.kind == Kind::Word && self.name_at(&token.span).ends_with(b"_async"))
+        };
+        let queues =
+            |token: &Token| token.kind == TokenKind::Word && self.name_at(&token.span).ends_with(b"_async");
+        *self
+            .is_asynchronous
+            .get_or_init(|| self.directives.iter().any(defers) || self.code.iter().any(queues))
     }
 
-    fn synchronises(&self, directive: &Directive) -> bool {
+    fn synchronises(&self, directive: &WrittenDirective) -> bool {
         match &*directive.name() {
             "wait" | "taskwait" => self.is_asynchronous(),
             name => ["barrier", "flush", "ordered", "scan", "threadprivate", "section"].contains(&name),
@@ -81,9 +82,9 @@ impl Syntax {
     }
 
     /// Whether threads would collide without the directive of `item`.
-    pub(super) fn prevents_races(&self, item: &Item) -> bool {
+    pub(super) fn prevents_races(&self, item: &Piece) -> bool {
         let Some(directive) = self.directive_of(item) else { return false };
-        let starts_threads = |directive: &Directive| {
+        let starts_threads = |directive: &WrittenDirective| {
             directive.offloads()
                 || directive.leaves().any(|leaf| matches!(leaf, Leaf::Parallel | Leaf::Teams))
         };
@@ -104,7 +105,7 @@ impl Syntax {
     }
 
     /// Whether `clause` keeps threads or queues apart.
-    pub(super) fn protects(&self, item: &Item, clause: &Clause) -> bool {
+    pub(super) fn protects(&self, item: &Piece, clause: &WrittenClause) -> bool {
         let is_written = |listed: &Span| {
             let Some(name) = self.code_in(listed).first().map(|token| self.name_at(&token.span)) else {
                 return false;
@@ -118,7 +119,7 @@ impl Syntax {
                 .enumerate()
                 .skip(body)
                 .take_while(|(_, token)| token.span.end <= item.span.end);
-            tokens.filter(|(_, token)| token.kind == Kind::Word).any(|(index, token)| {
+            tokens.filter(|(_, token)| token.kind == TokenKind::Word).any(|(index, token)| {
                 let word = self.name_at(&token.span);
                 word == b"call" || (word == name && self.is_assigned(index))
             })

@@ -1,22 +1,12 @@
 //! Cuts that simplify a directive, for reductions and controls alike.
 
-use super::cuts::Cut;
-use super::directive::{Clause, Directive};
-use super::lex::Span;
-use super::syntax::{Item, List, Sort, Syntax};
+use super::directive::{WrittenClause, WrittenDirective};
+use super::syntax::{Cut, Piece, Sort, Syntax};
 use crate::ir::{Language, Leaf};
 
 impl Syntax {
-    /// The cut that removes the list element at `span`.
-    pub(super) fn element(&self, span: &Span) -> Option<Cut> {
-        let position = |(index, list): (usize, &List)| {
-            Some(Cut::Element(index, list.elements.iter().position(|element| element == span)?))
-        };
-        self.lists.iter().enumerate().find_map(position)
-    }
-
     /// Ways to simplify a list clause: an item fewer, a modifier fewer, or a whole instead of a part.
-    pub(super) fn plainer_lists(&self, clause: &Clause) -> Vec<Vec<Cut>> {
+    pub(super) fn plainer_lists(&self, clause: &WrittenClause) -> Vec<Vec<Cut>> {
         let items =
             clause.items.iter().filter(|_| clause.items.len() > 1).filter_map(|item| self.element(item));
         let modifiers = clause.modifiers.windows(2).map(|pair| Cut::delete(pair[0].start..pair[1].start));
@@ -32,7 +22,7 @@ impl Syntax {
     }
 
     /// Ways to shorten a combined OpenMP directive that leave no work to be done twice.
-    pub(super) fn fewer_constructs(&self, item: &Item) -> Vec<Vec<Cut>> {
+    pub(super) fn fewer_constructs(&self, item: &Piece) -> Vec<Vec<Cut>> {
         let Sort::Directive(open, close) = item.sort else { return Vec::new() };
         let directive = &self.directives[open];
         let leaves: Vec<_> = directive.leaves().collect();
@@ -42,7 +32,7 @@ impl Syntax {
             _ => false,
         });
         let shorten = |kept: usize| {
-            let tail = |directive: &Directive| {
+            let tail = |directive: &WrittenDirective| {
                 Some(directive.constructs.get(kept - 1)?.1..directive.constructs.last()?.1)
             };
             let mut cuts: Vec<_> = [open]

@@ -1,28 +1,27 @@
 //! Single changes of written sources that might cure a failure.
 
 use super::Caution;
-use super::cuts::Cut;
-use super::directive::{Clause, Directive};
-use super::lex::{self, Kind};
-use super::names::Names;
-use super::reductions::{Offers, Pass};
-use super::syntax::{Role, Syntax};
+use super::directive::{WrittenClause, WrittenDirective};
+use super::lex::{self, TokenKind};
+use super::names::NameTable;
+use super::reductions::{SourcePass, offers};
+use super::syntax::{Cut, Declarator, Role, Syntax};
 use crate::ir::{Language, Leaf};
 
 /// A change in words, and its cuts.
-pub(super) struct Control {
+pub(super) struct ControlCuts {
     pub description: String,
     /// The description without names and numbers.
     pub kind: String,
     pub cuts: Vec<Cut>,
 }
 
-fn control(description: String, kind: impl Into<String>, cuts: impl IntoIterator<Item = Cut>) -> Control {
-    Control { description, kind: kind.into(), cuts: cuts.into_iter().collect() }
+fn control(description: String, kind: impl Into<String>, cuts: impl IntoIterator<Item = Cut>) -> ControlCuts {
+    ControlCuts { description, kind: kind.into(), cuts: cuts.into_iter().collect() }
 }
 
 /// The most telling first. None takes a region off the device, or lets its threads collide.
-pub(super) fn controls(syntax: &Syntax) -> Vec<Control> {
+pub(super) fn controls(syntax: &Syntax) -> Vec<ControlCuts> {
     let directives: Vec<_> =
         syntax.items.iter().filter_map(|item| Some((item, syntax.directive_of(item)?))).collect();
     let mut clauses: Vec<_> = directives
@@ -61,7 +60,7 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<Control> {
         }));
     }
     all.extend(fixed_arrays(syntax));
-    let names = Names::new(syntax);
+    let names = NameTable::new(syntax);
     for member in
         names.entities.iter().filter(|entity| *entity.role() == Role::Member && entity.uses.is_empty())
     {
@@ -72,12 +71,12 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<Control> {
 
     let in_region = |cut: &Cut| {
         let span = cut.span(syntax);
-        syntax
-            .around(&span)
-            .any(|item| item.span != span && syntax.directive_of(item).is_some_and(Directive::offloads))
+        syntax.around(&span).any(|item| {
+            item.span != span && syntax.directive_of(item).is_some_and(WrittenDirective::offloads)
+        })
     };
-    let offered = |pass| Offers::new(syntax, Caution { unwitnessed: false, at_run_time: true }, pass).all();
-    for edit in [Pass::Expressions, Pass::InnerStatements].into_iter().flat_map(offered) {
+    let offered = |pass| offers(syntax, Caution { unwitnessed: false, at_run_time: true }, pass);
+    for edit in [SourcePass::Expressions, SourcePass::InnerStatements].into_iter().flat_map(offered) {
         let [cut @ Cut::Text(span, text)] = &edit.cuts[..] else { continue };
         if in_region(cut) {
             let old = syntax.quote(span);
@@ -94,7 +93,7 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<Control> {
     all
 }
 
-fn changed_clause(syntax: &Syntax, directive: &Directive, clause: &Clause) -> Vec<Control> {
+fn changed_clause(syntax: &Syntax, directive: &WrittenDirective, clause: &WrittenClause) -> Vec<ControlCuts> {
     let (old, place) = (syntax.quote(&clause.span), directive.name());
     let mut changes = Vec::new();
     for cuts in syntax.plainer_lists(clause) {
@@ -121,7 +120,7 @@ fn changed_clause(syntax: &Syntax, directive: &Directive, clause: &Clause) -> Ve
 }
 
 /// Sizes that the directive leaves to the compiler.
-fn additions(directive: &Directive) -> Vec<Control> {
+fn additions(directive: &WrittenDirective) -> Vec<ControlCuts> {
     let clauses = directive.leaves().flat_map(|leaf| match leaf {
         Leaf::Teams => &["num_teams(1)", "thread_limit(1)"][..],
         Leaf::Parallel => &["num_threads(1)"],
@@ -140,8 +139,8 @@ fn additions(directive: &Directive) -> Vec<Control> {
 }
 
 /// Declares an allocatable of Fortran with the shape that its `allocate` statement or an assignment gives it.
-fn fixed_arrays(syntax: &Syntax) -> Vec<Control> {
-    let fixed = |definition: &super::syntax::Definition| {
+fn fixed_arrays(syntax: &Syntax) -> Vec<ControlCuts> {
+    let fixed = |definition: &Declarator| {
         let declaration = syntax.around(&definition.span).next()?;
         let tokens = syntax.code_in(&declaration.span);
         let attribute = tokens.iter().position(|token| syntax.name_at(&token.span) == b"allocatable")?;
@@ -162,7 +161,7 @@ fn fixed_arrays(syntax: &Syntax) -> Vec<Control> {
                 let last = *lex::split(&syntax.text, syntax.code_in(element), b'%').last()?;
                 if last
                     .first()
-                    .is_some_and(|token| token.kind == Kind::Word && syntax.name_at(&token.span) == name)
+                    .is_some_and(|token| token.kind == TokenKind::Word && syntax.name_at(&token.span) == name)
                 {
                     shape = shape.or(lex::hull(last));
                     cuts.push(Cut::Element(index, position));

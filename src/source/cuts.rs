@@ -2,39 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rangemap::RangeSet;
+
 use super::lex::Span;
-use super::syntax::{Syntax, contains};
+use super::syntax::{Cut, Syntax, contains};
 use crate::ir::Language;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Cut {
-    /// Replaces text.
-    Text(Span, Vec<u8>),
-    /// Removes an element of one of [`Syntax::lists`], with the right separator.
-    Element(usize, usize),
-}
-
-impl Cut {
-    pub fn delete(span: Span) -> Self {
-        Self::Text(span, Vec::new())
-    }
-
-    pub fn replace(span: Span, text: impl Into<Vec<u8>>) -> Self {
-        Self::Text(span, text.into())
-    }
-
-    /// The cuts that leave only `inner` of `outer`.
-    pub fn around(outer: &Span, inner: &Span) -> Vec<Self> {
-        vec![Self::delete(outer.start..inner.start), Self::delete(inner.end..outer.end)]
-    }
-
-    pub fn span(&self, syntax: &Syntax) -> Span {
-        match self {
-            Self::Text(span, _) => span.clone(),
-            Self::Element(list, index) => syntax.lists[*list].elements[*index].clone(),
-        }
-    }
-}
 
 /// Cuts that do not contradict each other.
 #[derive(Clone, Default)]
@@ -42,7 +14,9 @@ pub(super) struct Cuts {
     texts: Vec<(Span, Vec<u8>)>,
     elements: BTreeMap<usize, BTreeSet<usize>>,
     /// All that they remove or replace.
-    spans: Vec<Span>,
+    pub gone: RangeSet<usize>,
+    /// Where they write new text.
+    written: RangeSet<usize>,
 }
 
 impl Cuts {
@@ -54,17 +28,15 @@ impl Cuts {
 
     /// Whether nothing is left of the text at `span`.
     pub fn covers(&self, span: &Span) -> bool {
-        self.spans.iter().any(|cut| contains(cut, span))
+        self.gone.get(&span.start).is_some_and(|cut| contains(cut, span))
     }
 
     /// Adds `cuts`, unless they would change nothing more, or overlap a replacement.
     pub fn add(&mut self, syntax: &Syntax, cuts: &[Cut]) -> bool {
-        let overlaps = |left: &Span, right: &Span| left.start < right.end && right.start < left.end;
-        let collides = |cut: &Cut| match cut {
-            Cut::Text(span, text) if !text.is_empty() => self.spans.iter().any(|other| overlaps(span, other)),
-            _ => {
-                self.texts.iter().any(|(other, text)| !text.is_empty() && overlaps(&cut.span(syntax), other))
-            }
+        let collides = |cut: &Cut| {
+            let (claim, writes) =
+                (claim(&cut.span(syntax)), matches!(cut, Cut::Text(_, text) if !text.is_empty()));
+            self.written.overlaps(&claim) || (writes && self.gone.overlaps(&claim))
         };
         let mut spans = cuts.iter().map(|cut| cut.span(syntax)).filter(|span| !span.is_empty());
         let is_new = spans.any(|span| !self.covers(&span)) && !cuts.iter().any(collides);
@@ -73,13 +45,19 @@ impl Cuts {
     }
 
     pub fn insert(&mut self, syntax: &Syntax, cut: &Cut) {
-        self.spans.push(cut.span(syntax));
+        self.gone.extend(Some(cut.span(syntax)).filter(|span| !span.is_empty()));
         match cut {
-            Cut::Text(span, text) => self.texts.push((span.clone(), text.clone())),
+            Cut::Text(span, text) => {
+                self.written.extend((!text.is_empty()).then(|| claim(span)));
+                self.texts.push((span.clone(), text.clone()));
+            }
             Cut::Element(index, element) => {
                 let (list, gone) = (&syntax.lists[*index], self.elements.entry(*index).or_default());
-                let was_needed = gone.insert(*element) && list.needed.contains(element);
-                if was_needed && list.needed.iter().all(|needed| gone.contains(needed)) {
+                let was_needed = gone.insert(*element) && list.needed.binary_search(element).is_ok();
+                if was_needed
+                    && gone.len() >= list.needed.len()
+                    && list.needed.iter().all(|needed| gone.contains(needed))
+                {
                     list.when_empty.iter().for_each(|cut| self.insert(syntax, cut));
                 }
             }
@@ -111,6 +89,11 @@ impl Cuts {
         };
         syntax.files.iter().map(file).collect()
     }
+}
+
+/// The text that a cut at `span` depends on: for an insertion, the byte after it.
+fn claim(span: &Span) -> Span {
+    span.start..span.end.max(span.start + 1)
 }
 
 /// What to delete so that the elements that are not `gone` stay separated.

@@ -1,12 +1,12 @@
 //! Parses one directive. Any text gives a result: what is not understood is kept as it is.
 
-use super::lex::{self, Kind, Span, Token};
+use super::lex::{self, Span, Token, TokenKind};
 use super::vocabulary::{Body, Construct, Vocabulary};
 use crate::ir::{Language, Leaf, Meaning, Model};
 
 /// A directive, with the place of each of its parts.
 #[derive(Clone, Debug)]
-pub(super) struct Directive {
+pub(super) struct WrittenDirective {
     pub span: Span,
     pub model: Model,
     /// Whether it starts with `end`.
@@ -17,13 +17,13 @@ pub(super) struct Directive {
     pub head: Span,
     /// The parts of that argument between commas.
     pub arguments: Vec<Span>,
-    pub clauses: Vec<Clause>,
+    pub clauses: Vec<WrittenClause>,
     /// Everything after the sentinel, without blanks, comments and continuations.
     pub tokens: Vec<Token>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Clause {
+pub(super) struct WrittenClause {
     /// In lower case.
     pub name: String,
     pub meaning: Option<Meaning>,
@@ -34,7 +34,7 @@ pub(super) struct Clause {
     pub items: Vec<Span>,
 }
 
-impl Directive {
+impl WrittenDirective {
     /// Parses the directive at `span`, which starts with its sentinel or `#`.
     pub fn parse(text: &[u8], span: Span, model: Model, language: Language, vocabulary: &Vocabulary) -> Self {
         let line = Joined::new(text, span.clone(), language);
@@ -69,7 +69,7 @@ impl Directive {
                         _ => (&[][..], &[][..]),
                     };
                 let (modifiers, items) = (line.elements(modifiers), line.elements(items));
-                clauses.extend(line.place(&tokens[next..after]).map(|span| Clause {
+                clauses.extend(line.place(&tokens[next..after]).map(|span| WrittenClause {
                     name,
                     meaning,
                     span,
@@ -209,7 +209,7 @@ impl Head {
 
     fn read(text: &[u8], tokens: &[Token], model: Model, vocabulary: &Vocabulary) -> Self {
         let words: Vec<_> =
-            tokens.iter().take(Self::MAX_WORDS).take_while(|token| token.kind == Kind::Word).collect();
+            tokens.iter().take(Self::MAX_WORDS).take_while(|token| token.kind == TokenKind::Word).collect();
         let positions: Vec<usize> = words.iter().flat_map(|word| word.span.clone()).collect();
         let letters: Vec<u8> =
             positions.iter().map(|position| text[*position].to_ascii_lowercase()).collect();

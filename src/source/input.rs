@@ -1,11 +1,15 @@
 //! Reads a user's files into a program that stands by itself.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex::Regex;
+use bstr::{BString, ByteSlice};
+use regex::bytes::Regex;
 
-use super::lex::{self, Kind};
+use super::lex::{self, TokenKind};
+use super::parse::parse;
 use super::syntax::Syntax;
 use super::vocabulary::Vocabulary;
 use crate::{
@@ -15,14 +19,19 @@ use crate::{
 };
 
 /// The most text that a file may grow to with everything that it includes.
-const MAX_BYTES: usize = 8 << 20;
+const MAX_SOURCE_BYTES: usize = 8 << 20;
+/// The longest chain of included files.
+const MAX_INCLUDE_LEVELS: usize = 64;
+/// The deepest nesting of statements, expressions, directives or conditionals. The work of listing
+/// edits is the size of a program times its depth.
+const MAX_NESTING: usize = 2000;
 
 /// A program that somebody wrote.
 #[derive(Clone, Debug)]
 pub struct Input {
     /// Its language, and the model of most of its directives.
     pub dialect: Dialect,
-    /// Its files in compile order, in UTF-8, with the user's own include files written into them.
+    /// Its files in compile order, with the user's own include files written into them.
     pub files: Vec<SourceFile>,
     /// The flags, fit for use from any folder.
     pub flags: Vec<String>,
@@ -43,7 +52,7 @@ pub fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputError> {
             None => folders.extend(path.parent().map(Path::to_owned)),
         }
     }
-    let Some(&(_, language)) = sources.first() else {
+    let Some(&(first, language)) = sources.first() else {
         return Err(InputError::new(
             paths.first().map_or(Path::new(""), PathBuf::as_path),
             "no Fortran or C source file is given",
@@ -58,16 +67,28 @@ pub fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputError> {
         if files.iter().any(|file| file.name == name) {
             return Err(InputError::new(path, "two files have this name"));
         }
-        let mut includer =
-            Includer { folders: &folders, language, open: Vec::new(), once: Vec::new(), bytes: 0 };
+        let mut includer = Includer {
+            source: path,
+            folders: &folders,
+            language,
+            open: Vec::new(),
+            once: Vec::new(),
+            bytes: 0,
+        };
         files.push(SourceFile { name, text: includer.expand(path)? });
     }
     flags.retain(|flag| {
         flag.strip_prefix("-I").is_none_or(|folder| is_still_needed(Path::new(folder), &files))
     });
 
-    let texts: Vec<_> = files.iter().map(|file| file.text.as_bytes()).collect();
-    let syntax = Syntax::parse(&texts, language, &Vocabulary::new(&Catalog::builtin(), language), &[]);
+    let texts: Vec<_> = files.iter().map(|file| file.text.as_slice()).collect();
+    let syntax = parse(&texts, language, &Vocabulary::new(&Catalog::builtin(), language), &[]);
+    if syntax.depth > MAX_NESTING {
+        return Err(InputError::new(
+            first,
+            format!("the program is nested more than {MAX_NESTING} levels deep"),
+        ));
+    }
     let has_main = syntax.has_main || names_main(&syntax);
     Ok(Input { dialect: Dialect::new(model_of(&syntax), language), files, flags, has_main })
 }
@@ -111,7 +132,8 @@ pub fn with_absolute_folders(flags: &[String]) -> Vec<String> {
 }
 
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^\s*(?:#\s*include\s*["<]|(?i:include)\s*["'])([^"'>]+)(["'>])"#).expect("a valid pattern")
+    Regex::new(r#"(?-u)^\s*(?:#\s*include\s*["<]|(?i:include)\s*["'])([^"'>]+)(["'>])"#)
+        .expect("a valid pattern")
 });
 
 /// Whether `folder` holds Fortran modules, or a file that is still included.
@@ -119,11 +141,12 @@ fn is_still_needed(folder: &Path, files: &[SourceFile]) -> bool {
     let mut included =
         files.iter().flat_map(|file| file.text.lines()).filter_map(|line| INCLUDE.captures(line));
     let mut entries = folder.read_dir().into_iter().flatten().flatten();
-    included.any(|found| folder.join(&found[1]).is_file())
+    included.any(|found| folder.join(OsStr::from_bytes(&found[1])).is_file())
         || entries.any(|entry| entry.path().extension().is_some_and(|e| e == "mod"))
 }
 
 struct Includer<'f> {
+    source: &'f Path,
     folders: &'f [PathBuf],
     language: Language,
     /// The files being read.
@@ -134,37 +157,41 @@ struct Includer<'f> {
 }
 
 impl Includer<'_> {
-    fn expand(&mut self, path: &Path) -> Result<String, InputError> {
+    fn expand(&mut self, path: &Path) -> Result<BString, InputError> {
         let identity = path.canonicalize().map_err(|error| InputError::new(path, error))?;
         if self.open.contains(&identity) || self.once.contains(&identity) {
-            return Ok(String::new());
+            return Ok(BString::default());
         }
-        let text = base::decode_source(base::read_bytes(path)?);
-        self.bytes += text.len() + 1;
-        if self.bytes > MAX_BYTES || self.open.len() > 64 {
+        let text = base::read_at_most(path, MAX_SOURCE_BYTES)?;
+        self.bytes += text.len() + self.open.len().min(1);
+        if self.bytes > MAX_SOURCE_BYTES {
+            let why = format!("larger with its includes than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
+            return Err(InputError::new(self.source, why));
+        } else if self.open.len() > MAX_INCLUDE_LEVELS {
             return Err(InputError::new(
                 path,
-                format!("includes grow past {} MiB or 64 levels", MAX_BYTES >> 20),
+                format!("included more than {MAX_INCLUDE_LEVELS} levels deep"),
             ));
-        }
-        if text.contains('\0') {
+        } else if text.contains(&0) {
             return Err(InputError::new(path, "not a text file"));
         }
         self.open.push(identity.clone());
-        let tokens = lex::file(text.as_bytes(), 0..text.len(), self.language);
-        let (mut expanded, mut start) = (String::new(), 0);
-        for line in text.split_inclusive('\n') {
-            let first = start + line.len() - line.trim_start().len();
+        let tokens = lex::file(&text, 0..text.len(), self.language);
+        let (mut expanded, mut start) = (BString::default(), 0);
+        for line in text.lines_with_terminator() {
+            let first = start + line.len() - line.trim_ascii_start().len();
             let is_code = tokens.binary_search_by_key(&first, |token| token.span.start).is_ok();
             start += line.len();
-            let quoted = INCLUDE.captures(line).filter(|found| is_code && &found[2] != ">");
+            let quoted = INCLUDE.captures(line).filter(|found| is_code && &found[2] != b">");
             let folders = path.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
-            match quoted
-                .and_then(|found| folders.map(|folder| folder.join(&found[1])).find(|file| file.is_file()))
-            {
-                Some(file) => expanded += &(self.expand(&file)? + "\n"),
-                None if line.split_whitespace().eq(["#pragma", "once"]) => self.once.push(identity.clone()),
-                None => expanded += line,
+            match quoted.and_then(|found| {
+                folders.map(|folder| folder.join(OsStr::from_bytes(&found[1]))).find(|file| file.is_file())
+            }) {
+                Some(file) => expanded.extend(self.expand(&file)?.iter().chain(b"\n")),
+                None if line.fields_with(char::is_whitespace).eq([&b"#pragma"[..], b"once"]) => {
+                    self.once.push(identity.clone())
+                }
+                None => expanded.extend_from_slice(line),
             }
         }
         self.open.pop();
@@ -177,7 +204,7 @@ fn model_of(syntax: &Syntax) -> Model {
         let routines = syntax
             .code
             .iter()
-            .filter(|token| token.kind == Kind::Word && syntax.name_at(&token.span).starts_with(prefix));
+            .filter(|token| token.kind == TokenKind::Word && syntax.name_at(&token.span).starts_with(prefix));
         (syntax.directives.iter().filter(|directive| directive.model == model).count(), routines.count())
     };
     if count(Model::OpenAcc, b"acc_") > count(Model::OpenMp, b"omp_") {
@@ -191,6 +218,6 @@ fn model_of(syntax: &Syntax) -> Model {
 fn names_main(syntax: &Syntax) -> bool {
     syntax.code.windows(2).any(|pair| match syntax.language {
         Language::C => syntax.slice(&pair[0].span) == b"main" && pair[1].is(&syntax.text, b'('),
-        Language::Fortran => syntax.name_at(&pair[0].span) == b"program" && pair[1].kind == Kind::Word,
+        Language::Fortran => syntax.name_at(&pair[0].span) == b"program" && pair[1].kind == TokenKind::Word,
     })
 }

@@ -8,7 +8,7 @@ use crate::ir::{Language, Model};
 pub(super) type Span = Range<usize>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Word,
     Number,
     /// A string or character literal.
@@ -26,17 +26,17 @@ pub(super) enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
 }
 
 impl Token {
     pub fn is_trivia(&self) -> bool {
-        matches!(self.kind, Kind::Comment | Kind::Blank)
+        matches!(self.kind, TokenKind::Comment | TokenKind::Blank)
     }
 
     pub fn is(&self, text: &[u8], symbol: u8) -> bool {
-        self.kind == Kind::Symbol && text[self.span.start] == symbol
+        self.kind == TokenKind::Symbol && text[self.span.start] == symbol
     }
 }
 
@@ -75,8 +75,8 @@ pub(super) fn split<'t>(text: &[u8], tokens: &'t [Token], separator: u8) -> Vec<
 
 fn nesting(text: &[u8], token: &Token) -> isize {
     match (token.kind, text[token.span.start]) {
-        (Kind::Symbol, b'(' | b'[' | b'{') => 1,
-        (Kind::Symbol, b')' | b']' | b'}') => -1,
+        (TokenKind::Symbol, b'(' | b'[' | b'{') => 1,
+        (TokenKind::Symbol, b')' | b']' | b'}') => -1,
         _ => 0,
     }
 }
@@ -115,9 +115,9 @@ impl Lexer<'_> {
         while at < self.text.len() {
             let (kind, end) =
                 starts_line.then(|| self.whole_line(at)).flatten().unwrap_or_else(|| self.token(at));
-            let ends_line = kind == Kind::Blank && self.text[at..end].contains(&b'\n');
-            starts_line =
-                has_lines && (ends_line || (starts_line && matches!(kind, Kind::Blank | Kind::Comment)));
+            let ends_line = kind == TokenKind::Blank && self.text[at..end].contains(&b'\n');
+            starts_line = has_lines
+                && (ends_line || (starts_line && matches!(kind, TokenKind::Blank | TokenKind::Comment)));
             tokens.push(Token { kind, span: at..end });
             at = end;
         }
@@ -136,21 +136,23 @@ impl Lexer<'_> {
     }
 
     /// A token that only the start of a line can begin.
-    fn whole_line(&self, at: usize) -> Option<(Kind, usize)> {
+    fn whole_line(&self, at: usize) -> Option<(TokenKind, usize)> {
         let rest = &self.text[at..];
         if rest[0] == b'#' {
             let end = self.hash_line_end(at);
             let words = inside(self.text, at + 1..end, Language::C);
             let word = |index: usize| words.get(index).map(|token| &self.text[token.span.clone()]);
             let pragma = word(1).filter(|_| self.language == Language::C && word(0) == Some(b"pragma"));
-            return Some((pragma.and_then(model).map_or(Kind::Preprocessor, Kind::Directive), end));
+            return Some((pragma.and_then(model).map_or(TokenKind::Preprocessor, TokenKind::Directive), end));
         }
         if self.language == Language::C {
             return None;
         }
         match sentinel(rest) {
-            Some(model) => Some((Kind::Directive(model), self.fortran_directive_end(at))),
-            None => (rest.starts_with(b"!$ ") || rest.starts_with(b"!$\t")).then_some((Kind::Blank, at + 2)),
+            Some(model) => Some((TokenKind::Directive(model), self.fortran_directive_end(at))),
+            None => {
+                (rest.starts_with(b"!$ ") || rest.starts_with(b"!$\t")).then_some((TokenKind::Blank, at + 2))
+            }
         }
     }
 
@@ -190,25 +192,25 @@ impl Lexer<'_> {
         }
     }
 
-    fn token(&self, at: usize) -> (Kind, usize) {
+    fn token(&self, at: usize) -> (TokenKind, usize) {
         let is_c = self.language == Language::C;
         match self.text[at..] {
             [byte, ..] if byte.is_ascii_whitespace() => {
-                (Kind::Blank, self.skip(at, |byte| byte.is_ascii_whitespace()))
+                (TokenKind::Blank, self.skip(at, |byte| byte.is_ascii_whitespace()))
             }
-            [b'\\', b'\n' | b'\r', ..] => (Kind::Blank, at + 1),
-            [b'!', ..] if !is_c => (Kind::Comment, self.line_end(at)),
-            [b'/', b'/', ..] if is_c => (Kind::Comment, self.line_end(at)),
+            [b'\\', b'\n' | b'\r', ..] => (TokenKind::Blank, at + 1),
+            [b'!', ..] if !is_c => (TokenKind::Comment, self.line_end(at)),
+            [b'/', b'/', ..] if is_c => (TokenKind::Comment, self.line_end(at)),
             [b'/', b'*', ..] if is_c => {
                 let close = self.text[at + 2..].windows(2).position(|pair| pair == b"*/");
-                (Kind::Comment, close.map_or(self.text.len(), |close| at + close + 4))
+                (TokenKind::Comment, close.map_or(self.text.len(), |close| at + close + 4))
             }
-            [b'"' | b'\'', ..] => (Kind::Text, self.text_end(at)),
-            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, self.number_end(at)),
+            [b'"' | b'\'', ..] => (TokenKind::Text, self.text_end(at)),
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, self.number_end(at)),
             // What follows is the name of a literal's kind.
-            [b'_', ..] if !is_c && at > 0 && is_word(self.text[at - 1]) => (Kind::Symbol, at + 1),
-            [byte, ..] if is_word(byte) => (Kind::Word, self.skip(at, is_word)),
-            _ => (Kind::Symbol, at + 1),
+            [b'_', ..] if !is_c && at > 0 && is_word(self.text[at - 1]) => (TokenKind::Symbol, at + 1),
+            [byte, ..] if is_word(byte) => (TokenKind::Word, self.skip(at, is_word)),
+            _ => (TokenKind::Symbol, at + 1),
         }
     }
 

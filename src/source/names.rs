@@ -1,18 +1,22 @@
 //! Which declarations are used where, and what must go when one does.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 
-use super::cuts::{Cut, Cuts, with_separators};
-use super::lex::{self, Kind, Span, Token};
-use super::preprocessor::Macro;
-use super::syntax::{Definition, Role, Sort, Syntax, contains};
+use super::cuts::{Cuts, with_separators};
+use super::lex::{self, Span, Token, TokenKind};
+use super::syntax::{Cut, Declarator, Macro, Role, Sort, Syntax, contains, starting_in};
 use crate::ir::Language;
+
+/// A name's removal takes those that depend on it, and theirs in turn, this many times. In a longer
+/// chain, the edits of all names would together grow with its square.
+const MAX_CHAIN: usize = 16;
 
 /// One declared thing. A dummy is declared twice, and a procedure may have a prototype.
 #[derive(Clone, Debug)]
 pub(super) struct Entity<'s> {
     pub name: Vec<u8>,
-    pub definitions: Vec<&'s Definition>,
+    pub definitions: Vec<&'s Declarator>,
     /// Indices into [`Syntax::code`], outside its own definitions.
     pub uses: Vec<usize>,
 }
@@ -25,103 +29,171 @@ impl Entity<'_> {
     pub fn is_parameter(&self) -> bool {
         self.definitions.iter().any(|definition| matches!(definition.role, Role::Parameter(..)))
     }
+
+    /// Whether it can go once nothing uses it: no layout or call depends on it.
+    fn is_loose(&self) -> bool {
+        *self.role() != Role::Member && !self.is_parameter()
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.uses.is_empty() && self.is_loose()
+    }
+
+    fn scope(&self) -> Span {
+        self.definitions[0].scope.clone().unwrap_or(0..usize::MAX)
+    }
 }
 
 /// Every entity of a program.
-pub(super) struct Names<'s> {
+pub(super) struct NameTable<'s> {
     syntax: &'s Syntax,
     pub entities: Vec<Entity<'s>>,
+    /// For each word, its indices into [`Syntax::code`].
+    words: HashMap<Vec<u8>, Vec<usize>>,
+    /// Where each declared name starts, and its entity, in order.
+    declared: Vec<(usize, usize)>,
+    /// The same for each use.
+    used: Vec<(usize, usize)>,
 }
 
-impl<'s> Names<'s> {
+impl<'s> NameTable<'s> {
     pub fn new(syntax: &'s Syntax) -> Self {
-        let mut entities: Vec<Entity<'s>> = Vec::new();
-        let mut by_name: BTreeMap<Vec<u8>, Vec<usize>> = BTreeMap::new();
-        for definition in &syntax.definitions {
-            let name = syntax.name_at(&definition.name);
-            let namesakes = by_name.entry(name.clone()).or_default();
-            let is_same = |first: &Definition| {
-                let scope_end = |definition: &Definition| definition.scope.as_ref().map(|scope| scope.end);
-                scope_end(first) == scope_end(definition)
-                    && (first.role == Role::Member) == (definition.role == Role::Member)
-            };
-            match namesakes.iter().find(|index| is_same(entities[**index].definitions[0])) {
-                Some(index) => entities[*index].definitions.push(definition),
-                None => {
-                    namesakes.push(entities.len());
-                    entities.push(Entity { name, definitions: vec![definition], uses: Vec::new() });
-                }
-            }
+        let (entities, words, declared, used) = Default::default();
+        let mut names = Self { syntax, entities, words, declared, used };
+        for (index, token) in
+            syntax.code.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Word)
+        {
+            names.words.entry(syntax.name_at(&token.span)).or_default().push(index);
         }
-        for (index, token) in syntax.code.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word) {
-            let Some(namesakes) = by_name.get(&syntax.name_at(&token.span)) else { continue };
-            let declares =
-                |entity: &usize| entities[*entity].definitions.iter().any(|found| found.name == token.span);
-            let is_member = syntax.follows_selector(index);
-            let scope =
-                |entity: &usize| entities[*entity].definitions[0].scope.clone().unwrap_or(0..usize::MAX);
-            let fits = |entity: &&usize| {
-                (*entities[**entity].role() == Role::Member) == is_member
-                    && contains(&scope(entity), &token.span)
-            };
-            if let Some(&meant) = namesakes.iter().filter(fits).min_by_key(|entity| scope(entity).len())
-                && !namesakes.iter().any(declares)
-                && !entities[meant].definitions.iter().any(|own| contains(&own.span, &token.span))
+        let (mut known, mut namesakes) = (HashMap::new(), HashMap::<_, Vec<usize>>::new());
+        for definition in &syntax.definitions {
+            let key = (syntax.name_at(&definition.name), definition.role == Role::Member);
+            let scope_end = definition.scope.as_ref().map(|scope| scope.end);
+            let entity = *known.entry((key.clone(), scope_end)).or_insert_with(|| {
+                names.entities.push(Entity {
+                    name: key.0.clone(),
+                    definitions: Vec::new(),
+                    uses: Vec::new(),
+                });
+                namesakes.entry(key).or_default().push(names.entities.len() - 1);
+                names.entities.len() - 1
+            });
+            names.entities[entity].definitions.push(definition);
+            names.declared.push((definition.name.start, entity));
+        }
+        names.declared.sort_unstable();
+        namesakes
+            .into_iter()
+            .for_each(|((name, is_member), entities)| names.find_uses(&name, is_member, entities));
+        names.used.sort_unstable();
+        names
+    }
+
+    /// Gives each use of `name` to the one of its `namesakes` whose scope is innermost there.
+    fn find_uses(&mut self, name: &[u8], is_member: bool, mut namesakes: Vec<usize>) {
+        let Self { syntax, entities, words, declared, used } = self;
+        namesakes
+            .sort_by_key(|entity| (Reverse(entities[*entity].scope().start), entities[*entity].scope().end));
+        let mut open = Vec::new();
+        for &index in words.get(name).into_iter().flatten() {
+            let span = &syntax.code[index].span;
+            while let Some(entity) = namesakes.pop_if(|entity| entities[*entity].scope().start <= span.start)
+            {
+                open.push(entity);
+            }
+            while open.pop_if(|entity| entities[*entity].scope().end < span.end).is_some() {}
+            if let Some(&meant) = open.last()
+                && syntax.follows_selector(index) == is_member
+                && entities_in(declared, span).next().is_none()
+                && !entities[meant].definitions.iter().any(|own| contains(&own.span, span))
             {
                 entities[meant].uses.push(index);
+                used.push((span.start, meant));
             }
         }
-        Self { syntax, entities }
     }
 
-    /// The entities that can be swept away: nothing uses them, and no layout or call depends on them.
-    pub fn unused(&self) -> impl Iterator<Item = &Entity<'s>> {
-        self.entities.iter().filter(|entity| {
-            entity.uses.is_empty() && *entity.role() != Role::Member && !entity.is_parameter()
-        })
+    /// The entity that is used at the start of `span`.
+    pub fn used_at(&self, span: &Span) -> Option<&Entity<'s>> {
+        entities_in(&self.used, &(span.start..span.start + 1)).next().map(|entity| &self.entities[entity])
     }
 
-    /// An entity that `cuts` leave in use but not declared.
-    pub fn dangling(&self, cuts: &Cuts) -> Option<&Entity<'s>> {
-        self.entities.iter().find(|entity| {
-            entity.definitions.iter().all(|definition| cuts.covers(&definition.name))
-                && entity.uses.iter().any(|index| !cuts.covers(&self.syntax.code[*index].span))
-        })
+    fn is_used_after(&self, entity: &Entity<'_>, cuts: &Cuts) -> bool {
+        entity.uses.iter().any(|index| !cuts.covers(&self.syntax.code[*index].span))
+    }
+
+    /// The entities that `cuts` leave in use but not declared.
+    pub fn dangling(&self, cuts: &Cuts) -> Vec<&Entity<'s>> {
+        let touched: BTreeSet<_> =
+            cuts.gone.iter().flat_map(|gone| entities_in(&self.declared, gone)).collect();
+        let dangles = |entity: &&Entity<'_>| {
+            entity.definitions.iter().all(|own| cuts.covers(&own.name)) && self.is_used_after(entity, cuts)
+        };
+        touched.into_iter().map(|entity| &self.entities[entity]).filter(dangles).collect()
     }
 
     /// Removes an entity with every statement, clause item and declaration that names it.
     pub fn erase(&self, first: &Entity<'s>) -> Option<Vec<Cut>> {
         let (syntax, mut list, mut cuts) = (self.syntax, Vec::new(), Cuts::default());
-        let mut next = Some(first);
-        while let Some(entity) = next {
-            let start = list.len();
-            for definition in &entity.definitions {
-                match &definition.role {
-                    Role::Parameter(procedure, position) => list.extend(self.arguments(procedure, *position)),
-                    _ => list.push(syntax.removal_of(&definition.span)?),
-                }
-            }
-            list[start..].iter().for_each(|cut| cuts.insert(syntax, cut));
-            for span in entity.uses.iter().map(|index| &syntax.code[*index].span) {
-                if !cuts.covers(span) {
-                    list.push(syntax.removal_of(span)?);
-                    cuts.insert(syntax, list.last()?);
+        let mut next = vec![first];
+        for _ in 0..MAX_CHAIN {
+            for entity in next {
+                let own = self.undeclare(entity)?;
+                own.iter().for_each(|cut| cuts.insert(syntax, cut));
+                list.extend(own);
+                for span in entity.uses.iter().map(|index| &syntax.code[*index].span) {
+                    if !cuts.covers(span) {
+                        list.push(syntax.removal_of(span)?);
+                        cuts.insert(syntax, list.last()?);
+                    }
                 }
             }
             next = self.dangling(&cuts);
+            if next.is_empty() {
+                return Some(list);
+            }
         }
-        Some(list)
+        None
+    }
+
+    /// Removes the `wanted` entities that nothing uses, and those that only they used; `None` if there are none.
+    pub fn sweep(&self, wanted: impl Fn(&Entity<'s>) -> bool) -> Option<Cuts> {
+        let (syntax, mut cuts) = (self.syntax, Cuts::default());
+        let mut pending: Vec<_> = self.entities.iter().collect();
+        while let Some(entity) = pending.pop() {
+            if entity.is_loose()
+                && !self.is_used_after(entity, &cuts)
+                && !cuts.covers(&entity.definitions[0].name)
+                && wanted(entity)
+                && let Some(own) = self.undeclare(entity)
+                && self.dangling(&Cuts::of(syntax, &own)).is_empty()
+            {
+                for cut in &own {
+                    cuts.insert(syntax, cut);
+                    pending.extend(
+                        entities_in(&self.used, &cut.span(syntax)).map(|freed| &self.entities[freed]),
+                    );
+                }
+            }
+        }
+        (!cuts.gone.is_empty()).then_some(cuts)
+    }
+
+    fn undeclare(&self, entity: &Entity<'s>) -> Option<Vec<Cut>> {
+        let mut cuts = Vec::new();
+        for definition in &entity.definitions {
+            match &definition.role {
+                Role::Parameter(procedure, position) => cuts.extend(self.arguments(procedure, *position)),
+                _ => cuts.push(self.syntax.removal_of(&definition.span)?),
+            }
+        }
+        Some(cuts)
     }
 
     /// The argument at `position` wherever a procedure is declared or called.
     fn arguments(&self, procedure: &Span, position: usize) -> Vec<Cut> {
-        let (syntax, name) = (self.syntax, self.syntax.name_at(procedure));
-        let calls = syntax
-            .code
-            .iter()
-            .enumerate()
-            .filter(|(_, token)| token.kind == Kind::Word && syntax.name_at(&token.span) == name);
-        let lists = calls.filter_map(|(index, _)| Some(syntax.arguments_at(index + 1)?.0));
+        let calls = self.words.get(&self.syntax.name_at(procedure)).into_iter().flatten();
+        let lists = calls.filter_map(|index| Some(self.syntax.arguments_at(index + 1)?.0));
         let argument = |list: Vec<Span>| with_separators(&list, &BTreeSet::from([position])).next();
         lists.filter(|list| position < list.len()).filter_map(argument).map(Cut::delete).collect()
     }
@@ -129,7 +201,7 @@ impl<'s> Names<'s> {
     /// Writes a macro's, constant's or type alias's value wherever it is used.
     pub fn expand(&self, entity: &Entity<'s>) -> Option<Vec<Cut>> {
         let syntax = self.syntax;
-        let [definition @ Definition { value: Some(Macro { parameters, body }), .. }] =
+        let [definition @ Declarator { value: Some(Macro { parameters, body }), .. }] =
             entity.definitions[..]
         else {
             return None;
@@ -146,7 +218,9 @@ impl<'s> Names<'s> {
             let is_variable = definition.role != Role::Macro;
             if is_variable
                 && (syntax.is_assigned(index)
-                    || syntax.lists.iter().any(|list| list.is_loose && list.elements.contains(&span)))
+                    || syntax
+                        .element_around(&span)
+                        .is_some_and(|(list, own, _)| list.is_loose && *own == span))
             {
                 return None;
             }
@@ -158,7 +232,7 @@ impl<'s> Names<'s> {
                 let argument = bound.iter().find(|(name, _)| *name == syntax.slice(&token.span));
                 text.extend_from_slice(syntax.slice(argument.map_or(&token.span, |(_, argument)| argument)));
             }
-            if is_variable && body.iter().any(|token| token.kind == Kind::Symbol) {
+            if is_variable && body.iter().any(|token| token.kind == TokenKind::Symbol) {
                 text = [b"(", &text[..], b")"].concat();
             }
             cuts.push(Cut::replace(span, text));
@@ -167,18 +241,14 @@ impl<'s> Names<'s> {
     }
 }
 
-impl Syntax {
-    /// A name as the language compares it.
-    pub(super) fn name_at(&self, span: &Span) -> Vec<u8> {
-        if self.language == Language::Fortran {
-            self.slice(span).to_ascii_lowercase()
-        } else {
-            self.slice(span).to_vec()
-        }
-    }
+fn entities_in<'m>(mentions: &'m [(usize, usize)], span: &Span) -> impl Iterator<Item = usize> + use<'m> {
+    starting_in(mentions, span, |(start, _)| *start).iter().map(|(_, entity)| *entity)
+}
 
+impl Syntax {
     fn symbol(&self, index: Option<usize>) -> u8 {
-        let token = index.and_then(|index| self.code.get(index)).filter(|token| token.kind == Kind::Symbol);
+        let token =
+            index.and_then(|index| self.code.get(index)).filter(|token| token.kind == TokenKind::Symbol);
         token.map_or(0, |token| self.text[token.span.start])
     }
 
@@ -233,17 +303,10 @@ impl Syntax {
         let item = self.around(span).find(|item| !item.is_bound && item.sort != Sort::Conditional);
         let clauses =
             item.and_then(|item| self.directive_of(item)).map_or(&[][..], |directive| &directive.clauses);
-        let elements = self.lists.iter().enumerate().flat_map(|(index, list)| {
-            let can_go =
-                move |element: &Span| list.is_loose || clauses.iter().any(|clause| clause.span == *element);
-            let holding = list
-                .elements
-                .iter()
-                .enumerate()
-                .filter(move |(_, element)| contains(element, span) && can_go(element));
-            holding.map(move |(position, element)| (element.len(), Cut::Element(index, position)))
+        let element = self.element_around(span).filter(|(list, element, _)| {
+            let is_least = item.is_none_or(|item| element.len() <= item.span.len());
+            is_least && (list.is_loose || clauses.iter().any(|clause| clause.span == **element))
         });
-        let whole = item.map(|item| (item.span.len(), Cut::replace(item.span.clone(), item.stub)));
-        elements.chain(whole).min_by_key(|(length, _)| *length).map(|(_, cut)| cut)
+        element.map(|(.., cut)| cut).or(item.map(|item| Cut::replace(item.span.clone(), item.stub)))
     }
 }

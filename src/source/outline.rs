@@ -1,13 +1,12 @@
 //! Finds the statements, declarations and expressions of the base language, with tree-sitter.
 
-use std::ops::ControlFlow;
+use std::{collections::HashSet, ops::ControlFlow};
 
+use rangemap::RangeSet;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
-use super::cuts::Cut;
-use super::lex::{self, Kind, Span, Token};
-use super::preprocessor::Macro;
-use super::syntax::{Definition, Expression, Item, Role, Sort, Syntax, contains};
+use super::lex::{self, Span, Token, TokenKind};
+use super::syntax::{Cut, Declarator, Expression, Macro, Piece, Role, Sort, Syntax, contains};
 use crate::ir::Language;
 
 /// How often the parser may report progress, per kilobyte, before its file is taken line by line.
@@ -15,23 +14,24 @@ const PATIENCE: usize = 500;
 
 impl Syntax {
     /// Reads the file at `file`, apart from the conditional branches that are `skipped`.
-    pub(super) fn read_base_language(&mut self, file: Span, tokens: &[Token], skipped: &[Span]) {
+    pub(super) fn read_base_language(&mut self, file: Span, tokens: &[Token], skipped: &RangeSet<usize>) {
         let mut plain = self.text[file.clone()].to_vec();
         let mut hide = |span: &Span| {
             let bytes = &mut plain[span.start - file.start..span.end - file.start];
             bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
         };
-        let is_code =
-            |token: &Token| matches!(token.kind, Kind::Word | Kind::Number | Kind::Text | Kind::Symbol);
+        let is_code = |token: &Token| {
+            matches!(token.kind, TokenKind::Word | TokenKind::Number | TokenKind::Text | TokenKind::Symbol)
+        };
         tokens
             .iter()
             .filter(|token| !is_code(token))
             .map(|token| &token.span)
-            .chain(skipped)
+            .chain(skipped.iter())
             .for_each(&mut hide);
         for statement in self.macro_statements(tokens, skipped) {
             hide(&statement);
-            self.items.push(Item::new(Sort::Statement, statement));
+            self.items.push(Piece::new(Sort::Statement, statement));
         }
         plain.iter_mut().filter(|byte| !byte.is_ascii() || **byte == 0).for_each(|byte| *byte = b'x');
         plain.push(b'\n');
@@ -52,42 +52,39 @@ impl Syntax {
             parser.parse_with_options(&mut |at, _| plain.get(at..).unwrap_or_default(), None, Some(options));
         let mut outline = Outline { syntax: self, plain: &plain, base: file.start };
         let Some(tree) = tree else { return outline.lines(file) };
-        let mut pending = vec![Place { node: tree.root_node(), parent: "", scope: None }];
+        let mut pending = vec![NodePlace { node: tree.root_node(), parent: "", scope: None, depth: 0 }];
         while let Some(place) = pending.pop() {
-            let scope = outline.read(&place);
+            let (scope, parent, depth) = (outline.read(&place), place.node.kind(), place.depth + 1);
             let inside = children(place.node).into_iter().rev();
-            pending.extend(inside.map(|node| Place {
-                node,
-                parent: place.node.kind(),
-                scope: scope.clone(),
-            }));
+            pending.extend(inside.map(|node| NodePlace { node, parent, scope: scope.clone(), depth }));
         }
     }
 
     /// The Fortran lines that start with a macro's name and assign nothing: the grammar has no rule
     /// for them.
-    fn macro_statements(&self, tokens: &[Token], skipped: &[Span]) -> Vec<Span> {
+    fn macro_statements(&self, tokens: &[Token], skipped: &RangeSet<usize>) -> Vec<Span> {
         let macros = self
             .definitions
             .iter()
             .filter(|found| found.role == Role::Macro && self.language == Language::Fortran);
-        let names: Vec<_> = macros.map(|found| self.slice(&found.name)).collect();
+        let names: HashSet<_> = macros.map(|found| self.slice(&found.name)).collect();
         let lines =
-            tokens.split(|token| token.kind == Kind::Blank && self.slice(&token.span).contains(&b'\n'));
+            tokens.split(|token| token.kind == TokenKind::Blank && self.slice(&token.span).contains(&b'\n'));
         let statements = lines.filter_map(|line| {
             let line: Vec<_> = line.iter().filter(|token| !token.is_trivia()).cloned().collect();
             let is_call = line.len() == lex::enclosed(&self.text, &line, 1).map_or(1, |(_, after)| after);
-            lex::hull(&line).filter(|_| is_call && names.contains(&self.slice(&line[0].span)))
+            lex::hull(&line).filter(|_| is_call && names.contains(self.slice(&line[0].span)))
         });
-        statements.filter(|line| !skipped.iter().any(|branch| contains(branch, line))).collect()
+        statements.filter(|line| !skipped.contains(&line.start)).collect()
     }
 }
 
-struct Place<'t> {
+struct NodePlace<'t> {
     node: Node<'t>,
     parent: &'static str,
     /// Where the names that are declared here are visible.
     scope: Option<Span>,
+    depth: usize,
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -126,7 +123,7 @@ impl Outline<'_> {
         start..start + text.trim_ascii().len()
     }
 
-    fn push(&mut self, item: Item) {
+    fn push(&mut self, item: Piece) {
         if !item.span.is_empty() {
             self.syntax.items.push(item);
         }
@@ -136,14 +133,15 @@ impl Outline<'_> {
     fn lines(&mut self, span: Span) {
         let mut start = span.start - self.base;
         for line in self.plain[start..span.end - self.base].split_inclusive(|byte| *byte == b'\n') {
-            self.push(Item::new(Sort::Line, self.trimmed(start..start + line.len())));
+            self.push(Piece::new(Sort::Line, self.trimmed(start..start + line.len())));
             start += line.len();
         }
     }
 
     /// Records one node, and returns the scope inside it.
-    fn read(&mut self, place: &Place<'_>) -> Option<Span> {
+    fn read(&mut self, place: &NodePlace<'_>) -> Option<Span> {
         let (node, span) = (place.node, self.span(place.node));
+        self.syntax.depth = place.depth.max(self.syntax.depth);
         if node.is_error() {
             self.lines(span.clone());
         }
@@ -178,11 +176,11 @@ impl Outline<'_> {
     }
 
     fn define(&mut self, role: Role, name: Node<'_>, span: Span, scope: Option<Span>) {
-        self.syntax.definitions.push(Definition::new(role, self.span(name), span, scope));
+        self.syntax.definitions.push(Declarator::new(role, self.span(name), span, scope));
     }
 
     /// A declaration of one or more names, each of which can go by itself.
-    fn declaration(&mut self, place: &Place<'_>, role: &Role, item: Item) {
+    fn declaration(&mut self, place: &NodePlace<'_>, role: &Role, item: Piece) {
         let declarators = fields(place.node, "declarator");
         for declarator in &declarators {
             let Some(name) = declared_name(*declarator) else { continue };
@@ -201,13 +199,13 @@ impl Outline<'_> {
                 parameters: None,
                 body: lex::inside(&self.syntax.text, self.span(value), self.syntax.language),
             });
-            let definition = Definition::new(role.clone(), self.span(name), self.span(*declarator), scope);
-            self.syntax.definitions.push(Definition { value, ..definition });
+            let definition = Declarator::new(role.clone(), self.span(name), self.span(*declarator), scope);
+            self.syntax.definitions.push(Declarator { value, ..definition });
         }
         self.list(&declarators, item);
     }
 
-    fn list(&mut self, elements: &[Node<'_>], item: Item) {
+    fn list(&mut self, elements: &[Node<'_>], item: Piece) {
         if !item.is_bound {
             let elements = elements.iter().map(|element| self.span(*element)).collect();
             self.syntax.add_list(elements, vec![Cut::delete(item.span.clone())]);
@@ -228,9 +226,9 @@ impl Outline<'_> {
         }
     }
 
-    fn read_c(&mut self, place: &Place<'_>, span: &Span) {
+    fn read_c(&mut self, place: &NodePlace<'_>, span: &Span) {
         let node = place.node;
-        let mut item = Item::new(Sort::Statement, span.clone());
+        let mut item = Piece::new(Sort::Statement, span.clone());
         item.is_bound =
             !["translation_unit", "compound_statement", "case_statement", "field_declaration_list"]
                 .contains(&place.parent);
@@ -255,13 +253,13 @@ impl Outline<'_> {
                     name.next_named_sibling().filter(|list| list.kind() == "parameter_list"),
                     span,
                 );
-                self.push(Item { sort: Sort::Unit, is_bound: is_main, ..item });
+                self.push(Piece { sort: Sort::Unit, is_bound: is_main, ..item });
             }
             "declaration" | "type_definition" => {
-                self.declaration(place, &Role::Variable, Item { sort: Sort::Declaration, ..item })
+                self.declaration(place, &Role::Variable, Piece { sort: Sort::Declaration, ..item })
             }
             "field_declaration" => {
-                self.declaration(place, &Role::Member, Item { sort: Sort::Declaration, ..item })
+                self.declaration(place, &Role::Member, Piece { sort: Sort::Declaration, ..item })
             }
             "struct_specifier" | "union_specifier"
                 if !item.is_bound && node.child_by_field_name("body").is_some() =>
@@ -273,7 +271,7 @@ impl Outline<'_> {
                 if let Some(name) = node.child_by_field_name("name") {
                     self.define(Role::Unit, name, item.span.clone(), None);
                 }
-                self.push(Item { sort: Sort::Unit, ..item });
+                self.push(Piece { sort: Sort::Unit, ..item });
             }
             "compound_statement" if place.parent == "function_definition" => {}
             "compound_statement" => {
@@ -281,7 +279,7 @@ impl Outline<'_> {
                 self.push(item);
             }
             "return_statement" => {
-                self.push(Item { stub: if node.named_child_count() > 0 { "return 0;" } else { "" }, ..item })
+                self.push(Piece { stub: if node.named_child_count() > 0 { "return 0;" } else { "" }, ..item })
             }
             kind if kind.ends_with("_statement") => {
                 let otherwise =
@@ -299,9 +297,9 @@ impl Outline<'_> {
         }
     }
 
-    fn read_fortran(&mut self, place: &Place<'_>, span: &Span) {
+    fn read_fortran(&mut self, place: &NodePlace<'_>, span: &Span) {
         let node = place.node;
-        let mut item = Item::new(Sort::Statement, span.clone());
+        let mut item = Piece::new(Sort::Statement, span.clone());
         match node.kind() {
             kind @ ("program"
             | "module"
@@ -318,15 +316,15 @@ impl Outline<'_> {
                     self.define(Role::Unit, name, span.clone(), None);
                     self.parameters(name, fields(header, "parameters").first().copied(), span);
                 }
-                self.push(Item { sort: Sort::Unit, is_bound: kind == "program", ..item });
+                self.push(Piece { sort: Sort::Unit, is_bound: kind == "program", ..item });
             }
             "variable_declaration" => {
                 let role =
                     if place.parent == "derived_type_definition" { Role::Member } else { Role::Variable };
-                self.declaration(place, &role, Item { sort: Sort::Declaration, ..item });
+                self.declaration(place, &role, Piece { sort: Sort::Declaration, ..item });
             }
             "contains_statement" if node.next_named_sibling().is_none() => {
-                self.push(Item { sort: Sort::Line, ..item })
+                self.push(Piece { sort: Sort::Line, ..item })
             }
             "output_item_list" | "included_items" => {
                 let whole = node.parent().map(|statement| Cut::delete(self.span(statement)));
@@ -334,11 +332,12 @@ impl Outline<'_> {
                 self.syntax.add_list(elements, whole.into_iter().collect());
             }
             kind if is_fortran_statement(node, place.parent) => {
-                item.is_bound = node.parent().is_some_and(|parent| {
-                    ["if_statement", "where_statement", "forall_statement"].contains(&parent.kind())
-                        && parent.end_position().row == node.end_position().row
-                        && parent.named_child(parent.named_child_count() as u32 - 1) == Some(node)
-                });
+                item.is_bound = ["if_statement", "where_statement", "forall_statement"]
+                    .contains(&place.parent)
+                    && node.parent().is_some_and(|parent| {
+                        parent.end_position().row == node.end_position().row
+                            && parent.named_child(parent.named_child_count() as u32 - 1) == Some(node)
+                    });
                 let branches = children(node)
                     .into_iter()
                     .filter(|child| child.kind().ends_with("_clause") || child.kind() == "case_statement");

@@ -3,17 +3,11 @@
 
 use std::collections::HashSet;
 
-use super::lex::{self, Kind, Span, Token};
-use super::syntax::{Definition, Item, Role, Sort, Syntax};
-use crate::ir::Language;
+use rangemap::RangeSet;
 
-/// A macro's replacement text.
-#[derive(Clone, Debug)]
-pub(super) struct Macro {
-    /// `None` for a macro that takes no parentheses.
-    pub parameters: Option<Vec<Span>>,
-    pub body: Vec<Token>,
-}
+use super::lex::{self, Span, Token, TokenKind};
+use super::syntax::{Declarator, Macro, Piece, Role, Sort, Syntax};
+use crate::ir::Language;
 
 /// A conditional whose `#endif` is still to come.
 struct Open {
@@ -24,11 +18,13 @@ struct Open {
 
 impl Syntax {
     /// Reads the preprocessor lines of one file, and returns the branches that are not compiled.
-    pub(super) fn read_preprocessor(&mut self, tokens: &[Token], defined: &[String]) -> Vec<Span> {
+    pub(super) fn read_preprocessor(&mut self, tokens: &[Token], defined: &[String]) -> RangeSet<usize> {
         let mut defined: HashSet<Vec<u8>> = defined.iter().map(|name| name.clone().into_bytes()).collect();
-        let (mut open, mut skipped) = (Vec::<Open>::new(), Vec::new());
-        for line in
-            tokens.iter().filter(|token| token.kind == Kind::Preprocessor).map(|token| token.span.clone())
+        let (mut open, mut skipped) = (Vec::<Open>::new(), RangeSet::new());
+        for line in tokens
+            .iter()
+            .filter(|token| token.kind == TokenKind::Preprocessor)
+            .map(|token| token.span.clone())
         {
             let words = lex::inside(&self.text, line.start + 1..line.end, Language::C);
             let Some((keyword, rest)) = words.split_first() else { continue };
@@ -49,13 +45,9 @@ impl Syntax {
                         .into_iter()
                         .for_each(|(branch, _)| branch.end = line.start);
                     if keyword == b"endif" {
-                        skipped.extend(
-                            conditional
-                                .branches
-                                .iter()
-                                .filter(|(_, taken)| !taken)
-                                .map(|(branch, _)| branch.clone()),
-                        );
+                        let idle =
+                            conditional.branches.iter().filter(|(span, taken)| !taken && !span.is_empty());
+                        skipped.extend(idle.map(|(span, _)| span.clone()));
                         self.add_conditional(conditional, line.end);
                     } else {
                         let is_settled = conditional.branches.iter().any(|(_, taken)| *taken);
@@ -64,7 +56,7 @@ impl Syntax {
                     }
                 }
                 _ => {
-                    self.items.push(Item::new(Sort::Line, line.clone()));
+                    self.items.push(Piece::new(Sort::Line, line.clone()));
                     let is_compiled =
                         open.iter().all(|outer| outer.branches.last().is_some_and(|(_, taken)| *taken));
                     if let (b"define", [name, body @ ..]) = (&keyword[..], rest) {
@@ -85,11 +77,11 @@ impl Syntax {
     /// A guess at a condition, right for a number, a name, `defined NAME` and their negations.
     fn holds(&self, condition: &[Token], defined: &HashSet<Vec<u8>>) -> bool {
         let text = |token: &Token| &self.text[token.span.clone()];
-        let is_operand = |token: &&Token| token.kind != Kind::Symbol && text(token) != b"defined";
+        let is_operand = |token: &&Token| token.kind != TokenKind::Symbol && text(token) != b"defined";
         let negated = condition.first().is_some_and(|first| first.is(&self.text, b'!'));
         negated
             != match condition.iter().find(is_operand) {
-                Some(number) if number.kind == Kind::Number => text(number) != b"0",
+                Some(number) if number.kind == TokenKind::Number => text(number) != b"0",
                 Some(name) => defined.contains(text(name)),
                 None => true,
             }
@@ -101,7 +93,7 @@ impl Syntax {
         branches.push((end..end, true));
         branches.sort_by_key(|(_, taken)| !taken);
         let bodies = branches.into_iter().map(|(branch, _)| branch).collect();
-        self.items.push(Item { bodies, ..Item::new(Sort::Conditional, start..end) });
+        self.items.push(Piece { bodies, ..Piece::new(Sort::Conditional, start..end) });
     }
 
     fn add_macro(&mut self, line: Span, name: &Token, rest: &[Token]) {
@@ -116,6 +108,6 @@ impl Syntax {
         };
         let value = Some(Macro { parameters, body: body.to_vec() });
         self.definitions
-            .push(Definition { value, ..Definition::new(Role::Macro, name.span.clone(), line, None) });
+            .push(Declarator { value, ..Declarator::new(Role::Macro, name.span.clone(), line, None) });
     }
 }

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Caution;
-use super::cuts::{Cut, Cuts};
-use super::directive::Directive;
-use super::lex::{Kind, Span, Token};
-use super::names::Names;
-use super::syntax::{Item, Role, Sort, Syntax, contains};
+use super::cuts::Cuts;
+use super::directive::WrittenDirective;
+use super::lex::{Span, TokenKind};
+use super::names::NameTable;
+use super::syntax::{Cut, Piece, Role, Sort, Syntax, contains, starting_in};
 use crate::ir::Language;
 
 /// The groups of edits, in the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
-pub enum Pass {
+pub enum SourcePass {
     /// Comments, blank lines, and conditionals as they are compiled.
     Layout,
     /// Declarations that nothing uses.
@@ -40,45 +40,51 @@ pub enum Pass {
 
 /// One change to the text of the program that offered it.
 #[derive(Clone, Debug)]
-pub struct Edit {
+pub struct SourceEdit {
     /// When to try it.
-    pub pass: Pass,
+    pub pass: SourcePass,
     /// Stays the same while other parts of the program change.
     pub key: u64,
     pub(super) cuts: Vec<Cut>,
 }
 
-pub(super) struct Offers<'s> {
-    syntax: &'s Syntax,
-    names: Names<'s>,
-    caution: Caution,
-    /// The pass whose edits are wanted.
-    pass: Pass,
-    edits: Vec<Edit>,
+pub(super) fn offers(syntax: &Syntax, caution: Caution, pass: SourcePass) -> Vec<SourceEdit> {
+    let names = &NameTable::new(syntax);
+    let mut offers = Offers { syntax, names, caution, pass, edits: Vec::new() };
+    match pass {
+        SourcePass::Layout | SourcePass::Lines => {
+            offers.layout();
+            offers.items();
+        }
+        SourcePass::Unused | SourcePass::Names | SourcePass::Values => offers.names(),
+        SourcePass::OuterStatements | SourcePass::InnerStatements | SourcePass::Structure => offers.items(),
+        SourcePass::Lists => {
+            offers.items();
+            offers.lists();
+        }
+        SourcePass::Expressions => offers.expressions(),
+        SourcePass::Numbers => offers.numbers(),
+    }
+    offers.edits
 }
 
-impl<'s> Offers<'s> {
-    pub fn new(syntax: &'s Syntax, caution: Caution, pass: Pass) -> Self {
-        Self { syntax, names: Names::new(syntax), caution, pass, edits: Vec::new() }
-    }
+struct Offers<'s> {
+    syntax: &'s Syntax,
+    names: &'s NameTable<'s>,
+    caution: Caution,
+    /// The pass whose edits are wanted.
+    pass: SourcePass,
+    edits: Vec<SourceEdit>,
+}
 
-    pub fn all(mut self) -> Vec<Edit> {
-        self.layout();
-        self.names();
-        self.items();
-        self.lists();
-        self.expressions();
-        self.numbers();
-        self.edits
-    }
-
+impl Offers<'_> {
     /// Adds an edit, unless it would leave a name undeclared.
-    fn offer(&mut self, pass: Pass, cuts: Vec<Cut>) {
+    fn offer(&mut self, pass: SourcePass, cuts: Vec<Cut>) {
         let syntax = self.syntax;
         let is_idle = |cut: &Cut| matches!(cut, Cut::Text(span, text) if syntax.slice(span) == text);
         if pass != self.pass
             || cuts.iter().all(is_idle)
-            || (pass > Pass::Layout && self.names.dangling(&Cuts::of(syntax, &cuts)).is_some())
+            || (pass > SourcePass::Layout && !self.names.dangling(&Cuts::of(syntax, &cuts)).is_empty())
         {
             return;
         }
@@ -87,7 +93,7 @@ impl<'s> Offers<'s> {
         let first = syntax.slice(&cuts[0].span(syntax)).split(|byte| *byte == b'\n').next();
         let replacement = if let Cut::Text(_, text) = &cuts[0] { &text[..] } else { &[] };
         (pass, first, replacement).hash(&mut hasher);
-        self.edits.push(Edit { pass, key: hasher.finish(), cuts });
+        self.edits.push(SourceEdit { pass, key: hasher.finish(), cuts });
     }
 
     fn layout(&mut self) {
@@ -97,11 +103,11 @@ impl<'s> Offers<'s> {
             let text = syntax.slice(&token.span);
             match token.kind {
                 // `!dir$` and its like are read by compilers.
-                Kind::Comment
+                TokenKind::Comment
                     if syntax.language == Language::Fortran
                         && text.iter().take(5).any(|byte| *byte == b'$') => {}
-                Kind::Comment => cuts.push(Cut::replace(token.span.clone(), " ")),
-                Kind::Blank => {
+                TokenKind::Comment => cuts.push(Cut::replace(token.span.clone(), " ")),
+                TokenKind::Blank => {
                     let mut ends = token.span.clone().filter(|at| syntax.text[*at] == b'\n');
                     cuts.extend(
                         ends.next().zip(ends.next_back()).map(|(first, last)| Cut::delete(first..last)),
@@ -110,33 +116,36 @@ impl<'s> Offers<'s> {
                 _ => {}
             }
         }
-        self.offer(Pass::Layout, cuts);
+        self.offer(SourcePass::Layout, cuts);
         for directive in
             syntax.directives.iter().filter(|directive| syntax.slice(&directive.span).contains(&b'\n'))
         {
             let parts =
                 [&directive.head].into_iter().chain(directive.clauses.iter().map(|clause| &clause.span));
             let line = parts.map(|part| syntax.quote(part)).collect::<Vec<_>>().join(" ");
-            if line.len() < 90 && !line.contains('!') {
-                self.offer(Pass::Lines, vec![Cut::replace(directive.head.start..directive.span.end, line)]);
+            if line.len() < 90 && !line.contains('!') && line.is_ascii() {
+                self.offer(
+                    SourcePass::Lines,
+                    vec![Cut::replace(directive.head.start..directive.span.end, line)],
+                );
             }
         }
     }
 
     fn names(&mut self) {
-        let mut entities = self.names.entities.clone();
+        let mut entities: Vec<_> = self.names.entities.iter().collect();
         entities.sort_by_key(|entity| {
             (*entity.role() != Role::Unit, std::cmp::Reverse(entity.definitions[0].name.start))
         });
-        for entity in &entities {
-            let is_unused =
-                entity.uses.is_empty() && *entity.role() != Role::Member && !entity.is_parameter();
-            if let Some(cuts) = self.names.erase(entity).filter(|cuts| self.spares_directives(cuts)) {
-                self.offer(if is_unused { Pass::Unused } else { Pass::Names }, cuts);
-            }
-            if let Some(cuts) = self.names.expand(entity).filter(|_| !is_unused) {
-                self.offer(Pass::Values, cuts);
-            }
+        for entity in entities {
+            let cuts = match (self.pass, entity.is_unused()) {
+                (SourcePass::Unused, true) | (SourcePass::Names, false) => {
+                    self.names.erase(entity).filter(|cuts| self.spares_directives(cuts))
+                }
+                (SourcePass::Values, false) => self.names.expand(entity),
+                _ => None,
+            };
+            cuts.into_iter().for_each(|cuts| self.offer(self.pass, cuts));
         }
     }
 
@@ -144,31 +153,32 @@ impl<'s> Offers<'s> {
     fn spares_directives(&self, cuts: &[Cut]) -> bool {
         let (syntax, all) = (self.syntax, Cuts::of(self.syntax, cuts));
         let is_gone = |listed: &Span| {
-            let name = syntax.code.partition_point(|token| token.span.start < listed.start);
-            self.names
-                .entities
-                .iter()
-                .any(|entity| entity.uses.contains(&name) && all.covers(&entity.definitions[0].name))
+            self.names.used_at(listed).is_some_and(|entity| all.covers(&entity.definitions[0].name))
         };
-        syntax.items.iter().filter(|item| !all.covers(&item.span) || item.bodies.is_empty()).all(|item| {
-            let mut clauses = syntax.directive_of(item).into_iter().flat_map(|directive| &directive.clauses);
-            let is_unit_gone =
-                syntax.around(&item.span).any(|outer| outer.sort == Sort::Unit && all.covers(&outer.span));
-            is_unit_gone
-                || clauses.all(|clause| {
-                    let orphaned = clause.items.iter().any(|listed| all.covers(listed) && !is_gone(listed));
-                    let lost = clause.items.is_empty() && all.covers(&clause.span) && !all.covers(&item.span);
-                    !(orphaned || lost)
-                        || !self.caution.at_run_time
-                        || self.caution.may_drop(syntax, item, clause)
-                })
-        })
+        let touched = all.gone.iter().flat_map(|gone| syntax.directives_at(gone));
+        let items = touched.filter_map(|directive| syntax.around(&directive.span).next());
+        !self.caution.at_run_time
+            || items.filter(|item| !all.covers(&item.span) || item.bodies.is_empty()).all(|item| {
+                let mut clauses =
+                    syntax.directive_of(item).into_iter().flat_map(|directive| &directive.clauses);
+                let is_unit_gone = syntax
+                    .around(&item.span)
+                    .any(|outer| outer.sort == Sort::Unit && all.covers(&outer.span));
+                is_unit_gone
+                    || clauses.all(|clause| {
+                        let orphaned =
+                            clause.items.iter().any(|listed| all.covers(listed) && !is_gone(listed));
+                        let lost =
+                            clause.items.is_empty() && all.covers(&clause.span) && !all.covers(&item.span);
+                        !(orphaned || lost) || self.caution.may_drop(syntax, item, clause)
+                    })
+            })
     }
 
     fn items(&mut self) {
         let syntax = self.syntax;
-        let mut items: Vec<&Item> = syntax.items.iter().rev().collect();
-        let depth = |item: &Item| {
+        let mut items: Vec<&Piece> = syntax.items.iter().rev().collect();
+        let depth = |item: &Piece| {
             syntax
                 .around(&item.span)
                 .filter(|outer| matches!(outer.sort, Sort::Statement | Sort::Directive(..)))
@@ -181,7 +191,7 @@ impl<'s> Offers<'s> {
                 Sort::Conditional => {
                     for (position, body) in item.bodies.iter().enumerate() {
                         self.offer(
-                            if position == 0 { Pass::Layout } else { Pass::Lines },
+                            if position == 0 { SourcePass::Layout } else { SourcePass::Lines },
                             Cut::around(&item.span, body),
                         );
                     }
@@ -190,41 +200,46 @@ impl<'s> Offers<'s> {
                 _ if item.is_bound || !self.caution.may_remove(syntax, item) => {}
                 Sort::Statement | Sort::Directive(..) => {
                     self.offer(
-                        if depth(item) == 1 { Pass::OuterStatements } else { Pass::InnerStatements },
+                        if depth(item) == 1 {
+                            SourcePass::OuterStatements
+                        } else {
+                            SourcePass::InnerStatements
+                        },
                         removal.clone(),
                     );
                     let in_main =
                         syntax.around(&item.span).any(|outer| outer.sort == Sort::Unit && outer.is_bound);
                     self.offer(
-                        Pass::Lines,
+                        SourcePass::Lines,
                         if in_main { vec![Cut::delete(item.span.clone())] } else { removal },
                     );
                 }
-                _ => self.offer(Pass::Lines, removal),
+                _ => self.offer(SourcePass::Lines, removal),
             }
             if let Some(directive) = syntax.directive_of(item) {
                 if !item.bodies.is_empty() && self.caution.may_unwrap(syntax, item) {
-                    self.offer(Pass::Structure, syntax.without_directive(item));
+                    self.offer(SourcePass::Structure, syntax.without_directive(item));
                 }
                 self.directive(item, directive);
             } else if self.caution.may_change(syntax, &item.span) && self.can_unwrap(item) {
-                item.bodies.iter().for_each(|body| self.offer(Pass::Structure, self.unwrapped(item, body)));
+                item.bodies
+                    .iter()
+                    .for_each(|body| self.offer(SourcePass::Structure, self.unwrapped(item, body)));
             }
         }
     }
 
     /// A directive's loop must stay a loop, and a condition may be all that keeps threads apart.
-    fn can_unwrap(&self, item: &Item) -> bool {
+    fn can_unwrap(&self, item: &Piece) -> bool {
         let syntax = self.syntax;
         if !syntax.slice(&item.span).starts_with(b"{") {
             return !(item.is_bound || (self.caution.at_run_time && syntax.is_concurrent(&item.span)));
         }
         // Without its braces, a loop or directive would keep only the first thing in them.
-        let mut inside = syntax
-            .items
+        let mut inside = starting_in(&syntax.items, &item.span, |inner| inner.span.start)
             .iter()
             .filter(|inner| inner.parent.is_some_and(|parent| std::ptr::eq(&syntax.items[parent], item)));
-        let is_statement = |inner: &Item| {
+        let is_statement = |inner: &Piece| {
             inner.sort == Sort::Statement
                 || (syntax.directive_of(inner).is_some() && !inner.bodies.is_empty())
         };
@@ -232,7 +247,7 @@ impl<'s> Offers<'s> {
     }
 
     /// Replaces `item` by `body`, indented as `item` was.
-    fn unwrapped(&self, item: &Item, body: &Span) -> Vec<Cut> {
+    fn unwrapped(&self, item: &Piece, body: &Span) -> Vec<Cut> {
         let text = &self.syntax.text;
         let indent = |start: usize| text[start..].iter().take_while(|byte| b" \t".contains(byte)).count();
         let line_of = |at: usize| text[..at].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
@@ -254,7 +269,7 @@ impl<'s> Offers<'s> {
         cuts
     }
 
-    fn directive(&mut self, item: &Item, directive: &Directive) {
+    fn directive(&mut self, item: &Piece, directive: &WrittenDirective) {
         let syntax = self.syntax;
         for clause in directive
             .clauses
@@ -262,13 +277,16 @@ impl<'s> Offers<'s> {
             .filter(|clause| self.caution.may_drop(syntax, item, clause))
             .collect::<Vec<_>>()
         {
-            self.offer(Pass::Lists, syntax.element(&clause.span).into_iter().collect());
+            self.offer(SourcePass::Lists, syntax.element(&clause.span).into_iter().collect());
             for cuts in syntax.plainer_lists(clause) {
-                self.offer(Pass::Lists, cuts);
+                self.offer(SourcePass::Lists, cuts);
             }
         }
         if !self.caution.unwitnessed {
-            syntax.fewer_constructs(item).into_iter().for_each(|cuts| self.offer(Pass::Structure, cuts));
+            syntax
+                .fewer_constructs(item)
+                .into_iter()
+                .for_each(|cuts| self.offer(SourcePass::Structure, cuts));
         }
     }
 
@@ -282,7 +300,7 @@ impl<'s> Offers<'s> {
                 && self.caution.may_change(syntax, &list.elements[0])
             {
                 (0..list.elements.len())
-                    .for_each(|position| self.offer(Pass::Lists, vec![Cut::Element(index, position)]));
+                    .for_each(|position| self.offer(SourcePass::Lists, vec![Cut::Element(index, position)]));
             }
         }
     }
@@ -295,7 +313,9 @@ impl<'s> Offers<'s> {
         }
         let has_effect_on_place = || {
             let statement = syntax.around(span).next().map_or(span.clone(), |item| item.span.clone());
-            let in_subscript = syntax.expressions.iter().any(|outer| {
+            let before =
+                starting_in(&syntax.expressions, &(statement.start..span.end), |outer| outer.span.start);
+            let in_subscript = before.iter().any(|outer| {
                 outer.span != *span
                     && contains(&outer.span, span)
                     && matches!(syntax.text[outer.span.end - 1], b')' | b']')
@@ -322,9 +342,12 @@ impl<'s> Offers<'s> {
                         && syntax.code_in(&item.span).len() > syntax.code_in(span).len())
             });
             if !span.is_empty() && !is_fixed && self.may_vary(span) {
-                self.offer(Pass::Expressions, vec![Cut::replace(span.clone(), "1")]);
+                self.offer(SourcePass::Expressions, vec![Cut::replace(span.clone(), "1")]);
                 for operand in expression.operands.iter().filter(|operand| contains(span, operand)) {
-                    self.offer(Pass::Expressions, vec![Cut::replace(span.clone(), syntax.slice(operand))]);
+                    self.offer(
+                        SourcePass::Expressions,
+                        vec![Cut::replace(span.clone(), syntax.slice(operand))],
+                    );
                 }
             }
         }
@@ -351,21 +374,11 @@ impl<'s> Offers<'s> {
             for group in together.into_iter().chain(alone).collect::<Vec<_>>() {
                 for other in &smaller {
                     self.offer(
-                        Pass::Numbers,
+                        SourcePass::Numbers,
                         group.iter().map(|place| Cut::replace(place.clone(), other.to_string())).collect(),
                     );
                 }
             }
         }
-    }
-}
-
-impl Syntax {
-    pub(super) fn integer(&self, token: &Token) -> Option<u64> {
-        str::from_utf8(self.slice(&token.span)).ok().filter(|_| token.kind == Kind::Number)?.parse().ok()
-    }
-
-    fn is_in_directive(&self, span: &Span) -> bool {
-        self.directives.iter().any(|directive| contains(&directive.span, span))
     }
 }

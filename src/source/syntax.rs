@@ -1,14 +1,15 @@
 //! The parts of a program's text that can be edited, over all of its files at once.
 
-use super::cuts::Cut;
-use super::directive::Directive;
-use super::lex::{self, Kind, Span, Token};
-use super::preprocessor::Macro;
-use super::vocabulary::Vocabulary;
+use std::sync::OnceLock;
+
+use rangemap::RangeMap;
+
+use super::directive::WrittenDirective;
+use super::lex::{Span, Token, TokenKind};
 use crate::ir::Language;
 
 /// Parsed text. The files follow each other in `text`, so one offset names any place.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Syntax {
     pub language: Language,
     pub text: Vec<u8>,
@@ -18,12 +19,49 @@ pub(super) struct Syntax {
     /// The words, literals and symbols, those inside directives and macros too, in order.
     pub code: Vec<Token>,
     /// In order; one that contains another comes first.
-    pub items: Vec<Item>,
-    pub directives: Vec<Directive>,
+    pub items: Vec<Piece>,
+    pub directives: Vec<WrittenDirective>,
     pub lists: Vec<List>,
-    pub definitions: Vec<Definition>,
+    /// The list and position of the innermost element at each place.
+    pub elements: RangeMap<usize, (usize, usize)>,
+    pub definitions: Vec<Declarator>,
+    /// In order; one that contains another comes first.
     pub expressions: Vec<Expression>,
     pub has_main: bool,
+    /// How many levels its statements, expressions, directives or conditionals are nested.
+    pub depth: usize,
+    /// Whether it defers any work; found on first need.
+    pub is_asynchronous: OnceLock<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Cut {
+    /// Replaces text.
+    Text(Span, Vec<u8>),
+    /// Removes an element of one of [`Syntax::lists`], with the right separator.
+    Element(usize, usize),
+}
+
+impl Cut {
+    pub fn delete(span: Span) -> Self {
+        Self::Text(span, Vec::new())
+    }
+
+    pub fn replace(span: Span, text: impl Into<Vec<u8>>) -> Self {
+        Self::Text(span, text.into())
+    }
+
+    /// The cuts that leave only `inner` of `outer`.
+    pub fn around(outer: &Span, inner: &Span) -> Vec<Self> {
+        vec![Self::delete(outer.start..inner.start), Self::delete(inner.end..outer.end)]
+    }
+
+    pub fn span(&self, syntax: &Syntax) -> Span {
+        match self {
+            Self::Text(span, _) => span.clone(),
+            Self::Element(list, index) => syntax.lists[*list].elements[*index].clone(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +79,7 @@ pub(super) enum Sort {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Item {
+pub(super) struct Piece {
     pub sort: Sort,
     pub span: Span,
     pub parent: Option<usize>,
@@ -53,7 +91,7 @@ pub(super) struct Item {
     pub stub: &'static str,
 }
 
-impl Item {
+impl Piece {
     pub fn new(sort: Sort, span: Span) -> Self {
         Self { sort, span, parent: None, is_bound: false, bodies: Vec::new(), stub: "" }
     }
@@ -65,7 +103,7 @@ pub(super) struct List {
     pub elements: Vec<Span>,
     /// Whether any element can go by itself; a directive's clauses are offered one by one instead.
     pub is_loose: bool,
-    /// The elements of which one must stay.
+    /// The positions of the elements of which one must stay, in order.
     pub needed: Vec<usize>,
     /// What goes when none does.
     pub when_empty: Vec<Cut>,
@@ -82,9 +120,17 @@ pub(super) enum Role {
     Parameter(Span, usize),
 }
 
+/// A macro's replacement text.
+#[derive(Clone, Debug)]
+pub(super) struct Macro {
+    /// `None` for a macro that takes no parentheses.
+    pub parameters: Option<Vec<Span>>,
+    pub body: Vec<Token>,
+}
+
 /// A place that declares a name.
 #[derive(Clone, Debug)]
-pub(super) struct Definition {
+pub(super) struct Declarator {
     pub role: Role,
     pub name: Span,
     /// The text that goes with it.
@@ -95,7 +141,7 @@ pub(super) struct Definition {
     pub value: Option<Macro>,
 }
 
-impl Definition {
+impl Declarator {
     pub fn new(role: Role, name: Span, span: Span, scope: Option<Span>) -> Self {
         Self { role, name, span, scope, value: None }
     }
@@ -111,81 +157,27 @@ pub(super) fn contains(outer: &Span, inner: &Span) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
+/// Those of the `sorted` things that start within `span`.
+pub(super) fn starting_in<'t, T>(sorted: &'t [T], span: &Span, start: impl Fn(&T) -> usize) -> &'t [T] {
+    let rest = &sorted[sorted.partition_point(|one| start(one) < span.start)..];
+    &rest[..rest.partition_point(|one| start(one) < span.end)]
+}
+
 impl Syntax {
-    /// Parses `files`, in which the macros `defined` are set from outside.
-    pub fn parse(files: &[&[u8]], language: Language, vocabulary: &Vocabulary, defined: &[String]) -> Self {
-        let mut syntax = Self {
-            language,
-            text: files.concat(),
-            files: Vec::new(),
-            tokens: Vec::new(),
-            code: Vec::new(),
-            items: Vec::new(),
-            directives: Vec::new(),
-            lists: Vec::new(),
-            definitions: Vec::new(),
-            expressions: Vec::new(),
-            has_main: false,
-        };
-        for file in files {
-            let start = syntax.files.last().map_or(0, |before| before.end);
-            let span = start..start + file.len();
-            let tokens = lex::file(&syntax.text, span.clone(), language);
-            let (first_item, first_directive) = (syntax.items.len(), syntax.directives.len());
-            for token in tokens.iter().filter(|token| !token.is_trivia()) {
-                match token.kind {
-                    Kind::Directive(model) => {
-                        let directive =
-                            Directive::parse(&syntax.text, token.span.clone(), model, language, vocabulary);
-                        syntax.code.extend(
-                            directive
-                                .tokens
-                                .iter()
-                                .filter(|inner| {
-                                    inner.span.start >= directive.constructs.last().map_or(0, |(_, end)| *end)
-                                })
-                                .cloned(),
-                        );
-                        syntax.directives.push(directive);
-                    }
-                    Kind::Preprocessor => {}
-                    _ => syntax.code.push(token.clone()),
-                }
-            }
-            let skipped = syntax.read_preprocessor(&tokens, defined);
-            syntax.read_base_language(span.clone(), &tokens, &skipped);
-            syntax.attach_directives(&tokens, first_item, first_directive);
-            syntax.tokens.extend(tokens);
-            syntax.files.push(span);
-        }
-        syntax.code.sort_by_key(|token| token.span.start);
-        syntax.nest_items();
-        syntax
-    }
-
-    /// Sorts the items into a tree. One that straddles another, as a conditional may, is dropped.
-    fn nest_items(&mut self) {
-        let mut items = std::mem::take(&mut self.items);
-        items.sort_by_key(|item| (item.span.start, std::cmp::Reverse(item.span.end)));
-        let mut open: Vec<usize> = Vec::new();
-        for mut item in items {
-            while open.pop_if(|outer| self.items[*outer].span.end <= item.span.start).is_some() {}
-            item.parent = open.last().copied();
-            if item.parent.is_none_or(|parent| contains(&self.items[parent].span, &item.span)) {
-                open.push(self.items.len());
-                self.items.push(item);
-            }
-        }
-    }
-
-    /// The text, put together again from its tokens.
-    #[cfg(test)]
-    pub fn print(&self) -> Vec<u8> {
-        self.tokens.iter().flat_map(|token| self.slice(&token.span)).copied().collect()
-    }
-
     pub fn slice(&self, span: &Span) -> &[u8] {
         &self.text[span.clone()]
+    }
+
+    /// A name as the language compares it.
+    pub fn name_at(&self, span: &Span) -> Vec<u8> {
+        match self.language {
+            Language::Fortran => self.slice(span).to_ascii_lowercase(),
+            Language::C => self.slice(span).to_vec(),
+        }
+    }
+
+    pub fn integer(&self, token: &Token) -> Option<u64> {
+        str::from_utf8(self.slice(&token.span)).ok().filter(|_| token.kind == TokenKind::Number)?.parse().ok()
     }
 
     /// The text at `span` on one line.
@@ -196,19 +188,40 @@ impl Syntax {
 
     /// The tokens of `code` within `span`.
     pub fn code_in(&self, span: &Span) -> &[Token] {
-        let start = self.code.partition_point(|token| token.span.start < span.start);
-        &self.code[start..self.code.partition_point(|token| token.span.start < span.end).max(start)]
+        starting_in(&self.code, span, |token| token.span.start)
+    }
+
+    /// The directives that share some text with `span`.
+    pub fn directives_at(&self, span: &Span) -> &[WrittenDirective] {
+        let rest = &self.directives[self.directives.partition_point(|one| one.span.end <= span.start)..];
+        &rest[..rest.partition_point(|one| one.span.start < span.end)]
+    }
+
+    pub fn is_in_directive(&self, span: &Span) -> bool {
+        self.directives_at(span).first().is_some_and(|directive| contains(&directive.span, span))
+    }
+
+    /// The innermost list element that holds `span`: its list, its place and the cut that removes it.
+    pub fn element_around(&self, span: &Span) -> Option<(&List, &Span, Cut)> {
+        let &(index, position) = self.elements.get(&span.start)?;
+        let (list, cut) = (&self.lists[index], Cut::Element(index, position));
+        Some((list, &list.elements[position], cut)).filter(|(_, element, _)| contains(element, span))
+    }
+
+    /// The cut that removes the list element at `span`.
+    pub fn element(&self, span: &Span) -> Option<Cut> {
+        self.element_around(span).filter(|(_, element, _)| *element == span).map(|(.., cut)| cut)
     }
 
     /// The items around `span`, innermost first; one that it fills counts too.
-    pub fn around(&self, span: &Span) -> impl Iterator<Item = &Item> {
+    pub fn around(&self, span: &Span) -> impl Iterator<Item = &Piece> {
         let last = self.items.partition_point(|item| item.span.start <= span.start).checked_sub(1);
         let chain = std::iter::successors(last, |index| self.items[*index].parent);
         chain.map(|index| &self.items[index]).filter(move |item| contains(&item.span, span))
     }
 
     /// The directive that an item starts with.
-    pub fn directive_of(&self, item: &Item) -> Option<&Directive> {
+    pub fn directive_of(&self, item: &Piece) -> Option<&WrittenDirective> {
         match item.sort {
             Sort::Directive(index, _) => Some(&self.directives[index]),
             _ => None,

@@ -1,9 +1,11 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
-use super::syntax::Sort;
+use super::syntax::{Sort, Syntax};
+use super::vocabulary::Vocabulary;
 use super::*;
-use crate::ir::Language;
+use crate::grammar::Catalog;
+use crate::ir::{Dialect, Language, SourceFile};
 
 const FORTRAN: &str = "\
 module m
@@ -83,7 +85,7 @@ fn parse(dialect: Dialect, text: &str) -> Sources {
 }
 
 fn text(sources: &Sources) -> String {
-    sources.files().remove(0).text
+    sources.files()[0].text.to_string()
 }
 
 /// The result of each single edit.
@@ -300,6 +302,21 @@ fn an_allocatable_takes_its_fixed_shape_from_a_constructor() {
     assert_eq!(text(&fixed.sources), source.replace(", allocatable :: w(:)", " :: w(3)"));
 }
 
+#[test]
+fn a_name_means_the_innermost_declaration_and_a_chain_is_swept_whole() {
+    let source =
+        "int v;\nint f(void) {\n  int v = 2;\n  return v;\n}\nint main(void) {\n  v = 1;\n  f();\n}\n";
+    let without_global = source.replace("int v;\n", "").replace("  v = 1;\n", "");
+    assert!(results(&parse(Dialect::OmpC, source), CAREFUL).contains(&without_global));
+
+    let chain: String = (1..100).map(|link| format!("  int v{link} = v{};\n", link - 1)).collect();
+    let sources = parse(Dialect::OmpC, &format!("int main(void) {{\n  int v0 = 0;\n{chain}  v99++;\n}}\n"));
+    let [last] = &sources.reductions(CAREFUL, SourcePass::OuterStatements)[..] else {
+        panic!("one statement")
+    };
+    assert_eq!(text(&sources.apply(&[last], &mut |_| true).unwrap()), "int main(void) {\n}\n");
+}
+
 /// Runs `check` on seeded samples; `OFFSMITH_FUZZ` multiplies their number for a long run.
 fn for_all<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
     let factor = std::env::var("OFFSMITH_FUZZ").map_or(1, |factor| factor.parse().expect("a number"));
@@ -377,8 +394,8 @@ fn any_bytes_parse_as_a_directive_with_its_parts_in_order() {
     for_all(3000, fragments(), |bytes| {
         for (language, start, vocabulary) in &starts {
             let source = [start.as_bytes(), &bytes].concat();
-            let syntax = Syntax::parse(&[&source], *language, vocabulary, &[]);
-            assert_eq!(syntax.print(), source);
+            let syntax = parse::parse(&[&source], *language, vocabulary, &[]);
+            assert_eq!(print(&syntax), source);
             for directive in &syntax.directives {
                 let parts: Vec<_> = directive.clauses.iter().map(|clause| &clause.span).collect();
                 assert!(parts.iter().all(|part| syntax::contains(&directive.span, part)));
@@ -427,7 +444,7 @@ fn reads_includes_and_latin_1_and_refuses_by_name() {
     let input = read(std::slice::from_ref(&main), &flags).unwrap();
     assert_eq!(
         input.files[0].text,
-        "\n#define N 4\n\n/* caf\u{e9}\n#include \"other.h\" */\n#pragma acc routine seq\nint f(void);\n"
+        b"\n#define N 4\n\n/* caf\xe9\n#include \"other.h\" */\n#pragma acc routine seq\nint f(void);\n"
     );
     assert_eq!((input.dialect, input.flags, input.has_main), (Dialect::AccC, vec!["-O1".to_owned()], false));
 
@@ -461,7 +478,7 @@ fn outside_files_round_trip() {
             continue;
         };
         let sources = Sources::parse(input.dialect, &input.files, &[], &catalog);
-        let is_stray = |item: &&syntax::Item| {
+        let is_stray = |item: &&syntax::Piece| {
             item.sort == Sort::Line
                 && !sources.syntax.slice(&item.span).starts_with(b"#")
                 && sources.syntax.name_at(&item.span) != b"contains"
@@ -477,11 +494,18 @@ fn outside_files_round_trip() {
     assert!(files > 0);
 }
 
-fn all_reductions(sources: &Sources, caution: Caution) -> Vec<Edit> {
-    <Pass as strum::IntoEnumIterator>::iter().flat_map(|pass| sources.reductions(caution, pass)).collect()
+fn all_reductions(sources: &Sources, caution: Caution) -> Vec<SourceEdit> {
+    <SourcePass as strum::IntoEnumIterator>::iter()
+        .flat_map(|pass| sources.reductions(caution, pass))
+        .collect()
 }
 
 /// Parses a file in any encoding and prints it again. The result is the same bytes.
 fn round_trip(text: &[u8], language: Language, catalog: &Catalog) -> Vec<u8> {
-    Syntax::parse(&[text], language, &Vocabulary::new(catalog, language), &[]).print()
+    print(&parse::parse(&[text], language, &Vocabulary::new(catalog, language), &[]))
+}
+
+/// The text, put together again from its tokens.
+fn print(syntax: &Syntax) -> Vec<u8> {
+    syntax.tokens.iter().flat_map(|token| syntax.slice(&token.span)).copied().collect()
 }

@@ -160,7 +160,7 @@ impl Toolchain {
             recipe.setup.extend(local.steps.iter().map(|step| line(&inside, step)));
             recipe.files.extend(cpu_device::sources().iter().map(|&(name, text)| SourceFile {
                 name: format!("{DEVICE_FOLDER}/{name}"),
-                text: text.to_owned(),
+                text: text.into(),
             }));
             local.device
         });

@@ -24,7 +24,7 @@ fn every_entry_passes_the_oracle_and_has_a_control() {
     for Entry { finding, .. } in entries() {
         let program = finding.program.as_ref().unwrap().programs()[0].clone();
         let checked = oracle::check(program).unwrap_or_else(|refusal| panic!("{}: {refusal}", finding.id));
-        assert_eq!(Some(checked.expected()), finding.reproducer.expected.as_ref().map(|file| &*file.text));
+        assert_eq!(checked.expected(), finding.reproducer.expected.as_ref().unwrap().text);
         assert_eq!(emit::standalone(&checked).len(), finding.reproducer.sources.len());
         assert!(!finding.controls.is_empty(), "{}", finding.id);
     }

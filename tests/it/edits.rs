@@ -33,7 +33,7 @@ static CASES: LazyLock<Vec<(CaseId, Checked)>> = LazyLock::new(|| {
 });
 
 fn text(checked: &Checked) -> String {
-    emit::standalone(checked).into_iter().map(|file| file.text).collect()
+    emit::standalone(checked).into_iter().map(|file| file.text.to_string()).collect()
 }
 
 fn lines(checked: &Checked) -> usize {

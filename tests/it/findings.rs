@@ -68,7 +68,7 @@ fn a_finding_reproduces_without_offsmith() {
     ] {
         assert!(readme.contains(part), "no `{part}` in\n{readme}");
     }
-    let expected = &finding.reproducer.expected.as_ref().unwrap().text;
+    let expected = &finding.reproducer.expected.as_ref().unwrap().text.to_string();
     let pasted = readme.split("```sh\n").skip(1).map(|rest| {
         let stdout = clean_shell(&folder, rest.split("```").next().unwrap()).stdout;
         // The planted fault edits the source where it lies.

@@ -4,7 +4,7 @@ use std::{fs, process::Command, time::Duration};
 
 use offsmith::{
     ir::{Dialect, SourceFile},
-    run::{Launch, Outcome, Request, Source},
+    run::{Launch, Outcome, Request},
     toolchain::Toolchain,
 };
 
@@ -43,8 +43,8 @@ pub fn paste(toolchain: &Toolchain, request: &Request) -> String {
     let site = Site::new();
     let names: Vec<&str> = request.sources.iter().map(|source| source.name.as_str()).collect();
     let recipe = toolchain.recipe(request.dialect, &names, &request.flags);
-    for source in request.sources.iter().cloned().chain(recipe.files.into_iter().map(Source::from)) {
-        site.write(&source.name, source.bytes);
+    for source in request.sources.iter().cloned().chain(recipe.files) {
+        site.write(&source.name, source.text);
     }
     let script = [recipe.setup, recipe.build, recipe.run].concat().join("\n");
     let mut shell = Command::new("/bin/bash");
@@ -87,7 +87,7 @@ fn real_refusals_and_faults_get_their_outcomes() {
             (Dialect::OmpC, "a.c", b"/* caf\xe9 */ int main(void) { return 3; }", Outcome::RunError),
             (Dialect::OmpC, "../a.c", b"int main(void) {}", Outcome::Environment),
         ] {
-            let request = Request::new(dialect, [Source { name: file.into(), bytes: text.into() }]);
+            let request = Request::new(dialect, [SourceFile { name: file.into(), text: text.into() }]);
             let execution = runner.run(&toolchain, &request, &Launch::default()).unwrap();
             assert_eq!(execution.outcome, outcome, "{name}: {execution:?}");
         }
@@ -152,7 +152,7 @@ fn planted_faults_get_their_outcomes_and_leave_no_process() {
         for (dialect, comment) in [(Dialect::OmpC, "//")].into_iter().chain(both) {
             let short = |stalls: Outcome| (outcome == stalls).then_some(Duration::from_secs(1));
             let mut request = Request { limit: short(CompileTimeout), ..sum(dialect) };
-            request.sources[0].bytes.extend(format!("{comment} fault {number}.\n").bytes());
+            request.sources[0].text.extend(format!("{comment} fault {number}.\n").bytes());
             let launch = Launch { limit: short(Hang), ..Launch::expecting(SUM) };
             let execution = runner.run(&toolchain, &request, &launch).unwrap();
             assert_eq!(execution.outcome, outcome, "fault {number} in {dialect}: {}", execution.message);

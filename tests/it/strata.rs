@@ -18,7 +18,8 @@ fn cases(catalog: &Catalog, stratum: &str, dialect: Dialect, count: u64) -> impl
 
 /// How many of the first `core` programs contain `clause`.
 fn programs_with(catalog: &Catalog, dialect: Dialect, clause: &str) -> usize {
-    let has_it = |case: &Checked| emit::standalone(case).iter().any(|file| file.text.contains(clause));
+    let has_it =
+        |case: &Checked| emit::standalone(case).iter().any(|file| file.text.to_string().contains(clause));
     cases(catalog, "core", dialect, 40).filter(has_it).count()
 }
 

@@ -178,9 +178,9 @@ fn a_prefix_wraps_every_command_and_a_launcher_every_run() {
     let (toolchain, runner) = (site.toolchain("boxed"), support::runner());
     assert_eq!(paste(&toolchain, &sum(Dialect::OmpC)), SUM);
     let mut request = sum(Dialect::OmpC);
-    request.sources[0].bytes = b"#include <stdio.h>\n#include <stdlib.h>\nint *volatile p;\n\
+    request.sources[0].text = b"#include <stdio.h>\n#include <stdlib.h>\nint *volatile p;\n\
         int main(void) { puts(getenv(\"WORD\")); return getenv(\"FAULT\") ? *p : 0; }"
-        .to_vec();
+        .into();
     let build = runner.build(&toolchain, &request).unwrap();
     // The wait in the queue is longer than this, and is no hang.
     let launch = Launch { limit: Some(std::time::Duration::from_secs(1)), ..Launch::expecting("a b") };

@@ -133,7 +133,7 @@ fn a_dropped_reduction_gives_a_minimal_reproducer_with_a_control_and_a_witness()
     let case = cases.find(|(name, checked)| lab.cell(name, checked).outcome == Outcome::WrongAnswer).unwrap();
     let finding = lab.finding(&lab.decide(&case));
 
-    let text = &finding.reproducer.sources[0].text;
+    let text = &finding.reproducer.sources[0].text.to_string();
     assert!(text.contains("reduction(") && finding.reproducer.lines() <= 20, "{text}");
     assert!(finding.origin.compiler_runs < 150, "{:?}", finding.origin);
     assert!(!finding.controls.is_empty() && !finding.reproduction.is_flaky());
@@ -293,7 +293,7 @@ case $(wc -l <"$OFFSMITH_TEST_SITE/runs") in *[258]) "$0.real" | sed 's/$/1/' ;;
     let decision = lab.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), true)).unwrap();
     let finding = lab.finding(&decision);
 
-    let text = &finding.reproducer.sources[0].text;
+    let text = &finding.reproducer.sources[0].text.to_string();
     let bound = regex::Regex::new(long).unwrap().captures(text).unwrap()[1].parse::<u32>().unwrap();
     assert!((10_001..20_002).contains(&bound) && finding.reproducer.lines() <= 20, "{text}");
     assert_eq!((finding.reproduction.failures, finding.reproduction.runs), (15, 50));
@@ -309,7 +309,7 @@ fn a_statement_goes_even_if_a_slice_has_the_same_result() {
     let program = "let s i32; proc idle() { }; s = 1; call idle(); !acc_serial copy(s) { s = 2 }; print s";
     let checked = oracle::check(notation::program(Dialect::AccC, program)).unwrap();
     let finding = lab.finding(&lab.decide(&("idle".to_owned(), checked)));
-    let text = &finding.reproducer.sources[0].text;
+    let text = &finding.reproducer.sources[0].text.to_string();
     assert_eq!(text.matches("void").count(), 1, "{text}");
 }
 

@@ -16,7 +16,7 @@ fn checked(program: &Program) -> Checked {
 }
 
 fn text(program: &Program) -> String {
-    standalone(&checked(program)).into_iter().map(|file| file.text).collect()
+    standalone(&checked(program)).into_iter().map(|file| file.text.to_string()).collect()
 }
 
 /// Each installed compiler of a dialect with its flags. With `CI` set, all must be installed.
@@ -37,7 +37,7 @@ fn compilers(dialect: Dialect) -> Vec<Vec<&'static str>> {
 }
 
 fn assert_prints(dialect: Dialect, files: &[SourceFile], arguments: &[&str], expected: &str) {
-    let source: String = files.iter().map(|file| file.text.as_str()).collect();
+    let source: String = files.iter().map(|file| file.text.to_string()).collect();
     assert!(source.lines().all(|line| line.len() <= 132), "{source}");
     for compiler in compilers(dialect) {
         let folder = tempfile::tempdir().unwrap();
@@ -99,7 +99,7 @@ fn batches_print_each_case_between_markers() {
 
         let first = &batch.files[0];
         let case_of = |word| {
-            let line = first.text.lines().position(|line| line.contains(word)).unwrap();
+            let line = first.text.to_string().lines().position(|line| line.contains(word)).unwrap();
             batch.case_at(&format!("/tmp/{}", first.name), line + 1)
         };
         assert_eq!(["on_device", "c0_run", "c2_run", "c3_g"].map(case_of), [None, Some(0), Some(2), Some(3)]);

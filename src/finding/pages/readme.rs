@@ -115,18 +115,23 @@ fn sources(listing: &Listing) -> Vec<String> {
         Language::Fortran => "fortran",
         Language::C => "c",
     };
-    listing.sources.iter().flat_map(|source| [code(&source.name), block(language, &source.text)]).collect()
+    listing
+        .sources
+        .iter()
+        .flat_map(|source| [code(&source.name), block(language, &source.text.to_string())])
+        .collect()
 }
 
 fn program(finding: &Finding) -> Vec<String> {
-    let includes = finding.includes.iter().flat_map(|file| [code(&file.name), block("", &file.text)]);
+    let includes =
+        finding.includes.iter().flat_map(|file| [code(&file.name), block("", &file.text.to_string())]);
     sources(&finding.reproducer).into_iter().chain(includes).collect()
 }
 
 fn outputs(finding: &Finding) -> Vec<String> {
     let mut paragraphs = match &finding.reproducer.expected {
         Some(expected) if !expected.text.is_empty() => {
-            vec!["Expected:".to_owned(), block("", &expected.text)]
+            vec!["Expected:".to_owned(), block("", &expected.text.to_string())]
         }
         _ if finding.reproducer.compile_only => vec!["Expected: it compiles.".to_owned()],
         _ => vec!["Expected: it builds, runs and exits with status 0.".to_owned()],
@@ -156,7 +161,7 @@ fn controls(finding: &Finding) -> Vec<String> {
         if let Some(own) =
             own.filter(|own| Some(*own) != finding.reproducer.expected.as_ref().map(|file| &file.text))
         {
-            paragraphs.extend(["Its expected output is:".to_owned(), block("", own)]);
+            paragraphs.extend(["Its expected output is:".to_owned(), block("", &own.to_string())]);
         }
     }
     paragraphs

@@ -121,7 +121,7 @@ pub(crate) fn names<'r>(rows: impl IntoIterator<Item = &'r Row>) -> String {
 pub(crate) fn diff(finding: &Finding, control: &Control) -> String {
     let [old, new] = [&finding.reproducer, &control.listing].map(|listing| {
         let names: Vec<_> = listing.sources.iter().map(|source| source.name.as_str()).collect();
-        (names.join(" "), listing.sources.iter().map(|source| source.text.as_str()).collect::<String>())
+        (names.join(" "), listing.sources.iter().map(|source| source.text.to_string()).collect::<String>())
     });
     TextDiff::from_lines(&old.1, &new.1).unified_diff().context_radius(1).header(&old.0, &new.0).to_string()
 }

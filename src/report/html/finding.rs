@@ -147,12 +147,12 @@ fn block(
 fn source(file: &Attachment) -> Markup {
     let is_directive =
         |line: &str| ["!$", "#pragma"].iter().any(|start| line.trim_start().starts_with(start));
-    block(&file.name, "source", &file.text, |_, line| is_directive(line).then_some("directive"))
+    block(&file.name, "source", &file.text.to_string(), |_, line| is_directive(line).then_some("directive"))
 }
 
 fn outputs(finding: &Finding) -> Markup {
     let expected = match &finding.reproducer.expected {
-        Some(expected) if !expected.text.is_empty() => &expected.text,
+        Some(expected) if !expected.text.is_empty() => &expected.text.to_string(),
         _ if finding.reproducer.compile_only => "It compiles.",
         _ => "It builds, runs and exits with status 0.",
     };
@@ -181,7 +181,7 @@ fn controls(finding: &Finding) -> Markup {
         Some('@') => Some("blank"),
         _ => None,
     };
-    let expected = |listing: &Listing| listing.expected.as_ref().map(|file| file.text.clone());
+    let expected = |listing: &Listing| listing.expected.as_ref().map(|file| file.text.to_string());
     html! {
         @if finding.controls.is_empty() {
             p { "None was found: no single change that was tried makes the program correct." }

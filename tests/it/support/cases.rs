@@ -24,7 +24,7 @@ pub fn cases_with(
     (1..=5000).filter_map(move |seed| {
         let case = CaseId { stratum: stratum.clone(), dialect, seed };
         let checked = generate(&catalog, &case).ok()?;
-        let text: String = emit::standalone(&checked).into_iter().map(|file| file.text).collect();
+        let text: String = emit::standalone(&checked).into_iter().map(|file| file.text.to_string()).collect();
         let text = continuation.replace_all(&text, " ");
         patterns
             .iter()

@@ -1,0 +1,97 @@
+//! Puts the readers of directives, preprocessor lines and the base language together.
+
+use std::cmp::Reverse;
+
+use super::directive::WrittenDirective;
+use super::lex::{self, TokenKind};
+use super::syntax::{Syntax, contains};
+use super::vocabulary::Vocabulary;
+use crate::ir::Language;
+
+/// Parses `files`, in which the macros `defined` are set from outside.
+pub(super) fn parse(
+    files: &[&[u8]],
+    language: Language,
+    vocabulary: &Vocabulary,
+    defined: &[String],
+) -> Syntax {
+    let mut syntax = Syntax {
+        language,
+        text: files.concat(),
+        files: Vec::new(),
+        tokens: Vec::new(),
+        code: Vec::new(),
+        items: Vec::new(),
+        directives: Vec::new(),
+        lists: Vec::new(),
+        elements: Default::default(),
+        definitions: Vec::new(),
+        expressions: Vec::new(),
+        has_main: false,
+        depth: 0,
+        is_asynchronous: Default::default(),
+    };
+    for file in files {
+        let start = syntax.files.last().map_or(0, |before| before.end);
+        let span = start..start + file.len();
+        let tokens = lex::file(&syntax.text, span.clone(), language);
+        let (first_item, first_directive) = (syntax.items.len(), syntax.directives.len());
+        for token in tokens.iter().filter(|token| !token.is_trivia()) {
+            match token.kind {
+                TokenKind::Directive(model) => {
+                    let directive = WrittenDirective::parse(
+                        &syntax.text,
+                        token.span.clone(),
+                        model,
+                        language,
+                        vocabulary,
+                    );
+                    let name_end = directive.constructs.last().map_or(0, |(_, end)| *end);
+                    syntax.code.extend(
+                        directive.tokens.iter().filter(|inner| inner.span.start >= name_end).cloned(),
+                    );
+                    syntax.directives.push(directive);
+                }
+                TokenKind::Preprocessor => {}
+                _ => syntax.code.push(token.clone()),
+            }
+        }
+        let skipped = syntax.read_preprocessor(&tokens, defined);
+        syntax.read_base_language(span.clone(), &tokens, &skipped);
+        syntax.attach_directives(&tokens, first_item, first_directive);
+        syntax.tokens.extend(tokens);
+        syntax.files.push(span);
+    }
+    syntax.code.sort_by_key(|token| token.span.start);
+    nest_items(&mut syntax);
+    index_elements(&mut syntax);
+    syntax
+}
+
+/// Sorts the items into a tree. One that straddles another, as a conditional may, is dropped.
+fn nest_items(Syntax { items, depth, .. }: &mut Syntax) {
+    let mut unsorted = std::mem::take(items);
+    unsorted.sort_by_key(|item| (item.span.start, Reverse(item.span.end)));
+    let mut open: Vec<usize> = Vec::new();
+    for mut item in unsorted {
+        while open.pop_if(|outer| items[*outer].span.end <= item.span.start).is_some() {}
+        item.parent = open.last().copied();
+        if item.parent.is_none_or(|parent| contains(&items[parent].span, &item.span)) {
+            open.push(items.len());
+            items.push(item);
+            *depth = open.len().max(*depth);
+        }
+    }
+}
+
+fn index_elements(Syntax { lists, elements, .. }: &mut Syntax) {
+    let mut all = Vec::new();
+    for (index, list) in lists.iter().enumerate() {
+        all.extend(
+            list.elements.iter().enumerate().map(|(position, span)| (span.clone(), (index, position))),
+        );
+    }
+    // Inner ones are written over outer ones.
+    all.sort_by_key(|(span, place)| Reverse((span.len(), *place)));
+    elements.extend(all.into_iter().filter(|(span, _)| !span.is_empty()));
+}

@@ -1,0 +1,152 @@
+//! A program's files, parsed, and the smaller programs that edits make of them.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::cuts::Cuts;
+use super::names::{Entity, NameTable};
+use super::reductions::{self, SourceEdit, SourcePass};
+use super::syntax::Syntax;
+use super::vocabulary::Vocabulary;
+use super::{Caution, controls, parse::parse};
+use crate::base::non_blank_lines;
+use crate::grammar::Catalog;
+use crate::ir::{Dialect, Model, SourceFile};
+
+/// Each control is a parsed copy of the program, and triage tries only the first few dozen.
+const MAX_CONTROLS: usize = 256;
+
+/// Parsed source files.
+#[derive(Clone, Debug)]
+pub struct Sources {
+    setting: Arc<ParseSetting>,
+    pub(super) syntax: Arc<Syntax>,
+}
+
+/// What edits leave as it is.
+#[derive(Debug)]
+struct ParseSetting {
+    names: Vec<String>,
+    vocabulary: Vocabulary,
+    /// The macros that the compiler and its flags define.
+    defined: Vec<String>,
+}
+
+/// Sources with one change.
+#[derive(Clone, Debug)]
+pub struct Changed {
+    /// The change, in one line.
+    pub description: String,
+    /// The same without names and numbers.
+    pub kind: String,
+    /// The result.
+    pub sources: Sources,
+}
+
+/// An order in which every reduction descends: lines, tokens, the sum of the numbers, bytes.
+pub type SourceSize = (usize, usize, u128, usize);
+
+impl Sources {
+    /// Parses `files`, which are compiled with `flags`.
+    pub fn parse(dialect: Dialect, files: &[SourceFile], flags: &[String], catalog: &Catalog) -> Self {
+        let own = if dialect.model() == Model::OpenMp { "_OPENMP" } else { "_OPENACC" };
+        let set = flags.iter().filter_map(|flag| flag.strip_prefix("-D")?.split('=').next());
+        let setting = ParseSetting {
+            names: files.iter().map(|file| file.name.clone()).collect(),
+            vocabulary: Vocabulary::new(catalog, dialect.language()),
+            defined: set.chain([own]).map(str::to_owned).collect(),
+        };
+        let texts: Vec<_> = files.iter().map(|file| file.text.as_slice()).collect();
+        let syntax = parse(&texts, dialect.language(), &setting.vocabulary, &setting.defined);
+        Self { setting: Arc::new(setting), syntax: Arc::new(syntax) }
+    }
+
+    /// Its files, those that edits have emptied too.
+    pub fn files(&self) -> Vec<SourceFile> {
+        let file = |(name, span): (&String, _)| SourceFile {
+            name: name.clone(),
+            text: self.syntax.slice(span).into(),
+        };
+        self.setting.names.iter().zip(&self.syntax.files).map(file).collect()
+    }
+
+    /// How large it is.
+    pub fn size(&self) -> SourceSize {
+        let syntax = &self.syntax;
+        let numbers = syntax.code.iter().filter_map(|token| syntax.integer(token)).map(u128::from);
+        (non_blank_lines(&syntax.text), syntax.code.len(), numbers.sum(), syntax.text.len())
+    }
+
+    /// The edits that may make it smaller in one pass.
+    pub fn reductions(&self, caution: Caution, pass: SourcePass) -> Vec<SourceEdit> {
+        reductions::offers(&self.syntax, caution, pass)
+    }
+
+    /// Applies edits from [`Sources::reductions`] together, passing over each that collides with an
+    /// earlier one, and removes the declarations that they leave unused. It calls `took` with the
+    /// index of each that it applies, and stops when that returns false.
+    pub fn apply(&self, edits: &[&SourceEdit], took: &mut dyn FnMut(usize) -> bool) -> Option<Self> {
+        let mut cuts = Cuts::default();
+        let mut sweeps = None;
+        for (index, edit) in edits.iter().enumerate() {
+            if cuts.add(&self.syntax, &edit.cuts) {
+                sweeps = Some(
+                    sweeps.unwrap_or(true) && !matches!(edit.pass, SourcePass::Layout | SourcePass::Lines),
+                );
+                if !took(index) {
+                    break;
+                }
+            }
+        }
+        sweeps.map(|sweeps| if sweeps { self.with(&cuts).swept(self) } else { self.with(&cuts) })
+    }
+
+    /// Single changes that might cure a failure, most telling first.
+    pub fn controls(&self) -> Vec<Changed> {
+        let changed = |control: controls::ControlCuts| {
+            let sources = self.with(&Cuts::of(&self.syntax, &control.cuts));
+            Changed { description: control.description, kind: control.kind, sources }
+        };
+        controls::controls(&self.syntax).into_iter().take(MAX_CONTROLS).map(changed).collect()
+    }
+
+    /// What it is about, such as `firstprivate on target`.
+    pub fn topic(&self) -> String {
+        let opening = self.syntax.directives.iter().filter(|directive| !directive.closes);
+        let is_unusual = |name: &&str| *name != "map" && !name.starts_with("copy");
+        let topics = opening.map(|directive| {
+            match directive.clauses.iter().map(|clause| &*clause.name).find(is_unusual) {
+                Some(clause) => (true, format!("{clause} on {}", directive.name())),
+                None => (false, directive.name()),
+            }
+        });
+        topics.max_by_key(|(has_clause, _)| *has_clause).map(|(_, topic)| topic).unwrap_or_default()
+    }
+
+    fn with(&self, cuts: &Cuts) -> Self {
+        let (texts, ParseSetting { vocabulary, defined, .. }) = (cuts.apply(&self.syntax), &*self.setting);
+        let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
+        let syntax = parse(&texts, self.syntax.language, vocabulary, defined);
+        Self { setting: Arc::clone(&self.setting), syntax: Arc::new(syntax) }
+    }
+
+    /// Without the declarations that were in use in `before` and are not now. One that was unused
+    /// all along may be what triggers the failure, and has an edit of its own.
+    fn swept(mut self, before: &Self) -> Self {
+        let key = |entity: &Entity<'_>| (entity.name.clone(), entity.definitions[0].scope.is_none());
+        let idle: HashSet<_> = NameTable::new(&before.syntax)
+            .entities
+            .iter()
+            .filter(|entity| entity.is_unused())
+            .map(key)
+            .collect();
+        loop {
+            let cuts = NameTable::new(&self.syntax).sweep(|entity| !idle.contains(&key(entity)));
+            let next = cuts.map(|cuts| self.with(&cuts));
+            match next.filter(|next| next.size() < self.size()) {
+                Some(next) => self = next,
+                None => return self,
+            }
+        }
+    }
+}
