@@ -2,29 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::query::{self, Holder};
-use super::walk::{self, PartMut};
-use super::{erase, structure, values};
-use crate::ir::{
-    Argument, BinaryOp, Block, Expr, Extent, NodeId, Part, Path, ProcId, Program, Scope, Step, StmtKind,
-    Subscript, Type, VarId,
-};
+use super::{values, walk};
+use crate::ir::{BinaryOp, Block, Expr, PartMut, Path, Program, Scalar, Step, Subscript, Type, VarId};
 
 /// Writes `actual` for `name` throughout `block`.
 pub(super) fn substitute(program: &Program, block: &mut Block, name: VarId, actual: &Path) -> Option<()> {
     let mut complete = true;
-    walk::rewrite_in(block, |part| {
-        if let PartMut::Expr(expr) = part {
-            match expr {
-                Expr::Present(var) if *var == name => *expr = values::one(crate::ir::Scalar::Logical),
-                Expr::Inquire(_, path, _) if path.var == name => match values::settle(program, expr) {
-                    Some(value) => *expr = value,
-                    None => complete = false,
-                },
-                _ => {}
-            }
+    let answer = |expr: &mut Expr| {
+        if *expr == Expr::Present(name) {
+            *expr = values::one(Scalar::Logical);
+        } else if matches!(expr, Expr::Inquire(_, path, _) if path.var == name) {
+            complete &= values::settle(program, expr).map(|value| *expr = value).is_some();
         }
-    });
+    };
+    walk::rewrite_in(block, walk::exprs(answer));
     walk::rewrite_in(block, |part| match part {
         PartMut::Path(path) if path.var == name => match rebase(program, path, actual) {
             Some(rebased) => *path = rebased,
@@ -90,11 +81,7 @@ pub(super) fn select(
         let place = |index: &Expr| {
             let offset = Expr::binary(BinaryOp::Mul, Expr::int(stride), index.clone().plus(-lower));
             let mut place = Expr::binary(BinaryOp::Add, offset, start.clone());
-            PartMut::Expr(&mut place).walk(&mut |part| {
-                if let PartMut::Expr(expr) = part {
-                    values::fold(expr);
-                }
-            });
+            walk::fold_all(PartMut::Expr(&mut place));
             place
         };
         match inner {
@@ -115,13 +102,7 @@ pub(super) fn replace_variable(program: &mut Program, name: VarId, actual: &Path
     if actual.var == name || !program.vars.contains_key(&actual.var) {
         return None;
     }
-    let sets_up = |kind: &StmtKind| match kind {
-        StmtKind::Point { pointer: path, .. }
-        | StmtKind::Allocate { target: path, .. }
-        | StmtKind::Deallocate { target: path } => *path == name.into(),
-        _ => false,
-    };
-    walk::retain(program, |stmt| !sets_up(&stmt.kind));
+    walk::retain(program, |stmt| stmt.repointed().all(|path| *path != name.into()));
     walk::each_clause_list(program, |clauses| {
         if clauses.iter().flat_map(|clause| clause.items()).any(|item| item.var == actual.var) {
             walk::retain_items(clauses, |item| item.var != name);
@@ -134,79 +115,15 @@ pub(super) fn replace_variable(program: &mut Program, name: VarId, actual: &Path
         .try_for_each(|procedure| substitute(&before, &mut procedure.body, name, actual))
 }
 
-/// Replaces the call `node` by its procedure's statements.
-pub(super) fn inline(program: &mut Program, node: NodeId) -> Option<()> {
-    let call = query::find(program, node)?;
-    let StmtKind::Call { procedure, result, .. } = call.kind.clone() else { return None };
-    let shared =
-        program.statements().iter().filter(|stmt| query::callee(stmt) == Some(procedure)).count() > 1;
-    let id = if shared { duplicate(program, procedure, node)? } else { procedure };
-    let before = program.clone();
-    let callee = program.procedures.remove(&id)?;
-    let mut body = callee.body;
-    let mut locals: Vec<_> =
-        before.vars.iter().filter(|(_, v)| v.scope == Scope::Local(id)).map(|(id, _)| *id).collect();
-    let mut absent = Vec::new();
-    erase::fix_extents(program, &before, |var| callee.dummies.contains(&var));
-    renew_counters(program, &mut body, node)?;
-
-    for (dummy, actual) in query::bindings(&before, query::find(&before, node)?) {
-        let by_value = matches!(before.vars.get(&dummy)?, v if matches!(v.scope, Scope::Dummy(_, p) if p.by_value) && v.ty.scalar().is_some());
-        let value = match actual {
-            Argument::Place(path) if !by_value => {
-                substitute(&before, &mut body, dummy, &path)?;
-                continue;
-            }
-            Argument::Absent => {
-                absent.push(dummy);
-                continue;
-            }
-            Argument::Place(path) => Expr::Read(path),
-            Argument::Value(value) => value,
-        };
-        let is_place = |part: Part<'_>| matches!(part, Part::Path(path) if path.var == dummy);
-        let is_constant = before.constant(&value).is_some();
-        if is_constant && !query::nested(&body).iter().flat_map(|stmt| stmt.parts()).any(is_place) {
-            structure::replace_reads(&mut body, dummy, &value);
-        } else {
-            body.insert(0, program.stmt(StmtKind::Assign { target: dummy.into(), value }));
-            locals.push(dummy);
+/// Replaces the reads of the scalar `var` in `block` by `value`.
+pub(super) fn replace_reads(block: &mut Block, var: VarId, value: &Expr) {
+    let read = Expr::read(var);
+    let replace = |expr: &mut Expr| {
+        if *expr == read {
+            *expr = value.clone();
         }
-    }
-    walk::rewrite_in(&mut body, |part| {
-        if let PartMut::Expr(expr) = part
-            && let Expr::Present(var) = *expr
-            && callee.dummies.contains(&var)
-        {
-            *expr = Expr::Literal(crate::ir::Scalar::Logical, (!absent.contains(&var)).into());
-        }
-    });
-    if let Some((target, returned)) = result.zip(callee.result) {
-        body.push(program.stmt(StmtKind::Assign { target, value: Expr::read(returned) }));
-    }
-    structure::hoist_locals(program, node, &locals)?;
-    walk::splice(program, node, body)?;
-    erase::erase(program, absent.into_iter().map(Holder::Var))
-}
-
-/// Gives the loops of `body` other counters where those around `node` have the same.
-fn renew_counters(program: &mut Program, body: &mut Block, node: NodeId) -> Option<()> {
-    let busy: Vec<_> =
-        query::surroundings(program, node)?.1.into_iter().filter_map(query::counter_of).collect();
-    let clashing: Vec<_> =
-        query::counters(body).into_iter().filter(|counter| busy.contains(counter)).collect();
-    let renamed = copy_vars(program, clashing)?;
-    walk::rewrite_in(body, renaming(&renamed));
-    Some(())
-}
-
-fn copy_vars(program: &mut Program, vars: Vec<VarId>) -> Option<BTreeMap<VarId, VarId>> {
-    let copy = |id| {
-        let mut var = program.vars.get(&id)?.clone();
-        var.name = query::free_name(program, &var.name);
-        Some((id, program.add_var(var)))
     };
-    vars.into_iter().map(copy).collect()
+    walk::rewrite_in(block, walk::exprs(replace));
 }
 
 /// A visitor that replaces variables by others of the same type.
@@ -216,39 +133,4 @@ pub(super) fn renaming(renamed: &BTreeMap<VarId, VarId>) -> impl FnMut(PartMut<'
             *var = *renamed.get(var).unwrap_or(var);
         }
     }
-}
-
-/// Gives the call `node` a copy of its procedure.
-fn duplicate(program: &mut Program, original: ProcId, node: NodeId) -> Option<ProcId> {
-    let mut copy = program.procedures.get(&original)?.clone();
-    let named = query::vars_in(&copy.body);
-    let own = program.vars.iter().filter(|(id, var)| match var.scope {
-        Scope::Local(owner) | Scope::Dummy(owner, _) => owner == original,
-        scope => scope == Scope::Inner && named.contains(id),
-    });
-    let renamed = copy_vars(program, own.map(|(id, _)| *id).collect())?;
-    let renew = |var: &mut VarId| *var = *renamed.get(var).unwrap_or(var);
-    walk::rewrite_in(&mut copy.body, renaming(&renamed));
-    copy.dummies.iter_mut().chain(&mut copy.result).for_each(renew);
-    walk::each_block_in(&mut copy.body, &mut |block| {
-        *block = std::mem::take(block).into_iter().map(|stmt| program.stmt(stmt.kind)).collect();
-    });
-    let id = program.add_procedure(copy);
-    for var in renamed.values() {
-        let var = program.vars.get_mut(var)?;
-        if let Scope::Local(owner) | Scope::Dummy(owner, _) = &mut var.scope {
-            *owner = id;
-        }
-        if let Type::Array { dims, .. } = &mut var.ty {
-            for dim in dims {
-                if let Extent::Variable(source) = &mut dim.extent {
-                    renew(source);
-                }
-            }
-        }
-    }
-    if let StmtKind::Call { procedure, .. } = &mut walk::stmt(program, node)?.kind {
-        *procedure = id;
-    }
-    Some(id)
 }

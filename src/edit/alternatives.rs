@@ -4,9 +4,9 @@
 //! If a failure survives every other choice, the one that the reproducer happens to have says
 //! nothing about the bug.
 
-use super::change::Change;
-use super::clauses::Site;
-use super::{Edit, controls, distinct};
+use super::apply::{Edit, distinct};
+use super::change::{Change, Site};
+use super::{controls, query};
 use crate::grammar::Catalog;
 use crate::ir::{Clause, Directive, Leaf, ListKind, NodeId, Program};
 use crate::oracle::Checked;
@@ -67,5 +67,5 @@ fn other_constructs(node: NodeId, directive: &Directive) -> Vec<Change> {
 }
 
 fn clause_count(program: &Program) -> usize {
-    program.statements().into_iter().filter_map(|stmt| Some(stmt.directive()?.clauses.len())).sum()
+    program.statements().into_iter().flat_map(query::clauses).count()
 }

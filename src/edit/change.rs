@@ -1,19 +1,16 @@
 //! Every kind of edit.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
-use super::clauses::{self, Site};
-use super::query::{self, Holder};
-use super::reductions::FEWEST;
-use super::restate::{self, Form};
-use super::storage::{self, Attribute};
-use super::{Pass, alias, erase, repair, retype, slice, structure, tidy, values, walk};
+use super::holder::Holder;
 use crate::ir::{
-    Clause, EntryPoint, Expr, Indirection, Leaf, Level, ListKind, NodeId, Path, Placement, ProcId, Program,
-    RecordId, Scalar, SizeId, VarId, Version,
+    Clause, EntryPoint, Expr, Indirection, Leaf, Level, ListKind, NodeId, Path, Placement, ProcId, RecordId,
+    Scalar, SizeId, VarId, Version,
 };
+
+/// No size is lowered further. With one iteration a loop stays legal without the clauses that keep
+/// it free of races, and a reader would take it for a racy program.
+pub(super) const FEWEST: i64 = 2;
 
 /// What an edit does before the program is repaired. Where a place is optional, `None` means
 /// everywhere.
@@ -117,90 +114,6 @@ pub(super) enum Change {
 }
 
 impl Change {
-    pub(super) fn make(&self, program: &mut Program) -> Option<()> {
-        match self {
-            Self::Slice { observation, inputs } => slice::to_observation(program, *observation, *inputs)?,
-            Self::Isolate(region) => slice::to_region(program, *region)?,
-            Self::Prefix { until, keep_directives } => {
-                slice::replace_prefix(program, *until, *keep_directives)?
-            }
-            Self::Remove(nodes) => {
-                nodes.iter().find_map(|node| query::find(program, *node))?;
-                walk::retain(program, |stmt| !nodes.contains(&stmt.id));
-                if nodes.len() > 1 {
-                    repair::prune_hollow(program);
-                }
-            }
-            Self::Erase(holder) => {
-                holder.ty(program)?;
-                erase::erase(program, [holder.clone()])?;
-            }
-            Self::RemoveProcedure(id) => {
-                program.procedures.remove(id)?;
-                walk::retain(program, |stmt| query::callee(stmt) != Some(*id));
-            }
-            Self::RemoveUnused => {
-                erase::erase(program, erase::unused_members(program))?;
-                repair::prune_hollow(program);
-                repair::sweep_all(program);
-            }
-            Self::Substitute(name, actual) => alias::replace_variable(program, *name, actual)?,
-            Self::ShareCounters => tidy::share_counters(program),
-            Self::Unwrap(node) => structure::unwrap(program, *node)?,
-            Self::TakeOtherwise(node) => structure::take_otherwise(program, *node)?,
-            Self::Serialise(node) => structure::serialise(program, *node)?,
-            Self::Inline(node) => alias::inline(program, *node)?,
-            Self::Leaves { node, from, to } => structure::replace_leaves(program, *node, from, to)?,
-            Self::Merge(node) => structure::merge(program, *node)?,
-            Self::Split(node, leaf) => structure::split(program, *node, *leaf)?,
-            Self::Entry(entry) => program.entry = *entry,
-            Self::DropHints(node) => clauses::drop_hints(program, *node),
-            Self::RemoveClause(Some(site), clause) => drop(clauses::take(program, *site, clause)?),
-            Self::RemoveClause(None, clause) => clauses::remove_everywhere(program, clause),
-            Self::ReplaceClause { site, from, to } => clauses::replace(program, *site, from, to)?,
-            Self::AddClause(nodes, clause) => {
-                nodes.iter().try_for_each(|node| clauses::add(program, *node, clause.clone()))?;
-            }
-            Self::MoveClause { from, to, clause } => {
-                let moved = clauses::take(program, Site::Node(*from), clause)?;
-                clauses::add(program, *to, moved)?;
-            }
-            Self::RemoveItem { site, clause, item } => clauses::remove_item(program, *site, clause, item)?,
-            Self::Unlist(nodes, var) => clauses::unlist(program, nodes, *var),
-            Self::ReplacePath { node, from, to } => restate::replace_path(program, *node, from, to)?,
-            Self::RemoveMapper(record) => program.records.get_mut(record)?.mapper = None,
-            Self::Retype { only, from, to } => retype::retype(program, only.as_ref(), *from, *to)?,
-            Self::Fix(holder) => storage::fix(program, holder)?,
-            Self::Indirect(holder, kind) => storage::set_indirection(program, holder, *kind)?,
-            Self::DropDimension(holder, dim) => storage::drop_dimension(program, holder, *dim)?,
-            Self::Rebound(only) => storage::rebound(program, only.as_ref(), values::origin(program))?,
-            Self::Localise(var) => storage::localise(program, *var)?,
-            Self::Dissolve(var) => storage::dissolve(program, *var)?,
-            Self::Flatten(record) => storage::flatten(program, *record)?,
-            Self::RemoveAttribute(var, attribute) => storage::remove_attribute(program, *var, *attribute)?,
-            Self::Declare(var, kind) => program.vars.get_mut(var)?.declared = *kind,
-            Self::Place(id, placement) => {
-                let procedure = program.procedures.get_mut(id)?;
-                (procedure.placement, procedure.file) = (*placement, 0);
-            }
-            Self::Routine(id, level) => program.procedures.get_mut(id)?.device = *level,
-            Self::Version(version) => program.version = *version,
-            Self::ReplaceExpr { node, from, to, nth } => {
-                restate::replace_expr(program, *node, from, to, *nth)?
-            }
-            Self::Restate(node, form) => restate::restate(program, *node, *form),
-            Self::SumUp(var) => restate::sum_up(program, *var),
-            Self::Cap(only, limit) => {
-                let chosen = program.sizes.iter_mut().filter(|(id, _)| only.is_none_or(|only| only == **id));
-                chosen.for_each(|(_, size)| *size = (*size).min(*limit));
-            }
-            Self::HalveSizes => {
-                program.sizes.values_mut().filter(|size| **size > FEWEST).for_each(|size| *size -= *size / 2);
-            }
-        }
-        Some(())
-    }
-
     pub(super) fn pass(&self) -> Pass {
         use Change::*;
         match self {
@@ -243,49 +156,79 @@ impl Change {
             Cap(..) | HalveSizes => Pass::Sizes,
         }
     }
+}
 
-    pub(super) fn variables(&self, program: &Program) -> BTreeSet<VarId> {
-        use Change::*;
-        let listed = |clause: &Clause| clause.items().iter().map(|item| item.var).collect();
-        let named = |node: &NodeId| query::find(program, *node).into_iter().flat_map(query::own_vars);
-        let through = |holder: &Holder| {
-            let paths = query::paths(program).into_iter();
-            paths.filter(|path| holder.depth_in(program, path).is_some()).map(|path| path.var).collect()
-        };
-        let having = |record: &RecordId| {
-            let is_it = |ty: &crate::ir::Type| *ty.base() == crate::ir::Type::Record(*record);
-            program
-                .vars
-                .iter()
-                .filter(|(_, var)| program.contains_type(var.ty.base(), &is_it))
-                .map(|(id, _)| *id)
-                .collect()
-        };
-        match self {
-            Erase(holder)
-            | Fix(holder)
-            | Indirect(holder, _)
-            | DropDimension(holder, _)
-            | Rebound(Some(holder))
-            | Retype { only: Some(holder), .. } => through(holder),
-            Substitute(var, _)
-            | Unlist(_, var)
-            | Localise(var)
-            | Dissolve(var)
-            | RemoveAttribute(var, _)
-            | Declare(var, _)
-            | SumUp(var) => [*var].into(),
-            RemoveItem { item: path, .. } | ReplacePath { from: path, .. } => [path.var].into(),
-            RemoveClause(_, clause)
-            | ReplaceClause { from: clause, .. }
-            | AddClause(_, clause)
-            | MoveClause { clause, .. } => listed(clause),
-            RemoveMapper(record) | Flatten(record) => having(record),
-            Remove(nodes) => nodes.iter().flat_map(named).collect(),
-            Unwrap(node) | Inline(node) | ReplaceExpr { node, .. } | Restate(Some(node), _) => {
-                named(node).collect()
-            }
-            _ => BTreeSet::new(),
-        }
-    }
+/// The groups of edits, coarsest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumIter)]
+#[strum(serialize_all = "lowercase")]
+pub enum Pass {
+    /// Keep one observation or one region. These are alternatives to each other.
+    Slice,
+    /// Remove statements.
+    Statements,
+    /// Remove variables, members and procedures.
+    Variables,
+    /// Unwrap, inline, merge and split.
+    Structure,
+    /// Remove or change clauses and their items.
+    Clauses,
+    /// Simplify types, shapes, storage kinds and scopes.
+    Declarations,
+    /// Simplify expressions and single statements.
+    Expressions,
+    /// Shrink sizes.
+    Sizes,
+}
+
+/// What has clauses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Site {
+    Node(NodeId),
+    Mapper(RecordId),
+}
+
+/// Another way to write a statement; each applies to some kinds only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Form {
+    /// A checksum becomes a sum.
+    Sum,
+    /// A fill gives every element one value.
+    ConstantFill,
+    /// A fill starts at 1, and repeats sooner.
+    SmallFill,
+    /// An accumulation, a masked assignment or a fill of one scalar becomes an assignment.
+    Assignment,
+    /// An atomic construct becomes its statements.
+    NotAtomic,
+    /// An atomic capture or comparison becomes a plain update or write.
+    SimpleAtomic,
+    /// A loop becomes an ordinary `do` or `for`.
+    PlainLoop,
+    /// A loop counts up by one.
+    UnitStep,
+    /// A loop starts where arrays do, and its counter is shifted to match.
+    FromOrigin,
+    /// Lists of the same kind are joined.
+    JoinedLists,
+    /// A routine is written as a directive.
+    Directive,
+    /// A directive is written as a routine.
+    Routine,
+}
+
+/// Something optional in a variable's declaration.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter, strum::Display,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Attribute {
+    Target,
+    Optional,
+    Value,
+    Intent,
+    Common,
+    Initializer,
 }

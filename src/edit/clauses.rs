@@ -2,25 +2,14 @@
 
 use std::mem::discriminant;
 
-use serde::{Deserialize, Serialize};
-
+use super::change::Site;
 use super::walk;
-use crate::ir::{Clause, Level, NodeId, Path, Program, RecordId, StmtKind, VarId};
+use crate::ir::{Clause, Level, NodeId, Path, Program, StmtKind, VarId};
 
-/// What has clauses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Site {
-    Node(NodeId),
-    Mapper(RecordId),
-}
-
-impl Site {
-    fn clauses(self, program: &mut Program) -> Option<&mut Vec<Clause>> {
-        match self {
-            Self::Node(node) => Some(&mut walk::construct(program, node)?.0.clauses),
-            Self::Mapper(record) => Some(&mut program.records.get_mut(&record)?.mapper.as_mut()?.clauses),
-        }
+fn clauses_at(program: &mut Program, site: Site) -> Option<&mut Vec<Clause>> {
+    match site {
+        Site::Node(node) => Some(&mut walk::construct(program, node)?.0.clauses),
+        Site::Mapper(record) => Some(&mut program.records.get_mut(&record)?.mapper.as_mut()?.clauses),
     }
 }
 
@@ -46,7 +35,7 @@ fn position(clauses: &[Clause], wanted: &Clause) -> Option<usize> {
 
 /// Removes a clause and returns it.
 pub(super) fn take(program: &mut Program, site: Site, wanted: &Clause) -> Option<Clause> {
-    let clauses = site.clauses(program)?;
+    let clauses = clauses_at(program, site)?;
     Some(clauses.remove(position(clauses, wanted)?))
 }
 
@@ -55,10 +44,10 @@ pub(super) fn remove_everywhere(program: &mut Program, wanted: &Clause) {
 }
 
 pub(super) fn replace(program: &mut Program, site: Site, from: &Clause, to: &Clause) -> Option<()> {
-    let clauses = site.clauses(program)?;
+    let clauses = clauses_at(program, site)?;
     let found = position(clauses, from)?;
     let mut replacement = to.clone();
-    if let Some(items) = walk::items(&mut replacement) {
+    if let Some(items) = replacement.items_mut() {
         *items = clauses[found].items().to_vec();
     }
     clauses[found] = replacement;
@@ -67,7 +56,7 @@ pub(super) fn replace(program: &mut Program, site: Site, from: &Clause, to: &Cla
 
 /// Adds a clause that the directive lacks; `seq` takes the place of the other levels.
 pub(super) fn add(program: &mut Program, node: NodeId, clause: Clause) -> Option<()> {
-    let clauses = Site::Node(node).clauses(program)?;
+    let clauses = clauses_at(program, Site::Node(node))?;
     if clause.items().is_empty() && clauses.iter().any(|other| same_kind(other, &clause)) {
         return None;
     }
@@ -80,15 +69,15 @@ pub(super) fn add(program: &mut Program, node: NodeId, clause: Clause) -> Option
 }
 
 pub(super) fn remove_item(program: &mut Program, site: Site, clause: &Clause, item: &Path) -> Option<()> {
-    let clauses = site.clauses(program)?;
+    let clauses = clauses_at(program, site)?;
     let found = position(clauses, clause)?;
-    walk::items(&mut clauses[found])?.retain(|other| other != item);
+    clauses[found].items_mut()?.retain(|other| other != item);
     Some(())
 }
 
 pub(super) fn unlist(program: &mut Program, nodes: &[NodeId], var: VarId) {
     for node in nodes {
-        if let Some(clauses) = Site::Node(*node).clauses(program) {
+        if let Some(clauses) = clauses_at(program, Site::Node(*node)) {
             walk::retain_items(clauses, |item| item.var != var);
         }
     }

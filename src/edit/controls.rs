@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::change::Change;
-use super::clauses::Site;
-use super::query::{self, Holder};
-use super::restate::Form;
-use super::{Edit, describe, distinct, reductions, repair, values};
+use super::apply::{Edit, distinct};
+use super::change::{Change, Form, Site};
+use super::holder::Holder;
+use super::query;
+use super::{describe, reductions, repair, values};
 use crate::grammar::Catalog;
 use crate::ir::{
     Clause, Directive, EntryPoint, Expr, Flag, Hint, Implicit, Indirection, Leaf, Level, ListKind, Modifier,
@@ -21,11 +21,11 @@ pub fn controls(checked: &Checked, catalog: &Catalog) -> Vec<Edit> {
 }
 
 /// Those whose [`Edit::kind`] is among `kinds`. A large program has thousands of others.
-pub(crate) fn controls_of_kinds(checked: &Checked, catalog: &Catalog, kinds: &[&str]) -> Vec<Edit> {
+pub fn controls_of_kinds(checked: &Checked, catalog: &Catalog, kinds: &[&str]) -> Vec<Edit> {
     let program = checked.program();
     let mut changes = changes(program, catalog);
-    changes
-        .retain(|change| describe::kind_untried(change, program).is_some_and(|kind| kinds.contains(&&*kind)));
+    // Each was listed for this very program, so its kind is known without the cost of making it.
+    changes.retain(|change| kinds.contains(&&*describe::words(change, program, Some(program)).1));
     distinct(program, changes, |_| true)
 }
 
@@ -276,12 +276,7 @@ pub(super) fn explicit_data(program: &Program, stmt: &Stmt) -> Vec<Change> {
         |clause: &&Clause| matches!(clause, Clause::List { kind, .. } if *kind != ListKind::Lastprivate);
     let listed: BTreeSet<VarId> =
         directive.clauses.iter().filter(settles).flat_map(Clause::items).map(|item| item.var).collect();
-    let declared_inside: BTreeSet<_> = query::nested(body)
-        .into_iter()
-        .filter(|inner| matches!(inner.kind, StmtKind::Scope { .. } | StmtKind::Associate { .. }))
-        .flat_map(Stmt::parts)
-        .filter_map(|part| if let crate::ir::Part::Var(var) = part { Some(var) } else { None })
-        .collect();
+    let declared_inside: BTreeSet<_> = query::nested(body).into_iter().flat_map(Stmt::bound).collect();
     let both_ways = repair::both_ways(directive.leaves[0]);
     let inwards = if both_ways == ListKind::Copy { ListKind::Copyin } else { ListKind::MapTo };
     let mut changes = Vec::new();

@@ -1,34 +1,19 @@
 //! What an edit does, in words.
 
-use super::Edit;
-use super::change::Change;
-use super::clauses::Site;
-use super::query::{self, Holder};
-use super::restate::Form;
+use super::change::{Change, Form, Site};
+use super::holder::Holder;
+use super::{clauses, kinds, query};
 use crate::emit;
 use crate::ir::{
     Clause, Directive, Expr, Extent, Indirection, Leaf, NodeId, Placement, ProcId, Program, RecordId, Scope,
     Stmt, StmtKind, Type, VarId,
 };
 
-pub(super) struct Description {
-    /// With the program's own names and text.
-    pub text: String,
-    /// Without names and numbers.
-    pub kind: String,
-}
-
-pub(super) fn describe(change: &Change, program: &Program) -> Description {
-    // Only an edit that applies is sure to name nothing that is gone.
-    let edited = Edit(change.clone()).apply(program);
-    let words = edited.and_then(|edited| Words { program, edited: &edited }.of(change));
-    let (text, kind) = words.unwrap_or_else(|| ("no change".to_owned(), "none".to_owned()));
-    Description { text, kind }
-}
-
-/// The kind of a change that was listed for this very program, without the cost of making it.
-pub(super) fn kind_untried(change: &Change, program: &Program) -> Option<String> {
-    Words { program, edited: program }.of(change).map(|(_, kind)| kind)
+/// What `change` did to make `edited`: with the program's own names and text, and without names and
+/// numbers. Only an edit that applies is sure to name nothing that is gone.
+pub(super) fn words(change: &Change, program: &Program, edited: Option<&Program>) -> (String, String) {
+    let words = edited.and_then(|edited| Words { program, edited }.of(change));
+    words.unwrap_or_else(|| ("no change".to_owned(), "none".to_owned()))
 }
 
 struct Words<'p> {
@@ -36,20 +21,14 @@ struct Words<'p> {
     edited: &'p Program,
 }
 
-fn same(text: &str) -> Option<(String, String)> {
-    Some((text.to_owned(), text.to_owned()))
+fn same(text: &str) -> (String, String) {
+    (text.to_owned(), text.to_owned())
 }
 
 impl Words<'_> {
     fn of(&self, change: &Change) -> Option<(String, String)> {
-        self.of_statements(change)
-            .or_else(|| self.of_clauses(change))
-            .or_else(|| self.of_declarations(change))
-    }
-
-    fn of_statements(&self, change: &Change) -> Option<(String, String)> {
         use Change::*;
-        let (text, kind) = match change {
+        Some(match change {
             Slice { observation: node, .. } | Isolate(node) => {
                 (format!("only what {} needs kept", self.quote(*node)?), "slice".into())
             }
@@ -100,17 +79,15 @@ impl Words<'_> {
                 let inner = emit::constructs(self.program, &Directive::new([*leaf], []));
                 (format!("`{}` split before `{inner}`", self.noun(*node)?), format!("split before {inner}"))
             }
-            Change::Entry(crate::ir::EntryPoint::Main) => {
-                return same("the code moved into the main program");
-            }
-            Change::Entry(_) => return same("the code moved from the main program into a procedure"),
+            Change::Entry(crate::ir::EntryPoint::Main) => same("the code moved into the main program"),
+            Change::Entry(_) => same("the code moved from the main program into a procedure"),
             ReplaceExpr { node, from, to, .. } => {
                 let text = |expr| emit::expression(self.program, expr);
                 let place = self.noun(*node)?;
                 let kind = format!("{} -> {} in {place}", expression_noun(from), expression_noun(to));
                 (format!("`{}` instead of `{}` in {}", text(to), text(from), self.quote(*node)?), kind)
             }
-            Restate(None, form) => return same(form_words(*form)),
+            Restate(None, form) => same(form_words(*form)),
             Restate(Some(node), form) => {
                 (format!("{}: {}", self.quote(*node)?, form_words(*form)), form_words(*form).into())
             }
@@ -120,15 +97,7 @@ impl Words<'_> {
             ),
             Cap(None, limit) => (format!("no size above {limit}"), "smaller sizes".into()),
             HalveSizes => ("every size halved".into(), "smaller sizes".into()),
-            _ => return None,
-        };
-        Some((text, kind))
-    }
-
-    fn of_clauses(&self, change: &Change) -> Option<(String, String)> {
-        use Change::*;
-        Some(match change {
-            DropHints(None) => return same("every hint removed"),
+            DropHints(None) => same("every hint removed"),
             DropHints(Some(node)) => {
                 (format!("the hints removed from `{}`", self.noun(*node)?), "remove hints".into())
             }
@@ -138,10 +107,8 @@ impl Words<'_> {
                 (format!("`{text}` removed from {}", self.site(*site)?), format!("remove {name}"))
             }
             RemoveClause(None, clause) => {
-                let has_it = |stmt: &&Stmt| {
-                    stmt.directive()
-                        .is_some_and(|d| d.clauses.iter().any(|c| super::clauses::same_kind(c, clause)))
-                };
+                let has_it =
+                    |stmt: &&Stmt| query::clauses(stmt).iter().any(|own| clauses::same_kind(own, clause));
                 let (_, name) =
                     self.clause(Site::Node(self.program.statements().into_iter().find(has_it)?.id), clause)?;
                 (format!("every `{name}` clause removed"), format!("remove every {name}"))
@@ -190,70 +157,38 @@ impl Words<'_> {
             SumUp(var) => {
                 (format!("`+` as the operator that combines `{}`", self.name(*var)?), "operator -> +".into())
             }
-            _ => return None,
-        })
-    }
-
-    fn of_declarations(&self, change: &Change) -> Option<(String, String)> {
-        use Change::*;
-        let redeclared = |holder: &Holder, what: &str, kind: String| {
-            let name = holder.name(self.program);
-            Some(match holder {
-                Holder::Var(var) if self.edited.vars.contains_key(var) => {
-                    let (old, new) =
-                        (emit::declaration(self.program, *var), emit::declaration(self.edited, *var));
-                    (
-                        if old == new {
-                            format!("`{name}` {what}")
-                        } else {
-                            format!("`{new}` instead of `{old}`")
-                        },
-                        kind,
-                    )
-                }
-                Holder::Var(_) => (format!("`{name}` {what}"), kind),
-                Holder::Field(..) => (format!("the member `{name}` {what}"), format!("member: {kind}")),
-            })
-        };
-        Some(match change {
-            Erase(holder) => return redeclared(holder, "removed", "remove declaration".into()),
+            Erase(holder) => self.redeclared(holder, "removed", "remove declaration"),
             Fix(holder) => {
                 let old = storage_noun(holder.ty(self.program)?);
-                return redeclared(
+                self.redeclared(
                     holder,
                     &format!("of fixed shape instead of {old}"),
-                    format!("{old} -> fixed"),
-                );
+                    &format!("{old} -> fixed"),
+                )
             }
             Indirect(holder, kind) => {
                 let (old, new) = (storage_noun(holder.ty(self.program)?), indirection_noun(*kind));
-                return redeclared(holder, &format!("{new} instead of {old}"), format!("{old} -> {new}"));
+                self.redeclared(holder, &format!("{new} instead of {old}"), &format!("{old} -> {new}"))
             }
             DropDimension(holder, _) if holder.ty(self.program)?.rank() == 1 => {
-                return redeclared(holder, "scalar instead of an array", "array -> scalar".into());
+                self.redeclared(holder, "scalar instead of an array", "array -> scalar")
             }
-            DropDimension(holder, _) => {
-                return redeclared(holder, "with one dimension fewer", "lower rank".into());
-            }
-            Rebound(Some(holder)) => {
-                return redeclared(holder, "with lower bounds of 1", "plain lower bounds".into());
-            }
-            Rebound(None) => return same("lower bounds of 1 everywhere"),
+            DropDimension(holder, _) => self.redeclared(holder, "with one dimension fewer", "lower rank"),
+            Rebound(Some(holder)) => self.redeclared(holder, "with lower bounds of 1", "plain lower bounds"),
+            Rebound(None) => same("lower bounds of 1 everywhere"),
             Retype { only, from, to } => {
                 let [from, to] = [from, to].map(|ty| format!("{ty:?}").to_lowercase());
                 let (what, kind) = (format!("of type {to} instead of {from}"), format!("{from} -> {to}"));
                 match only {
-                    Some(holder) => return redeclared(holder, &what, kind),
+                    Some(holder) => self.redeclared(holder, &what, &kind),
                     None => (format!("everything {what}"), format!("{kind} everywhere")),
                 }
             }
-            RemoveAttribute(var, attribute) => {
-                return redeclared(
-                    &Holder::Var(*var),
-                    &format!("without `{attribute}`"),
-                    format!("remove attribute {attribute}"),
-                );
-            }
+            RemoveAttribute(var, attribute) => self.redeclared(
+                &Holder::Var(*var),
+                &format!("without `{attribute}`"),
+                &format!("remove attribute {attribute}"),
+            ),
             Localise(var) => {
                 let old = if matches!(self.program.vars.get(var)?.scope, Scope::Dummy(..)) {
                     "dummy"
@@ -301,10 +236,22 @@ impl Words<'_> {
                 (format!("`{}` as a `{level}` routine", self.procedure(*id)?), format!("routine -> {level}"))
             }
             Version(version) => (format!("the spellings of version {version}"), "older spelling".into()),
-            RemoveUnused => return same("unused declarations removed"),
-            ShareCounters => return same("loop counters shared"),
-            _ => return None,
+            RemoveUnused => same("unused declarations removed"),
+            ShareCounters => same("loop counters shared"),
         })
+    }
+
+    /// The words for a change of a declaration, which show it if they can.
+    fn redeclared(&self, holder: &Holder, what: &str, kind: &str) -> (String, String) {
+        let name = holder.name(self.program);
+        let Holder::Var(var) = *holder else {
+            return (format!("the member `{name}` {what}"), format!("member: {kind}"));
+        };
+        let both = || [self.program, self.edited].map(|program| emit::declaration(program, var));
+        match self.edited.vars.contains_key(&var).then(both) {
+            Some([old, new]) if old != new => (format!("`{new}` instead of `{old}`"), kind.into()),
+            _ => (format!("`{name}` {what}"), kind.into()),
+        }
     }
 
     fn stmt(&self, node: NodeId) -> Option<&Stmt> {
@@ -317,23 +264,9 @@ impl Words<'_> {
 
     /// A directive's constructs, or the kind of any other statement.
     fn noun(&self, node: NodeId) -> Option<String> {
-        let noun = match &self.stmt(node)?.kind {
-            StmtKind::Construct { directive, .. } => return Some(emit::constructs(self.program, directive)),
-            StmtKind::Assign { .. } | StmtKind::Accumulate { .. } | StmtKind::Fill { .. } => "assignment",
-            StmtKind::Where { .. } => "where",
-            StmtKind::If { .. } => "if",
-            StmtKind::Loop(_) => "plain loop",
-            StmtKind::Atomic { .. } => "atomic",
-            StmtKind::Call { .. } => "call",
-            StmtKind::Scope { .. } => "block",
-            StmtKind::Associate { .. } => "associate",
-            StmtKind::Allocate { .. } => "allocation",
-            StmtKind::Deallocate { .. } => "deallocation",
-            StmtKind::Point { .. } => "pointer assignment",
-            StmtKind::Memory(_) => "memory routine",
-            StmtKind::Observe { .. } | StmtKind::ObservePresence { .. } => "output",
-        };
-        Some(noun.to_owned())
+        let stmt = self.stmt(node)?;
+        let constructs = stmt.directive().map(|directive| emit::constructs(self.program, directive));
+        constructs.or_else(|| Some(kinds::profile(self.program, stmt).0.to_owned()))
     }
 
     fn site(&self, site: Site) -> Option<String> {

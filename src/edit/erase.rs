@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::query::{self, Holder};
-use super::{values, walk};
+use super::holder::Holder;
+use super::query;
+use super::{kinds, values, walk};
 use crate::ir::{
-    Argument, Expr, Extent, Part, Path, Program, RecordId, Scalar, Step, Stmt, StmtKind, Type, VarId,
+    Argument, Expr, Extent, Part, PartMut, Path, Program, RecordId, Scalar, Step, Stmt, StmtKind, Type, VarId,
 };
 
 /// Removes `holders`. Their reads become literals, and their other names go with them.
@@ -14,15 +15,13 @@ pub(super) fn erase(program: &mut Program, holders: impl IntoIterator<Item = Hol
     let holders = with_aliases(&before, holders.into_iter().collect());
     let is_gone = |path: &Path| holders.iter().any(|holder| holder.depth_in(&before, path).is_some());
     let var_is_gone = |var: VarId| holders.contains(&Holder::Var(var));
+    let names_gone =
+        |part: Part<'_>| part.path().map_or_else(|| part.var().is_some_and(var_is_gone), is_gone);
 
     fix_extents(program, &before, var_is_gone);
     walk::rewrite_exprs(program, |expr| {
-        let reads_gone = match &*expr {
-            Expr::Read(path) | Expr::Inquire(_, path, _) => is_gone(path),
-            Expr::MatMul(operands) => operands.iter().any(is_gone),
-            Expr::Present(var) => var_is_gone(*var),
-            _ => false,
-        };
+        let mut reads_gone = false;
+        Part::Expr(expr).slots(|part, _| reads_gone |= names_gone(part));
         if reads_gone && let Some(ty) = before.type_of(expr) {
             let known = (ty == Scalar::I32).then(|| values::settle(&before, expr)).flatten();
             *expr = known.unwrap_or_else(|| values::one(ty));
@@ -36,13 +35,7 @@ pub(super) fn erase(program: &mut Program, holders: impl IntoIterator<Item = Hol
             vec![stmt]
         }
         StmtKind::Associate { name, body, .. } if var_is_gone(*name) => std::mem::take(body),
-        _ => {
-            let names_gone = |part: Part<'_>| match part {
-                Part::Path(path) => is_gone(path),
-                other => other.var().is_some_and(var_is_gone),
-            };
-            if query::below(stmt.parts()).into_iter().any(names_gone) { Vec::new() } else { vec![stmt] }
-        }
+        _ => Vec::from_iter((!query::below(stmt.parts()).into_iter().any(names_gone)).then_some(stmt)),
     });
     mend_ranks(program);
     program.vars.retain(|id, _| !var_is_gone(*id));
@@ -131,10 +124,10 @@ pub(super) fn mend_ranks(program: &mut Program) {
         }
     });
     walk::each_stmt(program, |stmt| {
-        if let StmtKind::Where { mask, target, value } = &stmt.kind
+        if let Some((mask, plain)) = kinds::unmasked(&stmt.kind)
             && !values::is_elemental(&typed, mask)
         {
-            stmt.kind = StmtKind::Assign { target: target.clone(), value: value.clone() };
+            stmt.kind = plain;
         }
     });
 }
@@ -143,7 +136,7 @@ pub(super) fn mend_ranks(program: &mut Program) {
 fn remove_member(program: &mut Program, record: RecordId, member: usize) -> Option<()> {
     let before = program.clone();
     walk::rewrite(program, |part| match part {
-        walk::PartMut::Path(path) => {
+        PartMut::Path(path) => {
             let later = |step: &usize| {
                 query::member_at(&before, path, *step).is_some_and(|(id, at)| id == record && at > member)
             };
@@ -153,7 +146,7 @@ fn remove_member(program: &mut Program, record: RecordId, member: usize) -> Opti
                 *position -= 1;
             }
         }
-        walk::PartMut::Expr(Expr::RecordLiteral(id, parts)) if *id == record && member < parts.len() => {
+        PartMut::Expr(Expr::RecordLiteral(id, parts)) if *id == record && member < parts.len() => {
             parts.remove(member);
         }
         _ => {}

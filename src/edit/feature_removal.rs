@@ -2,11 +2,13 @@
 
 use std::{collections::BTreeSet, mem::Discriminant};
 
-use super::change::Change;
-use super::query::{self, Holder};
-use super::{Edit, Pass, controls, reductions, size};
+use super::apply::Edit;
+use super::change::{Change, Pass, Site};
+use super::holder::Holder;
+use super::query;
+use super::{controls, reductions, size};
 use crate::grammar::{self, Catalog, Fallback, Feature, Use};
-use crate::ir::{Clause, EntryPoint, Meaning, Program, Setting, Stmt, StmtKind, Trait, Version};
+use crate::ir::{Clause, EntryPoint, Meaning, Program, Setting, Stmt, Trait, Version};
 use crate::oracle::{self, Checked};
 
 /// How many statements that an edit made illegal may be removed after it.
@@ -153,8 +155,8 @@ impl Removal<'_> {
             let related = related.chain(stmt.blocks().flatten()).chain([stmt]);
             changes
                 .extend(related.flat_map(|other| [Change::Unwrap(other.id), Change::Remove(vec![other.id])]));
-            let clauses = stmt.directive().into_iter().flat_map(|directive| &directive.clauses);
-            changes.extend(clauses.map(|clause| Change::RemoveClause(None, clause.clone())));
+            changes
+                .extend(query::clauses(stmt).iter().map(|clause| Change::RemoveClause(None, clause.clone())));
         }
         if found.node.is_none() {
             changes.extend(reductions::program_wide(program));
@@ -233,40 +235,31 @@ impl Removal<'_> {
     /// The edits that might remove it, gentlest first.
     fn suspects(&self, program: &Program) -> Vec<Change> {
         let statements = program.statements();
-        let holders = Holder::all(program);
-        let each = |make: &dyn Fn(&Stmt) -> Vec<Change>| {
-            statements.iter().flat_map(|stmt| make(stmt)).collect::<Vec<_>>()
+        let chosen = |wanted: fn(&Stmt) -> bool| {
+            statements.iter().filter(move |stmt| wanted(stmt)).map(|stmt| stmt.id)
         };
-        let unlist = |stmt: &Stmt| {
-            query::own_vars(stmt).into_iter().map(|var| Change::Unlist(vec![stmt.id], var)).collect()
+        let unlisted = statements
+            .iter()
+            .flat_map(|stmt| query::own_vars(stmt).into_iter().map(|var| Change::Unlist(vec![stmt.id], var)));
+        let unconditional = |stmt: &&Stmt| {
+            let clause = Clause::Setting(Setting::If, stmt.directive()?.setting(Setting::If)?.clone());
+            Some(Change::RemoveClause(Some(Site::Node(stmt.id)), clause))
         };
         let Meaning::Trait(shown) = self.feature.meaning else { return destructive(program) };
         let mut changes = match shown {
-            Trait::SeparateMemory => each(&|stmt| {
-                query::observes(stmt).then(|| Change::Remove(vec![stmt.id])).into_iter().collect()
-            }),
+            Trait::SeparateMemory => chosen(query::observes).map(|node| Change::Remove(vec![node])).collect(),
             Trait::ImplicitData
             | Trait::ImpliedMap
             | Trait::ImplicitAggregate
-            | Trait::PartialImplicitMap => each(&|stmt| controls::explicit_data(program, stmt)),
-            Trait::DeepMap | Trait::Attachment | Trait::PrivateDescriptor => {
-                holders.iter().rev().cloned().map(Change::Fix).chain(each(&unlist)).collect()
+            | Trait::PartialImplicitMap => {
+                statements.iter().flat_map(|stmt| controls::explicit_data(program, stmt)).collect()
             }
-            Trait::Remap | Trait::AbsentItem | Trait::StridedUpdate => each(&unlist),
-            Trait::HostExecution => each(&|stmt| {
-                let condition = stmt.directive().and_then(|directive| directive.setting(Setting::If));
-                let clause = condition.map(|condition| Clause::Setting(Setting::If, condition.clone()));
-                clause
-                    .map(|clause| Change::RemoveClause(Some(super::clauses::Site::Node(stmt.id)), clause))
-                    .into_iter()
-                    .collect()
-            }),
-            Trait::DeviceCall => each(&|stmt| {
-                matches!(stmt.kind, StmtKind::Call { .. })
-                    .then_some(Change::Inline(stmt.id))
-                    .into_iter()
-                    .collect()
-            }),
+            Trait::DeepMap | Trait::Attachment | Trait::PrivateDescriptor => {
+                Holder::all(program).into_iter().rev().map(Change::Fix).chain(unlisted).collect()
+            }
+            Trait::Remap | Trait::AbsentItem | Trait::StridedUpdate => unlisted.collect(),
+            Trait::HostExecution => statements.iter().filter_map(unconditional).collect(),
+            Trait::DeviceCall => chosen(|stmt| query::callee(stmt).is_some()).map(Change::Inline).collect(),
             Trait::Large => [256, 40, 8].map(|limit| Change::Cap(None, limit)).into(),
             _ => Vec::new(),
         };

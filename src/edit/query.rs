@@ -2,109 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use crate::ir::{
-    Argument, Atomic, Block, DeviceMemory, Language, Loop, NodeId, Part, Path, ProcId, Program, RecordId,
-    Scope, Step, Stmt, StmtKind, Type, VarId,
+    Argument, Block, Clause, Language, Loop, NodeId, Part, Path, ProcId, Program, RecordId, Scope, Step,
+    Stmt, StmtKind, Type, VarId,
 };
-
-/// Something with a declared type: a variable or a record's member. A member goes by its name,
-/// because positions shift when another is removed.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Holder {
-    Var(VarId),
-    Field(RecordId, String),
-}
-
-impl Holder {
-    /// Every variable that has a declaration of its own, and every member.
-    pub(super) fn all(program: &Program) -> Vec<Self> {
-        let is_mapper = |id: VarId| program.records.values().flat_map(|r| &r.mapper).any(|m| m.var == id);
-        let vars = program.vars.iter().filter(|(id, var)| var.scope != Scope::Counter && !is_mapper(**id));
-        let fields = program
-            .records
-            .iter()
-            .flat_map(|(id, record)| record.fields.iter().map(|field| Self::Field(*id, field.name.clone())));
-        vars.map(|(id, _)| Self::Var(*id)).chain(fields).collect()
-    }
-
-    /// The last variable or member that `path` names.
-    pub(super) fn of(program: &Program, path: &Path) -> Option<Self> {
-        match path.steps.iter().rposition(|step| matches!(step, Step::Member(_))) {
-            None => Some(Self::Var(path.var)),
-            Some(position) => {
-                let (record, member) = member_at(program, path, position)?;
-                Some(Self::Field(record, program.records.get(&record)?.fields.get(member)?.name.clone()))
-            }
-        }
-    }
-
-    /// How many steps of `path` lead to it, if the path goes through it.
-    pub(super) fn depth_in(&self, program: &Program, path: &Path) -> Option<usize> {
-        match self {
-            Self::Var(var) => (path.var == *var).then_some(0),
-            Self::Field(record, _) => {
-                let wanted = Some((*record, self.position(program)?));
-                (0..path.steps.len())
-                    .find(|step| member_at(program, path, *step) == wanted)
-                    .map(|step| step + 1)
-            }
-        }
-    }
-
-    /// Whether `path` stops exactly at it.
-    pub(super) fn ends(&self, program: &Program, path: &Path) -> bool {
-        self.depth_in(program, path) == Some(path.steps.len())
-    }
-
-    /// A member's position in its record.
-    pub(super) fn position(&self, program: &Program) -> Option<usize> {
-        let Self::Field(record, name) = self else { return None };
-        program.records.get(record)?.fields.iter().position(|field| field.name == *name)
-    }
-
-    /// A path that stops at it.
-    pub(super) fn path(&self, program: &Program) -> Option<Path> {
-        match self {
-            Self::Var(var) => Some((*var).into()),
-            Self::Field(..) => {
-                paths(program).into_iter().find_map(|path| Some(path.prefix(self.depth_in(program, path)?)))
-            }
-        }
-    }
-
-    pub(super) fn name<'p>(&'p self, program: &'p Program) -> &'p str {
-        match self {
-            Self::Var(var) => program.vars.get(var).map_or("", |var| &var.name),
-            Self::Field(_, name) => name,
-        }
-    }
-
-    pub(super) fn ty<'p>(&self, program: &'p Program) -> Option<&'p Type> {
-        match self {
-            Self::Var(var) => Some(&program.vars.get(var)?.ty),
-            Self::Field(record, _) => Some(&program.records.get(record)?.fields[self.position(program)?].ty),
-        }
-    }
-
-    pub(super) fn ty_mut<'p>(&self, program: &'p mut Program) -> Option<&'p mut Type> {
-        let position = self.position(program);
-        match self {
-            Self::Var(var) => Some(&mut program.vars.get_mut(var)?.ty),
-            Self::Field(record, _) => Some(&mut program.records.get_mut(record)?.fields[position?].ty),
-        }
-    }
-}
 
 /// The record and member that step `position` of `path` selects, if it selects one.
 pub(super) fn member_at(program: &Program, path: &Path, position: usize) -> Option<(RecordId, usize)> {
     let Step::Member(member) = path.steps[position] else { return None };
-    match program.designate(&path.prefix(position))?.ty {
-        Type::Record(record) => Some((*record, member)),
-        _ => None,
-    }
+    let Type::Record(record) = program.designate(&path.prefix(position))?.ty else { return None };
+    Some((*record, member))
 }
 
 pub(super) fn is_fortran(program: &Program) -> bool {
@@ -127,14 +34,7 @@ pub(super) fn below<'p>(parts: impl IntoIterator<Item = Part<'p>>) -> Vec<Part<'
 
 /// Every path in the program.
 pub(super) fn paths(program: &Program) -> Vec<&Path> {
-    all_parts(program).into_iter().filter_map(as_path).collect()
-}
-
-pub(super) fn as_path(part: Part<'_>) -> Option<&Path> {
-    match part {
-        Part::Path(path) => Some(path),
-        _ => None,
-    }
+    all_parts(program).into_iter().filter_map(Part::path).collect()
 }
 
 /// `block`'s statements at every depth.
@@ -187,6 +87,11 @@ pub(super) fn surroundings(program: &Program, node: NodeId) -> Option<(Scope, Ve
     bodies(program).find_map(|(scope, body)| Some((scope, search(body, node)?)))
 }
 
+/// The clauses of a statement's directive, if it has one.
+pub(super) fn clauses(stmt: &Stmt) -> &[Clause] {
+    stmt.directive().map_or(&[], |directive| &directive.clauses)
+}
+
 pub(super) fn offloads(stmt: &Stmt) -> bool {
     stmt.directive().is_some_and(|directive| directive.offloads())
 }
@@ -220,39 +125,18 @@ pub(super) fn counters(block: &[Stmt]) -> BTreeSet<VarId> {
     nested(block).into_iter().filter_map(counter_of).collect()
 }
 
-pub(super) fn counter_of(stmt: &Stmt) -> Option<VarId> {
-    match &stmt.kind {
-        StmtKind::Loop(inner) => Some(inner.counter),
-        _ => None,
-    }
+/// Every variable that is a loop counter.
+pub(super) fn counter_vars(program: &Program) -> Vec<VarId> {
+    program.vars.iter().filter(|(_, var)| var.scope == Scope::Counter).map(|(id, _)| *id).collect()
 }
 
-/// The paths whose values or targets a statement sets itself.
-pub(super) fn written(stmt: &Stmt) -> Vec<&Path> {
-    match &stmt.kind {
-        StmtKind::Assign { target, .. }
-        | StmtKind::Accumulate { target, .. }
-        | StmtKind::Fill { target, .. }
-        | StmtKind::Where { target, .. }
-        | StmtKind::Allocate { target, .. }
-        | StmtKind::Point { pointer: target, .. }
-        | StmtKind::Memory(DeviceMemory::CopyOut { host: target, .. }) => vec![target],
-        StmtKind::Atomic { operation, .. } => match operation {
-            Atomic::Read { v, .. } => vec![v],
-            Atomic::Write { x, .. } | Atomic::Update { x, .. } | Atomic::CompareSwap { x, .. } => vec![x],
-            Atomic::Capture { x, v, .. } | Atomic::Swap { x, v, .. } => vec![x, v],
-        },
-        StmtKind::Call { result, .. } => result.iter().collect(),
-        _ => Vec::new(),
-    }
+pub(super) fn counter_of(stmt: &Stmt) -> Option<VarId> {
+    if let StmtKind::Loop(inner) = &stmt.kind { Some(inner.counter) } else { None }
 }
 
 /// The procedure that a statement calls.
 pub(super) fn callee(stmt: &Stmt) -> Option<ProcId> {
-    match stmt.kind {
-        StmtKind::Call { procedure, .. } => Some(procedure),
-        _ => None,
-    }
+    if let StmtKind::Call { procedure, .. } = stmt.kind { Some(procedure) } else { None }
 }
 
 /// Each dummy with what a call passes for it, and each `associate` name with its selector.

@@ -4,23 +4,20 @@ use std::collections::BTreeSet;
 
 use strum::IntoEnumIterator;
 
-use super::change::Change;
-use super::clauses::{self, Site};
-use super::query::{self, Holder};
-use super::restate::Form;
-use super::storage::Attribute;
-use super::{Edit, Pass, alias, distinct, erase, retype, size, values, walk};
+use super::apply::{Edit, distinct};
+use super::change::{Attribute, Change, FEWEST, Form, Pass, Site};
+use super::clauses;
+use super::holder::Holder;
+use super::query;
+use super::{alias, erase, kinds, retype, size, values};
 use crate::ir::{
     Clause, Directive, EntryPoint, Expr, Indirection, Level, ListKind, NodeId, Part, Path, Placement,
-    Program, Scalar, Scope, Stmt, StmtKind, Subscript, VarId,
+    Program, Scalar, Scope, Step, Stmt, StmtKind, Subscript,
 };
 use crate::oracle::Checked;
 
 /// Pairs of variables are tried as one only in a program with at most this many.
 const FEW_VARIABLES: usize = 8;
-/// No size is lowered further. With one iteration a loop stays legal without the clauses that keep
-/// it free of races, and a reader would take it for a racy program.
-pub(super) const FEWEST: i64 = 2;
 
 /// The edits of one pass that make `checked` smaller, each with a different result. The oracle has
 /// yet to see them.
@@ -84,22 +81,17 @@ fn partners(program: &Program, statements: &[&Stmt]) -> Vec<Change> {
             .iter()
             .filter(|stmt| query::manages_storage(stmt) && query::own_vars(stmt).contains(&var));
         changes.extend(groups(managing.map(|stmt| stmt.id).collect()).map(Change::Remove));
-        let lists = |stmt: &&&Stmt| listed(stmt).contains(&var);
+        let lists = |stmt: &&&Stmt| stmt.listed().any(|listed| listed == var);
         changes.extend(
             groups(statements.iter().filter(lists).map(|stmt| stmt.id).collect())
                 .map(|nodes| Change::Unlist(nodes, var)),
         );
     }
-    let controls_device = |stmt: &&&Stmt| query::stands_alone(stmt) && listed(stmt).is_empty();
+    let controls_device = |stmt: &&&Stmt| query::stands_alone(stmt) && stmt.listed().next().is_none();
     changes.extend(
         groups(statements.iter().filter(controls_device).map(|stmt| stmt.id).collect()).map(Change::Remove),
     );
     changes
-}
-
-fn listed(stmt: &Stmt) -> BTreeSet<VarId> {
-    let clauses = stmt.directive().into_iter().flat_map(|directive| &directive.clauses);
-    clauses.flat_map(Clause::items).map(|item| item.var).collect()
 }
 
 /// All of `nodes`, and each pair that is at most three apart.
@@ -127,7 +119,7 @@ pub(super) fn program_wide(program: &Program) -> Vec<Change> {
         changes.extend(plainer_types(from).map(|to| Change::Retype { only: None, from, to }));
     }
     let mut kinds: Vec<&Clause> = Vec::new();
-    for clause in program.statements().into_iter().filter_map(Stmt::directive).flat_map(|d| &d.clauses) {
+    for clause in program.statements().into_iter().flat_map(query::clauses) {
         if !kinds.iter().any(|other| clauses::same_kind(other, clause)) {
             kinds.push(clause);
         }
@@ -208,31 +200,13 @@ pub(super) fn of_statement(program: &Program, stmt: &Stmt) -> Vec<Change> {
     if stmt.blocks().next().is_some() {
         changes.push(Change::Unwrap(node));
     }
-    let forms: &[Form] = match &stmt.kind {
-        StmtKind::Construct { directive, .. } => {
-            changes.extend(of_directive(node, directive));
-            &[Form::JoinedLists, Form::Directive]
-        }
-        StmtKind::If { .. } => {
-            changes.push(Change::TakeOtherwise(node));
-            &[]
-        }
-        StmtKind::Call { .. } => {
-            changes.push(Change::Inline(node));
-            &[]
-        }
-        StmtKind::Atomic { .. } => {
-            changes.push(Change::DropHints(Some(node)));
-            &[Form::NotAtomic, Form::SimpleAtomic]
-        }
-        StmtKind::Loop(_) => &[Form::PlainLoop, Form::UnitStep, Form::FromOrigin],
-        StmtKind::Observe { .. } => &[Form::Sum],
-        StmtKind::Fill { .. } => &[Form::Assignment, Form::ConstantFill, Form::SmallFill],
-        StmtKind::Accumulate { .. } | StmtKind::Where { .. } => &[Form::Assignment],
-        _ => &[],
-    };
+    changes.extend(stmt.directive().into_iter().flat_map(|directive| of_directive(node, directive)));
+    changes.extend(matches!(stmt.kind, StmtKind::If { .. }).then_some(Change::TakeOtherwise(node)));
+    changes.extend(matches!(stmt.kind, StmtKind::Atomic { .. }).then_some(Change::DropHints(Some(node))));
+    changes.extend(query::callee(stmt).map(|_| Change::Inline(node)));
+    let (.., forms) = kinds::profile(program, stmt);
     changes.extend(forms.iter().map(|form| Change::Restate(Some(node), *form)));
-    for from in stmt.parts().into_iter().filter_map(query::as_path) {
+    for from in stmt.parts().into_iter().filter_map(Part::path) {
         let others = other_paths(program, stmt, from).into_iter().filter(|to| to != from);
         changes.extend(others.map(|to| Change::ReplacePath { node, from: from.clone(), to }));
     }
@@ -305,8 +279,10 @@ pub(super) fn other_paths(program: &Program, stmt: &Stmt, path: &Path) -> Vec<Pa
             .filter(|length| stmt.directive().is_some() || length + 1 == path.steps.len());
         others.extend(shorter.filter_map(|length| values::contents(program, path.prefix(length))));
         let mut contiguous = path.clone();
-        for subscript in walk::subscripts(&mut contiguous) {
-            if let Subscript::Range { stride, .. } = subscript {
+        for step in &mut contiguous.steps {
+            let Step::Select(subscripts) = step else { continue };
+            for subscript in subscripts {
+                let Subscript::Range { stride, .. } = subscript else { continue };
                 *stride = 1;
             }
         }

@@ -86,13 +86,12 @@ pub(super) fn make_serial(directive: &mut Directive) {
 }
 
 fn mend_clauses(program: &mut Program) {
-    let counters: Vec<_> =
-        program.vars.iter().filter(|(_, v)| v.scope == Scope::Counter).map(|(id, _)| *id).collect();
+    let counters = query::counter_vars(program);
     // A clause may name the counter of a loop inside its construct, or of one around it.
     let mut nameable = BTreeMap::new();
     for stmt in program.statements() {
-        if let StmtKind::Construct { directive, body } = &stmt.kind
-            && directive.clauses.iter().flat_map(Clause::items).any(|item| counters.contains(&item.var))
+        if let StmtKind::Construct { body, .. } = &stmt.kind
+            && stmt.listed().any(|var| counters.contains(&var))
         {
             let around = query::surroundings(program, stmt.id).into_iter().flat_map(|(_, around)| around);
             let mut own = query::counters(body);
@@ -114,7 +113,7 @@ fn mend_clauses(program: &mut Program) {
             if let Clause::List { modifiers, .. } = clause {
                 modifiers.retain(|modifier| has_named_mapper || *modifier != Modifier::Mapper);
             }
-            walk::items(clause).is_none_or(|items| {
+            clause.items_mut().is_none_or(|items| {
                 let mut seen = Vec::new();
                 items.retain(|item| {
                     !seen.contains(item) && {
@@ -149,11 +148,7 @@ fn mend_statements(program: &mut Program) {
             StmtKind::Scope { locals, .. } if locals.is_empty() => true,
             _ => is_empty && !controlled.contains(&stmt.id),
         };
-        if dissolves {
-            walk::blocks(&mut stmt).into_iter().flat_map(std::mem::take).collect()
-        } else {
-            vec![stmt]
-        }
+        if dissolves { stmt.blocks_mut().flat_map(std::mem::take).collect() } else { vec![stmt] }
     });
 }
 

@@ -1,43 +1,12 @@
 //! Edits inside one statement.
 
-use serde::{Deserialize, Serialize};
-
-use super::walk::{self, PartMut};
-use super::{clauses, query, structure, values};
+use super::change::Form;
+use super::walk;
+use super::{alias, clauses, erase, kinds, query, retype, values};
 use crate::ir::{
-    Atomic, Clause, Combiner, Digest, Expr, Loop, LoopForm, NodeId, Part, Path, Program, Scalar, Stmt,
-    StmtKind, VarId,
+    Atomic, Clause, Combiner, Digest, Expr, Loop, LoopForm, NodeId, Part, PartMut, Path, Program, Scalar,
+    Stmt, StmtKind, VarId,
 };
-
-/// Another way to write a statement; each applies to some kinds only.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Form {
-    /// A checksum becomes a sum.
-    Sum,
-    /// A fill gives every element one value.
-    ConstantFill,
-    /// A fill starts at 1, and repeats sooner.
-    SmallFill,
-    /// An accumulation, a masked assignment or a fill of one scalar becomes an assignment.
-    Assignment,
-    /// An atomic construct becomes its statements.
-    NotAtomic,
-    /// An atomic capture or comparison becomes a plain update or write.
-    SimpleAtomic,
-    /// A loop becomes an ordinary `do` or `for`.
-    PlainLoop,
-    /// A loop counts up by one.
-    UnitStep,
-    /// A loop starts where arrays do, and its counter is shifted to match.
-    FromOrigin,
-    /// Lists of the same kind are joined.
-    JoinedLists,
-    /// A routine is written as a directive.
-    Directive,
-    /// A directive is written as a routine.
-    Routine,
-}
 
 /// Restates the statement `only`, or else all that `form` applies to.
 pub(super) fn restate(program: &mut Program, only: Option<NodeId>, form: Form) {
@@ -65,16 +34,13 @@ fn restate_one(program: &Program, kind: &mut StmtKind, form: Form) -> Option<Stm
             *period = (*period).min(10);
         }
         (Form::Assignment, StmtKind::Fill { target, start, .. }) if values::rank(program, target) == 0 => {
-            let value =
-                super::retype::convert(Expr::int(*start), Scalar::I32, values::scalar(program, target)?);
+            let value = retype::convert(Expr::int(*start), Scalar::I32, values::scalar(program, target)?);
             *kind = StmtKind::Assign { target: target.clone(), value };
         }
-        (
-            Form::Assignment,
-            StmtKind::Accumulate { target, value, .. } | StmtKind::Where { target, value, .. },
-        ) => {
+        (Form::Assignment, StmtKind::Accumulate { target, value, .. }) => {
             *kind = StmtKind::Assign { target: target.clone(), value: value.clone() };
         }
+        (Form::Assignment, _) => *kind = kinds::unmasked(kind)?.1,
         (Form::NotAtomic, StmtKind::Atomic { operation, .. }) => {
             let (first, second) = plain_statements(operation.clone());
             *kind = first;
@@ -128,11 +94,7 @@ pub(super) fn start_at(inner: &mut Loop, origin: i64) {
     {
         inner.first = Expr::int(origin);
         inner.last = inner.last.clone().plus(origin - first);
-        structure::replace_reads(
-            &mut inner.body,
-            inner.counter,
-            &Expr::read(inner.counter).plus(first - origin),
-        );
+        alias::replace_reads(&mut inner.body, inner.counter, &Expr::read(inner.counter).plus(first - origin));
     }
 }
 
@@ -144,7 +106,7 @@ fn join_lists(clauses: &mut Vec<Clause>) {
             }
             _ => false,
         };
-        match clauses.iter_mut().find(joins).and_then(walk::items) {
+        match clauses.iter_mut().find(joins).and_then(Clause::items_mut) {
             Some(items) => items.extend_from_slice(clause.items()),
             None => clauses.push(clause),
         }
@@ -153,24 +115,12 @@ fn join_lists(clauses: &mut Vec<Clause>) {
 
 /// Makes every reduction, accumulation and atomic update of `var` a sum.
 pub(super) fn sum_up(program: &mut Program, var: VarId) {
-    walk::each_stmt(program, |stmt| match &mut stmt.kind {
-        StmtKind::Accumulate { target, combiner, .. }
-        | StmtKind::Atomic {
-            operation:
-                Atomic::Update { x: target, combiner, .. } | Atomic::Capture { x: target, combiner, .. },
-            ..
-        } if target.var == var => *combiner = Combiner::Add,
-        StmtKind::Construct { directive, .. } => {
-            for clause in &mut directive.clauses {
-                if let Clause::Reduction { combiner, items, .. } = clause
-                    && items.iter().any(|item| item.var == var)
-                {
-                    *combiner = Combiner::Add;
-                }
-            }
+    let add = |combiner: &mut Combiner, data: &Path| {
+        if data.var == var {
+            *combiner = Combiner::Add;
         }
-        _ => {}
-    });
+    };
+    walk::each_stmt(program, |stmt| kinds::each_combiner(stmt, add));
 }
 
 pub(super) fn replace_expr(
@@ -191,7 +141,7 @@ pub(super) fn replace_expr(
             seen += 1;
         }
     })?;
-    super::erase::mend_ranks(program);
+    erase::mend_ranks(program);
     Some(())
 }
 
@@ -218,6 +168,6 @@ fn rewrite_statement(
         _ => true,
     };
     query::below([inserted]).into_iter().all(exists).then_some(())?;
-    walk::parts(walk::stmt(program, node)?).into_iter().for_each(|part| part.rewrite(&mut visit));
+    walk::stmt(program, node)?.parts_mut().into_iter().for_each(|part| walk::rewrite_part(part, &mut visit));
     Some(())
 }

@@ -1,12 +1,8 @@
 //! Changes intrinsic types, and converts operands to match.
 
-use super::query::Holder;
-use super::walk::{self, PartMut};
-use super::{erase, query, values};
-use crate::ir::{
-    Argument, Atomic, BinaryOp, Clause, Combiner, Expr, Path, Program, Scalar, Setting, Stmt, StmtKind,
-    Subscript, Type,
-};
+use super::holder::Holder;
+use super::{erase, kinds, values, walk};
+use crate::ir::{BinaryOp, Combiner, Expr, PartMut, Path, Program, Scalar, SlotMut, SlotRole, Type};
 
 /// Replaces the type `from` by `to`: in one declaration and its other names, or else everywhere.
 pub(super) fn retype(program: &mut Program, only: Option<&Holder>, from: Scalar, to: Scalar) -> Option<()> {
@@ -25,16 +21,25 @@ pub(super) fn retype(program: &mut Program, only: Option<&Holder>, from: Scalar,
         });
     }
     let typed = program.clone();
-    walk::rewrite(program, |part| match part {
-        PartMut::Expr(expr) => conform_operands(&typed, expr),
-        PartMut::Path(path) => walk::subscripts(path).for_each(|subscript| {
-            if let Subscript::At(first) | Subscript::Range { first, .. } = subscript {
-                conform(&typed, first, Scalar::I32);
-            }
-        }),
-        PartMut::Var(_) => {}
+    walk::rewrite(program, |mut part| {
+        part.reborrow().slots(|child, role| conform_slot(&typed, child, role, None));
+        if let PartMut::Expr(expr) = part {
+            conform_operands(&typed, expr);
+        }
     });
-    walk::each_stmt(program, |stmt| conform_statement(&typed, stmt));
+    walk::each_stmt(program, |stmt| {
+        let target = stmt.written().next().cloned();
+        stmt.slots_mut(|slot| {
+            if let SlotMut::Part(part, role) = slot {
+                conform_slot(&typed, part, role, target.as_ref());
+            }
+        });
+        kinds::each_combiner(stmt, |combiner, data| {
+            if values::scalar(&typed, data).is_some_and(|ty| combiner.operator().result(ty).is_none()) {
+                *combiner = Combiner::Add;
+            }
+        });
+    });
     Some(())
 }
 
@@ -72,6 +77,18 @@ fn conform(program: &Program, expr: &mut Expr, wanted: Scalar) {
     }
 }
 
+/// Gives an expression the type that its slot expects, in a statement that writes `target`.
+fn conform_slot(program: &Program, part: PartMut<'_>, role: SlotRole, target: Option<&Path>) {
+    if let (PartMut::Expr(expr), SlotRole::Read(expected)) = (part, role)
+        && let Some(wanted) = program.expected_type(expected, target)
+    {
+        if let Expr::ArrayLiteral(elements) = expr {
+            elements.iter_mut().for_each(|element| conform(program, element, wanted));
+        }
+        conform(program, expr, wanted);
+    }
+}
+
 /// Makes the operands of `expr`, each sound in itself, fit its operator.
 fn conform_operands(program: &Program, expr: &mut Expr) {
     let follows = |expr: &Expr| matches!(expr, Expr::Literal(..) | Expr::Convert(..));
@@ -101,15 +118,8 @@ fn conform_operands(program: &Program, expr: &mut Expr) {
             }
         }
         Expr::Choose(parts) => {
-            let [condition, left, right] = &mut **parts;
-            conform(program, condition, Scalar::Logical);
+            let [_, left, right] = &mut **parts;
             unify(left, right);
-        }
-        Expr::RecordLiteral(record, parts) => {
-            let fields = program.records.get(record).into_iter().flat_map(|record| &record.fields);
-            for (part, ty) in parts.iter_mut().zip(fields.filter_map(|field| field.ty.scalar())) {
-                conform(program, part, ty);
-            }
         }
         _ => {}
     }
@@ -121,68 +131,5 @@ fn integer_form(op: BinaryOp) -> Option<BinaryOp> {
         BinaryOp::Or => Some(BinaryOp::BitOr),
         BinaryOp::Eqv | BinaryOp::Neqv => Some(BinaryOp::BitXor),
         _ => None,
-    }
-}
-
-fn conform_statement(program: &Program, stmt: &mut Stmt) {
-    let stored = |target: &Path, value: &mut Expr| {
-        if let Some(ty) = values::scalar(program, target) {
-            if let Expr::ArrayLiteral(elements) = value {
-                elements.iter_mut().for_each(|element| conform(program, element, ty));
-            }
-            conform(program, value, ty);
-        }
-    };
-    let combined = |target: &Path, combiner: &mut Combiner| {
-        if values::scalar(program, target).is_some_and(|ty| combiner.operator().result(ty).is_none()) {
-            *combiner = Combiner::Add;
-        }
-    };
-    let dummies = query::bindings(program, stmt);
-    match &mut stmt.kind {
-        StmtKind::Assign { target, value }
-        | StmtKind::Atomic {
-            operation: Atomic::Write { x: target, value } | Atomic::Swap { x: target, value, .. },
-            ..
-        } => {
-            stored(target, value);
-        }
-        StmtKind::Accumulate { target, combiner, value }
-        | StmtKind::Atomic {
-            operation:
-                Atomic::Update { x: target, combiner, value } | Atomic::Capture { x: target, combiner, value, .. },
-            ..
-        } => {
-            stored(target, value);
-            combined(target, combiner);
-        }
-        StmtKind::Atomic { operation: Atomic::CompareSwap { x, expected, value }, .. } => {
-            stored(x, expected);
-            stored(x, value);
-        }
-        StmtKind::Where { mask, target, value } => {
-            conform(program, mask, Scalar::Logical);
-            stored(target, value);
-        }
-        StmtKind::If { condition, .. } => conform(program, condition, Scalar::Logical),
-        StmtKind::Call { arguments, .. } => {
-            for (argument, (dummy, _)) in arguments.iter_mut().zip(dummies) {
-                if let Argument::Value(value) = argument {
-                    stored(&dummy.into(), value);
-                }
-            }
-        }
-        StmtKind::Construct { directive, .. } => {
-            for clause in &mut directive.clauses {
-                match clause {
-                    Clause::Setting(Setting::If, condition) => conform(program, condition, Scalar::Logical),
-                    Clause::Reduction { combiner, items, .. } => {
-                        items.iter().for_each(|item| combined(item, combiner))
-                    }
-                    _ => {}
-                }
-            }
-        }
-        _ => {}
     }
 }

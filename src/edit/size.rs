@@ -1,9 +1,9 @@
 //! The order that reduction descends.
 
-use super::{query, values};
+use super::{kinds, query, values};
 use crate::ir::{
-    Atomic, Clause, Combiner, Digest, EntryPoint, Expr, Extent, Indirection, Level, ListKind, Loop, LoopForm,
-    Part, Placement, Program, Scalar, Scope, Stmt, StmtKind, Subscript, Type, Variable,
+    Clause, Combiner, EntryPoint, Expr, Extent, Indirection, Level, ListKind, Part, Placement, Program,
+    Scalar, Scope, StmtKind, Subscript, Type, Variable,
 };
 
 /// How large and how unusual a program is. A smaller one is a better reproducer.
@@ -37,7 +37,7 @@ pub fn size(program: &Program) -> Size {
     });
     let structure = statements
         .iter()
-        .map(|stmt| statement(program, stmt))
+        .map(|stmt| kinds::profile(program, stmt).1 + query::clauses(stmt).iter().map(clause).sum::<usize>())
         .chain(program.vars.values().map(|var| variable(program, var)))
         .chain(records)
         .chain(procedures)
@@ -64,8 +64,7 @@ pub fn size(program: &Program) -> Size {
                 .saturating_add(magnitude(start.saturating_sub(1)))
                 .saturating_add(magnitude(period));
         }
-        let clauses = stmt.directive().into_iter().flat_map(|directive| &directive.clauses);
-        constants = clauses.map(numbers).fold(constants, u64::saturating_add);
+        constants = query::clauses(stmt).iter().map(numbers).fold(constants, u64::saturating_add);
     }
     let extents = program.sizes.values().map(|size| magnitude(*size)).fold(0, u64::saturating_add);
     Size { structure, expressions, extents, constants }
@@ -80,63 +79,6 @@ fn numbers(clause: &Clause) -> u64 {
     match clause {
         Clause::Level(_, Some(size)) => (*size).into(),
         Clause::Tile(sizes) => sizes.iter().flatten().map(|size| u64::from(*size)).sum(),
-        _ => 0,
-    }
-}
-
-fn statement(program: &Program, stmt: &Stmt) -> usize {
-    let unusual = |combiner: &Combiner| usize::from(*combiner != Combiner::Add);
-    // C writes a loop for what Fortran says of a whole array in one line.
-    let loops = |path| if query::is_fortran(program) { 0 } else { 5 * values::rank(program, path) };
-    match &stmt.kind {
-        StmtKind::Accumulate { combiner, .. } => 11 + unusual(combiner),
-        StmtKind::Fill { target, period, .. } => 11 + loops(target) + 5 * usize::from(*period > 1),
-        StmtKind::Observe { path, digest } => {
-            let is_array = values::rank(program, path) > 0;
-            10 + 3 * loops(path) + 30 * usize::from(is_array && *digest == Digest::Checksum)
-        }
-        StmtKind::Where { .. } | StmtKind::ObservePresence { .. } => 13,
-        StmtKind::Memory(_) => 20,
-        StmtKind::If { otherwise, .. } => 20 + 10 * usize::from(!otherwise.is_empty()),
-        StmtKind::Loop(inner) => {
-            20 + usize::from(inner.step != 1)
-                + usize::from(inner.form != LoopForm::Plain)
-                + shortness(program, inner)
-        }
-        StmtKind::Scope { .. } | StmtKind::Associate { .. } => 20,
-        StmtKind::Construct { directive, .. } => {
-            let clauses: usize = directive.clauses.iter().map(clause).sum();
-            let closes = !directive.takes_loop() && !query::stands_alone(stmt);
-            10 + 10 * usize::from(closes)
-                + 3 * directive.leaves.len()
-                + 2 * usize::from(directive.as_routine)
-                + clauses
-        }
-        StmtKind::Atomic { operation, hints } => {
-            4 * hints.len()
-                + match operation {
-                    Atomic::Read { .. } | Atomic::Write { .. } => 20,
-                    Atomic::Update { combiner, .. } => 21 + unusual(combiner),
-                    Atomic::Capture { combiner, .. } => 40 + unusual(combiner),
-                    Atomic::Swap { .. } | Atomic::CompareSwap { .. } => 40,
-                }
-        }
-        StmtKind::Allocate { bounds, .. } => {
-            10 + bounds.iter().filter(|b| b.lower != values::origin(program)).count()
-        }
-        StmtKind::Point { .. } => 20,
-        StmtKind::Assign { .. } | StmtKind::Call { .. } | StmtKind::Deallocate { .. } => 10,
-    }
-}
-
-/// A loop of no or one iteration is legal whatever its body does, and so misleads a reader.
-fn shortness(program: &Program, inner: &Loop) -> usize {
-    let value = |bound| program.constant(bound);
-    let distance =
-        value(&inner.last).zip(value(&inner.first)).map(|(last, first)| last.saturating_sub(first));
-    match distance.map(|distance| distance.saturating_mul(inner.step.signum())) {
-        Some(..0) => 2,
-        Some(distance) if distance < inner.step.abs() => 1,
         _ => 0,
     }
 }
@@ -159,7 +101,11 @@ fn clause(clause: &Clause) -> usize {
         Clause::Wait(queues) => queues.len(),
         Clause::Tile(sizes) => sizes.len(),
         Clause::Collapse(depth) => (*depth).into(),
-        _ => 0,
+        Clause::Flag(_)
+        | Clause::Setting(..)
+        | Clause::Defaultmap(..)
+        | Clause::DeviceType(_)
+        | Clause::Hint(_) => 0,
     };
     4 + arguments + 2 * clause.items().len() + strides.sum::<usize>()
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::query::{self, Holder};
+use super::holder::Holder;
+use super::query;
 use super::{erase, repair, values, walk};
 use crate::ir::{Argument, Expr, NodeId, Part, Program, Stmt, StmtKind, VarId};
 
@@ -70,7 +71,7 @@ fn extend(program: &Program, stmt: &Stmt, needed: &mut BTreeSet<VarId>, inputs: 
             _ => {}
         }
     }
-    let mut matters = query::written(stmt).iter().any(|path| needed.contains(&path.var));
+    let mut matters = stmt.written().any(|path| needed.contains(&path.var));
     match &stmt.kind {
         StmtKind::Call { procedure, result, .. } => {
             let returned = program.procedures.get(procedure).and_then(|callee| callee.result);
@@ -116,7 +117,7 @@ pub(super) fn replace_prefix(program: &mut Program, node: NodeId, keep_directive
     let still_named = query::vars_in(block);
 
     let gives_values = |stmt: &&Stmt| !query::manages_storage(stmt);
-    let wholes = |stmt| query::written(stmt).into_iter().filter_map(|path| values::whole(&before, path));
+    let wholes = |stmt| Stmt::written(stmt).filter_map(|path| values::whole(&before, path));
     let mut defined: Vec<_> = prefix.iter().filter(gives_values).flat_map(wholes).collect();
     let mut definitions = Vec::new();
     for path in query::nested(&dropped).into_iter().filter(gives_values).flat_map(wholes) {

@@ -1,28 +1,13 @@
 //! Edits of a declaration's storage kind, shape and scope.
 
-use serde::{Deserialize, Serialize};
-
-use super::query::{self, Holder};
+use super::change::Attribute;
+use super::holder::Holder;
+use super::query;
 use super::{erase, values, walk};
 use crate::ir::{
-    Argument, Clause, Dim, Expr, Extent, Indirection, ListKind, Path, Program, RecordId, Scalar, Scope, Step,
-    StmtKind, Subscript, Type, VarId, Variable,
+    Argument, Clause, Dim, Expr, Extent, Indirection, ListKind, PartMut, Path, Program, RecordId, Scalar,
+    Scope, Step, Stmt, StmtKind, Subscript, Type, VarId, Variable,
 };
-
-/// Something optional in a variable's declaration.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter, strum::Display,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "lowercase")]
-pub(super) enum Attribute {
-    Target,
-    Optional,
-    Value,
-    Intent,
-    Common,
-    Initializer,
-}
 
 pub(super) fn remove_attribute(program: &mut Program, id: VarId, attribute: Attribute) -> Option<()> {
     let is_fortran = query::is_fortran(program);
@@ -143,20 +128,13 @@ pub(super) fn fix(program: &mut Program, holder: &Holder) -> Option<()> {
         }
     });
     let fixed = program.clone();
-    walk::flat_map(program, |mut stmt| {
-        match &stmt.kind {
-            StmtKind::Allocate { target, .. } | StmtKind::Deallocate { target } if ends(target) => {
-                return Vec::new();
-            }
-            StmtKind::Point { pointer, target } if ends(pointer) => {
-                match target.as_ref().and_then(|_| values::define(&fixed, pointer)) {
-                    Some(kind) => stmt.kind = kind,
-                    None => return Vec::new(),
-                }
-            }
-            _ => {}
+    walk::flat_map(program, |stmt| {
+        if !stmt.repointed().any(ends) {
+            return vec![stmt];
         }
-        vec![stmt]
+        // What was a target's value is now the variable's own.
+        let StmtKind::Point { pointer, target: Some(_) } = &stmt.kind else { return Vec::new() };
+        Vec::from_iter(values::define(&fixed, pointer).map(|kind| Stmt { id: stmt.id, kind }))
     });
     walk::rewrite_paths(program, |path| {
         if let Some(depth) = holder.depth_in(&before, path)
@@ -166,7 +144,7 @@ pub(super) fn fix(program: &mut Program, holder: &Holder) -> Option<()> {
         }
     });
     if let Holder::Var(var) = holder {
-        let is_pointed_at = |stmt: &&crate::ir::Stmt| matches!(&stmt.kind, StmtKind::Point { target: Some(target), .. } if target.var == *var);
+        let is_pointed_at = |stmt: &&Stmt| matches!(&stmt.kind, StmtKind::Point { target: Some(target), .. } if target.var == *var);
         program.vars.get_mut(var)?.is_target |=
             query::is_fortran(&before) && before.statements().iter().any(is_pointed_at);
     }
@@ -295,7 +273,9 @@ pub(super) fn dissolve(program: &mut Program, id: VarId) -> Option<()> {
     let dissolved = program.clone();
     walk::each_clause_list(program, |clauses| {
         let listed: Vec<_> = clauses.iter().flat_map(Clause::items).map(|item| item.var).collect();
-        for items in clauses.iter_mut().filter_map(walk::items).filter(|items| items.contains(&id.into())) {
+        for items in
+            clauses.iter_mut().filter_map(Clause::items_mut).filter(|items| items.contains(&id.into()))
+        {
             let unlisted = members.iter().flatten().filter(|var| !listed.contains(var));
             items.extend(unlisted.filter_map(|var| values::contents(&dissolved, (*var).into())));
         }
@@ -317,12 +297,12 @@ pub(super) fn flatten(program: &mut Program, record: RecordId) -> Option<()> {
     }
     let member = Holder::Field(record, field.name.clone());
     walk::rewrite(program, |part| match part {
-        walk::PartMut::Path(path) => {
+        PartMut::Path(path) => {
             if let Some(depth) = member.depth_in(&before, path) {
                 path.steps.remove(depth - 1);
             }
         }
-        walk::PartMut::Expr(expr) => {
+        PartMut::Expr(expr) => {
             if let Expr::RecordLiteral(id, parts) = expr
                 && *id == record
                 && let Some(only) = parts.pop()
@@ -330,7 +310,7 @@ pub(super) fn flatten(program: &mut Program, record: RecordId) -> Option<()> {
                 *expr = only;
             }
         }
-        walk::PartMut::Var(_) => {}
+        PartMut::Var(_) => {}
     });
     Some(())
 }

@@ -1,10 +1,8 @@
 //! Edits of the nesting of statements and of the leaves of directives.
 
-use super::walk::{self, PartMut};
+use super::walk;
 use super::{alias, query, repair};
-use crate::ir::{
-    Block, Clause, Directive, Expr, Leaf, ListKind, NodeId, Program, Setting, Stmt, StmtKind, VarId,
-};
+use crate::ir::{Clause, Directive, Leaf, ListKind, NodeId, Program, Setting, Stmt, StmtKind, VarId};
 use crate::resolve;
 
 /// Replaces a compound statement by what it holds: a conditional by its first branch, and a loop
@@ -13,7 +11,7 @@ pub(super) fn unwrap(program: &mut Program, node: NodeId) -> Option<()> {
     let body = match query::find(program, node)?.kind.clone() {
         StmtKind::If { then, .. } => then,
         StmtKind::Loop(mut inner) => {
-            replace_reads(&mut inner.body, inner.counter, &inner.first);
+            alias::replace_reads(&mut inner.body, inner.counter, &inner.first);
             inner.body
         }
         StmtKind::Construct { directive, body } if directive.has(Leaf::Sections) => {
@@ -37,17 +35,6 @@ pub(super) fn unwrap(program: &mut Program, node: NodeId) -> Option<()> {
 pub(super) fn take_otherwise(program: &mut Program, node: NodeId) -> Option<()> {
     let StmtKind::If { otherwise, .. } = query::find(program, node)?.kind.clone() else { return None };
     walk::splice(program, node, otherwise)
-}
-
-/// Replaces the reads of the scalar `var` in `block` by `value`.
-pub(super) fn replace_reads(block: &mut Block, var: VarId, value: &Expr) {
-    walk::rewrite_in(block, |part| {
-        if let PartMut::Expr(expr) = part
-            && *expr == Expr::read(var)
-        {
-            *expr = value.clone();
-        }
-    });
 }
 
 /// Makes `locals` variables of the procedure that holds `node`, private to the directive around it.
@@ -108,7 +95,7 @@ pub(super) fn merge(program: &mut Program, node: NodeId) -> Option<()> {
             matches!(clause, Clause::List { .. }) && repair::takes(&[Leaf::TargetData, Leaf::AccData], clause)
         };
         for clause in added.iter_mut().filter(|clause| moves(clause)) {
-            walk::items(clause)?.retain(|item| !listed(item.var));
+            clause.items_mut()?.retain(|item| !listed(item.var));
         }
     } else if !resolve::combine(&[&outer.leaves[..], &inner.leaves].concat()) {
         return None;

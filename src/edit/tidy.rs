@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{alias, query, walk};
+use super::{alias, query};
 use crate::ir::{Block, Indirection, Part, Program, Scope, Stmt, StmtKind, Type, VarId, Variable};
 
 const COUNTERS: &[&str] = &["i", "j", "k", "l"];
@@ -83,8 +83,8 @@ pub(super) fn share_counters(program: &mut Program) {
             if let StmtKind::Construct { body, .. } = &stmt.kind {
                 assign(body, pool, &mut visible);
             }
-            walk::parts(stmt).into_iter().for_each(|part| part.walk(&mut alias::renaming(&visible)));
-            walk::blocks(stmt).into_iter().for_each(|inner| share(inner, rest, &renamed));
+            stmt.parts_mut().into_iter().for_each(|part| part.walk(&mut alias::renaming(&visible)));
+            stmt.blocks_mut().for_each(|inner| share(inner, rest, &renamed));
         }
     }
     fn assign(block: &Block, pool: &[VarId], renamed: &mut BTreeMap<VarId, VarId>) {
@@ -94,8 +94,7 @@ pub(super) fn share_counters(program: &mut Program) {
             stmt.blocks().for_each(|inner| assign(inner, &pool[counter.iter().count()..], renamed));
         }
     }
-    let pool: Vec<_> =
-        program.vars.iter().filter(|(_, var)| var.scope == Scope::Counter).map(|(id, _)| *id).collect();
+    let pool = query::counter_vars(program);
     share(&mut program.body, &pool, &BTreeMap::new());
     program.procedures.values_mut().for_each(|procedure| share(&mut procedure.body, &pool, &BTreeMap::new()));
 }

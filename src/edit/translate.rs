@@ -1,13 +1,15 @@
 //! Ports a program to the other language, or to its base language alone.
 
-use super::query::{self, Holder};
-use super::restate::{self, Form};
-use super::walk::{self, PartMut};
-use super::{alias, repair, retype, storage, structure, values};
+use super::change::Form;
+use super::holder::Holder;
+use super::query;
+use super::restate;
+use super::walk;
+use super::{alias, inline, kinds, repair, retype, storage, structure, values};
 use crate::ir::{
     Argument, BinaryOp, Clause, Dialect, Dim, Expr, Extent, Indirection, Language, Leaf, ListKind, Loop,
-    LoopForm, NodeId, Passing, Path, Placement, Program, Scalar, Scope, Step, Stmt, StmtKind, Subscript,
-    Type, VarId, Variable,
+    LoopForm, NodeId, PartMut, Passing, Path, Placement, Program, Scalar, Scope, Step, Stmt, StmtKind,
+    Subscript, Type, VarId, Variable,
 };
 use crate::oracle::{self, Checked};
 
@@ -59,7 +61,7 @@ fn switch(program: &mut Program, language: Language) -> Option<()> {
 
 fn to_c(program: &mut Program) -> Option<()> {
     exhaust(program, |_, stmt| matches!(stmt.kind, StmtKind::Associate { .. }), structure::unwrap)?;
-    exhaust(program, |program, stmt| !c_can_call(program, stmt), alias::inline)?;
+    exhaust(program, |program, stmt| !c_can_call(program, stmt), inline::inline)?;
     for holder in Holder::all(program) {
         if matches!(holder.ty(program)?, Type::Reference { rank: 2.., .. }) {
             storage::fix(program, &holder)?;
@@ -75,8 +77,7 @@ fn to_c(program: &mut Program) -> Option<()> {
             *op = BinaryOp::Rem;
         }
     });
-    let counters: Vec<_> =
-        program.vars.iter().filter(|(_, var)| var.scope == Scope::Counter).map(|(id, _)| *id).collect();
+    let counters = query::counter_vars(program);
     walk::each_clause_list(program, |clauses| {
         walk::retain_items(clauses, |item| !counters.contains(&item.var))
     });
@@ -122,9 +123,8 @@ fn c_can_call(program: &Program, stmt: &Stmt) -> bool {
         Variable { scope: Scope::Dummy(_, Passing { optional: true, .. }), .. } => false,
         Variable { ty: Type::Array { dims, .. }, .. } => dims.len() == 1,
         Variable { ty: Type::Scalar(_), scope: Scope::Dummy(_, passing), .. } => {
-            let changes = |inner: &Stmt| {
-                passed_on(inner, dummy) || query::written(inner).iter().any(|path| path.var == *dummy)
-            };
+            let changes =
+                |inner: &Stmt| passed_on(inner, dummy) || inner.written().any(|path| path.var == *dummy);
             passing.by_value || !query::nested(&callee.body).into_iter().any(changes)
         }
         _ => false,
@@ -133,12 +133,8 @@ fn c_can_call(program: &Program, stmt: &Stmt) -> bool {
 }
 
 fn array_target<'p>(program: &Program, stmt: &'p Stmt) -> Option<&'p Path> {
-    match &stmt.kind {
-        StmtKind::Assign { target, .. } | StmtKind::Where { target, .. } => {
-            (values::rank(program, target) > 0).then_some(target)
-        }
-        _ => None,
-    }
+    let assigns = matches!(stmt.kind, StmtKind::Assign { .. }) || kinds::unmasked(&stmt.kind).is_some();
+    stmt.written().find(|target| assigns && values::rank(program, target) > 0)
 }
 
 /// Writes an elemental assignment as a nest of loops.
@@ -156,7 +152,7 @@ fn write_as_loops(program: &mut Program, node: NodeId) -> Option<()> {
     let counters: Vec<_> = shape.iter().map(|_| counter()).collect();
     let subscripts: Vec<_> = counters.iter().map(|counter| Subscript::At(Expr::read(*counter))).collect();
     let mut complete = true;
-    for part in walk::parts(&mut stmt) {
+    for part in stmt.parts_mut() {
         part.walk(&mut |part| match part {
             PartMut::Path(path) if values::rank(&before, path) > 0 => {
                 match alias::select(&before, path, &subscripts, &vec![1; shape.len()]) {
@@ -168,9 +164,9 @@ fn write_as_loops(program: &mut Program, node: NodeId) -> Option<()> {
             _ => {}
         });
     }
-    if let StmtKind::Where { mask, target, value } = stmt.kind {
-        let then = vec![program.stmt(StmtKind::Assign { target, value })];
-        stmt.kind = StmtKind::If { condition: mask, then, otherwise: Vec::new() };
+    if let Some((mask, plain)) = kinds::unmasked(&stmt.kind) {
+        stmt.kind =
+            StmtKind::If { condition: mask.clone(), then: vec![program.stmt(plain)], otherwise: Vec::new() };
     }
     for (counter, bounds) in counters.into_iter().zip(shape) {
         let last = values::settle(&before, &bounds.extent).unwrap_or(bounds.extent);
@@ -189,20 +185,13 @@ fn write_as_loops(program: &mut Program, node: NodeId) -> Option<()> {
 
 /// The paths of a statement that stand for references themselves in both languages.
 fn names_references(stmt: &Stmt) -> Vec<Path> {
-    match &stmt.kind {
-        StmtKind::Allocate { target, .. }
-        | StmtKind::Deallocate { target }
-        | StmtKind::Point { pointer: target, .. } => vec![target.clone()],
-        StmtKind::Construct { directive, .. } => {
-            use ListKind::{Attach, Detach, Deviceptr, IsDevicePtr, UseDevice, UseDevicePtr};
-            [Attach, Detach, Deviceptr, IsDevicePtr, UseDevice, UseDevicePtr]
-                .into_iter()
-                .flat_map(|kind| directive.items(kind))
-                .cloned()
-                .collect()
-        }
-        _ => Vec::new(),
-    }
+    use ListKind::{Attach, Detach, Deviceptr, IsDevicePtr, UseDevice, UseDevicePtr};
+    let kinds = [Attach, Detach, Deviceptr, IsDevicePtr, UseDevice, UseDevicePtr];
+    let listed = stmt
+        .directive()
+        .into_iter()
+        .flat_map(|directive| kinds.into_iter().flat_map(|kind| directive.items(kind)));
+    stmt.repointed().chain(listed).cloned().collect()
 }
 
 /// Fortran's name of a reference or dummy array stands for its data, which C must spell out.
@@ -210,8 +199,7 @@ fn spell_out_targets(program: &mut Program) {
     let before = program.clone();
     walk::each_stmt(program, |stmt| {
         let kept = names_references(stmt);
-        let mut spell_out = |part: PartMut<'_>| {
-            let PartMut::Path(path) = part else { return };
+        let mut spell_out = walk::paths(|path| {
             let is_dummy = path.steps.is_empty() && matches!(before.vars[&path.var].scope, Scope::Dummy(..));
             let step = match before.designate(path).map(|found| found.ty).filter(|_| !kept.contains(path)) {
                 Some(Type::Reference { rank: 0, .. }) => Some(Step::Deref),
@@ -228,8 +216,8 @@ fn spell_out_targets(program: &mut Program) {
                 _ => None,
             };
             path.steps.extend(step);
-        };
-        walk::parts(stmt).into_iter().for_each(|part| part.walk(&mut spell_out));
+        });
+        stmt.parts_mut().into_iter().for_each(|part| part.walk(&mut spell_out));
     });
 }
 

@@ -1,7 +1,8 @@
 //! Values and shapes as far as the text shows them. These are good guesses, not facts: the oracle
 //! refuses an edit that was built on a wrong one.
 
-use super::query::{self, Holder};
+use super::holder::Holder;
+use super::query;
 use crate::ir::{
     Argument, BinaryOp, Bounds, DeviceMemory, Expr, Extent, Inquiry, Part, Path, Program, Scalar, SizeId,
     Step, StmtKind, Subscript, Type, VarId,
@@ -178,7 +179,7 @@ fn shape_within(program: &Program, path: &Path, reach: u8) -> Option<Vec<Bounds>
                     || path.var != other.var && !path.steps.is_empty() && holder.ends(program, other)
             };
             let mut statements = program.statements();
-            statements.sort_by_key(|stmt| query::written(stmt).iter().all(|set| set.var != path.var));
+            statements.sort_by_key(|stmt| stmt.written().all(|set| set.var != path.var));
             for stmt in statements {
                 shapes.extend(match &stmt.kind {
                     StmtKind::Allocate { target, bounds } if sets(target) => Some(bounds.clone()),

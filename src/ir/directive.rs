@@ -215,10 +215,18 @@ impl Clause {
 
     /// The data that it lists.
     pub fn items(&self) -> &[Path] {
-        match self {
-            Self::List { items, .. } | Self::Reduction { items, .. } | Self::Linear(_, items) => items,
-            _ => &[],
-        }
+        let (Self::List { items, .. } | Self::Reduction { items, .. } | Self::Linear(_, items)) = self else {
+            return &[];
+        };
+        items
+    }
+
+    /// Its list, if it is a clause that has one.
+    pub fn items_mut(&mut self) -> Option<&mut Vec<Path>> {
+        let (Self::List { items, .. } | Self::Reduction { items, .. } | Self::Linear(_, items)) = self else {
+            return None;
+        };
+        Some(items)
     }
 }
 

@@ -8,6 +8,7 @@ mod directive;
 mod expr;
 mod meaning;
 mod program;
+mod slots;
 mod stmt;
 mod types;
 mod typing;
@@ -23,7 +24,7 @@ pub use program::{
     EntryPoint, Intent, Mapper, NodeId, Passing, Placement, ProcId, Procedure, Program, Record, RecordId,
     Scope, SizeId, SourceFile, VarId, Variable,
 };
+pub use slots::{Expected, Part, PartMut, Slot, SlotMut, SlotRole};
 pub use stmt::{Argument, Atomic, Block, Bounds, DeviceMemory, Digest, Loop, LoopForm, Stmt, StmtKind};
 pub use types::{Dim, Extent, Field, Indirection, Scalar, Type};
 pub use typing::Designated;
-pub use walk::Part;

@@ -1,6 +1,6 @@
 //! The types of paths and expressions.
 
-use super::{Expr, Language, Path, Program, Scalar, Step, Subscript, Type};
+use super::{Expected, Expr, Language, Path, Program, Scalar, Step, Subscript, Type};
 
 /// What a path designates.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +63,17 @@ impl Program {
             Expr::MatMul(operands) => self.data_of(&operands[0])?.0.scalar(),
             Expr::ArrayLiteral(elements) => self.type_of(elements.first()?),
             Expr::RecordLiteral(..) => None,
+        }
+    }
+
+    /// The type that `expected` stands for in a statement that writes `target` first.
+    pub fn expected_type(&self, expected: Expected, target: Option<&Path>) -> Option<Scalar> {
+        match expected {
+            Expected::Any => None,
+            Expected::Exactly(ty) => Some(ty),
+            Expected::Target => self.data_of(target?)?.0.scalar(),
+            Expected::Dummy(id, at) => self.vars.get(self.procedures.get(&id)?.dummies.get(at)?)?.ty.scalar(),
+            Expected::Member(id, at) => self.records.get(&id)?.fields.get(at)?.ty.scalar(),
         }
     }
 

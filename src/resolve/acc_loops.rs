@@ -1,10 +1,11 @@
 //! OpenACC's `loop` construct.
 
 use super::{
-    Lowered, Resolver, Rule,
+    Rule,
     core::{Op, Private, PrivateRole, ShareLevel, SharedWork, Team, Workshare},
-    exposed, from_node,
+    exposed,
     privates::privatised,
+    resolver::{Lowered, Resolver, from_node},
 };
 use crate::ir::{Block, Clause, Directive, Flag, Leaf, Level, Scope, StmtKind, VarId};
 

@@ -1,8 +1,9 @@
 //! Atomic constructs.
 
 use super::{
-    Resolver, Rule,
+    Rule,
     core::{self, AtomicChange, Op},
+    resolver::Resolver,
 };
 use crate::ir::{Atomic, Combiner, Hint, Leaf, Part, Path, Scalar, Step};
 

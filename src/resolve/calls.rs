@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Resolver, Rule,
+    Rule,
     core::{Binding, BoundTo, Op},
+    resolver::Resolver,
 };
 use crate::ir::{
     Argument, Expr, Extent, Indirection, Intent, Leaf, Level, Passing, Path, Placement, ProcId, Procedure,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Resolver, Rule};
+use super::{Rule, resolver::Resolver};
 use crate::ir::{Block, Clause, Directive, Flag, Hint, Leaf, Level, ListKind, Modifier, Setting};
 
 impl Resolver<'_> {

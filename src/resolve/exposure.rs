@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::ir::{
-    Category, Clause, Directive, Extent, Indirection, Language, ListKind, Part, Program, Scalar, Stmt,
-    StmtKind, Type, VarId, Variable,
+    Category, Clause, Directive, Extent, Indirection, Language, ListKind, Program, Scalar, Stmt, StmtKind,
+    Type, VarId, Variable,
 };
 
 /// The variables that a construct uses where no `private` clause or declaration in it hides them.
@@ -45,10 +45,7 @@ fn in_block(program: &Program, block: &[Stmt]) -> BTreeSet<VarId> {
         for part in stmt.parts() {
             part.walk(&mut |part| used.extend(part.var()));
         }
-        let declares =
-            matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::Scope { .. } | StmtKind::Associate { .. });
-        for part in stmt.parts().into_iter().filter(|_| declares) {
-            let Part::Var(declared) = part else { continue };
+        for declared in stmt.bound() {
             used.remove(&declared);
             if let Some(Type::Array { dims, .. }) = program.vars.get(&declared).map(|var| &var.ty) {
                 used.extend(dims.iter().filter_map(|dim| match dim.extent {

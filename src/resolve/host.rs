@@ -1,10 +1,11 @@
 //! Directives on the host that start no compute region: data, queues, tasks and device control.
 
 use super::{
-    Resolver, Rule,
+    Rule,
     calls::{Around, is_assumed_shape},
     core::{After, Binding, BoundTo, Op, Queue, TaskOrder, Value},
-    exposed, from_node,
+    exposed,
+    resolver::{Resolver, from_node},
 };
 use crate::ir::{
     Block, Clause, Directive, Expr, Flag, Leaf, ListKind, NodeId, Part, Path, Scalar, Scope, Setting, Stmt,

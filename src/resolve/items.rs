@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::{
-    Resolver, Rule,
+    Rule,
     core::{Base, DataAction, DataItem, IfAbsent, Move, Place},
+    resolver::Resolver,
 };
 use crate::ir::{
     Clause, Directive, Flag, Indirection, ListKind, Modifier, Path, RecordId, Scope, Step, Subscript, Type,

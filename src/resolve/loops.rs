@@ -1,8 +1,9 @@
 //! Loops: plain ones, and the nests that directives control.
 
 use super::{
-    Lowered, Resolver, Rule,
+    Rule,
     core::{Op, Range, ShareLevel, SharedWork, Team, Workshare},
+    resolver::{Lowered, Resolver, from_node},
     values::register,
 };
 use crate::ir::{
@@ -148,7 +149,7 @@ impl Resolver<'_> {
             Rule::ClauseItem.require(only_that && only_read)?;
             mentions.push(Op::Mention(self.data(item)?.0));
         }
-        Ok(super::from_node(cache.id, mentions))
+        Ok(from_node(cache.id, mentions))
     }
 }
 

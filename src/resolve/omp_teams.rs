@@ -1,9 +1,10 @@
 //! OpenMP constructs inside a target region.
 
 use super::{
-    Lowered, Resolver, Rule,
+    Rule,
     core::{Op, Original, Private, PrivateRole, ShareLevel, SharedWork, Team, Workshare},
     privates::privatised,
+    resolver::{Lowered, Resolver},
 };
 use crate::ir::{Block, Directive, Flag, Leaf, ListKind, Scalar, Setting, StmtKind};
 

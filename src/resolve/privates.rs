@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Resolver, Rule,
+    Rule,
     core::{Original, Private, PrivateRole},
     exposed,
+    resolver::Resolver,
 };
 use crate::ir::{
     Block, Clause, Combiner, Directive, Flag, Indirection, Leaf, ListKind, Path, Scalar, Scope, Step,

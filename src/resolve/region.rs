@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Lowered, OnDevice, Resolver, Rule, category,
+    Rule, category,
     core::{
         AddressMode, CapturedVar, Code, DataAction, DataItem, IfAbsent, Op, Private, PrivateRole, Region,
         Team,
     },
-    exposed, from_node,
+    exposed,
     host::scheduled,
     items::action,
     loops::controlled,
     privates::privatised,
+    resolver::{Lowered, OnDevice, Resolver, from_node},
 };
 use crate::ir::{
     Block, Category, Clause, Directive, Flag, Implicit, Leaf, ListKind, NodeId, Part, Path, Scalar, Scope,

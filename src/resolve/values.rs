@@ -1,11 +1,14 @@
 //! Type-checks expressions and paths, and lowers them to values and places.
 
 use super::{
-    Resolver, Rule,
-    core::{Extents, FIRST_COUNTER, MAX_RANK, Move, Place, Register, Selector, Value},
+    Rule,
+    core::{
+        Extents, FIRST_COUNTER, MAX_RANK, Move, Place, Pointee, Register, Selector, TypedCombiner, Value,
+    },
+    resolver::Resolver,
 };
 use crate::ir::{
-    BinaryOp, Dim, Expr, Extent, Intent, ListKind, Path, Placement, Scalar, Scope, SizeId, Step, Subscript,
+    BinaryOp, Combiner, Dim, Expr, Extent, Intent, ListKind, Path, Placement, Scalar, Scope, Step, Subscript,
     Type, VarId, Variable,
 };
 
@@ -52,11 +55,6 @@ impl<'p> Resolver<'p> {
         let resident = variable.declared == Some(ListKind::DeviceResident);
         Rule::Unmapped.require(!resident || self.context.device.is_some() || self.context.surveying)?;
         Ok(variable)
-    }
-
-    pub(super) fn size(&self, size: SizeId) -> Result<i64, Rule> {
-        let value = *self.program.sizes.get(&size).ok_or(Rule::Malformed)?;
-        Rule::Overflow.require((0..=Scalar::I32.limit()).contains(&value)).map(|()| value)
     }
 
     /// The value of an expression made of literals and valid sizes.
@@ -296,5 +294,31 @@ impl<'p> Resolver<'p> {
         let scope = self.variable(var)?.scope;
         Rule::ReadOnly
             .require(!matches!(scope, Scope::Dummy(_, passing) if passing.intent == Some(Intent::In)))
+    }
+
+    pub(super) fn combination(&self, combiner: Combiner, ty: Scalar) -> Result<TypedCombiner, Rule> {
+        Rule::Malformed
+            .require(combiner.operator().result(ty) == Some(ty))
+            .map(|()| TypedCombiner { combiner, ty })
+    }
+
+    /// What a pointer of type `pointer` is set to, to reach `target`.
+    pub(super) fn address(&mut self, target: &Path, pointer: &Type) -> Result<Pointee, Rule> {
+        let (place, element, rank) = self.data(target)?;
+        if element == pointer && rank == 0 {
+            return Ok(Pointee { target: place.then(Move::Follow), lower: None });
+        }
+        Rule::Malformed.require(element == pointer.element() && rank == pointer.rank())?;
+        if !self.is_fortran() {
+            // C reaches neighbouring elements of the last dimension only.
+            let adjacent = match target.steps.last() {
+                Some(Step::Select(subscripts)) if rank == 1 => {
+                    matches!(subscripts[0], Subscript::All | Subscript::Range { stride: 1, .. })
+                }
+                _ => rank == 0 || self.program.designate(target).is_some_and(|d| d.section_rank == 0),
+            };
+            Rule::NotContiguous.require(adjacent)?;
+        }
+        Ok(Pointee { target: place, lower: (!self.is_fortran()).then_some(0) })
     }
 }

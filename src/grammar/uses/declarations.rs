@@ -1,19 +1,15 @@
 //! Uses in the declarations of variables, records and procedures.
 
-use super::{Finder, Nesting};
+use super::finder::{Finder, Nesting};
 use crate::ir::{
-    EntryPoint, Extent, Indirection, Language, ListKind, Meaning, Placement, RecordId, Scope, Trait, Type,
-    VarId, Variable, Version,
+    EntryPoint, Extent, Indirection, ListKind, Meaning, Placement, RecordId, Scope, Trait, Type, VarId,
+    Variable, Version,
 };
 
 /// The version that renamed `to` on `declare target`.
 const ENTER_SINCE: Version = Version::new(5, 2);
 
 impl<'p> Finder<'p> {
-    pub(super) fn is_fortran(&self) -> bool {
-        self.program.dialect.language() == Language::Fortran
-    }
-
     pub(super) fn declarations(&mut self) {
         let program = self.program;
         self.mark_where(None, [(Trait::MainProgram, program.entry == EntryPoint::Main)]);

@@ -1,6 +1,6 @@
 //! Uses in directives and their clauses.
 
-use super::{Finder, Nesting};
+use super::finder::{Finder, Nesting};
 use crate::ir::{
     Block, Category, Clause, Directive, Flag, Implicit, Leaf, ListKind, Meaning, Part, Path, Setting, Step,
     Stmt, StmtKind, Subscript, Trait,

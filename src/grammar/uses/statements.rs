@@ -1,13 +1,8 @@
-//! Uses in statements and expressions.
+//! Uses in statements.
 
-use super::{
-    Finder, Nesting,
-    directives::{count, uses_device},
-};
-use crate::ir::{
-    Atomic, Block, Combiner, DeviceMemory, Directive, Expr, LoopForm, Meaning, Part, Path, Scalar, Stmt,
-    StmtKind, Trait,
-};
+use super::directives::{count, uses_device};
+use super::finder::{Finder, Nesting};
+use crate::ir::{Atomic, Block, Combiner, DeviceMemory, Directive, LoopForm, Path, Stmt, StmtKind, Trait};
 
 impl<'p> Finder<'p> {
     pub(super) fn block(&mut self, block: &'p Block, context: &Nesting) {
@@ -103,38 +98,5 @@ impl<'p> Finder<'p> {
             Some(x.var),
             [(shown, true), (Trait::AtomicCompare, compares), (Trait::NestedInSimd, context.in_simd)],
         );
-    }
-
-    pub(super) fn is_zero(&self, extent: &Expr) -> bool {
-        match extent {
-            Expr::Opaque(inner) => self.is_zero(inner),
-            _ => self.program.constant(extent).is_some_and(|value| value <= 0),
-        }
-    }
-
-    /// The uses in every expression in and below `part`.
-    pub(super) fn operands(&mut self, part: Part<'p>) {
-        part.walk(&mut |part| {
-            let Part::Expr(expr) = part else { return };
-            match expr {
-                // Counters and conditions have these types in every program.
-                Expr::Literal(Scalar::I32 | Scalar::Logical, _) => {}
-                Expr::Size(_) | Expr::Read(_) | Expr::Present(_) => {}
-                Expr::Literal(ty, _) => self.add(Meaning::Type(*ty), None),
-                Expr::Convert(ty, _) => {
-                    self.mark(Trait::Conversion, None);
-                    self.add(Meaning::Type(*ty), None);
-                }
-                Expr::Unary(op, _) => self.add(Meaning::Unary(*op), None),
-                Expr::Binary(op, ..) => self.add(Meaning::Binary(*op), None),
-                Expr::Opaque(_) => self.mark(Trait::OpaqueBound, None),
-                Expr::Choose(_) => self.mark(Trait::Choose, None),
-                Expr::Inquire(_, array, _) => self.mark(Trait::Inquiry, Some(array.var)),
-                Expr::Sum(_) => self.mark(Trait::Sum, None),
-                Expr::MatMul(_) => self.mark(Trait::Matmul, None),
-                Expr::ArrayLiteral(_) => self.mark(Trait::ArrayConstructor, None),
-                Expr::RecordLiteral(..) => self.mark(Trait::RecordConstructor, None),
-            }
-        });
     }
 }

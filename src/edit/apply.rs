@@ -1,0 +1,187 @@
+//! Makes an edit.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
+
+use serde::{Deserialize, Serialize};
+
+use super::change::{Change, FEWEST, Pass, Site};
+use super::holder::Holder;
+use super::{
+    alias, clauses, describe, erase, inline, query, repair, restate, retype, slice, storage, structure, tidy,
+    values, walk,
+};
+use crate::ir::{Clause, NodeId, Program, RecordId, Type, VarId};
+
+/// One change to a program. It names its place by ids and values, never by position, so it still
+/// applies after other edits unless they changed that very place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Edit(pub(super) Change);
+
+impl Edit {
+    /// The changed and repaired program, or `None` if the place is gone or nothing would change.
+    pub fn apply(&self, program: &Program) -> Option<Program> {
+        let mut edited = program.clone();
+        make(&self.0, &mut edited)?;
+        if edited == *program {
+            return None;
+        }
+        repair::repair(&mut edited, program);
+        (edited != *program).then_some(edited)
+    }
+
+    /// How coarse it is.
+    pub fn pass(&self) -> Pass {
+        self.0.pass()
+    }
+
+    /// What it does to `program`, in one line.
+    pub fn describe(&self, program: &Program) -> String {
+        describe::words(&self.0, program, self.apply(program).as_ref()).0
+    }
+
+    /// The same without names and numbers, so that it is equal for the same change in any program.
+    pub fn kind(&self, program: &Program) -> String {
+        describe::words(&self.0, program, self.apply(program).as_ref()).1
+    }
+
+    /// The variables that it concerns in `program`.
+    pub fn variables(&self, program: &Program) -> BTreeSet<VarId> {
+        use Change::*;
+        let listed = |clause: &Clause| clause.items().iter().map(|item| item.var).collect();
+        let named = |node: &NodeId| query::find(program, *node).into_iter().flat_map(query::own_vars);
+        let through = |holder: &Holder| {
+            let paths = query::paths(program).into_iter();
+            paths.filter(|path| holder.depth_in(program, path).is_some()).map(|path| path.var).collect()
+        };
+        let having = |record: &RecordId| {
+            let is_it = |ty: &Type| *ty.base() == Type::Record(*record);
+            program
+                .vars
+                .iter()
+                .filter(|(_, var)| program.contains_type(var.ty.base(), &is_it))
+                .map(|(id, _)| *id)
+                .collect()
+        };
+        match &self.0 {
+            Erase(holder)
+            | Fix(holder)
+            | Indirect(holder, _)
+            | DropDimension(holder, _)
+            | Rebound(Some(holder))
+            | Retype { only: Some(holder), .. } => through(holder),
+            Substitute(var, _)
+            | Unlist(_, var)
+            | Localise(var)
+            | Dissolve(var)
+            | RemoveAttribute(var, _)
+            | Declare(var, _)
+            | SumUp(var) => [*var].into(),
+            RemoveItem { item: path, .. } | ReplacePath { from: path, .. } => [path.var].into(),
+            RemoveClause(_, clause)
+            | ReplaceClause { from: clause, .. }
+            | AddClause(_, clause)
+            | MoveClause { clause, .. } => listed(clause),
+            RemoveMapper(record) | Flatten(record) => having(record),
+            Remove(nodes) => nodes.iter().flat_map(named).collect(),
+            Unwrap(node) | Inline(node) | ReplaceExpr { node, .. } | Restate(Some(node), _) => {
+                named(node).collect()
+            }
+            _ => BTreeSet::new(),
+        }
+    }
+}
+
+/// The edits among `changes` whose results differ from each other and are `wanted`.
+pub(super) fn distinct(
+    program: &Program,
+    changes: Vec<Change>,
+    wanted: impl Fn(&Program) -> bool,
+) -> Vec<Edit> {
+    let (hasher, mut seen) = (RandomState::new(), BTreeSet::new());
+    let mut is_new = |result: Program| wanted(&result) && seen.insert(hasher.hash_one(&result));
+    changes.into_iter().map(Edit).filter(|edit| edit.apply(program).is_some_and(&mut is_new)).collect()
+}
+
+fn make(change: &Change, program: &mut Program) -> Option<()> {
+    match change {
+        Change::Slice { observation, inputs } => slice::to_observation(program, *observation, *inputs)?,
+        Change::Isolate(region) => slice::to_region(program, *region)?,
+        Change::Prefix { until, keep_directives } => {
+            slice::replace_prefix(program, *until, *keep_directives)?
+        }
+        Change::Remove(nodes) => {
+            nodes.iter().find_map(|node| query::find(program, *node))?;
+            walk::retain(program, |stmt| !nodes.contains(&stmt.id));
+            if nodes.len() > 1 {
+                repair::prune_hollow(program);
+            }
+        }
+        Change::Erase(holder) => {
+            holder.ty(program)?;
+            erase::erase(program, [holder.clone()])?;
+        }
+        Change::RemoveProcedure(id) => {
+            program.procedures.remove(id)?;
+            walk::retain(program, |stmt| query::callee(stmt) != Some(*id));
+        }
+        Change::RemoveUnused => {
+            erase::erase(program, erase::unused_members(program))?;
+            repair::prune_hollow(program);
+            repair::sweep_all(program);
+        }
+        Change::Substitute(name, actual) => alias::replace_variable(program, *name, actual)?,
+        Change::ShareCounters => tidy::share_counters(program),
+        Change::Unwrap(node) => structure::unwrap(program, *node)?,
+        Change::TakeOtherwise(node) => structure::take_otherwise(program, *node)?,
+        Change::Serialise(node) => structure::serialise(program, *node)?,
+        Change::Inline(node) => inline::inline(program, *node)?,
+        Change::Leaves { node, from, to } => structure::replace_leaves(program, *node, from, to)?,
+        Change::Merge(node) => structure::merge(program, *node)?,
+        Change::Split(node, leaf) => structure::split(program, *node, *leaf)?,
+        Change::Entry(entry) => program.entry = *entry,
+        Change::DropHints(node) => clauses::drop_hints(program, *node),
+        Change::RemoveClause(Some(site), clause) => drop(clauses::take(program, *site, clause)?),
+        Change::RemoveClause(None, clause) => clauses::remove_everywhere(program, clause),
+        Change::ReplaceClause { site, from, to } => clauses::replace(program, *site, from, to)?,
+        Change::AddClause(nodes, clause) => {
+            nodes.iter().try_for_each(|node| clauses::add(program, *node, clause.clone()))?;
+        }
+        Change::MoveClause { from, to, clause } => {
+            let moved = clauses::take(program, Site::Node(*from), clause)?;
+            clauses::add(program, *to, moved)?;
+        }
+        Change::RemoveItem { site, clause, item } => clauses::remove_item(program, *site, clause, item)?,
+        Change::Unlist(nodes, var) => clauses::unlist(program, nodes, *var),
+        Change::ReplacePath { node, from, to } => restate::replace_path(program, *node, from, to)?,
+        Change::RemoveMapper(record) => program.records.get_mut(record)?.mapper = None,
+        Change::Retype { only, from, to } => retype::retype(program, only.as_ref(), *from, *to)?,
+        Change::Fix(holder) => storage::fix(program, holder)?,
+        Change::Indirect(holder, kind) => storage::set_indirection(program, holder, *kind)?,
+        Change::DropDimension(holder, dim) => storage::drop_dimension(program, holder, *dim)?,
+        Change::Rebound(only) => storage::rebound(program, only.as_ref(), values::origin(program))?,
+        Change::Localise(var) => storage::localise(program, *var)?,
+        Change::Dissolve(var) => storage::dissolve(program, *var)?,
+        Change::Flatten(record) => storage::flatten(program, *record)?,
+        Change::RemoveAttribute(var, attribute) => storage::remove_attribute(program, *var, *attribute)?,
+        Change::Declare(var, kind) => program.vars.get_mut(var)?.declared = *kind,
+        Change::Place(id, placement) => {
+            let procedure = program.procedures.get_mut(id)?;
+            (procedure.placement, procedure.file) = (*placement, 0);
+        }
+        Change::Routine(id, level) => program.procedures.get_mut(id)?.device = *level,
+        Change::Version(version) => program.version = *version,
+        Change::ReplaceExpr { node, from, to, nth } => restate::replace_expr(program, *node, from, to, *nth)?,
+        Change::Restate(node, form) => restate::restate(program, *node, *form),
+        Change::SumUp(var) => restate::sum_up(program, *var),
+        Change::Cap(only, limit) => {
+            let chosen = program.sizes.iter_mut().filter(|(id, _)| only.is_none_or(|only| only == **id));
+            chosen.for_each(|(_, size)| *size = (*size).min(*limit));
+        }
+        Change::HalveSizes => {
+            program.sizes.values_mut().filter(|size| **size > FEWEST).for_each(|size| *size -= *size / 2);
+        }
+    }
+    Some(())
+}
