@@ -108,7 +108,7 @@ impl<'a> Crew<'a> {
             cells: state.cells,
             cases: state.cases,
             elapsed: state.progress.elapsed(),
-            findings: Entry::read_all(&out.join(FINDINGS))?,
+            findings: Entry::read_whole(&out.join(FINDINGS))?,
             new: state.new,
             undecided: state.schedule.backlog.undecided(),
             kinds: state.schedule.backlog.overview(),

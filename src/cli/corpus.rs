@@ -7,7 +7,7 @@ use std::{
 
 use super::{Error, Result, Status};
 use crate::{
-    finding::{self, Corpus, Entry, FINDING_FILE, FINDINGS},
+    finding::{self, Admission, Corpus, Entry, FINDING_FILE, FINDINGS},
     report,
 };
 
@@ -41,7 +41,7 @@ impl Place {
 enum Action {
     /// Keep findings, or change the status or ticket of ones that are kept
     Add {
-        /// A finding's folder, a campaign's folder for all its findings, or an entry's id
+        /// A finding's folder, a campaign's folder for all its findings, or an entry's ID
         #[arg(required = true, value_name = "FINDING")]
         findings: Vec<String>,
         /// open, reported, confirmed, fixed or disputed [default: reported with --ticket, else open]
@@ -69,16 +69,16 @@ pub(super) fn run(args: CorpusArgs) -> Result<Status> {
     match args.action {
         Action::Add { findings, status, ticket } => {
             let named = findings.iter().map(|name| named(&corpus, name)).collect::<Result<Vec<_>>>()?;
-            for Entry { finding, .. } in named.concat() {
-                let kept = corpus.folder().join(&finding.id);
-                let (mut entry, verb) = match corpus.add(finding)? {
-                    Some(entry) => (entry, "added"),
-                    None if status.is_some() || ticket.is_some() => (Entry::read(&kept)?, "updated"),
-                    None => (Entry::read(&kept)?, "already has"),
+            for copy in named.concat() {
+                let (folder, admission) = corpus.add(&copy)?;
+                Entry::update(&folder, |finding| finding.tracking.update(status, ticket.clone()))?;
+                let verb = match admission {
+                    Admission::Added => "added",
+                    Admission::Known if status.is_none() && ticket.is_none() => "already has",
+                    Admission::Known | Admission::Updated => "updated",
+                    Admission::OtherProgram => "keeps its own reproducer and matrix in",
                 };
-                entry.finding.tracking.update(status, ticket.clone());
-                entry.save()?;
-                writeln!(out, "{verb} {}", entry.folder.display())?;
+                writeln!(out, "{verb} {}", folder.display())?;
             }
         }
         Action::List { json: true } => {
@@ -98,7 +98,7 @@ pub(super) fn run(args: CorpusArgs) -> Result<Status> {
 /// with an id.
 pub(super) fn entries(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
     let folder = PathBuf::from(name);
-    if !folder.is_dir() || folder.join(FINDING_FILE).exists() {
+    if !folder.is_dir() || Entry::is_folder(&folder) {
         return Ok(vec![corpus.entry(name)?]);
     }
     let entries = [Entry::read_all(&folder)?, Entry::read_all(&folder.join(FINDINGS))?].concat();

@@ -1,6 +1,7 @@
 //! `offsmith reduce FILE...`.
 
 use std::{
+    fs,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -46,7 +47,7 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
         let bench = Workbench::new(&runner, &[], &catalog, out);
         input = shrink_by_script(&bench.with_progress(&|progress| meter.show(progress)), &input, script)?;
         drop(meter);
-        keep(&input, files, &out.join(REDUCED))?;
+        keep(&input, &out.join(REDUCED))?;
         if global.toolchains.is_empty() {
             return Ok(Status::Done);
         }
@@ -86,19 +87,22 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
     Ok(Status::Done)
 }
 
-/// Writes what a script has accepted, and shows it.
-fn keep(input: &Input, originals: &[PathBuf], folder: &Path) -> Result<()> {
+/// Writes what a script has accepted, and shows it. Its files keep their names, which the script
+/// needs, so a result that would replace another gets a folder of its own.
+fn keep(input: &Input, reduced: &Path) -> Result<()> {
+    let (mut folder, mut number) = (reduced.to_owned(), 1);
+    let collides = |folder: &Path| {
+        input
+            .files
+            .iter()
+            .any(|file| fs::read(folder.join(&file.name)).is_ok_and(|there| there != *file.text))
+    };
+    while collides(&folder) {
+        number += 1;
+        folder = reduced.join(number.to_string());
+    }
     for file in &input.files {
-        let mut name = file.name.clone();
-        // A result that is reduced again must not replace its own original.
-        let is_original = |path: PathBuf| {
-            originals.iter().any(|original| original.canonicalize().is_ok_and(|own| own == path))
-        };
-        while folder.join(&name).canonicalize().is_ok_and(is_original) {
-            name.insert_str(0, "smaller-");
-        }
-        let path = folder.join(&name);
-        base::write_file(&path, &file.text)?;
+        let path = base::write_new(&folder.join(&file.name), &file.text, None)?;
         writeln!(
             io::stdout(),
             "{}, {} lines:\n\n{}",

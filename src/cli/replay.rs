@@ -83,10 +83,12 @@ pub(super) fn run(args: ReplayArgs, global: &Global) -> Result<Status> {
             side_by_side(items, |(replay, _)| replay.run(&runner, &toolchains, baseline.as_deref()));
         for ((replay, folder), lines) in items.iter().zip(results) {
             let mut lines = lines?;
-            if let Some(folder) = folder.clone().filter(|_| args.record)
-                && let Some(finding) = replay.recorded(&toolchains, &lines)
-            {
-                Entry { folder, finding }.save()?;
+            if let Some(folder) = folder.as_ref().filter(|_| args.record) {
+                Entry::update(folder, |finding| {
+                    if let Some(recorded) = Replay::of(finding.clone()).recorded(&toolchains, &lines) {
+                        *finding = recorded;
+                    }
+                })?;
             }
             if global.toolchains.is_empty() {
                 lines.extend(replay.unavailable(&toolchains));

@@ -8,9 +8,9 @@ use std::{
 
 use super::{Error, Result, Status, corpus::Place};
 use crate::{
-    finding::{self, FINDING_FILE},
+    finding::{self, Entry},
     journal::Manifest,
-    report::{INDEX, Known, Overview},
+    report::{Known, Overview},
 };
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub(super) struct ReportArgs {
     /// Print the report as Markdown, and write nothing without --out
     #[arg(long, group = "instead")]
     markdown: bool,
-    /// Pack a finding, named by its id or folder, for the vendor
+    /// Pack a finding, named by its folder, its id, or the start or last six characters of that, for the vendor
     #[arg(long, value_name = "ID", group = "instead")]
     bundle: Option<String>,
     #[command(flatten)]
@@ -62,9 +62,9 @@ pub(super) fn run(args: ReportArgs) -> Result<Status> {
         (None, [folder]) if Manifest::read(folder)?.is_some() => Some(folder.join("report")),
         (None, _) => Some("offsmith-report".into()),
     };
-    out.iter().try_for_each(|out| overview.write(out))?;
-    let summary = |out: PathBuf| format!("{}\nOpen {}\n", overview.headline(), out.join(INDEX).display());
-    io::stdout().write_all(printed.or(out.map(summary)).unwrap_or_default().as_bytes())?;
+    let index = out.map(|out| overview.write(&out)).transpose()?;
+    let summary = |index: PathBuf| format!("{}\nOpen {}\n", overview.headline(), index.display());
+    io::stdout().write_all(printed.or(index.map(summary)).unwrap_or_default().as_bytes())?;
     Ok(Status::Done)
 }
 
@@ -79,7 +79,7 @@ fn gather(args: &ReportArgs, folders: &[PathBuf]) -> Result<Overview> {
 fn bundle(args: &ReportArgs, name: &str) -> Result<Status> {
     let corpus = args.place.corpus();
     let (mut folders, mut id) = (args.folders.clone(), name.to_owned());
-    if Path::new(name).join(FINDING_FILE).exists() {
+    if Entry::is_folder(Path::new(name)) {
         id = corpus.entry(name)?.finding.id;
         folders.insert(0, name.into());
     } else if folders.is_empty() {

@@ -1,10 +1,10 @@
 //! Packs a finding for a vendor.
 
 use std::{
-    fs::{self, File},
     io,
     path::{Path, PathBuf},
     sync::LazyLock,
+    time::UNIX_EPOCH,
 };
 
 use flate2::{Compression, write::GzEncoder};
@@ -12,20 +12,16 @@ use regex::{Captures, Regex};
 
 use super::pages::{pages, scripts, words};
 use crate::{
-    base::InputError,
+    base::{self, InputError},
     finding::{Attachment, Finding, Row},
 };
 
 /// Writes `ID.tar.gz` into `folder`: the programs, the README, the compilers' versions and a
-/// `run.sh`, without the paths and machine names of the site.
+/// `run.sh`, without the paths and machine names of the site. It replaces no other archive.
 pub fn bundle(finding: &Finding, folder: &Path) -> Result<PathBuf, InputError> {
     let path = folder.join(format!("{}.tar.gz", finding.id));
-    let write = || {
-        fs::create_dir_all(folder)?;
-        pack(File::create(&path)?, &finding.id, &contents(finding.clone()))
-    };
-    write().map_err(|error| InputError::new(&path, error))?;
-    Ok(path)
+    let archive = pack(finding, &contents(finding.clone())).map_err(|error| InputError::new(&path, error))?;
+    base::write_new(&path, archive, None)
 }
 
 fn contents(mut finding: Finding) -> Vec<Attachment> {
@@ -73,19 +69,20 @@ fn variable(number: usize) -> String {
     format!("PREFIX{number}")
 }
 
-fn pack(file: File, id: &str, files: &[Attachment]) -> io::Result<()> {
-    let mut archive = tar::Builder::new(GzEncoder::new(file, Compression::default()));
-    let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+/// The same finding always gives the same bytes.
+fn pack(finding: &Finding, files: &[Attachment]) -> io::Result<Vec<u8>> {
+    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
+    let found = humantime::parse_rfc3339(&finding.found).unwrap_or(UNIX_EPOCH);
     for file in files {
         let mut header = tar::Header::new_gnu();
         header.set_size(file.text.len() as u64);
         header.set_mode(if file.text.starts_with(b"#!") { 0o755 } else { 0o644 });
-        header.set_mtime(now);
+        header.set_mtime(found.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs());
         header.set_uid(0);
         header.set_gid(0);
-        archive.append_data(&mut header, Path::new(id).join(&file.name), file.text.as_slice())?;
+        archive.append_data(&mut header, Path::new(&finding.id).join(&file.name), file.text.as_slice())?;
     }
-    archive.into_inner()?.finish().map(drop)
+    archive.into_inner()?.finish()
 }
 
 /// An absolute path, after what may come before one in a command or message.

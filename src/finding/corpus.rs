@@ -6,16 +6,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Attachment, Entry, FINDING_FILE, Finding};
+use super::{Attachment, Entry, is_same_program, merge::take_in, stored::SUPPORT};
 use crate::base::{self, InputError};
-
-/// Where a corpus keeps the support files that its entries share.
-const SUPPORT: &str = "support";
 
 /// A folder of entries.
 #[derive(Clone, Debug)]
 pub struct Corpus {
     folder: PathBuf,
+}
+
+/// What became of a finding that was added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    /// It is a new entry.
+    Added,
+    /// Its entry has gained results or a ticket from it.
+    Updated,
+    /// Its entry had all that it knows.
+    Known,
+    /// Its entry has another reproducer, of which its results say nothing.
+    OtherProgram,
 }
 
 impl Corpus {
@@ -34,57 +44,45 @@ impl Corpus {
         Entry::read_all(&self.folder)
     }
 
-    /// The entry that `name` is the folder or the id of, or the start of only one id.
+    /// The entry that `name` is the folder or the ID of.
     pub fn entry(&self, name: &str) -> Result<Entry, InputError> {
-        Entry::find(name, std::slice::from_ref(&self.folder))
+        Entry::find(name, &self.folder)
     }
 
-    /// Adds a finding. `None` if the corpus has one with its id.
-    pub fn add(&self, finding: Finding) -> Result<Option<Entry>, InputError> {
-        let Some(entry) = Entry::create(&self.folder, finding)? else { return Ok(None) };
-        for file in &entry.finding.support {
-            self.share(&entry.folder, file)?;
+    /// Adds a finding with its notes, or what a copy knows that its entry does not. Gives the entry's folder.
+    pub fn add(&self, copy: &Entry) -> Result<(PathBuf, Admission), InputError> {
+        let (folder, mut admission) = (self.folder.join(&copy.finding.id), Admission::Known);
+        if fs::canonicalize(&folder).ok() == fs::canonicalize(&copy.folder).ok() {
+            return Ok((folder, admission));
         }
-        Ok(Some(entry))
+        if let Some(entry) = Entry::create(&self.folder, copy.finding.clone())? {
+            entry.finding.support.iter().try_for_each(|file| self.share(&folder, file))?;
+            admission = Admission::Added;
+        } else {
+            Entry::update(&folder, |kept| {
+                let before = kept.clone();
+                take_in(kept, &copy.finding);
+                if !is_same_program(kept, &copy.finding) {
+                    admission = Admission::OtherProgram;
+                } else if *kept != before {
+                    admission = Admission::Updated;
+                }
+            })?;
+        }
+        copy.copy_notes(&folder)?;
+        Ok((folder, admission))
     }
 
     /// Replaces an entry's copy of a support file by a link to the corpus's.
     fn share(&self, entry: &Path, file: &Attachment) -> Result<(), InputError> {
-        let shared =
-            Attachment::new(format!("{SUPPORT}/{}/{}", base::digest([&file.text]), file.name), &file.text);
-        shared.write(&self.folder)?;
+        let name = format!("{SUPPORT}/{}/{}", base::digest([&file.text]), file.name);
+        let shared = base::write_new(&base::inside(&self.folder, &name)?, &file.text, None)?;
         let up: PathBuf = Path::new(&file.name).components().map(|_| "..").collect();
         let (path, link) = (entry.join(&file.name), entry.join(".link"));
-        // On a file system without links the copy stays.
-        if symlink(up.join(&shared.name), &link).is_ok() {
+        // On a file system without links the copy stays, as it does if the corpus's was edited.
+        if shared.ends_with(&name) && symlink(up.join(name), &link).is_ok() {
             fs::rename(link, &path).map_err(|error| InputError::new(path, error))?;
         }
         Ok(())
-    }
-}
-
-impl Entry {
-    /// The finding that `name` is the folder of, or else the one under `parents` whose id is or
-    /// starts with `name`.
-    pub fn find(name: &str, parents: &[PathBuf]) -> Result<Self, InputError> {
-        if Path::new(name).join(FINDING_FILE).exists() {
-            return Self::read(Path::new(name));
-        }
-        let mut folders = Vec::new();
-        for parent in parents {
-            folders.extend(Self::folders(parent)?);
-        }
-        let id = |folder: &PathBuf| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let wanted = name.to_lowercase();
-        if let Some(folder) = folders.iter().find(|folder| id(folder).to_lowercase() == wanted) {
-            return Self::read(folder);
-        }
-        let matches: Vec<_> = folders.iter().filter(|folder| id(folder).starts_with(&wanted)).collect();
-        let message = match matches[..] {
-            [folder] => return Self::read(folder),
-            [] => base::unknown("finding", name, folders.iter().map(id)),
-            [a, b, ..] => format!("`{name}` starts both `{}` and `{}`", id(a), id(b)),
-        };
-        Err(InputError::new(parents.first().map_or(Path::new("."), PathBuf::as_path), message))
     }
 }

@@ -1,7 +1,7 @@
 //! Joins what different machines found out about one program.
 
 use super::{
-    Finding, Row, SetAside, Standing,
+    Finding, Row, SetAside, Standing, Status,
     identity::{is_same_listing, is_same_program, is_unsupported, kinship},
     matrix,
 };
@@ -11,21 +11,8 @@ use crate::run::Outcome;
 /// their rows, and with the verdict on its expected output that those rows support.
 pub fn with_rows_of<'f>(finding: &Finding, others: impl IntoIterator<Item = &'f Finding>) -> Finding {
     let mut merged = finding.clone();
-    let (family, signature) = kinship(finding);
     for other in others.into_iter().filter(|other| is_same_program(finding, other)) {
-        let adopt = |row: &Row| {
-            let is_excused = row.standing == Standing::Incorrect && is_unsupported(other);
-            let outcome =
-                if is_excused && !is_unsupported(finding) { Outcome::Unsupported } else { row.outcome };
-            let standing =
-                matrix::standing_of(&signature, &family, &row.toolchain.family, outcome, &row.message);
-            let control = |listing| {
-                let position = other.controls.iter().position(|c| is_same_listing(&c.listing, listing))?;
-                row.controls.get(position).copied()
-            };
-            let controls = finding.controls.iter().map_while(|own| control(&own.listing)).collect();
-            Row { standing, outcome, controls, ..row.clone() }
-        };
+        let adopt = |row| adopted(finding, other, row);
         add_rows(&mut merged.matrix, other.matrix.iter().map(adopt));
         if let Some((ours, theirs)) = merged.translation.as_mut().zip(other.translation.as_ref())
             && is_same_listing(&ours.listing, &theirs.listing)
@@ -47,6 +34,47 @@ pub fn with_rows_of<'f>(finding: &Finding, others: impl IntoIterator<Item = &'f 
         merged.update_releases();
     }
     merged
+}
+
+/// Gives a corpus's entry what was recorded in a copy of it. The entry's own status and ticket stand.
+pub(super) fn take_in(kept: &mut Finding, copy: &Finding) {
+    if kept.tracking.ticket.is_none() && kept.tracking.status == Status::Open {
+        // Which release fixed it is worked out again from the rows.
+        let status = Some(copy.tracking.status).filter(|_| copy.tracking.fixed_in.is_none());
+        kept.tracking.update(status, copy.tracking.ticket.clone());
+    }
+    if !is_same_program(kept, copy) {
+        return;
+    }
+    *kept = with_rows_of(kept, [copy]);
+    for cell in &copy.tracking.cells {
+        if kept.tracking.cells.contains(cell) {
+            continue;
+        }
+        kept.tracking.cells.push(cell.clone());
+        // A toolchain that has a row already may have given another result since.
+        let Some(row) = copy.row(&cell.toolchain).map(|row| adopted(kept, copy, row)) else { continue };
+        let key = |row: &Row| (row.toolchain.name.clone(), row.toolchain.identity.clone(), row.outcome);
+        if kept.matrix.iter().all(|known| key(known) != key(&row)) {
+            kept.matrix.push(row);
+        }
+    }
+    kept.matrix.sort_by(|a, b| a.toolchain.name.cmp(&b.toolchain.name));
+    kept.update_releases();
+}
+
+/// One of `other`'s rows as it reads in `finding`'s matrix.
+fn adopted(finding: &Finding, other: &Finding, row: &Row) -> Row {
+    let (family, signature) = kinship(finding);
+    let is_excused = row.standing == Standing::Incorrect && is_unsupported(other);
+    let outcome = if is_excused && !is_unsupported(finding) { Outcome::Unsupported } else { row.outcome };
+    let standing = matrix::standing_of(&signature, &family, &row.toolchain.family, outcome, &row.message);
+    let control = |listing| {
+        let position = other.controls.iter().position(|c| is_same_listing(&c.listing, listing))?;
+        row.controls.get(position).copied()
+    };
+    let controls = finding.controls.iter().map_while(|own| control(&own.listing)).collect();
+    Row { standing, outcome, controls, ..row.clone() }
 }
 
 /// Adds the rows of toolchains that `matrix` lacks, or has no result for.

@@ -5,19 +5,23 @@ mod corpus;
 mod decision;
 mod folder;
 mod identity;
+mod lookup;
 pub mod matrix;
 mod merge;
+mod notes;
 pub(crate) mod pages;
 mod record;
 mod releases;
+mod stored;
 mod tracking;
 mod tree;
 
 pub use bundle::bundle;
-pub use corpus::Corpus;
+pub use corpus::{Admission, Corpus};
 pub use decision::Decision;
-pub use folder::{Entry, FINDING_FILE, FINDINGS, SET_ASIDE, cell_file_name};
+pub use folder::{Entry, FINDINGS, SET_ASIDE, cell_file_name};
 pub use identity::{Facts, Newcomer, is_same_bug, is_same_program, kinship};
+pub use lookup::select;
 pub use merge::with_rows_of;
 pub use pages::pages;
 pub use record::{
@@ -25,5 +29,6 @@ pub use record::{
     Standing, Translation,
 };
 pub use releases::release_order;
+pub use stored::{FINDING_FILE, record};
 pub use tracking::{Status, Tracking};
 pub use tree::Tree;

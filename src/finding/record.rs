@@ -115,6 +115,14 @@ impl Finding {
     }
 
     /// Every file that `finding.json` names.
+    pub fn attachments(&self) -> impl Iterator<Item = &Attachment> {
+        let controls = self.controls.iter().map(|control| &control.listing);
+        let translation = self.translation.iter().map(|translation| &translation.listing);
+        let listings = [&self.reproducer].into_iter().chain(controls).chain(translation);
+        listings.flat_map(Listing::files).chain(&self.includes).chain(&self.support)
+    }
+
+    /// The same, to be changed.
     pub fn attachments_mut(&mut self) -> impl Iterator<Item = &mut Attachment> {
         let controls = self.controls.iter_mut().map(|control| &mut control.listing);
         let translation = self.translation.iter_mut().map(|translation| &mut translation.listing);

@@ -3,6 +3,7 @@
 mod coverage;
 mod entries;
 mod features;
+mod folder;
 mod html;
 mod overview;
 mod progress;
@@ -12,7 +13,8 @@ mod support;
 pub use coverage::coverage_text;
 pub use entries::{corpus_text, finding_text};
 pub use features::{feature_page, feature_table};
-pub use overview::{INDEX, Known, Overview};
+pub use html::INDEX;
+pub use overview::{Known, Overview};
 pub use progress::ReductionMeter;
 pub use replay::{junit, replay_text};
 pub use support::support_text;

@@ -48,13 +48,19 @@ impl Conclusion {
                 let entry = decision.folder(out).map(|folder| Entry::read(&folder)).transpose()?;
                 return Ok((decision, entry));
             }
-            Self::Known(mut entry, trigger) => {
-                let is_new = |new: &Facts| !entry.finding.triggers.iter().any(|known| known.is_subset(new));
-                if let Some(trigger) = trigger.filter(is_new) {
-                    entry.finding.triggers.push(trigger);
-                    entry.save()?;
+            Self::Known(entry, trigger) => {
+                let lacks = |finding: &Finding, new: &Facts| {
+                    !finding.triggers.iter().any(|known| known.is_subset(new))
+                };
+                match trigger.filter(|new| lacks(&entry.finding, new)) {
+                    Some(new) => {
+                        let add = |finding: &mut Finding| {
+                            finding.triggers.extend(lacks(finding, &new).then_some(new));
+                        };
+                        (false, Entry::update(&entry.folder, add)?)
+                    }
+                    None => (false, *entry),
                 }
-                (false, *entry)
             }
             Self::Found(finding, newcomer) => {
                 // Another process may have found the same bug while the matrix ran.

@@ -2,6 +2,7 @@
 
 mod readme;
 pub(crate) mod scripts;
+pub(crate) mod version1;
 pub(crate) mod words;
 
 use crate::finding::{Attachment, Finding};

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{facet, facets, filters, section, tone};
+use super::parts::{facet, facets, filters, section, tone};
 use crate::{
     ir::Dialect,
     probe::Probed,
@@ -14,10 +14,10 @@ use crate::{
 };
 
 /// A menu's choices, each with the test that one entry of a row must pass.
-type Menu<'a, T> = [(&'a str, fn(&T) -> bool)];
+type FilterMenu<'a, T> = [(&'a str, fn(&T) -> bool)];
 
 pub(super) fn parity(overview: &Overview) -> Markup {
-    let menu: &Menu<'_, Parity> = &[
+    let menu: &FilterMenu<'_, Parity> = &[
         ("removed somewhere", |counts| counts.removed > 0),
         ("failed somewhere", |counts| counts.failed > 0),
         ("never ran somewhere", |counts| counts.ran == 0),
@@ -47,7 +47,7 @@ pub(super) fn parity(overview: &Overview) -> Markup {
 }
 
 pub(super) fn support(overview: &Overview) -> Markup {
-    let menu: &Menu<'_, Probed> = &[
+    let menu: &FilterMenu<'_, Probed> = &[
         ("unsupported somewhere", |probed| probed.outcome == Outcome::Unsupported),
         ("failed somewhere", |probed| probed.outcome.is_failure() && probed.blocked_by.is_none()),
     ];
@@ -74,7 +74,7 @@ fn grid<T>(
     overview: &Overview,
     class: &str,
     grid: Grid<'_, T>,
-    menu: &Menu<'_, T>,
+    menu: &FilterMenu<'_, T>,
     header: impl Fn(&[&Column]) -> Markup,
     entry: impl Fn(&Column, Dialect, Option<&T>) -> Markup,
 ) -> Markup {

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{page, prose, tone};
+use super::parts::{page, prose, tone};
 use crate::{
     finding::{Attachment, Finding, Listing, Row, Standing, Status, pages::words},
     report::overview::{

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::{chart, facet, facets, filters, prose, section};
+use super::{
+    chart,
+    parts::{facet, facets, filters, prose, section},
+};
 use crate::{
     finding::pages::words,
     report::overview::{

@@ -3,18 +3,20 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashSet},
-    path::PathBuf,
 };
 
 use serde::Serialize;
 
-use super::{Campaign, Known};
+use super::{InputFolder, Known};
 use crate::{
     base::{self, InputError},
-    finding::{self, Entry, FINDING_FILE, FINDINGS, Finding, Row, SET_ASIDE, SetAside, Standing, Status},
+    finding::{self, Entry, FINDINGS, Finding, Row, SET_ASIDE, SetAside, Standing, Status},
     ir::Dialect,
     run::Outcome,
 };
+
+/// Where a report keeps a page and a folder for each reproducer.
+pub(crate) const PAGES: &str = "pages";
 
 /// One distinct bug.
 #[derive(Debug, Serialize)]
@@ -78,27 +80,27 @@ impl Bug {
 }
 
 /// A finding's folder, and the position of the campaign that has it; none for the corpus.
-struct Copy {
+struct Instance {
     entry: Entry,
     campaign: Option<usize>,
 }
 
 pub(super) fn gather(
-    campaigns: &[Campaign],
+    campaigns: &[InputFolder],
     known: Known<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Bug>, InputError> {
     let mut copies = read(campaigns, known, warnings)?;
     share_rows(&mut copies);
-    copies.sort_by_cached_key(|Copy { entry: Entry { finding, .. }, campaign }| {
+    copies.sort_by_cached_key(|Instance { entry: Entry { finding, .. }, campaign }| {
         let evidence = (finding.set_aside.is_some(), Reverse(finding.witnesses().count()));
         (evidence, finding.reproducer.lines(), campaign.is_none(), finding.found.clone())
     });
-    let mut groups: BTreeMap<_, Vec<Vec<Copy>>> = BTreeMap::new();
+    let mut groups: BTreeMap<_, Vec<Vec<Instance>>> = BTreeMap::new();
     for copy in copies {
         let finding = &copy.entry.finding;
         let kin = groups.entry(finding::kinship(finding)).or_default();
-        let has_twin = |group: &&mut Vec<Copy>| {
+        let has_twin = |group: &&mut Vec<Instance>| {
             group.iter().any(|other| finding::is_same_bug(&other.entry.finding, finding))
         };
         match kin.iter_mut().find(has_twin) {
@@ -116,45 +118,44 @@ pub(super) fn gather(
 
 /// A damaged finding is left out with a warning, unless its folder then has nothing to show.
 fn read(
-    campaigns: &[Campaign],
+    campaigns: &[InputFolder],
     known: Known<'_>,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Copy>, InputError> {
+) -> Result<Vec<Instance>, InputError> {
     let mut copies = Vec::new();
-    let mut read_all = |folders: Vec<PathBuf>, campaign| {
+    let mut read_all = |entries: Vec<Result<Entry, InputError>>, campaign| {
         let mut damage = Vec::new();
         let before = copies.len();
-        for folder in folders {
-            match Entry::read(&folder) {
-                Ok(entry) => copies.push(Copy { entry, campaign }),
+        for entry in entries {
+            match entry {
+                Ok(entry) => copies.push(Instance { entry, campaign }),
                 Err(error) => damage.push(error),
             }
         }
         warnings.extend(damage.iter().map(|error| format!("{error}; this finding is left out")));
         (copies.len() - before, damage)
     };
-    for (position, Campaign { path, manifest, .. }) in campaigns.iter().enumerate() {
-        let mut folders: Vec<_> =
-            path.join(FINDING_FILE).exists().then(|| path.clone()).into_iter().collect();
+    for (position, InputFolder { path, manifest, .. }) in campaigns.iter().enumerate() {
+        let mut entries = Vec::from_iter(Entry::is_folder(path).then(|| Entry::read(path)));
         for parent in [path.clone(), path.join(FINDINGS), path.join(SET_ASIDE)] {
-            folders.extend(Entry::folders(&parent)?);
+            entries.extend(Entry::each(&parent)?);
         }
-        let (count, damage) = read_all(folders, Some(position));
+        let (count, damage) = read_all(entries, Some(position));
         if count == 0 && manifest.is_none() {
             let empty = || InputError::new(path, "this folder holds no campaign and no finding");
             return Err(damage.into_iter().next().unwrap_or_else(empty));
         }
     }
     if let Some(corpus) = known.corpus {
-        read_all(Entry::folders(corpus.folder())?, None);
+        read_all(Entry::each(corpus.folder())?, None);
     }
     Ok(copies)
 }
 
 /// Gives each copy the rows of all with its program, whichever bug those are about.
-fn share_rows(copies: &mut [Copy]) {
+fn share_rows(copies: &mut [Instance]) {
     let mut by_text: BTreeMap<String, Vec<&mut Finding>> = BTreeMap::new();
-    for Copy { entry: Entry { finding, .. }, .. } in copies {
+    for Instance { entry: Entry { finding, .. }, .. } in copies {
         let text = base::digest(finding.reproducer.files().map(|file| &file.text));
         by_text.entry(text).or_default().push(finding);
     }
@@ -166,7 +167,7 @@ fn share_rows(copies: &mut [Copy]) {
     }
 }
 
-fn bug(copies: &[Copy], known: Known<'_>, pages: &mut HashSet<String>) -> Bug {
+fn bug(copies: &[Instance], known: Known<'_>, pages: &mut HashSet<String>) -> Bug {
     let findings = || copies.iter().map(|copy| &copy.entry.finding);
     // The corpus is where a user keeps a bug's status.
     let tracked = copies.iter().filter(|copy| copy.entry.finding.tracking.status != Status::Open);
@@ -174,7 +175,7 @@ fn bug(copies: &[Copy], known: Known<'_>, pages: &mut HashSet<String>) -> Bug {
     let tracking = &tracked.entry.finding.tracking;
 
     let mut reproducers: Vec<Reproducer> = Vec::new();
-    for Copy { entry: Entry { folder, finding }, campaign } in copies {
+    for Instance { entry: Entry { folder, finding }, campaign } in copies {
         let position = reproducers.iter().position(|known| finding::is_same_program(&known.finding, finding));
         let position = position.unwrap_or_else(|| {
             let (page, campaign, mut finding) = (page_name(&finding.id, pages), *campaign, finding.clone());
@@ -229,17 +230,4 @@ fn page_name(id: &str, taken: &mut HashSet<String>) -> String {
         name = format!("{stem}.{number}");
     }
     name
-}
-
-/// The bug that has this id, or else the only one with an id that starts so.
-pub(super) fn find<'b>(bugs: impl Iterator<Item = &'b Bug> + Clone, id: &str) -> Result<&'b Bug, String> {
-    let wanted = id.to_lowercase();
-    let with = |test: &dyn Fn(String) -> bool| -> Vec<_> {
-        bugs.clone().filter(|bug| bug.ids.iter().map(|id| id.to_lowercase()).any(test)).collect()
-    };
-    match (&with(&|id| id == wanted)[..], &with(&|id| id.starts_with(&wanted))[..]) {
-        ([bug, ..], _) | (_, [bug]) => Ok(bug),
-        (_, [a, b, ..]) => Err(format!("`{id}` starts both `{}` and `{}`", a.id, b.id)),
-        _ => Err(base::unknown("finding", id, bugs.map(|bug| &bug.id))),
-    }
 }

@@ -8,7 +8,7 @@ use std::{
 use serde::Serialize;
 
 use super::{
-    Bug, Campaign,
+    Bug, InputFolder,
     columns::{self, Column, Parity, Verdict},
 };
 use crate::{
@@ -96,7 +96,7 @@ struct Counter {
 /// The columns and the undecided failures. It also gives campaigns their counts, and reproducers the
 /// results of their original cases.
 pub(super) fn count(
-    campaigns: &mut [Campaign],
+    campaigns: &mut [InputFolder],
     bugs: &mut [Bug],
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Column>, Vec<Undecided>), InputError> {
@@ -142,7 +142,7 @@ pub(super) fn count(
 }
 
 /// A warning for each campaign whose cases are other programs than an earlier one's of the same names.
-fn differences(campaigns: &[Campaign], manifests: &[Option<Manifest>]) -> Vec<String> {
+fn differences(campaigns: &[InputFolder], manifests: &[Option<Manifest>]) -> Vec<String> {
     let cases_only = |manifest: &Manifest| Manifest { toolchains: Vec::new(), ..manifest.clone() };
     let both = campaigns.iter().zip(manifests);
     let known: Vec<_> = both.filter_map(|(c, m)| Some((&c.folder, cases_only(m.as_ref()?)))).collect();
@@ -158,7 +158,7 @@ fn differences(campaigns: &[Campaign], manifests: &[Option<Manifest>]) -> Vec<St
 impl Counter {
     fn read(
         &mut self,
-        campaign: &mut Campaign,
+        campaign: &mut InputFolder,
         names: &Names<'_>,
         warnings: &mut Vec<String>,
     ) -> Result<(), InputError> {

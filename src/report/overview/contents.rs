@@ -1,0 +1,87 @@
+//! Gathers the findings and cells of some folders.
+
+use std::{fs, path::PathBuf, time::SystemTime};
+
+use serde::Serialize;
+
+use super::{Bug, Column, InputFolder, Known, bugs, cells};
+use crate::{
+    base::InputError,
+    finding::{self, Finding},
+};
+
+/// A report, as `report.json` holds it.
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    version: u32,
+    pub(crate) offsmith: &'static str,
+    pub(crate) created: String,
+    pub(crate) campaigns: Vec<InputFolder>,
+    /// The new ones first, and the latest first among those.
+    pub(crate) findings: Vec<Bug>,
+    pub(crate) set_aside: Vec<Bug>,
+    pub(crate) undecided: Vec<cells::Undecided>,
+    pub(crate) toolchains: Vec<Column>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Overview {
+    /// The format version of `report.json`.
+    pub const VERSION: u32 = 1;
+
+    /// Reads folders, each a campaign, a corpus or a finding. Cells are counted and not kept.
+    pub fn gather(folders: &[PathBuf], known: Known<'_>) -> Result<Self, InputError> {
+        let mut campaigns: Vec<InputFolder> = Vec::new();
+        for folder in folders {
+            let place = fs::canonicalize(folder).ok();
+            if campaigns.iter().all(|other| fs::canonicalize(&other.path).ok() != place) {
+                campaigns.push(InputFolder::open(folder)?);
+            }
+        }
+        let mut warnings = Vec::new();
+        let mut bugs = bugs::gather(&campaigns, known, &mut warnings)?;
+        let (toolchains, undecided) = cells::count(&mut campaigns, &mut bugs, &mut warnings)?;
+        let (findings, set_aside) = bugs.into_iter().partition(|bug| bug.finding().set_aside.is_none());
+        let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        let (version, offsmith) = (Self::VERSION, env!("CARGO_PKG_VERSION"));
+        Ok(Self {
+            version,
+            offsmith,
+            created,
+            campaigns,
+            findings,
+            set_aside,
+            undecided,
+            toolchains,
+            warnings,
+        })
+    }
+
+    /// What was left out, and why.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The report as JSON.
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+    }
+
+    /// The finding, set aside or not, that has a copy with this ID, with the merged matrix.
+    pub fn find(&self, id: &str) -> Result<&Finding, String> {
+        let ids = self.bugs().flat_map(|bug| bug.ids.iter().map(move |id| (id.as_str(), bug)));
+        finding::select(id, ids).map(Bug::finding)
+    }
+
+    pub(crate) fn bugs(&self) -> impl Iterator<Item = &Bug> + Clone {
+        self.findings.iter().chain(&self.set_aside)
+    }
+
+    pub(crate) fn new_findings(&self) -> impl Iterator<Item = &Bug> {
+        self.findings.iter().filter(|bug| bug.new)
+    }
+
+    pub(crate) fn cells(&self) -> u64 {
+        self.campaigns.iter().map(|campaign| campaign.cells).sum()
+    }
+}

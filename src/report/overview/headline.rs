@@ -1,0 +1,21 @@
+//! The sentence that a report opens with.
+
+use super::{Overview, tables};
+
+impl Overview {
+    /// One sentence with the main numbers.
+    pub fn headline(&self) -> String {
+        let findings = tables::count(self.findings.len() as u64, "finding");
+        let source = match (self.cells(), self.toolchains.len() as u64) {
+            (0, _) => String::new(),
+            (cells, toolchains) => {
+                format!(
+                    " from {} on {}",
+                    tables::count(cells, "cell"),
+                    tables::count(toolchains, "toolchain")
+                )
+            }
+        };
+        format!("{findings} ({} new){source}.", self.new_findings().count())
+    }
+}
