@@ -33,6 +33,10 @@ impl CaseRange {
         Ok(Self { first, last_seed })
     }
 
+    pub(super) fn count(&self) -> u64 {
+        (self.last_seed - self.first.seed).saturating_add(1)
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = CaseId> {
         (self.first.seed..=self.last_seed).map(|seed| CaseId { seed, ..self.first.clone() })
     }

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use super::{Error, Result, Status};
@@ -26,22 +26,38 @@ pub(super) struct CorpusArgs {
 /// Where the corpus is.
 #[derive(clap::Args)]
 pub(super) struct Place {
-    /// The corpus's folder
-    #[arg(long, value_name = "DIR", default_value = "corpus", global = true)]
-    corpus: PathBuf,
+    /// The corpus's folder [default: ./corpus if it exists, else the built-in corpus]
+    #[arg(long, value_name = "DIR", global = true)]
+    corpus: Option<PathBuf>,
 }
 
 impl Place {
     pub(super) fn corpus(&self) -> Corpus {
-        Corpus::new(&self.corpus)
+        match &self.corpus {
+            Some(folder) => Corpus::new(folder),
+            None if Path::new(FOLDER).exists() => Corpus::new(FOLDER),
+            None => Corpus::built_in(FOLDER),
+        }
     }
+}
+
+const FOLDER: &str = "corpus";
+/// The name of all built-in entries.
+const BUILT_IN: &str = "built-in";
+
+/// The error for an attempt to change a built-in entry.
+pub(super) fn cannot_change(entry: &Entry) -> Error {
+    Error::new(format!(
+        "{} is built in, and cannot change; `offsmith corpus add {BUILT_IN}` first copies that corpus to ./{FOLDER}",
+        entry.finding.id
+    ))
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
     /// Keep findings, or change the status or ticket of ones that are kept
     Add {
-        /// A finding's folder, a campaign's folder for all its findings, or an entry's ID
+        /// A finding's folder, a campaign's folder for all its findings, an entry's ID, or `built-in`
         #[arg(required = true, value_name = "FINDING")]
         findings: Vec<String>,
         /// open, reported, confirmed, fixed or disputed [default: reported with --ticket, else open]
@@ -98,6 +114,9 @@ pub(super) fn run(args: CorpusArgs) -> Result<Status> {
 /// with an id.
 pub(super) fn entries(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
     let folder = PathBuf::from(name);
+    if name == BUILT_IN && !folder.exists() {
+        return Ok(Corpus::built_in(FOLDER).entries()?);
+    }
     if !folder.is_dir() || Entry::is_folder(&folder) {
         return Ok(vec![corpus.entry(name)?]);
     }
@@ -112,6 +131,10 @@ pub(super) fn entries(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
 
 fn named(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
     let entries = entries(corpus, name)?;
+    // A folder with this entry alone would hide all the others.
+    if let Some(entry) = entries.iter().find(|entry| entry.is_built_in() && name != BUILT_IN) {
+        return Err(cannot_change(entry));
+    }
     match entries.iter().find(|entry| entry.finding.set_aside.is_some()) {
         Some(entry) => Err(Error::new(format!(
             "{} was set aside, and is no finding: see its README.md",

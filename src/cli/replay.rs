@@ -13,12 +13,14 @@ use super::{
 };
 use crate::{
     base::{InputError, process::side_by_side},
-    finding::Entry,
+    finding::{Entry, is_same_program},
     generate::generate,
+    grammar::Catalog,
     ir::Dialect,
-    replay::{Replay, read_sample},
-    report,
-    run::{Outcome, Sample},
+    replay::{self, Conclusion, Replay, ReplayTally, Replayed, read_sample},
+    report::{self, Junit},
+    run::{Runner, Sample},
+    toolchain::Toolchain,
 };
 
 #[derive(clap::Args)]
@@ -28,7 +30,7 @@ use crate::{
   offsmith replay core:omp-f:1052
   offsmith replay bug.f90 --expect 'sum 42'")]
 pub(super) struct ReplayArgs {
-    /// A corpus entry's id, a folder of or with findings, a case, or a Fortran or C file [default: the whole corpus]
+    /// A corpus entry's id, a folder of or with findings, `built-in`, a case, or a Fortran or C file [default: the whole corpus]
     #[arg(value_name = "ENTRY|CASE|FILE")]
     programs: Vec<String>,
     /// What each FILE must print [default: anything, with exit status 0]
@@ -57,106 +59,191 @@ pub(super) struct ReplayArgs {
 }
 
 /// A program, and its folder if it is an entry.
-type Item = (Replay, Option<PathBuf>);
+type Job = (Replay, Option<PathBuf>);
+
+/// What an argument names.
+enum Named {
+    Program(Box<Job>),
+    /// Each is generated when its turn comes.
+    Cases(CaseRange),
+}
 
 pub(super) fn run(args: ReplayArgs, global: &Global) -> Result<Status> {
-    let items = args.items(global)?;
-    let runner = global.runner()?;
-    let mut toolchains = global.toolchains(&runner)?;
-    let mut baseline = None;
-    if let Some(name) = &args.baseline {
-        let definition = global.registry(&runner)?.find(name).map_err(Error::new)?;
-        let name = definition.name().to_owned();
-        if toolchains.iter().all(|toolchain| toolchain.name != name) {
-            let examined = crate::probe::examine(&runner, &definition)?.toolchain;
-            toolchains.insert(
-                0,
-                examined.map_err(|reason| Error::new(format!("{name} cannot be used: {reason}")))?,
-            );
-        }
-        baseline = Some(name);
+    let mut junit = args.junit.is_some().then(Junit::default);
+    let conclusion = replay_all(&args, global, &mut junit);
+    if let Some((junit, file)) = junit.zip(args.junit.as_ref()) {
+        // An earlier run's file must not stand in for one that was stopped.
+        let end = conclusion
+            .as_ref()
+            .map_or_else(|error| Conclusion::Incomplete(error.message.clone()), Clone::clone);
+        fs::write(file, junit.finish(&end)?).map_err(|error| InputError::new(file, error))?;
     }
+    match conclusion? {
+        Conclusion::AsKnown => Ok(Status::Done),
+        Conclusion::Unexpected => Ok(Status::Found),
+        Conclusion::Incomplete(reason) => Err(Error::new(reason)),
+    }
+}
 
-    let mut all = Vec::new();
-    for items in items.chunks(runner.jobs() * 4) {
-        let results =
-            side_by_side(items, |(replay, _)| replay.run(&runner, &toolchains, baseline.as_deref()));
-        for ((replay, folder), lines) in items.iter().zip(results) {
-            let mut lines = lines?;
-            if let Some(folder) = folder.as_ref().filter(|_| args.record) {
-                Entry::update(folder, |finding| {
-                    if let Some(recorded) = Replay::of(finding.clone()).recorded(&toolchains, &lines) {
-                        *finding = recorded;
-                    }
-                })?;
+fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> Result<Conclusion> {
+    let catalog = global.catalog()?;
+    let named = args.named(&catalog)?;
+    let runner = global.runner()?;
+    let (toolchains, baseline) = with_baseline(args, global, &runner)?;
+    let variants = variants(&named, &toolchains, global, &runner)?;
+
+    let mut jobs = named.iter().flat_map(|named| -> Box<dyn Iterator<Item = Result<Job>>> {
+        match named {
+            Named::Program(job) => Box::new([Ok((**job).clone())].into_iter()),
+            Named::Cases(cases) => Box::new(cases.iter().map(|case| {
+                runner.cancel().check()?;
+                let sample = Sample::generated(&catalog, &generate(&catalog, &case)?);
+                Ok((Replay { name: case.to_string(), sample, finding: None }, None))
+            })),
+        }
+    });
+    let wants_all = global.toolchains.is_empty();
+    let run = |(replay, _): &Job| -> std::result::Result<Vec<Replayed>, _> {
+        let needed = needed_variants(replay, &toolchains);
+        let variants = variants.iter().filter(|variant| needed.contains(&variant.name.as_str()));
+        let here: Vec<_> = toolchains.iter().chain(variants).cloned().collect();
+        let missing = if wants_all { replay.unavailable(&here) } else { Vec::new() };
+        replay.run(&runner, &here, baseline.as_deref()).map(|lines| [lines, missing].concat())
+    };
+    let mut tally = ReplayTally::new(baseline.clone());
+    loop {
+        let round = jobs.by_ref().take(runner.jobs() * 4).collect::<Result<Vec<_>>>()?;
+        if round.is_empty() {
+            return Ok(tally.conclusion());
+        }
+        for (job, lines) in round.iter().zip(side_by_side(&round, run)) {
+            let lines = lines?;
+            print(&lines, args.json)?;
+            tally.add(&lines);
+            junit.iter_mut().for_each(|junit| lines.iter().for_each(|line| junit.add(line)));
+            if args.record {
+                record(job, &lines)?;
             }
-            if global.toolchains.is_empty() {
-                lines.extend(replay.unavailable(&toolchains));
-            }
-            if args.json {
-                for line in &lines {
-                    writeln!(io::stdout(), "{}", serde_json::to_string(line)?)?;
-                }
-            } else {
-                write!(io::stdout(), "{}", report::replay_text(&lines))?;
-            }
-            all.extend(lines);
         }
     }
-    if let Some(file) = &args.junit {
-        fs::write(file, report::junit(&all)?).map_err(|error| InputError::new(file, error))?;
+}
+
+/// The toolchains with the baseline among them, and its name.
+fn with_baseline(
+    args: &ReplayArgs,
+    global: &Global,
+    runner: &Runner,
+) -> Result<(Vec<Toolchain>, Option<String>)> {
+    let mut toolchains = global.toolchains(runner)?;
+    let Some(name) = &args.baseline else { return Ok((toolchains, None)) };
+    let definition = global.registry(runner)?.find(name).map_err(Error::new)?;
+    let name = definition.name().to_owned();
+    if toolchains.iter().all(|toolchain| toolchain.name != name) {
+        let examined = crate::probe::examine(runner, &definition)?.toolchain;
+        toolchains
+            .insert(0, examined.map_err(|reason| Error::new(format!("{name} cannot be used: {reason}")))?);
     }
-    if all.iter().all(|line| matches!(line.cell.outcome, Outcome::NotApplicable | Outcome::Environment)) {
-        return Err(Error::new("nothing could run on these toolchains"));
+    Ok((toolchains, Some(name)))
+}
+
+/// The variants of `toolchains`, such as `-O0`, that have a failure which none of them has itself.
+fn needed_variants<'r>(replay: &'r Replay, toolchains: &[Toolchain]) -> Vec<&'r str> {
+    let mut names = replay.affected();
+    let is_covered = toolchains.iter().any(|toolchain| names.contains(&toolchain.name.as_str()));
+    names.retain(|name| {
+        !is_covered && toolchains.iter().any(|base| name.starts_with(&format!("{}-", base.name)))
+    });
+    names
+}
+
+/// Those of all entries, unless `--toolchain` chooses.
+fn variants(
+    named: &[Named],
+    toolchains: &[Toolchain],
+    global: &Global,
+    runner: &Runner,
+) -> Result<Vec<Toolchain>> {
+    let needed = named.iter().flat_map(|named| match named {
+        Named::Program(job) => needed_variants(&job.0, toolchains),
+        Named::Cases(_) => Vec::new(),
+    });
+    let mut names: Vec<_> = needed.collect();
+    names.sort_unstable();
+    names.dedup();
+    if names.is_empty() { Ok(Vec::new()) } else { global.toolchains_with(runner, &names) }
+}
+
+fn print(lines: &[Replayed], as_json: bool) -> Result<()> {
+    if !as_json {
+        return Ok(write!(io::stdout(), "{}", report::replay_text(lines))?);
     }
-    Ok(if all.iter().any(|line| line.is_alarming()) { Status::Found } else { Status::Done })
+    lines.iter().try_for_each(|line| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(line)?)?))
+}
+
+fn record((replay, folder): &Job, lines: &[Replayed]) -> Result<()> {
+    let Some((folder, replayed)) = folder.as_ref().zip(replay.finding.as_ref()) else { return Ok(()) };
+    let now = Entry::update(folder, |finding| {
+        if is_same_program(finding, replayed) {
+            replay::record(finding, lines);
+        }
+    })?;
+    if !is_same_program(&now.finding, replayed) {
+        return Err(
+            InputError::new(folder, "its reproducer changed during the replay; replay it again").into()
+        );
+    }
+    Ok(())
 }
 
 impl ReplayArgs {
-    fn items(&self, global: &Global) -> Result<Vec<Item>> {
+    fn named(&self, catalog: &Catalog) -> Result<Vec<Named>> {
         let corpus = self.place.corpus();
-        let stored = |entries: Vec<Entry>| {
-            entries.into_iter().map(|entry| (Replay::of(entry.finding), Some(entry.folder)))
+        let (mut named, mut has_files, mut has_entries) = (Vec::new(), false, false);
+        let mut stored = |entry: Entry| {
+            if self.record && entry.is_built_in() {
+                return Err(corpus::cannot_change(&entry));
+            }
+            has_entries = true;
+            Ok(Named::Program(Box::new((Replay::of(entry.finding), Some(entry.folder)))))
         };
-        let loose = |name: String, sample| (Replay { name, sample, finding: None }, None);
-        let (mut items, mut files) = (Vec::new(), 0);
         if self.programs.is_empty() {
-            items.extend(stored(corpus.entries()?));
+            named = corpus.entries()?.into_iter().map(&mut stored).collect::<Result<_>>()?;
         }
         for name in &self.programs {
             let path = Path::new(name);
             if path.is_file() || (!path.exists() && path.extension().is_some() && !name.contains(':')) {
-                items.push(loose(name.clone(), self.file(path)?));
-                files += 1;
+                let replay = Replay { name: name.clone(), sample: self.file(path)?, finding: None };
+                named.push(Named::Program(Box::new((replay, None))));
+                has_files = true;
             } else if !path.exists() && name.contains(':') {
-                let catalog = global.catalog()?;
-                for case in CaseRange::parse(name).map_err(Error::new)?.iter() {
-                    items.push(loose(
-                        case.to_string(),
-                        Sample::generated(&catalog, &generate(&catalog, &case)?),
-                    ));
-                }
+                let cases = CaseRange::parse(name).map_err(Error::new)?;
+                // An unknown stratum is refused before anything runs.
+                generate(catalog, &cases.first)?;
+                named.push(Named::Cases(cases));
             } else {
-                items.extend(stored(corpus::entries(&corpus, name)?));
+                for entry in corpus::entries(&corpus, name)? {
+                    named.push(stored(entry)?);
+                }
             }
         }
-        if items.is_empty() {
-            let folder = corpus.folder().display();
-            return Err(Error::new(format!(
-                "{folder} has no entries; name a finding's folder, a case or a file"
-            )));
-        }
-        if files == 0 && (self.expect.is_some() || self.flags.is_some() || self.dialect.is_some()) {
-            return Err(Error::new(
-                "--expect, --flags and --dialect are for files; entries and cases have their own",
-            ));
-        }
-        if self.record && items.iter().all(|(_, folder)| folder.is_none()) {
-            return Err(Error::new(
-                "--record is for entries; `offsmith reduce` makes one from a case or file",
-            ));
-        }
-        Ok(items)
+        let count = named.iter().map(|named| if let Named::Cases(cases) = named { cases.count() } else { 1 });
+        let refusal = match count.fold(0, u64::saturating_add) {
+            0 => format!(
+                "{} has no entries; name a finding's folder, a case or a file",
+                corpus.folder().display()
+            ),
+            count if count > Junit::MOST_PROGRAMS && self.junit.is_some() => {
+                format!("--junit takes at most {} programs, and these are {count}", Junit::MOST_PROGRAMS)
+            }
+            _ if !has_files && (self.expect.is_some() || self.flags.is_some() || self.dialect.is_some()) => {
+                "--expect, --flags and --dialect are for files; entries and cases have their own".to_owned()
+            }
+            _ if self.record && !has_entries => {
+                "--record is for entries; `offsmith reduce` makes one from a case or file".to_owned()
+            }
+            _ => return Ok(named),
+        };
+        Err(Error::new(refusal))
     }
 
     fn file(&self, path: &Path) -> Result<Sample> {

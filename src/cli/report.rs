@@ -79,17 +79,20 @@ fn gather(args: &ReportArgs, folders: &[PathBuf]) -> Result<Overview> {
 fn bundle(args: &ReportArgs, name: &str) -> Result<Status> {
     let corpus = args.place.corpus();
     let (mut folders, mut id) = (args.folders.clone(), name.to_owned());
+    let mut built_in = None;
     if Entry::is_folder(Path::new(name)) {
         id = corpus.entry(name)?.finding.id;
         folders.insert(0, name.into());
     } else if folders.is_empty() {
-        folders.extend(corpus.entry(name).map(|entry| entry.folder));
+        let mut kept = corpus.entry(name).ok();
+        built_in = kept.take_if(|entry| entry.is_built_in()).map(|entry| entry.finding);
+        folders.extend(kept.map(|entry| entry.folder));
         if folders.is_empty() || Path::new(super::OUT).exists() {
             folders.push(super::OUT.into());
         }
     }
-    let overview = gather(args, &folders)?;
-    let finding = overview.find(&id).map_err(Error::new)?;
+    let merged = gather(args, &folders).and_then(|overview| overview.find(&id).cloned().map_err(Error::new));
+    let finding = &merged.or_else(|error| built_in.ok_or(error))?;
     if finding.set_aside.is_some() {
         return Err(Error::new(format!(
             "{} was set aside, and is no finding: its page says why",

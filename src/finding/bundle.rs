@@ -35,10 +35,8 @@ fn contents(mut finding: Finding) -> Vec<Attachment> {
         *text = without_folders(text);
     }
     let variables: Vec<_> = (1..=site.prefixes.len()).map(variable).collect();
-    let used = |name: &&String| finding.home().is_some_and(|home| uses(home, name));
-    let required: Vec<_> = variables.iter().filter(used).cloned().collect();
     let mut files = pages(&finding);
-    files.extend(scripts::run(&finding, &required).map(|text| Attachment::new("run.sh", text)));
+    files.extend(scripts::run(&finding).map(|text| Attachment::new("run.sh", text)));
     files.push(Attachment::new("versions.txt", versions(&finding, &variables)));
     files.extend(finding.attachments_mut().map(|file| file.clone()));
     files

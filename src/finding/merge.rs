@@ -40,8 +40,7 @@ pub fn with_rows_of<'f>(finding: &Finding, others: impl IntoIterator<Item = &'f 
 pub(super) fn take_in(kept: &mut Finding, copy: &Finding) {
     if kept.tracking.ticket.is_none() && kept.tracking.status == Status::Open {
         // Which release fixed it is worked out again from the rows.
-        let status = Some(copy.tracking.status).filter(|_| copy.tracking.fixed_in.is_none());
-        kept.tracking.update(status, copy.tracking.ticket.clone());
+        kept.tracking.update(Some(copy.tracking.own_status()), copy.tracking.ticket.clone());
     }
     if !is_same_program(kept, copy) {
         return;

@@ -1,5 +1,6 @@
 //! One distinct bug: its record, its identity, its pages and its folder.
 
+mod built_in;
 mod bundle;
 mod corpus;
 mod decision;
@@ -16,6 +17,7 @@ mod stored;
 mod tracking;
 mod tree;
 
+pub use built_in::built_in;
 pub use bundle::bundle;
 pub use corpus::{Admission, Corpus};
 pub use decision::Decision;
@@ -28,7 +30,7 @@ pub use record::{
     Attachment, Citation, Commands, Control, Finding, Legality, Listing, Origin, Reproduction, Row, SetAside,
     Standing, Translation,
 };
-pub use releases::release_order;
+pub use releases::{difference, release_order};
 pub use stored::{FINDING_FILE, record};
 pub use tracking::{Status, Tracking};
 pub use tree::Tree;

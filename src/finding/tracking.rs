@@ -10,6 +10,9 @@ use crate::run::Cell;
 pub struct Tracking {
     /// Where it stands.
     pub status: Status,
+    /// While a release's result makes it fixed: the status that returns if the bug does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before_fix: Option<Status>,
     /// The vendor's ticket.
     pub ticket: Option<String>,
     /// The oldest release that is known to have it.
@@ -23,9 +26,44 @@ pub struct Tracking {
 impl Tracking {
     /// Sets what is given. A first ticket makes an open bug a reported one.
     pub fn update(&mut self, status: Option<Status>, ticket: Option<String>) {
-        let reported = (ticket.is_some() && self.status == Status::Open).then_some(Status::Reported);
-        self.status = status.or(reported).unwrap_or(self.status);
+        if let Some(status) = status {
+            self.status = status;
+            self.before_fix = (status == Status::Fixed && self.fixed_in.is_some()).then_some(status);
+        } else if ticket.is_some() {
+            let statuses = [&mut self.status].into_iter().chain(&mut self.before_fix);
+            statuses.filter(|status| **status == Status::Open).for_each(|status| *status = Status::Reported);
+        }
         self.ticket = ticket.or(self.ticket.take());
+    }
+
+    /// Takes the status and the ticket of another copy of the bug.
+    pub fn follow(&mut self, other: &Self) {
+        (self.status, self.before_fix) =
+            (other.status, Some(other.own_status()).filter(|_| other.is_fix_on_record()));
+        self.ticket = other.ticket.clone().or(self.ticket.take());
+    }
+
+    /// The status that does not come from the matrix.
+    pub(super) fn own_status(&self) -> Status {
+        // Release 0.1.0 did not keep it.
+        let likely = if self.ticket.is_some() { Status::Reported } else { Status::Open };
+        if self.is_fix_on_record() { self.before_fix.unwrap_or(likely) } else { self.status }
+    }
+
+    fn is_fix_on_record(&self) -> bool {
+        self.status == Status::Fixed && (self.fixed_in.is_some() || self.before_fix.is_some())
+    }
+
+    /// Notes which release has the fix, if any does. A disputed bug stays so.
+    pub(super) fn set_fixed_in(&mut self, release: Option<String>) {
+        if release == self.fixed_in {
+            return;
+        }
+        let own = self.own_status();
+        let is_fixed = release.is_some() && own != Status::Disputed;
+        self.status = if is_fixed { Status::Fixed } else { own };
+        self.before_fix = is_fixed.then_some(own);
+        self.fixed_in = release;
     }
 }
 

@@ -1,7 +1,14 @@
 //! Runs a program again, and says what has changed since its record or against a baseline.
 
 mod file;
-mod verdicts;
+mod judge;
+mod line;
+mod program;
+mod record;
+mod tally;
 
 pub use file::read_sample;
-pub use verdicts::{Change, Replay, Replayed, ReplayedControl};
+pub use line::{Change, Grade, Replayed, ReplayedControl};
+pub use program::Replay;
+pub use record::record;
+pub use tally::{Conclusion, ReplayTally};

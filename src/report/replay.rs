@@ -1,9 +1,7 @@
-//! The results of a replay, for the terminal and as JUnit XML.
-
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+//! The results of a replay on the terminal.
 
 use crate::{
-    replay::{Change, Replayed},
+    replay::{Change, Grade, Replayed},
     run::Outcome,
 };
 
@@ -13,17 +11,7 @@ pub fn replay_text(lines: &[Replayed]) -> String {
     let width = lines.iter().map(|line| line.cell.toolchain.chars().count()).max().unwrap_or(0);
     let mut text = format!("{}\n", first.cell.case);
     for line in lines {
-        let said = |outcome: Outcome, message: &str, unexpected| {
-            let separator = if message.is_empty() { "" } else { ": " };
-            format!("{outcome}{separator}{message}{}", if unexpected { " (not on record)" } else { "" })
-        };
-        let detail =
-            said(line.cell.outcome, &line.cell.message, line.unexpected && line.status != Change::Fails);
-        let mut result = match line.status {
-            Change::Correct | Change::Fixed | Change::NotAvailable => line.status.to_string(),
-            Change::NoVerdict => detail,
-            status => format!("{status}, {detail}"),
-        };
+        let mut result = verdict(line);
         let correct = line.controls.iter().filter(|control| control.outcome == Outcome::Correct).count();
         if correct > 0 {
             result += &format!("; {correct} of {} controls correct", line.controls.len());
@@ -32,47 +20,31 @@ pub fn replay_text(lines: &[Replayed]) -> String {
         for (index, control) in
             line.controls.iter().enumerate().filter(|(_, control)| control.outcome.is_failure())
         {
-            let detail = said(control.outcome, &control.message, control.unexpected);
+            let detail = detail(control.outcome, &control.message, control.grade);
             text += &format!("  {:width$}  control {}: {detail}\n", "", index + 1);
         }
     }
     text
 }
 
-/// A test suite for each toolchain. A failure that is on record is a skipped test, as is a program
-/// that says nothing there.
-pub fn junit(lines: &[Replayed]) -> Result<String, quick_junit::SerializeError> {
-    let mut suites: Vec<(&str, TestSuite)> = Vec::new();
-    for line in lines {
-        let (cell, toolchain) = (&line.cell, line.cell.toolchain.as_str());
-        let mut own =
-            test(&cell.case, cell.outcome, &format!("{}: {}", line.status, cell.message), line.unexpected);
-        own.set_time(line.time);
-        let controls = line.controls.iter().enumerate().map(|(index, control)| {
-            let name = format!("{}, control {}: {}", cell.case, index + 1, control.description);
-            test(&name, control.outcome, &control.message, control.unexpected)
-        });
-        let position = suites.iter().position(|(name, _)| *name == toolchain).unwrap_or_else(|| {
-            suites.push((toolchain, TestSuite::new(toolchain)));
-            suites.len() - 1
-        });
-        for mut case in [own].into_iter().chain(controls) {
-            case.set_classname(toolchain);
-            suites[position].1.add_test_case(case);
+/// What a line says of the program itself.
+pub(super) fn verdict(Replayed { cell, status, grade, note, .. }: &Replayed) -> String {
+    let text = match status {
+        Change::Correct | Change::Fixed | Change::NotAvailable => status.to_string(),
+        Change::NoVerdict => detail(cell.outcome, &cell.message, *grade),
+        // These words already say that it is unexpected.
+        Change::Fails | Change::FailsAgain | Change::NewlyFails => {
+            format!("{status}, {}", detail(cell.outcome, &cell.message, Grade::Known))
         }
-    }
-    let mut report = Report::new("offsmith replay");
-    report.add_test_suites(suites.into_iter().map(|(_, suite)| suite));
-    report.to_string()
+        Change::FailsBeyondBaseline | Change::FailsAnotherWay | Change::StillFails => {
+            format!("{status}, {}", detail(cell.outcome, &cell.message, *grade))
+        }
+    };
+    note.iter().fold(text, |text, note| format!("{text} ({note})"))
 }
 
-fn test(name: &str, outcome: Outcome, message: &str, unexpected: bool) -> TestCase {
-    let mut status = match outcome {
-        Outcome::Correct | Outcome::Compiled => TestCaseStatus::success(),
-        Outcome::Environment => TestCaseStatus::non_success(NonSuccessKind::Error),
-        _ if unexpected => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        _ => TestCaseStatus::skipped(),
-    };
-    status.set_type(outcome.to_string()).set_message(message);
-    TestCase::new(name, status)
+pub(super) fn detail(outcome: Outcome, message: &str, grade: Grade) -> String {
+    let separator = if message.is_empty() { "" } else { ": " };
+    let remark = if grade == Grade::Unexpected { " (not on record)" } else { "" };
+    format!("{outcome}{separator}{message}{remark}")
 }

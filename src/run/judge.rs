@@ -17,7 +17,8 @@ pub(super) type Verdict = (Outcome, String);
 /// Signals that a program does not bring on itself.
 const FROM_OUTSIDE: [i32; 9] =
     [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
-const MESSAGE_CHARS: usize = 300;
+/// Where a message is cut off.
+pub const MESSAGE_CHARS: usize = 300;
 
 /// Shells and launchers report a child's signal as 128 more than its number.
 pub(super) fn through_shell(ending: &Ending) -> Ending {

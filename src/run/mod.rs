@@ -32,6 +32,7 @@ pub use case::not_applicable;
 pub(crate) use case::run_limits;
 pub use cell::{BatchMember, Cell};
 pub use compare::{Mismatch, compare};
+pub use judge::MESSAGE_CHARS;
 pub use needs::Needs;
 pub use outcome::Outcome;
 pub use rig::{Rig, SLOWER};

@@ -165,7 +165,7 @@ fn bad_input_is_named() {
     site.write("notes.txt", "");
     fs::create_dir(site.path().join("empty")).unwrap();
     for (arguments, cause) in [
-        (&["replay"][..], "corpus has no entries"),
+        (&["replay", "--corpus", "corpus"][..], "corpus has no entries"),
         (&["replay", "old"], "format version 7"),
         (&["replay", "torn"], "finding.json: EOF"),
         (&["replay", "notes.txt"], "not a Fortran or C file"),

@@ -1,19 +1,23 @@
-//! Shell scripts that show a finding without offsmith.
+//! Shell scripts that show a finding without offsmith, and judge as it does.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use regex::Regex;
 
 use crate::{
-    base::process::{shell_join, shell_quote},
-    finding::{Attachment, Commands, Finding, Listing, Row, Standing},
-    run::Outcome,
-    toolchain::Memory,
+    base::{
+        non_blank_lines,
+        process::{shell_join, shell_quote},
+    },
+    finding::{Attachment, Finding, Listing, Row, Standing},
+    ir::{Dialect, Language},
+    run::{MESSAGE_CHARS, Outcome},
+    toolchain::{EXECUTABLE, Memory, Target},
 };
 
-/// Seconds after which a script takes a build to be stuck.
-const BUILD_LIMIT: u32 = 180;
-
-/// The same for a run. A GPU's driver may first compile the program.
-fn run_limit(row: &Row) -> u32 {
-    if row.toolchain.target.is_gpu() { 60 } else { 20 }
-}
+/// The function `same`, which is `run::compare` in awk.
+const SAME: &str = include_str!("scripts/same.sh");
+const JUDGE: &str = include_str!("scripts/judge.sh");
 
 /// A test in the style of C-Vise: it succeeds while the sources in the current folder keep the bug.
 pub(crate) fn interestingness(finding: &Finding) -> Option<String> {
@@ -26,139 +30,250 @@ pub(crate) fn interestingness(finding: &Finding) -> Option<String> {
     };
     let mut script = format!(
         "#!/bin/bash\n# Succeeds while the sources in the current folder keep this bug. {guard}.\n\
-         # For example: cvise ./test.sh {}\n{PREAMBLE}",
+         # The exit status is 125 when it cannot tell. For example: cvise ./test.sh {}\n",
         comment(&sources)
     );
-    script += &fetch(finding, &sources);
-    script += &functions("affected", &home.commands);
-    let outcome = finding.outcome;
-    let mut expected = "\"$here/expected.txt\"";
+    let roles: Vec<_> =
+        [("affected", home)].into_iter().chain(reference.map(|row| ("reference", row))).collect();
+    script += &preamble(finding, &roles);
+    script += &format!("cp -- {sources} \"$work\" || give_up 'the current folder lacks the sources'\n");
+
+    let mut expected = expected(&finding.reproducer);
     if let Some(row) = reference {
-        script += &functions("reference", &row.commands);
-        script += &format!("within {BUILD_LIMIT} build_reference >log 2>&1 || exit 1\n");
-        if !outcome.is_build_failure() {
-            script += &format!("within {} run_reference >reference.out 2>log || exit 1\n", run_limit(row));
-            expected = "reference.out";
+        let refuses =
+            shell_quote(&format!("not interesting: it fails on the reference, {}", row.toolchain.name))
+                .into_owned();
+        let runs = !finding.outcome.is_build_failure();
+        let run = if runs { " && run reference && mv out reference.out" } else { "" };
+        script += &format!("(prepare reference; build reference{run} || stop 1 {refuses}) || exit\n");
+        if runs && finding.reproducer.expected.is_some() {
+            expected = "reference.out".to_owned();
         }
     }
-    let says =
-        fragment(finding, home).map(|text| format!(" && cat out log | grep -qF -- {}", shell_quote(&text)));
-    let fails = format!("[ $status != 0 ] && [ $status != 124 ]{}", says.unwrap_or_default());
-    let shows = match outcome {
-        Outcome::Hang | Outcome::CompileTimeout => "[ $status = 124 ]".to_owned(),
-        Outcome::WrongAnswer => {
-            format!("[ $status = 0 ] && [ $(wc -l <out) = $(wc -l <{expected}) ] && ! same out {expected}")
-        }
-        _ => fails,
-    };
-    let attempt = if outcome.is_build_failure() {
-        format!("{BUILD_LIMIT} build_affected")
-    } else {
-        script += &format!("within {BUILD_LIMIT} build_affected >log 2>&1 || exit 1\n");
-        format!("{} run_affected", run_limit(home))
-    };
-    let tries = tries(finding);
-    Some(format!(
-        "{script}for _ in $(seq {tries}); do\n  within {attempt} >out 2>log\n  status=$?\n  {shows} && exit 0\ndone\nexit 1\n"
-    ))
+    script += "prepare affected\n";
+    if finding.outcome.is_build_failure() {
+        script += "runs=0\n";
+    }
+    script += &format!("judge {expected}\n(($? == 1)) || stop 1 'not interesting: it lacks this failure'\n");
+    let lines = finding.reproducer.expected.as_ref().map(|file| non_blank_lines(&file.text));
+    if finding.outcome == Outcome::WrongAnswer && lines == Some(non_blank_lines(&home.observed)) {
+        // Or else deleting the statements that print would keep the answer wrong.
+        script += &format!(
+            "[ $(grep -ac '[^[:space:]]' out) = $(grep -ac '[^[:space:]]' {expected}) ] ||\n  \
+             stop 1 'not interesting: it prints another number of lines'\n"
+        );
+    }
+    Some(script + "exit 0\n")
 }
 
-/// Builds and runs the reproducer and its controls; `required` are variables that must be set.
-pub(crate) fn run(finding: &Finding, required: &[String]) -> Option<String> {
+/// Builds and runs a trivial program, the reproducer and its controls.
+pub(crate) fn run(finding: &Finding) -> Option<String> {
     let home = finding.home()?;
     let mut script = format!(
-        "#!/bin/bash\n# Builds and runs the reproducer and its controls as on {}.\n\
-         # The exit status is 1 while the reproducer fails.\n",
+        "#!/bin/bash\n# Builds and runs the reproducer and its controls as on {}. The exit status is\n\
+         # 1 while the reproducer has this failure, 0 if it is correct, and 125 when that cannot be told.\n",
         comment(&home.toolchain.name)
     );
-    for variable in required {
-        script +=
-            &format!("export {variable}=${{{variable}:?set it to the folder that versions.txt describes}}\n");
-    }
-    script += PREAMBLE;
-    script += &fetch(finding, "");
-    script += &functions("affected", &home.commands);
-    let (tries, run_limit) = (tries(finding), run_limit(home));
-    script += &format!(
-        r#"check() {{
-  within {BUILD_LIMIT} build_affected || return 1
-  for _ in $(seq {tries}); do
-    within {run_limit} run_affected >out || {{ echo "exit status $?"; cat out; return 1; }}
-    [ -z "$1" ] || same out "$here/$1" || {{ echo expected:; cat "$here/$1"; echo observed:; cat out; return 1; }}
-  done
-}}
-"#
-    );
+    script += &preamble(finding, &[("affected", home)]);
+    script += "prepare affected\n";
+    script += &sentinel(finding, home);
+    script += r#"
+check() (
+  echo "== $1"
+  judge "$2"
+  verdict=$?
+  ((verdict == 0)) || cat log out
+  if ((verdict && status == 0)) && [ -n "$2" ]; then echo expected:; cat "$2"; fi
+  case $verdict in
+    0) echo "$1: correct" ;;
+    1) echo "$1: FAILS" ;;
+    *) echo "$1: fails another way" ;;
+  esac
+  exit $verdict
+)
+"#;
+    let places = &finding.reproducer.sources;
     let check = |name: &str, listing: &Listing| {
-        let mut lines = format!("\necho '== {name}'\n");
-        for (source, place) in listing.sources.iter().zip(&finding.reproducer.sources) {
-            lines += &format!("cp \"$here\"/{} {}\n", shell_quote(&source.name), shell_quote(&place.name));
+        if listing.sources.len() != places.len() {
+            return format!("\necho '{name}: not tried, as it has another number of files'\n");
         }
-        // A toolchain without its device only builds, and so prints nothing to compare.
-        let expected = listing.expected.as_ref().filter(|_| !home.commands.run.is_empty());
-        let expected = shell_quote(expected.map_or("", |file| &file.name));
-        lines
-            + &format!(
-                "if check {expected}; then echo '{name}: correct'; else echo '{name}: FAILS'; false; fi\n"
-            )
+        let copy = |(source, place): (&Attachment, &Attachment)| {
+            let (source, place) = (shell_quote(&source.name), shell_quote(&place.name));
+            format!("cp -f -- \"$here\"/{source} {place} || give_up 'a source is missing'\n")
+        };
+        let copies: String = listing.sources.iter().zip(places).map(copy).collect();
+        format!("\n{copies}check '{name}' {}\n", expected(listing))
     };
     script += &check("reproducer", &finding.reproducer);
-    script += "status=$?\n";
-    for (index, control) in finding.controls.iter().enumerate() {
-        if control.listing.sources.len() == finding.reproducer.sources.len() {
-            script += &check(&format!("control {}", index + 1), &control.listing);
-        }
+    script += "result=$?\n";
+    for (control, number) in finding.controls.iter().zip(1..) {
+        script += &check(&format!("control {number}"), &control.listing);
     }
-    Some(script + "exit $status\n")
+    Some(script + "exit $result\n")
 }
 
-const PREAMBLE: &str = r#"here=$(cd "$(dirname "$0")" && pwd)
-work=$(mktemp -d) || exit 2
-trap 'rm -rf "$work"' EXIT
-within() { timeout "$1" bash -c "$(declare -f "$2"); $2"; }
-tokens() { tr -s ' \t\r\n' '\n' <"$1" | grep .; }
-same() { [ "$(tokens "$1")" = "$(tokens "$2")" ]; }
-"#;
+/// The toolchains' commands, the failure, the functions that judge it, and a working folder that has
+/// the files that the sources need.
+fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
+    let rows = || roles.iter().map(|(_, row)| *row);
+    let mut script: String = roles.iter().map(|(role, row)| functions(role, row)).collect();
 
-/// Fills the working folder with the current folder's `sources` and the finding's other files.
-fn fetch(finding: &Finding, sources: &str) -> String {
-    let mut lines = String::new();
+    let tries = finding.reproduction.runs_to_see(0.001);
+    let can_run = u32::from(!roles[0].1.commands.run.is_empty());
+    let (stage, builds, runs) =
+        if finding.outcome.is_build_failure() { ("build", tries, can_run) } else { ("run", 1, tries) };
+    // A GPU's driver may first compile the program.
+    let run_limit = if rows().any(|row| row.toolchain.target.is_gpu()) { 60 } else { 20 };
+    script += &format!(
+        "\noutcome={} stage={stage} builds={builds} runs={runs}\nwords={}\n\
+         build_limit=180 run_limit=${{RUN_LIMIT:-{run_limit}}} queue_limit=1800\n\n{SAME}\n{JUDGE}\n",
+        finding.outcome,
+        shell_quote(&words(finding)),
+    );
+
+    script += "work=\n";
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{(PREFIX\d+)\}").expect("valid"));
+    let lines = rows().flat_map(|row| row.commands.lines());
+    let prefixes: BTreeSet<_> =
+        lines.flat_map(|line| PREFIX.captures_iter(line)).map(|c| c.extract::<1>().1).collect();
+    for [name] in prefixes {
+        script += &format!(
+            "[ -n \"${name}\" ] || give_up 'set {name} to the folder that the commands in README.md need'\nexport {name}\n"
+        );
+    }
+    // Another node cannot see this one's temporary folder.
+    let template = if rows().any(has_launcher) { " \"$here/.work.XXXXXX\"" } else { "" };
+    script += &format!(
+        "here=$(cd -- \"$(dirname -- \"$0\")\" && pwd)\n\
+         work=$(mktemp -d{template}) || give_up 'there is no folder to build in'\ntrap 'rm -rf \"$work\"' EXIT\n"
+    );
     let others = names(finding.includes.iter().chain(&finding.support));
     if !others.is_empty() {
-        lines += &format!("(cd \"$here\" && cp --parents {others} \"$work\") || exit 2\n");
+        script +=
+            &format!("(cd \"$here\" && cp --parents -- {others} \"$work\") || give_up 'a file is missing'\n");
     }
-    if !sources.is_empty() {
-        lines += &format!("cp {sources} \"$work\" || exit 2\n");
+    if let Some(file) = &finding.reproducer.expected {
+        script += &format!(
+            "[ -f \"$here\"/{} ] || give_up 'the expected output is missing'\n",
+            shell_quote(&file.name)
+        );
     }
-    lines + "cd \"$work\" || exit 2\n"
+    script
 }
 
-fn functions(role: &str, commands: &Commands) -> String {
-    let function = |verb: &str, lines: &[String]| {
-        let setup = commands.setup.iter().map(|line| format!("  {line}\n"));
-        let body: String = setup.chain(lines.iter().map(|line| format!("  {line} || return\n"))).collect();
-        format!("{verb}_{role}() {{\n{}}}\n", if body.is_empty() { "  :\n" } else { &body })
+fn functions(role: &str, Row { commands, .. }: &Row) -> String {
+    let function = |verb: &str, lines: Vec<String>| {
+        // A system may not allow the stack that is asked for, and a line may end in a comment.
+        let step = |line: &String| match line {
+            _ if line.starts_with("ulimit ") => format!("  {line}\n"),
+            _ if line.contains(['#', '\n']) || line.ends_with([';', '&']) => {
+                format!("  {{ {line}\n  }} || return\n")
+            }
+            _ => format!("  {line} || return\n"),
+        };
+        format!("{verb}_{role}() {{\n{}  return 0\n}}\n", lines.iter().map(step).collect::<String>())
     };
-    function("build", &commands.build) + &function("run", &commands.run)
+    let launch = |line: &String| match starter(line) {
+        Some(starter) => format!("{starter}sh -c \"$launch\""),
+        None => line.clone(),
+    };
+    function("setup", commands.setup.clone())
+        + &function("build", commands.build.clone())
+        + &function("run", commands.run.iter().map(launch).collect())
 }
 
-/// The correct toolchain that best keeps a program legal: it has the same kind of memory, and is of
-/// another family.
+/// What comes before the program in a line that runs it.
+fn starter(line: &str) -> Option<&str> {
+    line.strip_suffix(EXECUTABLE)?.strip_suffix("./")
+}
+
+fn has_launcher(row: &Row) -> bool {
+    let mut words = row.commands.run.iter().filter_map(|line| starter(line)).flat_map(str::split_whitespace);
+    words.any(|word| !word.contains('='))
+}
+
+/// Lines that give up unless a trivial program builds with the same commands, and runs where the
+/// reproducer should. A failure to build can be judged without the device.
+fn sentinel(finding: &Finding, home: &Row) -> String {
+    let dialect = finding.reproducer.dialect;
+    // The Fortran is right in fixed and in free form.
+    let program = match dialect {
+        Dialect::OmpF => {
+            "      use omp_lib\n      logical host\n!$omp target map(from: host)\n      host = omp_is_initial_device()\n\
+             !$omp end target\n      print '(a,l1)', 'host=', host\n      end"
+        }
+        Dialect::AccF => {
+            "      use openacc\n      logical host\n!$acc parallel num_gangs(1) copyout(host)\n      \
+             host = acc_on_device(acc_device_host)\n!$acc end parallel\n      print '(a,l1)', 'host=', host\n      end"
+        }
+        Dialect::OmpC => {
+            "#include <omp.h>\n#include <stdio.h>\nint main(void) {\n  int host = 1;\n#pragma omp target map(from: host)\n  \
+             host = omp_is_initial_device();\n  return puts(host ? \"host=T\" : \"host=F\") < 0;\n}"
+        }
+        Dialect::AccC => {
+            "#include <openacc.h>\n#include <stdio.h>\nint main(void) {\n  int host = 1;\n\
+             #pragma acc parallel num_gangs(1) copyout(host)\n  host = acc_on_device(acc_device_host);\n  \
+             return puts(host ? \"host=T\" : \"host=F\") < 0;\n}"
+        }
+    };
+    let mut lines = String::from("\n");
+    for (position, source) in finding.reproducer.sources.iter().rev().enumerate() {
+        let text = match dialect.language() {
+            _ if position == 0 => program.to_owned(),
+            Language::Fortran => format!("      subroutine s{position}\n      end"),
+            Language::C => "typedef int nothing;".to_owned(),
+        };
+        lines += &format!("cat >{} <<'EOF'\n{text}\nEOF\n", shell_quote(&source.name));
+    }
+    lines += "build affected || give_up 'a trivial program does not build'\n";
+    let place = if home.toolchain.target == Target::Host { "" } else { "F" };
+    let runs = format!("run affected && grep -aq host={place} out");
+    lines += &match (home.commands.run.is_empty(), finding.outcome.is_build_failure()) {
+        (true, _) => String::new(),
+        (false, true) => format!("({runs}) 2>/dev/null || runs=0\n"),
+        (false, false) => format!(
+            "{runs} ||\n  give_up \"a trivial program does not run, or not on the device: $(cat out)\"\n"
+        ),
+    };
+    lines
+}
+
+/// The correct toolchain that is most likely to be at hand, and then the one that best keeps a program
+/// legal: it has the same kind of memory, and is of another family.
 fn reference<'f>(finding: &'f Finding, home: &Row) -> Option<&'f Row> {
     let separate = |row: &Row| row.toolchain.memory == Memory::Separate;
-    let merit = |row: &&Row| (separate(row) == separate(home), row.toolchain.family != home.toolchain.family);
-    finding.rows(Standing::Correct).max_by_key(merit)
+    finding.rows(Standing::Correct).max_by_key(|row| {
+        (
+            !row.toolchain.target.is_gpu() && !has_launcher(row),
+            finding.outcome.is_build_failure() || separate(row) == separate(home),
+            row.toolchain.family != home.toolchain.family,
+        )
+    })
 }
 
-/// The longest run of the signature's words that the toolchain really prints.
-fn fragment(finding: &Finding, home: &Row) -> Option<String> {
-    let words: Vec<_> = finding.signature.split(' ').take(40).collect();
-    let runs = (1..=words.len()).flat_map(|length| words.windows(length).map(|run| run.join(" ")));
-    runs.filter(|run| run.len() >= 8 && home.observed.contains(run)).max_by_key(String::len)
+/// The words that every message with the finding's signature has.
+fn words(finding: &Finding) -> String {
+    let signature = finding.signature().text;
+    let text = match signature.as_str() {
+        "exit status N" => "exit status no message",
+        // offsmith's own words for a frame of a stack dump.
+        text => text.strip_prefix("crash in ").unwrap_or(text),
+    };
+    let mut words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$".contains(c)).collect();
+    if finding.message.chars().count() >= MESSAGE_CHARS {
+        words.pop();
+    }
+    let stands_for_others = |word: &str| {
+        matches!(word, "" | "N" | "_" | "0x" | "NODE" | "USER" | "DIR")
+            || ["$", "XXXXXX", "__omp_offloading"].iter().any(|part| word.contains(part))
+    };
+    words.retain(|word| !stands_for_others(word));
+    if words.is_empty() { "exit status".to_owned() } else { words.join(" ") }
 }
 
-fn tries(finding: &Finding) -> u32 {
-    finding.reproduction.runs_to_see(0.001)
+/// The path of a program's expected output, as one word; an empty one if it has none.
+fn expected(listing: &Listing) -> String {
+    listing.expected.as_ref().map_or("''".to_owned(), |file| format!("\"$here\"/{}", shell_quote(&file.name)))
 }
 
 fn names<'a>(files: impl IntoIterator<Item = &'a Attachment>) -> String {

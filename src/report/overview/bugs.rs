@@ -147,7 +147,7 @@ fn read(
         }
     }
     if let Some(corpus) = known.corpus {
-        read_all(Entry::each(corpus.folder())?, None);
+        read_all(corpus.each()?, None);
     }
     Ok(copies)
 }
@@ -171,7 +171,7 @@ fn bug(copies: &[Instance], known: Known<'_>, pages: &mut HashSet<String>) -> Bu
     let findings = || copies.iter().map(|copy| &copy.entry.finding);
     // The corpus is where a user keeps a bug's status.
     let tracked = copies.iter().filter(|copy| copy.entry.finding.tracking.status != Status::Open);
-    let tracked = tracked.min_by_key(|copy| copy.campaign).unwrap_or(&copies[0]);
+    let tracked = tracked.min_by_key(|copy| (copy.entry.is_built_in(), copy.campaign)).unwrap_or(&copies[0]);
     let tracking = &tracked.entry.finding.tracking;
 
     let mut reproducers: Vec<Reproducer> = Vec::new();
@@ -179,7 +179,7 @@ fn bug(copies: &[Instance], known: Known<'_>, pages: &mut HashSet<String>) -> Bu
         let position = reproducers.iter().position(|known| finding::is_same_program(&known.finding, finding));
         let position = position.unwrap_or_else(|| {
             let (page, campaign, mut finding) = (page_name(&finding.id, pages), *campaign, finding.clone());
-            finding.tracking.update(Some(tracking.status), tracking.ticket.clone());
+            finding.tracking.follow(tracking);
             reproducers.push(Reproducer {
                 page,
                 copies: Vec::new(),

@@ -1,0 +1,168 @@
+//! Compares a result with the baseline's, or else with the record.
+
+use super::line::{Change, Grade};
+use crate::{
+    finding::{Finding, Row, Standing, difference, release_order},
+    ir::Dialect,
+    run::{Execution, Outcome, Signature},
+    toolchain::ToolchainRecord,
+};
+
+/// What a program and its controls did on one toolchain.
+pub(super) struct Showing {
+    pub toolchain: ToolchainRecord,
+    pub result: Execution,
+    pub controls: Vec<Execution>,
+}
+
+/// One toolchain's results, and what they are compared with.
+pub(super) struct Comparison<'a> {
+    pub dialect: Dialect,
+    pub finding: Option<&'a Finding>,
+    pub now: &'a Showing,
+    /// It may be `now` itself.
+    pub baseline: Option<&'a Showing>,
+}
+
+impl Comparison<'_> {
+    pub fn verdict(&self) -> (Change, Grade) {
+        let outcome = self.now.result.outcome;
+        if outcome.is_failure() {
+            return self.of_failure();
+        }
+        let earlier = self.earlier_failure();
+        let in_question = self.finding.map(|finding| finding.outcome).or(earlier.map(|(_, failure)| failure));
+        if !rules_out(outcome, in_question.unwrap_or(Outcome::Ice)) {
+            return (Change::NoVerdict, Grade::Untested);
+        }
+        let is_fixed = earlier.is_some_and(|(then, failure)| {
+            difference(then, &self.now.toolchain, self.dialect, failure).is_none()
+        });
+        let change = match outcome {
+            _ if is_fixed => Change::Fixed,
+            Outcome::Correct => Change::Correct,
+            _ => Change::NoVerdict,
+        };
+        (change, Grade::Passed)
+    }
+
+    /// Why a correct result is no fix, where the family has the failure.
+    pub fn caveat(&self) -> Option<String> {
+        let now = &self.now.toolchain;
+        let (then, failure) = self.earlier_failure().or_else(|| {
+            let finding = self.finding.filter(|finding| !finding.would_show_on(now))?;
+            Some((&finding.home()?.toolchain, finding.outcome))
+        })?;
+        let what = difference(then, now, self.dialect, failure).filter(|_| then.family == now.family)?;
+        Some(format!("the failure showed on {}, with {what}", then.name))
+    }
+
+    pub fn control(&self, index: usize) -> Grade {
+        let outcome = self.now.controls[index].outcome;
+        let recorded = self.precedent().and_then(|row| row.controls.get(index).copied());
+        match self.baseline.map(|baseline| baseline.controls[index].outcome) {
+            _ if outcome.passed() => Grade::Passed,
+            _ if !outcome.is_failure() => Grade::Untested,
+            Some(before) if rules_out(before, outcome) => Grade::Unexpected,
+            before if [before, recorded].contains(&Some(outcome)) => Grade::Known,
+            _ => Grade::Unexpected,
+        }
+    }
+
+    fn of_failure(&self) -> (Change, Grade) {
+        let Showing { toolchain, result, .. } = self.now;
+        let signature = Signature::of_result(result);
+        let is_the_bug = self.is_the_bug(result);
+        let known = (if is_the_bug { Change::StillFails } else { Change::FailsAnotherWay }, Grade::Known);
+        let unexpected = |change| (change, Grade::Unexpected);
+        if self.is_baseline() {
+            return known;
+        }
+        if is_the_bug && self.finding.is_some_and(|finding| finding.is_marked_fixed_for(toolchain)) {
+            return unexpected(Change::FailsAgain);
+        }
+        match self.baseline.map(|baseline| &baseline.result) {
+            Some(before) if rules_out(before.outcome, result.outcome) => {
+                return unexpected(Change::NewlyFails);
+            }
+            Some(before) if Signature::of_result(before) == signature => return known,
+            _ => {}
+        }
+        if self.finding.is_none() {
+            return match self.baseline.map(|baseline| baseline.result.outcome) {
+                None | Some(Outcome::Environment | Outcome::HostFallback) => unexpected(Change::Fails),
+                Some(before) if before.executed() => unexpected(Change::FailsAnotherWay),
+                Some(_) => (Change::FailsBeyondBaseline, Grade::Known),
+            };
+        }
+        match self.precedent() {
+            Some(row) if Signature::new(row.outcome, &row.message) != signature => {
+                let is_other = row.outcome.is_failure() && !is_the_bug;
+                unexpected(if is_other { Change::FailsAnotherWay } else { Change::NewlyFails })
+            }
+            Some(row) if row.standing == Standing::Incorrect => (Change::StillFails, Grade::Known),
+            Some(_) => (Change::FailsAnotherWay, Grade::Known),
+            None => unexpected(if is_the_bug { Change::NewlyFails } else { Change::FailsAnotherWay }),
+        }
+    }
+
+    fn is_baseline(&self) -> bool {
+        self.baseline.is_some_and(|baseline| baseline.toolchain.name == self.now.toolchain.name)
+    }
+
+    /// Without a finding, any failure is the one in question.
+    fn is_the_bug(&self, result: &Execution) -> bool {
+        self.finding.is_none_or(|finding| finding.signature() == Signature::of_result(result))
+    }
+
+    /// Where the failure in question showed before. A later release does not count: this one may never
+    /// have had it.
+    fn earlier_failure(&self) -> Option<(&ToolchainRecord, Outcome)> {
+        let now = &self.now.toolchain;
+        let order = |then: &ToolchainRecord| release_order(&then.release).cmp(&release_order(&now.release));
+        match self.baseline.filter(|_| !self.is_baseline()) {
+            Some(Showing { result, .. }) if result.outcome == Outcome::Correct => None,
+            Some(Showing { toolchain, result, .. })
+                if result.outcome.is_failure() && self.is_the_bug(result) =>
+            {
+                order(toolchain).is_le().then_some((toolchain, result.outcome))
+            }
+            _ => {
+                let row = self.precedent().filter(|row| row.standing == Standing::Incorrect)?;
+                let then = &row.toolchain;
+                let is_rebuilt = then.name == now.name && order(then).is_eq();
+                (is_rebuilt || order(then).is_lt()).then_some((then, row.outcome))
+            }
+        }
+    }
+
+    /// The row that says what to expect: one of the same circumstances if there is any, the toolchain's
+    /// own before its family's, and the nearest release.
+    fn precedent(&self) -> Option<&Row> {
+        let (finding, now) = (self.finding?, &self.now.toolchain);
+        let release = release_order(&now.release);
+        let is_telling = |row: &&Row| {
+            let then = &row.toolchain;
+            // With other memory a run-time bug may never have shown.
+            let is_alike = finding.outcome.is_build_failure() || then.memory == now.memory;
+            !matches!(row.standing, Standing::Unknown | Standing::NotApplicable)
+                && (then.name == now.name || (then.family == now.family && is_alike))
+        };
+        finding.matrix.iter().filter(is_telling).max_by_key(|row| {
+            let then = &row.toolchain;
+            let (theirs, is_own) = (release_order(&then.release), then.name == now.name);
+            (
+                difference(then, now, self.dialect, finding.outcome).is_none() && theirs <= release,
+                is_own,
+                then.target == now.target,
+                (theirs <= release).then_some(theirs),
+                !is_own && row.standing == Standing::Incorrect,
+            )
+        })
+    }
+}
+
+/// Whether `outcome` shows that `failure` is not there. A good build says nothing about a run.
+pub(super) fn rules_out(outcome: Outcome, failure: Outcome) -> bool {
+    outcome == Outcome::Correct || (outcome == Outcome::Compiled && failure.is_build_failure())
+}

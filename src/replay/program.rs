@@ -1,0 +1,152 @@
+//! Runs one program, with its controls, on several toolchains.
+
+use super::{
+    judge::{Comparison, Showing, rules_out},
+    line::{Change, Grade, Replayed, ReplayedControl},
+};
+use crate::{
+    base::process::{Cancelled, side_by_side},
+    finding::{Finding, Row, Standing, kinship, matrix},
+    run::{Cell, Execution, Needs, Outcome, Rig, Runner, Sample, compare},
+    toolchain::{Toolchain, node_name},
+};
+
+/// The accepted chance that a flaky failure hides in all runs, and so is called fixed.
+const MISS: f64 = 0.0001;
+
+/// A program to replay.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    /// What results call it.
+    pub name: String,
+    /// The program.
+    pub sample: Sample,
+    /// The finding that it is the reproducer of.
+    pub finding: Option<Finding>,
+}
+
+impl Replay {
+    /// A finding's reproducer.
+    pub fn of(finding: Finding) -> Self {
+        Self { name: finding.id.clone(), sample: finding.sample(&finding.reproducer), finding: Some(finding) }
+    }
+
+    /// Runs it on each toolchain. `baseline` names the one that the others are compared with.
+    pub fn run(
+        &self,
+        runner: &Runner,
+        toolchains: &[Toolchain],
+        baseline: Option<&str>,
+    ) -> Result<Vec<Replayed>, Cancelled> {
+        let controls = self
+            .finding
+            .iter()
+            .flat_map(|finding| finding.controls.iter().map(|control| finding.sample(&control.listing)));
+        let samples: Vec<_> = [self.sample.clone()].into_iter().chain(controls).collect();
+        let raw = side_by_side(toolchains, |toolchain| {
+            samples.iter().map(|sample| self.unexcused(runner, toolchain, sample)).collect()
+        });
+        let raw = raw.into_iter().collect::<Result<Vec<Vec<_>>, _>>()?;
+        let base = toolchains.iter().position(|toolchain| Some(toolchain.name.as_str()) == baseline);
+
+        let showing = |(toolchain, results): (&Toolchain, &Vec<Execution>)| {
+            let counted = samples.iter().zip(results).enumerate().map(|(index, (sample, result))| {
+                let before = base.map(|base| (&toolchains[base], raw[base][index].outcome));
+                as_it_counts(sample, toolchain, result.clone(), before)
+            });
+            let mut controls: Vec<_> = counted.collect();
+            Showing { toolchain: toolchain.record(), result: controls.remove(0), controls }
+        };
+        let showings: Vec<_> = toolchains.iter().zip(&raw).map(showing).collect();
+        let line = |(toolchain, now)| {
+            let (finding, baseline) = (self.finding.as_ref(), base.map(|base| &showings[base]));
+            self.line(toolchain, &Comparison { dialect: self.sample.dialect, finding, now, baseline })
+        };
+        Ok(toolchains.iter().zip(&showings).map(line).collect())
+    }
+
+    /// The toolchains on which its failure showed.
+    pub fn affected(&self) -> Vec<&str> {
+        let rows = self.finding.iter().flat_map(|finding| finding.rows(Standing::Incorrect));
+        let mut names: Vec<_> = rows.map(|row| row.toolchain.name.as_str()).collect();
+        names.dedup();
+        names
+    }
+
+    /// A line for each of those that is not among `toolchains`.
+    pub fn unavailable(&self, toolchains: &[Toolchain]) -> Vec<Replayed> {
+        let missing = self.affected().into_iter().filter(|name| toolchains.iter().all(|t| t.name != *name));
+        let line = |name| {
+            let cell = Cell::new(&self.name, name, Outcome::NotApplicable, Change::NotAvailable.to_string());
+            Replayed::new(cell, Change::NotAvailable, Grade::Untested)
+        };
+        missing.map(line).collect()
+    }
+
+    /// A result in which a failure stands even if the compiler does not claim the feature.
+    fn unexcused(
+        &self,
+        runner: &Runner,
+        toolchain: &Toolchain,
+        sample: &Sample,
+    ) -> Result<Execution, Cancelled> {
+        let studied = self.finding.as_ref().map_or(Outcome::Correct, |finding| finding.outcome);
+        let runs = self.finding.as_ref().map_or(1, |finding| finding.reproduction.runs_to_see(MISS));
+        let needs = Needs { version: None, extension: None, ..sample.needs.clone() };
+        Rig::new(runner, toolchain, studied).verdict(&Sample { needs, ..sample.clone() }, runs)
+    }
+
+    fn line(&self, toolchain: &Toolchain, comparison: &Comparison<'_>) -> Replayed {
+        let Showing { result, controls, .. } = comparison.now;
+        let (status, grade) = comparison.verdict();
+        let described = self.finding.iter().flat_map(|finding| &finding.controls).zip(controls);
+        let control = described.enumerate().map(|(index, (control, result))| ReplayedControl {
+            description: control.description.clone(),
+            outcome: result.outcome,
+            message: result.message.clone(),
+            grade: comparison.control(index),
+        });
+        let caveat = || comparison.caveat().filter(|_| status == Change::Correct);
+        let row = self.finding.as_ref().map(|finding| {
+            let (family, signature) = kinship(finding);
+            let standing = matrix::standing(&signature, &family, toolchain, result);
+            let (row, support) = matrix::row(toolchain, &self.sample, standing, result);
+            (Row { controls: controls.iter().map(|control| control.outcome).collect(), ..row }, support)
+        });
+        let cell = Cell::new(&self.name, &toolchain.name, result.outcome, &result.message);
+        Replayed {
+            note: self.unchecked_output(comparison).or_else(caveat),
+            controls: control.collect(),
+            time: result.build_time + result.run_time,
+            row,
+            ..Replayed::new(Cell { node: Some(node_name()), gpu: result.gpu.clone(), ..cell }, status, grade)
+        }
+    }
+
+    /// For a file that ran with nothing to compare its output with. The baseline's output decides
+    /// nothing, since a program may print times or rounded sums.
+    fn unchecked_output(&self, Comparison { now, baseline, .. }: &Comparison<'_>) -> Option<String> {
+        let has_run = |showing: &&Showing| showing.result.outcome == Outcome::Correct;
+        (self.finding.is_none() && self.sample.expected.is_none() && has_run(now)).then(|| {
+            let other =
+                baseline.filter(has_run).and_then(|it| compare(&it.result.stdout, &now.result.stdout));
+            let other = other.map(|mismatch| format!("; the output is not the baseline's: {mismatch}"));
+            format!("by its exit status alone, as there is no --expect{}", other.unwrap_or_default())
+        })
+    }
+}
+
+/// A failure in a feature that the compiler does not claim is `unsupported`, unless the baseline shows
+/// it to be a regression. A refusal is none if only the baseline claims the feature.
+fn as_it_counts(
+    sample: &Sample,
+    toolchain: &Toolchain,
+    result: Execution,
+    baseline: Option<(&Toolchain, Outcome)>,
+) -> Execution {
+    let is_regression = baseline.is_some_and(|(baseline, before)| {
+        rules_out(before, result.outcome)
+            && (result.outcome.executed() || sample.needs.unclaimed(sample.dialect, baseline).is_some())
+    });
+    if is_regression { result } else { result.excused(&sample.needs, sample.dialect, toolchain) }
+}

@@ -1,0 +1,90 @@
+//! What a whole replay comes to, counted as it goes.
+
+use std::collections::BTreeMap;
+
+use super::line::{Change, Grade, Replayed};
+use crate::run::Outcome;
+
+/// The end of a replay, which its exit status gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Conclusion {
+    /// Nothing fails but what is on record.
+    AsKnown,
+    /// Something else does.
+    Unexpected,
+    /// It did not test what it was asked to, for this reason.
+    Incomplete(String),
+}
+
+/// What is kept of the lines so far.
+#[derive(Debug, Default)]
+pub struct ReplayTally {
+    baseline: Option<String>,
+    /// By toolchain: the first result that the machine spoilt, while there is no other kind.
+    spoilt: BTreeMap<String, Option<String>>,
+    baseline_applies: bool,
+    is_alarming: bool,
+    has_tested: bool,
+    /// Why the first program that tested nothing did not.
+    excuse: Option<String>,
+}
+
+impl ReplayTally {
+    /// For a replay with this baseline.
+    pub fn new(baseline: Option<String>) -> Self {
+        Self { baseline, ..Self::default() }
+    }
+
+    /// Counts the lines of one program.
+    pub fn add(&mut self, lines: &[Replayed]) {
+        let said = |Replayed { cell, .. }: &Replayed| match cell.message.as_str() {
+            "" => cell.outcome.to_string(),
+            message => format!("{}: {message}", cell.outcome),
+        };
+        let is_baseline = |line: &&Replayed| self.baseline.as_ref() == Some(&line.cell.toolchain);
+        for line in lines.iter().filter(|line| line.cell.outcome != Outcome::NotApplicable) {
+            let first = self.spoilt.entry(line.cell.toolchain.clone()).or_insert_with(|| Some(said(line)));
+            first.take_if(|_| !matches!(line.cell.outcome, Outcome::Environment | Outcome::HostFallback));
+            self.baseline_applies |= is_baseline(&line);
+        }
+        self.is_alarming |= lines.iter().any(Replayed::is_alarming);
+
+        // That other compilers are correct says nothing about a bug of one that is missing.
+        let missing = lines.iter().find(|line| line.status == Change::NotAvailable);
+        let mut subjects = lines.iter().filter(|line| !is_baseline(line) || lines.len() == 1);
+        let first = subjects.clone().next();
+        self.has_tested |= subjects.any(|line| match line.grade {
+            Grade::Passed => missing.is_none() || line.status == Change::Fixed,
+            Grade::Known => missing.is_none() || line.status == Change::StillFails,
+            Grade::Unexpected => true,
+            Grade::Untested => false,
+        });
+        let missing = missing.map(|Replayed { cell, .. }| {
+            format!("{} needs {}, which is not here; `--toolchain` tries another", cell.case, cell.toolchain)
+        });
+        let first =
+            first.map(|line| format!("{} on {} is {}", line.cell.case, line.cell.toolchain, said(line)));
+        self.excuse = self.excuse.take().or(missing).or(first);
+    }
+
+    /// What they come to.
+    pub fn conclusion(&self) -> Conclusion {
+        let spoilt =
+            |name: &String| Some(format!("{name} tested nothing: {}", self.spoilt.get(name)?.as_ref()?));
+        let reason = match &self.baseline {
+            Some(name) if !self.baseline_applies => {
+                Some(format!("no program applies to the baseline {name}"))
+            }
+            Some(name) => spoilt(name).map(|reason| format!("the baseline {reason}")),
+            None => None,
+        };
+        if reason.is_none() && self.is_alarming {
+            return Conclusion::Unexpected;
+        }
+        let nothing = || format!("nothing was tested: {}", self.excuse.as_deref().unwrap_or("no program"));
+        reason
+            .or_else(|| (!self.has_tested).then(nothing))
+            .or_else(|| self.spoilt.keys().find_map(spoilt))
+            .map_or(Conclusion::AsKnown, Conclusion::Incomplete)
+    }
+}
