@@ -1,4 +1,4 @@
-//! Lists the files of `corpus/` for the binary, with each shared file once.
+//! Lists the files of `corpus/` for the binary, with each shared file once, and digests the generator.
 
 use std::{
     collections::BTreeMap,
@@ -28,7 +28,24 @@ fn walk(folder: &Path, names: &mut BTreeMap<PathBuf, Vec<PathBuf>>) -> io::Resul
     Ok(())
 }
 
+/// A digest of the sources that decide which program a seed gives. Samples would miss a rare change.
+fn generator_digest() -> io::Result<u64> {
+    let mut names = BTreeMap::new();
+    for module in ["ir", "grammar", "resolve", "oracle", "emit", "generate"] {
+        println!("cargo::rerun-if-changed=src/{module}");
+        walk(&Path::new("src").join(module), &mut names)?;
+    }
+    let mut sources = names.into_values().flatten().filter(|path| {
+        path.extension().is_some_and(|extension| extension == "rs")
+            && !path.to_string_lossy().contains("/tests")
+    });
+    // FNV-1a, since the standard library's hasher may differ between releases of Rust.
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    sources.try_fold(0xcbf2_9ce4_8422_2325, |hash, path| Ok(fs::read(path)?.into_iter().fold(hash, mix)))
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rustc-env=GENERATOR_SOURCES={:016x}", generator_digest()?);
     println!("cargo::rerun-if-changed=corpus");
     let mut names = BTreeMap::new();
     walk(Path::new("corpus"), &mut names)?;

@@ -65,13 +65,7 @@ fn grow(out: &Path, real: &[Cell], rounds: std::ops::Range<u64>) {
                 cell.message = format!("libgomp: [{:#x},+400] is not mapped", 16 * number);
             }
             if number % (2 * FAILING) == 0 {
-                let (case, toolchain) = (cell.case.clone(), cell.toolchain.clone());
-                rulings.push(Ruling {
-                    version: Cell::VERSION,
-                    case,
-                    toolchain,
-                    decision: Decision::NotReproduced,
-                });
+                rulings.push(Ruling::new(cell, Decision::NotReproduced));
             }
         }
         cells.append(&copies).and_then(|()| decisions.append(&rulings)).expect("room on the disk");

@@ -151,6 +151,8 @@ impl Submission<'_> {
         Ok(format!(
             r#"submit() {{
   job=$(sbatch --parsable --nodes=1 --ntasks=1 --requeue --open-mode=append "$@")
+  # A site's wrapper may print a banner first.
+  job=$(printf '%s\n' "$job" | tail -n 1)
   job=${{job%%;*}}
 }}
 job=

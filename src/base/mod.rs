@@ -22,4 +22,4 @@ pub use owned::{Ledger, OwnedFolder};
 pub use read::{MAX_FILE_BYTES, find_file, open_file, read_at_most, read_bytes, read_text};
 pub(crate) use words::other_version;
 pub use words::{non_blank_lines, slug, unknown};
-pub use write::{inside, write_file, write_new};
+pub use write::{holds, inside, write_file, write_new};

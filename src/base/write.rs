@@ -55,7 +55,7 @@ fn draft(path: &Path, contents: &[u8], mode: Option<Permissions>) -> io::Result<
 }
 
 /// Whether `path` is a plain file with these contents.
-pub(super) fn holds(path: &Path, contents: &[u8]) -> bool {
+pub fn holds(path: &Path, contents: &[u8]) -> bool {
     fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && file.len() == contents.len() as u64)
         && fs::read(path).is_ok_and(|own| own == contents)
 }

@@ -19,13 +19,13 @@ const BATCH_HANDICAP: usize = 8;
 
 /// Failures that look alike before they are reduced.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Kind {
+pub(super) struct FailureKind {
     signature: Signature,
     dialect: Dialect,
     batch_only: bool,
 }
 
-/// A cell that failed.
+/// A cell that failed, or that the environment spoilt.
 pub(super) struct Waiting {
     pub cell: Cell,
     pub dialect: Dialect,
@@ -33,11 +33,13 @@ pub(super) struct Waiting {
     pub toolchain: usize,
     /// The program, if it is a probe and so cannot be generated again.
     pub probe: Option<Box<Checked>>,
+    /// Whether running its case now would try the same program on the same toolchain.
+    pub is_current: bool,
 }
 
 /// The failures of one kind.
 #[derive(Default)]
-struct Group {
+struct KindQueue {
     waiting: VecDeque<Waiting>,
     /// How many have no decision, whether or not they are held.
     undecided: usize,
@@ -45,16 +47,18 @@ struct Group {
     finished: usize,
     /// How many have come since its last turn.
     recent: usize,
+    /// One to show when none waits.
+    example: Option<Cell>,
 }
 
-impl Group {
-    fn attention(&self, kind: &Kind) -> usize {
+impl KindQueue {
+    fn attention(&self, kind: &FailureKind) -> usize {
         self.started + if kind.batch_only { BATCH_HANDICAP } else { 0 }
     }
 
     /// Whether it keeps cases from running at all, in spite of the masks that its turns have led to.
     /// Each turn raises the bar, since some bugs cannot be avoided.
-    fn is_in_the_way(&self, kind: &Kind) -> bool {
+    fn is_in_the_way(&self, kind: &FailureKind) -> bool {
         kind.signature.outcome.is_build_failure() && !kind.batch_only && self.recent >= 2 * (self.started + 1)
     }
 }
@@ -62,17 +66,20 @@ impl Group {
 /// Failures by kind.
 #[derive(Default)]
 pub(super) struct Backlog {
-    groups: BTreeMap<Kind, Group>,
+    groups: BTreeMap<FailureKind, KindQueue>,
 }
 
 impl Backlog {
     pub fn push(&mut self, failure: Waiting) {
         let Waiting { cell, dialect, .. } = &failure;
         let signature = Signature::new(cell.outcome, &cell.message);
-        let kind = Kind { signature, dialect: *dialect, batch_only: cell.batch_only() };
+        let kind = FailureKind { signature, dialect: *dialect, batch_only: cell.batch_only() };
         let group = self.groups.entry(kind).or_default();
         group.undecided += 1;
         group.recent += 1;
+        if group.undecided == 1 || group.waiting.len() == MOST_WAITING {
+            group.example = Some(failure.cell.clone());
+        }
         if group.waiting.len() < MOST_WAITING {
             group.waiting.push_back(failure);
         }
@@ -90,30 +97,38 @@ impl Backlog {
     /// A failure of a kind that is in the way, or else of the commonest among those with the least attention.
     /// The first of a kind goes alone, and more go together as more are finished: most turn out to be
     /// the first one's duplicates, which are cheap only once it is a finding.
-    pub fn start(&mut self) -> Option<(Kind, Waiting)> {
-        let has_room = |group: &Group| group.started - group.finished <= group.finished;
-        let open = self.groups.iter_mut().filter(|(_, group)| !group.waiting.is_empty() && has_room(group));
+    pub fn start(&mut self, can_run: impl Fn(&Waiting) -> bool) -> Option<(FailureKind, Waiting)> {
+        let has_room = |group: &KindQueue| group.started - group.finished <= group.finished;
+        let open =
+            self.groups.iter_mut().filter(|(_, group)| has_room(group) && group.waiting.iter().any(&can_run));
         let (kind, group) = open.min_by_key(|(kind, group)| {
             let obstruction = group.is_in_the_way(kind).then_some(group.recent);
             (Reverse(obstruction), group.attention(kind), Reverse(group.undecided))
         })?;
         // The newest is one that the masks so far did not help.
         let needs_newest = group.started > 0 && group.is_in_the_way(kind);
-        let failure = if needs_newest { group.waiting.pop_back() } else { group.waiting.pop_front() };
+        let mut queue = group.waiting.iter();
+        let position = if needs_newest { queue.rposition(can_run) } else { queue.position(can_run) };
+        let failure = group.waiting.remove(position?);
         (group.started, group.recent) = (group.started + 1, 0);
         Some((kind.clone(), failure?))
     }
 
-    pub fn finish(&mut self, kind: &Kind, is_decided: bool) {
+    /// Ends a turn, with its cell if that stays undecided.
+    pub fn finish(&mut self, kind: &FailureKind, undecided: Option<Cell>) {
         if let Some(group) = self.groups.get_mut(kind) {
             (group.finished, group.recent) = (group.finished + 1, 0);
-            group.undecided -= usize::from(is_decided);
+            group.undecided -= usize::from(undecided.is_none());
+            group.example = undecided.or(group.example.take());
         }
     }
 
-    /// For each kind with failures that wait, how many are undecided and the first; the largest first.
+    /// For each kind with undecided failures, how many and one of them; the largest first.
     pub fn overview(&self) -> Vec<(usize, Cell)> {
-        let first = |group: &Group| Some((group.undecided, group.waiting.front()?.cell.clone()));
+        let first = |group: &KindQueue| {
+            let cell = group.waiting.front().map(|failure| &failure.cell).or(group.example.as_ref())?;
+            (group.undecided > 0).then(|| (group.undecided, cell.clone()))
+        };
         let mut kinds: Vec<_> = self.groups.values().filter_map(first).collect();
         kinds.sort_by_key(|(count, _)| Reverse(*count));
         kinds
@@ -130,12 +145,18 @@ mod tests {
         fn add(backlog: &mut Backlog, outcome: Outcome, seeds: std::ops::Range<u32>) {
             for seed in seeds {
                 let cell = Cell::new(seed.to_string(), "gcc", outcome, "");
-                backlog.push(Waiting { cell, dialect: Dialect::OmpC, toolchain: 0, probe: None });
+                backlog.push(Waiting {
+                    cell,
+                    dialect: Dialect::OmpC,
+                    toolchain: 0,
+                    probe: None,
+                    is_current: true,
+                });
             }
         }
         fn next(backlog: &mut Backlog) -> String {
-            let (kind, failure) = backlog.start().unwrap();
-            backlog.finish(&kind, true);
+            let (kind, failure) = backlog.start(|_| true).unwrap();
+            backlog.finish(&kind, None);
             failure.cell.case
         }
         let backlog = &mut Backlog::default();
@@ -144,5 +165,16 @@ mod tests {
         assert_eq!(next(backlog), "0");
         add(backlog, Outcome::Ice, 20..24);
         assert_eq!([next(backlog), next(backlog)], ["23", "100"]);
+    }
+
+    #[test]
+    fn a_failure_whose_turn_was_cut_short_is_still_listed() {
+        let (mut backlog, cell) = (Backlog::default(), Cell::new("1", "gcc", Outcome::Ice, ""));
+        let (dialect, probe) = (Dialect::OmpC, None);
+        backlog.push(Waiting { cell: cell.clone(), dialect, toolchain: 0, probe, is_current: true });
+        assert!(backlog.start(|_| false).is_none());
+        let (kind, failure) = backlog.start(|_| true).unwrap();
+        backlog.finish(&kind, Some(failure.cell));
+        assert_eq!(backlog.overview(), [(1, cell)]);
     }
 }

@@ -1,9 +1,8 @@
 //! Keeps probing to a small share of a campaign that has a deadline.
 
-use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 /// The share of the workers' time that may go to finding out why cases are refused.
 const SHARE: f64 = 0.25;
@@ -30,14 +29,10 @@ impl Budget {
         Self { started: Instant::now(), workers, account: Mutex::default() }
     }
 
-    fn account(&self) -> MutexGuard<'_, Account> {
-        self.account.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Does `work` if there is time for it.
     pub fn spend<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let Some(workers) = self.workers else { return Some(work()) };
-        let (mut account, began) = (self.account(), Instant::now());
+        let (mut account, began) = (self.account.lock(), Instant::now());
         let owed: Duration = account.open.iter().map(|began| began.elapsed() + RESERVE).sum();
         // An investigation can run far past its reserve, so half of the workers always stay on cases.
         let is_crowded = account.open.len() >= workers.div_ceil(2);
@@ -48,7 +43,7 @@ impl Budget {
         drop(account);
 
         let result = work();
-        let mut account = self.account();
+        let mut account = self.account.lock();
         account.spent += began.elapsed();
         if let Some(position) = account.open.iter().position(|other| *other == began) {
             account.open.swap_remove(position);
@@ -68,7 +63,7 @@ mod tests {
         assert_eq!(nested(Budget::new(None)), Some(Some(())));
 
         let overdrawn = Budget::new(Some(2));
-        overdrawn.account().spent = Duration::from_secs(3600);
+        overdrawn.account.lock().spent = Duration::from_secs(3600);
         assert_eq!(overdrawn.spend(|| ()), None);
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     finding::Decision,
     ir::Dialect,
-    journal::Manifest,
+    journal::Epoch,
     run::{Cell, Outcome, Signature},
 };
 
@@ -24,6 +24,9 @@ pub(super) struct Mask {
     pub version: u32,
     pub finding: String,
     pub toolchain: String,
+    /// It holds for the toolchain that had that name then.
+    #[serde(default)]
+    pub epoch: String,
     pub dialect: Dialect,
     /// The features of the cases that it applies to.
     pub when: Vec<String>,
@@ -113,10 +116,10 @@ impl Masks {
         toolchain: usize,
         dialect: Dialect,
         features: &[String],
-        manifest: &Manifest,
+        epoch: &Epoch,
     ) -> bool {
         let has_all = |packed: &str| {
-            let names = manifest.unpack(packed).map(|position| &manifest.features[position]);
+            let names = epoch.unpack(packed).map(|position| &epoch.features[position]);
             names.filter(|name| features.contains(name)).count() == features.len()
         };
         let recent = self.recent.get(&(toolchain, dialect)).into_iter().flatten();

@@ -2,32 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use super::seeds::Seeds;
+use rangemap::RangeInclusiveSet;
+
 use crate::{generate::CaseId, ir::Dialect, journal::Shard};
+
+/// Seeds, held as ranges so that a long campaign's take little room.
+pub(super) type Seeds = RangeInclusiveSet<u64>;
 
 /// The cases of one stratum in one dialect, by rising seed.
 pub(super) struct Stream {
     stratum: String,
     weight: u32,
     wanted: Seeds,
-    /// By toolchain, the seeds that earlier runs have done.
+    /// By toolchain, the seeds that are done or have been handed out.
     done: Vec<Seeds>,
     next: Option<u64>,
     passed: u64,
 }
 
 impl Stream {
-    pub fn new(stratum: String, weight: u32, wanted: Seeds, done: Vec<Seeds>, shard: Shard) -> Self {
-        let mut stream = Self { stratum, weight, wanted, done, next: None, passed: 0 };
-        stream.next = stream.seek(0, shard);
-        stream
+    pub fn new(stratum: String, weight: u32, wanted: Seeds, done: Vec<Seeds>) -> Self {
+        Self { stratum, weight, wanted, done, next: None, passed: 0 }
     }
 
     /// The first wanted seed of `shard` that is not below `seed`.
     fn seek(&self, mut seed: u64, shard: Shard) -> Option<u64> {
         loop {
-            seed = shard.next_seed(self.wanted.first_from(seed)?)?;
-            if self.wanted.contains(seed) {
+            let range = self.wanted.overlapping(seed..=u64::MAX).next()?;
+            seed = shard.next_seed(seed.max(*range.start()))?;
+            if self.wanted.contains(&seed) {
                 return Some(seed);
             }
         }
@@ -53,9 +56,26 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(streams: BTreeMap<Dialect, Vec<Stream>>, shard: Shard) -> Self {
-        let ranges = streams.values().flatten().flat_map(|stream| stream.wanted.ranges());
-        let remaining = ranges.map(|range| shard.share_of(&range)).fold(0, u64::saturating_add);
-        Self { streams, shard, remaining }
+        let mut plan = Self { streams, shard, remaining: 0 };
+        plan.rewind();
+        plan
+    }
+
+    /// Goes back to the start, so that the cases that were reopened come up.
+    pub fn rewind(&mut self) {
+        for stream in self.streams.values_mut().flatten() {
+            (stream.next, stream.passed) = (stream.seek(0, self.shard), 0);
+        }
+        let ranges = self.streams.values().flatten().flat_map(|stream| stream.wanted.iter());
+        self.remaining = ranges.map(|range| self.shard.share_of(range)).fold(0, u64::saturating_add);
+    }
+
+    /// Notes that a case that was handed out is still due on a toolchain.
+    pub fn reopen(&mut self, case: &CaseId, toolchain: usize) {
+        let mut streams = self.streams.get_mut(&case.dialect).into_iter().flatten();
+        if let Some(stream) = streams.find(|stream| stream.stratum == case.stratum) {
+            stream.done[toolchain].remove(case.seed..=case.seed);
+        }
     }
 
     /// How many cases it has not come to, whether or not they are done.
@@ -92,8 +112,8 @@ impl Plan {
         let seed = stream.next?;
         let due = Due {
             case: CaseId { stratum: stream.stratum.clone(), dialect, seed },
-            rank: seed - stream.wanted.first_from(0)?,
-            toolchains: (0..stream.done.len()).filter(|at| !stream.done[*at].contains(seed)).collect(),
+            rank: seed - stream.wanted.first()?.start(),
+            toolchains: (0..stream.done.len()).filter(|at| !stream.done[*at].contains(&seed)).collect(),
         };
         Some((position, due))
     }
@@ -102,6 +122,7 @@ impl Plan {
         let (position, due) = self.peek(dialect)?;
         let stream = &mut self.streams.get_mut(&dialect)?[position];
         stream.next = due.case.seed.checked_add(1).and_then(|seed| stream.seek(seed, self.shard));
+        due.toolchains.iter().for_each(|at| stream.done[*at].insert(due.case.seed..=due.case.seed));
         stream.passed += 1;
         self.remaining = self.remaining.saturating_sub(1);
         Some(due)
@@ -114,7 +135,7 @@ mod tests {
 
     fn plan(weights: &[(&str, u32)], done: &[Seeds], shard: Shard) -> Plan {
         let stream = |(name, weight): &(&str, u32)| {
-            Stream::new(name.to_string(), *weight, (1..=u64::MAX).into(), done.to_vec(), shard)
+            Stream::new(name.to_string(), *weight, [1..=u64::MAX].into(), done.to_vec())
         };
         Plan::new(
             [Dialect::OmpC, Dialect::AccC].map(|d| (d, weights.iter().map(stream).collect())).into(),
@@ -137,8 +158,13 @@ mod tests {
 
     #[test]
     fn a_shard_tops_up_the_toolchains_that_are_behind() {
-        let mut plan = plan(&[("core", 1)], &[(1..=7).into(), (1..=3).into()], "1/2".parse().unwrap());
+        let mut plan = plan(&[("core", 1)], &[[1..=7].into(), [1..=3].into()], "1/2".parse().unwrap());
         let due = plan.take(Dialect::OmpC, 3).into_iter().map(|due| (due.case.seed, due.toolchains));
         assert_eq!(due.collect::<Vec<_>>(), [(5, vec![1]), (7, vec![1]), (9, vec![0, 1])]);
+
+        plan.reopen(&"core:omp-c:7".parse().unwrap(), 1);
+        plan.rewind();
+        let due = plan.take(Dialect::OmpC, 2).into_iter().map(|due| (due.case.seed, due.toolchains));
+        assert_eq!(due.collect::<Vec<_>>(), [(7, vec![1]), (11, vec![0, 1])]);
     }
 }

@@ -8,9 +8,10 @@ use std::{
 
 use super::{
     Campaign, CampaignError,
-    backlog::{Backlog, Kind, Waiting},
+    backlog::{Backlog, FailureKind, Waiting},
+    lane::Lane,
     plan::Plan,
-    trial::Case,
+    trial::DueCase,
 };
 use crate::{
     ir::Dialect,
@@ -24,31 +25,15 @@ const FIRST_PACE: f64 = 4.0;
 const TIME_MARGIN: f64 = 0.7;
 /// In this last share of the time, failures come before new cases.
 const CLOSING_SHARE: f64 = 0.2;
-/// After this many cells in a row that the environment spoilt, a toolchain rests.
-const SPOILT_IN_A_ROW: usize = 8;
-const REST: Duration = Duration::from_secs(60);
+/// While there is other work, spoilt cells are taken up this often: each time rewrites the file of cells.
+const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 
 /// A piece of work for one thread.
-pub(super) enum Job {
+pub(super) enum Assignment {
     /// Those of `cases` that are due on a toolchain.
-    Cases { cases: Arc<[Case]>, dialect: Dialect, toolchain: usize },
+    Cases { cases: Arc<[DueCase]>, dialect: Dialect, toolchain: usize },
     /// A failure, for which `width` candidates may be tried at once.
-    Triage { kind: Kind, failure: Box<Waiting>, width: usize },
-}
-
-/// How one toolchain is doing in one dialect.
-#[derive(Default)]
-struct Lane {
-    /// Seconds per case.
-    pace: Option<f64>,
-    spoilt_in_a_row: usize,
-    rests_until: Option<Instant>,
-}
-
-impl Lane {
-    fn is_resting(&self) -> bool {
-        self.rests_until.is_some_and(|until| Instant::now() < until)
-    }
+    Triage { kind: FailureKind, failure: Box<Waiting>, width: usize },
 }
 
 /// The workers on one kind of job, and the time that they have had.
@@ -59,21 +44,20 @@ struct Effort {
 }
 
 pub(super) struct Schedule<'a> {
-    campaign: Campaign<'a>,
+    campaign: &'a Campaign,
     pub plan: Plan,
     pub backlog: Backlog,
     /// Every toolchain gets some cases before any gets the next ones, which keeps them in step.
-    ready: VecDeque<Job>,
+    ready: VecDeque<Assignment>,
     lanes: HashMap<(usize, Dialect), Lane>,
     fuzzing: Effort,
     triage: Effort,
     closing: Option<Instant>,
-    /// The last toolchain that had to rest, as an error.
-    outage: Option<CampaignError>,
+    retried: Instant,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(campaign: Campaign<'a>, plan: Plan, backlog: Backlog) -> Self {
+    pub fn new(campaign: &'a Campaign, plan: Plan, backlog: Backlog) -> Self {
         let closing =
             |end: Instant| end - end.saturating_duration_since(Instant::now()).mul_f64(CLOSING_SHARE);
         Self {
@@ -85,23 +69,51 @@ impl<'a> Schedule<'a> {
             fuzzing: Effort::default(),
             triage: Effort::default(),
             closing: campaign.options.deadline.map(closing),
-            outage: None,
+            retried: Instant::now(),
         }
     }
 
-    /// Whether no job is under way, so that none can lead to another.
-    pub fn is_idle(&self) -> bool {
+    /// Whether nothing can lead to another job: none is under way, and no toolchain is worth waiting for.
+    pub fn is_over(&self) -> bool {
+        let has_deadline = self.campaign.options.deadline.is_some();
         self.fuzzing.workers + self.triage.workers == 0
+            && !self.lanes.values().any(|lane| lane.is_worth_waiting_for(has_deadline))
     }
 
-    pub fn take_outage(&mut self) -> Option<CampaignError> {
-        self.outage.take()
+    /// A toolchain that was still not working when it was last tried, as an error.
+    pub fn outage(&self) -> Option<CampaignError> {
+        self.lanes.iter().find_map(|((toolchain, _), lane)| {
+            let toolchain = self.campaign.toolchains[*toolchain].name.clone();
+            Some(CampaignError::Unavailable { toolchain, message: lane.outage()?.to_owned() })
+        })
+    }
+
+    pub fn lane(&mut self, toolchain: usize, dialect: Dialect) -> &mut Lane {
+        self.lanes.entry((toolchain, dialect)).or_default()
+    }
+
+    /// The cells to do again, if it is time for that. The plan then comes back to what toolchains missed.
+    pub fn take_retries(&mut self) -> Option<Vec<Waiting>> {
+        let is_due = self.retried.elapsed() >= RETRY_INTERVAL
+            || (self.fuzzing.workers == 0 && self.plan.remaining() == 0);
+        if !self.lanes.values().any(|lane| lane.has_woken() || (is_due && lane.has_retries())) {
+            return None;
+        }
+        self.retried = Instant::now();
+        self.plan.rewind();
+        let awake = self.lanes.values_mut().filter(|lane| !lane.is_resting());
+        Some(awake.flat_map(Lane::take_spoilt).collect())
+    }
+
+    /// The cells that were to be done again, when the run ends first.
+    pub fn abandon_retries(&mut self) -> Vec<Waiting> {
+        self.lanes.values_mut().flat_map(Lane::take_spoilt).collect()
     }
 
     /// The next job. Triage gets up to half of the workers, and all when it is far behind, there
     /// are no more cases or time runs out. No job starts unless a core is free for it, since
     /// jobs that queue for compilers only delay each other, and all are lost at the deadline.
-    pub fn next(&mut self) -> Option<Job> {
+    pub fn next(&mut self) -> Option<Assignment> {
         let jobs = self.campaign.runner.jobs();
         if self.fuzzing.workers + self.triage.workers >= jobs + self.campaign.runner.programs_running() {
             return None;
@@ -118,13 +130,16 @@ impl<'a> Schedule<'a> {
             .or_else(|| self.next_failure(jobs / self.backlog.undecided().max(1)))
     }
 
-    fn next_failure(&mut self, width: usize) -> Option<Job> {
-        let (kind, failure) = self.campaign.options.reduces.then(|| self.backlog.start())??;
+    fn next_failure(&mut self, width: usize) -> Option<Assignment> {
+        let can_run = |failure: &Waiting| {
+            !self.lanes.get(&(failure.toolchain, failure.dialect)).is_some_and(Lane::is_resting)
+        };
+        let (kind, failure) = self.campaign.options.reduces.then(|| self.backlog.start(can_run))??;
         self.triage.workers += 1;
-        Some(Job::Triage { kind, failure: Box::new(failure), width })
+        Some(Assignment::Triage { kind, failure: Box::new(failure), width })
     }
 
-    fn next_cases(&mut self) -> Option<Job> {
+    fn next_cases(&mut self) -> Option<Assignment> {
         while self.ready.is_empty() {
             let dialect = self.plan.next_dialect()?;
             let toolchains = 0..self.campaign.toolchains.len();
@@ -134,14 +149,17 @@ impl<'a> Schedule<'a> {
             if self.lanes.values().all(Lane::is_resting) {
                 return None;
             }
-            let cases: Arc<[Case]> =
-                self.plan.take(dialect, self.portion(dialect)).into_iter().map(Case::new).collect();
-            let mut due: Vec<_> = toolchains
-                .filter(|at| !self.lanes.get(&(*at, dialect)).is_some_and(Lane::is_resting))
-                .filter(|at| cases.iter().any(|case| case.due.toolchains.contains(at)))
-                .collect();
+            let cases: Arc<[DueCase]> =
+                self.plan.take(dialect, self.portion(dialect)).into_iter().map(DueCase::new).collect();
+            let due_on = |at: usize| cases.iter().filter(move |case| case.due.toolchains.contains(&at));
+            let (resting, mut due): (Vec<_>, Vec<_>) = toolchains
+                .filter(|at| due_on(*at).next().is_some())
+                .partition(|at| self.lanes.get(&(*at, dialect)).is_some_and(Lane::is_resting));
+            for at in resting {
+                due_on(at).for_each(|case| self.plan.reopen(&case.due.case, at));
+            }
             due.sort_by(|a, b| self.pace(*b, dialect).total_cmp(&self.pace(*a, dialect)));
-            self.ready.extend(due.into_iter().map(|toolchain| Job::Cases {
+            self.ready.extend(due.into_iter().map(|toolchain| Assignment::Cases {
                 cases: cases.clone(),
                 dialect,
                 toolchain,
@@ -173,22 +191,23 @@ impl<'a> Schedule<'a> {
         full.min(fair).min(timely).max(1)
     }
 
-    /// Takes note of a cell. A toolchain that the environment keeps failing rests, and the cells
-    /// that it misses are left for the next run.
-    pub fn observe(&mut self, toolchain: usize, dialect: Dialect, cell: &Cell) {
-        if cell.outcome.is_failure() {
-            self.backlog.push(Waiting { cell: cell.clone(), dialect, toolchain, probe: None });
-        }
-        let Some(lane) = self.lanes.get_mut(&(toolchain, dialect)) else { return };
-        lane.spoilt_in_a_row = match cell.outcome {
-            Outcome::Environment => lane.spoilt_in_a_row + 1,
-            Outcome::NotApplicable => return,
-            _ => 0,
-        };
-        if lane.spoilt_in_a_row >= SPOILT_IN_A_ROW {
-            lane.rests_until = Some(Instant::now() + REST);
-            let (toolchain, message) = (cell.toolchain.clone(), cell.message.clone());
-            self.outage = Some(CampaignError::Unavailable { toolchain, message });
+    /// Takes note of a cell that was just recorded.
+    pub fn observe(&mut self, toolchain: usize, dialect: Dialect, cell: Cell) {
+        let (outcome, waiting) =
+            (cell.outcome, Waiting { cell, dialect, toolchain, probe: None, is_current: true });
+        match outcome {
+            Outcome::NotApplicable => {}
+            Outcome::Environment => {
+                let lane = self.lane(toolchain, dialect);
+                lane.note_trouble(&waiting.cell.message);
+                drop(lane.retry(waiting));
+            }
+            _ => {
+                self.lane(toolchain, dialect).note_work();
+                if outcome.is_failure() {
+                    self.backlog.push(waiting);
+                }
+            }
         }
     }
 
@@ -200,8 +219,8 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub fn finish_triage(&mut self, kind: &Kind, is_decided: bool, took: Duration) {
+    pub fn finish_triage(&mut self, kind: &FailureKind, undecided: Option<Cell>, took: Duration) {
         self.triage = Effort { workers: self.triage.workers - 1, spent: self.triage.spent + took };
-        self.backlog.finish(kind, is_decided);
+        self.backlog.finish(kind, undecided);
     }
 }

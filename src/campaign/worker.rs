@@ -1,30 +1,24 @@
-//! The threads that do a campaign's jobs and record the results.
+//! Does a campaign's jobs: runs cases, and decides failures.
 
-use std::{
-    collections::HashSet,
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
-    thread,
-    time::{Duration, Instant},
-};
+use std::collections::HashSet;
+
+use parking_lot::Mutex;
 
 use super::{
-    Campaign, CampaignError, Summary, Tally,
+    Archive, Campaign, CampaignEvent,
     backlog::Waiting,
     budget::Budget,
-    folder::{Folder, Standing},
-    masks::{Mask, Masks},
-    progress::Progress,
-    schedule::{Job, Schedule},
-    summary::counted,
-    trial::{Case, Trial, programs_of},
+    event::Listener,
+    logbook::Logbook,
+    masks::Mask,
+    trial::{CaseTrial, DueCase},
 };
 use crate::{
-    base::InputError,
-    finding::{Attachment, Decision, Entry, FINDINGS, Finding, Tree},
+    base::{InputError, process::Cancel},
+    finding::{Decision, Finding, Tree},
     generate::CaseId,
     ir::Dialect,
-    journal::{Manifest, Ruling},
+    journal::{Epoch, LINE_VERSION, Manifest, Ruling, store_tree},
     oracle,
     probe::Support,
     reduce::{Cases, Workbench},
@@ -32,184 +26,81 @@ use crate::{
     triage::{self, Failure},
 };
 
-/// How often progress is shown and idle workers look for cancellation.
-const TICK: Duration = Duration::from_millis(200);
-
-/// What the workers share and change.
-struct State<'a> {
-    folder: Folder,
-    schedule: Schedule<'a>,
-    tally: Tally,
-    masks: Masks,
-    progress: Progress,
-    cases: u64,
-    cells: u64,
-    new: Vec<String>,
-    trouble: Option<CampaignError>,
-}
-
-/// One run of a campaign.
-pub(super) struct Crew<'a> {
-    campaign: Campaign<'a>,
+/// What every thread works with.
+pub(super) struct Worker<'l, 'a> {
+    campaign: &'a Campaign,
     /// Cancelled by the deadline and by trouble with the folder, too.
     runner: Runner,
-    manifest: Manifest,
+    epoch: &'l Epoch,
+    archive: Archive<'l>,
     supports: Vec<Support<'a>>,
     probing: Budget,
-    decided_probes: HashSet<(String, String)>,
-    state: Mutex<State<'a>>,
-    changed: Condvar,
+    logbook: &'l Mutex<Logbook<'a>>,
+    tell: Listener<'l>,
 }
 
-impl<'a> Crew<'a> {
-    pub fn new(campaign: Campaign<'a>, folder: Folder, standing: Standing) -> Self {
+impl<'l, 'a> Worker<'l, 'a> {
+    pub fn new(
+        campaign: &'a Campaign,
+        stop: Cancel,
+        manifest: &'l Manifest,
+        epoch: &'l Epoch,
+        logbook: &'l Mutex<Logbook<'a>>,
+        tell: Listener<'l>,
+    ) -> Self {
         let Campaign { runner, catalog, toolchains, options, .. } = campaign;
-        let cancel =
-            options.deadline.map_or_else(|| runner.cancel().child(), |end| runner.cancel().until(end));
-        let state = State {
-            folder,
-            schedule: Schedule::new(campaign, standing.plan, standing.backlog),
-            tally: standing.tally,
-            masks: standing.masks,
-            progress: Progress::new(options.deadline),
-            cases: 0,
-            cells: 0,
-            new: Vec::new(),
-            trouble: None,
-        };
         Self {
             campaign,
-            runner: runner.with_cancel(cancel),
-            manifest: standing.manifest,
-            probing: Budget::new(options.deadline.map(|_| runner.jobs())),
-            decided_probes: standing.decided_probes,
+            runner: runner.with_cancel(stop),
+            epoch,
+            archive: Archive::new(&options.out, manifest, catalog),
             supports: toolchains.iter().map(|toolchain| Support::new(runner, toolchain, catalog)).collect(),
-            state: Mutex::new(state),
-            changed: Condvar::new(),
+            probing: Budget::new(options.deadline.map(|_| runner.jobs())),
+            logbook,
+            tell,
         }
     }
 
-    pub fn run(self) -> Result<Summary, CampaignError> {
-        let planned = self.state().schedule.plan.remaining();
-        thread::scope(|scope| {
-            let workers: Vec<_> = (0..self.campaign.workers()).map(|_| scope.spawn(|| self.work())).collect();
-            while !workers.iter().all(|worker| worker.is_finished()) {
-                let mut state = self.state();
-                state.show(planned);
-                drop(self.changed.wait_timeout(state, TICK));
-            }
-        });
-        self.keep_support_tables();
-
-        let out = self.campaign.options.out.clone();
-        let mut state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(Summary {
-            tally: state.tally,
-            cells: state.cells,
-            cases: state.cases,
-            elapsed: state.progress.elapsed(),
-            findings: Entry::read_whole(&out.join(FINDINGS))?,
-            new: state.new,
-            undecided: state.schedule.backlog.undecided(),
-            kinds: state.schedule.backlog.overview(),
-            interrupted: self.campaign.runner.cancel().is_cancelled(),
-            trouble: state.trouble.or(state.schedule.take_outage()),
-            out,
-        })
+    fn warn(&self, warning: String) {
+        (self.tell)(CampaignEvent::Warning(warning));
     }
 
-    fn state(&self) -> MutexGuard<'_, State<'a>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn work(&self) {
-        while let Some(job) = self.next_job() {
-            let started = Instant::now();
-            match job {
-                Job::Cases { cases, dialect, toolchain } => {
-                    let due = || cases.iter().filter(|case| case.due.toolchains.contains(&toolchain));
-                    let name = || due().map(|case| case.due.case.to_string()).collect::<Vec<_>>().join(" ");
-                    self.guarded(name, || self.run_cases(due().collect(), dialect, toolchain));
-                    self.state().schedule.finish_cases(toolchain, dialect, due().count(), started.elapsed());
-                }
-                Job::Triage { kind, failure, width } => {
-                    let is_decided =
-                        self.guarded(|| failure.cell.case.clone(), || self.decide(&failure, width));
-                    self.state().schedule.finish_triage(&kind, is_decided, started.elapsed());
-                }
-            }
-            self.changed.notify_all();
-        }
-        self.changed.notify_all();
-    }
-
-    fn next_job(&self) -> Option<Job> {
-        let mut state = self.state();
-        while !self.runner.cancel().is_cancelled() {
-            match state.schedule.next() {
-                None if !state.schedule.is_idle() => {}
-                job => return job,
-            }
-            state = self.changed.wait_timeout(state, TICK).unwrap_or_else(PoisonError::into_inner).0;
-        }
-        None
-    }
-
-    /// Does a job so that a fault of ours loses that job and not the night.
-    fn guarded<T: Default>(&self, name: impl Fn() -> String, job: impl FnOnce() -> T) -> T {
-        catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| {
-            self.state().trouble.get_or_insert_with(|| CampaignError::Fault(name()));
-            T::default()
-        })
-    }
-
-    /// Stops the campaign if something could not be written.
-    fn stored<T>(&self, state: &mut State<'_>, result: Result<T, InputError>) -> Option<T> {
-        let stop = |error: InputError| {
-            self.runner.cancel().cancel();
-            state.trouble = Some(error.into());
-        };
-        result.map_err(stop).ok()
-    }
-
-    fn write(
-        &self,
-        state: &mut State<'_>,
-        write: impl FnOnce(&mut Folder) -> Result<(), InputError>,
-    ) -> bool {
-        let written = state.folder.lock.check().and_then(|()| write(&mut state.folder));
-        self.stored(state, written).is_some()
-    }
-
-    fn trial(&self, position: usize, dialect: Dialect) -> Trial<'_> {
+    fn trial(&self, position: usize, dialect: Dialect) -> CaseTrial<'_> {
         let toolchain = &self.campaign.toolchains[position];
-        Trial {
+        CaseTrial {
             runner: &self.runner,
-            catalog: self.campaign.catalog,
-            manifest: &self.manifest,
+            catalog: &self.campaign.catalog,
+            epoch: self.epoch,
             toolchain,
             support: &self.supports[position],
             probing: &self.probing,
-            masks: self.state().masks.of(&toolchain.name, dialect),
+            masks: self.logbook.lock().masks.of(&toolchain.name, dialect),
             batch: self.campaign.options.batch,
         }
     }
 
-    fn run_cases(&self, cases: Vec<&Case>, dialect: Dialect, toolchain: usize) {
+    pub fn run_cases(&self, cases: Vec<&DueCase>, dialect: Dialect, toolchain: usize) {
         let first_to_run = cases.iter().filter(|case| case.due.toolchains[0] == toolchain);
         let to_count: HashSet<&CaseId> = first_to_run.map(|case| &case.due.case).collect();
-        let record = |results: Vec<(&CaseId, Cell)>| {
-            let cells: Vec<_> = results.iter().map(|(_, cell)| cell).collect();
-            let state = &mut *self.state();
-            if !self.write(state, |folder| folder.cells.append(&cells)) {
-                return;
+        let record = |results: Vec<(&CaseId, Cell, Option<Tree>)>| {
+            let is_counted =
+                |case, cell: &Cell| to_count.contains(case) && cell.outcome != Outcome::Environment;
+            let cases = results.iter().filter(|(case, cell, _)| is_counted(case, cell)).count();
+            if let Some((case, ..)) = results.iter().find(|(_, cell, _)| cell.program.is_none()) {
+                let series = format!("{}:{dialect}", case.stratum);
+                self.warn(format!(
+                    "some cases of {series} have no program; their cells are not-applicable and say why"
+                ));
             }
-            for (case, cell) in &results {
-                state.cases += u64::from(to_count.contains(case));
-                state.cells += u64::from(cell.outcome != Outcome::NotApplicable);
-                state.tally.add(&case.stratum, toolchain, cell);
-                state.masks.observe(toolchain, dialect, cell);
-                state.schedule.observe(toolchain, dialect, cell);
+            // The program goes first, so that no kill leaves a cell without it.
+            let with_tree = |(case, cell, tree): (_, Cell, Option<Tree>)| {
+                let tree = tree.map(|tree| store_tree(&self.campaign.options.out, &tree)).transpose()?;
+                Ok((case, Cell { tree, ..cell }))
+            };
+            let cells: Result<Vec<_>, InputError> = results.into_iter().map(with_tree).collect();
+            let mut logbook = self.logbook.lock();
+            if let Some(cells) = logbook.stored(cells) {
+                logbook.record(toolchain, dialect, cells, cases);
             }
         };
         // What cancellation cuts short has no cell, and so the next run does it.
@@ -217,56 +108,94 @@ impl<'a> Crew<'a> {
         for failure in self.supports[toolchain].take_failures() {
             let (name, execution) = (&self.campaign.toolchains[toolchain].name, failure.execution);
             let cell = Cell::new(failure.name, name, execution.outcome, execution.message);
-            if self.decided_probes.contains(&(cell.case.clone(), cell.toolchain.clone())) {
-                continue;
+            let cell = Cell { epoch: self.epoch.id.clone(), ..cell };
+            let (dialect, probe) = (failure.program.program().dialect, Some(Box::new(failure.program)));
+            let mut logbook = self.logbook.lock();
+            if !logbook.decided_probes.contains(&(cell.case.clone(), cell.toolchain.clone())) {
+                logbook.schedule.backlog.push(Waiting { cell, dialect, toolchain, probe, is_current: false });
             }
-            let dialect = failure.program.program().dialect;
-            let probe = Some(Box::new(failure.program));
-            self.state().schedule.backlog.push(Waiting { cell, dialect, toolchain, probe });
         }
     }
 
-    /// Takes a failure to triage, and says whether that decided it.
-    fn decide(&self, failure: &Waiting, width: usize) -> bool {
-        let Campaign { catalog, matrix, options, .. } = self.campaign;
-        let cell = &failure.cell;
-        let probe = failure.probe.as_deref().map(|probe| Cases::one(probe.clone()));
-        let Some(cases) = probe.or_else(|| programs_of(catalog, cell)) else { return false };
+    /// Takes a failure to triage, and says whether it is now decided or to be done again.
+    pub fn decide(&self, failure: Waiting, width: usize) -> bool {
+        let Campaign { catalog, matrix, options, toolchains, .. } = self.campaign;
+        let (cell, toolchain) = (&failure.cell, &toolchains[failure.toolchain]);
         let bench = Workbench::new(&self.runner, matrix, catalog, &options.out).width(width);
-        let verdict = triage::decide(&bench, Failure::Generated { cell, cases, may_be_known: true });
-        let decided = verdict.and_then(|verdict| verdict.save(&options.out));
-
-        let mut state = self.state();
-        let (decision, entry) = match self.stored(&mut state, decided) {
-            None | Some((Decision::Undecided(_) | Decision::Environment(_), _)) => return false,
-            Some(decided) => decided,
+        let decided = match failure.probe.as_deref().map(|probe| Cases::one(probe.clone())) {
+            Some(cases) => triage::decide(&bench, Failure::Generated { cell, cases, may_be_known: true })
+                .and_then(|verdict| verdict.save(&options.out).map(Ok)),
+            None => self.archive.decide(&bench, cell, toolchain, true),
         };
-        let (case, toolchain) = (cell.case.clone(), cell.toolchain.clone());
-        let ruling = Ruling { version: Cell::VERSION, case, toolchain, decision: decision.clone() };
-        self.write(&mut state, |folder| folder.decisions.append(&[ruling]));
-        if let Decision::New(id) = &decision {
-            state.progress.say(&format!("{decision} from {} on {}", cell.case, cell.toolchain));
-            state.new.push(id.clone());
+
+        let mut logbook = self.logbook.lock();
+        let (decision, entry) = match logbook.stored(decided) {
+            Some(Ok(decided)) => decided,
+            Some(Err(reason)) => {
+                logbook.stranded += 1;
+                self.warn(format!("a failing cell cannot be decided, because {reason}"));
+                return false;
+            }
+            None => return false,
+        };
+        let lane = logbook.schedule.lane(failure.toolchain, failure.dialect);
+        match &decision {
+            Decision::Undecided(_) => return false,
+            Decision::Environment(trouble) => {
+                lane.note_trouble(trouble);
+                return lane.retry(failure).is_none();
+            }
+            // An outage can be over before the sentinel looks. It gives no wrong answers, though.
+            Decision::NotReproduced
+                if failure.is_current
+                    && cell.outcome != Outcome::WrongAnswer
+                    && !lane.has_retried(&cell.case) =>
+            {
+                return lane.retry(failure).is_none();
+            }
+            _ => lane.note_work(),
         }
-        let finding = state.masks.count(&decision, &cell.toolchain, failure.dialect);
-        let unmasked = finding.filter(|finding| state.masks.is_due(finding, cell, failure.dialect));
-        drop(state);
+        let decided_on = self.archive.earlier_build(cell, toolchain).map(|_| toolchain.identity().to_owned());
+        let ruling = Ruling { decided_on, ..Ruling::new(cell, decision.clone()) };
+        logbook.write(|files| files.decisions.append(&[ruling]));
+        logbook.decided += 1;
+        if let Decision::New(id) = &decision {
+            let (case, toolchain) = (cell.case.clone(), cell.toolchain.clone());
+            (self.tell)(CampaignEvent::Found { finding: id.clone(), case, toolchain });
+            logbook.new.push(id.clone());
+        }
+        let finding = logbook.masks.count(&decision, &cell.toolchain, failure.dialect);
+        let unmasked = finding.filter(|finding| logbook.masks.is_due(finding, cell, failure.dialect));
+        drop(logbook);
         if let Some(entry) = entry.filter(|_| unmasked.is_some()) {
-            self.mask(entry.finding, failure);
+            self.mask(entry.finding, &failure);
         }
         true
     }
 
-    /// Works out how later cases can avoid a finding.
+    /// Works out how later cases can avoid a finding, unless the run is stopped first.
     fn mask(&self, known: Finding, failure: &Waiting) -> Option<()> {
         let (toolchain, dialect, outcome) = (failure.toolchain, failure.dialect, failure.cell.outcome);
         let (signature, finding) = (known.signature(), known.id);
-        let Tree::One(program) = known.program? else { return None };
-        let reproducer = oracle::check(*program).ok()?;
-        let cures = self.trial(toolchain, dialect).cures(&reproducer).ok()?;
-        let all = self.campaign.catalog.features(reproducer.program(), reproducer.traits());
+        let reproducer = match known.program {
+            Some(Tree::One(program)) => {
+                oracle::check(*program).map_err(|_| "the oracle now refuses its reproducer")
+            }
+            Some(Tree::Batch(_)) => Err("it shows only in a batch"),
+            None => Err("its reproducer was not generated"),
+        };
+        let (cures, all) = match reproducer {
+            Ok(reproducer) => (
+                self.trial(toolchain, dialect).cures(&reproducer).ok()?,
+                self.campaign.catalog.features(reproducer.program(), reproducer.traits()),
+            ),
+            Err(reason) => {
+                self.warn(format!("later cases cannot avoid {finding}: {reason}"));
+                Default::default()
+            }
+        };
 
-        let state = &mut *self.state();
+        let logbook = &mut *self.logbook.lock();
         let after = signature.outcome.is_build_failure().then_some(signature);
         let when = match &after {
             // A message that names the cause is evidence enough.
@@ -274,40 +203,24 @@ impl<'a> Crew<'a> {
             Some(_) => Some(cures.clone()),
             None => [cures.clone(), all]
                 .into_iter()
-                .find(|when| state.masks.often_end_in(outcome, toolchain, dialect, when, &self.manifest)),
+                .find(|when| logbook.masks.often_end_in(outcome, toolchain, dialect, when, self.epoch)),
         };
         let remove = if when.is_some() { cures } else { Vec::new() };
         let (toolchain, when) = (failure.cell.toolchain.clone(), when.unwrap_or_default());
-        if let Some(feature) = remove.first() {
-            state
-                .progress
-                .say(&format!("{toolchain} now runs {dialect} cases like {finding} without {feature}"));
+        if let Some(feature) = remove.first().cloned() {
+            let (finding, toolchain) = (finding.clone(), toolchain.clone());
+            (self.tell)(CampaignEvent::Masked { finding, toolchain, dialect, feature });
         }
-        let mask = Mask { version: Cell::VERSION, finding, toolchain, dialect, when, remove, after };
-        self.write(state, |folder| folder.masks.append(&[&mask]));
-        state.masks.add(mask);
+        let epoch = self.epoch.id.clone();
+        let mask = Mask { version: LINE_VERSION, finding, toolchain, epoch, dialect, when, remove, after };
+        logbook.write(|files| files.masks.append(&[&mask]));
+        logbook.masks.add(mask);
         Some(())
     }
 
-    fn keep_support_tables(&self) {
-        for (toolchain, support) in self.campaign.toolchains.iter().zip(&self.supports) {
-            let json = serde_json::to_string_pretty(&support.table()).expect("a table has only string keys");
-            let file = Attachment::new(format!("support-{}.json", toolchain.name), json + "\n");
-            self.write(&mut self.state(), |_| file.write(&self.campaign.options.out));
+    pub fn keep_support_tables(&self) {
+        for table in self.supports.iter().map(Support::table) {
+            self.logbook.lock().write(|files| files.keep(&table));
         }
-    }
-}
-
-impl State<'_> {
-    fn show(&mut self, planned: u64) {
-        let status = format!(
-            "{}, {:.1} cases/s, {} failed, {} undecided, {}",
-            counted(self.tally.count(|outcome| outcome != Outcome::NotApplicable), "cell"),
-            self.cases as f64 / self.progress.elapsed().as_secs_f64(),
-            self.tally.count(Outcome::is_failure),
-            self.schedule.backlog.undecided(),
-            counted(self.new.len(), "new finding"),
-        );
-        self.progress.show((planned - self.schedule.plan.remaining()) as f64 / planned.max(1) as f64, status);
     }
 }

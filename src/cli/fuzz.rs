@@ -5,18 +5,20 @@ use std::{
     num::NonZeroUsize,
     ops::RangeInclusive,
     path::PathBuf,
+    slice,
     time::{Duration, Instant},
 };
 
 use super::{Error, Global, Result, Status, cases, corpus};
 use crate::{
-    campaign::{Campaign, Options},
-    finding::{self, Finding},
+    campaign::{self, Campaign, CampaignError, CampaignEvent, CampaignOptions},
     grammar::Catalog,
     ir::Dialect,
     journal::Shard,
     probe,
-    run::Outcome,
+    report::{CampaignEnd, CampaignMeter, Known, Overview},
+    run::Runner,
+    toolchain::Toolchain,
 };
 
 /// How long a campaign runs when nothing else ends it.
@@ -56,7 +58,7 @@ pub(super) struct FuzzArgs {
     /// Record failing cells without turning them into findings
     #[arg(long)]
     no_reduce: bool,
-    /// Exit with status 1 if there is a finding that neither the folder nor the corpus had
+    /// Exit with status 1 if a failure, decided or not, is explained by neither the folder nor the corpus
     #[arg(long, conflicts_with = "no_reduce")]
     fail_on_new: bool,
     /// Keep the campaign in this folder, or continue the one there
@@ -98,7 +100,7 @@ pub(super) fn run(args: FuzzArgs, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
     // A misspelt name is reported before the toolchains are measured.
     args.check_strata(&catalog)?;
-    let options = Options {
+    let options = CampaignOptions {
         deadline: args.time.or(args.is_endless().then_some(DEFAULT_TIME)).map(|time| Instant::now() + time),
         strata: args.strata,
         dialects: args.dialects,
@@ -109,40 +111,53 @@ pub(super) fn run(args: FuzzArgs, global: &Global) -> Result<Status> {
         reduces: !args.no_reduce,
         out: args.out,
     };
-    let corpus = if args.fail_on_new { args.place.corpus().entries()? } else { Vec::new() };
+    let (deadline, shard, corpus) = (options.deadline, options.shard, args.place.corpus());
+    let kept = if args.fail_on_new { corpus.entries()? } else { Vec::new() };
     let runner = global.runner()?;
-    let toolchains = global.toolchains(&runner)?;
-    let matrix = if options.reduces { global.with_others(&runner, toolchains.clone())? } else { Vec::new() };
+    let timed = deadline.map_or(runner.clone(), |end| runner.with_cancel(runner.cancel().until(end)));
+    let chosen = choose_toolchains(global, &timed, options.reduces);
+    if timed.cancel().is_cancelled() {
+        return Err(CampaignError::Stopped.into());
+    }
+    let (toolchains, matrix) = chosen?;
+    drop(timed);
+
+    let mut meter = CampaignMeter::new(deadline);
+    let campaign = Campaign { runner, catalog, toolchains, matrix, options };
+    let summary = campaign::run(campaign, |event| meter.show(event))?;
+    let overview =
+        Overview::gather(slice::from_ref(&summary.out), Known { corpus: Some(&corpus), before: None })?;
+    overview.warnings().iter().for_each(|warning| meter.show(CampaignEvent::Warning(warning.clone())));
+    drop(meter);
+    let end = CampaignEnd { summary: &summary, overview: &overview };
+    write!(io::stdout(), "{end}")?;
+    let unexplained = end.unexplained(&kept).filter(|_| args.fail_on_new);
+    // One shard of several may rightly have no case.
+    let is_excused = shard != Shard::WHOLE && !summary.had_cases;
+    let has_tested = summary.has_tested() || is_excused;
+    match (summary.trouble, unexplained) {
+        (Some(trouble), _) => Err(trouble.into()),
+        _ if !has_tested => Err(Error::new("nothing was tested: no case could be run where it was meant to")),
+        (None, Some(unexplained)) => {
+            writeln!(io::stdout(), "Nothing known explains {unexplained}.")?;
+            Ok(Status::Found)
+        }
+        (None, None) => Ok(Status::Done),
+    }
+}
+
+/// Those that run the cases, and those that run the findings.
+fn choose_toolchains(
+    global: &Global,
+    runner: &Runner,
+    reduces: bool,
+) -> Result<(Vec<Toolchain>, Vec<Toolchain>)> {
+    let toolchains = global.toolchains(runner)?;
+    let matrix = if reduces { global.with_others(runner, toolchains.clone())? } else { Vec::new() };
     if global.toolchains.is_empty()
-        && let Some(advice) = probe::what_is_missing(global.registry(&runner)?.definitions())
+        && let Some(advice) = probe::what_is_missing(global.registry(runner)?.definitions())
     {
         eprintln!("{advice}");
     }
-
-    let campaign = Campaign {
-        runner: &runner,
-        catalog: &catalog,
-        toolchains: &toolchains,
-        matrix: &matrix,
-        options: &options,
-    };
-    let summary = campaign.run()?;
-    write!(io::stdout(), "{summary}")?;
-    let has_run =
-        summary.tally.count(|outcome| !matches!(outcome, Outcome::NotApplicable | Outcome::Environment)) > 0;
-    // One shard of several may rightly have no case.
-    let had_work = summary.tally.count(|_| true) > 0 || options.shard == Shard::WHOLE;
-    let is_known = |found: &Finding| {
-        let mut kin =
-            corpus.iter().filter(|known| finding::kinship(&known.finding) == finding::kinship(found));
-        kin.any(|known| finding::is_same_bug(&known.finding, found))
-    };
-    let mut findings = summary.findings.iter().map(|entry| &entry.finding);
-    let has_new = findings.any(|found| summary.new.contains(&found.id) && !is_known(found));
-    match summary.trouble {
-        Some(trouble) => Err(trouble.into()),
-        None if !has_run && had_work && !summary.interrupted => Err(Error::new("no case could be run")),
-        None if args.fail_on_new && has_new => Ok(Status::Found),
-        None => Ok(Status::Done),
-    }
+    Ok((toolchains, matrix))
 }

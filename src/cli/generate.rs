@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Error, Global, Result, Status, cases::CaseRange};
 use crate::{
-    emit,
+    base, emit,
     finding::Attachment,
     generate::{CaseId, generate},
     grammar::Catalog,
@@ -90,5 +90,18 @@ fn write(catalog: &Catalog, case: &CaseId, program: &Checked, out: &Path) -> Res
         Attachment::new("case.json", serde_json::to_string_pretty(&description)? + "\n"),
     ];
     let folder = out.join(case.to_string().replace(':', "-"));
-    Ok(sources.iter().map(Attachment::from).chain(others).try_for_each(|file| file.write(&folder))?)
+    let files: Vec<_> = sources.iter().map(Attachment::from).chain(others).collect();
+    // All are looked at first, so that a folder never holds parts of two programs.
+    let is_other = |file: &&Attachment| {
+        let path = folder.join(&file.name);
+        path.symlink_metadata().is_ok() && !base::holds(&path, file.text.as_ref())
+    };
+    if let Some(file) = files.iter().find(is_other) {
+        let path = folder.join(&file.name);
+        return Err(Error::new(format!(
+            "{} holds something else; remove it, or use another --out",
+            path.display()
+        )));
+    }
+    Ok(files.iter().try_for_each(|file| file.write(&folder))?)
 }

@@ -39,7 +39,7 @@ struct Cli {
 }
 
 const EXIT_STATUSES: &str = "Exit status: 0 when the work completed; 1 when `replay` met a failure that is not on \
-record, or `--fail-on-new` a new finding; 2 for bad input, a harness fault, or when nothing could run.";
+record, or `--fail-on-new` one that nothing known explains; 2 for bad input, a harness fault, or when nothing was tested.";
 
 #[derive(Subcommand)]
 enum Command {

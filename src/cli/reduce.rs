@@ -1,6 +1,8 @@
 //! `offsmith reduce`.
 
 use std::{
+    cmp::Reverse,
+    collections::BTreeSet,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -11,11 +13,13 @@ use super::{
     reduce_files,
 };
 use crate::{
-    campaign,
+    campaign::Archive,
     finding::{Entry, Standing},
     generate::{self, CaseId},
-    journal,
-    reduce::Workbench,
+    grammar::Catalog,
+    journal::{self, Manifest},
+    reduce::{Cases, Workbench},
+    report::ReductionMeter,
     run::{Cell, Sample, Signature},
     toolchain::Toolchain,
     triage::{self, Failure},
@@ -68,47 +72,101 @@ pub(super) fn run(args: ReduceArgs, global: &Global) -> Result<Status> {
     let Some(case) = args.case()? else {
         return reduce_files::run(&args.program, &args.for_files, out, global);
     };
+    match &args.from {
+        Some(campaign) => reduce_recorded(&case.to_string(), campaign, out, global),
+        None => reduce_generated(&case, out, global),
+    }
+}
+
+fn reduce_generated(case: &CaseId, out: &Path, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
-    let checked = generate::generate(&catalog, &case)?;
+    let checked = generate::generate(&catalog, case)?;
     let (name, runner) = (case.to_string(), global.runner()?);
-    let recorded = args.from.as_deref().map(|campaign| recorded_cells(campaign, &name)).transpose()?;
-    let ran_on: Vec<_> = recorded.iter().flatten().map(|cell| cell.toolchain.as_str()).collect();
-    let chosen = global.toolchains_with(&runner, &ran_on)?;
+    let chosen = global.toolchains(&runner)?;
     let toolchains = global.with_others(&runner, chosen.clone())?;
     let bench = Workbench::new(&runner, &toolchains, &catalog, out);
-    let cells = match recorded {
-        Some(cells) => cells_on(&chosen, cells, &name)?,
-        None => triage::sight(&runner, &name, Sample::generated(&catalog, &checked), &chosen)?,
-    };
-    let (failing, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(|cell| cell.outcome.is_failure());
-    if failing.is_empty() {
-        let results: Vec<_> = others
-            .iter()
-            .map(|cell| format!("{}: {} {}", cell.toolchain, cell.outcome, cell.message))
-            .collect();
-        let results: Vec<_> = results.iter().map(|result| result.trim_end()).collect();
-        return Err(Error::new(format!("{name} has no failure to reduce ({})", results.join("; "))));
-    }
-
-    let mut found: Vec<Entry> = Vec::new();
-    for cell in &failing {
-        let covers = |Entry { finding, .. }: &&Entry| {
-            finding.signature() == Signature::new(cell.outcome, &cell.message)
-                && finding.row(&cell.toolchain).is_some_and(|row| row.standing == Standing::Incorrect)
-        };
-        if let Some(entry) = found.iter().find(covers) {
-            writeln!(io::stdout(), "{name} on {}: it has {} too", cell.toolchain, entry.finding.id)?;
-            continue;
-        }
-        let cases = campaign::programs_of(&catalog, cell).ok_or_else(|| {
-            Error::new(format!("{name} cannot be made as it ran: the generator or grammar has changed"))
-        })?;
+    let cells = triage::sight(&runner, &name, Sample::generated(&catalog, &checked), &chosen)?;
+    let mut found = Vec::new();
+    for cell in &failing(cells, &name)? {
         let subject = format!("{name} on {}", cell.toolchain);
-        let (decision, entry) =
-            decide(&bench, &subject, Failure::Generated { cell, cases, may_be_known: false })?;
-        found.extend(conclude(&subject, &decision, entry)?);
+        if !is_covered(&found, cell, &subject)? {
+            let failure =
+                Failure::Generated { cell, cases: Cases::one(checked.clone()), may_be_known: false };
+            let (decision, entry) = decide(&bench, &subject, failure)?;
+            found.extend(conclude(&subject, &decision, entry)?);
+        }
     }
     Ok(Status::Done)
+}
+
+/// Reduces what failed under this name in each of a campaign's epochs, the latest first.
+fn reduce_recorded(name: &str, campaign: &Path, out: &Path, global: &Global) -> Result<Status> {
+    let folders = global.load_config()?.grammar_folders();
+    let catalog = Catalog::load(&folders).or_else(|error| {
+        eprintln!("warning: only stored programs and built-in strata can be used: {error}");
+        Catalog::load_grammars(&folders)
+    })?;
+    let recorded = recorded_cells(campaign, name)?;
+    let manifest = Manifest::read(campaign)?.unwrap_or(Manifest::new(Vec::new()));
+    let (archive, runner) = (Archive::new(campaign, &manifest, &catalog), global.runner()?);
+    let ran_on: BTreeSet<_> = recorded.iter().map(|cell| cell.toolchain.as_str()).collect();
+    let chosen = global.toolchains_with(&runner, &Vec::from_iter(ran_on))?;
+    let toolchains = global.with_others(&runner, chosen.clone())?;
+    let bench = Workbench::new(&runner, &toolchains, &catalog, out);
+    let mut cells = failing(cells_on(&chosen, recorded, name)?, name)?;
+    cells.sort_by_key(|cell| Reverse(manifest.epochs.iter().position(|epoch| epoch.id == cell.epoch)));
+
+    let mut refusals = Vec::new();
+    for cells in cells.chunk_by(|a, b| a.epoch == b.epoch) {
+        let mut found = Vec::new();
+        let began = manifest.epoch(&cells[0].epoch).filter(|_| manifest.epochs.len() > 1);
+        let epoch = began.map(|epoch| format!(" (epoch of {})", epoch.started)).unwrap_or_default();
+        for cell in cells {
+            let subject = format!("{name} on {}{epoch}", cell.toolchain);
+            let toolchain = chosen.iter().find(|toolchain| toolchain.name == cell.toolchain);
+            let Some(toolchain) = toolchain else { continue };
+            if is_covered(&found, cell, &subject)? {
+                continue;
+            }
+            let meter = ReductionMeter::new(&subject);
+            let heard = archive.decide(
+                &bench.with_progress(&|progress| meter.show(progress)),
+                cell,
+                toolchain,
+                false,
+            );
+            drop(meter);
+            match heard? {
+                Ok((decision, entry)) => found.extend(conclude(&subject, &decision, entry)?),
+                Err(reason) => refusals.push(format!("{subject} cannot be reduced, because {reason}")),
+            }
+        }
+    }
+    if refusals.is_empty() { Ok(Status::Done) } else { Err(Error::new(refusals.join("\n"))) }
+}
+
+/// Those of a case's cells that failed. Never empty.
+fn failing(cells: Vec<Cell>, name: &str) -> Result<Vec<Cell>> {
+    let (failing, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(|cell| cell.outcome.is_failure());
+    if failing.is_empty() {
+        let result = |cell: &Cell| {
+            format!("{}: {} {}", cell.toolchain, cell.outcome, cell.message).trim_end().to_owned()
+        };
+        let results: Vec<_> = others.iter().map(result).collect();
+        return Err(Error::new(format!("{name} has no failure to reduce ({})", results.join("; "))));
+    }
+    Ok(failing)
+}
+
+/// Says so if a finding that the case has just given shows a cell's failure too.
+fn is_covered(found: &[Entry], cell: &Cell, subject: &str) -> Result<bool> {
+    let covers = |Entry { finding, .. }: &&Entry| {
+        finding.signature() == Signature::new(cell.outcome, &cell.message)
+            && finding.row(&cell.toolchain).is_some_and(|row| row.standing == Standing::Incorrect)
+    };
+    let Some(entry) = found.iter().find(covers) else { return Ok(false) };
+    writeln!(io::stdout(), "{subject}: it has {} too", entry.finding.id)?;
+    Ok(true)
 }
 
 /// A case's cells in a campaign. Never empty.

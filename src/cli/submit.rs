@@ -99,10 +99,7 @@ impl clap::Args for Fuzz {
 pub(super) fn run(args: SubmitArgs, global: &Global) -> Result<Status> {
     let Fuzz { args: campaign, words } = &args.fuzz;
     check(campaign, args.walltime, global)?;
-    let is_installed = |scheduler: &Scheduler| {
-        let path = env::var_os("PATH").unwrap_or_default();
-        env::split_paths(&path).any(|folder| folder.join(scheduler.program()).is_file())
-    };
+    let is_installed = |scheduler: &Scheduler| which::which(scheduler.program()).is_ok();
     let installed = || [Scheduler::Slurm, Scheduler::Flux].into_iter().find(is_installed);
     let scheduler = args.scheduler.or_else(installed).unwrap_or(Scheduler::Slurm);
 

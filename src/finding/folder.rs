@@ -131,6 +131,7 @@ fn make_room_for(folder: &Path, file: &Attachment) -> Result<(), InputError> {
 pub fn cell_file_name(cell: &Cell) -> String {
     let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
     let readable: String = format!("{}_{}", cell.case, cell.toolchain).chars().map(plain).take(120).collect();
-    let digest = base::digest([&cell.case, &cell.toolchain, cell.variant.as_deref().unwrap_or_default()]);
+    let parts = [&cell.case, &cell.toolchain, cell.variant.as_deref().unwrap_or_default()];
+    let digest = base::digest(parts.into_iter().chain(Some(&*cell.epoch).filter(|epoch| !epoch.is_empty())));
     format!("{readable}_{}", &digest[..8])
 }

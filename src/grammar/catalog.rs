@@ -47,16 +47,27 @@ impl Catalog {
     /// The built-in files, then `grammars/*.toml` and `strata/*.toml` under each of `folders`, where
     /// they exist. A later feature changes, and a later stratum replaces, an earlier one of its name.
     pub fn load<P: AsRef<Path>>(folders: &[P]) -> Result<Self, InputError> {
+        Self::read(folders, true)
+    }
+
+    /// The same without the user's strata, which programs that were stored do not need.
+    pub fn load_grammars<P: AsRef<Path>>(folders: &[P]) -> Result<Self, InputError> {
+        Self::read(folders, false)
+    }
+
+    fn read<P: AsRef<Path>>(folders: &[P], has_strata: bool) -> Result<Self, InputError> {
         let document = |(_, path, text): &BuiltIn| Document::new(format!("{path} (built in)"), text);
         let mut grammars: Vec<_> = GRAMMARS.iter().map(document).collect();
         let mut strata: BTreeMap<_, _> =
             STRATA.iter().map(|file| (file.0.to_owned(), document(file))).collect();
         for folder in folders {
-            if !["grammars", "strata"].iter().any(|kind| subfolder(folder.as_ref(), kind).is_some()) {
-                return Err(InputError::new(folder, "expected a folder that holds `grammars/` or `strata/`"));
-            }
             for path in toml_files(folder.as_ref(), "grammars")? {
                 grammars.push(Document::read(&path)?);
+            }
+            if !has_strata {
+                continue;
+            } else if !["grammars", "strata"].iter().any(|kind| subfolder(folder.as_ref(), kind).is_some()) {
+                return Err(InputError::new(folder, "expected a folder that holds `grammars/` or `strata/`"));
             }
             for path in toml_files(folder.as_ref(), "strata")? {
                 let name = checked_name("stratum", &path.file_stem().unwrap_or_default().to_string_lossy());

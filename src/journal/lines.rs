@@ -1,15 +1,17 @@
 //! Files of JSON lines that grow at the end and survive a kill at any moment.
 
 use std::{
+    collections::HashSet,
     fs::{self, File, OpenOptions},
-    io::{self, BufRead, BufReader, BufWriter, Write},
+    hash::{BuildHasher, RandomState},
+    io::{self, BufRead, BufReader, BufWriter, Read, Write},
     os::unix::fs::FileExt,
     path::{Path, PathBuf},
 };
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::Shard;
+use super::{Shard, stale::despite_stale_handles};
 use crate::{
     base::{self, InputError, Versioned},
     run::{Cell, Outcome},
@@ -19,6 +21,8 @@ use crate::{
 pub const CELLS: &str = "cells";
 /// The same for its files of rulings.
 pub const DECISIONS: &str = "decisions";
+/// The format version of the lines that are written. Those of version 1 lack only some fields.
+pub const LINE_VERSION: u32 = 2;
 const EXTENSION: &str = "jsonl";
 
 /// Shows `visit` every record in the files of one kind under `folder`, without holding them in
@@ -29,28 +33,30 @@ pub fn read_journals<T: DeserializeOwned>(
     stem: &str,
     mut visit: impl FnMut(T),
 ) -> Result<Vec<InputError>, InputError> {
-    let current = format!("{{\"version\":{},", Cell::VERSION);
+    let known = [1, LINE_VERSION].map(|version| format!("{{\"version\":{version},"));
     let mut damage = Vec::new();
     for path in Shard::files(folder, stem, EXTENSION)? {
         let (mut number, mut first_damage, mut other_version) = (0, None, None);
-        let read = for_each_line(&path, |line| {
-            number += 1;
-            let at_line = |message| InputError { line: Some(number), ..InputError::new(&path, message) };
-            if !line.starts_with(current.as_bytes())
-                && let Ok(Versioned { version }) = serde_json::from_slice(line)
-                && version != Cell::VERSION
-            {
-                other_version.get_or_insert_with(|| at_line(base::other_version(version, Cell::VERSION)));
-            }
-            match serde_json::from_slice(line) {
-                Ok(record) => visit(record),
-                Err(_) if line.trim_ascii().is_empty() => {}
-                Err(_) => {
-                    _ = first_damage.get_or_insert_with(|| at_line("a damaged line is left out".into()))
+        let read = for_each_line_once(
+            || File::open(&path),
+            |line| {
+                number += 1;
+                let at_line = |message| InputError { line: Some(number), ..InputError::new(&path, message) };
+                if !known.iter().any(|start| line.starts_with(start.as_bytes()))
+                    && let Ok(Versioned { version }) = serde_json::from_slice(line)
+                    && !(1..=LINE_VERSION).contains(&version)
+                {
+                    other_version.get_or_insert_with(|| at_line(base::other_version(version, LINE_VERSION)));
                 }
-            }
-            Ok(())
-        });
+                match serde_json::from_slice(line) {
+                    Ok(record) => visit(record),
+                    Err(_) if line.trim_ascii().is_empty() => {}
+                    Err(_) => {
+                        _ = first_damage.get_or_insert_with(|| at_line("a damaged line is left out".into()))
+                    }
+                }
+            },
+        );
         read.map_err(|error| InputError::new(&path, error))?;
         other_version.map_or(Ok(()), Err)?;
         damage.extend(first_damage);
@@ -67,8 +73,28 @@ pub fn read_cells(folder: &Path, mut visit: impl FnMut(Cell)) -> Result<Vec<Inpu
     })
 }
 
-fn for_each_line(path: &Path, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
-    let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
+/// Another shard may put a shorter file in place of the one that is being read. Where that spoils the
+/// handle, reading goes on in the new file with the lines that have not been shown.
+fn for_each_line_once<R: Read>(
+    mut open: impl FnMut() -> io::Result<R>,
+    mut visit: impl FnMut(&[u8]),
+) -> io::Result<()> {
+    let (hasher, mut shown) = (RandomState::new(), Vec::new());
+    despite_stale_handles(|| {
+        let before: HashSet<u64> = shown.iter().copied().collect();
+        for_each_line(open()?, |line| {
+            let hash = hasher.hash_one(line);
+            if !before.contains(&hash) {
+                shown.push(hash);
+                visit(line);
+            }
+            Ok(())
+        })
+    })
+}
+
+fn for_each_line(file: impl Read, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(1 << 16, file);
     let mut line = Vec::new();
     while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
         visit(&line)?;
@@ -122,12 +148,15 @@ impl Journal {
     }
 
     /// Takes out, in one step, the records that `is_obsolete` accepts.
-    pub fn remove<T: DeserializeOwned>(&mut self, is_obsolete: impl Fn(T) -> bool) -> Result<(), InputError> {
+    pub fn remove<T: DeserializeOwned>(
+        &mut self,
+        mut is_obsolete: impl FnMut(T) -> bool,
+    ) -> Result<(), InputError> {
         let draft = self.path.with_extension("draft");
-        let rewrite = || {
+        let mut rewrite = || {
             let mut kept = BufWriter::new(File::create(&draft)?);
-            for_each_line(&self.path, |line| {
-                if serde_json::from_slice(line).is_ok_and(&is_obsolete) {
+            for_each_line(File::open(&self.path)?, |line| {
+                if serde_json::from_slice(line).is_ok_and(&mut is_obsolete) {
                     Ok(())
                 } else {
                     kept.write_all(line)
@@ -172,6 +201,21 @@ mod tests {
         journal.remove(|cell: Cell| cell.outcome == Outcome::Environment).unwrap();
         journal.append(&cells[2..]).unwrap();
         assert_eq!(read(folder.path()).unwrap(), (vec![cells[0].clone(), cells[2].clone()], vec![Some(2)]));
+    }
+
+    #[test]
+    fn a_stale_handle_loses_no_line_and_repeats_none() {
+        struct Stale;
+        impl Read for Stale {
+            fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+                Err(rustix::io::Errno::STALE.into())
+            }
+        }
+        let mut files: Vec<Box<dyn Read>> =
+            vec![Box::new(&b"b\nc\nd\n"[..]), Box::new(b"a\nb\nc".chain(Stale))];
+        let mut text = Vec::new();
+        for_each_line_once(|| Ok(files.pop().unwrap()), |line| text.extend(line.to_vec())).unwrap();
+        assert_eq!(text, b"a\nb\nc\nd\n");
     }
 
     #[test]

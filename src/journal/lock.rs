@@ -47,7 +47,7 @@ pub enum LockError {
 
 /// The first line of a lock file. The second counts heartbeats.
 #[derive(Serialize, Deserialize)]
-struct Holder {
+struct LockHolder {
     shard: Shard,
     node: String,
     pid: u32,
@@ -58,17 +58,14 @@ struct Holder {
 }
 
 fn realm() -> Option<String> {
-    let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
+    let boot = procfs::sys::kernel::random::boot_id().ok()?;
     Some(format!("{} {}", boot.trim(), fs::read_link("/proc/self/ns/pid").ok()?.display()))
 }
 
 /// When a process started, if it still runs.
 fn birth(pid: u32) -> Option<String> {
-    const START_TIME: usize = 18;
-    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
-    fields.next().filter(|state| *state != "Z")?;
-    fields.nth(START_TIME).map(str::to_owned)
+    let stat = procfs::process::Process::new(pid.try_into().ok()?).ok()?.stat().ok()?;
+    (stat.state != 'Z').then(|| stat.starttime.to_string())
 }
 
 /// The right to write one shard's files, until it is dropped.
@@ -79,9 +76,14 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Takes it, unless a live run has it.
-    pub fn take(folder: &Path, shard: Shard, cancel: &Cancel) -> Result<Self, LockError> {
-        Self::take_after(folder, shard, SILENCE, cancel)
+    /// Takes it, unless a live run has it. `waiting` is told of each other machine that it must wait for.
+    pub fn take(
+        folder: &Path,
+        shard: Shard,
+        cancel: &Cancel,
+        waiting: impl Fn(&str),
+    ) -> Result<Self, LockError> {
+        Self::take_after(folder, shard, SILENCE, cancel, waiting)
     }
 
     fn take_after(
@@ -89,6 +91,7 @@ impl Lock {
         shard: Shard,
         silence: Duration,
         cancel: &Cancel,
+        waiting: impl Fn(&str),
     ) -> Result<Self, LockError> {
         let locks = folder.join(LOCKS);
         let unusable = |error| InputError::new(&locks, error);
@@ -102,19 +105,19 @@ impl Lock {
         let deadline = Instant::now() + silence;
         for (text, path) in seen {
             // A file without its first line is still being written; its writer will see this one.
-            let holder = text.lines().next().and_then(|line| serde_json::from_str::<Holder>(line).ok());
+            let holder = text.lines().next().and_then(|line| serde_json::from_str::<LockHolder>(line).ok());
             let Some(holder) = holder.filter(|holder| holder.shard.overlaps(shard)) else { continue };
             let is_alive = match &holder.realm {
                 Some(_) if holder.realm == realm() => {
                     holder.born.is_some() && birth(holder.pid) == holder.born
                 }
                 _ => {
-                    eprintln!("waiting to see whether the run on {} is still alive", holder.node);
+                    waiting(&holder.node);
                     changes_before(&path, &text, deadline, cancel)?
                 }
             };
             if is_alive {
-                let Holder { node, pid, shard, .. } = holder;
+                let LockHolder { node, pid, shard, .. } = holder;
                 return Err(LockError::InUse { folder: folder.to_owned(), node, pid, shard });
             }
             let _ = fs::remove_file(path);
@@ -124,7 +127,7 @@ impl Lock {
 
     fn announce(locks: &Path, shard: Shard) -> io::Result<Self> {
         let pid = std::process::id();
-        let holder = Holder { shard, node: node_name(), pid, realm: realm(), born: birth(pid) };
+        let holder = LockHolder { shard, node: node_name(), pid, realm: realm(), born: birth(pid) };
         let line = serde_json::to_string(&holder)? + "\n";
         fs::create_dir_all(locks)?;
         let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
@@ -133,7 +136,7 @@ impl Lock {
         draft.as_file().sync_all()?;
         let (file, path) = draft.keep()?;
         let (alive, dropped) = mpsc::channel();
-        thread::spawn(move || {
+        let heart = thread::Builder::new().spawn(move || {
             for beat in
                 (0u64..).take_while(|_| dropped.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout))
             {
@@ -142,7 +145,8 @@ impl Lock {
                 let _ = file.sync_data();
             }
         });
-        Ok(Self { path, _alive: alive })
+        let lock = Self { path, _alive: alive };
+        heart.map(|_| lock).map_err(|error| io::Error::other(format!("cannot start a thread: {error}")))
     }
 
     /// Fails if another run has taken this one for dead, as after a long suspension.
@@ -188,7 +192,7 @@ mod tests {
     use super::*;
 
     fn take(folder: &Path, shard: &str, silence: Duration) -> Result<Lock, LockError> {
-        Lock::take_after(folder, shard.parse().unwrap(), silence, &Cancel::new())
+        Lock::take_after(folder, shard.parse().unwrap(), silence, &Cancel::new(), |_| ())
     }
 
     #[test]

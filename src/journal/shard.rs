@@ -7,13 +7,13 @@ use std::{
     str::FromStr,
 };
 
-use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
+use super::stale::despite_stale_handles;
 use crate::base::InputError;
 
 /// Part `I` of `N`: the seeds that leave the same remainder as `I` when divided by `N`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub struct Shard {
     /// From 1 to `count`.
     index: u64,
@@ -56,8 +56,7 @@ impl Shard {
 
     /// Every shard's file of one kind, by name; none if the folder does not exist.
     pub fn files(folder: &Path, stem: &str, extension: &str) -> Result<Vec<PathBuf>, InputError> {
-        let listed =
-            fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let listed = despite_stale_handles(|| fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = match listed {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             listed => listed.map_err(|error| InputError::new(folder, error))?,
@@ -89,20 +88,6 @@ impl FromStr for Shard {
             }
             _ => Err(format!("`{text}` is not a shard such as 2/4, the second of four")),
         }
-    }
-}
-
-impl TryFrom<String> for Shard {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<Shard> for String {
-    fn from(shard: Shard) -> Self {
-        shard.to_string()
     }
 }
 

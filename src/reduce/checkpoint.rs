@@ -39,7 +39,7 @@ impl Snapshot {
 /// The folder of one reduction.
 #[derive(Clone, Debug)]
 pub(crate) struct Checkpoint {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
 }
 
 impl Checkpoint {
@@ -47,6 +47,16 @@ impl Checkpoint {
     pub(crate) fn new(out: &Path, name: &str, setting: &[&str]) -> Self {
         let name = format!("{}-{}", base::slug(name), &base::digest(setting)[..8]);
         Self { folder: out.join(REDUCING).join(name) }
+    }
+
+    /// Those of this name under `out`, whatever their setting.
+    pub(super) fn all(out: &Path, name: &str) -> impl Iterator<Item = Self> {
+        let slug = base::slug(name);
+        let is_its = move |entry: &fs::DirEntry| {
+            entry.file_name().to_string_lossy().rsplit_once('-').is_some_and(|(start, _)| start == slug)
+        };
+        let entries = fs::read_dir(out.join(REDUCING)).into_iter().flatten().flatten();
+        entries.filter(is_its).map(|entry| Self { folder: entry.path() })
     }
 
     /// A cancellation, with the way to the best result if one was saved.

@@ -14,6 +14,7 @@ mod symptom;
 mod topic;
 mod tree;
 pub(crate) mod trigger;
+mod unfinished;
 mod workbench;
 mod written;
 
@@ -30,5 +31,6 @@ use subject::Assessment;
 pub(crate) use subject::{Subject, Variation};
 pub(crate) use symptom::{Specimen, Symptom};
 pub(crate) use tree::Trees;
+pub(crate) use unfinished::{hand_over, unfinished};
 pub use workbench::Workbench;
 pub use written::Written;

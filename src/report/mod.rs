@@ -1,5 +1,7 @@
 //! Presents results: on the terminal, as Markdown, HTML and JUnit XML.
 
+mod campaign_end;
+mod campaign_meter;
 mod coverage;
 mod entries;
 mod features;
@@ -11,6 +13,8 @@ mod progress;
 mod replay;
 mod support;
 
+pub use campaign_end::CampaignEnd;
+pub use campaign_meter::CampaignMeter;
 pub use coverage::coverage_text;
 pub use entries::{corpus_text, finding_text};
 pub use features::{feature_page, feature_table};

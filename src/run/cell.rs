@@ -7,16 +7,25 @@ use super::Outcome;
 /// One case on one toolchain: a line of `cells*.jsonl`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cell {
-    /// The format version, [`Cell::VERSION`].
+    /// The format version.
     pub version: u32,
     /// The case, corpus entry or file.
     pub case: String,
     /// The toolchain's name.
     pub toolchain: String,
+    /// In a campaign, the id of the epoch that says what those two names stood for.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub epoch: String,
     /// What happened.
     pub outcome: Outcome,
     /// One line that says why; empty when all went well.
     pub message: String,
+    /// In a campaign, the digest of the program that ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+    /// For a failure in a campaign, the name of its stored tree, or its batch's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
     /// The features that were taken out of the case for this toolchain.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub removed: Vec<String>,
@@ -33,7 +42,7 @@ pub struct Cell {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gpu: Option<String>,
     /// In a campaign, the features of the unmodified case, as
-    /// its manifest packs them.
+    /// its epoch packs them.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub features: String,
     /// With `removed`, those of the program that ran: one removal can take other features with it.
@@ -42,7 +51,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// The format version that is written and read.
+    /// The format version of a cell that belongs to no epoch.
     pub const VERSION: u32 = 1;
 
     /// The cell of an unmodified case.
@@ -56,8 +65,11 @@ impl Cell {
             version: Self::VERSION,
             case: case.into(),
             toolchain: toolchain.into(),
+            epoch: String::new(),
             outcome,
             message: message.into(),
+            program: None,
+            tree: None,
             removed: Vec::new(),
             variant: None,
             batch: Vec::new(),
@@ -66,6 +78,11 @@ impl Cell {
             features: String::new(),
             variant_features: String::new(),
         }
+    }
+
+    /// What tells it from the other cells of its campaign.
+    pub fn key(&self) -> [&str; 3] {
+        [&self.epoch, &self.case, &self.toolchain]
     }
 
     /// Whether the case failed in a batch and not alone.

@@ -27,23 +27,23 @@ fn site() -> Option<Site> {
     support::toolchain(GCC).map(|_| Site::new())
 }
 
-fn run(site: &Site, line: &str) -> Output {
+pub fn run(site: &Site, line: &str) -> Output {
     site.command().args(line.split(' ')).output().unwrap()
 }
 
-fn succeed(site: &Site, line: &str) -> String {
+pub fn succeed(site: &Site, line: &str) -> String {
     let output = run(site, line);
     assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn assert_refused(site: &Site, line: &str, reason: &str) {
+pub fn assert_refused(site: &Site, line: &str, reason: &str) {
     let output = run(site, line);
     let stderr = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(2) && stderr.contains(reason), "{line}: {stderr}");
 }
 
-fn start(site: &Site, line: &str) -> Child {
+pub fn start(site: &Site, line: &str) -> Child {
     site.command().args(line.split(' ')).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
 }
 
@@ -149,36 +149,6 @@ fn a_second_run_is_kept_out_and_sigterm_stops_the_first_cleanly() {
     assert_eq!(fs::read_dir(site.path().join("offsmith-out/locks")).unwrap().count(), 0);
     assert!(cells(&site, "offsmith-out").values().all(|cell| cell.outcome != Outcome::Environment));
     site.assert_no_process_is_left();
-}
-
-#[test]
-fn a_changed_stratum_grammar_or_compiler_is_named() {
-    let Some(site) = site() else { return };
-    let configure = |flags| {
-        site.write(
-            "offsmith.toml",
-            format!("version = 1\ngrammars = ['.']\n[[toolchain]]\nname = 'mine'\nlike = '{GCC}'\n{flags}"),
-        )
-    };
-    // A folder of grammars must hold something from the start.
-    site.write("strata/unused.toml", "version = 1\ninclude = ['core']\n");
-    let line = format!("{FUZZ} -t mine --seeds 20");
-    configure("");
-    succeed(&site, &line);
-    let before = cells(&site, "offsmith-out");
-
-    configure("flags = ['-g']");
-    assert_refused(&site, &line, "the toolchain mine has changed (flags");
-    configure("");
-    let core = include_str!("../../strata/core.toml");
-    let stratum = site.write("strata/core.toml", core.replace("main_share = ", "main_share = 0.5 # "));
-    assert_refused(&site, &line, "the stratum core has changed");
-    fs::remove_file(stratum).unwrap();
-    let grammar = site.write("grammars/mine.toml", "version = 1\n[feature.\"omp.teams\"]\nweight = 7\n");
-    assert_refused(&site, &line, "the grammar has changed");
-    fs::remove_file(grammar).unwrap();
-    succeed(&site, &line);
-    assert_eq!(cells(&site, "offsmith-out"), before);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod corpus;
 mod cpu_device;
 mod docs;
 mod edits;
+mod epochs;
 mod findings;
 mod generator;
 mod grammar;

@@ -9,12 +9,13 @@ use serde::Serialize;
 
 use super::{
     Bug, InputFolder,
-    columns::{self, Column, Parity, Verdict},
+    columns::{self, CellFate, Column, Parity},
 };
 use crate::{
     base::InputError,
+    finding::Decision,
     ir::Dialect,
-    journal::{DECISIONS, Manifest, Ruling, read_cells, read_journals},
+    journal::{DECISIONS, Epoch, Manifest, Ruling, read_cells, read_journals},
     run::{Cell, Outcome, Signature},
 };
 
@@ -30,6 +31,8 @@ pub(crate) struct Undecided {
     /// The first one's case and message.
     pub case: String,
     pub message: String,
+    /// Whether their programs were not stored, and their seeds have given others since.
+    pub earlier_generator: bool,
 }
 
 /// The cases of one stratum and dialect from one generator, in which a seed always means one program.
@@ -38,40 +41,66 @@ struct Series(u32);
 
 /// A case, the same in whichever campaign it ran.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Case {
+struct SeriesCase {
     series: Series,
     seed: u64,
 }
 
-/// Turns the names in one campaign's files into what they stand for.
-struct Names<'m> {
-    manifest: &'m Manifest,
+/// For each [`Series`], its stratum and dialect and the epochs that have it.
+type AllSeries<'m> = Vec<(&'m str, Dialect, Vec<&'m Epoch>)>;
+
+/// Turns the names in one epoch's cells into what they stand for.
+struct EpochNames<'m> {
+    epoch: &'m Epoch,
+    /// The strata that have had other cases since.
+    outdated: Vec<&'m str>,
     columns: HashMap<&'m str, usize>,
     /// By `STRATUM:DIALECT`.
     series: HashMap<String, (Series, &'m str, Dialect)>,
 }
 
-impl<'m> Names<'m> {
-    fn new(manifest: &'m Manifest, columns: &mut Vec<Column>, all: &mut HashMap<String, Series>) -> Self {
+impl<'m> EpochNames<'m> {
+    fn new(
+        epoch: &'m Epoch,
+        manifest: &Manifest,
+        columns: &mut Vec<Column>,
+        all: &mut AllSeries<'m>,
+    ) -> Self {
         let mut series = HashMap::new();
-        for (stratum, record) in &manifest.strata {
-            for dialect in Dialect::ALL {
-                let name = format!("{stratum}:{dialect}");
-                let meaning = format!("{name} {} {} {}", manifest.generator, manifest.grammar, record.digest);
-                let next = Series(all.len() as u32);
-                series.insert(name, (*all.entry(meaning).or_insert(next), stratum.as_str(), dialect));
-            }
+        for (stratum, dialect) in
+            epoch.strata.keys().flat_map(|name| Dialect::ALL.map(|d| (name.as_str(), d)))
+        {
+            let known = all.iter().position(|(name, its_dialect, epochs)| {
+                (*name, *its_dialect) == (stratum, dialect)
+                    && epochs.iter().all(|other| other.shares_cases(epoch, name))
+            });
+            let position = known.unwrap_or_else(|| {
+                all.push((stratum, dialect, Vec::new()));
+                all.len() - 1
+            });
+            all[position].2.push(epoch);
+            series.insert(format!("{stratum}:{dialect}"), (Series(position as u32), stratum, dialect));
         }
-        let records = manifest.toolchains.iter();
+        let is_outdated = |name: &&str| {
+            let newest = manifest.epochs.iter().rfind(|other| other.strata.contains_key(*name));
+            newest.is_some_and(|newest| !newest.shares_cases(epoch, name))
+        };
+        let outdated = epoch.strata.keys().map(String::as_str).filter(is_outdated).collect();
+        let records = epoch.toolchains.iter();
         let columns = records.map(|record| (&*record.name, Column::position(columns, record))).collect();
-        Self { manifest, columns, series }
+        Self { epoch, outdated, columns, series }
     }
 
     /// A cell's case, stratum, dialect and column.
-    fn resolve(&self, case: &str, toolchain: &str) -> Option<(Case, &'m str, Dialect, usize)> {
+    fn resolve(&self, case: &str, toolchain: &str) -> Option<(SeriesCase, &'m str, Dialect, usize)> {
         let (name, seed) = case.rsplit_once(':')?;
         let &(series, stratum, dialect) = self.series.get(name)?;
-        Some((Case { series, seed: seed.parse().ok()? }, stratum, dialect, *self.columns.get(toolchain)?))
+        Some((
+            SeriesCase { series, seed: seed.parse().ok()? },
+            stratum,
+            dialect,
+            *self.columns.get(toolchain)?,
+        ))
     }
 }
 
@@ -85,12 +114,12 @@ struct Sighting {
 #[derive(Default)]
 struct Counter {
     columns: Vec<Column>,
-    verdicts: HashMap<(Case, usize), Verdict>,
+    verdicts: HashMap<(SeriesCase, usize), CellFate>,
     /// A bit for each cell that has been counted, 64 seeds to an entry.
-    seen: HashMap<(Case, usize), u64>,
+    seen: HashMap<(SeriesCase, usize), u64>,
     signatures: HashMap<(Outcome, String), Signature>,
-    undecided: BTreeMap<(usize, Signature), Undecided>,
-    originals: HashMap<Case, Vec<Sighting>>,
+    undecided: BTreeMap<(usize, bool, Signature), Undecided>,
+    originals: HashMap<SeriesCase, Vec<Sighting>>,
 }
 
 /// The columns and the undecided failures. It also gives campaigns their counts, and reproducers the
@@ -100,35 +129,55 @@ pub(super) fn count(
     bugs: &mut [Bug],
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Column>, Vec<Undecided>), InputError> {
-    let (mut counter, mut series) = (Counter::default(), HashMap::new());
+    let (mut counter, mut series) = (Counter::default(), AllSeries::new());
     let manifests: Vec<_> = campaigns.iter_mut().map(|campaign| campaign.manifest.take()).collect();
-    let names = manifests.iter().map(Option::as_ref);
-    let names: Vec<_> = names.map(|m| Some(Names::new(m?, &mut counter.columns, &mut series))).collect();
+    let mut names: Vec<Vec<EpochNames<'_>>> = Vec::new();
+    for manifest in &manifests {
+        let epochs =
+            manifest.iter().flat_map(|manifest| manifest.epochs.iter().map(move |epoch| (epoch, manifest)));
+        let of_epoch =
+            |(epoch, manifest)| EpochNames::new(epoch, manifest, &mut counter.columns, &mut series);
+        names.push(epochs.map(of_epoch).collect());
+    }
     warnings.extend(differences(campaigns, &manifests));
 
-    let mut origins = Vec::new();
-    for reproducer in bugs.iter_mut().flat_map(|bug| &mut bug.reproducers) {
-        let (names, finding) = (reproducer.campaign.and_then(|at| names[at].as_ref()), &reproducer.finding);
-        let origin = names.and_then(|names| names.resolve(&finding.origin.case, &finding.toolchain));
-        if let Some((case, _, _, home)) = origin {
-            counter.originals.entry(case).or_default();
-            origins.push((reproducer, case, home));
-        }
-    }
     // All decisions come first, since a cell may be undecided in one folder and decided in the next.
-    for (campaign, names) in campaigns.iter().zip(&names) {
-        let Some(names) = names else { continue };
+    let mut firsts = HashMap::new();
+    for (position, (campaign, names)) in campaigns.iter().zip(&names).enumerate() {
         let damage = read_journals(&campaign.path, DECISIONS, |ruling: Ruling| {
-            if let Some((case, _, _, column)) = names.resolve(&ruling.case, &ruling.toolchain) {
-                let verdict = Verdict::from(&ruling.decision);
+            let names = names.iter().find(|names| names.epoch.id == ruling.epoch);
+            if let Some((case, _, _, column)) =
+                names.and_then(|names| names.resolve(&ruling.case, &ruling.toolchain))
+            {
+                let verdict = CellFate::from(&ruling);
                 let known = counter.verdicts.entry((case, column)).or_insert(verdict);
                 *known = verdict.min(*known);
+                if let Decision::New(id) | Decision::Unsupported(id) | Decision::SuspectOracle(id) =
+                    ruling.decision
+                {
+                    firsts.entry((position, id, ruling.case)).or_insert((case, column));
+                }
             }
         })?;
         warnings.extend(damage.iter().map(InputError::to_string));
     }
-    for (campaign, names) in campaigns.iter_mut().zip(&names) {
-        let Some(names) = names else { continue };
+    let mut origins = Vec::new();
+    for reproducer in bugs.iter_mut().flat_map(|bug| &mut bug.reproducers) {
+        let (Some(at), finding) = (reproducer.campaign, &reproducer.finding) else { continue };
+        // Without a decision to name the epoch, the case's name will do only if it has had one meaning.
+        let by_name = || {
+            let all =
+                names[at].iter().filter_map(|names| names.resolve(&finding.origin.case, &finding.toolchain));
+            let all: Vec<_> = all.map(|(case, _, _, home)| (case, home)).collect();
+            all.last().copied().filter(|last| all.iter().all(|other| other.0 == last.0))
+        };
+        let first = firsts.get(&(at, finding.id.clone(), finding.origin.case.clone())).copied();
+        if let Some((case, home)) = first.or_else(by_name) {
+            counter.originals.entry(case).or_default();
+            origins.push((reproducer, case, home));
+        }
+    }
+    for (campaign, names) in campaigns.iter_mut().zip(&names).filter(|(_, names)| !names.is_empty()) {
         counter.read(campaign, names, warnings)?;
         columns::read_support(&campaign.path, &mut counter.columns, warnings)?;
     }
@@ -141,14 +190,14 @@ pub(super) fn count(
     Ok((counter.columns, undecided))
 }
 
-/// A warning for each campaign whose cases are other programs than an earlier one's of the same names.
+/// A warning for each campaign whose cases are, in every epoch, other programs than an earlier one's.
 fn differences(campaigns: &[InputFolder], manifests: &[Option<Manifest>]) -> Vec<String> {
-    let cases_only = |manifest: &Manifest| Manifest { toolchains: Vec::new(), ..manifest.clone() };
     let both = campaigns.iter().zip(manifests);
-    let known: Vec<_> = both.filter_map(|(c, m)| Some((&c.folder, cases_only(m.as_ref()?)))).collect();
-    let warning = |(position, (folder, manifest)): (usize, &(&String, Manifest))| {
-        known[..position].iter().find_map(|(earlier, other)| {
-            let changes = other.clone().extend(manifest.clone()).err()?;
+    let known: Vec<_> = both.filter_map(|(c, m)| Some((&c.folder, &m.as_ref()?.epochs))).collect();
+    let warning = |(position, (folder, epochs)): (usize, &(&String, &Vec<Epoch>))| {
+        known[..position].iter().find_map(|(earlier, others)| {
+            let pairs = others.iter().flat_map(|other| epochs.iter().map(|epoch| other.changed_cases(epoch)));
+            let changes = pairs.min_by_key(Vec::len).filter(|changes| !changes.is_empty())?.join("; ");
             Some(format!("{folder} has other cases than {earlier}, and they are counted apart: {changes}"))
         })
     };
@@ -159,13 +208,15 @@ impl Counter {
     fn read(
         &mut self,
         campaign: &mut InputFolder,
-        names: &Names<'_>,
+        epochs: &[EpochNames<'_>],
         warnings: &mut Vec<String>,
     ) -> Result<(), InputError> {
-        let mut parity: BTreeMap<(usize, Dialect), Vec<Parity>> = BTreeMap::new();
+        let mut parity: BTreeMap<(usize, usize, Dialect), Vec<Parity>> = BTreeMap::new();
         let mut stray = None;
         let damage = read_cells(&campaign.path, |cell| {
-            let Some((case, stratum, dialect, column)) = names.resolve(&cell.case, &cell.toolchain) else {
+            let at = epochs.iter().position(|names| names.epoch.id == cell.epoch);
+            let resolved = at.and_then(|at| Some((at, epochs[at].resolve(&cell.case, &cell.toolchain)?)));
+            let Some((at, (case, stratum, dialect, column))) = resolved else {
                 stray.get_or_insert(cell);
                 return;
             };
@@ -174,18 +225,19 @@ impl Counter {
             }
             campaign.cells += 1;
             self.columns[column].count(&cell, stratum);
-            let counts = parity.entry((column, dialect));
-            let counts = counts.or_insert_with(|| vec![Parity::default(); names.manifest.features.len()]);
-            Parity::count(counts, names.manifest, &cell);
+            let (names, counts) = (&epochs[at], parity.entry((at, column, dialect)));
+            let counts = counts.or_insert_with(|| vec![Parity::default(); names.epoch.features.len()]);
+            Parity::count(counts, names.epoch, &cell);
             if let Some(sightings) = self.originals.get_mut(&case) {
                 sightings.push(Sighting { column, variant: cell.variant.clone(), outcome: cell.outcome });
             }
             if cell.outcome.is_failure() {
-                self.count_failure(cell, case, column);
+                let is_stranded = cell.tree.is_none() && names.outdated.contains(&stratum);
+                self.count_failure(cell, case, column, is_stranded);
             }
         })?;
-        for ((column, dialect), counts) in parity {
-            self.columns[column].add_parity(dialect, names.manifest, &counts);
+        for ((at, column, dialect), counts) in parity {
+            self.columns[column].add_parity(dialect, epochs[at].epoch, &counts);
         }
         warnings.extend(damage.iter().map(InputError::to_string));
         warnings.extend(stray.map(|Cell { case, toolchain, .. }| {
@@ -197,17 +249,17 @@ impl Counter {
         Ok(())
     }
 
-    fn is_first_sight(&mut self, case: Case, column: usize) -> bool {
-        let word = self.seen.entry((Case { seed: case.seed / 64, ..case }, column)).or_default();
+    fn is_first_sight(&mut self, case: SeriesCase, column: usize) -> bool {
+        let word = self.seen.entry((SeriesCase { seed: case.seed / 64, ..case }, column)).or_default();
         let before = *word;
         *word |= 1 << (case.seed % 64);
         *word != before
     }
 
-    fn count_failure(&mut self, cell: Cell, case: Case, column: usize) {
-        let verdict = self.verdicts.get(&(case, column)).copied().unwrap_or(Verdict::Undecided);
+    fn count_failure(&mut self, cell: Cell, case: SeriesCase, column: usize, earlier_generator: bool) {
+        let verdict = self.verdicts.get(&(case, column)).copied().unwrap_or(CellFate::Undecided);
         *self.columns[column].decisions.entry(verdict).or_default() += 1;
-        if verdict != Verdict::Undecided {
+        if verdict != CellFate::Undecided {
             return;
         }
         if self.signatures.len() >= MOST_KINDS {
@@ -215,16 +267,20 @@ impl Counter {
         }
         let Cell { case, outcome, message, .. } = cell;
         let signature = self.signatures.entry((outcome, message.clone()));
-        let key = (column, signature.or_insert_with(|| Signature::new(outcome, &message)).clone());
+        let key = (
+            column,
+            earlier_generator,
+            signature.or_insert_with(|| Signature::new(outcome, &message)).clone(),
+        );
         if self.undecided.len() < MOST_KINDS || self.undecided.contains_key(&key) {
             let toolchain = self.columns[column].name.clone();
-            let first = Undecided { toolchain, outcome, cells: 0, case, message };
+            let first = Undecided { toolchain, outcome, cells: 0, case, message, earlier_generator };
             self.undecided.entry(key).or_insert(first).cells += 1;
         }
     }
 
     /// The outcomes of the program that `home` ran for a case. Another variant is another program.
-    fn original(&self, case: Case, home: usize) -> BTreeMap<String, Outcome> {
+    fn original(&self, case: SeriesCase, home: usize) -> BTreeMap<String, Outcome> {
         let sightings = &self.originals[&case];
         let variant = sightings.iter().find(|sighting| sighting.column == home).map(|home| &home.variant);
         let same = sightings.iter().filter(|sighting| Some(&sighting.variant) == variant);

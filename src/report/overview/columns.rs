@@ -11,7 +11,7 @@ use crate::{
     base::{self, InputError},
     finding::Decision,
     ir::Dialect,
-    journal::{Manifest, Shard},
+    journal::{Epoch, Ruling, Shard},
     probe::{Combination, Probed, SupportTable},
     run::{Cell, Outcome},
     toolchain::ToolchainRecord,
@@ -30,7 +30,7 @@ pub(crate) struct Column {
     pub unmodified: u64,
     /// How many cells each feature was taken out of.
     pub removed: BTreeMap<String, u64>,
-    pub decisions: BTreeMap<Verdict, u64>,
+    pub decisions: BTreeMap<CellFate, u64>,
     pub strata: BTreeMap<String, Share>,
     pub parity: BTreeMap<Dialect, BTreeMap<String, Parity>>,
     pub support: BTreeMap<Dialect, BTreeMap<String, Probed>>,
@@ -41,20 +41,23 @@ pub(crate) struct Column {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub(crate) enum Verdict {
+pub(crate) enum CellFate {
     Finding,
     Unsupported,
     SuspectOracle,
     NotReproduced,
+    /// Its toolchain has been replaced, and the new one does not fail.
+    NotOnLaterBuild,
     Undecided,
 }
 
-impl From<&Decision> for Verdict {
-    fn from(decision: &Decision) -> Self {
-        match decision {
+impl From<&Ruling> for CellFate {
+    fn from(ruling: &Ruling) -> Self {
+        match ruling.decision {
             Decision::New(_) | Decision::Duplicate(_) => Self::Finding,
             Decision::Unsupported(_) => Self::Unsupported,
             Decision::SuspectOracle(_) => Self::SuspectOracle,
+            Decision::NotReproduced if ruling.decided_on.is_some() => Self::NotOnLaterBuild,
             Decision::NotReproduced => Self::NotReproduced,
             Decision::Environment(_) | Decision::Undecided(_) => Self::Undecided,
         }
@@ -124,10 +127,9 @@ impl Column {
         share.failed += u64::from(cell.outcome.is_failure());
     }
 
-    /// Adds counts that are in the order of a manifest's features.
-    pub fn add_parity(&mut self, dialect: Dialect, manifest: &Manifest, counts: &[Parity]) {
-        for (name, counts) in manifest.features.iter().zip(counts).filter(|(_, counts)| counts.generated > 0)
-        {
+    /// Adds counts that are in the order of an epoch's features.
+    pub fn add_parity(&mut self, dialect: Dialect, epoch: &Epoch, counts: &[Parity]) {
+        for (name, counts) in epoch.features.iter().zip(counts).filter(|(_, counts)| counts.generated > 0) {
             let total = self.parity.entry(dialect).or_default().entry(name.clone()).or_default();
             total.generated += counts.generated;
             total.ran += counts.ran;
@@ -143,15 +145,15 @@ impl Column {
 }
 
 impl Parity {
-    /// Counts a cell under each feature of its case; `counts` is in the order of the manifest's.
-    pub fn count(counts: &mut [Self], manifest: &Manifest, cell: &Cell) {
-        let variant: Vec<_> = manifest.unpack(&cell.variant_features).collect();
+    /// Counts a cell under each feature of its case; `counts` is in the order of the epoch's.
+    pub fn count(counts: &mut [Self], epoch: &Epoch, cell: &Cell) {
+        let variant: Vec<_> = epoch.unpack(&cell.variant_features).collect();
         let (ran, failed) = (u64::from(cell.outcome.executed()), u64::from(cell.outcome.is_failure()));
-        manifest.unpack(&cell.features).for_each(|position| {
+        epoch.unpack(&cell.features).for_each(|position| {
             let counts = &mut counts[position];
             counts.generated += 1;
             let is_lost = !variant.is_empty() && variant.binary_search(&position).is_err();
-            if is_lost || cell.removed.contains(&manifest.features[position]) {
+            if is_lost || cell.removed.contains(&epoch.features[position]) {
                 counts.removed += 1;
             } else {
                 counts.ran += ran;

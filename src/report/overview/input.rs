@@ -37,7 +37,7 @@ impl InputFolder {
     pub(super) fn open(path: &Path) -> Result<Self, InputError> {
         fs::read_dir(path).map_err(|error| InputError::new(path, error))?;
         let manifest = Manifest::read(path)?;
-        let started = manifest.as_ref().map(|manifest| manifest.started.clone());
+        let started = manifest.as_ref().map(|manifest| manifest.epochs[0].started.clone());
         Ok(Self { folder: path.display().to_string(), started, cells: 0, path: path.to_owned(), manifest })
     }
 }

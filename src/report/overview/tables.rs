@@ -166,7 +166,9 @@ impl Overview {
     fn undecided(&self) -> Table {
         let rows = self.undecided.iter().take(KINDS_SHOWN).map(|kind| {
             let (toolchain, outcome) = (kind.toolchain.clone(), kind.outcome.to_string());
-            [toolchain, outcome, number(kind.cells), kind.case.clone(), kind.message.clone()]
+            let case =
+                kind.case.clone() + if kind.earlier_generator { " (of an earlier generator)" } else { "" };
+            [toolchain, outcome, number(kind.cells), case, kind.message.clone()]
         });
         let note = "The commonest failures that have not been confirmed or reduced, and so are no findings \
             yet. Running the campaign again takes them up.";

@@ -2,7 +2,7 @@
 
 use offsmith::{
     finding::{Entry, Finding, SetAside, Standing},
-    journal::Manifest,
+    journal::Epoch,
     run::{Cell, Outcome},
 };
 use serde_json::{Value, json};
@@ -100,7 +100,7 @@ fn a_cell_counts_once_and_only_with_its_own_compiler_and_generator() {
     campaign(&site, "one", &manifest(&["gcc-a"]), &cells([1, 65]));
     campaign(&site, "two", &manifest(&["gcc-a"]), &cells([65, 2]));
     campaign(&site, "rebuilt", &rebuilt, &cells([1, 2]));
-    campaign(&site, "newer", &Manifest { grammar: "newer".into(), ..manifest(&["gcc-a"]) }, &cells([1, 2]));
+    campaign(&site, "newer", &Epoch { grammar: "newer".into(), ..manifest(&["gcc-a"]) }, &cells([1, 2]));
 
     let report = report(&site, &["one", "./one", "two", "rebuilt", "newer"]);
     assert_eq!(each(&report["campaigns"], "cells"), json!([2, 1, 2, 2]));

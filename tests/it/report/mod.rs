@@ -50,8 +50,7 @@ fn cells_are_counted_by_toolchain_and_feature() {
         cell(6, "gcc-a", Outcome::Environment),
     ];
     let folder = campaign(&site, "night", &manifest(&["gcc-a"]), &cells);
-    let (case, toolchain) = (cells[0].case.clone(), "gcc-a".into());
-    let ruling = Ruling { version: Cell::VERSION, case, toolchain, decision: Decision::New("one".into()) };
+    let ruling = Ruling::new(&cells[0], Decision::New("one".into()));
     Journal::open(&folder, DECISIONS, Shard::WHOLE).unwrap().append(&[ruling]).unwrap();
 
     let report = report(&site, &["night", "--out", "pages"]);

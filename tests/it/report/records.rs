@@ -8,7 +8,7 @@ use offsmith::{
         Row, Standing,
     },
     ir::Dialect,
-    journal::{CELLS, Journal, Manifest, Shard, StratumRecord},
+    journal::{CELLS, Epoch, Journal, Manifest, Shard, StratumRecord},
     run::{Cell, Outcome},
     toolchain::{CompilerRecord, Memory, Target, ToolchainRecord},
 };
@@ -36,9 +36,10 @@ pub fn toolchain(name: &str) -> ToolchainRecord {
 }
 
 /// The stratum `core`, with the features `map`, `reduction` and `teams`.
-pub fn manifest(toolchains: &[&str]) -> Manifest {
-    Manifest {
-        version: Manifest::VERSION,
+pub fn manifest(toolchains: &[&str]) -> Epoch {
+    Epoch {
+        id: String::new(),
+        sources: None,
         offsmith: "1.0.0".into(),
         started: "2020-01-01T00:00:00Z".into(),
         generator: "generator".into(),
@@ -60,9 +61,9 @@ pub fn cell(seed: u32, toolchain: &str, outcome: Outcome) -> Cell {
     Cell { features: features("map reduction teams"), ..cell }
 }
 
-pub fn campaign(site: &Site, name: &str, manifest: &Manifest, cells: &[Cell]) -> PathBuf {
+pub fn campaign(site: &Site, name: &str, epoch: &Epoch, cells: &[Cell]) -> PathBuf {
     let folder = site.path().join(name);
-    manifest.write(&folder, Shard::WHOLE).unwrap();
+    Manifest::new(vec![epoch.clone()]).write(&folder, Shard::WHOLE).unwrap();
     Journal::open(&folder, CELLS, Shard::WHOLE).unwrap().append(cells).unwrap();
     folder
 }

@@ -1,0 +1,108 @@
+//! Works out from a campaign's folder what is left to do.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::{
+    Campaign, Tally,
+    backlog::{Backlog, Waiting},
+    event::{Listener, warn_of},
+    masks::{MASKS, Mask, Masks},
+    plan::{Plan, Seeds, Stream},
+    selection::WantedSeeds,
+};
+use crate::{
+    base::InputError,
+    generate::CaseId,
+    ir::Dialect,
+    journal::{CELLS, DECISIONS, Epoch, Manifest, Ruling, read_journals},
+    run::{Cell, Outcome},
+};
+
+/// Where a campaign stands.
+pub(super) struct Resumption {
+    pub plan: Plan,
+    pub tally: Tally,
+    pub backlog: Backlog,
+    pub masks: Masks,
+    /// The probes whose failures have been decided, each with its toolchain.
+    pub decided_probes: HashSet<(String, String)>,
+    /// Whether there are lines of cells that the environment spoilt.
+    pub has_spoilt_cells: bool,
+}
+
+/// A cell of any epoch is done if `now` has the same program and the same toolchain under its names.
+/// A failing one waits for triage either way.
+pub(super) fn resume(
+    campaign: &Campaign,
+    manifest: &Manifest,
+    now: &Epoch,
+    wanted: WantedSeeds,
+    tell: Listener<'_>,
+) -> Result<Resumption, InputError> {
+    let (out, shard) = (&campaign.options.out, campaign.options.shard);
+    let names: Vec<_> = campaign.toolchains.iter().map(|toolchain| toolchain.name.clone()).collect();
+    let is_same_build = |epoch: &str, toolchain: &str| {
+        manifest.epoch(epoch).is_some_and(|then| then.shares_toolchain(now, toolchain))
+    };
+
+    let (mut masks, mut decided, mut decided_probes) = (Masks::default(), HashSet::new(), HashSet::new());
+    let damage = read_journals(out, MASKS, |mask: Mask| {
+        if is_same_build(&mask.epoch, &mask.toolchain) {
+            masks.add(mask);
+        }
+    });
+    warn_of(damage?, tell);
+    let damage = read_journals(out, DECISIONS, |Ruling { epoch, case, toolchain, decision, .. }| {
+        match case.parse::<CaseId>() {
+            _ if !is_same_build(&epoch, &toolchain) => {}
+            Ok(case) if shard.owns(case.seed) => _ = masks.count(&decision, &toolchain, case.dialect),
+            Ok(_) => {}
+            Err(_) => _ = decided_probes.insert((case.clone(), toolchain.clone())),
+        }
+        decided.insert([epoch, case, toolchain]);
+    });
+    warn_of(damage?, tell);
+
+    let none = || vec![Seeds::new(); names.len()];
+    let mut done: HashMap<_, _> = wanted.keys().map(|key| (key.clone(), none())).collect();
+    let mut tally = Tally { toolchains: names.clone(), strata: BTreeMap::new() };
+    let (mut backlog, mut has_spoilt_cells) = (Backlog::default(), false);
+    let mut take = |cell: Cell| {
+        let CaseId { stratum, dialect, seed } = cell.case.parse().ok()?;
+        let (key, toolchain) = ((stratum, dialect), names.iter().position(|name| *name == cell.toolchain)?);
+        if !shard.owns(seed) || !wanted.get(&key)?.contains(&seed) {
+            return None;
+        } else if cell.outcome == Outcome::Environment {
+            has_spoilt_cells = true;
+            return None;
+        }
+        let then = manifest.epoch(&cell.epoch)?;
+        let is_current = then.shares_toolchain(now, &cell.toolchain) && then.shares_cases(now, &key.0);
+        if is_current {
+            Some(&mut done.get_mut(&key)?[toolchain])
+                .filter(|done| !done.contains(&seed))?
+                .insert(seed..=seed);
+            tally.of(&key.0, toolchain).add(&cell, 1);
+            masks.observe(toolchain, dialect, &cell);
+        }
+        let is_undecided = cell.outcome.is_failure() && !decided.contains(&cell.key().map(str::to_owned));
+        is_undecided.then_some(Waiting { cell, dialect, toolchain, probe: None, is_current })
+    };
+    let damage =
+        read_journals(out, CELLS, |cell| take(cell).into_iter().for_each(|failure| backlog.push(failure)));
+    warn_of(damage?, tell);
+
+    let mut streams: BTreeMap<Dialect, Vec<Stream>> = BTreeMap::new();
+    for (key, wanted) in wanted {
+        let (done, weight) = (done.remove(&key).unwrap_or_else(none), now.strata[&key.0].weight);
+        streams.entry(key.1).or_default().push(Stream::new(key.0, weight, wanted, done));
+    }
+    Ok(Resumption {
+        plan: Plan::new(streams, shard),
+        tally,
+        backlog,
+        masks,
+        decided_probes,
+        has_spoilt_cells,
+    })
+}

@@ -1,0 +1,52 @@
+//! What a campaign is given.
+
+use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Instant};
+
+use crate::{grammar::Catalog, ir::Dialect, journal::Shard, run::Runner, toolchain::Toolchain};
+
+/// What to run, for how long, and where the results go.
+#[derive(Clone, Debug)]
+pub struct CampaignOptions {
+    /// The strata's names, each with its weight. None stands for `all`, or for those of `like`.
+    pub strata: Vec<(String, u32)>,
+    /// None stands for all that a toolchain has.
+    pub dialects: Vec<Dialect>,
+    /// Without them, seeds go from 1 upward.
+    pub seeds: Option<RangeInclusive<u64>>,
+    /// Runs only the cases of the campaign in this folder.
+    pub like: Option<PathBuf>,
+    /// The part to run.
+    pub shard: Shard,
+    /// The cases in one executable; without it, as many as suit each toolchain.
+    pub batch: Option<NonZeroUsize>,
+    /// When to stop.
+    pub deadline: Option<Instant>,
+    /// Whether failures go to triage.
+    pub reduces: bool,
+    /// The campaign's folder.
+    pub out: PathBuf,
+}
+
+/// A campaign, ready to begin or continue.
+pub struct Campaign {
+    /// Builds and runs its programs. Cancelling it stops the campaign cleanly.
+    pub runner: Runner,
+    /// Its grammars and strata.
+    pub catalog: Catalog,
+    /// The toolchains that run every case.
+    pub toolchains: Vec<Toolchain>,
+    /// The toolchains that run every finding: those, and any others.
+    pub matrix: Vec<Toolchain>,
+    /// What it runs.
+    pub options: CampaignOptions,
+}
+
+impl Campaign {
+    /// How many threads take jobs. One that waits for a GPU or a stuck program needs no core, so
+    /// there are more threads than cores.
+    pub(super) fn workers(&self) -> usize {
+        let on_gpus = |toolchain: &Toolchain| toolchain.runs_per_gpu() * toolchain.gpu_count().max(1);
+        let with_gpus = self.toolchains.iter().filter(|t| t.target.is_gpu() && t.can_run());
+        self.runner.jobs() + with_gpus.map(on_gpus).fold(self.runner.jobs(), usize::max)
+    }
+}

@@ -1,0 +1,143 @@
+//! What a run of a campaign ends with. It counts findings as the report does.
+
+use std::fmt;
+
+use comfy_table::{CellAlignment, Table, presets::NOTHING};
+use strum::VariantArray;
+
+use super::{
+    Overview,
+    overview::{Bug, tables::count},
+};
+use crate::{
+    campaign::{OutcomeCounts, Summary, Tally},
+    finding::{Entry, Finding, Status},
+    run::{Cell, Outcome, Signature},
+};
+
+/// How many kinds of undecided failure are listed.
+const LISTED_KINDS: usize = 12;
+
+/// A run's summary beside the report of its folder.
+pub struct CampaignEnd<'a> {
+    /// The run.
+    pub summary: &'a Summary,
+    /// The folder, with what the corpus knows of its findings.
+    pub overview: &'a Overview,
+}
+
+impl CampaignEnd<'_> {
+    /// In words, the failures that neither the folder's earlier findings nor `corpus` explain.
+    pub fn unexplained(&self, corpus: &[Entry]) -> Option<String> {
+        let found = self.overview.findings.iter().filter(|bug| self.is_from_this_run(bug));
+        let found = found.filter(|bug| bug.new || bug.status == Status::Fixed).count();
+        let known = self.overview.bugs().map(Bug::finding).chain(corpus.iter().map(|entry| &entry.finding));
+        let known = known.filter(|finding| finding.tracking.status != Status::Fixed);
+        // Short of triage, only a message that names its cause ties a failure to a finding.
+        let known: Vec<_> = known.map(Finding::signature).filter(Signature::is_specific).collect();
+        let is_known = |cell: &Cell| known.contains(&Signature::new(cell.outcome, &cell.message));
+        let undecided =
+            self.summary.undecided.iter().filter(|(_, cell)| !is_known(cell)).map(|(cells, _)| cells).sum();
+        let parts = [(found, "finding"), (undecided, "undecided failing cell")].into_iter();
+        let parts: Vec<_> = parts.filter(|(n, _)| *n > 0).map(|(n, noun)| count(n as u64, noun)).collect();
+        (!parts.is_empty()).then(|| parts.join(" and "))
+    }
+
+    fn is_from_this_run(&self, bug: &Bug) -> bool {
+        self.summary.new.iter().any(|id| bug.ids.contains(id))
+    }
+
+    fn findings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (all, new) = (&self.overview.findings, self.overview.new_findings().count());
+        if !all.is_empty() {
+            let now = all.iter().filter(|bug| self.is_from_this_run(bug)).count();
+            writeln!(
+                f,
+                "\n{} ({new} new); this run found {now}, marked *:",
+                count(all.len() as u64, "finding")
+            )?;
+        }
+        for bug in all {
+            let (now, new) =
+                (if self.is_from_this_run(bug) { "*" } else { "" }, if bug.new { "new" } else { "" });
+            writeln!(f, "{now:1} {new:3} {:>11}  {}", count(bug.cells as u64, "cell"), bug.title)?;
+            let own = bug.reproducers.iter().filter(|reproducer| reproducer.campaign.is_some());
+            own.flat_map(|own| own.copies.first()).try_for_each(|folder| writeln!(f, "{:19}{folder}", ""))?;
+        }
+        Ok(())
+    }
+
+    fn undecided(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Summary { undecided, stranded, out, .. } = self.summary;
+        if let cells @ 1.. = undecided.iter().map(|(cells, _)| *cells as u64).sum() {
+            let advice = format!("`offsmith reduce CASE --from {}` decides one", out.display());
+            writeln!(f, "\n{} undecided; {advice}:", count(cells, "failing cell"))?;
+        }
+        for (cells, cell) in undecided.iter().take(LISTED_KINDS) {
+            let message: String = cell.message.chars().filter(|c| !c.is_control()).take(100).collect();
+            writeln!(f, "{cells:>6} like {} on {}: {}: {message}", cell.case, cell.toolchain, cell.outcome)?;
+        }
+        if let Some(more @ 1..) = undecided.len().checked_sub(LISTED_KINDS) {
+            writeln!(f, "       and {}", count(more as u64, "other kind"))?;
+        }
+        if *stranded > 0 {
+            writeln!(f, "{stranded} of them cannot be decided, for want of the program that ran.")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for CampaignEnd<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Summary { tally, made, cases, elapsed, interrupted, out, .. } = self.summary;
+        let (seconds, cells) = (elapsed.as_secs_f64(), made.of(is_applicable));
+        let rate = |count: u64| count as f64 / seconds.max(0.001);
+        writeln!(f, "{}\n", tally_table(tally).trim_fmt())?;
+        writeln!(
+            f,
+            "{} and {} in {seconds:.1} s: {:.1} cases/s, {:.1} cells/s",
+            count(*cases, "case"),
+            count(cells, "cell"),
+            rate(*cases),
+            rate(cells)
+        )?;
+        self.findings(f)?;
+        self.undecided(f)?;
+        let state = if *interrupted { "Interrupted. " } else { "" };
+        writeln!(f, "\n{state}The results are in {}; the same command continues.", out.display())
+    }
+}
+
+fn is_applicable(outcome: Outcome) -> bool {
+    outcome != Outcome::NotApplicable
+}
+
+/// The failed cells of each stratum and toolchain, and each toolchain's outcomes.
+fn tally_table(Tally { toolchains, strata }: &Tally) -> Table {
+    let row = |title: &str, entries: Vec<String>| [vec![title.to_owned()], entries].concat();
+    let failed_of_all = |counts: &OutcomeCounts| match counts.of(is_applicable) {
+        0 => "n/a".to_owned(),
+        all => format!("{} / {all}", counts.of(Outcome::is_failure)),
+    };
+    let totals = |title: &str, count: &dyn Fn(&OutcomeCounts) -> u64| {
+        let totals = (0..toolchains.len()).map(|at| strata.values().map(|row| count(&row[at])).sum::<u64>());
+        totals
+            .clone()
+            .any(|total| total > 0)
+            .then(|| row(title, totals.map(|total| total.to_string()).collect()))
+    };
+    let outcomes = Outcome::VARIANTS.iter();
+    let mut table = Table::new();
+    table
+        .load_style(NOTHING)
+        .add_row(row("failed / cells", toolchains.clone()))
+        .add_rows(strata.iter().map(|(name, counts)| row(name, counts.iter().map(failed_of_all).collect())))
+        .add_row([""])
+        .add_rows(outcomes.filter_map(|o| totals(&o.to_string(), &|counts| counts.of(|other| other == *o))))
+        .add_rows(totals("features removed", &|counts| counts.modified));
+    for (position, column) in table.column_iter_mut().enumerate() {
+        let alignment = if position == 0 { CellAlignment::Left } else { CellAlignment::Right };
+        column.set_padding((0, 2)).set_cell_alignment(alignment);
+    }
+    table
+}
