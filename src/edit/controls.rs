@@ -9,8 +9,8 @@ use super::query;
 use super::{describe, reductions, repair, values};
 use crate::grammar::Catalog;
 use crate::ir::{
-    Clause, Directive, EntryPoint, Expr, Flag, Hint, Implicit, Indirection, Leaf, Level, ListKind, Modifier,
-    NodeId, Path, Program, Scalar, Scope, Setting, Step, Stmt, StmtKind, Type, VarId,
+    Clause, CompatibleHints, Directive, EntryPoint, Expr, Flag, Hint, Implicit, Indirection, Leaf, Level,
+    ListKind, Modifier, NodeId, Path, Program, Scalar, Scope, Setting, Step, Stmt, StmtKind, Type, VarId,
 };
 use crate::oracle::Checked;
 
@@ -194,7 +194,10 @@ fn other_hints(node: NodeId, directive: &Directive, features: &[Vec<Hint>]) -> V
         else {
             continue;
         };
-        let rivals = |clause: &&Clause| matches!(clause, Clause::Hint(hint) if hint.conflicts_with(plainest));
+        let rivals = |clause: &&Clause| {
+            let mut both = CompatibleHints::default();
+            matches!(clause, Clause::Hint(hint) if !(both.admit(hint) && both.admit(plainest)))
+        };
         match directive.clauses.iter().find(rivals) {
             None => changes.push(Change::AddClause(vec![node], Clause::Hint(plainest.clone()))),
             Some(from) => changes.extend(forms.iter().take(2).map(|to| Change::ReplaceClause {

@@ -237,10 +237,14 @@ pub(super) fn is_elemental(program: &Program, expr: &Expr) -> bool {
     match expr {
         Expr::Read(path) => rank(program, path) > 0,
         Expr::MatMul(_) | Expr::ArrayLiteral(_) => true,
-        Expr::Unary(_, operand) | Expr::Convert(_, operand) => is_elemental(program, operand),
-        Expr::Binary(_, left, right) => is_elemental(program, left) || is_elemental(program, right),
-        Expr::Choose(parts) => parts.iter().any(|part| is_elemental(program, part)),
-        _ => false,
+        Expr::Unary(..) | Expr::Convert(..) | Expr::Binary(..) | Expr::Choose(_) => {
+            let mut any = false;
+            Part::Expr(expr)
+                .slots(|part, _| any |= matches!(part, Part::Expr(e) if is_elemental(program, e)));
+            any
+        }
+        Expr::Literal(..) | Expr::Size(_) | Expr::Opaque(_) | Expr::Present(_) => false,
+        Expr::Inquire(..) | Expr::Sum(_) | Expr::RecordLiteral(..) => false,
     }
 }
 

@@ -15,8 +15,8 @@ use super::CaseId;
 use crate::{
     grammar::{Feature, FeatureMenu},
     ir::{
-        BinaryOp, Combiner, Flag, Hint, Implicit, Language, Leaf, Level, ListKind, Meaning, Modifier, Scalar,
-        Setting, Trait, UnaryOp, Version,
+        BinaryOp, Combiner, CompatibleHints, Flag, Hint, Implicit, Language, Leaf, Level, ListKind, Meaning,
+        Modifier, Scalar, Setting, Trait, UnaryOp, Version,
     },
 };
 
@@ -138,7 +138,7 @@ impl<'c> Choices<'c> {
 
     /// Some hints that go together on a directive with these leaves.
     pub fn hints(&mut self, leaves: &[Leaf], percent: u32) -> Vec<Hint> {
-        let mut chosen: Vec<Hint> = Vec::new();
+        let (mut chosen, mut together) = (Vec::new(), CompatibleHints::default());
         let mut features = self.hints.clone();
         self.shuffle(&mut features);
         for (feature, weight) in features {
@@ -147,9 +147,7 @@ impl<'c> Choices<'c> {
             }
             let spellings = feature.hints(self.language, self.version);
             let hint = self.among(&spellings);
-            if hint.on.iter().any(|leaf| leaves.contains(leaf))
-                && !chosen.iter().any(|other| other.conflicts_with(&hint))
-            {
+            if hint.on.iter().any(|leaf| leaves.contains(leaf)) && together.admit(&hint) {
                 chosen.push(hint);
             }
         }

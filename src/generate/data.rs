@@ -113,7 +113,8 @@ impl Datum {
     }
 
     pub fn count(&self) -> i64 {
-        self.live_axes().iter().map(|axis| axis.count).product()
+        let Some((last, others)) = self.axes.split_last() else { return 1 };
+        others.iter().map(|axis| axis.count).product::<i64>() * self.window.unwrap_or(*last).count
     }
 
     pub fn select(&self, subscripts: Vec<Subscript>) -> Path {
@@ -163,7 +164,7 @@ impl Generator<'_> {
     }
 
     pub fn survey_path(&mut self, path: &Path) -> Option<DataState> {
-        self.state.session.survey(&self.state.program, path)
+        self.state.session.survey(&self.program, path)
     }
 
     pub fn survey(&mut self, datum: &Datum) -> Option<DataState> {
@@ -227,7 +228,7 @@ impl Generator<'_> {
 
     /// Whether the datum's variable is of a type with a mapper.
     pub fn has_mapper(&self, datum: &Datum) -> bool {
-        matches!(self.variable(datum.path.var).ty.base(), Type::Record(id) if self.state.program.records[id].mapper.is_some())
+        matches!(self.variable(datum.path.var).ty.base(), Type::Record(id) if self.program.records[id].mapper.is_some())
     }
 
     pub fn is_resident(&self, datum: &Datum) -> bool {

@@ -6,6 +6,7 @@ use super::{
     Statistics,
     choices::Choices,
     data::{Axis, Datum},
+    growing::GrowingProgram,
     host::Lifetime,
 };
 use crate::{
@@ -46,10 +47,9 @@ pub fn require(fits: bool) -> Attempt {
     if fits { Ok(()) } else { Err(Setback::Unfit) }
 }
 
-/// Everything that taking back a step restores.
+/// What taking back a step restores, besides the program.
 #[derive(Clone)]
 pub struct WorkInProgress {
-    pub program: Program,
     pub session: Stepper,
     /// The data that the statements being written can name.
     pub data: Vec<Datum>,
@@ -76,6 +76,7 @@ pub struct Surroundings {
 pub struct Generator<'c> {
     pub choices: Choices<'c>,
     pub sizes: &'c StratumSizes,
+    pub program: GrowingProgram,
     pub state: WorkInProgress,
     /// The most iterations in one nest of this case, unless it is large.
     pub max_iterations: i64,
@@ -104,7 +105,6 @@ impl<'c> Generator<'c> {
         let max_iterations = (most / choices.among(&SIZE_DIVISORS)).max(most.min(FEWEST_ITERATIONS));
         let state = WorkInProgress {
             session: Stepper::stepping(&program),
-            program,
             data: Vec::new(),
             cuts: BTreeMap::new(),
             member_axes: BTreeMap::new(),
@@ -113,24 +113,34 @@ impl<'c> Generator<'c> {
             procedure: None,
             setting: Surroundings::default(),
         };
-        Self { choices, sizes: &stratum.sizes, state, max_iterations, large, block: Block::new(), statistics }
+        let program = GrowingProgram::new(program);
+        Self {
+            choices,
+            sizes: &stratum.sizes,
+            program,
+            state,
+            max_iterations,
+            large,
+            block: Block::new(),
+            statistics,
+        }
     }
 
     /// Writes the whole program, or says what kept it from being finished.
     pub fn program(mut self) -> Result<Program, String> {
         match self.program_body() {
-            Ok(()) => Ok(Program { body: self.block, ..self.state.program }),
+            Ok(()) => Ok(Program { body: self.block, ..self.program.finish() }),
             Err(Setback::Refused(refusal)) => Err(refusal.rule.to_string()),
             Err(_) => Err("no step fits".into()),
         }
     }
 
     pub fn is_fortran(&self) -> bool {
-        self.state.program.dialect.language() == Language::Fortran
+        self.program.dialect.language() == Language::Fortran
     }
 
     pub fn is_openmp(&self) -> bool {
-        self.state.program.dialect.model() == Model::OpenMp
+        self.program.dialect.model() == Model::OpenMp
     }
 
     /// The most elements of an ordinary array.
@@ -140,7 +150,7 @@ impl<'c> Generator<'c> {
 
     /// Takes a step, or leaves everything but the random stream as it was.
     pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Attempt<T>) -> Option<T> {
-        let (state, statements) = (self.state.clone(), self.block.len());
+        let (state, mark, statements) = (self.state.clone(), self.program.mark(), self.block.len());
         let result = step(self);
         match result {
             Ok(_) => self.statistics.steps += 1,
@@ -151,19 +161,20 @@ impl<'c> Generator<'c> {
         }
         if result.is_err() {
             self.state = state;
+            self.program.go_back(mark);
             self.block.truncate(statements);
         }
         result.ok()
     }
 
     pub fn stmt(&mut self, kind: StmtKind) -> Stmt {
-        self.state.program.stmt(kind)
+        self.program.stmt(kind)
     }
 
     /// Executes a statement and adds it to the current block.
     pub fn emit(&mut self, kind: StmtKind) -> Attempt {
         let stmt = self.stmt(kind);
-        self.state.session.run(&self.state.program, std::slice::from_ref(&stmt))?;
+        self.state.session.run(&self.program, std::slice::from_ref(&stmt))?;
         self.block.push(stmt);
         self.check_traits()
     }
@@ -191,13 +202,13 @@ impl<'c> Generator<'c> {
     /// Emits a call, block or construct whose body `write` emits.
     pub fn enclose(&mut self, header: StmtKind, write: impl FnOnce(&mut Self) -> Attempt) -> Attempt {
         let mut stmt = self.stmt(header);
-        self.state.session.open(&self.state.program, &stmt)?;
+        self.state.session.open(&self.program, &stmt)?;
         let written = self.collect(write)?;
         self.state.session.close()?;
         match &mut stmt.kind {
             StmtKind::Construct { body, .. } | StmtKind::Scope { body, .. } => *body = written,
             StmtKind::Call { procedure, .. } => {
-                self.state.program.procedures.get_mut(procedure).ok_or(Setback::Unfit)?.body = written;
+                self.program.procedure_mut(*procedure).body = written;
             }
             _ => return Err(Setback::Unfit),
         }
@@ -207,16 +218,12 @@ impl<'c> Generator<'c> {
 
     /// Adds a variable whose name is `prefix` and a number of its own.
     pub fn add_variable(&mut self, prefix: &str, ty: Type, scope: Scope) -> VarId {
-        let program = &mut self.state.program;
+        let program = &mut self.program;
         program.add_var(Variable::new(format!("{prefix}{}", program.vars.len() + 1), ty, scope))
     }
 
     pub fn variable(&self, var: VarId) -> &Variable {
-        &self.state.program.vars[&var]
-    }
-
-    pub fn variable_mut(&mut self, var: VarId) -> &mut Variable {
-        self.state.program.vars.get_mut(&var).expect("the generator removes no variables")
+        &self.program.vars[&var]
     }
 
     /// The scope of an ordinary variable of the code being written.
@@ -226,12 +233,12 @@ impl<'c> Generator<'c> {
 
     /// Gives a variable storage.
     pub fn declare(&mut self, var: VarId) -> Attempt {
-        Ok(self.state.session.declare(&self.state.program, var)?)
+        Ok(self.state.session.declare(&self.program, var)?)
     }
 
     /// The loop counter with this name.
     pub fn counter(&mut self, name: &str) -> VarId {
-        let program = &mut self.state.program;
+        let program = &mut self.program;
         let known = program.vars.iter().find(|(_, var)| var.name == name).map(|(id, _)| *id);
         known.unwrap_or_else(|| {
             program.add_var(Variable::new(name, Type::Scalar(crate::ir::Scalar::I32), Scope::Counter))

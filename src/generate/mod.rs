@@ -8,6 +8,7 @@ mod choices;
 mod coverage;
 mod data;
 mod generator;
+mod growing;
 mod host;
 mod kernel;
 mod populate;
@@ -29,9 +30,9 @@ const ATTEMPTS: u32 = 50;
 /// Why a case has no program.
 #[derive(Debug, thiserror::Error)]
 pub enum GenerateError {
-    /// The stratum does not exist.
+    /// The stratum does not exist, or is too large.
     #[error("{0}")]
-    UnknownStratum(String),
+    Stratum(String),
     /// The stratum's features are not enough for a legal program.
     #[error("no legal program for {case} in {ATTEMPTS} attempts; the last failed with: {reason}")]
     NoProgram {
@@ -53,7 +54,7 @@ pub fn generate_counted(
     case: &CaseId,
     statistics: &mut Statistics,
 ) -> Result<Checked, GenerateError> {
-    let stratum = catalog.stratum(&case.stratum).map_err(GenerateError::UnknownStratum)?;
+    let stratum = catalog.stratum(&case.stratum).map_err(GenerateError::Stratum)?;
     let menu = catalog.menu(stratum, case.dialect);
     let mut reason = String::new();
     for attempt in 0..ATTEMPTS {

@@ -64,8 +64,8 @@ impl Generator<'_> {
                         .into_iter()
                         .try_for_each(|(tail, scalar)| self.add_datum(datum(scalar, tail)))?;
                 }
-                if self.state.program.records[id].mapper.is_some()
-                    && self.state.program.contains_type(ty.element(), &|ty| ty.indirection().is_some())
+                if self.program.records[id].mapper.is_some()
+                    && self.program.contains_type(ty.element(), &|ty| ty.indirection().is_some())
                 {
                     // A mapper follows the pointers of every element, so each needs a target.
                     require(own.len() <= 1 && own.iter().all(|axis| axis.count <= 3))?;
@@ -85,7 +85,7 @@ impl Generator<'_> {
 
     /// With `spread`, scalar members are data of the enclosing array already.
     fn populate_members(&mut self, record: Path, id: RecordId, spread: bool, way: &Way) -> Attempt {
-        for (member, field) in self.state.program.records[&id].fields.clone().iter().enumerate() {
+        for (member, field) in self.program.records[&id].fields.clone().iter().enumerate() {
             let path = record.clone().then(Step::Member(member));
             match field.ty {
                 Type::Scalar(_) if spread => {}
@@ -111,7 +111,7 @@ impl Generator<'_> {
             };
             inner.into_iter().map(move |(tail, scalar)| ([vec![Step::Member(member)], tail].concat(), scalar))
         };
-        self.state.program.records[&id].fields.iter().enumerate().flat_map(of_field).collect()
+        self.program.records[&id].fields.iter().enumerate().flat_map(of_field).collect()
     }
 
     /// Allocates a reference's target, or points it at an array that exists; gives its axes.
@@ -160,7 +160,7 @@ impl Generator<'_> {
                 && datum.access != Access::Constant,
         )?;
         let needed = self.is_fortran() && variable.ty.indirection() != Some(Indirection::Pointer);
-        self.variable_mut(datum.path.var).is_target |= needed;
+        self.program.variable_mut(datum.path.var).is_target |= needed;
         Ok(())
     }
 

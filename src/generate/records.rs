@@ -69,7 +69,7 @@ impl Generator<'_> {
             .zip(["x", "y", "z"])
             .map(|((ty, _), name)| Field { name: name.into(), ty: ty.clone() })
             .collect();
-        let program = &mut self.state.program;
+        let program = &mut self.program;
         let id = program.add_record(Record {
             name: format!("rec{}", program.records.len() + 1),
             fields,
@@ -82,7 +82,7 @@ impl Generator<'_> {
     }
 
     fn draw_mapper(&mut self, id: RecordId) {
-        let fields = self.state.program.records[&id].fields.clone();
+        let fields = self.program.records[&id].fields.clone();
         let flat = fields.iter().all(|field| field.ty.element().scalar().is_some());
         if !flat || !self.choices.wants(Trait::Mapper, 25) {
             return;
@@ -114,15 +114,13 @@ impl Generator<'_> {
             clauses.insert(0, Clause::list(ListKind::MapTofrom, [var.into()]));
         }
         let named = self.choices.wants(Modifier::Mapper, 25);
-        if let Some(record) = self.state.program.records.get_mut(&id) {
-            record.mapper = Some(Mapper { named, var, clauses });
-        }
+        self.program.record_mut(id).mapper = Some(Mapper { named, var, clauses });
     }
 
     /// Keeps the device to what the variable's mapper lets it read and write.
     pub(super) fn restrict_to_mapper(&mut self, var: VarId, first_new: usize) {
         let Type::Record(id) = self.variable(var).ty.base() else { return };
-        let Some(mapper) = self.state.program.records[id].mapper.clone() else { return };
+        let Some(mapper) = self.program.records[id].mapper.clone() else { return };
         let mut new = self.state.data.split_off(first_new);
         new.retain_mut(|datum| {
             let member =

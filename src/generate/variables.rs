@@ -32,8 +32,8 @@ impl Generator<'_> {
 
     /// An axis of exactly `count`, sharing its size with others of that count.
     pub fn axis(&mut self, count: i64) -> Axis {
-        let known = self.state.program.sizes.iter().find(|(_, value)| **value == count).map(|(id, _)| *id);
-        let size = known.unwrap_or_else(|| self.state.program.add_size(count));
+        let known = self.program.sizes.iter().find(|(_, value)| **value == count).map(|(id, _)| *id);
+        let size = known.unwrap_or_else(|| self.program.add_size(count));
         Axis { lower: self.is_fortran().into(), size, trim: 0, count }
     }
 
@@ -224,7 +224,7 @@ impl Generator<'_> {
         let initial = intrinsic
             .filter(|_| initialised && !large)
             .map(|ty| if ty == Scalar::Char { b'q'.into() } else { self.choices.between(1, cap(ty).min(9)) });
-        let variable = self.variable_mut(var);
+        let variable = self.program.variable_mut(var);
         (variable.scope, variable.declared, variable.initial) =
             (if common { Scope::Common } else { Scope::Global }, declared, initial);
         Ok(())

@@ -33,6 +33,8 @@ pub struct Catalog {
     by_meaning: HashMap<(Dialect, Meaning), usize>,
     /// The built-in ones in their order, then the user's by name.
     strata: Vec<Stratum>,
+    /// Why each of the others cannot be used. They stop only the commands that name them.
+    too_large: BTreeMap<String, String>,
 }
 
 impl Catalog {
@@ -88,19 +90,30 @@ impl Catalog {
             }
         }
         let mut strata: Vec<_> = stratum_file::read(&strata, &drafts)?.into_values().collect();
+        let excess = |stratum: &Stratum| Some((stratum.name.clone(), stratum.sizes.excess()?));
+        let too_large: BTreeMap<_, _> = strata.iter().filter_map(excess).collect();
+        strata.retain(|stratum| !too_large.contains_key(&stratum.name));
         strata.sort_by_key(|stratum| {
             STRATA.iter().position(|file| file.0 == stratum.name).unwrap_or(usize::MAX)
         });
-        Ok(Self { features: drafts.into_iter().map(|draft| draft.feature).collect(), by_meaning, strata })
+        Ok(Self {
+            features: drafts.into_iter().map(|draft| draft.feature).collect(),
+            by_meaning,
+            strata,
+            too_large,
+        })
     }
 
-    /// The stratum of this name in any letter case, or a message with the nearest name.
+    /// The stratum of this name in any letter case, or a message with its limit or the nearest name.
     pub fn stratum(&self, name: &str) -> Result<&Stratum, String> {
+        if let Some(why) = self.too_large.get(&name.to_ascii_lowercase()) {
+            return Err(format!("the stratum `{name}` is too large: {why}"));
+        }
         let found = self.strata.iter().find(|stratum| stratum.name.eq_ignore_ascii_case(name));
         found.ok_or_else(|| base::unknown("stratum", name, self.strata.iter().map(|stratum| &stratum.name)))
     }
 
-    /// Every stratum: the built-in ones, then the user's.
+    /// Every stratum within the limits: the built-in ones, then the user's.
     pub fn strata(&self) -> &[Stratum] {
         &self.strata
     }

@@ -13,6 +13,13 @@ use crate::{
     ir::{Model, Version},
 };
 
+/// The most host statements times kernel statements.
+const MAX_STATEMENTS: i64 = 1000;
+/// The oracle executes every iteration, and holds every element.
+const MAX_NEST: i64 = 10_000_000;
+/// The most statements times levels of expression times iterations: a little above the built-in strata.
+const MAX_WORK: i64 = 200_000_000;
+
 /// The features, weights, sizes and specification versions of a population of programs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Stratum {
@@ -68,4 +75,23 @@ pub struct StratumSizes {
     pub large_share: f64,
     /// The most iterations of one loop nest in a large case.
     pub large_iterations: i64,
+}
+
+impl StratumSizes {
+    /// The limit that they pass together, beyond which one case would take too long to generate.
+    pub(super) fn excess(&self) -> Option<String> {
+        let statements = i64::from(self.host_statements.end() * self.kernel_statements.end());
+        if statements > MAX_STATEMENTS {
+            return Some(format!(
+                "`host_statements` times `kernel_statements` is {statements}, and the limit is {MAX_STATEMENTS}"
+            ));
+        }
+        let most = MAX_NEST.min(MAX_WORK / (statements * i64::from(self.expression_depth.end() + 1)));
+        let large = (self.large_share > 0.0).then_some(("large_iterations", self.large_iterations));
+        let (key, count) = [("max_iterations", self.max_iterations)]
+            .into_iter()
+            .chain(large)
+            .find(|(_, count)| *count > most)?;
+        Some(format!("`{key}` is {count}, and with its statements and expression depth the limit is {most}"))
+    }
 }

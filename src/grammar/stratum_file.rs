@@ -21,7 +21,7 @@ use crate::{
 
 /// The longest chain of `include`.
 const MAX_INCLUDE_DEPTH: usize = 16;
-/// The oracle executes every iteration, and holds every element.
+/// What a file may say. A stratum that is used has lower limits: see [`StratumSizes::excess`].
 const MAX_ITERATIONS: i64 = 100_000_000;
 
 #[derive(Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Combiner, Expr, Path};
+use super::{Combiner, Expr, Hint, Path};
 
 /// A directive, simple or combined.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -395,60 +395,4 @@ pub enum Category {
     Aggregate,
     Allocatable,
     Pointer,
-}
-
-/// A clause defined by the grammar alone. It carries its own restrictions, so that a stored
-/// program can be checked and edited without the grammar that made it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Hint {
-    /// The feature's name; a directive has each at most once.
-    pub feature: String,
-    /// The clause as written, such as `schedule(static, 4)`.
-    pub text: String,
-    /// The directive needs one of these leaves.
-    pub on: Vec<Leaf>,
-    /// What else must hold.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub requires: Vec<Precondition>,
-    /// The names of hints that cannot share its directive.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub excludes: Vec<String>,
-}
-
-impl Hint {
-    /// The clause's name, which its forms share.
-    pub fn keyword(&self) -> &str {
-        self.text.split_once('(').map_or(&self.text, |(keyword, _)| keyword)
-    }
-
-    /// Whether its preconditions hold on `directive`, whose loops are `rectangular` or not.
-    pub(crate) fn fits(&self, directive: &Directive, rectangular: bool) -> bool {
-        self.requires.iter().all(|precondition| match precondition {
-            Precondition::Rectangular => rectangular,
-            Precondition::Unordered => !directive.has_flag(Flag::OrderConcurrent),
-            Precondition::NoLoopLeaf => !directive.has(Leaf::Loop),
-        })
-    }
-
-    /// Whether one directive cannot have both: they are one feature or one clause, or one excludes
-    /// the other.
-    pub fn conflicts_with(&self, other: &Self) -> bool {
-        self.feature == other.feature
-            || self.keyword() == other.keyword()
-            || self.excludes.contains(&other.feature)
-            || other.excludes.contains(&self.feature)
-    }
-}
-
-/// Something that must hold where a hint is used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Precondition {
-    /// No bound of the directive's loops depends on another of its counters.
-    Rectangular,
-    /// The directive has no `order` clause.
-    Unordered,
-    /// The directive has no `loop` leaf.
-    NoLoopLeaf,
 }

@@ -6,6 +6,7 @@
 mod dialect;
 mod directive;
 mod expr;
+mod hint;
 mod meaning;
 mod program;
 mod slots;
@@ -15,10 +16,9 @@ mod typing;
 mod walk;
 
 pub use dialect::{Dialect, Language, Model, Version};
-pub use directive::{
-    Category, Clause, Directive, Flag, Hint, Implicit, Leaf, Level, ListKind, Modifier, Precondition, Setting,
-};
+pub use directive::{Category, Clause, Directive, Flag, Implicit, Leaf, Level, ListKind, Modifier, Setting};
 pub use expr::{BinaryOp, Combiner, Expr, Inquiry, Path, Step, Subscript, UnaryOp};
+pub use hint::{CompatibleHints, Hint, Precondition};
 pub use meaning::{Meaning, Trait};
 pub use program::{
     EntryPoint, Intent, Mapper, NodeId, Passing, Placement, ProcId, Procedure, Program, Record, RecordId,

@@ -195,7 +195,8 @@ impl Address {
 
 #[derive(Clone, Debug, Default)]
 pub struct Allocations {
-    allocations: Vec<Allocation>,
+    /// Shared with clones until one writes, since a generator clones the machine at every step.
+    allocations: Vec<Rc<Allocation>>,
     /// Ids that nothing can point to any more.
     reusable: Vec<AllocId>,
     live_cells: usize,
@@ -231,11 +232,11 @@ impl Allocations {
         let references = allocation.references(0..cells as i32);
         let alloc = match self.reusable.pop() {
             Some(alloc) => {
-                self[alloc] = allocation;
+                self.allocations[alloc.0 as usize] = Rc::new(allocation);
                 alloc
             }
             None => {
-                self.allocations.push(allocation);
+                self.allocations.push(Rc::new(allocation));
                 AllocId(self.allocations.len() as u32 - 1)
             }
         };
@@ -246,8 +247,8 @@ impl Allocations {
     }
 
     pub fn free(&mut self, alloc: AllocId) {
-        let allocation = &mut self.allocations[alloc.0 as usize];
-        self.live_cells -= allocation.values.len();
+        self.live_cells -= self[alloc].values.len();
+        let allocation = &mut self[alloc];
         (allocation.values, allocation.states, allocation.shadows) = Default::default();
         allocation.origin = AllocatedBy::Freed;
     }
@@ -347,6 +348,6 @@ impl Index<AllocId> for Allocations {
 impl IndexMut<AllocId> for Allocations {
     #[inline]
     fn index_mut(&mut self, alloc: AllocId) -> &mut Allocation {
-        &mut self.allocations[alloc.0 as usize]
+        Rc::make_mut(&mut self.allocations[alloc.0 as usize])
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Rule, resolver::Resolver};
-use crate::ir::{Block, Clause, Directive, Flag, Hint, Leaf, Level, ListKind, Modifier, Setting};
+use crate::ir::{Block, Clause, CompatibleHints, Directive, Flag, Leaf, Level, ListKind, Modifier, Setting};
 
 impl Resolver<'_> {
     /// The checks that a directive can pass or fail on its own.
@@ -18,14 +18,9 @@ impl Resolver<'_> {
             Rule::ClauseConflict.require(exclusive_key(clause).is_none_or(|key| unique.insert(key)))?;
             self.check_clause(directive, clause)?;
         }
-        let hints: Vec<&Hint> = directive
-            .clauses
-            .iter()
-            .filter_map(|clause| if let Clause::Hint(hint) = clause { Some(hint) } else { None })
-            .collect();
-        Rule::ClauseConflict.require(
-            (0..hints.len()).all(|at| !hints[..at].iter().any(|other| other.conflicts_with(hints[at]))),
-        )?;
+        let mut hints = CompatibleHints::default();
+        let conflicts = |clause: &Clause| matches!(clause, Clause::Hint(hint) if !hints.admit(hint));
+        Rule::ClauseConflict.require(!directive.clauses.iter().any(conflicts))?;
         let everything = directive.clauses.iter().any(|clause| matches!(clause, Clause::Defaultmap(_, None)));
         let defaultmaps = directive.clauses.iter().filter(|clause| matches!(clause, Clause::Defaultmap(..)));
         Rule::ClauseConflict.require(!everything || defaultmaps.count() == 1)?;

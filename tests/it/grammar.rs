@@ -3,8 +3,8 @@
 use offsmith::{
     grammar::Catalog,
     ir::{
-        BinaryOp, Combiner, Dialect, Flag, Implicit, Language, Leaf, Level, ListKind, Meaning, Modifier,
-        Scalar, Setting, Trait, UnaryOp, Version,
+        BinaryOp, Combiner, CompatibleHints, Dialect, Flag, Implicit, Language, Leaf, Level, ListKind,
+        Meaning, Modifier, Scalar, Setting, Trait, UnaryOp, Version,
     },
 };
 use strum::IntoEnumIterator;
@@ -125,7 +125,10 @@ fn hints_expand_their_arguments_and_exclude_each_other() {
     assert_eq!(hints("omp.schedule-chunk").len(), 27);
     assert_eq!(hints("omp.schedule-chunk")[1].text, "schedule(static, 2)");
     assert!(hints("omp.teams").is_empty());
-    let conflict = |a, b| hints(a)[0].conflicts_with(&hints(b)[0]);
+    let conflict = |a, b| {
+        let mut both = CompatibleHints::default();
+        !(both.admit(&hints(a)[0]) && both.admit(&hints(b)[0]))
+    };
     assert!(conflict("omp.schedule", "omp.schedule-chunk"));
     assert!(conflict("omp.simdlen", "omp.safelen") && conflict("omp.relaxed", "omp.seq_cst"));
     assert!(!conflict("omp.schedule", "omp.dist_schedule"));

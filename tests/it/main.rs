@@ -20,6 +20,7 @@ mod run;
 mod scripts;
 mod stored_trees;
 mod strata;
+mod stratum_limits;
 mod submit;
 mod support;
 mod toolchains;

@@ -69,7 +69,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn mapper_is_named(&self, var: VarId) -> bool {
-        matches!(self.variable(var).ty.base(), Type::Record(id) if self.state.program.records[id].mapper.as_ref().is_some_and(|mapper| mapper.named))
+        matches!(self.variable(var).ty.base(), Type::Record(id) if self.program.records[id].mapper.as_ref().is_some_and(|mapper| mapper.named))
     }
 
     /// How many members deep a record variable's items go; it cannot change while they are present.
@@ -81,8 +81,7 @@ impl Generator<'_> {
         {
             return self.state.cuts.get(&var).copied().unwrap_or(0);
         }
-        let apart =
-            self.state.program.records[&id].mapper.is_none() && self.choices.wants(Trait::MemberItem, 22);
+        let apart = self.program.records[&id].mapper.is_none() && self.choices.wants(Trait::MemberItem, 22);
         let cut = if apart { self.choices.among(&[1, 1, 2, 3]) } else { 0 };
         if presence == Some(Presence::Absent) {
             self.state.cuts.insert(var, cut);
@@ -92,7 +91,7 @@ impl Generator<'_> {
 
     /// The items on the way to a datum, outermost first; the last holds it.
     fn chain(&self, datum: &Datum, cut: usize, deep: bool) -> Vec<Path> {
-        let program = &self.state.program;
+        let program = &self.program;
         let mut chain = datum.holders.clone();
         chain.extend(datum.own_storage.then(|| self.item(datum)));
         let reference = |path: &Path| program.designate(path).and_then(|found| found.ty.indirection());

@@ -32,7 +32,6 @@ impl Generator<'_> {
         let mut chosen: Vec<(Datum, DataState)> = Vec::new();
         let wanted = self.choices.between(1, 3);
         let declared: Vec<_> = self
-            .state
             .program
             .vars
             .iter()
@@ -235,8 +234,7 @@ impl Generator<'_> {
     /// The reference that an item is the target of.
     fn pointer_of(&self, item: &Planned) -> Option<Path> {
         let is_reference = |path: &Path| {
-            self.state
-                .program
+            self.program
                 .designate(path)
                 .is_some_and(|found| found.ty.indirection().is_some() && found.section_rank == 0)
         };
@@ -353,7 +351,7 @@ impl Generator<'_> {
             && self.choices.wants(if attaches { Trait::AttachRoutine } else { Trait::DataRoutine }, 25)
         {
             let routine = Directive { as_routine: true, ..directive.clone() };
-            if self.state.session.accepts(&self.state.program, &routine)
+            if self.state.session.accepts(&self.program, &routine)
                 && self.attempt(|g| g.emit_ordered(routine, Block::new(), &touched)).is_some()
             {
                 return Ok(());

@@ -117,13 +117,12 @@ impl<'c> Generator<'c> {
         prepare: impl FnOnce(&mut Stepper, &crate::ir::Program) -> Attempt,
         write: impl FnOnce(&mut Self) -> Attempt,
     ) -> Attempt<Block> {
-        let (session, known) = (self.state.session.clone(), self.state.program.vars.len());
-        prepare(&mut self.state.session, &self.state.program)?;
+        let (session, known) = (self.state.session.clone(), self.program.vars.len());
+        prepare(&mut self.state.session, &self.program)?;
         let block = self.collect(write)?;
         self.state.session = session;
         let local = self.local_scope();
         let new = self
-            .state
             .program
             .vars
             .iter()

@@ -215,7 +215,7 @@ impl Generator<'_> {
 
     /// The variables that a block names and does not declare, apart from counters.
     fn outer_variables(&self, block: &[Stmt]) -> Vec<VarId> {
-        let used = exposed(&self.state.program, &Directive::new([Leaf::Task], []), block);
+        let used = exposed(&self.program, &Directive::new([Leaf::Task], []), block);
         used.into_iter().filter(|var| self.variable(*var).scope != Scope::Counter).collect()
     }
 

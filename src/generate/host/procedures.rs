@@ -16,7 +16,7 @@ impl Generator<'_> {
     /// A procedure without dummies or body, placed where `caller` can call it.
     pub fn new_procedure(&mut self, caller: Option<ProcId>, device: Option<Level>) -> ProcId {
         let caller = caller
-            .map(|caller| &self.state.program.procedures[&caller])
+            .map(|caller| &self.program.procedures[&caller])
             .map(|caller| (caller.placement, caller.file));
         let must_be_external = !self.is_fortran() && caller.is_some_and(|(_, file)| file > 0);
         let may_be_external =
@@ -38,9 +38,9 @@ impl Generator<'_> {
         let name = format!(
             "{}{}",
             if device.is_some() { "calc" } else { "work" },
-            self.state.program.procedures.len() + 1
+            self.program.procedures.len() + 1
         );
-        self.state.program.add_procedure(Procedure {
+        self.program.add_procedure(Procedure {
             name,
             dummies: Vec::new(),
             result: None,
@@ -56,12 +56,12 @@ impl Generator<'_> {
         let passing =
             Passing { by_value: !self.is_fortran(), optional: false, intent: stated.then_some(intent) };
         let dummy = self.add_variable(prefix, ty, Scope::Dummy(procedure, passing));
-        self.state.program.procedures.entry(procedure).and_modify(|procedure| procedure.dummies.push(dummy));
+        self.program.procedure_mut(procedure).dummies.push(dummy);
         dummy
     }
 
     fn change_passing(&mut self, dummy: VarId, change: impl FnOnce(&mut Passing)) {
-        if let Scope::Dummy(_, passing) = &mut self.variable_mut(dummy).scope {
+        if let Scope::Dummy(_, passing) = &mut self.program.variable_mut(dummy).scope {
             change(passing);
         }
     }
@@ -123,7 +123,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn host_call(&mut self) -> Attempt {
-        require(self.state.program.procedures.len() < 4)?;
+        require(self.program.procedures.len() < 4)?;
         let mut actuals: Vec<Datum> = Vec::new();
         let mut storage = Vec::new();
         for _ in 0..self.choices.between(1, 3) {
@@ -176,7 +176,7 @@ impl Generator<'_> {
         }
 
         // The callee sees its dummies, and such outer data as no dummy stands for.
-        let internal = self.state.program.procedures[&procedure].placement == Placement::Internal;
+        let internal = self.program.procedures[&procedure].placement == Placement::Internal;
         let mut barred = Vec::new();
         for datum in self.state.data.clone() {
             let scope = self.variable(datum.path.var).scope;
@@ -199,7 +199,6 @@ impl Generator<'_> {
             g.end_lifetimes()?;
             g.wait_all()?;
             let locals: Vec<VarId> = g
-                .state
                 .program
                 .vars
                 .iter()
@@ -211,7 +210,7 @@ impl Generator<'_> {
             Ok(())
         })?;
         self.state.procedure = caller;
-        let own: Vec<VarId> = self.state.program.vars.iter().filter(|(_, var)| matches!(var.scope, Scope::Local(owner) | Scope::Dummy(owner, _) if owner == procedure)).map(|(id, _)| *id).collect();
+        let own: Vec<VarId> = self.program.vars.iter().filter(|(_, var)| matches!(var.scope, Scope::Local(owner) | Scope::Dummy(owner, _) if owner == procedure)).map(|(id, _)| *id).collect();
         self.state.data.retain(|datum| !own.contains(&datum.path.var));
         self.state.data.extend(hidden);
         if self.choices.chance(25) {
@@ -291,7 +290,7 @@ impl Generator<'_> {
                 (ListKind::Copy, 50 * u32::from(!read_only)),
                 (ListKind::Copyin, 50 * u32::from(read_only)),
             ];
-            self.variable_mut(dummy.path.var).declared =
+            self.program.variable_mut(dummy.path.var).declared =
                 Some(self.clause_kind(&kinds, ListKind::Copyin)).filter(|_| dummy.count() > 0);
         }
         Ok(vec![dummy])

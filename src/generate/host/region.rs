@@ -180,10 +180,7 @@ impl Generator<'_> {
                 continue;
             }
             let plain_private = first.role == DatumRole::Private
-                && !self
-                    .state
-                    .program
-                    .contains_type(&self.variable(var).ty, &|ty| ty.indirection().is_some());
+                && !self.program.contains_type(&self.variable(var).ty, &|ty| ty.indirection().is_some());
             let implied = first.role == DatumRole::Result
                 && listed(directive, var, &|clause| {
                     !matches!(clause, Clause::List { kind: ListKind::Shared, .. })
@@ -260,7 +257,7 @@ impl Generator<'_> {
         let behaviour = self.choices.feature(Implicit::iter())?;
         let var = self.choices.among(uses).datum.path.var;
         let class = match self.choices.on(Trait::DefaultmapCategory) {
-            true => Some(category(self.state.program.dialect.language(), self.variable(var)))
+            true => Some(category(self.program.dialect.language(), self.variable(var)))
                 .filter(|_| self.choices.chance(85)),
             false => Some(Category::Scalar).filter(|_| behaviour == Implicit::Tofrom).map(Some)?,
         };
@@ -271,7 +268,7 @@ impl Generator<'_> {
     fn implicit_suits(&mut self, directive: &Directive, default: Option<&Clause>, own: &[&DatumUse]) -> bool {
         let (first, var) = (own[0], own[0].datum.path.var);
         let variable = self.variable(var).clone();
-        let class = category(self.state.program.dialect.language(), &variable);
+        let class = category(self.program.dialect.language(), &variable);
         let present =
             own.iter().all(|used| used.survey.is_some_and(|survey| survey.presence == Presence::Whole));
         let (written, needs_values) =

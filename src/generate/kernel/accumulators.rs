@@ -101,7 +101,7 @@ impl Kernel<'_, '_> {
         let records = self.g.choices.on(Trait::DeclaredReduction);
         let anchor = self.anchor.as_ref().map(|anchor| anchor.path.var);
         let suits = |g: &Generator, datum: &Datum| {
-            let (program, variable) = (&g.state.program, g.variable(datum.path.var));
+            let (program, variable) = (&g.program, g.variable(datum.path.var));
             let uniform = matches!(&variable.ty, Type::Record(id) if records && program.records[id].mapper.is_none() && program.records[id].fields.iter().all(|field| field.ty == Type::Scalar(datum.ty)));
             let storage = match datum.behind {
                 None => true,

@@ -105,12 +105,7 @@ impl Kernel<'_, '_> {
         }
         let scalar_reference = |kernel: &Self, path: &Path| {
             kernel.g.is_fortran()
-                && kernel
-                    .g
-                    .state
-                    .program
-                    .designate(path)
-                    .is_some_and(|found| found.ty.indirection().is_some())
+                && kernel.g.program.designate(path).is_some_and(|found| found.ty.indirection().is_some())
         };
         require(self.is_atomic_type(ty) && !scalar_reference(self, &x))?;
         let forms = [

@@ -92,7 +92,7 @@ impl Kernel<'_, '_> {
     fn result_variable(&mut self, fits: impl Fn(&Datum) -> bool, wanted: DatumSpec) -> Attempt<Datum> {
         let anchor = self.anchor.as_ref().map(|anchor| anchor.path.var);
         let suits = |g: &Generator, datum: &Datum| {
-            let pointers = g.state.program.contains_type(&g.variable(datum.path.var).ty, &|ty| {
+            let pointers = g.program.contains_type(&g.variable(datum.path.var).ty, &|ty| {
                 ty.indirection() == Some(Indirection::Pointer)
             });
             let spare = datum.access == Access::Any && Some(datum.path.var) != anchor;
@@ -151,7 +151,7 @@ impl Kernel<'_, '_> {
     }
 
     pub(super) fn add_reductions(&mut self, directive: &mut Directive, body: &Block) {
-        let used = exposed(&self.g.state.program, directive, body);
+        let used = exposed(&self.g.program, directive, body);
         let reduced = self.accumulators.iter().filter(|accumulator| used.contains(&accumulator.item.var));
         directive.clauses.extend(reduced.map(|accumulator| accumulator.clause()));
     }

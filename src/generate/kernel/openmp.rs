@@ -203,7 +203,7 @@ impl Kernel<'_, '_> {
         let listed: BTreeSet<VarId> =
             directive.clauses.iter().flat_map(Clause::items).map(|item| item.var).collect();
         let mut outside: Vec<VarId> =
-            exposed(&self.g.state.program, directive, body).difference(&listed).copied().collect();
+            exposed(&self.g.program, directive, body).difference(&listed).copied().collect();
         self.g.choices.shuffle(&mut outside);
 
         let read_only = |var: &VarId| {

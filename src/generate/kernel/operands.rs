@@ -293,7 +293,7 @@ impl Kernel<'_, '_> {
 
     /// Whether a datum's whole variable can have private copies, with the datum in them.
     pub(super) fn privatisable(g: &Generator, datum: &Datum) -> bool {
-        let (variable, program) = (g.variable(datum.path.var), &g.state.program);
+        let (variable, program) = (g.variable(datum.path.var), &g.program);
         let size: i64 = g
             .state
             .data

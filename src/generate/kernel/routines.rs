@@ -90,15 +90,13 @@ impl Kernel<'_, '_> {
         (self.cells, self.loops, self.accumulators, self.owners, self.routine, self.repeats) = outer;
         // The procedure exists by now, so the region cannot go on without calling it.
         let body = body.map_err(|_| Setback::Abandoned)?;
-        self.g.state.program.procedures.get_mut(&procedure).ok_or(Setback::Abandoned)?.body = body;
+        self.g.program.procedure_mut(procedure).body = body;
         Ok(StmtKind::Call { procedure, arguments, result })
     }
 
     /// Computes one of this iteration's elements in a function or subroutine.
     pub(super) fn scalar_call(&mut self, site: Executor, block: &mut Block) -> Attempt {
-        require(
-            self.g.choices.on(Meaning::Routine(Level::Seq)) && self.g.state.program.procedures.len() < 5,
-        )?;
+        require(self.g.choices.on(Meaning::Routine(Level::Seq)) && self.g.program.procedures.len() < 5)?;
         let function = self.g.choices.wants(Trait::Function, 55);
         require(function || self.g.is_fortran() || self.g.choices.allows(Trait::Function))?;
         let cell = self.output(site, None, false)?;
@@ -108,8 +106,7 @@ impl Kernel<'_, '_> {
         let mut call = self.start_call(Level::Seq)?;
         let own = if function {
             let result = self.g.add_variable("res", Type::Scalar(ty), Scope::Local(call.procedure));
-            self.g.state.program.procedures.get_mut(&call.procedure).ok_or(Setback::Abandoned)?.result =
-                Some(result);
+            self.g.program.procedure_mut(call.procedure).result = Some(result);
             Path::from(result)
         } else {
             call.arguments.push(Argument::Place(path.clone()));
@@ -152,7 +149,7 @@ impl Kernel<'_, '_> {
 
     /// Hands the last loop to a subroutine, with this iteration's row of an array.
     pub(super) fn row_call(&mut self, site: Executor, axis: Axis, block: &mut Block) -> Attempt {
-        require(self.routine.is_none() && axis.count > 0 && self.g.state.program.procedures.len() < 5)?;
+        require(self.routine.is_none() && axis.count > 0 && self.g.program.procedures.len() < 5)?;
         let fits = |level: &Level| match *level {
             _ if self.g.is_openmp() || self.compute == Leaf::AccKernels => {
                 *level == Level::Seq && !site.redundant

@@ -226,7 +226,7 @@ impl Kernel<'_, '_> {
             let member = self.cells[cell].path.clone();
             require(matches!(member.steps.last(), Some(Step::Member(_))) && self.routine.is_none())?;
             let target: Path = member.prefix(member.steps.len() - 1);
-            let program = &self.g.state.program;
+            let program = &self.g.program;
             let Some(&Type::Record(id)) = program.designate(&target).map(|found| found.ty) else {
                 return Err(Setback::Unfit);
             };

@@ -132,5 +132,5 @@ fn bad_names_are_explained() {
     assert!(error("core:omp-f:-1").contains("`-1`"));
     assert_eq!("Core:OMP-F:7".parse(), Ok(case("core", Dialect::OmpF, 7)));
     let unknown = generate(&Catalog::builtin(), &case("cor", Dialect::OmpF, 1));
-    assert!(matches!(unknown, Err(GenerateError::UnknownStratum(text)) if text.contains("core")));
+    assert!(matches!(unknown, Err(GenerateError::Stratum(text)) if text.contains("core")));
 }
