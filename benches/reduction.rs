@@ -15,7 +15,7 @@ use offsmith::{
     ir::Dialect,
     oracle::{self, Checked},
     reduce::{Cases, Workbench},
-    replay::{Change, Replay},
+    replay::{Replay, ReplayStatus},
     run::{Cell, Signature},
     triage::{self, Failure},
 };
@@ -109,7 +109,7 @@ fn main() {
         );
         let mut replay = Replay::of(finding.clone());
         replay.sample.needs = Default::default();
-        let keeps = replay.run(&runner, &home, None).unwrap()[0].status == Change::StillFails
+        let keeps = replay.run(&runner, &home, None).unwrap()[0].status == ReplayStatus::StillFails
             && finding.signature() == Signature::new(cell.outcome, &cell.message);
         findings.push((finding, keeps));
     }

@@ -62,7 +62,7 @@ enum Action {
         findings: Vec<String>,
         /// open, reported, confirmed, fixed or disputed [default: reported with --ticket, else open]
         #[arg(long, value_parser = parse_status)]
-        status: Option<finding::Status>,
+        status: Option<finding::BugStatus>,
         /// The vendor's ticket
         #[arg(long, value_name = "TEXT")]
         ticket: Option<String>,
@@ -75,7 +75,7 @@ enum Action {
     },
 }
 
-fn parse_status(text: &str) -> std::result::Result<finding::Status, &'static str> {
+fn parse_status(text: &str) -> std::result::Result<finding::BugStatus, &'static str> {
     text.parse().map_err(|_| "expected open, reported, confirmed, fixed or disputed")
 }
 

@@ -17,7 +17,7 @@ use crate::{
     generate::generate,
     grammar::Catalog,
     ir::Dialect,
-    replay::{self, Conclusion, Replay, ReplayTally, Replayed, read_sample},
+    replay::{self, Replay, ReplayEnd, ReplayTally, Replayed, read_sample},
     report::{self, Junit},
     run::{Runner, Sample},
     toolchain::Toolchain,
@@ -59,11 +59,11 @@ pub(super) struct ReplayArgs {
 }
 
 /// A program, and its folder if it is an entry.
-type Job = (Replay, Option<PathBuf>);
+type Rerun = (Replay, Option<PathBuf>);
 
 /// What an argument names.
 enum Named {
-    Program(Box<Job>),
+    Program(Box<Rerun>),
     /// Each is generated when its turn comes.
     Cases(CaseRange),
 }
@@ -75,26 +75,26 @@ pub(super) fn run(args: ReplayArgs, global: &Global) -> Result<Status> {
         // An earlier run's file must not stand in for one that was stopped.
         let end = conclusion
             .as_ref()
-            .map_or_else(|error| Conclusion::Incomplete(error.message.clone()), Clone::clone);
+            .map_or_else(|error| ReplayEnd::Incomplete(error.message.clone()), Clone::clone);
         fs::write(file, junit.finish(&end)?).map_err(|error| InputError::new(file, error))?;
     }
     match conclusion? {
-        Conclusion::AsKnown => Ok(Status::Done),
-        Conclusion::Unexpected => Ok(Status::Found),
-        Conclusion::Incomplete(reason) => Err(Error::new(reason)),
+        ReplayEnd::AsKnown => Ok(Status::Done),
+        ReplayEnd::Unexpected => Ok(Status::Found),
+        ReplayEnd::Incomplete(reason) => Err(Error::new(reason)),
     }
 }
 
-fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> Result<Conclusion> {
+fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> Result<ReplayEnd> {
     let catalog = global.catalog()?;
     let named = args.named(&catalog)?;
     let runner = global.runner()?;
     let (toolchains, baseline) = with_baseline(args, global, &runner)?;
     let variants = variants(&named, &toolchains, global, &runner)?;
 
-    let mut jobs = named.iter().flat_map(|named| -> Box<dyn Iterator<Item = Result<Job>>> {
+    let mut reruns = named.iter().flat_map(|named| -> Box<dyn Iterator<Item = Result<Rerun>>> {
         match named {
-            Named::Program(job) => Box::new([Ok((**job).clone())].into_iter()),
+            Named::Program(rerun) => Box::new([Ok((**rerun).clone())].into_iter()),
             Named::Cases(cases) => Box::new(cases.iter().map(|case| {
                 runner.cancel().check()?;
                 let sample = Sample::generated(&catalog, &generate(&catalog, &case)?);
@@ -103,7 +103,7 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
         }
     });
     let wants_all = global.toolchains.is_empty();
-    let run = |(replay, _): &Job| -> std::result::Result<Vec<Replayed>, _> {
+    let run = |(replay, _): &Rerun| -> std::result::Result<Vec<Replayed>, _> {
         let needed = needed_variants(replay, &toolchains);
         let variants = variants.iter().filter(|variant| needed.contains(&variant.name.as_str()));
         let here: Vec<_> = toolchains.iter().chain(variants).cloned().collect();
@@ -112,17 +112,17 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
     };
     let mut tally = ReplayTally::new(baseline.clone());
     loop {
-        let round = jobs.by_ref().take(runner.jobs() * 4).collect::<Result<Vec<_>>>()?;
+        let round = reruns.by_ref().take(runner.jobs() * 4).collect::<Result<Vec<_>>>()?;
         if round.is_empty() {
             return Ok(tally.conclusion());
         }
-        for (job, lines) in round.iter().zip(side_by_side(&round, run)) {
+        for (rerun, lines) in round.iter().zip(side_by_side(&round, run)) {
             let lines = lines?;
             print(&lines, args.json)?;
             tally.add(&lines);
             junit.iter_mut().for_each(|junit| lines.iter().for_each(|line| junit.add(line)));
             if args.record {
-                record(job, &lines)?;
+                record(rerun, &lines)?;
             }
         }
     }
@@ -164,7 +164,7 @@ fn variants(
     runner: &Runner,
 ) -> Result<Vec<Toolchain>> {
     let needed = named.iter().flat_map(|named| match named {
-        Named::Program(job) => needed_variants(&job.0, toolchains),
+        Named::Program(rerun) => needed_variants(&rerun.0, toolchains),
         Named::Cases(_) => Vec::new(),
     });
     let mut names: Vec<_> = needed.collect();
@@ -180,7 +180,7 @@ fn print(lines: &[Replayed], as_json: bool) -> Result<()> {
     lines.iter().try_for_each(|line| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(line)?)?))
 }
 
-fn record((replay, folder): &Job, lines: &[Replayed]) -> Result<()> {
+fn record((replay, folder): &Rerun, lines: &[Replayed]) -> Result<()> {
     let Some((folder, replayed)) = folder.as_ref().zip(replay.finding.as_ref()) else { return Ok(()) };
     let now = Entry::update(folder, |finding| {
         if is_same_program(finding, replayed) {

@@ -1,7 +1,7 @@
 //! Joins what different machines found out about one program.
 
 use super::{
-    Finding, Row, SetAside, Standing, Status,
+    BugStatus, Finding, Row, SetAside, Standing,
     identity::{is_same_listing, is_same_program, is_unsupported, kinship},
     matrix,
 };
@@ -38,7 +38,7 @@ pub fn with_rows_of<'f>(finding: &Finding, others: impl IntoIterator<Item = &'f 
 
 /// Gives a corpus's entry what was recorded in a copy of it. The entry's own status and ticket stand.
 pub(super) fn take_in(kept: &mut Finding, copy: &Finding) {
-    if kept.tracking.ticket.is_none() && kept.tracking.status == Status::Open {
+    if kept.tracking.ticket.is_none() && kept.tracking.status == BugStatus::Open {
         // Which release fixed it is worked out again from the rows.
         kept.tracking.update(Some(copy.tracking.own_status()), copy.tracking.ticket.clone());
     }

@@ -32,5 +32,5 @@ pub use record::{
 };
 pub use releases::{difference, release_order};
 pub use stored::{FINDING_FILE, record};
-pub use tracking::{Status, Tracking};
+pub use tracking::{BugStatus, Tracking};
 pub use tree::Tree;

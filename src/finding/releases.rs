@@ -1,6 +1,6 @@
 //! Which releases have a bug, and which one fixed it.
 
-use super::{Finding, Row, Standing, Status};
+use super::{BugStatus, Finding, Row, Standing};
 use crate::{ir::Dialect, run::Outcome, toolchain::ToolchainRecord};
 
 impl Finding {
@@ -24,7 +24,7 @@ impl Finding {
     /// Whether it is marked as fixed for a toolchain: from the release on record, or else in all.
     pub fn is_marked_fixed_for(&self, toolchain: &ToolchainRecord) -> bool {
         let release = self.tracking.fixed_in.as_ref().and_then(|name| name.rsplit(' ').next());
-        self.tracking.status == Status::Fixed
+        self.tracking.status == BugStatus::Fixed
             && self.rows(Standing::Incorrect).any(|row| row.toolchain.family == toolchain.family)
             && release.is_none_or(|release| release_order(release) <= release_order(&toolchain.release))
     }

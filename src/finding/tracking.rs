@@ -9,10 +9,10 @@ use crate::run::Cell;
 #[serde(default)]
 pub struct Tracking {
     /// Where it stands.
-    pub status: Status,
+    pub status: BugStatus,
     /// While a release's result makes it fixed: the status that returns if the bug does.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub before_fix: Option<Status>,
+    pub before_fix: Option<BugStatus>,
     /// The vendor's ticket.
     pub ticket: Option<String>,
     /// The oldest release that is known to have it.
@@ -25,13 +25,15 @@ pub struct Tracking {
 
 impl Tracking {
     /// Sets what is given. A first ticket makes an open bug a reported one.
-    pub fn update(&mut self, status: Option<Status>, ticket: Option<String>) {
+    pub fn update(&mut self, status: Option<BugStatus>, ticket: Option<String>) {
         if let Some(status) = status {
             self.status = status;
-            self.before_fix = (status == Status::Fixed && self.fixed_in.is_some()).then_some(status);
+            self.before_fix = (status == BugStatus::Fixed && self.fixed_in.is_some()).then_some(status);
         } else if ticket.is_some() {
             let statuses = [&mut self.status].into_iter().chain(&mut self.before_fix);
-            statuses.filter(|status| **status == Status::Open).for_each(|status| *status = Status::Reported);
+            statuses
+                .filter(|status| **status == BugStatus::Open)
+                .for_each(|status| *status = BugStatus::Reported);
         }
         self.ticket = ticket.or(self.ticket.take());
     }
@@ -44,14 +46,14 @@ impl Tracking {
     }
 
     /// The status that does not come from the matrix.
-    pub(super) fn own_status(&self) -> Status {
+    pub(super) fn own_status(&self) -> BugStatus {
         // Release 0.1.0 did not keep it.
-        let likely = if self.ticket.is_some() { Status::Reported } else { Status::Open };
+        let likely = if self.ticket.is_some() { BugStatus::Reported } else { BugStatus::Open };
         if self.is_fix_on_record() { self.before_fix.unwrap_or(likely) } else { self.status }
     }
 
     fn is_fix_on_record(&self) -> bool {
-        self.status == Status::Fixed && (self.fixed_in.is_some() || self.before_fix.is_some())
+        self.status == BugStatus::Fixed && (self.fixed_in.is_some() || self.before_fix.is_some())
     }
 
     /// Notes which release has the fix, if any does. A disputed bug stays so.
@@ -60,8 +62,8 @@ impl Tracking {
             return;
         }
         let own = self.own_status();
-        let is_fixed = release.is_some() && own != Status::Disputed;
-        self.status = if is_fixed { Status::Fixed } else { own };
+        let is_fixed = release.is_some() && own != BugStatus::Disputed;
+        self.status = if is_fixed { BugStatus::Fixed } else { own };
         self.before_fix = is_fixed.then_some(own);
         self.fixed_in = release;
     }
@@ -73,7 +75,7 @@ impl Tracking {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Status {
+pub enum BugStatus {
     /// Nobody has been told.
     #[default]
     Open,

@@ -1,6 +1,6 @@
 //! Compares a result with the baseline's, or else with the record.
 
-use super::line::{Change, Grade};
+use super::line::{Grade, ReplayStatus};
 use crate::{
     finding::{Finding, Row, Standing, difference, release_order},
     ir::Dialect,
@@ -25,7 +25,7 @@ pub(super) struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    pub fn verdict(&self) -> (Change, Grade) {
+    pub fn verdict(&self) -> (ReplayStatus, Grade) {
         let outcome = self.now.result.outcome;
         if outcome.is_failure() {
             return self.of_failure();
@@ -33,15 +33,15 @@ impl Comparison<'_> {
         let earlier = self.earlier_failure();
         let in_question = self.finding.map(|finding| finding.outcome).or(earlier.map(|(_, failure)| failure));
         if !rules_out(outcome, in_question.unwrap_or(Outcome::Ice)) {
-            return (Change::NoVerdict, Grade::Untested);
+            return (ReplayStatus::NoVerdict, Grade::Untested);
         }
         let is_fixed = earlier.is_some_and(|(then, failure)| {
             difference(then, &self.now.toolchain, self.dialect, failure).is_none()
         });
         let change = match outcome {
-            _ if is_fixed => Change::Fixed,
-            Outcome::Correct => Change::Correct,
-            _ => Change::NoVerdict,
+            _ if is_fixed => ReplayStatus::Fixed,
+            Outcome::Correct => ReplayStatus::Correct,
+            _ => ReplayStatus::NoVerdict,
         };
         (change, Grade::Passed)
     }
@@ -69,40 +69,43 @@ impl Comparison<'_> {
         }
     }
 
-    fn of_failure(&self) -> (Change, Grade) {
+    fn of_failure(&self) -> (ReplayStatus, Grade) {
         let Showing { toolchain, result, .. } = self.now;
         let signature = Signature::of_result(result);
         let is_the_bug = self.is_the_bug(result);
-        let known = (if is_the_bug { Change::StillFails } else { Change::FailsAnotherWay }, Grade::Known);
+        let known =
+            (if is_the_bug { ReplayStatus::StillFails } else { ReplayStatus::FailsAnotherWay }, Grade::Known);
         let unexpected = |change| (change, Grade::Unexpected);
         if self.is_baseline() {
             return known;
         }
         if is_the_bug && self.finding.is_some_and(|finding| finding.is_marked_fixed_for(toolchain)) {
-            return unexpected(Change::FailsAgain);
+            return unexpected(ReplayStatus::FailsAgain);
         }
         match self.baseline.map(|baseline| &baseline.result) {
             Some(before) if rules_out(before.outcome, result.outcome) => {
-                return unexpected(Change::NewlyFails);
+                return unexpected(ReplayStatus::NewlyFails);
             }
             Some(before) if Signature::of_result(before) == signature => return known,
             _ => {}
         }
         if self.finding.is_none() {
             return match self.baseline.map(|baseline| baseline.result.outcome) {
-                None | Some(Outcome::Environment | Outcome::HostFallback) => unexpected(Change::Fails),
-                Some(before) if before.executed() => unexpected(Change::FailsAnotherWay),
-                Some(_) => (Change::FailsBeyondBaseline, Grade::Known),
+                None | Some(Outcome::Environment | Outcome::HostFallback) => unexpected(ReplayStatus::Fails),
+                Some(before) if before.executed() => unexpected(ReplayStatus::FailsAnotherWay),
+                Some(_) => (ReplayStatus::FailsBeyondBaseline, Grade::Known),
             };
         }
         match self.precedent() {
             Some(row) if Signature::new(row.outcome, &row.message) != signature => {
                 let is_other = row.outcome.is_failure() && !is_the_bug;
-                unexpected(if is_other { Change::FailsAnotherWay } else { Change::NewlyFails })
+                unexpected(if is_other { ReplayStatus::FailsAnotherWay } else { ReplayStatus::NewlyFails })
             }
-            Some(row) if row.standing == Standing::Incorrect => (Change::StillFails, Grade::Known),
-            Some(_) => (Change::FailsAnotherWay, Grade::Known),
-            None => unexpected(if is_the_bug { Change::NewlyFails } else { Change::FailsAnotherWay }),
+            Some(row) if row.standing == Standing::Incorrect => (ReplayStatus::StillFails, Grade::Known),
+            Some(_) => (ReplayStatus::FailsAnotherWay, Grade::Known),
+            None => {
+                unexpected(if is_the_bug { ReplayStatus::NewlyFails } else { ReplayStatus::FailsAnotherWay })
+            }
         }
     }
 

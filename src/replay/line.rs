@@ -12,7 +12,7 @@ use crate::{
 /// How a toolchain's result compares with what was known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
-pub enum Change {
+pub enum ReplayStatus {
     /// It fails, and did not before.
     #[strum(to_string = "newly fails")]
     NewlyFails,
@@ -69,7 +69,7 @@ pub struct Replayed {
     #[serde(flatten)]
     pub cell: Cell,
     /// How that compares.
-    pub status: Change,
+    pub status: ReplayStatus,
     /// What the program's own result counts as.
     #[serde(rename = "unexpected", serialize_with = "as_unexpected")]
     pub grade: Grade,
@@ -102,7 +102,7 @@ pub struct ReplayedControl {
 }
 
 impl Replayed {
-    pub(super) fn new(cell: Cell, status: Change, grade: Grade) -> Self {
+    pub(super) fn new(cell: Cell, status: ReplayStatus, grade: Grade) -> Self {
         Self { cell, status, grade, note: None, controls: Vec::new(), time: Duration::ZERO, row: None }
     }
 

@@ -8,7 +8,7 @@ mod record;
 mod tally;
 
 pub use file::read_sample;
-pub use line::{Change, Grade, Replayed, ReplayedControl};
+pub use line::{Grade, ReplayStatus, Replayed, ReplayedControl};
 pub use program::Replay;
 pub use record::record;
-pub use tally::{Conclusion, ReplayTally};
+pub use tally::{ReplayEnd, ReplayTally};

@@ -2,7 +2,7 @@
 
 use super::{
     judge::{Comparison, Showing, rules_out},
-    line::{Change, Grade, Replayed, ReplayedControl},
+    line::{Grade, ReplayStatus, Replayed, ReplayedControl},
 };
 use crate::{
     base::process::{Cancelled, side_by_side},
@@ -77,8 +77,9 @@ impl Replay {
     pub fn unavailable(&self, toolchains: &[Toolchain]) -> Vec<Replayed> {
         let missing = self.affected().into_iter().filter(|name| toolchains.iter().all(|t| t.name != *name));
         let line = |name| {
-            let cell = Cell::new(&self.name, name, Outcome::NotApplicable, Change::NotAvailable.to_string());
-            Replayed::new(cell, Change::NotAvailable, Grade::Untested)
+            let cell =
+                Cell::new(&self.name, name, Outcome::NotApplicable, ReplayStatus::NotAvailable.to_string());
+            Replayed::new(cell, ReplayStatus::NotAvailable, Grade::Untested)
         };
         missing.map(line).collect()
     }
@@ -106,7 +107,7 @@ impl Replay {
             message: result.message.clone(),
             grade: comparison.control(index),
         });
-        let caveat = || comparison.caveat().filter(|_| status == Change::Correct);
+        let caveat = || comparison.caveat().filter(|_| status == ReplayStatus::Correct);
         let row = self.finding.as_ref().map(|finding| {
             let (family, signature) = kinship(finding);
             let standing = matrix::standing(&signature, &family, toolchain, result);

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::line::{Change, Grade, Replayed};
+use super::line::{Grade, ReplayStatus, Replayed};
 use crate::run::Outcome;
 
 /// The end of a replay, which its exit status gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Conclusion {
+pub enum ReplayEnd {
     /// Nothing fails but what is on record.
     AsKnown,
     /// Something else does.
@@ -50,12 +50,12 @@ impl ReplayTally {
         self.is_alarming |= lines.iter().any(Replayed::is_alarming);
 
         // That other compilers are correct says nothing about a bug of one that is missing.
-        let missing = lines.iter().find(|line| line.status == Change::NotAvailable);
+        let missing = lines.iter().find(|line| line.status == ReplayStatus::NotAvailable);
         let mut subjects = lines.iter().filter(|line| !is_baseline(line) || lines.len() == 1);
         let first = subjects.clone().next();
         self.has_tested |= subjects.any(|line| match line.grade {
-            Grade::Passed => missing.is_none() || line.status == Change::Fixed,
-            Grade::Known => missing.is_none() || line.status == Change::StillFails,
+            Grade::Passed => missing.is_none() || line.status == ReplayStatus::Fixed,
+            Grade::Known => missing.is_none() || line.status == ReplayStatus::StillFails,
             Grade::Unexpected => true,
             Grade::Untested => false,
         });
@@ -68,7 +68,7 @@ impl ReplayTally {
     }
 
     /// What they come to.
-    pub fn conclusion(&self) -> Conclusion {
+    pub fn conclusion(&self) -> ReplayEnd {
         let spoilt =
             |name: &String| Some(format!("{name} tested nothing: {}", self.spoilt.get(name)?.as_ref()?));
         let reason = match &self.baseline {
@@ -79,12 +79,12 @@ impl ReplayTally {
             None => None,
         };
         if reason.is_none() && self.is_alarming {
-            return Conclusion::Unexpected;
+            return ReplayEnd::Unexpected;
         }
         let nothing = || format!("nothing was tested: {}", self.excuse.as_deref().unwrap_or("no program"));
         reason
             .or_else(|| (!self.has_tested).then(nothing))
             .or_else(|| self.spoilt.keys().find_map(spoilt))
-            .map_or(Conclusion::AsKnown, Conclusion::Incomplete)
+            .map_or(ReplayEnd::AsKnown, ReplayEnd::Incomplete)
     }
 }

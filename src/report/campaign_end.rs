@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     campaign::{OutcomeCounts, Summary, Tally},
-    finding::{Entry, Finding, Status},
+    finding::{BugStatus, Entry, Finding},
     run::{Cell, Outcome, Signature},
 };
 
@@ -30,9 +30,9 @@ impl CampaignEnd<'_> {
     /// In words, the failures that neither the folder's earlier findings nor `corpus` explain.
     pub fn unexplained(&self, corpus: &[Entry]) -> Option<String> {
         let found = self.overview.findings.iter().filter(|bug| self.is_from_this_run(bug));
-        let found = found.filter(|bug| bug.new || bug.status == Status::Fixed).count();
+        let found = found.filter(|bug| bug.new || bug.status == BugStatus::Fixed).count();
         let known = self.overview.bugs().map(Bug::finding).chain(corpus.iter().map(|entry| &entry.finding));
-        let known = known.filter(|finding| finding.tracking.status != Status::Fixed);
+        let known = known.filter(|finding| finding.tracking.status != BugStatus::Fixed);
         // Short of triage, only a message that names its cause ties a failure to a finding.
         let known: Vec<_> = known.map(Finding::signature).filter(Signature::is_specific).collect();
         let is_known = |cell: &Cell| known.contains(&Signature::new(cell.outcome, &cell.message));

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
 use super::replay::{detail, verdict};
-use crate::replay::{Conclusion, Grade, Replayed};
+use crate::replay::{Grade, ReplayEnd, Replayed};
 
 const NAME: &str = "offsmith replay";
 
@@ -41,8 +41,8 @@ impl Junit {
     }
 
     /// The XML. It has an error exactly if the replay is incomplete.
-    pub fn finish(mut self, conclusion: &Conclusion) -> Result<String, SerializeError> {
-        if let Conclusion::Incomplete(reason) = conclusion {
+    pub fn finish(mut self, conclusion: &ReplayEnd) -> Result<String, SerializeError> {
+        if let ReplayEnd::Incomplete(reason) = conclusion {
             let error = TestCaseStatus::non_success(NonSuccessKind::Error);
             self.push(NAME, test("the replay is complete", error, "incomplete", reason));
         }

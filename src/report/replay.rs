@@ -1,7 +1,7 @@
 //! The results of a replay on the terminal.
 
 use crate::{
-    replay::{Change, Grade, Replayed},
+    replay::{Grade, ReplayStatus, Replayed},
     run::Outcome,
 };
 
@@ -30,13 +30,13 @@ pub fn replay_text(lines: &[Replayed]) -> String {
 /// What a line says of the program itself.
 pub(super) fn verdict(Replayed { cell, status, grade, note, .. }: &Replayed) -> String {
     let text = match status {
-        Change::Correct | Change::Fixed | Change::NotAvailable => status.to_string(),
-        Change::NoVerdict => detail(cell.outcome, &cell.message, *grade),
+        ReplayStatus::Correct | ReplayStatus::Fixed | ReplayStatus::NotAvailable => status.to_string(),
+        ReplayStatus::NoVerdict => detail(cell.outcome, &cell.message, *grade),
         // These words already say that it is unexpected.
-        Change::Fails | Change::FailsAgain | Change::NewlyFails => {
+        ReplayStatus::Fails | ReplayStatus::FailsAgain | ReplayStatus::NewlyFails => {
             format!("{status}, {}", detail(cell.outcome, &cell.message, Grade::Known))
         }
-        Change::FailsBeyondBaseline | Change::FailsAnotherWay | Change::StillFails => {
+        ReplayStatus::FailsBeyondBaseline | ReplayStatus::FailsAnotherWay | ReplayStatus::StillFails => {
             format!("{status}, {}", detail(cell.outcome, &cell.message, *grade))
         }
     };

@@ -6,7 +6,7 @@ use offsmith::{
     emit,
     finding::{Corpus, Entry, Standing},
     oracle,
-    replay::{Change, Replay},
+    replay::{Replay, ReplayStatus},
 };
 use rayon::prelude::*;
 
@@ -46,6 +46,6 @@ fn every_entry_does_what_is_on_record() {
     let lines: Vec<_> = entries().into_par_iter().flat_map(replay).collect();
     assert!(!lines.is_empty());
     let changed: Vec<_> =
-        lines.iter().filter(|line| line.status != Change::StillFails || line.is_alarming()).collect();
+        lines.iter().filter(|line| line.status != ReplayStatus::StillFails || line.is_alarming()).collect();
     assert!(changed.is_empty(), "{changed:#?}");
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use offsmith::{
-    finding::{self, Corpus, Entry, Finding, Row, Standing, Status},
+    finding::{self, BugStatus, Corpus, Entry, Finding, Row, Standing},
     run::Outcome,
     toolchain::{Memory, Target, ToolchainRecord},
 };
@@ -72,22 +72,22 @@ fn a_fix_needs_the_flags_of_the_failure_and_keeps_the_status_that_was_set() {
     assert_eq!(replay(&site, "-t same-O0 --record"), (0, "correct".into()));
     assert_eq!(replay(&site, "-t same-O0 --baseline old"), (0, "correct".into()));
     assert!(offsmith(&site, "replay -t same-O0").1.contains("showed on old, with other flags"));
-    assert_eq!((kept().tracking.status, kept().tracking.fixed_in), (Status::Confirmed, None));
+    assert_eq!((kept().tracking.status, kept().tracking.fixed_in), (BugStatus::Confirmed, None));
 
     assert_eq!(replay(&site, "-t good --record"), (0, "fixed".into()));
     assert_eq!(
         (kept().tracking.status, kept().tracking.fixed_in),
-        (Status::Fixed, Some("gcc 14.1.0".into()))
+        (BugStatus::Fixed, Some("gcc 14.1.0".into()))
     );
     assert_eq!(replay(&site, "-t same"), (0, "still-fails".into()));
     assert_eq!(replay(&site, "-t again --record"), (1, "fails-again".into()));
-    assert_eq!((kept().tracking.status, kept().tracking.fixed_in), (Status::Confirmed, None));
+    assert_eq!((kept().tracking.status, kept().tracking.fixed_in), (BugStatus::Confirmed, None));
 
     // A failure on record is still a regression from a baseline that is correct.
     assert_eq!(replay(&site, "-t again --baseline good"), (1, "newly-fails".into()));
     assert_eq!(offsmith(&site, "corpus add out --status fixed").0, 0);
     assert_eq!(replay(&site, "-t again --record"), (1, "fails-again".into()));
-    assert_eq!(kept().tracking.status, Status::Fixed);
+    assert_eq!(kept().tracking.status, BugStatus::Fixed);
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn an_entry_runs_on_the_variant_that_it_needs_and_is_untested_without_its_compil
 #[test]
 fn a_merged_matrix_shows_a_fix_only_in_the_circumstances_of_the_failure() {
     let mut bug = finding::built_in().iter().find(|finding| finding.id.ends_with("38bf52")).unwrap().clone();
-    bug.tracking.update(Some(Status::Confirmed), None);
+    bug.tracking.update(Some(BugStatus::Confirmed), None);
     let status_with = |change: fn(&mut ToolchainRecord)| {
         let mut row =
             Row { standing: Standing::Correct, outcome: Outcome::Correct, ..bug.home().unwrap().clone() };
@@ -117,7 +117,7 @@ fn a_merged_matrix_shows_a_fix_only_in_the_circumstances_of_the_failure() {
     fn add_flag(toolchain: &mut ToolchainRecord, flag: &str) {
         toolchain.compilers.values_mut().for_each(|compiler| compiler.flags.push(flag.into()));
     }
-    assert_eq!(status_with(|toolchain| add_flag(toolchain, "-L/opt/next/lib")), Status::Fixed);
+    assert_eq!(status_with(|toolchain| add_flag(toolchain, "-L/opt/next/lib")), BugStatus::Fixed);
     let changes: [fn(&mut ToolchainRecord); 5] = [
         |toolchain| add_flag(toolchain, "-fno-inline"),
         |toolchain| toolchain.memory = Memory::Unified,
@@ -125,7 +125,7 @@ fn a_merged_matrix_shows_a_fix_only_in_the_circumstances_of_the_failure() {
         |toolchain| toolchain.gpu = Some("another".into()),
         |toolchain| drop(toolchain.environment.insert("ACC_DEVICE_TYPE".into(), "host".into())),
     ];
-    assert_eq!(changes.map(status_with), [Status::Confirmed; 5]);
+    assert_eq!(changes.map(status_with), [BugStatus::Confirmed; 5]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::parts::{page, prose, tone};
 use crate::{
-    finding::{Attachment, Finding, Listing, Row, Standing, Status, pages::words},
+    finding::{Attachment, BugStatus, Finding, Listing, Row, Standing, pages::words},
     report::overview::{
         Bug, Reproducer,
         tables::{count, minute},
@@ -56,7 +56,7 @@ pub(super) fn tags(bug: &Bug, finding: &Finding) -> Markup {
         @if bug.new { span.tag.new { "new" } }
         span.tag { (words::kind(finding.outcome)) }
         span.tag { (dialect.model()) " " (dialect.language()) }
-        @if bug.status != Status::Open { span.tag.lacking { (bug.status) } }
+        @if bug.status != BugStatus::Open { span.tag.lacking { (bug.status) } }
         @if finding.reproduction.is_flaky() { span.tag.other { "flaky" } }
     }
 }

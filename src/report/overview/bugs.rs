@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{InputFolder, Known};
 use crate::{
     base::{self, InputError},
-    finding::{self, Entry, FINDINGS, Finding, Row, SET_ASIDE, SetAside, Standing, Status},
+    finding::{self, BugStatus, Entry, FINDINGS, Finding, Row, SET_ASIDE, SetAside, Standing},
     ir::Dialect,
     run::Outcome,
 };
@@ -29,7 +29,7 @@ pub(crate) struct Bug {
     pub outcome: Outcome,
     pub message: String,
     pub dialect: Dialect,
-    pub status: Status,
+    pub status: BugStatus,
     pub ticket: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<SetAside>,
@@ -170,7 +170,7 @@ fn share_rows(copies: &mut [Instance]) {
 fn bug(copies: &[Instance], known: Known<'_>, pages: &mut HashSet<String>) -> Bug {
     let findings = || copies.iter().map(|copy| &copy.entry.finding);
     // The corpus is where a user keeps a bug's status.
-    let tracked = copies.iter().filter(|copy| copy.entry.finding.tracking.status != Status::Open);
+    let tracked = copies.iter().filter(|copy| copy.entry.finding.tracking.status != BugStatus::Open);
     let tracked = tracked.min_by_key(|copy| (copy.entry.is_built_in(), copy.campaign)).unwrap_or(&copies[0]);
     let tracking = &tracked.entry.finding.tracking;
 
@@ -205,7 +205,7 @@ fn bug(copies: &[Instance], known: Known<'_>, pages: &mut HashSet<String>) -> Bu
         id: first.id.clone(),
         ids: findings().map(|finding| finding.id.clone()).collect(),
         title: first.title.clone(),
-        new: !is_old && !is_kept && tracking.status == Status::Open && first.set_aside.is_none(),
+        new: !is_old && !is_kept && tracking.status == BugStatus::Open && first.set_aside.is_none(),
         outcome: first.outcome,
         message: first.message.clone(),
         dialect: first.reproducer.dialect,
