@@ -5,7 +5,7 @@
 //! nothing about the bug.
 
 use super::apply::{Edit, distinct};
-use super::change::{Change, Site};
+use super::change::{ClauseSite, Rewrite};
 use super::{controls, query};
 use crate::grammar::Catalog;
 use crate::ir::{Clause, Directive, Leaf, ListKind, NodeId, Program};
@@ -41,7 +41,8 @@ pub fn alternatives(checked: &Checked, catalog: &Catalog) -> Vec<Vec<Edit>> {
                 }
                 _ => continue,
             };
-            let replace = |to| Change::ReplaceClause { site: Site::Node(node), from: from.clone(), to };
+            let replace =
+                |to| Rewrite::ReplaceClause { site: ClauseSite::Node(node), from: from.clone(), to };
             choices.push(others.into_iter().map(replace).collect());
         }
     }
@@ -49,7 +50,7 @@ pub fn alternatives(checked: &Checked, catalog: &Catalog) -> Vec<Vec<Edit>> {
     choices.into_iter().map(|changes| distinct(program, changes, keeps_clauses)).collect()
 }
 
-fn other_constructs(node: NodeId, directive: &Directive) -> Vec<Change> {
+fn other_constructs(node: NodeId, directive: &Directive) -> Vec<Rewrite> {
     use Leaf::{AccKernels, AccParallel, AccSerial, Distribute, For, Loop, Parallel, Simd, Target, Teams};
     let (from, others): (&[Leaf], &[&[Leaf]]) = match &directive.leaves[..] {
         [first @ (AccParallel | AccKernels | AccSerial), ..] => {
@@ -63,7 +64,7 @@ fn other_constructs(node: NodeId, directive: &Directive) -> Vec<Change> {
             _ => return Vec::new(),
         },
     };
-    others.iter().map(|to| Change::Leaves { node, from: from.to_vec(), to: to.to_vec() }).collect()
+    others.iter().map(|to| Rewrite::Leaves { node, from: from.to_vec(), to: to.to_vec() }).collect()
 }
 
 fn clause_count(program: &Program) -> usize {

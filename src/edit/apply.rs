@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
 
-use super::change::{Change, FEWEST, Pass, Site};
+use super::change::{ClauseSite, FEWEST, Pass, Rewrite};
 use super::holder::Holder;
 use super::{
     alias, clauses, describe, erase, inline, query, repair, restate, retype, slice, storage, structure, tidy,
@@ -17,7 +17,7 @@ use crate::ir::{Clause, NodeId, Program, RecordId, Type, VarId};
 /// applies after other edits unless they changed that very place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Edit(pub(super) Change);
+pub struct Edit(pub(super) Rewrite);
 
 impl Edit {
     /// The changed and repaired program, or `None` if the place is gone or nothing would change.
@@ -48,7 +48,7 @@ impl Edit {
 
     /// The variables that it concerns in `program`.
     pub fn variables(&self, program: &Program) -> BTreeSet<VarId> {
-        use Change::*;
+        use Rewrite::*;
         let listed = |clause: &Clause| clause.items().iter().map(|item| item.var).collect();
         let named = |node: &NodeId| query::find(program, *node).into_iter().flat_map(query::own_vars);
         let through = |holder: &Holder| {
@@ -96,7 +96,7 @@ impl Edit {
 /// The edits among `changes` whose results differ from each other and are `wanted`.
 pub(super) fn distinct(
     program: &Program,
-    changes: Vec<Change>,
+    changes: Vec<Rewrite>,
     wanted: impl Fn(&Program) -> bool,
 ) -> Vec<Edit> {
     let (hasher, mut seen) = (RandomState::new(), BTreeSet::new());
@@ -104,82 +104,84 @@ pub(super) fn distinct(
     changes.into_iter().map(Edit).filter(|edit| edit.apply(program).is_some_and(&mut is_new)).collect()
 }
 
-fn make(change: &Change, program: &mut Program) -> Option<()> {
+fn make(change: &Rewrite, program: &mut Program) -> Option<()> {
     match change {
-        Change::Slice { observation, inputs } => slice::to_observation(program, *observation, *inputs)?,
-        Change::Isolate(region) => slice::to_region(program, *region)?,
-        Change::Prefix { until, keep_directives } => {
+        Rewrite::Slice { observation, inputs } => slice::to_observation(program, *observation, *inputs)?,
+        Rewrite::Isolate(region) => slice::to_region(program, *region)?,
+        Rewrite::Prefix { until, keep_directives } => {
             slice::replace_prefix(program, *until, *keep_directives)?
         }
-        Change::Remove(nodes) => {
+        Rewrite::Remove(nodes) => {
             nodes.iter().find_map(|node| query::find(program, *node))?;
             walk::retain(program, |stmt| !nodes.contains(&stmt.id));
             if nodes.len() > 1 {
                 repair::prune_hollow(program);
             }
         }
-        Change::Erase(holder) => {
+        Rewrite::Erase(holder) => {
             holder.ty(program)?;
             erase::erase(program, [holder.clone()])?;
         }
-        Change::RemoveProcedure(id) => {
+        Rewrite::RemoveProcedure(id) => {
             program.procedures.remove(id)?;
             walk::retain(program, |stmt| query::callee(stmt) != Some(*id));
         }
-        Change::RemoveUnused => {
+        Rewrite::RemoveUnused => {
             erase::erase(program, erase::unused_members(program))?;
             repair::prune_hollow(program);
             repair::sweep_all(program);
         }
-        Change::Substitute(name, actual) => alias::replace_variable(program, *name, actual)?,
-        Change::ShareCounters => tidy::share_counters(program),
-        Change::Unwrap(node) => structure::unwrap(program, *node)?,
-        Change::TakeOtherwise(node) => structure::take_otherwise(program, *node)?,
-        Change::Serialise(node) => structure::serialise(program, *node)?,
-        Change::Inline(node) => inline::inline(program, *node)?,
-        Change::Leaves { node, from, to } => structure::replace_leaves(program, *node, from, to)?,
-        Change::Merge(node) => structure::merge(program, *node)?,
-        Change::Split(node, leaf) => structure::split(program, *node, *leaf)?,
-        Change::Entry(entry) => program.entry = *entry,
-        Change::DropHints(node) => clauses::drop_hints(program, *node),
-        Change::RemoveClause(Some(site), clause) => drop(clauses::take(program, *site, clause)?),
-        Change::RemoveClause(None, clause) => clauses::remove_everywhere(program, clause),
-        Change::ReplaceClause { site, from, to } => clauses::replace(program, *site, from, to)?,
-        Change::AddClause(nodes, clause) => {
+        Rewrite::Substitute(name, actual) => alias::replace_variable(program, *name, actual)?,
+        Rewrite::ShareCounters => tidy::share_counters(program),
+        Rewrite::Unwrap(node) => structure::unwrap(program, *node)?,
+        Rewrite::TakeOtherwise(node) => structure::take_otherwise(program, *node)?,
+        Rewrite::Serialise(node) => structure::serialise(program, *node)?,
+        Rewrite::Inline(node) => inline::inline(program, *node)?,
+        Rewrite::Leaves { node, from, to } => structure::replace_leaves(program, *node, from, to)?,
+        Rewrite::Merge(node) => structure::merge(program, *node)?,
+        Rewrite::Split(node, leaf) => structure::split(program, *node, *leaf)?,
+        Rewrite::Entry(entry) => program.entry = *entry,
+        Rewrite::DropHints(node) => clauses::drop_hints(program, *node),
+        Rewrite::RemoveClause(Some(site), clause) => drop(clauses::take(program, *site, clause)?),
+        Rewrite::RemoveClause(None, clause) => clauses::remove_everywhere(program, clause),
+        Rewrite::ReplaceClause { site, from, to } => clauses::replace(program, *site, from, to)?,
+        Rewrite::AddClause(nodes, clause) => {
             nodes.iter().try_for_each(|node| clauses::add(program, *node, clause.clone()))?;
         }
-        Change::MoveClause { from, to, clause } => {
-            let moved = clauses::take(program, Site::Node(*from), clause)?;
+        Rewrite::MoveClause { from, to, clause } => {
+            let moved = clauses::take(program, ClauseSite::Node(*from), clause)?;
             clauses::add(program, *to, moved)?;
         }
-        Change::RemoveItem { site, clause, item } => clauses::remove_item(program, *site, clause, item)?,
-        Change::Unlist(nodes, var) => clauses::unlist(program, nodes, *var),
-        Change::ReplacePath { node, from, to } => restate::replace_path(program, *node, from, to)?,
-        Change::RemoveMapper(record) => program.records.get_mut(record)?.mapper = None,
-        Change::Retype { only, from, to } => retype::retype(program, only.as_ref(), *from, *to)?,
-        Change::Fix(holder) => storage::fix(program, holder)?,
-        Change::Indirect(holder, kind) => storage::set_indirection(program, holder, *kind)?,
-        Change::DropDimension(holder, dim) => storage::drop_dimension(program, holder, *dim)?,
-        Change::Rebound(only) => storage::rebound(program, only.as_ref(), values::origin(program))?,
-        Change::Localise(var) => storage::localise(program, *var)?,
-        Change::Dissolve(var) => storage::dissolve(program, *var)?,
-        Change::Flatten(record) => storage::flatten(program, *record)?,
-        Change::RemoveAttribute(var, attribute) => storage::remove_attribute(program, *var, *attribute)?,
-        Change::Declare(var, kind) => program.vars.get_mut(var)?.declared = *kind,
-        Change::Place(id, placement) => {
+        Rewrite::RemoveItem { site, clause, item } => clauses::remove_item(program, *site, clause, item)?,
+        Rewrite::Unlist(nodes, var) => clauses::unlist(program, nodes, *var),
+        Rewrite::ReplacePath { node, from, to } => restate::replace_path(program, *node, from, to)?,
+        Rewrite::RemoveMapper(record) => program.records.get_mut(record)?.mapper = None,
+        Rewrite::Retype { only, from, to } => retype::retype(program, only.as_ref(), *from, *to)?,
+        Rewrite::Fix(holder) => storage::fix(program, holder)?,
+        Rewrite::Indirect(holder, kind) => storage::set_indirection(program, holder, *kind)?,
+        Rewrite::DropDimension(holder, dim) => storage::drop_dimension(program, holder, *dim)?,
+        Rewrite::Rebound(only) => storage::rebound(program, only.as_ref(), values::origin(program))?,
+        Rewrite::Localise(var) => storage::localise(program, *var)?,
+        Rewrite::Dissolve(var) => storage::dissolve(program, *var)?,
+        Rewrite::Flatten(record) => storage::flatten(program, *record)?,
+        Rewrite::RemoveAttribute(var, attribute) => storage::remove_attribute(program, *var, *attribute)?,
+        Rewrite::Declare(var, kind) => program.vars.get_mut(var)?.declared = *kind,
+        Rewrite::Place(id, placement) => {
             let procedure = program.procedures.get_mut(id)?;
             (procedure.placement, procedure.file) = (*placement, 0);
         }
-        Change::Routine(id, level) => program.procedures.get_mut(id)?.device = *level,
-        Change::Version(version) => program.version = *version,
-        Change::ReplaceExpr { node, from, to, nth } => restate::replace_expr(program, *node, from, to, *nth)?,
-        Change::Restate(node, form) => restate::restate(program, *node, *form),
-        Change::SumUp(var) => restate::sum_up(program, *var),
-        Change::Cap(only, limit) => {
+        Rewrite::Routine(id, level) => program.procedures.get_mut(id)?.device = *level,
+        Rewrite::Version(version) => program.version = *version,
+        Rewrite::ReplaceExpr { node, from, to, nth } => {
+            restate::replace_expr(program, *node, from, to, *nth)?
+        }
+        Rewrite::Restate(node, form) => restate::restate(program, *node, *form),
+        Rewrite::SumUp(var) => restate::sum_up(program, *var),
+        Rewrite::Cap(only, limit) => {
             let chosen = program.sizes.iter_mut().filter(|(id, _)| only.is_none_or(|only| only == **id));
             chosen.for_each(|(_, size)| *size = (*size).min(*limit));
         }
-        Change::HalveSizes => {
+        Rewrite::HalveSizes => {
             program.sizes.values_mut().filter(|size| **size > FEWEST).for_each(|size| *size -= *size / 2);
         }
     }

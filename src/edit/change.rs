@@ -16,7 +16,7 @@ pub(super) const FEWEST: i64 = 2;
 /// everywhere.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Change {
+pub(super) enum Rewrite {
     Slice {
         observation: NodeId,
         inputs: bool,
@@ -52,10 +52,10 @@ pub(super) enum Change {
 
     DropHints(Option<NodeId>),
     /// Removes a clause, or the clauses of its kind everywhere.
-    RemoveClause(Option<Site>, Clause),
+    RemoveClause(Option<ClauseSite>, Clause),
     /// A list keeps its items.
     ReplaceClause {
-        site: Site,
+        site: ClauseSite,
         from: Clause,
         to: Clause,
     },
@@ -66,7 +66,7 @@ pub(super) enum Change {
         clause: Clause,
     },
     RemoveItem {
-        site: Site,
+        site: ClauseSite,
         clause: Clause,
         item: Path,
     },
@@ -113,9 +113,9 @@ pub(super) enum Change {
     HalveSizes,
 }
 
-impl Change {
+impl Rewrite {
     pub(super) fn pass(&self) -> Pass {
-        use Change::*;
+        use Rewrite::*;
         match self {
             Slice { .. } | Isolate(_) => Pass::Slice,
             Prefix { .. } | Remove(_) => Pass::Statements,
@@ -183,7 +183,7 @@ pub enum Pass {
 /// What has clauses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Site {
+pub(super) enum ClauseSite {
     Node(NodeId),
     Mapper(RecordId),
 }

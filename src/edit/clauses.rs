@@ -2,14 +2,14 @@
 
 use std::mem::discriminant;
 
-use super::change::Site;
+use super::change::ClauseSite;
 use super::walk;
 use crate::ir::{Clause, Level, NodeId, Path, Program, StmtKind, VarId};
 
-fn clauses_at(program: &mut Program, site: Site) -> Option<&mut Vec<Clause>> {
+fn clauses_at(program: &mut Program, site: ClauseSite) -> Option<&mut Vec<Clause>> {
     match site {
-        Site::Node(node) => Some(&mut walk::construct(program, node)?.0.clauses),
-        Site::Mapper(record) => Some(&mut program.records.get_mut(&record)?.mapper.as_mut()?.clauses),
+        ClauseSite::Node(node) => Some(&mut walk::construct(program, node)?.0.clauses),
+        ClauseSite::Mapper(record) => Some(&mut program.records.get_mut(&record)?.mapper.as_mut()?.clauses),
     }
 }
 
@@ -34,7 +34,7 @@ fn position(clauses: &[Clause], wanted: &Clause) -> Option<usize> {
 }
 
 /// Removes a clause and returns it.
-pub(super) fn take(program: &mut Program, site: Site, wanted: &Clause) -> Option<Clause> {
+pub(super) fn take(program: &mut Program, site: ClauseSite, wanted: &Clause) -> Option<Clause> {
     let clauses = clauses_at(program, site)?;
     Some(clauses.remove(position(clauses, wanted)?))
 }
@@ -43,7 +43,7 @@ pub(super) fn remove_everywhere(program: &mut Program, wanted: &Clause) {
     walk::each_clause_list(program, |clauses| clauses.retain(|clause| !same_kind(clause, wanted)));
 }
 
-pub(super) fn replace(program: &mut Program, site: Site, from: &Clause, to: &Clause) -> Option<()> {
+pub(super) fn replace(program: &mut Program, site: ClauseSite, from: &Clause, to: &Clause) -> Option<()> {
     let clauses = clauses_at(program, site)?;
     let found = position(clauses, from)?;
     let mut replacement = to.clone();
@@ -56,7 +56,7 @@ pub(super) fn replace(program: &mut Program, site: Site, from: &Clause, to: &Cla
 
 /// Adds a clause that the directive lacks; `seq` takes the place of the other levels.
 pub(super) fn add(program: &mut Program, node: NodeId, clause: Clause) -> Option<()> {
-    let clauses = clauses_at(program, Site::Node(node))?;
+    let clauses = clauses_at(program, ClauseSite::Node(node))?;
     if clause.items().is_empty() && clauses.iter().any(|other| same_kind(other, &clause)) {
         return None;
     }
@@ -68,7 +68,12 @@ pub(super) fn add(program: &mut Program, node: NodeId, clause: Clause) -> Option
     Some(())
 }
 
-pub(super) fn remove_item(program: &mut Program, site: Site, clause: &Clause, item: &Path) -> Option<()> {
+pub(super) fn remove_item(
+    program: &mut Program,
+    site: ClauseSite,
+    clause: &Clause,
+    item: &Path,
+) -> Option<()> {
     let clauses = clauses_at(program, site)?;
     let found = position(clauses, clause)?;
     clauses[found].items_mut()?.retain(|other| other != item);
@@ -77,7 +82,7 @@ pub(super) fn remove_item(program: &mut Program, site: Site, clause: &Clause, it
 
 pub(super) fn unlist(program: &mut Program, nodes: &[NodeId], var: VarId) {
     for node in nodes {
-        if let Some(clauses) = clauses_at(program, Site::Node(*node)) {
+        if let Some(clauses) = clauses_at(program, ClauseSite::Node(*node)) {
             walk::retain_items(clauses, |item| item.var != var);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::apply::{Edit, distinct};
-use super::change::{Change, Form, Site};
+use super::change::{ClauseSite, Form, Rewrite};
 use super::holder::Holder;
 use super::query;
 use super::{describe, reductions, repair, values};
@@ -29,10 +29,10 @@ pub fn controls_of_kinds(checked: &Checked, catalog: &Catalog, kinds: &[&str]) -
     distinct(program, changes, |_| true)
 }
 
-fn changes(program: &Program, catalog: &Catalog) -> Vec<Change> {
+fn changes(program: &Program, catalog: &Catalog) -> Vec<Rewrite> {
     let hints = hint_forms(program, catalog);
     let mut changes = reductions::program_wide(program);
-    changes.push(Change::Entry(EntryPoint::Procedure));
+    changes.push(Rewrite::Entry(EntryPoint::Procedure));
     changes.extend(naming_the_device(program));
     for stmt in program.statements() {
         changes.extend(reductions::of_statement(program, stmt));
@@ -43,14 +43,14 @@ fn changes(program: &Program, catalog: &Catalog) -> Vec<Change> {
             changes.extend(explicit_data(program, stmt));
             changes.extend(moves(program, stmt.id, directive));
         } else {
-            changes.push(Change::Remove(vec![stmt.id]));
+            changes.push(Rewrite::Remove(vec![stmt.id]));
         }
     }
     for holder in Holder::all(program) {
         changes.extend(reductions::of_declaration(program, &holder));
-        changes.push(Change::Indirect(holder.clone(), Indirection::Pointer));
+        changes.push(Rewrite::Indirect(holder.clone(), Indirection::Pointer));
         if holder.ty(program).is_some_and(|ty| ty.base().scalar() == Some(Scalar::I32)) {
-            changes.push(Change::Retype { only: Some(holder), from: Scalar::I32, to: Scalar::I64 });
+            changes.push(Rewrite::Retype { only: Some(holder), from: Scalar::I32, to: Scalar::I64 });
         }
     }
     changes.extend(reductions::of_sizes(program));
@@ -69,17 +69,19 @@ pub(super) fn hint_forms(program: &Program, catalog: &Catalog) -> Vec<Vec<Hint>>
 }
 
 /// How little a change tells about a cause; `None` if it is more than one change.
-fn rank(program: &Program, change: &Change) -> Option<u8> {
-    use Change::*;
+fn rank(program: &Program, change: &Rewrite) -> Option<u8> {
+    use Rewrite::*;
     let stmt = |node: &NodeId| query::find(program, *node);
     let is_directive = |node| stmt(node).is_some_and(|stmt| stmt.directive().is_some());
     Some(match change {
-        RemoveClause(Some(Site::Node(_)), clause) if clause.items().is_empty() => 0,
+        RemoveClause(Some(ClauseSite::Node(_)), clause) if clause.items().is_empty() => 0,
         DropHints(Some(_)) => 0,
-        RemoveClause(Some(Site::Node(_)), _) | RemoveItem { .. } => 1,
+        RemoveClause(Some(ClauseSite::Node(_)), _) | RemoveItem { .. } => 1,
         ReplaceClause { .. } => 2,
         ReplacePath { node, .. } | ReplaceExpr { node, .. } if is_directive(node) => 3,
-        RemoveMapper(_) | RemoveClause(Some(Site::Mapper(_)), _) | Restate(Some(_), Form::NotAtomic) => 4,
+        RemoveMapper(_)
+        | RemoveClause(Some(ClauseSite::Mapper(_)), _)
+        | Restate(Some(_), Form::NotAtomic) => 4,
         Unwrap(node) if is_directive(node) => 4,
         Leaves { .. } => 5,
         Fix(_) | Indirect(..) | DropDimension(..) | Declare(..) | RemoveAttribute(..) | Routine(..) => 6,
@@ -104,12 +106,12 @@ fn rank(program: &Program, change: &Change) -> Option<u8> {
 }
 
 /// Other ways to say what a directive says, which need not be smaller.
-pub(super) fn respellings(program: &Program, stmt: &Stmt) -> Vec<Change> {
+pub(super) fn respellings(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     use Leaf::{AccKernels, AccParallel, AccSerial, Distribute, For, Loop, Parallel, Simd};
     let (node, Some(directive)) = (stmt.id, stmt.directive()) else { return Vec::new() };
     let mut changes: Vec<_> =
-        directive.leaves.iter().skip(1).map(|leaf| Change::Split(node, *leaf)).collect();
-    changes.extend(query::stands_alone(stmt).then_some(Change::Restate(Some(node), Form::Routine)));
+        directive.leaves.iter().skip(1).map(|leaf| Rewrite::Split(node, *leaf)).collect();
+    changes.extend(query::stands_alone(stmt).then_some(Rewrite::Restate(Some(node), Form::Routine)));
     for leaf in &directive.leaves {
         let others: &[&[Leaf]] = match leaf {
             Loop => &[&[Distribute, Parallel, For], &[For], &[Parallel, For], &[Distribute], &[Simd]],
@@ -118,18 +120,18 @@ pub(super) fn respellings(program: &Program, stmt: &Stmt) -> Vec<Change> {
             AccParallel => &[&[AccSerial], &[AccKernels]],
             _ => &[],
         };
-        changes.extend(others.iter().map(|to| Change::Leaves { node, from: vec![*leaf], to: to.to_vec() }));
+        changes.extend(others.iter().map(|to| Rewrite::Leaves { node, from: vec![*leaf], to: to.to_vec() }));
     }
     for clause in &directive.clauses {
         let others = other_clauses(clause).into_iter();
-        changes.extend(others.map(|to| Change::ReplaceClause {
-            site: Site::Node(node),
+        changes.extend(others.map(|to| Rewrite::ReplaceClause {
+            site: ClauseSite::Node(node),
             from: clause.clone(),
             to,
         }));
         for item in clause.items() {
             let parts = members(program, item).into_iter();
-            changes.extend(parts.map(|to| Change::ReplacePath { node, from: item.clone(), to }));
+            changes.extend(parts.map(|to| Rewrite::ReplacePath { node, from: item.clone(), to }));
         }
     }
     changes
@@ -187,7 +189,7 @@ pub(super) fn other_clauses(clause: &Clause) -> Vec<Clause> {
 }
 
 /// Each hint that the directive has with other arguments, and each that it lacks.
-fn other_hints(node: NodeId, directive: &Directive, features: &[Vec<Hint>]) -> Vec<Change> {
+fn other_hints(node: NodeId, directive: &Directive, features: &[Vec<Hint>]) -> Vec<Rewrite> {
     let mut changes = Vec::new();
     for forms in features {
         let Some(plainest) = forms.first().filter(|hint| hint.on.iter().any(|leaf| directive.has(*leaf)))
@@ -199,9 +201,9 @@ fn other_hints(node: NodeId, directive: &Directive, features: &[Vec<Hint>]) -> V
             matches!(clause, Clause::Hint(hint) if !(both.admit(hint) && both.admit(plainest)))
         };
         match directive.clauses.iter().find(rivals) {
-            None => changes.push(Change::AddClause(vec![node], Clause::Hint(plainest.clone()))),
-            Some(from) => changes.extend(forms.iter().take(2).map(|to| Change::ReplaceClause {
-                site: Site::Node(node),
+            None => changes.push(Rewrite::AddClause(vec![node], Clause::Hint(plainest.clone()))),
+            Some(from) => changes.extend(forms.iter().take(2).map(|to| Rewrite::ReplaceClause {
+                site: ClauseSite::Node(node),
                 from: from.clone(),
                 to: Clause::Hint(to.clone()),
             })),
@@ -211,7 +213,7 @@ fn other_hints(node: NodeId, directive: &Directive, features: &[Vec<Hint>]) -> V
 }
 
 /// Sizes, levels and bindings that the directive leaves to the compiler.
-fn additions(program: &Program, stmt: &Stmt, directive: &Directive) -> Vec<Change> {
+fn additions(program: &Program, stmt: &Stmt, directive: &Directive) -> Vec<Rewrite> {
     use Setting::{NumGangs, NumTeams, NumThreads, NumWorkers, ThreadLimit, VectorLength};
     let sizes = [
         (NumTeams, 1),
@@ -247,12 +249,12 @@ fn additions(program: &Program, stmt: &Stmt, directive: &Directive) -> Vec<Chang
     let clauses = sizes.into_iter().chain(levels).chain(flags.map(Clause::Flag)).chain(private);
     clauses
         .filter(|clause| repair::takes(&directive.leaves, clause))
-        .map(|clause| Change::AddClause(vec![stmt.id], clause))
+        .map(|clause| Rewrite::AddClause(vec![stmt.id], clause))
         .collect()
 }
 
 /// `device_type` on each directive that controls the device, and on all of them.
-fn naming_the_device(program: &Program) -> Vec<Change> {
+fn naming_the_device(program: &Program) -> Vec<Rewrite> {
     let mut changes = Vec::new();
     for name in ["nvidia", "radeon"] {
         let clause = Clause::DeviceType(name.to_owned());
@@ -263,14 +265,14 @@ fn naming_the_device(program: &Program) -> Vec<Change> {
             })
         };
         let nodes: Vec<_> = program.statements().into_iter().filter(lacks_it).map(|stmt| stmt.id).collect();
-        changes.extend(nodes.iter().map(|node| Change::AddClause(vec![*node], clause.clone())));
-        changes.push(Change::AddClause(nodes, clause));
+        changes.extend(nodes.iter().map(|node| Rewrite::AddClause(vec![*node], clause.clone())));
+        changes.push(Rewrite::AddClause(nodes, clause));
     }
     changes
 }
 
 /// A clause for each variable that a compute region uses without one.
-pub(super) fn explicit_data(program: &Program, stmt: &Stmt) -> Vec<Change> {
+pub(super) fn explicit_data(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     let StmtKind::Construct { directive, body } = &stmt.kind else { return Vec::new() };
     if !directive.offloads() {
         return Vec::new();
@@ -291,13 +293,13 @@ pub(super) fn explicit_data(program: &Program, stmt: &Stmt) -> Vec<Change> {
         let private = matches!(program.vars[&var].ty, Type::Scalar(_)).then_some(ListKind::Firstprivate);
         let kinds = private.into_iter().chain([both_ways, inwards]);
         changes
-            .extend(kinds.map(|kind| Change::AddClause(vec![stmt.id], Clause::list(kind, [item.clone()]))));
+            .extend(kinds.map(|kind| Rewrite::AddClause(vec![stmt.id], Clause::list(kind, [item.clone()]))));
     }
     changes
 }
 
 /// Each clause moved to the directive around this one, or to one inside it.
-fn moves(program: &Program, node: NodeId, directive: &Directive) -> Vec<Change> {
+fn moves(program: &Program, node: NodeId, directive: &Directive) -> Vec<Rewrite> {
     let around =
         |node| query::surroundings(program, node)?.1.into_iter().find(|stmt| stmt.directive().is_some());
     let parent = around(node).map(|stmt| stmt.id);
@@ -311,7 +313,7 @@ fn moves(program: &Program, node: NodeId, directive: &Directive) -> Vec<Change> 
             .clauses
             .iter()
             .filter(|clause| neighbour.directive().is_some_and(|d| repair::takes(&d.leaves, clause)));
-        changes.extend(taken.map(|clause| Change::MoveClause {
+        changes.extend(taken.map(|clause| Rewrite::MoveClause {
             from: node,
             to: neighbour.id,
             clause: clause.clone(),

@@ -1,6 +1,6 @@
 //! What an edit does, in words.
 
-use super::change::{Change, Form, Site};
+use super::change::{ClauseSite, Form, Rewrite};
 use super::holder::Holder;
 use super::{clauses, kinds, query};
 use crate::emit;
@@ -11,7 +11,7 @@ use crate::ir::{
 
 /// What `change` did to make `edited`: with the program's own names and text, and without names and
 /// numbers. Only an edit that applies is sure to name nothing that is gone.
-pub(super) fn words(change: &Change, program: &Program, edited: Option<&Program>) -> (String, String) {
+pub(super) fn words(change: &Rewrite, program: &Program, edited: Option<&Program>) -> (String, String) {
     let words = edited.and_then(|edited| Words { program, edited }.of(change));
     words.unwrap_or_else(|| ("no change".to_owned(), "none".to_owned()))
 }
@@ -26,8 +26,8 @@ fn same(text: &str) -> (String, String) {
 }
 
 impl Words<'_> {
-    fn of(&self, change: &Change) -> Option<(String, String)> {
-        use Change::*;
+    fn of(&self, change: &Rewrite) -> Option<(String, String)> {
+        use Rewrite::*;
         Some(match change {
             Slice { observation: node, .. } | Isolate(node) => {
                 (format!("only what {} needs kept", self.quote(*node)?), "slice".into())
@@ -79,8 +79,8 @@ impl Words<'_> {
                 let inner = emit::constructs(self.program, &Directive::new([*leaf], []));
                 (format!("`{}` split before `{inner}`", self.noun(*node)?), format!("split before {inner}"))
             }
-            Change::Entry(crate::ir::EntryPoint::Main) => same("the code moved into the main program"),
-            Change::Entry(_) => same("the code moved from the main program into a procedure"),
+            Rewrite::Entry(crate::ir::EntryPoint::Main) => same("the code moved into the main program"),
+            Rewrite::Entry(_) => same("the code moved from the main program into a procedure"),
             ReplaceExpr { node, from, to, .. } => {
                 let text = |expr| emit::expression(self.program, expr);
                 let place = self.noun(*node)?;
@@ -109,8 +109,10 @@ impl Words<'_> {
             RemoveClause(None, clause) => {
                 let has_it =
                     |stmt: &&Stmt| query::clauses(stmt).iter().any(|own| clauses::same_kind(own, clause));
-                let (_, name) =
-                    self.clause(Site::Node(self.program.statements().into_iter().find(has_it)?.id), clause)?;
+                let (_, name) = self.clause(
+                    ClauseSite::Node(self.program.statements().into_iter().find(has_it)?.id),
+                    clause,
+                )?;
                 (format!("every `{name}` clause removed"), format!("remove every {name}"))
             }
             ReplaceClause { site, from, to } => {
@@ -121,13 +123,14 @@ impl Words<'_> {
                 )
             }
             AddClause(nodes, clause) => {
-                let (text, name) = self.clause(Site::Node(*nodes.first()?), clause)?;
-                let places: Option<Vec<_>> = nodes.iter().map(|node| self.site(Site::Node(*node))).collect();
+                let (text, name) = self.clause(ClauseSite::Node(*nodes.first()?), clause)?;
+                let places: Option<Vec<_>> =
+                    nodes.iter().map(|node| self.site(ClauseSite::Node(*node))).collect();
                 let everywhere = if nodes.len() > 1 { " everywhere" } else { "" };
                 (format!("`{text}` added to {}", places?.join(" and ")), format!("add {name}{everywhere}"))
             }
             MoveClause { from, to, clause } => {
-                let (text, name) = self.clause(Site::Node(*from), clause)?;
+                let (text, name) = self.clause(ClauseSite::Node(*from), clause)?;
                 (
                     format!("`{text}` moved from `{}` to `{}`", self.noun(*from)?, self.noun(*to)?),
                     format!("move {name}"),
@@ -152,7 +155,7 @@ impl Words<'_> {
                 )
             }
             RemoveMapper(record) => {
-                (format!("{} removed", self.site(Site::Mapper(*record))?), "remove mapper".into())
+                (format!("{} removed", self.site(ClauseSite::Mapper(*record))?), "remove mapper".into())
             }
             SumUp(var) => {
                 (format!("`+` as the operator that combines `{}`", self.name(*var)?), "operator -> +".into())
@@ -269,19 +272,19 @@ impl Words<'_> {
         constructs.or_else(|| Some(kinds::profile(self.program, stmt).0.to_owned()))
     }
 
-    fn site(&self, site: Site) -> Option<String> {
+    fn site(&self, site: ClauseSite) -> Option<String> {
         Some(match site {
-            Site::Node(node) => format!("`{}`", self.noun(node)?),
-            Site::Mapper(record) => format!("the mapper of `{}`", self.record(record)?),
+            ClauseSite::Node(node) => format!("`{}`", self.noun(node)?),
+            ClauseSite::Mapper(record) => format!("the mapper of `{}`", self.record(record)?),
         })
     }
 
     /// A clause as written, and without its items and numbers.
-    fn clause(&self, site: Site, clause: &Clause) -> Option<(String, String)> {
+    fn clause(&self, site: ClauseSite, clause: &Clause) -> Option<(String, String)> {
         clause.items().iter().try_for_each(|item| self.program.designate(item).map(drop))?;
         Some(match site {
-            Site::Node(node) => self.clause_on(self.stmt(node)?.directive()?, clause),
-            Site::Mapper(_) => self.clause_on(&Directive::new([Leaf::Target], []), clause),
+            ClauseSite::Node(node) => self.clause_on(self.stmt(node)?.directive()?, clause),
+            ClauseSite::Mapper(_) => self.clause_on(&Directive::new([Leaf::Target], []), clause),
         })
     }
 

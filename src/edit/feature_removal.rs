@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, mem::Discriminant};
 
 use super::apply::Edit;
-use super::change::{Change, Pass, Site};
+use super::change::{ClauseSite, Pass, Rewrite};
 use super::holder::Holder;
 use super::query;
 use super::{controls, reductions, size};
@@ -33,7 +33,7 @@ pub fn without(checked: &Checked, catalog: &Catalog, feature: &str) -> Option<Ch
 /// A legal edit that removes some uses.
 struct RemovalStep {
     result: Checked,
-    kind: Discriminant<Change>,
+    kind: Discriminant<Rewrite>,
     /// What removing every use would cost at this rate.
     cost: usize,
 }
@@ -58,7 +58,7 @@ impl Removal<'_> {
     /// Chooses the edits on a copy with small sizes, since the oracle checks many that are not chosen.
     fn by_miniature(&self, checked: &Checked) -> Option<Checked> {
         let original = (checked.longest_region() > FEW_ITERATIONS).then(|| checked.program())?;
-        let miniature = oracle::check(Edit(Change::Cap(None, MINIATURE_SIZE)).apply(original)?).ok();
+        let miniature = oracle::check(Edit(Rewrite::Cap(None, MINIATURE_SIZE)).apply(original)?).ok();
         let mut result = self.everywhere(&miniature.filter(|small| self.is_in(small))?)?.into_program();
         for (id, size) in &mut result.sizes {
             *size = original.sizes.get(id).copied().unwrap_or(*size);
@@ -81,10 +81,10 @@ impl Removal<'_> {
     fn remove_one_use(
         &self,
         checked: &Checked,
-        precedent: Option<(Discriminant<Change>, usize)>,
+        precedent: Option<(Discriminant<Rewrite>, usize)>,
     ) -> Option<(RemovalStep, usize)> {
         let uses = self.uses(checked.program());
-        let is_likely = |change: &Change| {
+        let is_likely = |change: &Rewrite| {
             precedent
                 .map_or_else(|| self.is_fallback(change), |(kind, _)| kind == std::mem::discriminant(change))
         };
@@ -92,7 +92,7 @@ impl Removal<'_> {
             self.near(checked.program(), uses.first()?).into_iter().partition(is_likely);
         let (unlikely, others): (Vec<_>, Vec<_>) = others
             .into_iter()
-            .partition(|change| matches!(change, Change::ReplaceExpr { .. }) && !self.is_fallback(change));
+            .partition(|change| matches!(change, Rewrite::ReplaceExpr { .. }) && !self.is_fallback(change));
         let fair = (OTHER_FALLBACK + precedent.map_or(0, |(_, cost)| cost)) * uses.len();
         let mut best = self.cheapest(checked, uses.len(), likely, None);
         if best.as_ref().is_none_or(|step| step.cost > fair) {
@@ -108,7 +108,7 @@ impl Removal<'_> {
         &self,
         checked: &Checked,
         uses: usize,
-        changes: Vec<Change>,
+        changes: Vec<Rewrite>,
         mut best: Option<RemovalStep>,
     ) -> Option<RemovalStep> {
         let program = checked.program();
@@ -146,26 +146,28 @@ impl Removal<'_> {
     }
 
     /// The edits that could remove one use.
-    fn near(&self, program: &Program, found: &Use<'_>) -> Vec<Change> {
+    fn near(&self, program: &Program, found: &Use<'_>) -> Vec<Rewrite> {
         let mut changes = Vec::new();
         if let Some(stmt) = found.node.and_then(|node| query::find(program, node)) {
             changes.extend(reductions::of_statement(program, stmt));
             changes.extend(controls::respellings(program, stmt));
             let related = query::surroundings(program, stmt.id).into_iter().flat_map(|(_, around)| around);
             let related = related.chain(stmt.blocks().flatten()).chain([stmt]);
-            changes
-                .extend(related.flat_map(|other| [Change::Unwrap(other.id), Change::Remove(vec![other.id])]));
-            changes
-                .extend(query::clauses(stmt).iter().map(|clause| Change::RemoveClause(None, clause.clone())));
+            changes.extend(
+                related.flat_map(|other| [Rewrite::Unwrap(other.id), Rewrite::Remove(vec![other.id])]),
+            );
+            changes.extend(
+                query::clauses(stmt).iter().map(|clause| Rewrite::RemoveClause(None, clause.clone())),
+            );
         }
         if found.node.is_none() {
             changes.extend(reductions::program_wide(program));
             changes.extend([
-                Change::Entry(EntryPoint::Procedure),
-                Change::Version(Version::new(5, 1).min(program.version)),
+                Rewrite::Entry(EntryPoint::Procedure),
+                Rewrite::Version(Version::new(5, 1).min(program.version)),
             ]);
             let calls = program.statements().into_iter().filter(|stmt| query::callee(stmt).is_some());
-            changes.extend(calls.map(|call| Change::Inline(call.id)));
+            changes.extend(calls.map(|call| Rewrite::Inline(call.id)));
         }
         let concerns = |holder: &&Holder| match holder {
             Holder::Var(var) => found.var == Some(*var),
@@ -183,23 +185,25 @@ impl Removal<'_> {
         changes
     }
 
-    fn is_fallback(&self, change: &Change) -> bool {
+    fn is_fallback(&self, change: &Rewrite) -> bool {
         match self.feature.fallback {
             Fallback::Remove => change.pass() <= Pass::Clauses,
             Fallback::SimplifyType => {
-                matches!(change, Change::Retype { .. } | Change::Dissolve(_) | Change::Flatten(_))
+                matches!(change, Rewrite::Retype { .. } | Rewrite::Dissolve(_) | Rewrite::Flatten(_))
             }
             Fallback::SimplifyStorage => change.pass() == Pass::Declarations,
             Fallback::SimplifyExpression => change.pass() == Pass::Expressions,
-            Fallback::Inline => matches!(change, Change::Inline(_) | Change::Unwrap(_) | Change::Place(..)),
+            Fallback::Inline => {
+                matches!(change, Rewrite::Inline(_) | Rewrite::Unwrap(_) | Rewrite::Place(..))
+            }
             Fallback::Respell => matches!(
                 change,
-                Change::Restate(..)
-                    | Change::Split(..)
-                    | Change::Leaves { .. }
-                    | Change::Version(_)
-                    | Change::Entry(_)
-                    | Change::ReplaceClause { .. }
+                Rewrite::Restate(..)
+                    | Rewrite::Split(..)
+                    | Rewrite::Leaves { .. }
+                    | Rewrite::Version(_)
+                    | Rewrite::Entry(_)
+                    | Rewrite::ReplaceClause { .. }
             ),
         }
     }
@@ -233,21 +237,23 @@ impl Removal<'_> {
     }
 
     /// The edits that might remove it, gentlest first.
-    fn suspects(&self, program: &Program) -> Vec<Change> {
+    fn suspects(&self, program: &Program) -> Vec<Rewrite> {
         let statements = program.statements();
         let chosen = |wanted: fn(&Stmt) -> bool| {
             statements.iter().filter(move |stmt| wanted(stmt)).map(|stmt| stmt.id)
         };
-        let unlisted = statements
-            .iter()
-            .flat_map(|stmt| query::own_vars(stmt).into_iter().map(|var| Change::Unlist(vec![stmt.id], var)));
+        let unlisted = statements.iter().flat_map(|stmt| {
+            query::own_vars(stmt).into_iter().map(|var| Rewrite::Unlist(vec![stmt.id], var))
+        });
         let unconditional = |stmt: &&Stmt| {
             let clause = Clause::Setting(Setting::If, stmt.directive()?.setting(Setting::If)?.clone());
-            Some(Change::RemoveClause(Some(Site::Node(stmt.id)), clause))
+            Some(Rewrite::RemoveClause(Some(ClauseSite::Node(stmt.id)), clause))
         };
         let Meaning::Trait(shown) = self.feature.meaning else { return destructive(program) };
         let mut changes = match shown {
-            Trait::SeparateMemory => chosen(query::observes).map(|node| Change::Remove(vec![node])).collect(),
+            Trait::SeparateMemory => {
+                chosen(query::observes).map(|node| Rewrite::Remove(vec![node])).collect()
+            }
             Trait::ImplicitData
             | Trait::ImpliedMap
             | Trait::ImplicitAggregate
@@ -255,12 +261,12 @@ impl Removal<'_> {
                 statements.iter().flat_map(|stmt| controls::explicit_data(program, stmt)).collect()
             }
             Trait::DeepMap | Trait::Attachment | Trait::PrivateDescriptor => {
-                Holder::all(program).into_iter().rev().map(Change::Fix).chain(unlisted).collect()
+                Holder::all(program).into_iter().rev().map(Rewrite::Fix).chain(unlisted).collect()
             }
             Trait::Remap | Trait::AbsentItem | Trait::StridedUpdate => unlisted.collect(),
             Trait::HostExecution => statements.iter().filter_map(unconditional).collect(),
-            Trait::DeviceCall => chosen(|stmt| query::callee(stmt).is_some()).map(Change::Inline).collect(),
-            Trait::Large => [256, 40, 8].map(|limit| Change::Cap(None, limit)).into(),
+            Trait::DeviceCall => chosen(|stmt| query::callee(stmt).is_some()).map(Rewrite::Inline).collect(),
+            Trait::Large => [256, 40, 8].map(|limit| Rewrite::Cap(None, limit)).into(),
             _ => Vec::new(),
         };
         changes.extend(destructive(program));
@@ -269,9 +275,9 @@ impl Removal<'_> {
 }
 
 /// Every variable erased, then every statement removed.
-fn destructive(program: &Program) -> Vec<Change> {
-    let statements = program.statements().into_iter().rev().map(|stmt| Change::Remove(vec![stmt.id]));
-    Holder::all(program).into_iter().rev().map(Change::Erase).chain(statements).collect()
+fn destructive(program: &Program) -> Vec<Rewrite> {
+    let statements = program.statements().into_iter().rev().map(|stmt| Rewrite::Remove(vec![stmt.id]));
+    Holder::all(program).into_iter().rev().map(Rewrite::Erase).chain(statements).collect()
 }
 
 fn meanings(program: &Program) -> BTreeSet<Meaning> {
@@ -283,7 +289,7 @@ fn mend(mut program: Program) -> Option<Checked> {
     for _ in 0..MAX_CASUALTIES {
         match oracle::check(program.clone()) {
             Ok(checked) => return Some(checked),
-            Err(refusal) => program = Edit(Change::Remove(vec![refusal.node?])).apply(&program)?,
+            Err(refusal) => program = Edit(Rewrite::Remove(vec![refusal.node?])).apply(&program)?,
         }
     }
     None

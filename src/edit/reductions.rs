@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use strum::IntoEnumIterator;
 
 use super::apply::{Edit, distinct};
-use super::change::{Attribute, Change, FEWEST, Form, Pass, Site};
+use super::change::{Attribute, ClauseSite, FEWEST, Form, Pass, Rewrite};
 use super::clauses;
 use super::holder::Holder;
 use super::query;
@@ -31,7 +31,7 @@ pub fn untried_reductions(program: &Program, pass: Pass) -> Vec<Edit> {
     changes_in(program, pass).into_iter().map(Edit).collect()
 }
 
-fn changes_in(program: &Program, pass: Pass) -> Vec<Change> {
+fn changes_in(program: &Program, pass: Pass) -> Vec<Rewrite> {
     let mut changes = coarse(program);
     changes.extend(program_wide(program));
     changes.extend(Holder::all(program).iter().flat_map(|holder| of_declaration(program, holder)));
@@ -42,21 +42,21 @@ fn changes_in(program: &Program, pass: Pass) -> Vec<Change> {
 }
 
 /// Slices, prefixes, runs and partners.
-fn coarse(program: &Program) -> Vec<Change> {
+fn coarse(program: &Program) -> Vec<Rewrite> {
     let statements = program.statements();
     let ids =
         |wanted: fn(&Stmt) -> bool| statements.iter().filter(move |stmt| wanted(stmt)).map(|stmt| stmt.id);
-    let mut changes: Vec<_> = ids(query::offloads).map(Change::Isolate).collect();
+    let mut changes: Vec<_> = ids(query::offloads).map(Rewrite::Isolate).collect();
     for inputs in [false, true] {
-        changes.extend(ids(query::observes).map(|observation| Change::Slice { observation, inputs }));
+        changes.extend(ids(query::observes).map(|observation| Rewrite::Slice { observation, inputs }));
     }
-    changes.push(Change::Remove(ids(query::observes).collect()));
+    changes.push(Rewrite::Remove(ids(query::observes).collect()));
     for (_, body) in query::bodies(program) {
         for until in
             body.iter().rev().filter(|stmt| stmt.blocks().next().is_some() || query::callee(stmt).is_some())
         {
             changes.extend(
-                [false, true].map(|keep_directives| Change::Prefix { until: until.id, keep_directives }),
+                [false, true].map(|keep_directives| Rewrite::Prefix { until: until.id, keep_directives }),
             );
         }
     }
@@ -68,28 +68,28 @@ fn coarse(program: &Program) -> Vec<Change> {
         runs.extend(block.rchunks(1));
     }
     runs.sort_by_cached_key(|run| std::cmp::Reverse(query::nested(run).len()));
-    changes.extend(runs.iter().map(|run| Change::Remove(run.iter().map(|stmt| stmt.id).collect())));
+    changes.extend(runs.iter().map(|run| Rewrite::Remove(run.iter().map(|stmt| stmt.id).collect())));
     changes.extend(partners(program, &statements));
     changes
 }
 
 /// Removes together what is legal only together: an entry and its exit, a queue and its wait.
-fn partners(program: &Program, statements: &[&Stmt]) -> Vec<Change> {
+fn partners(program: &Program, statements: &[&Stmt]) -> Vec<Rewrite> {
     let mut changes = Vec::new();
     for var in program.vars.keys().copied() {
         let managing = statements
             .iter()
             .filter(|stmt| query::manages_storage(stmt) && query::own_vars(stmt).contains(&var));
-        changes.extend(groups(managing.map(|stmt| stmt.id).collect()).map(Change::Remove));
+        changes.extend(groups(managing.map(|stmt| stmt.id).collect()).map(Rewrite::Remove));
         let lists = |stmt: &&&Stmt| stmt.listed().any(|listed| listed == var);
         changes.extend(
             groups(statements.iter().filter(lists).map(|stmt| stmt.id).collect())
-                .map(|nodes| Change::Unlist(nodes, var)),
+                .map(|nodes| Rewrite::Unlist(nodes, var)),
         );
     }
     let controls_device = |stmt: &&&Stmt| query::stands_alone(stmt) && stmt.listed().next().is_none();
     changes.extend(
-        groups(statements.iter().filter(controls_device).map(|stmt| stmt.id).collect()).map(Change::Remove),
+        groups(statements.iter().filter(controls_device).map(|stmt| stmt.id).collect()).map(Rewrite::Remove),
     );
     changes
 }
@@ -102,21 +102,21 @@ fn groups(nodes: Vec<NodeId>) -> impl Iterator<Item = Vec<NodeId>> {
 }
 
 /// The edits that belong to no statement or variable.
-pub(super) fn program_wide(program: &Program) -> Vec<Change> {
+pub(super) fn program_wide(program: &Program) -> Vec<Rewrite> {
     let mut changes = vec![
-        Change::RemoveUnused,
-        Change::Entry(EntryPoint::Main),
-        Change::DropHints(None),
-        Change::Rebound(None),
-        Change::ShareCounters,
+        Rewrite::RemoveUnused,
+        Rewrite::Entry(EntryPoint::Main),
+        Rewrite::DropHints(None),
+        Rewrite::Rebound(None),
+        Rewrite::ShareCounters,
     ];
     changes.extend(
         [Form::Sum, Form::ConstantFill, Form::PlainLoop, Form::Directive]
-            .map(|form| Change::Restate(None, form)),
+            .map(|form| Rewrite::Restate(None, form)),
     );
     let scalars = Holder::all(program).into_iter().filter_map(|holder| holder.ty(program)?.base().scalar());
     for from in scalars.collect::<BTreeSet<_>>() {
-        changes.extend(plainer_types(from).map(|to| Change::Retype { only: None, from, to }));
+        changes.extend(plainer_types(from).map(|to| Rewrite::Retype { only: None, from, to }));
     }
     let mut kinds: Vec<&Clause> = Vec::new();
     for clause in program.statements().into_iter().flat_map(query::clauses) {
@@ -124,25 +124,26 @@ pub(super) fn program_wide(program: &Program) -> Vec<Change> {
             kinds.push(clause);
         }
     }
-    changes.extend(kinds.into_iter().map(|clause| Change::RemoveClause(None, clause.clone())));
+    changes.extend(kinds.into_iter().map(|clause| Rewrite::RemoveClause(None, clause.clone())));
     for id in program.procedures.keys().copied() {
         changes.extend([
-            Change::RemoveProcedure(id),
-            Change::Routine(id, None),
-            Change::Routine(id, Some(Level::Seq)),
+            Rewrite::RemoveProcedure(id),
+            Rewrite::Routine(id, None),
+            Rewrite::Routine(id, Some(Level::Seq)),
         ]);
         let placements = [Placement::Internal, Placement::Module, Placement::External];
         changes.extend(
             placements
                 .into_iter()
                 .skip(usize::from(!query::is_fortran(program)))
-                .map(|placement| Change::Place(id, placement)),
+                .map(|placement| Rewrite::Place(id, placement)),
         );
     }
     for (id, record) in &program.records {
-        changes.extend([Change::RemoveMapper(*id), Change::Flatten(*id)]);
-        changes
-            .extend(record.mapper.iter().flat_map(|mapper| of_clauses(Site::Mapper(*id), &mapper.clauses)));
+        changes.extend([Rewrite::RemoveMapper(*id), Rewrite::Flatten(*id)]);
+        changes.extend(
+            record.mapper.iter().flat_map(|mapper| of_clauses(ClauseSite::Mapper(*id), &mapper.clauses)),
+        );
     }
     changes
 }
@@ -154,89 +155,93 @@ fn plainer_types(ty: Scalar) -> impl Iterator<Item = Scalar> {
 }
 
 /// The edits of one variable or member.
-pub(super) fn of_declaration(program: &Program, holder: &Holder) -> Vec<Change> {
+pub(super) fn of_declaration(program: &Program, holder: &Holder) -> Vec<Rewrite> {
     let Some(ty) = holder.ty(program) else { return Vec::new() };
-    let mut changes = vec![Change::Erase(holder.clone())];
+    let mut changes = vec![Rewrite::Erase(holder.clone())];
     if ty != ty.base() {
         changes.extend([
-            Change::Fix(holder.clone()),
-            Change::Indirect(holder.clone(), Indirection::Allocatable),
+            Rewrite::Fix(holder.clone()),
+            Rewrite::Indirect(holder.clone(), Indirection::Allocatable),
         ]);
-        changes.extend((0..ty.rank()).rev().map(|dim| Change::DropDimension(holder.clone(), dim)));
-        changes.extend(query::is_fortran(program).then(|| Change::Rebound(Some(holder.clone()))));
+        changes.extend((0..ty.rank()).rev().map(|dim| Rewrite::DropDimension(holder.clone(), dim)));
+        changes.extend(query::is_fortran(program).then(|| Rewrite::Rebound(Some(holder.clone()))));
     }
     if let Some(from) = ty.base().scalar() {
-        changes.extend(plainer_types(from).map(|to| Change::Retype { only: Some(holder.clone()), from, to }));
+        changes.extend(plainer_types(from).map(|to| Rewrite::Retype {
+            only: Some(holder.clone()),
+            from,
+            to,
+        }));
     }
     let Holder::Var(id) = *holder else { return changes };
     let var = &program.vars[&id];
-    changes.extend([Change::Localise(id), Change::Dissolve(id), Change::SumUp(id)]);
-    changes.extend(Attribute::iter().map(|attribute| Change::RemoveAttribute(id, attribute)));
+    changes.extend([Rewrite::Localise(id), Rewrite::Dissolve(id), Rewrite::SumUp(id)]);
+    changes.extend(Attribute::iter().map(|attribute| Rewrite::RemoveAttribute(id, attribute)));
     if let Some(kind) = var.declared {
         let plain = if kind == ListKind::Link && program.dialect.model() == crate::ir::Model::OpenMp {
             ListKind::Enter
         } else {
             ListKind::Create
         };
-        changes.extend([Change::Declare(id, None), Change::Declare(id, Some(plain))]);
+        changes.extend([Rewrite::Declare(id, None), Rewrite::Declare(id, Some(plain))]);
     }
     let pointed = program.statements().into_iter().filter(|stmt| matches!(stmt.kind, StmtKind::Point { .. }));
     let targets = pointed.flat_map(|stmt| erase::aliases(program, stmt)).filter(|(name, _)| *name == id);
-    changes.extend(targets.map(|(_, target)| Change::Substitute(id, target)));
+    changes.extend(targets.map(|(_, target)| Rewrite::Substitute(id, target)));
     if program.vars.len() <= FEW_VARIABLES && !matches!(var.scope, Scope::Dummy(..) | Scope::Inner) {
         let alike = |other: &crate::ir::Variable| {
             other.scope == var.scope && other.ty.base() == ty.base() && other.ty.rank() == ty.rank()
         };
         let others = program.vars.iter().filter(|(other, var)| **other != id && alike(var));
-        changes.extend(others.map(|(other, _)| Change::Substitute(id, (*other).into())));
+        changes.extend(others.map(|(other, _)| Rewrite::Substitute(id, (*other).into())));
     }
     changes
 }
 
 /// The edits of one statement, short of removing it.
-pub(super) fn of_statement(program: &Program, stmt: &Stmt) -> Vec<Change> {
+pub(super) fn of_statement(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     let node = stmt.id;
     let mut changes = Vec::new();
     if stmt.blocks().next().is_some() {
-        changes.push(Change::Unwrap(node));
+        changes.push(Rewrite::Unwrap(node));
     }
     changes.extend(stmt.directive().into_iter().flat_map(|directive| of_directive(node, directive)));
-    changes.extend(matches!(stmt.kind, StmtKind::If { .. }).then_some(Change::TakeOtherwise(node)));
-    changes.extend(matches!(stmt.kind, StmtKind::Atomic { .. }).then_some(Change::DropHints(Some(node))));
-    changes.extend(query::callee(stmt).map(|_| Change::Inline(node)));
+    changes.extend(matches!(stmt.kind, StmtKind::If { .. }).then_some(Rewrite::TakeOtherwise(node)));
+    changes.extend(matches!(stmt.kind, StmtKind::Atomic { .. }).then_some(Rewrite::DropHints(Some(node))));
+    changes.extend(query::callee(stmt).map(|_| Rewrite::Inline(node)));
     let (.., forms) = kinds::profile(program, stmt);
-    changes.extend(forms.iter().map(|form| Change::Restate(Some(node), *form)));
+    changes.extend(forms.iter().map(|form| Rewrite::Restate(Some(node), *form)));
     for from in stmt.parts().into_iter().filter_map(Part::path) {
         let others = other_paths(program, stmt, from).into_iter().filter(|to| to != from);
-        changes.extend(others.map(|to| Change::ReplacePath { node, from: from.clone(), to }));
+        changes.extend(others.map(|to| Rewrite::ReplacePath { node, from: from.clone(), to }));
     }
     changes.extend(of_expressions(program, stmt));
     changes
 }
 
-fn of_directive(node: NodeId, directive: &Directive) -> Vec<Change> {
-    let mut changes = vec![Change::Merge(node)];
-    changes.extend(directive.offloads().then_some(Change::Serialise(node)));
+fn of_directive(node: NodeId, directive: &Directive) -> Vec<Rewrite> {
+    let mut changes = vec![Rewrite::Merge(node)];
+    changes.extend(directive.offloads().then_some(Rewrite::Serialise(node)));
     let leaves = &directive.leaves;
     let runs = (1..leaves.len()).rev().flat_map(|length| leaves.windows(length));
-    changes.extend(runs.map(|run| Change::Leaves { node, from: run.to_vec(), to: Vec::new() }));
-    changes.extend(of_clauses(Site::Node(node), &directive.clauses));
+    changes.extend(runs.map(|run| Rewrite::Leaves { node, from: run.to_vec(), to: Vec::new() }));
+    changes.extend(of_clauses(ClauseSite::Node(node), &directive.clauses));
     changes
 }
 
 /// Removals of clauses and items, and plainer forms of clauses.
-pub(super) fn of_clauses(site: Site, clauses: &[Clause]) -> Vec<Change> {
+pub(super) fn of_clauses(site: ClauseSite, clauses: &[Clause]) -> Vec<Rewrite> {
     let mut changes: Vec<_> =
-        clauses.iter().map(|clause| Change::RemoveClause(Some(site), clause.clone())).collect();
+        clauses.iter().map(|clause| Rewrite::RemoveClause(Some(site), clause.clone())).collect();
     for clause in clauses {
         let items = clause.items().iter().filter(|_| clause.items().len() > 1);
-        changes.extend(items.map(|item| Change::RemoveItem {
+        changes.extend(items.map(|item| Rewrite::RemoveItem {
             site,
             clause: clause.clone(),
             item: item.clone(),
         }));
         let plainer = plainer_clauses(clause).into_iter();
-        changes.extend(plainer.map(|to| Change::ReplaceClause { site, from: clause.clone(), to }));
+        changes.extend(plainer.map(|to| Rewrite::ReplaceClause { site, from: clause.clone(), to }));
     }
     changes
 }
@@ -308,7 +313,7 @@ pub(super) fn other_paths(program: &Program, stmt: &Stmt, path: &Path) -> Vec<Pa
 }
 
 /// Replacements of a statement's expressions, larger ones first.
-pub(super) fn of_expressions(program: &Program, stmt: &Stmt) -> Vec<Change> {
+pub(super) fn of_expressions(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     let as_expr = |part| if let Part::Expr(expr) = part { Some(expr) } else { None };
     let all: Vec<&Expr> = query::below(stmt.parts()).into_iter().filter_map(as_expr).collect();
     let mut changes = Vec::new();
@@ -317,7 +322,7 @@ pub(super) fn of_expressions(program: &Program, stmt: &Stmt) -> Vec<Change> {
         let count = all.iter().filter(|other| **other == from).count();
         for to in simpler_expressions(program, from, ty).into_iter().filter(|to| to != from) {
             let occurrences = [None].into_iter().chain((0..count).filter(|_| count > 1).map(Some));
-            changes.extend(occurrences.map(|nth| Change::ReplaceExpr {
+            changes.extend(occurrences.map(|nth| Rewrite::ReplaceExpr {
                 node: stmt.id,
                 from: from.clone(),
                 to: to.clone(),
@@ -352,14 +357,14 @@ fn simpler_expressions(program: &Program, expr: &Expr, ty: Scalar) -> Vec<Expr> 
     simpler
 }
 
-pub(super) fn of_sizes(program: &Program) -> Vec<Change> {
-    let mut changes: Vec<_> = [FEWEST, 4, 8, 64].map(|limit| Change::Cap(None, limit)).into();
-    changes.push(Change::HalveSizes);
+pub(super) fn of_sizes(program: &Program) -> Vec<Rewrite> {
+    let mut changes: Vec<_> = [FEWEST, 4, 8, 64].map(|limit| Rewrite::Cap(None, limit)).into();
+    changes.push(Rewrite::HalveSizes);
     for (id, size) in &program.sizes {
         // Ever smaller steps find the least size that a bug needs in few tests.
         let steps = std::iter::successors(Some(size / 2), |step| Some(step / 4)).take_while(|step| *step > 1);
         let limits = [FEWEST].into_iter().chain(steps.chain([1]).map(|step| size - step));
-        changes.extend(limits.filter(|limit| *limit >= FEWEST).map(|limit| Change::Cap(Some(*id), limit)));
+        changes.extend(limits.filter(|limit| *limit >= FEWEST).map(|limit| Rewrite::Cap(Some(*id), limit)));
     }
     changes
 }

@@ -1,6 +1,6 @@
 //! The data that a program has: scalars and arrays of intrinsic type, wherever they are stored.
 
-use super::generator::{Attempt, Generator, Setback};
+use super::generator::{Generator, Setback, StepResult};
 use crate::{
     ir::{
         Digest, Dim, Expr, Extent, Indirection, ListKind, Path, Scalar, SizeId, Step, StmtKind, Subscript,
@@ -176,7 +176,7 @@ impl Generator<'_> {
         &mut self,
         weight: impl Fn(&Self, &Datum) -> u32,
         by_state: impl Fn(&Datum, &DataState) -> u32,
-    ) -> Attempt<(Datum, DataState)> {
+    ) -> StepResult<(Datum, DataState)> {
         let mut weights: Vec<u32> = self.state.data.iter().map(|datum| weight(self, datum)).collect();
         // Surveying is the costly part, so a draw is kept with a chance given by its state.
         let mut fallback = None;
@@ -236,12 +236,12 @@ impl Generator<'_> {
     }
 
     /// Gives every scalar of a datum a new value on the host.
-    pub fn fill(&mut self, datum: &Datum) -> Attempt {
+    pub fn fill(&mut self, datum: &Datum) -> StepResult {
         self.fill_path(datum, self.scalars(&datum.without_window()))
     }
 
     /// As [`Self::fill`], for the scalars at `target`.
-    pub fn fill_path(&mut self, datum: &Datum, target: Path) -> Attempt {
+    pub fn fill_path(&mut self, datum: &Datum, target: Path) -> StepResult {
         let cap = cap(datum.ty).min(60);
         let period = if datum.axes.is_empty() {
             1
@@ -259,7 +259,7 @@ impl Generator<'_> {
     }
 
     /// Prints as much of a datum as the host may read now.
-    pub fn observe(&mut self, datum: &Datum) -> Attempt {
+    pub fn observe(&mut self, datum: &Datum) -> StepResult {
         if self.state.setting.in_task || self.is_resident(datum) || datum.holds.is_some() {
             return Ok(());
         }
@@ -274,7 +274,7 @@ impl Generator<'_> {
     }
 
     /// Observes the data of these variables.
-    pub fn observe_variables(&mut self, wanted: impl Fn(&Datum) -> bool) -> Attempt {
+    pub fn observe_variables(&mut self, wanted: impl Fn(&Datum) -> bool) -> StepResult {
         let data: Vec<Datum> = self.state.data.iter().filter(|datum| wanted(datum)).cloned().collect();
         data.iter().try_for_each(|datum| self.observe(datum))
     }

@@ -40,10 +40,10 @@ impl From<Refusal> for Setback {
     }
 }
 
-pub type Attempt<T = ()> = Result<T, Setback>;
+pub type StepResult<T = ()> = Result<T, Setback>;
 
 /// Gives up a step unless `fits`.
-pub fn require(fits: bool) -> Attempt {
+pub fn require(fits: bool) -> StepResult {
     if fits { Ok(()) } else { Err(Setback::Unfit) }
 }
 
@@ -149,7 +149,7 @@ impl<'c> Generator<'c> {
     }
 
     /// Takes a step, or leaves everything but the random stream as it was.
-    pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Attempt<T>) -> Option<T> {
+    pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> StepResult<T>) -> Option<T> {
         let (state, mark, statements) = (self.state.clone(), self.program.mark(), self.block.len());
         let result = step(self);
         match result {
@@ -172,24 +172,24 @@ impl<'c> Generator<'c> {
     }
 
     /// Executes a statement and adds it to the current block.
-    pub fn emit(&mut self, kind: StmtKind) -> Attempt {
+    pub fn emit(&mut self, kind: StmtKind) -> StepResult {
         let stmt = self.stmt(kind);
         self.state.session.run(&self.program, std::slice::from_ref(&stmt))?;
         self.block.push(stmt);
         self.check_traits()
     }
 
-    pub fn emit_directive(&mut self, directive: Directive) -> Attempt {
+    pub fn emit_directive(&mut self, directive: Directive) -> StepResult {
         self.emit(StmtKind::Construct { directive, body: Block::new() })
     }
 
     /// Some features show only in execution, so cannot be avoided beforehand.
-    fn check_traits(&self) -> Attempt {
+    fn check_traits(&self) -> StepResult {
         require(self.state.session.traits().iter().all(|shown| self.choices.allows(*shown)))
     }
 
     /// Collects what `write` emits, instead of adding it to the current block.
-    pub fn collect(&mut self, write: impl FnOnce(&mut Self) -> Attempt) -> Attempt<Block> {
+    pub fn collect(&mut self, write: impl FnOnce(&mut Self) -> StepResult) -> StepResult<Block> {
         let (outer, lifetimes) = (std::mem::take(&mut self.block), std::mem::take(&mut self.state.lifetimes));
         let setting = self.state.setting;
         self.state.setting.depth += 1;
@@ -200,7 +200,7 @@ impl<'c> Generator<'c> {
     }
 
     /// Emits a call, block or construct whose body `write` emits.
-    pub fn enclose(&mut self, header: StmtKind, write: impl FnOnce(&mut Self) -> Attempt) -> Attempt {
+    pub fn enclose(&mut self, header: StmtKind, write: impl FnOnce(&mut Self) -> StepResult) -> StepResult {
         let mut stmt = self.stmt(header);
         self.state.session.open(&self.program, &stmt)?;
         let written = self.collect(write)?;
@@ -232,7 +232,7 @@ impl<'c> Generator<'c> {
     }
 
     /// Gives a variable storage.
-    pub fn declare(&mut self, var: VarId) -> Attempt {
+    pub fn declare(&mut self, var: VarId) -> StepResult {
         Ok(self.state.session.declare(&self.program, var)?)
     }
 

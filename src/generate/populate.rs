@@ -2,7 +2,7 @@
 
 use super::{
     data::{Access, Axis, Datum},
-    generator::{Attempt, Generator, require},
+    generator::{Generator, StepResult, require},
 };
 use crate::ir::{
     Bounds, Expr, Field, Indirection, Path, RecordId, Scalar, Scope, Step, StmtKind, Subscript, Trait, Type,
@@ -18,7 +18,7 @@ pub(super) struct Way {
 
 impl Generator<'_> {
     /// Allocates and fills what is at `path`, and records its data. `axes` are for references.
-    pub(super) fn populate(&mut self, mut path: Path, ty: &Type, axes: &[Axis], mut way: Way) -> Attempt {
+    pub(super) fn populate(&mut self, mut path: Path, ty: &Type, axes: &[Axis], mut way: Way) -> StepResult {
         let (own, inner) = axes.split_at(ty.rank());
         let mut own = own.to_vec();
         if let Some(kind) = ty.indirection() {
@@ -84,7 +84,7 @@ impl Generator<'_> {
     }
 
     /// With `spread`, scalar members are data of the enclosing array already.
-    fn populate_members(&mut self, record: Path, id: RecordId, spread: bool, way: &Way) -> Attempt {
+    fn populate_members(&mut self, record: Path, id: RecordId, spread: bool, way: &Way) -> StepResult {
         for (member, field) in self.program.records[&id].fields.clone().iter().enumerate() {
             let path = record.clone().then(Step::Member(member));
             match field.ty {
@@ -115,7 +115,7 @@ impl Generator<'_> {
     }
 
     /// Allocates a reference's target, or points it at an array that exists; gives its axes.
-    fn give_target(&mut self, path: &Path, ty: &Type, axes: &[Axis]) -> Attempt<Vec<Axis>> {
+    fn give_target(&mut self, path: &Path, ty: &Type, axes: &[Axis]) -> StepResult<Vec<Axis>> {
         let fits = |g: &Self, datum: &Datum| {
             let same = Some(datum.ty) == ty.element().scalar()
                 && datum.axes.iter().map(|axis| axis.count).eq(axes.iter().map(|axis| axis.count))
@@ -145,13 +145,13 @@ impl Generator<'_> {
         self.allocate(path, axes).map(|()| axes.to_vec())
     }
 
-    pub fn allocate(&mut self, path: &Path, axes: &[Axis]) -> Attempt {
+    pub fn allocate(&mut self, path: &Path, axes: &[Axis]) -> StepResult {
         let bounds = axes.iter().map(|axis| Bounds { lower: axis.lower, extent: axis.extent() }).collect();
         self.emit(StmtKind::Allocate { target: path.clone(), bounds })
     }
 
     /// Lets Fortran take an array's address.
-    pub fn make_target(&mut self, datum: &Datum) -> Attempt {
+    pub fn make_target(&mut self, datum: &Datum) -> StepResult {
         let variable = self.variable(datum.path.var);
         let own = variable.scope == self.local_scope() || variable.scope == Scope::Global;
         require(
@@ -164,7 +164,7 @@ impl Generator<'_> {
         Ok(())
     }
 
-    pub fn add_datum(&mut self, datum: Datum) -> Attempt {
+    pub fn add_datum(&mut self, datum: Datum) -> StepResult {
         let variable = self.variable(datum.path.var);
         if variable.initial.is_none() && !self.is_resident(&datum) {
             self.wait_for(&datum)?;

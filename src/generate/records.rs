@@ -2,7 +2,7 @@
 
 use super::{
     data::{Access, Axis},
-    generator::{Attempt, Generator, Setback},
+    generator::{Generator, Setback, StepResult},
 };
 use crate::ir::{
     Clause, Field, ListKind, Mapper, Modifier, Path, Record, RecordId, Scalar, Scope, Step, Trait, Type,
@@ -11,7 +11,7 @@ use crate::ir::{
 
 impl Generator<'_> {
     /// A variable's type in which some member is `ty` over `axes`.
-    pub(super) fn record_holding(&mut self, ty: Scalar, axes: &[Axis]) -> Attempt<(Type, Vec<Axis>)> {
+    pub(super) fn record_holding(&mut self, ty: Scalar, axes: &[Axis]) -> StepResult<(Type, Vec<Axis>)> {
         const MEMBER: (Trait, Trait) = (Trait::AllocatableMember, Trait::PointerMember);
         // Either the member has the axes, or an array of records does.
         let spread = !axes.is_empty() && self.choices.wants(Trait::RecordArray, 20);

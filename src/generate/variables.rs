@@ -4,7 +4,7 @@ use strum::IntoEnumIterator;
 
 use super::{
     data::{Access, Axis, Datum, cap},
-    generator::{Attempt, Generator, Setback, require},
+    generator::{Generator, Setback, StepResult, require},
     populate::Way,
 };
 use crate::ir::{
@@ -77,7 +77,7 @@ impl Generator<'_> {
     }
 
     /// Declares and initialises a variable, and gives the datum in it that is as wanted.
-    pub fn new_datum(&mut self, wanted: DatumSpec) -> Attempt<Datum> {
+    pub fn new_datum(&mut self, wanted: DatumSpec) -> StepResult<Datum> {
         // Data of one type and shape can meet in one loop, or share a target.
         let like = (!self.state.data.is_empty() && wanted.axes.is_none() && self.choices.chance(35))
             .then(|| self.choices.among(&self.state.data));
@@ -185,7 +185,7 @@ impl Generator<'_> {
         (ty, axes)
     }
 
-    fn draw_scope(&mut self, var: VarId, must_declare: bool, large: bool) -> Attempt {
+    fn draw_scope(&mut self, var: VarId, must_declare: bool, large: bool) -> StepResult {
         let ty = self.variable(var).ty.clone();
         let is_reference = ty.indirection().is_some();
         let intrinsic = ty.element().scalar().filter(|_| !is_reference);
@@ -231,7 +231,7 @@ impl Generator<'_> {
     }
 
     /// A variable that holds a size's value without the compiler knowing it.
-    pub fn opaque(&mut self, size: SizeId) -> Attempt<Datum> {
+    pub fn opaque(&mut self, size: SizeId) -> StepResult<Datum> {
         if let Some(known) = self.state.data.iter().find(|datum| datum.holds == Some(size)) {
             return Ok(known.clone());
         }
@@ -254,7 +254,7 @@ impl Generator<'_> {
     }
 
     /// An automatic array over `axes`, for a block that is about to open.
-    pub fn automatic(&mut self, ty: Scalar, axes: &[Axis]) -> Attempt<Datum> {
+    pub fn automatic(&mut self, ty: Scalar, axes: &[Axis]) -> StepResult<Datum> {
         let axes = self.declared_axes(axes, false);
         let mut dims = Vec::new();
         for axis in &axes {

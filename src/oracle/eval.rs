@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     ir::{BinaryOp, Combiner, Inquiry, Scalar},
-    resolve::core::{DimLayout, Extents, MAX_RANK, Move, Place, Register, Selector, TypedCombiner, Value},
+    resolve::core::{DimLayout, Extents, Lvalue, MAX_RANK, Move, Register, Selector, TypedCombiner, Value},
 };
 
 /// The extents of an array expression; unused dimensions have one position.
@@ -30,7 +30,7 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn eval_load(&mut self, place: &Place) -> Result<i64, Rule> {
+    fn eval_load(&mut self, place: &Lvalue) -> Result<i64, Rule> {
         let address = self.address(place)?;
         self.load(address)
     }
@@ -80,7 +80,7 @@ impl Machine {
         }
     }
 
-    fn inquire(&mut self, inquiry: Inquiry, place: &Place, dim: usize) -> Result<i64, Rule> {
+    fn inquire(&mut self, inquiry: Inquiry, place: &Lvalue, dim: usize) -> Result<i64, Rule> {
         let view = self.locate(place)?;
         self.check_within(view)?;
         let DimLayout { lower, extent, .. } = view.spans[dim];
@@ -92,7 +92,7 @@ impl Machine {
         }))
     }
 
-    fn product(&mut self, ty: Scalar, position: Register, factors: &[Place; 2]) -> Result<i64, Rule> {
+    fn product(&mut self, ty: Scalar, position: Register, factors: &[Lvalue; 2]) -> Result<i64, Rule> {
         let (left, right) = (self.locate(&factors[0])?, self.locate(&factors[1])?);
         let row = left.first.plus(self.register(position) as i32 * left.spans[0].stride);
         let column = right.first.plus(self.register(position + 1) as i32 * right.spans[1].stride);
@@ -123,7 +123,7 @@ impl Machine {
         expected.ok_or(Rule::Shape)
     }
 
-    pub fn shape(&mut self, place: &Place) -> Result<Shape, Rule> {
+    pub fn shape(&mut self, place: &Lvalue) -> Result<Shape, Rule> {
         let view = self.locate(place)?;
         self.check_within(view)?;
         Ok(std::array::from_fn(|dim| view.dims().get(dim).map_or(1, |span| span.extent)))
@@ -167,7 +167,7 @@ impl Machine {
 
     /// The first cell at a place.
     #[inline(always)]
-    pub fn address(&mut self, place: &Place) -> Result<Address, Rule> {
+    pub fn address(&mut self, place: &Lvalue) -> Result<Address, Rule> {
         let view = self.binding(place.var).ok_or(Rule::Allocation)?;
         // Nearly every access is to a scalar variable or an element of an array or pointer variable.
         match place.moves.as_slice() {
@@ -189,7 +189,7 @@ impl Machine {
         }
     }
 
-    pub fn locate(&mut self, place: &Place) -> Result<View, Rule> {
+    pub fn locate(&mut self, place: &Lvalue) -> Result<View, Rule> {
         let mut view = *self.binding(place.var).ok_or(Rule::Allocation)?;
         for step in &place.moves {
             match step {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     ir::{Digest, NodeId, Scalar},
     resolve::core::{
-        AtomicAccess, AtomicChange, Extents, Instruction, Op, Place, Range, TypedCombiner, Value,
+        AtomicAccess, AtomicChange, Extents, Instruction, Lvalue, Op, Range, TypedCombiner, Value,
     },
 };
 
@@ -103,7 +103,7 @@ impl Machine {
     }
 
     #[inline]
-    fn assign(&mut self, stores: &[(Place, Value)]) -> Result<(), Rule> {
+    fn assign(&mut self, stores: &[(Lvalue, Value)]) -> Result<(), Rule> {
         let Some(((place, value), rest)) = stores.split_first() else { return Ok(()) };
         let (value, address) = (self.eval(value)?, self.address(place)?);
         if !rest.is_empty() {
@@ -112,7 +112,7 @@ impl Machine {
         self.store(address, value)
     }
 
-    fn update(&mut self, place: &Place, combination: TypedCombiner, value: &Value) -> Result<(), Rule> {
+    fn update(&mut self, place: &Lvalue, combination: TypedCombiner, value: &Value) -> Result<(), Rule> {
         let (value, address) = (self.eval(value)?, self.address(place)?);
         let guard = if self.teams.in_critical {
             Protection::Critical(combination.combiner)
@@ -165,7 +165,7 @@ impl Machine {
 
     fn assign_array(
         &mut self,
-        target: &Place,
+        target: &Lvalue,
         operands: &[Extents],
         mask: Option<&Value>,
         value: &Value,
@@ -184,7 +184,7 @@ impl Machine {
             .try_for_each(|(address, value)| value.map_or(Ok(()), |value| self.store(address, value)))
     }
 
-    fn fill(&mut self, target: &Place, ty: Scalar, start: i64, period: i64) -> Result<(), Rule> {
+    fn fill(&mut self, target: &Lvalue, ty: Scalar, start: i64, period: i64) -> Result<(), Rule> {
         let view = self.locate(target)?;
         self.spend(view.count())?;
         let fits = |value| ty == Scalar::Logical || ty.holds(value);
@@ -233,7 +233,7 @@ impl Machine {
         }
     }
 
-    fn observe(&mut self, data: &Place, ty: Scalar, digest: Digest) -> Result<i64, Rule> {
+    fn observe(&mut self, data: &Lvalue, ty: Scalar, digest: Digest) -> Result<i64, Rule> {
         let view = self.locate(data)?;
         self.spend(view.count())?;
         let digest = if view.rank == 0 { Digest::Sum } else { digest };

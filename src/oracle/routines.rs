@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     ir::Trait,
-    resolve::core::{DataItem, MemoryRoutine, Place},
+    resolve::core::{DataItem, Lvalue, MemoryRoutine},
 };
 
 impl Machine {
@@ -72,7 +72,7 @@ impl Machine {
         }
     }
 
-    fn copy(&mut self, pointer: &Place, host: &Place, to_device: bool) -> Result<(), Rule> {
+    fn copy(&mut self, pointer: &Lvalue, host: &Lvalue, to_device: bool) -> Result<(), Rule> {
         let (device, host) = (self.device_memory(pointer)?, self.host_array(host)?);
         Rule::Bounds.require(host.count() <= device.count())?;
         // On shared memory the two would overlap.
@@ -91,7 +91,7 @@ impl Machine {
         Ok(())
     }
 
-    fn set_pointer(&mut self, pointer: &Place, target: Option<View>) -> Result<(), Rule> {
+    fn set_pointer(&mut self, pointer: &Lvalue, target: Option<View>) -> Result<(), Rule> {
         let cell = self.address(pointer)?;
         let value = target.map_or(NULL, |target| self.memory.describe(target));
         self.retarget(cell, value)?;
@@ -101,7 +101,7 @@ impl Machine {
         Ok(())
     }
 
-    fn device_memory(&mut self, pointer: &Place) -> Result<View, Rule> {
+    fn device_memory(&mut self, pointer: &Lvalue) -> Result<View, Rule> {
         let cell = self.address(pointer)?;
         let view = self.follow(cell)?;
         view.contiguous(1)?;
@@ -109,7 +109,7 @@ impl Machine {
     }
 
     /// The whole of some memory that a routine allocated.
-    fn own_device_memory(&mut self, pointer: &Place) -> Result<View, Rule> {
+    fn own_device_memory(&mut self, pointer: &Lvalue) -> Result<View, Rule> {
         let view = self.device_memory(pointer)?;
         let allocation = &self.memory[view.first.alloc];
         Rule::Allocation
@@ -117,7 +117,7 @@ impl Machine {
             .map(|()| view)
     }
 
-    fn host_array(&mut self, place: &Place) -> Result<View, Rule> {
+    fn host_array(&mut self, place: &Lvalue) -> Result<View, Rule> {
         let view = self.locate(place)?;
         self.check_within(view)?;
         Rule::Shape.require(!view.contiguous(1)?.is_empty()).map(|()| view)

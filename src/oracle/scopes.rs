@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     ir::{Indirection, VarId},
-    resolve::core::{self, Binding, BoundTo, Declared, Layout, Place, Value},
+    resolve::core::{self, Binding, BoundTo, Declared, Layout, Lvalue, Value},
 };
 
 /// A scope that is open.
@@ -192,7 +192,7 @@ impl Machine {
         }
     }
 
-    pub fn leave(&mut self, result: Option<&(Place, Value)>) -> Result<(), Rule> {
+    pub fn leave(&mut self, result: Option<&(Lvalue, Value)>) -> Result<(), Rule> {
         let value = result.map(|(_, value)| self.eval(value)).transpose()?;
         let frame = self.frames.pop().ok_or(Rule::Malformed)?;
         Rule::Unordered
@@ -239,7 +239,7 @@ impl Machine {
 
     pub fn allocate(
         &mut self,
-        pointer: &Place,
+        pointer: &Lvalue,
         bounds: &[(i64, Value)],
         layout: &Rc<Layout>,
         mirrored: bool,
@@ -262,7 +262,7 @@ impl Machine {
         if mirrored { self.mirror(cell, view, true) } else { Ok(()) }
     }
 
-    pub fn deallocate(&mut self, pointer: &Place, mirrored: bool) -> Result<(), Rule> {
+    pub fn deallocate(&mut self, pointer: &Lvalue, mirrored: bool) -> Result<(), Rule> {
         let cell = self.address(pointer)?;
         let view = self.follow(cell)?;
         if mirrored {
@@ -283,7 +283,7 @@ impl Machine {
         Ok(())
     }
 
-    pub fn point(&mut self, pointer: &Place, target: Option<&core::Pointee>) -> Result<(), Rule> {
+    pub fn point(&mut self, pointer: &Lvalue, target: Option<&core::Pointee>) -> Result<(), Rule> {
         let cell = self.address(pointer)?;
         let value = target.map_or(Ok(NULL), |target| self.reference_to(target))?;
         self.retarget(cell, value)

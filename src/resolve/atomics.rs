@@ -54,7 +54,7 @@ impl Resolver<'_> {
         Ok(Op::Atomic(core::AtomicAccess { x: place, change, capture: capture.transpose()? }))
     }
 
-    fn atomic_operand(&mut self, path: &Path) -> Result<(core::Place, Scalar), Rule> {
+    fn atomic_operand(&mut self, path: &Path) -> Result<(core::Lvalue, Scalar), Rule> {
         use Scalar::{F32, F64, I32, I64, Logical, U32, U64};
         let (place, ty) = self.element(path)?;
         // OpenACC promises native widths only.

@@ -29,30 +29,30 @@ pub struct Instruction {
 #[derive(Clone, Debug)]
 pub enum Op {
     /// Evaluates every value, then stores each.
-    Store(Vec<(Place, Value)>),
-    Accumulate(Place, TypedCombiner, Value),
+    Store(Vec<(Lvalue, Value)>),
+    Accumulate(Lvalue, TypedCombiner, Value),
     /// An array assignment: all values are computed before any is stored.
     Elementwise {
-        target: Place,
+        target: Lvalue,
         operands: Vec<Extents>,
         mask: Option<Value>,
         value: Value,
     },
     Fill {
-        target: Place,
+        target: Lvalue,
         ty: Scalar,
         start: i64,
         period: i64,
     },
     CopyRecord {
-        target: Place,
-        source: Place,
+        target: Lvalue,
+        source: Lvalue,
         cells: usize,
     },
     /// Evaluates a clause's argument, which must be at least the bound.
     AtLeast(Value, i64),
     /// Names storage without using its value.
-    Mention(Place),
+    Mention(Lvalue),
     If(Value, Code, Code),
     Loop(Range, Code),
     Atomic(AtomicAccess),
@@ -72,22 +72,22 @@ pub enum Op {
         reaches: Option<Vec<VarId>>,
     },
     /// Ends the latest `Bind`, then stores a function's result.
-    Leave(Option<(Place, Value)>),
+    Leave(Option<(Lvalue, Value)>),
     /// `mirrored` is OpenACC's `declare create` on an allocatable.
     Allocate {
-        pointer: Place,
+        pointer: Lvalue,
         bounds: Vec<(i64, Value)>,
         layout: Rc<Layout>,
         mirrored: bool,
     },
     Deallocate {
-        pointer: Place,
+        pointer: Lvalue,
         mirrored: bool,
     },
-    Point(Place, Option<Pointee>),
+    Point(Lvalue, Option<Pointee>),
     Observe {
         label: String,
-        data: Place,
+        data: Lvalue,
         ty: Scalar,
         digest: Digest,
     },
@@ -127,7 +127,7 @@ pub enum Op {
 pub enum Value {
     Constant(i64),
     Register(Register),
-    Load(Place),
+    Load(Lvalue),
     /// The type is the operand's.
     Unary(UnaryOp, Scalar, Box<Value>),
     Binary(BinaryOp, Scalar, Box<[Value; 2]>),
@@ -141,7 +141,7 @@ pub enum Value {
         value: Box<Value>,
     },
     Choose(Box<[Value; 3]>),
-    Inquire(Inquiry, Place, usize),
+    Inquire(Inquiry, Lvalue, usize),
     Present(VarId),
     /// Adds the value over every position of the operands, held from the register on.
     Sum {
@@ -154,7 +154,7 @@ pub enum Value {
     Product {
         ty: Scalar,
         position: Register,
-        factors: Box<[Place; 2]>,
+        factors: Box<[Lvalue; 2]>,
     },
     /// The value at a position.
     Nth(Register, Vec<Value>),
@@ -163,14 +163,14 @@ pub enum Value {
 /// The shape of one operand of an array expression.
 #[derive(Clone, Debug)]
 pub enum Extents {
-    Of(Place),
+    Of(Lvalue),
     Vector(usize),
-    Product(Box<[Place; 2]>),
+    Product(Box<[Lvalue; 2]>),
 }
 
 /// The way to some storage.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Lvalue {
     pub var: VarId,
     pub moves: Vec<Move>,
 }
@@ -218,7 +218,7 @@ pub struct Layout {
 /// What a pointer is set to.
 #[derive(Clone, Debug)]
 pub struct Pointee {
-    pub target: Place,
+    pub target: Lvalue,
     /// The lower bound that the pointer gets, if it does not keep the target's.
     pub lower: Option<i32>,
 }
@@ -240,10 +240,10 @@ pub struct Range {
 
 #[derive(Clone, Debug)]
 pub struct AtomicAccess {
-    pub x: Place,
+    pub x: Lvalue,
     pub change: Option<(AtomicChange, Value)>,
     /// Where the value of `x` goes, and whether it is that before the change.
-    pub capture: Option<(Place, bool)>,
+    pub capture: Option<(Lvalue, bool)>,
 }
 
 #[derive(Clone, Debug)]
@@ -291,7 +291,7 @@ pub enum SharedWork {
 #[derive(Clone, Debug)]
 pub struct Private {
     /// The variable, or for a reduction the data.
-    pub place: Place,
+    pub place: Lvalue,
     /// Of each element at `place`.
     pub layout: Rc<Layout>,
     pub is_reference: bool,
@@ -350,7 +350,7 @@ pub enum BoundTo {
     /// The storage itself, seen with `dims` if any are given. With `may_copy` a compiler is free
     /// to pass a temporary.
     Alias {
-        place: Place,
+        place: Lvalue,
         cells: usize,
         dims: Vec<Declared>,
         may_copy: bool,
@@ -367,14 +367,14 @@ pub enum BoundTo {
 /// One item of a data clause.
 #[derive(Clone, Debug)]
 pub struct DataItem {
-    pub data: Place,
+    pub data: Lvalue,
     /// Cells in each element at `data`.
     pub cells: usize,
     pub action: DataAction,
     /// The reference to attach.
     pub base: Option<Base>,
     /// If it is a member: the outermost record that holds it in place.
-    pub container: Option<Place>,
+    pub container: Option<Lvalue>,
     /// The Fortran pointer variable that it is named through, whose descriptor goes with it.
     pub through: Option<VarId>,
     /// What a mapper maps in place of each element, with the variable that stands for the element.
@@ -383,7 +383,7 @@ pub struct DataItem {
 
 #[derive(Clone, Debug)]
 pub struct Base {
-    pub pointer: Place,
+    pub pointer: Lvalue,
     /// Whether it is a member that implementations map along if its record is absent.
     pub mappable: bool,
 }
@@ -455,7 +455,7 @@ pub struct TaskOrder {
     pub queue: Option<Queue>,
     pub after: After,
     /// Storage, its cells per element, and whether the dependence writes.
-    pub depends: Vec<(Place, usize, bool)>,
+    pub depends: Vec<(Lvalue, usize, bool)>,
     /// Variables that the host reads when it meets the directive, before the work has waited for anything.
     pub read_at_once: Vec<VarId>,
 }
@@ -477,21 +477,21 @@ pub enum After {
 /// A routine on device memory.
 #[derive(Clone, Debug)]
 pub enum MemoryRoutine {
-    Allocate { pointer: Place, lower: i64, count: Value, layout: Rc<Layout> },
-    Free(Place),
-    Copy { pointer: Place, host: Place, to_device: bool },
-    Map { pointer: Place, host: Place },
-    Unmap(Place),
-    Locate { pointer: Place, lower: i32, host: Place },
+    Allocate { pointer: Lvalue, lower: i64, count: Value, layout: Rc<Layout> },
+    Free(Lvalue),
+    Copy { pointer: Lvalue, host: Lvalue, to_device: bool },
+    Map { pointer: Lvalue, host: Lvalue },
+    Unmap(Lvalue),
+    Locate { pointer: Lvalue, lower: i32, host: Lvalue },
 }
 
-impl From<VarId> for Place {
+impl From<VarId> for Lvalue {
     fn from(var: VarId) -> Self {
         Self { var, moves: Vec::new() }
     }
 }
 
-impl Place {
+impl Lvalue {
     /// This place with one more move.
     pub fn then(mut self, step: Move) -> Self {
         self.moves.push(step);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     Rule,
-    core::{Base, DataAction, DataItem, IfAbsent, Move, Place},
+    core::{Base, DataAction, DataItem, IfAbsent, Lvalue, Move},
     resolver::Resolver,
 };
 use crate::ir::{
@@ -153,7 +153,7 @@ impl Resolver<'_> {
         let variable = self.variable(path.var)?;
         let (data, element, _) = self.data(path)?;
         let followed = data.moves.iter().rposition(|step| matches!(step, Move::Follow));
-        let prefix = |moves: usize| Place { var: path.var, moves: data.moves[..moves].to_vec() };
+        let prefix = |moves: usize| Lvalue { var: path.var, moves: data.moves[..moves].to_vec() };
         let after = followed.map_or(0, |position| position + 1);
         let member = data.moves[after..].iter().position(|step| matches!(step, Move::Offset(_)));
         let own_reference = followed == Some(0);

@@ -2,7 +2,7 @@
 
 use super::{
     Rule,
-    core::{MemoryRoutine, Move, Op, Place},
+    core::{Lvalue, MemoryRoutine, Move, Op},
     resolver::Resolver,
     values::Elemental,
 };
@@ -89,7 +89,7 @@ impl<'p> Resolver<'p> {
         })
     }
 
-    fn record_assignment(&mut self, target: Place, ty: &Type, value: &Expr) -> Result<Op, Rule> {
+    fn record_assignment(&mut self, target: Lvalue, ty: &Type, value: &Expr) -> Result<Op, Rule> {
         let layout = self.layout(ty)?;
         Rule::Malformed.require(layout.references.is_empty())?;
         match value {
@@ -113,7 +113,7 @@ impl<'p> Resolver<'p> {
     }
 
     /// The cell of one writable pointer or allocatable.
-    fn reference(&mut self, path: &Path) -> Result<(Place, &'p Type), Rule> {
+    fn reference(&mut self, path: &Path) -> Result<(Lvalue, &'p Type), Rule> {
         self.check_writable(path.var)?;
         let single =
             self.program.designate(path).is_some_and(|d| d.section_rank == 0 && d.ty.indirection().is_some());
@@ -182,13 +182,13 @@ impl<'p> Resolver<'p> {
         })
     }
 
-    fn device_pointer(&mut self, var: VarId) -> Result<(Place, Scalar), Rule> {
+    fn device_pointer(&mut self, var: VarId) -> Result<(Lvalue, Scalar), Rule> {
         let (place, ty) = self.reference(&var.into())?;
         Rule::Malformed.require(ty.rank() == 1 && ty.indirection() == Some(Indirection::Pointer))?;
         Ok((place, ty.element().scalar().ok_or(Rule::Malformed)?))
     }
 
-    fn host_array(&mut self, path: &Path) -> Result<(Place, Scalar), Rule> {
+    fn host_array(&mut self, path: &Path) -> Result<(Lvalue, Scalar), Rule> {
         self.check_target(path)?;
         let (place, ty, rank) = self.scalars(path)?;
         Rule::Shape.require(rank > 0).map(|()| (place, ty))

@@ -3,7 +3,7 @@
 use super::{
     Rule,
     core::{
-        Extents, FIRST_COUNTER, MAX_RANK, Move, Place, Pointee, Register, Selector, TypedCombiner, Value,
+        Extents, FIRST_COUNTER, Lvalue, MAX_RANK, Move, Pointee, Register, Selector, TypedCombiner, Value,
     },
     resolver::Resolver,
 };
@@ -197,7 +197,7 @@ impl<'p> Resolver<'p> {
     }
 
     /// The place that `path` designates; a reference at its end is not followed.
-    pub(super) fn place(&mut self, path: &Path) -> Result<(Place, &'p Type), Rule> {
+    pub(super) fn place(&mut self, path: &Path) -> Result<(Lvalue, &'p Type), Rule> {
         let variable = self.variable(path.var)?;
         Rule::Malformed
             .require(variable.scope != Scope::Counter && self.program.designate(path).is_some())?;
@@ -231,7 +231,7 @@ impl<'p> Resolver<'p> {
             }
             ty = ty.element();
         }
-        Ok((Place { var: path.var, moves }, ty))
+        Ok((Lvalue { var: path.var, moves }, ty))
     }
 
     fn select(&mut self, subscripts: &[Subscript]) -> Result<Move, Rule> {
@@ -255,7 +255,7 @@ impl<'p> Resolver<'p> {
     }
 
     /// The place, element type and rank of the data that `path` stands for.
-    pub(super) fn data(&mut self, path: &Path) -> Result<(Place, &'p Type, usize), Rule> {
+    pub(super) fn data(&mut self, path: &Path) -> Result<(Lvalue, &'p Type, usize), Rule> {
         let (mut place, ty) = self.place(path)?;
         let (element, rank) = self.program.data_of(path).ok_or(Rule::Malformed)?;
         match ty {
@@ -269,13 +269,13 @@ impl<'p> Resolver<'p> {
     }
 
     /// As [`Self::data`], for data of intrinsic type.
-    pub(super) fn scalars(&mut self, path: &Path) -> Result<(Place, Scalar, usize), Rule> {
+    pub(super) fn scalars(&mut self, path: &Path) -> Result<(Lvalue, Scalar, usize), Rule> {
         let (place, element, rank) = self.data(path)?;
         Ok((place, element.scalar().ok_or(Rule::Malformed)?, rank))
     }
 
     /// The place of some data, the cells in each element, and its intrinsic type if it has one.
-    pub fn surveyed(&mut self, path: &Path) -> Result<(Place, usize, Option<Scalar>), Rule> {
+    pub fn surveyed(&mut self, path: &Path) -> Result<(Lvalue, usize, Option<Scalar>), Rule> {
         let (place, element, _) = self.scoped(|resolver| {
             resolver.context.surveying = true;
             resolver.data(path)
@@ -284,7 +284,7 @@ impl<'p> Resolver<'p> {
     }
 
     /// One writable element of intrinsic type.
-    pub(super) fn element(&mut self, path: &Path) -> Result<(Place, Scalar), Rule> {
+    pub(super) fn element(&mut self, path: &Path) -> Result<(Lvalue, Scalar), Rule> {
         self.check_writable(path.var)?;
         let (place, ty, rank) = self.scalars(path)?;
         Rule::Shape.require(rank == 0).map(|()| (place, ty))

@@ -17,7 +17,7 @@ use crate::{
 const ONE_LINE: usize = 90;
 
 /// One C statement, declaration or stand-alone directive.
-pub(super) enum Piece {
+pub(super) enum CStatement {
     /// A statement that holds no other.
     Simple(String),
     /// A statement that does.
@@ -28,34 +28,36 @@ pub(super) enum Piece {
     BlockItem(String),
 }
 
-pub(super) fn flatten(pieces: Vec<Piece>) -> Vec<Line> {
+pub(super) fn flatten(pieces: Vec<CStatement>) -> Vec<Line> {
     let unfold = |piece| match piece {
-        Piece::Simple(text) | Piece::BlockItem(text) => lines([text]),
-        Piece::Nested(inner) => inner,
-        Piece::Compound(inner) => enclose("{", inner, "}"),
+        CStatement::Simple(text) | CStatement::BlockItem(text) => lines([text]),
+        CStatement::Nested(inner) => inner,
+        CStatement::Compound(inner) => enclose("{", inner, "}"),
     };
     pieces.into_iter().flat_map(unfold).collect()
 }
 
 /// The lines that go between the braces around `body`.
-fn contents(body: Vec<Piece>) -> Vec<Line> {
-    match <[Piece; 1]>::try_from(body) {
-        Ok([Piece::Compound(inner)]) => inner,
+fn contents(body: Vec<CStatement>) -> Vec<Line> {
+    match <[CStatement; 1]>::try_from(body) {
+        Ok([CStatement::Compound(inner)]) => inner,
         Ok(one) => flatten(one.into()),
         Err(several) => flatten(several),
     }
 }
 
-fn braced(header: &str, body: Vec<Piece>) -> Vec<Line> {
+fn braced(header: &str, body: Vec<CStatement>) -> Vec<Line> {
     enclose(format!("{header} {{"), contents(body), "}")
 }
 
 /// `body` under a `for` or `if`, with braces only if it needs them.
-fn under(header: &str, body: Vec<Piece>) -> Vec<Line> {
+fn under(header: &str, body: Vec<CStatement>) -> Vec<Line> {
     match &body[..] {
         [] => lines([format!("{header} {{}}")]),
-        [Piece::Simple(text)] if header.len() + text.len() < ONE_LINE => lines([format!("{header} {text}")]),
-        [Piece::Simple(_) | Piece::Nested(_)] => {
+        [CStatement::Simple(text)] if header.len() + text.len() < ONE_LINE => {
+            lines([format!("{header} {text}")])
+        }
+        [CStatement::Simple(_) | CStatement::Nested(_)] => {
             [header.into()].into_iter().chain(indent(flatten(body))).collect()
         }
         _ => braced(header, body),
@@ -63,9 +65,9 @@ fn under(header: &str, body: Vec<Piece>) -> Vec<Line> {
 }
 
 /// An `if` statement. Nested statements get braces, so that no `else` dangles.
-fn branch(header: &str, then: Vec<Piece>, otherwise: Vec<Piece>) -> Piece {
-    let is_simple = |body: &[Piece]| matches!(body, [] | [Piece::Simple(_)]);
-    Piece::Nested(match (is_simple(&then) && is_simple(&otherwise), otherwise.is_empty()) {
+fn branch(header: &str, then: Vec<CStatement>, otherwise: Vec<CStatement>) -> CStatement {
+    let is_simple = |body: &[CStatement]| matches!(body, [] | [CStatement::Simple(_)]);
+    CStatement::Nested(match (is_simple(&then) && is_simple(&otherwise), otherwise.is_empty()) {
         (true, true) => under(header, then),
         (true, false) => [under(header, then), under("else", otherwise)].concat(),
         (false, true) => braced(header, then),
@@ -78,11 +80,14 @@ fn branch(header: &str, then: Vec<Piece>, otherwise: Vec<Piece>) -> Piece {
 }
 
 impl Printer<'_> {
-    pub(super) fn c_block(&self, block: &[Stmt]) -> Vec<Piece> {
+    pub(super) fn c_block(&self, block: &[Stmt]) -> Vec<CStatement> {
         // Each block declares its own digest, so that threads never share one.
         let mut has_digest = false;
         let pieces = |stmt| {
-            self.locator_before(stmt).map(Piece::Simple).into_iter().chain(self.c_stmt(stmt, &mut has_digest))
+            self.locator_before(stmt)
+                .map(CStatement::Simple)
+                .into_iter()
+                .chain(self.c_stmt(stmt, &mut has_digest))
         };
         block.iter().flat_map(pieces).collect()
     }
@@ -97,8 +102,8 @@ impl Printer<'_> {
         }
     }
 
-    fn c_stmt(&self, stmt: &Stmt, has_digest: &mut bool) -> Vec<Piece> {
-        let simple = |text: String| Piece::Simple(text + ";");
+    fn c_stmt(&self, stmt: &Stmt, has_digest: &mut bool) -> Vec<CStatement> {
+        let simple = |text: String| CStatement::Simple(text + ";");
         vec![match &stmt.kind {
             StmtKind::Assign { target, value } => simple(self.assignment(target, value)),
             StmtKind::Accumulate { target, combiner, value } => {
@@ -113,9 +118,9 @@ impl Printer<'_> {
             StmtKind::If { condition, then, otherwise } => {
                 branch(&self.c_if(condition), self.c_block(then), self.c_block(otherwise))
             }
-            StmtKind::Loop(inner) => Piece::Nested(under(&self.c_for(inner), self.c_block(&inner.body))),
+            StmtKind::Loop(inner) => CStatement::Nested(under(&self.c_for(inner), self.c_block(&inner.body))),
             StmtKind::Construct { directive, .. } if directive.as_routine => {
-                let calls = self.directive_calls(directive).into_iter().map(Piece::Simple).collect();
+                let calls = self.directive_calls(directive).into_iter().map(CStatement::Simple).collect();
                 match directive.setting(Setting::If) {
                     Some(condition) => branch(&self.c_if(condition), calls, Vec::new()),
                     None => return calls,
@@ -123,7 +128,7 @@ impl Printer<'_> {
             }
             StmtKind::Construct { directive, body } => self.c_construct(directive, body),
             StmtKind::Atomic { operation, hints } => {
-                Piece::Nested(lines([self.atomic_directive(operation, hints), self.c_atomic(operation)]))
+                CStatement::Nested(lines([self.atomic_directive(operation, hints), self.c_atomic(operation)]))
             }
             StmtKind::Call { procedure, arguments, result } => {
                 self.need(Need::Call(*procedure));
@@ -142,7 +147,7 @@ impl Printer<'_> {
                 let used: Vec<_> =
                     locals.iter().copied().filter(|id| needs.contains(&Need::Var(*id))).collect();
                 self.need_all(needs);
-                Piece::Compound([self.c_declarations(&used, false), body].concat())
+                CStatement::Compound([self.c_declarations(&used, false), body].concat())
             }
             StmtKind::Allocate { target, bounds } => {
                 self.need(Need::Header("stdlib.h"));
@@ -162,7 +167,7 @@ impl Printer<'_> {
                 self.path(pointer),
                 self.c_pointer(self.type_at(pointer), target.as_ref())
             )),
-            StmtKind::Memory(routine) => Piece::Simple(self.memory_statement(routine)),
+            StmtKind::Memory(routine) => CStatement::Simple(self.memory_statement(routine)),
             StmtKind::Observe { path, digest } => return self.c_observe(path, *digest, has_digest),
             StmtKind::ObservePresence { path } => {
                 self.printf(&format!("present:{}", self.label(path)), "d", &self.presence(path))
@@ -206,22 +211,26 @@ impl Printer<'_> {
         format!("for (int {counter} = {first}; {counter} {comparison}{equal} {limit}; {counter}{step})")
     }
 
-    fn c_nest(&self, loops: &[Loop], statement: String) -> Piece {
-        let around = |body, inner| Piece::Nested(under(&self.c_for(inner), vec![body]));
-        loops.iter().fold(Piece::Simple(statement + ";"), around)
+    fn c_nest(&self, loops: &[Loop], statement: String) -> CStatement {
+        let around = |body, inner| CStatement::Nested(under(&self.c_for(inner), vec![body]));
+        loops.iter().fold(CStatement::Simple(statement + ";"), around)
     }
 
-    fn c_construct(&self, directive: &Directive, body: &[Stmt]) -> Piece {
+    fn c_construct(&self, directive: &Directive, body: &[Stmt]) -> CStatement {
         let (body, inside) = self.collect(|| self.c_block(body));
         let pragma = self.directive(directive, &inside);
         self.need_all(inside);
         let body = match &body[..] {
-            _ if directive.leaves.iter().any(|leaf| leaf.stands_alone()) => return Piece::BlockItem(pragma),
+            _ if directive.leaves.iter().any(|leaf| leaf.stands_alone()) => {
+                return CStatement::BlockItem(pragma);
+            }
             [] => lines(["{}"]),
-            [Piece::Simple(_) | Piece::Nested(_)] if !directive.has(Leaf::Sections) => flatten(body),
+            [CStatement::Simple(_) | CStatement::Nested(_)] if !directive.has(Leaf::Sections) => {
+                flatten(body)
+            }
             _ => enclose("{", contents(body), "}"),
         };
-        Piece::Nested([lines([pragma]), body].concat())
+        CStatement::Nested([lines([pragma]), body].concat())
     }
 
     fn c_update(&self, target: &Path, combiner: Combiner, value: &Expr) -> String {
@@ -268,7 +277,7 @@ impl Printer<'_> {
         }
     }
 
-    fn c_observe(&self, path: &Path, digest: Digest, has_digest: &mut bool) -> Vec<Piece> {
+    fn c_observe(&self, path: &Path, digest: Digest, has_digest: &mut bool) -> Vec<CStatement> {
         let (ty, all, label) = (self.scalar_of(path), self.elements(path), self.label(path));
         let element = Expr::Read(all.element);
         let number = if ty.is_numeric() { digest_number(ty, element, false) } else { element };
@@ -292,7 +301,7 @@ impl Printer<'_> {
             };
             let declaration = if std::mem::replace(has_digest, true) { "" } else { "long " };
             let total = self.path(&total);
-            let start = Piece::BlockItem(format!("{declaration}{total} = 0;"));
+            let start = CStatement::BlockItem(format!("{declaration}{total} = 0;"));
             vec![start, self.c_nest(&all.loops, step), self.printf(&label, "ld", &total)]
         });
         needs.remove(&Need::Var(self.scratch.digest));
@@ -300,8 +309,8 @@ impl Printer<'_> {
         pieces
     }
 
-    fn printf(&self, label: &str, format: &str, value: &str) -> Piece {
+    fn printf(&self, label: &str, format: &str, value: &str) -> CStatement {
         self.need(Need::Header("stdio.h"));
-        Piece::Simple(format!("printf(\"{label} %{format}\\n\", {value});"))
+        CStatement::Simple(format!("printf(\"{label} %{format}\\n\", {value});"))
     }
 }

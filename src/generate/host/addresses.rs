@@ -3,7 +3,7 @@
 use crate::{
     generate::{
         data::{Access, Axis, Datum},
-        generator::{Attempt, Generator, Setback, require},
+        generator::{Generator, Setback, StepResult, require},
     },
     ir::{
         Block, Clause, DeviceMemory, Directive, Flag, Indirection, Leaf, ListKind, Scope, Setting, StmtKind,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Generator<'_> {
-    pub(super) fn query_presence(&mut self) -> Attempt {
+    pub(super) fn query_presence(&mut self) -> StepResult {
         let absent_ok = self.choices.on(Trait::SeparateMemory);
         let (datum, _) = self.pick(
             |_, datum| u32::from(is_plain_array(datum)) * 100,
@@ -31,7 +31,7 @@ impl Generator<'_> {
     }
 
     /// A whole array variable that is present with current values; it is entered if need be.
-    fn present_array(&mut self) -> Attempt<Datum> {
+    fn present_array(&mut self) -> StepResult<Datum> {
         let fits =
             |_: &Self, datum: &Datum| u32::from(is_plain_array(datum) && datum.access == Access::Any) * 100;
         let (datum, survey) = self.pick(fits, |datum, survey| match survey.presence {
@@ -50,7 +50,7 @@ impl Generator<'_> {
         self.wait_all().map(|()| datum)
     }
 
-    pub(super) fn use_device_address(&mut self) -> Attempt {
+    pub(super) fn use_device_address(&mut self) -> StepResult {
         let datum = self.present_array()?;
         let pointer = !self.is_fortran() && datum.behind.is_some();
         let (leaf, kind) = match (self.is_openmp(), pointer) {
@@ -77,7 +77,7 @@ impl Generator<'_> {
     }
 
     /// A region on data at a device address: here if `directly` and the language lets it, else in a procedure.
-    fn work_on_device_data(&mut self, datum: &Datum, directly: bool) -> Attempt {
+    fn work_on_device_data(&mut self, datum: &Datum, directly: bool) -> StepResult {
         let possible =
             !self.is_fortran() || (datum.behind.is_none() && self.choices.on(ListKind::HasDeviceAddr));
         if directly && possible && self.choices.chance(65) {
@@ -89,7 +89,7 @@ impl Generator<'_> {
     }
 
     /// A pointer variable for the device's copy of `like`.
-    fn device_pointer(&mut self, like: &Datum) -> Attempt<Datum> {
+    fn device_pointer(&mut self, like: &Datum) -> StepResult<Datum> {
         require(self.choices.allows(Trait::Pointer))?;
         let ty =
             Type::Reference { kind: Indirection::Pointer, target: Box::new(Type::Scalar(like.ty)), rank: 1 };
@@ -100,7 +100,7 @@ impl Generator<'_> {
     }
 
     /// Works on `device` while its pointer is set.
-    fn with_device_pointer(&mut self, device: &Datum) -> Attempt {
+    fn with_device_pointer(&mut self, device: &Datum) -> StepResult {
         self.state.data.push(device.clone());
         self.work_on_device_data(device, true)?;
         self.state.data.retain(|datum| !datum.is(device));
@@ -108,7 +108,7 @@ impl Generator<'_> {
     }
 
     /// Allocates device memory, and copies a host array to and from it or ties the two together.
-    pub(super) fn device_memory(&mut self) -> Attempt {
+    pub(super) fn device_memory(&mut self) -> StepResult {
         let fits = |_: &Self, datum: &Datum| {
             u32::from(is_plain_array(datum) && datum.axes.len() == 1 && datum.access == Access::Any) * 100
         };
@@ -141,7 +141,7 @@ impl Generator<'_> {
     }
 
     /// Finds a present array's device address, and writes the array through it.
-    pub(super) fn locate(&mut self) -> Attempt {
+    pub(super) fn locate(&mut self) -> StepResult {
         let host = self.present_array()?;
         require(host.axes.len() == 1 && self.variable(host.path.var).scope != Scope::Inner)?;
         self.make_target(&host)?;

@@ -1,18 +1,18 @@
 //! OpenACC's `init`, `set` and `shutdown`.
 
 use crate::{
-    generate::generator::{Attempt, Generator, require},
+    generate::generator::{Generator, StepResult, require},
     ir::{Clause, Directive, Expr, Flag, Leaf, Setting, Trait},
 };
 
 impl Generator<'_> {
-    pub(super) fn init(&mut self) -> Attempt {
+    pub(super) fn init(&mut self) -> StepResult {
         let directive = self.control(Leaf::AccInit, Trait::InitRoutine, 40)?;
         self.emit_directive(directive)
     }
 
     /// Shuts the device down, perhaps with data still on it; the host goes on using its own.
-    pub(super) fn shutdown(&mut self) -> Attempt {
+    pub(super) fn shutdown(&mut self) -> StepResult {
         let directive = self.control(Leaf::AccShutdown, Trait::ShutdownRoutine, 40)?;
         if self.choices.chance(70) {
             self.end_lifetimes()?;
@@ -21,7 +21,7 @@ impl Generator<'_> {
         self.emit_directive(directive)
     }
 
-    pub(super) fn set(&mut self) -> Attempt {
+    pub(super) fn set(&mut self) -> StepResult {
         let mut directive = self.control(Leaf::AccSet, Trait::SetRoutine, 100)?;
         if self.choices.wants(Setting::DefaultAsync, 60) {
             self.state.last_queue = self.choices.between(1, 3) as u8;
@@ -39,7 +39,7 @@ impl Generator<'_> {
     }
 
     /// The directive or the routine, `percent` times in a hundred each.
-    fn control(&mut self, leaf: Leaf, routine: Trait, percent: u32) -> Attempt<Directive> {
+    fn control(&mut self, leaf: Leaf, routine: Trait, percent: u32) -> StepResult<Directive> {
         let (written, called) = (self.choices.wants(leaf, percent), self.choices.wants(routine, percent));
         require(written || called)?;
         let mut directive = Directive {

@@ -4,7 +4,7 @@ use super::items::Planned;
 use crate::{
     generate::{
         data::{Access, Datum},
-        generator::{Attempt, Generator, require},
+        generator::{Generator, StepResult, require},
     },
     ir::{Block, Clause, Directive, Flag, Leaf, ListKind, Modifier, Path, Setting, StmtKind, Trait},
     oracle::{DataState, Presence, Readable},
@@ -28,7 +28,7 @@ pub struct Lifetime {
 
 impl Generator<'_> {
     /// A few data to keep on the device, with current values on the host unless they are there already.
-    fn data_to_map(&mut self) -> Attempt<Vec<Datum>> {
+    fn data_to_map(&mut self) -> StepResult<Vec<Datum>> {
         let mut chosen: Vec<(Datum, DataState)> = Vec::new();
         let wanted = self.choices.between(1, 3);
         let declared: Vec<_> = self
@@ -83,7 +83,7 @@ impl Generator<'_> {
         require(!chosen.is_empty()).map(|()| chosen.into_iter().map(|(datum, _)| datum).collect())
     }
 
-    pub(super) fn data_region(&mut self) -> Attempt {
+    pub(super) fn data_region(&mut self) -> StepResult {
         let data = self.data_to_map()?;
         let mut clauses = Vec::new();
         let mut kept_in: Vec<Datum> = Vec::new();
@@ -147,7 +147,11 @@ impl Generator<'_> {
     }
 
     /// Emits constructs inside each other, around what `write` emits.
-    fn enclose_all(&mut self, nest: &[Directive], write: &mut dyn FnMut(&mut Self) -> Attempt) -> Attempt {
+    fn enclose_all(
+        &mut self,
+        nest: &[Directive],
+        write: &mut dyn FnMut(&mut Self) -> StepResult,
+    ) -> StepResult {
         let Some((outermost, inner)) = nest.split_first() else { return write(self) };
         self.enclose(StmtKind::Construct { directive: outermost.clone(), body: Block::new() }, |g| {
             g.enclose_all(inner, write)
@@ -162,7 +166,7 @@ impl Generator<'_> {
             .for_each(|datum| datum.access = access);
     }
 
-    pub(super) fn enter_data(&mut self) -> Attempt {
+    pub(super) fn enter_data(&mut self) -> StepResult {
         require(self.choices.allows(if self.is_openmp() {
             Leaf::TargetExitData
         } else {
@@ -178,7 +182,7 @@ impl Generator<'_> {
     }
 
     /// Starts a lifetime, parents first.
-    pub(super) fn enter(&mut self, data: &[Datum]) -> Attempt {
+    pub(super) fn enter(&mut self, data: &[Datum]) -> StepResult {
         use ListKind::{Copyin, Create, MapAlloc, MapTo};
         let items = self.plan(data);
         let before: Vec<DataState> = items.iter().filter_map(|item| self.survey_path(&item.path)).collect();
@@ -242,7 +246,7 @@ impl Generator<'_> {
     }
 
     /// Ends a lifetime that no later one depends on.
-    pub(super) fn exit_data(&mut self) -> Attempt {
+    pub(super) fn exit_data(&mut self) -> StepResult {
         let lifetimes = &self.state.lifetimes;
         require(!lifetimes.is_empty())?;
         let index = self.choices.below(lifetimes.len());
@@ -255,14 +259,14 @@ impl Generator<'_> {
         self.exit(&lifetime, true)
     }
 
-    pub fn end_lifetimes(&mut self) -> Attempt {
+    pub fn end_lifetimes(&mut self) -> StepResult {
         while let Some(lifetime) = self.state.lifetimes.pop() {
             self.attempt(|g| g.exit(&lifetime, true)).map_or_else(|| self.exit(&lifetime, false), Ok)?;
         }
         Ok(())
     }
 
-    fn exit(&mut self, lifetime: &Lifetime, bold: bool) -> Attempt {
+    fn exit(&mut self, lifetime: &Lifetime, bold: bool) -> StepResult {
         use ListKind::{Copyout, Delete, MapDelete, MapFrom, MapRelease};
         let leaf = if self.is_openmp() { Leaf::TargetExitData } else { Leaf::AccExitData };
         let mut detached = lifetime.attached.clone();
@@ -331,7 +335,7 @@ impl Generator<'_> {
     }
 
     /// Emits a stand-alone data directive in one of its spellings.
-    pub(super) fn emit_transfer(&mut self, mut directive: Directive, items: &[Planned]) -> Attempt {
+    pub(super) fn emit_transfer(&mut self, mut directive: Directive, items: &[Planned]) -> StepResult {
         let mut touched: Vec<(Datum, bool)> = Vec::new();
         for item in items {
             touched.extend(

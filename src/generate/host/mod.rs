@@ -12,7 +12,7 @@ mod updates;
 
 pub use self::lifetimes::Lifetime;
 use super::{
-    generator::{Attempt, Generator, Setback, require},
+    generator::{Generator, Setback, StepResult, require},
     variables::DatumSpec,
 };
 use crate::{
@@ -23,10 +23,10 @@ use crate::{
 /// Constructs nest no deeper, so that programs stay readable.
 const MAX_DEPTH: u32 = 3;
 
-type HostStep<'c> = fn(&mut Generator<'c>) -> Attempt;
+type HostStep<'c> = fn(&mut Generator<'c>) -> StepResult;
 
 impl<'c> Generator<'c> {
-    pub(super) fn program_body(&mut self) -> Attempt {
+    pub(super) fn program_body(&mut self) -> StepResult {
         self.attempt(Self::init);
         let variables = if self.large.is_some() { 1 } else { self.choices.within(&self.sizes.variables) };
         for _ in 0..variables {
@@ -61,7 +61,7 @@ impl<'c> Generator<'c> {
     }
 
     /// The body of a construct: a region on `anchor` if there is one, among other steps.
-    fn inner_steps(&mut self, anchor: Option<super::data::Datum>) -> Attempt {
+    fn inner_steps(&mut self, anchor: Option<super::data::Datum>) -> StepResult {
         let before = self.choices.among(&[0, 0, 0, 1]);
         self.steps(before);
         (0..3).find_map(|_| self.attempt(|g| g.region(anchor.clone()))).ok_or(Setback::Unfit)?;
@@ -114,9 +114,9 @@ impl<'c> Generator<'c> {
     /// back, so that the construct around it can be written knowing its body.
     fn rehearse(
         &mut self,
-        prepare: impl FnOnce(&mut Stepper, &crate::ir::Program) -> Attempt,
-        write: impl FnOnce(&mut Self) -> Attempt,
-    ) -> Attempt<Block> {
+        prepare: impl FnOnce(&mut Stepper, &crate::ir::Program) -> StepResult,
+        write: impl FnOnce(&mut Self) -> StepResult,
+    ) -> StepResult<Block> {
         let (session, known) = (self.state.session.clone(), self.program.vars.len());
         prepare(&mut self.state.session, &self.program)?;
         let block = self.collect(write)?;
@@ -132,7 +132,7 @@ impl<'c> Generator<'c> {
         Ok(block)
     }
 
-    fn host_loop(&mut self) -> Attempt {
+    fn host_loop(&mut self) -> StepResult {
         let (counter, trips) = (self.counter("step"), self.choices.between(2, 3));
         let header = Loop {
             counter,

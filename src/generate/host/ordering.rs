@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     generate::{
         data::Datum,
-        generator::{Attempt, Generator, Setback, require},
+        generator::{Generator, Setback, StepResult, require},
     },
     ir::{
         Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Path, Scope, Setting, Stmt, StmtKind, Trait,
@@ -23,7 +23,7 @@ impl Generator<'_> {
         directive: Directive,
         body: Block,
         touched: &[(Datum, bool)],
-    ) -> Attempt {
+    ) -> StepResult {
         let emit = |g: &mut Self, extra: Vec<Clause>| {
             let mut directive = directive.clone();
             directive.clauses.extend(extra);
@@ -70,7 +70,7 @@ impl Generator<'_> {
         touched: &[(Datum, bool)],
         defers: bool,
         conflicts: bool,
-    ) -> Attempt<Vec<Clause>> {
+    ) -> StepResult<Vec<Clause>> {
         if self.is_openmp() {
             let mut clauses =
                 if conflicts || self.choices.chance(75) { self.depends(touched) } else { Vec::new() };
@@ -134,13 +134,13 @@ impl Generator<'_> {
     }
 
     /// Waits if pending work uses a datum.
-    pub fn wait_for(&mut self, datum: &Datum) -> Attempt {
+    pub fn wait_for(&mut self, datum: &Datum) -> StepResult {
         let busy =
             self.state.session.is_busy() && self.survey(datum).is_some_and(|survey| survey.busy_for_writes);
         if busy { self.wait_all() } else { Ok(()) }
     }
 
-    pub fn wait_all(&mut self) -> Attempt {
+    pub fn wait_all(&mut self) -> StepResult {
         if !self.state.session.is_busy() {
             return Ok(());
         }
@@ -154,7 +154,7 @@ impl Generator<'_> {
         if self.state.session.is_busy() { self.emit_wait(Vec::new()) } else { Ok(()) }
     }
 
-    fn emit_wait(&mut self, mut clauses: Vec<Clause>) -> Attempt {
+    fn emit_wait(&mut self, mut clauses: Vec<Clause>) -> StepResult {
         let one_queue =
             clauses.iter().all(|clause| !matches!(clause, Clause::Wait(queues) if queues.len() > 1));
         let as_routine = one_queue && self.choices.wants(Trait::WaitRoutine, 30);
@@ -165,7 +165,7 @@ impl Generator<'_> {
     }
 
     /// Waits for some of the pending work, or makes one queue wait for another.
-    pub(super) fn wait_some(&mut self) -> Attempt {
+    pub(super) fn wait_some(&mut self) -> StepResult {
         let busy: Vec<u8> = self.state.session.busy_queues().into_iter().collect();
         let pending: Vec<Datum> = self
             .state
@@ -194,7 +194,7 @@ impl Generator<'_> {
     }
 
     /// Steps that may run beside other host code, on data that `usable` accepts.
-    fn concurrent_block(&mut self, usable: impl Fn(&Datum) -> bool) -> Attempt<Block> {
+    fn concurrent_block(&mut self, usable: impl Fn(&Datum) -> bool) -> StepResult<Block> {
         let (usable, set_aside): (Vec<Datum>, Vec<Datum>) =
             std::mem::take(&mut self.state.data).into_iter().partition(usable);
         self.state.data = usable;
@@ -219,7 +219,7 @@ impl Generator<'_> {
         used.into_iter().filter(|var| self.variable(*var).scope != Scope::Counter).collect()
     }
 
-    pub(super) fn task(&mut self) -> Attempt {
+    pub(super) fn task(&mut self) -> StepResult {
         require(self.may_wait())?;
         let body = self.concurrent_block(|_| true)?;
         let variables = self.outer_variables(&body);
@@ -247,7 +247,7 @@ impl Generator<'_> {
     }
 
     /// A host `parallel` region, in which one thread makes tasks or sections run side by side.
-    pub(super) fn host_team(&mut self) -> Attempt {
+    pub(super) fn host_team(&mut self) -> StepResult {
         self.wait_all()?;
         let construct = |leaves: &[Leaf], clauses: Vec<Clause>, body| StmtKind::Construct {
             directive: Directive::new(leaves, clauses),

@@ -3,7 +3,7 @@
 use crate::{
     generate::{
         data::{Access, Axis, Datum},
-        generator::{Attempt, Generator, Setback, require},
+        generator::{Generator, Setback, StepResult, require},
     },
     ir::{
         Argument, Block, Dim, Expr, Extent, Indirection, Intent, Level, ListKind, Passing, Path, Placement,
@@ -90,7 +90,7 @@ impl Generator<'_> {
         may_be_explicit: bool,
         intent: Intent,
         arguments: &mut Vec<Argument>,
-    ) -> Attempt<Datum> {
+    ) -> StepResult<Datum> {
         let element = Box::new(Type::Scalar(actual.ty));
         let mut axes = axes.to_vec();
         let mut behind = None;
@@ -122,7 +122,7 @@ impl Generator<'_> {
         Ok(Datum { behind, access, ..Datum::new(dummy.into(), axes, actual.ty) })
     }
 
-    pub(super) fn host_call(&mut self) -> Attempt {
+    pub(super) fn host_call(&mut self) -> StepResult {
         require(self.program.procedures.len() < 4)?;
         let mut actuals: Vec<Datum> = Vec::new();
         let mut storage = Vec::new();
@@ -153,7 +153,7 @@ impl Generator<'_> {
     }
 
     /// Calls a new procedure with regions in it, on those of `actuals` that can be passed.
-    pub(super) fn call_with(&mut self, actuals: Vec<Datum>) -> Attempt {
+    pub(super) fn call_with(&mut self, actuals: Vec<Datum>) -> StepResult {
         require(self.choices.allows(Trait::RegionInProcedure))?;
         self.wait_all()?;
         let procedure = self.new_procedure(self.state.procedure, None);
@@ -225,7 +225,7 @@ impl Generator<'_> {
         procedure: ProcId,
         actual: &Datum,
         arguments: &mut Vec<Argument>,
-    ) -> Attempt<Vec<Datum>> {
+    ) -> StepResult<Vec<Datum>> {
         let variable = self.variable(actual.path.var).clone();
         let survey = self.survey(actual).ok_or(Setback::Unfit)?;
         let read_only = !survey.on_device
@@ -302,7 +302,7 @@ impl Generator<'_> {
         procedure: ProcId,
         arguments: &mut Vec<Argument>,
         lent: &mut Vec<crate::oracle::AllocId>,
-    ) -> Attempt<Option<Datum>> {
+    ) -> StepResult<Option<Datum>> {
         let rank = self.choices.among(&[0, 1, 1]);
         let (ty, axes) = (self.scalar_type(), self.draw_axes(rank, 10, false));
         let actual = Datum::new(
@@ -338,7 +338,7 @@ impl Generator<'_> {
     }
 
     /// At times, gives the procedure being written an automatic array of its own.
-    fn automatic_local(&mut self) -> Attempt {
+    fn automatic_local(&mut self) -> StepResult {
         let Some(procedure) = self.state.procedure else { return Ok(()) };
         let extents = self.state.data.iter().filter(|datum| matches!(self.variable(datum.path.var).scope, Scope::Dummy(owner, _) if owner == procedure)).find_map(|datum| match &self.variable(datum.path.var).ty {
             Type::Array { dims, .. } if matches!(dims[0].extent, Extent::Variable(_)) && datum.optional.is_none() => Some((dims[0], datum.axes[0])),

@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 use crate::{
     generate::{
         data::{Access, Datum},
-        generator::{Attempt, Generator, Setback},
+        generator::{Generator, Setback, StepResult},
         kernel::{DatumRole, DatumUse, Kernel, KernelBody, LaunchShape},
     },
     ir::{
@@ -18,7 +18,7 @@ use crate::{
 
 impl Generator<'_> {
     /// Emits a compute region that writes `anchor`, or data of its own choice.
-    pub(super) fn region(&mut self, anchor: Option<Datum>) -> Attempt {
+    pub(super) fn region(&mut self, anchor: Option<Datum>) -> StepResult {
         let anchor = match anchor {
             Some(anchor) => self.state.data.iter().find(|datum| datum.is(&anchor)).cloned(),
             None if self.large.is_some() || self.choices.chance(15) => None,
@@ -114,7 +114,7 @@ impl Generator<'_> {
         (outer, body.clone())
     }
 
-    fn add_options(&mut self, directive: &mut Directive) -> Attempt {
+    fn add_options(&mut self, directive: &mut Directive) -> StepResult {
         if self.choices.wants(Setting::If, 8) {
             // A later step may declare a global on the device, which OpenACC's host code could not use.
             let may_stay = self.is_openmp() || !self.choices.on(Trait::Global);
@@ -133,7 +133,7 @@ impl Generator<'_> {
     }
 
     /// An `if` clause with a known value, which the compiler often cannot see.
-    pub(super) fn if_clause(&mut self, value: bool) -> Attempt<Clause> {
+    pub(super) fn if_clause(&mut self, value: bool) -> StepResult<Clause> {
         let known = self.state.data.iter().find_map(|datum| datum.holds);
         let size = known.unwrap_or_else(|| self.axis(3).size);
         let condition = match self.attempt(|g| g.opaque(size)) {
@@ -151,7 +151,7 @@ impl Generator<'_> {
         directive: &mut Directive,
         uses: &[DatumUse],
         bold: bool,
-    ) -> Attempt<Vec<Vec<Clause>>> {
+    ) -> StepResult<Vec<Vec<Clause>>> {
         let default = if bold { self.draw_default(uses) } else { None };
         let listed = |directive: &Directive, var: VarId, wanted: &dyn Fn(&Clause) -> bool| {
             directive
@@ -337,7 +337,7 @@ impl Generator<'_> {
     }
 
     /// The clause that tells a region that a variable is at a device address.
-    fn device_address_clause(&mut self, datum: &Datum) -> Attempt<ListKind> {
+    fn device_address_clause(&mut self, datum: &Datum) -> StepResult<ListKind> {
         let variable = self.variable(datum.path.var);
         let explicit_shape =
             matches!(&variable.ty, Type::Array { dims, .. } if dims[0].extent != crate::ir::Extent::Assumed);
@@ -357,7 +357,7 @@ impl Generator<'_> {
     }
 
     /// Shows what the region did to a datum, and that it left the others alone.
-    fn follow_up(&mut self, used: &DatumUse) -> Attempt {
+    fn follow_up(&mut self, used: &DatumUse) -> StepResult {
         let on_device_only =
             self.survey(&used.datum).is_some_and(|survey| survey.host != Readable::Yes && !survey.on_device);
         if used.written && on_device_only && self.choices.chance(35) {

@@ -3,7 +3,7 @@
 use crate::{
     generate::{
         data::{Access, Datum},
-        generator::{Attempt, Generator, require},
+        generator::{Generator, StepResult, require},
     },
     ir::{Block, Indirection, ListKind, Path, Scope, Step, StmtKind, Trait},
     oracle::Presence,
@@ -11,7 +11,7 @@ use crate::{
 
 impl Generator<'_> {
     /// New values on the host, which a later transfer must pick up or must leave alone.
-    pub(super) fn host_write(&mut self) -> Attempt {
+    pub(super) fn host_write(&mut self) -> StepResult {
         let stale_ok = self.choices.on(Trait::SeparateMemory);
         let (datum, _) = self.pick(
             |_, datum| u32::from(datum.access == Access::Any && datum.optional.is_none()) * 100,
@@ -26,7 +26,7 @@ impl Generator<'_> {
     }
 
     /// Frees an array and allocates it again at another size, often with a region on it afterwards.
-    pub(super) fn reallocate(&mut self) -> Attempt {
+    pub(super) fn reallocate(&mut self) -> StepResult {
         let owned = |datum: &Datum| {
             datum.behind.is_some()
                 && datum.tail.is_empty()
@@ -54,7 +54,7 @@ impl Generator<'_> {
     }
 
     /// A block with an array whose size is known at run time only.
-    pub(super) fn automatic_block(&mut self) -> Attempt {
+    pub(super) fn automatic_block(&mut self) -> StepResult {
         let (ty, rank) = (self.scalar_type(), if self.choices.wants(Trait::Rank2, 30) { 2 } else { 1 });
         let axes = self.draw_axes(rank, 300, false);
         let datum = self.automatic(ty, &axes)?;

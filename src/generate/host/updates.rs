@@ -4,7 +4,7 @@ use super::items::Planned;
 use crate::{
     generate::{
         data::{Access, Axis, Datum},
-        generator::{Attempt, Generator, Setback, require},
+        generator::{Generator, Setback, StepResult, require},
     },
     ir::{
         Clause, Digest, Directive, Expr, Flag, Leaf, ListKind, Modifier, Path, Scope, Step, StmtKind,
@@ -15,7 +15,7 @@ use crate::{
 
 impl Generator<'_> {
     /// Moves `path`, which is some of `datum`, to one side.
-    fn emit_update(&mut self, datum: &Datum, path: Path, kind: ListKind, present: bool) -> Attempt {
+    fn emit_update(&mut self, datum: &Datum, path: Path, kind: ListKind, present: bool) -> StepResult {
         let named_mapper = !datum.tail.is_empty() && self.mapper_is_named(datum.path.var);
         let item = Planned { path, level: 0, data: vec![datum.clone()], exclusive: true, named_mapper };
         let modifiers = Vec::from_iter(
@@ -34,7 +34,7 @@ impl Generator<'_> {
     }
 
     /// Gives the copy that a region will use current values.
-    pub fn make_readable(&mut self, datum: &Datum) -> Attempt {
+    pub fn make_readable(&mut self, datum: &Datum) -> StepResult {
         let survey = self.survey(datum).ok_or(Setback::Unfit)?;
         let on_device = survey.presence == Presence::Whole;
         if on_device
@@ -65,7 +65,7 @@ impl Generator<'_> {
     }
 
     /// Brings a datum's values back from the device, all of them or some.
-    pub(super) fn fetch(&mut self, datum: &Datum) -> Attempt {
+    pub(super) fn fetch(&mut self, datum: &Datum) -> StepResult {
         let survey = self.survey(datum).ok_or(Setback::Unfit)?;
         require(
             survey.device == Readable::Yes && datum.access != Access::Constant && !self.is_resident(datum),
@@ -104,7 +104,7 @@ impl Generator<'_> {
     }
 
     /// An update in either direction, perhaps of data that is absent.
-    pub(super) fn update(&mut self) -> Attempt {
+    pub(super) fn update(&mut self) -> StepResult {
         let absent = self.choices.wants(Trait::AbsentItem, 8);
         let wanted = if absent { Presence::Absent } else { Presence::Whole };
         let (datum, survey) = self.pick(
@@ -129,7 +129,7 @@ impl Generator<'_> {
     }
 
     /// Changes some of a datum on the host, and updates just that on the device.
-    fn send(&mut self, datum: &Datum, survey: DataState) -> Attempt {
+    fn send(&mut self, datum: &Datum, survey: DataState) -> StepResult {
         require(!self.is_resident(datum))?;
         self.wait_for(datum)?;
         let part = self.part_of(datum).filter(|_| survey.device == Readable::Yes);

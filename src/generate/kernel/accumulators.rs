@@ -6,7 +6,7 @@ use super::{DatumRole, Kernel};
 use crate::{
     generate::{
         data::{Access, Datum, cap},
-        generator::{Attempt, Generator, Setback, require},
+        generator::{Generator, Setback, StepResult, require},
         variables::DatumSpec,
     },
     ir::{BinaryOp, Block, Clause, Combiner, Expr, Indirection, Path, Scalar, Scope, StmtKind, Trait, Type},
@@ -45,7 +45,7 @@ impl Kernel<'_, '_> {
         start: i64,
         count: i64,
         allowed: impl Fn(&Self, Combiner) -> u32,
-    ) -> Attempt<(Combiner, i64)> {
+    ) -> StepResult<(Combiner, i64)> {
         let parts = if ty.is_complex() { 2 } else { 1 };
         let room = |combiner| match combiner {
             Combiner::Add => {
@@ -95,7 +95,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Starts a reduction whose result the host sees, over `count` iterations.
-    pub(super) fn shared_accumulator(&mut self, count: i64) -> Attempt {
+    pub(super) fn shared_accumulator(&mut self, count: i64) -> StepResult {
         let (openmp, fortran) = (self.g.is_openmp(), self.g.is_fortran());
         let arrays = self.g.choices.wants(Trait::ArrayReduction, 25);
         let records = self.g.choices.on(Trait::DeclaredReduction);
@@ -183,7 +183,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Starts a reduction into a temporary, over the `count` iterations of the loops that follow.
-    pub(super) fn local_accumulator(&mut self, count: i64, block: &mut Block) -> Attempt<usize> {
+    pub(super) fn local_accumulator(&mut self, count: i64, block: &mut Block) -> StepResult<usize> {
         let ty = Some(self.g.scalar_type())
             .filter(|ty| *ty != Scalar::Char && (self.g.is_openmp() || *ty != Scalar::F16))
             .unwrap_or(Scalar::I32);
@@ -211,7 +211,7 @@ impl Kernel<'_, '_> {
         Ok(cell)
     }
 
-    fn accumulate(&mut self, index: usize, block: &mut Block) -> Attempt {
+    fn accumulate(&mut self, index: usize, block: &mut Block) -> StepResult {
         let Accumulator { target, combiner, most, contributors, depth, .. } =
             self.accumulators[index].clone();
         require(contributors < CONTRIBUTORS)?;
@@ -222,14 +222,14 @@ impl Kernel<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn accumulate_any(&mut self, block: &mut Block) -> Attempt {
+    pub(super) fn accumulate_any(&mut self, block: &mut Block) -> StepResult {
         require(!self.accumulators.is_empty())?;
         let index = self.g.choices.below(self.accumulators.len());
         self.accumulate(index, block)
     }
 
     /// Contributes to each accumulator that has had nothing yet.
-    pub(super) fn feed_accumulators(&mut self, block: &mut Block) -> Attempt {
+    pub(super) fn feed_accumulators(&mut self, block: &mut Block) -> StepResult {
         let unfed: Vec<usize> = (0..self.accumulators.len())
             .filter(|index| self.accumulators[*index].contributors == 0)
             .collect();

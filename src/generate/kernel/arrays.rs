@@ -4,7 +4,7 @@ use super::{Executor, Kernel, expressions::Bounded};
 use crate::{
     generate::{
         data::{Axis, Datum, cap},
-        generator::{Attempt, Setback, require},
+        generator::{Setback, StepResult, require},
     },
     ir::{BinaryOp, Block, Expr, Path, Scalar, StmtKind, Subscript, Trait},
 };
@@ -30,7 +30,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A section of some input with this shape.
-    pub(super) fn section(&mut self, shape: &[Axis], ty: Option<Scalar>) -> Attempt<Bounded> {
+    pub(super) fn section(&mut self, shape: &[Axis], ty: Option<Scalar>) -> StepResult<Bounded> {
         let covers = |datum: &Datum| {
             datum.axes.len() >= shape.len()
                 && datum.live_axes().iter().zip(shape).all(|(own, wanted)| own.count >= wanted.count)
@@ -41,7 +41,7 @@ impl Kernel<'_, '_> {
         Ok(Bounded { expr: Expr::Read(Self::leading(&datum, shape, rest)), ty: datum.ty, bound })
     }
 
-    pub(super) fn array_sum(&mut self) -> Attempt<Bounded> {
+    pub(super) fn array_sum(&mut self) -> StepResult<Bounded> {
         let count = self.g.choices.between(2, 5);
         let shape = [self.g.axis(count)];
         let Bounded { expr, ty, bound } = self.section(&shape, None)?;
@@ -50,7 +50,12 @@ impl Kernel<'_, '_> {
     }
 
     /// One statement in place of loops over `shape`.
-    pub(super) fn array_statement(&mut self, site: Executor, shape: &[Axis], block: &mut Block) -> Attempt {
+    pub(super) fn array_statement(
+        &mut self,
+        site: Executor,
+        shape: &[Axis],
+        block: &mut Block,
+    ) -> StepResult {
         let used = self.output_datum(site, shape, None)?;
         let (datum, defined, bound) =
             (self.uses[used].datum.clone(), self.uses[used].needs_values, self.uses[used].bound);
@@ -85,7 +90,7 @@ impl Kernel<'_, '_> {
         Ok(())
     }
 
-    fn matrix_product(&mut self, shape: &[Axis], ty: Scalar) -> Attempt<Expr> {
+    fn matrix_product(&mut self, shape: &[Axis], ty: Scalar) -> StepResult<Expr> {
         require(shape.len() <= 2 && self.g.choices.wants(Trait::Matmul, 50))?;
         let count = self.g.choices.between(1, 3);
         let inner = self.g.axis(count);

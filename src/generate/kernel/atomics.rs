@@ -4,7 +4,7 @@ use super::{DatumRole, Executor, Kernel};
 use crate::{
     generate::{
         data::{Access, Axis, Datum, cap},
-        generator::{Attempt, Generator, Setback, require},
+        generator::{Generator, Setback, StepResult, require},
         variables::DatumSpec,
     },
     ir::{Atomic, BinaryOp, Block, Combiner, Directive, Expr, Leaf, Path, Scalar, StmtKind, Trait},
@@ -12,7 +12,7 @@ use crate::{
 use strum::IntoEnumIterator;
 
 impl Kernel<'_, '_> {
-    fn may_be_atomic(&self, site: Executor) -> Attempt {
+    fn may_be_atomic(&self, site: Executor) -> StepResult {
         require(
             !site.unordered && !site.redundant && (!site.in_simd || self.g.choices.on(Trait::NestedInSimd)),
         )
@@ -41,7 +41,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Every iteration updates one of a few shared elements, atomically or in a critical section.
-    pub(super) fn contended_update(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    pub(super) fn contended_update(&mut self, site: Executor, block: &mut Block) -> StepResult {
         self.may_be_atomic(site)?;
         require(self.routine.is_none())?;
         let critical =
@@ -96,7 +96,7 @@ impl Kernel<'_, '_> {
     }
 
     /// An atomic operation on the iteration's own element, whose old value can then be looked at.
-    pub(super) fn atomic_exchange(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    pub(super) fn atomic_exchange(&mut self, site: Executor, block: &mut Block) -> StepResult {
         self.may_be_atomic(site)?;
         let cell = self.output(site, None, false)?;
         let (x, ty) = (self.cells[cell].path.clone(), self.cells[cell].ty);

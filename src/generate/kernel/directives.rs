@@ -4,7 +4,7 @@ use super::{DatumRole, Executor, Kernel, OwnElement, statements::tolerate};
 use crate::{
     generate::{
         data::{Access, Axis, Datum, cap},
-        generator::{Attempt, Generator},
+        generator::{Generator, StepResult},
         variables::DatumSpec,
     },
     ir::{
@@ -23,7 +23,7 @@ impl Kernel<'_, '_> {
         outer: Executor,
         directive: &mut Directive,
         axes: &[Axis],
-    ) -> Attempt<Stmt> {
+    ) -> StepResult<Stmt> {
         let most = self
             .loops_to_anchor()
             .filter(|loops| *loops > 0)
@@ -89,7 +89,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A scalar that can be a whole variable's result.
-    fn result_variable(&mut self, fits: impl Fn(&Datum) -> bool, wanted: DatumSpec) -> Attempt<Datum> {
+    fn result_variable(&mut self, fits: impl Fn(&Datum) -> bool, wanted: DatumSpec) -> StepResult<Datum> {
         let anchor = self.anchor.as_ref().map(|anchor| anchor.path.var);
         let suits = |g: &Generator, datum: &Datum| {
             let pointers = g.program.contains_type(&g.variable(datum.path.var).ty, &|ty| {
@@ -102,7 +102,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Makes a variable linear, readable as the newest cell, and gives its step.
-    fn linear(&mut self, count: i64) -> Attempt<i64> {
+    fn linear(&mut self, count: i64) -> StepResult<i64> {
         let wide = |datum: &Datum| {
             datum.is_variable()
                 && datum.axes.is_empty()
@@ -133,7 +133,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Assigns all of a small lastprivate variable in each iteration.
-    fn last_value(&mut self, body: &mut Block) -> Attempt {
+    fn last_value(&mut self, body: &mut Block) -> StepResult {
         let small = |datum: &Datum| datum.axes.len() <= 1 && datum.without_window().count() <= 3;
         let datum = self.result_variable(
             small,

@@ -6,7 +6,7 @@ use super::Kernel;
 use crate::{
     generate::{
         data::{Axis, cap},
-        generator::{Attempt, Setback, require},
+        generator::{Setback, StepResult, require},
     },
     ir::{BinaryOp, Expr, Scalar, Trait, UnaryOp},
 };
@@ -45,7 +45,7 @@ impl Kernel<'_, '_> {
         compound.unwrap_or_else(|| self.leaf(ty, most, shape))
     }
 
-    fn compound(&mut self, ty: Scalar, most: i64, depth: u32, shape: &[Axis]) -> Attempt<Expr> {
+    fn compound(&mut self, ty: Scalar, most: i64, depth: u32, shape: &[Axis]) -> StepResult<Expr> {
         use BinaryOp::*;
         let choices = &self.g.choices;
         let comparison = |op| matches!(op, Equal | NotEqual | Less | LessEqual);
@@ -169,7 +169,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Something to read, of any type; the wanted one is preferred.
-    fn operand(&mut self, wanted: Scalar, shape: &[Axis]) -> Attempt<Bounded> {
+    fn operand(&mut self, wanted: Scalar, shape: &[Axis]) -> StepResult<Bounded> {
         if !shape.is_empty() && self.g.choices.chance(75) {
             return self.section(shape, None);
         }
@@ -207,7 +207,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Turns an operand into a value of `ty` within `most`, keeping what it can of the information.
-    pub(super) fn fit(&mut self, operand: Bounded, ty: Scalar, most: i64) -> Attempt<Expr> {
+    pub(super) fn fit(&mut self, operand: Bounded, ty: Scalar, most: i64) -> StepResult<Expr> {
         let Bounded { mut expr, ty: mut from, mut bound } = operand;
         let convert = |to, expr| Expr::Convert(to, Box::new(expr));
         if from == ty && (bound <= most || !ty.is_numeric()) {

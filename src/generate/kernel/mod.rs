@@ -16,7 +16,7 @@ mod statements;
 use self::{accumulators::Accumulator, routines::DummyRow};
 use super::{
     data::{Axis, Datum},
-    generator::{Attempt, Generator},
+    generator::{Generator, StepResult},
 };
 use crate::{
     ir::{Block, Clause, Leaf, Level, Path, ProcId, Scalar, Stmt, StmtKind, VarId},
@@ -143,7 +143,7 @@ impl<'g, 'c> Kernel<'g, 'c> {
         g: &'g mut Generator<'c>,
         launch: LaunchShape,
         anchor: Option<Datum>,
-    ) -> Attempt<KernelBody> {
+    ) -> StepResult<KernelBody> {
         let mut kernel = Self {
             g,
             compute: launch.compute,
@@ -179,7 +179,7 @@ impl<'g, 'c> Kernel<'g, 'c> {
     }
 
     /// Runs `write`, and forgets the cells and accumulators that it brought into scope.
-    fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> Attempt<T>) -> Attempt<T> {
+    fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> StepResult<T>) -> StepResult<T> {
         let (cells, accumulators, loops) = (self.cells.len(), self.accumulators.len(), self.loops.len());
         let written = write(self);
         self.cells.truncate(cells);

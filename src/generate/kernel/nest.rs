@@ -4,7 +4,7 @@ use super::{DatumRole, EnclosingLoop, Executor, Kernel, statements::tolerate};
 use crate::{
     generate::{
         data::Axis,
-        generator::{Attempt, Setback, require},
+        generator::{Setback, StepResult, require},
     },
     ir::{Block, Expr, Inquiry, Leaf, Loop, LoopForm, Stmt, StmtKind, Trait},
 };
@@ -13,7 +13,7 @@ const COUNTERS: [&str; 5] = ["i", "j", "k", "l", "m"];
 
 impl Kernel<'_, '_> {
     /// The whole body of a compute construct.
-    pub(super) fn region_block(&mut self, site: Executor) -> Attempt<Block> {
+    pub(super) fn region_block(&mut self, site: Executor) -> StepResult<Block> {
         let axes = self.nest_shape(site);
         let count = axes.iter().map(|axis| axis.count.max(1)).product();
         if !axes.is_empty() {
@@ -60,7 +60,7 @@ impl Kernel<'_, '_> {
     }
 
     /// One nest, and perhaps another that reads what it wrote.
-    pub(super) fn phases(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Block> {
+    pub(super) fn phases(&mut self, site: Executor, axes: &[Axis]) -> StepResult<Block> {
         let mut block = self.block(site, axes)?;
         let repeats =
             !self.g.is_openmp() || site.leaf.is_some() || self.g.choices.on(Trait::RepeatedParallel);
@@ -97,7 +97,7 @@ impl Kernel<'_, '_> {
     }
 
     /// The statements at one level of a nest, with the loops over `axes` among them.
-    pub(super) fn block(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Block> {
+    pub(super) fn block(&mut self, site: Executor, axes: &[Axis]) -> StepResult<Block> {
         let mut block = Block::new();
         let Some(next) = axes.first() else {
             for _ in 1..self.g.choices.within(&self.g.sizes.kernel_statements) {
@@ -178,7 +178,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A loop without a directive.
-    pub(super) fn plain_loop(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Stmt> {
+    pub(super) fn plain_loop(&mut self, site: Executor, axes: &[Axis]) -> StepResult<Stmt> {
         let concurrent = axes.len() == 1
             && !site.redundant
             && self.accumulators.is_empty()
@@ -204,8 +204,8 @@ impl Kernel<'_, '_> {
         axes: &[Axis],
         depth: usize,
         triangular: bool,
-        finish: impl FnOnce(&mut Self, &mut Block) -> Attempt,
-    ) -> Attempt<Stmt> {
+        finish: impl FnOnce(&mut Self, &mut Block) -> StepResult,
+    ) -> StepResult<Stmt> {
         self.scoped(|kernel| {
             let mut headers = Vec::new();
             for (position, axis) in axes[..depth].iter().enumerate() {
@@ -229,7 +229,7 @@ impl Kernel<'_, '_> {
         })
     }
 
-    fn loop_header(&mut self, axis: Axis, unit: bool) -> Attempt<Loop> {
+    fn loop_header(&mut self, axis: Axis, unit: bool) -> StepResult<Loop> {
         let counter = self.g.counter(COUNTERS.get(self.loops.len()).ok_or(Setback::Unfit)?);
         let (mut first, mut last) = (Expr::int(axis.lower), self.upper_bound(axis));
         let choices = &mut self.g.choices;

@@ -4,7 +4,7 @@ use super::{Executor, Kernel, Owner};
 use crate::{
     generate::{
         data::Axis,
-        generator::{Attempt, require},
+        generator::{StepResult, require},
     },
     ir::{
         BinaryOp, Block, Clause, Directive, Expr, Flag, Leaf, Level, ListKind, Part, Path, Scope, Stmt,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Kernel<'_, '_> {
-    pub(super) fn acc_construct(&mut self, outer: Executor, axes: &[Axis]) -> Attempt<Stmt> {
+    pub(super) fn acc_construct(&mut self, outer: Executor, axes: &[Axis]) -> StepResult<Stmt> {
         let (kernels, orphaned) = (self.compute == Leaf::AccKernels, self.routine.is_some());
         let in_directive = self.owners.last().is_some_and(|owner| owner.leaves == [Leaf::AccLoop]);
         let reduces = !self.accumulators.is_empty();

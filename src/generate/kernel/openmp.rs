@@ -4,7 +4,7 @@ use super::{DatumRole, Executor, Kernel, Owner};
 use crate::{
     generate::{
         data::Axis,
-        generator::{Attempt, Setback},
+        generator::{Setback, StepResult},
     },
     ir::{Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Path, Setting, Stmt, StmtKind, Trait, VarId},
     resolve::{exposed, takes},
@@ -56,7 +56,7 @@ fn inner_counters(body: &Block, depth: usize) -> BTreeSet<VarId> {
 
 impl Kernel<'_, '_> {
     /// A `teams` construct over the nest, if the region is to have one.
-    pub(super) fn teams(&mut self, site: Executor, axes: &[Axis]) -> Option<Attempt<Stmt>> {
+    pub(super) fn teams(&mut self, site: Executor, axes: &[Axis]) -> Option<StepResult<Stmt>> {
         let wanted =
             !axes.is_empty() && self.g.choices.wants(Teams, if self.g.large.is_some() { 100 } else { 40 });
         let shared = self.g.choices.on(Distribute) || self.g.choices.on(Loop);
@@ -65,7 +65,7 @@ impl Kernel<'_, '_> {
     }
 
     /// The loop over the first axis, with whatever directive may go here.
-    pub(super) fn construct(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Stmt> {
+    pub(super) fn construct(&mut self, site: Executor, axes: &[Axis]) -> StepResult<Stmt> {
         if site.plain {
             return self.plain_loop(site, axes);
         }
@@ -105,7 +105,7 @@ impl Kernel<'_, '_> {
         &mut self,
         options: &[(&'static [Leaf], u32)],
         fits: impl Fn(&[Leaf]) -> bool,
-    ) -> Attempt<&'static [Leaf]> {
+    ) -> StepResult<&'static [Leaf]> {
         let choices = &self.g.choices;
         let weight = |leaves: &[Leaf], base| {
             let combinable = leaves.len() < 2 || choices.on(Trait::Combined);
@@ -117,7 +117,7 @@ impl Kernel<'_, '_> {
         self.g.choices.weighted(weighted).ok_or(Setback::Unfit)
     }
 
-    fn omp_construct(&mut self, outer: Executor, leaves: &[Leaf], axes: &[Axis]) -> Attempt<Stmt> {
+    fn omp_construct(&mut self, outer: Executor, leaves: &[Leaf], axes: &[Axis]) -> StepResult<Stmt> {
         let innermost = leaves[leaves.len() - 1];
         let mut directive = Directive::new(leaves, self.omp_sizes(leaves));
         let ordered = !matches!(innermost, For | Simd) || !self.g.choices.wants(Flag::OrderConcurrent, 12);
@@ -164,7 +164,7 @@ impl Kernel<'_, '_> {
         Ok(self.finish(directive, body))
     }
 
-    fn section_of(&mut self, site: Executor, axes: &[Axis]) -> Attempt<Stmt> {
+    fn section_of(&mut self, site: Executor, axes: &[Axis]) -> StepResult<Stmt> {
         let body = self.scoped(|kernel| kernel.block(site, axes))?;
         Ok(self.stmt(StmtKind::Construct { directive: Directive::new([Leaf::Section], []), body }))
     }

@@ -4,7 +4,7 @@ use super::{DatumRole, DatumUse, Executor, Kernel, OwnElement};
 use crate::{
     generate::{
         data::{Access, Axis, Datum, cap},
-        generator::{Attempt, Generator, Setback, require},
+        generator::{Generator, Setback, StepResult, require},
         variables::DatumSpec,
     },
     ir::{BinaryOp, Clause, Expr, Indirection, Leaf, ListKind, Scalar, Scope, Trait, Type},
@@ -21,7 +21,7 @@ impl Kernel<'_, '_> {
         &mut self,
         role: DatumRole,
         weight: impl Fn(&Generator, &Datum) -> u32,
-    ) -> Attempt<(Datum, DataState)> {
+    ) -> StepResult<(Datum, DataState)> {
         let whole = |role| matches!(role, DatumRole::Result | DatumRole::Private | DatumRole::Firstprivate);
         let (uses, in_routine) = (&self.uses, self.routine.is_some());
         let free = |g: &Generator, datum: &Datum| {
@@ -60,7 +60,7 @@ impl Kernel<'_, '_> {
         role: DatumRole,
         weight: impl Fn(&Generator, &Datum) -> u32,
         wanted: DatumSpec,
-    ) -> Attempt<Datum> {
+    ) -> StepResult<Datum> {
         if !self.prefers_new()
             && let Ok((datum, _)) = self.unused(role, &weight)
         {
@@ -76,7 +76,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Adds a datum to the region's, with current values if they are needed.
-    pub(super) fn acquire(&mut self, datum: Datum, role: DatumRole, needs_values: bool) -> Attempt<usize> {
+    pub(super) fn acquire(&mut self, datum: Datum, role: DatumRole, needs_values: bool) -> StepResult<usize> {
         let before = self.g.survey(&datum);
         require(before.is_none_or(|survey| !is_alias(&self.uses, &datum, &survey)))?;
         if needs_values {
@@ -111,7 +111,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A datum that any iteration may read, and the bound on its values.
-    pub(super) fn input(&mut self, fits: impl Fn(&Datum) -> bool) -> Attempt<(Datum, i64)> {
+    pub(super) fn input(&mut self, fits: impl Fn(&Datum) -> bool) -> StepResult<(Datum, i64)> {
         let fits = |datum: &Datum| {
             fits(datum) && datum.count() > 0 && datum.optional.is_none() && datum.access != Access::WriteOnly
         };
@@ -205,7 +205,7 @@ impl Kernel<'_, '_> {
         site: Executor,
         inner: &[Axis],
         ty: Option<Scalar>,
-    ) -> Attempt<usize> {
+    ) -> StepResult<usize> {
         require(!site.redundant && self.routine.is_none())?;
         let loops: Vec<Axis> = self.loops.iter().map(|counter| counter.axis).collect();
         let fits = |datum: &Datum| {
@@ -263,7 +263,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A cell that the current iteration may write, which the host will see.
-    pub(super) fn output(&mut self, site: Executor, ty: Option<Scalar>, fresh: bool) -> Attempt<usize> {
+    pub(super) fn output(&mut self, site: Executor, ty: Option<Scalar>, fresh: bool) -> StepResult<usize> {
         let depth = self.loops.len();
         let own = |cell: &OwnElement| {
             cell.output_at == Some(depth) && ty.is_none_or(|ty| ty == cell.ty) && !site.redundant
@@ -330,7 +330,7 @@ impl Kernel<'_, '_> {
     }
 
     /// A new cell of the current iteration's own, undefined unless it is firstprivate.
-    pub(super) fn temporary(&mut self, ty: Option<Scalar>) -> Attempt<usize> {
+    pub(super) fn temporary(&mut self, ty: Option<Scalar>) -> StepResult<usize> {
         let in_loop = self.owners.last().is_some_and(|owner| {
             owner.leaves.iter().any(|leaf| leaf.takes_loop() || matches!(leaf, Leaf::Sections | Leaf::Single))
         });
@@ -372,7 +372,7 @@ impl Kernel<'_, '_> {
     }
 
     /// As [`Self::temporary`], in a scalar variable that serves nothing else.
-    pub(super) fn fresh_temporary(&mut self, ty: Scalar) -> Attempt<usize> {
+    pub(super) fn fresh_temporary(&mut self, ty: Scalar) -> StepResult<usize> {
         // Outside its directives a routine's locals are private already.
         require(self.owners.is_empty() || self.owner_takes(ListKind::Private))?;
         let scope = self.routine.as_ref().map_or(self.g.local_scope(), |(routine, _)| Scope::Local(*routine));

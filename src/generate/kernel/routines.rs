@@ -4,7 +4,7 @@ use super::{Executor, Kernel, OwnElement};
 use crate::{
     generate::{
         data::{Axis, Datum, cap},
-        generator::{Attempt, Setback, require},
+        generator::{Setback, StepResult, require},
     },
     ir::{
         Argument, Block, Indirection, Intent, Leaf, Level, Meaning, Path, ProcId, Scope, StmtKind, Trait,
@@ -23,7 +23,7 @@ struct Call {
 
 impl Kernel<'_, '_> {
     /// Starts a call with some scalar arguments and perhaps an array to read.
-    fn start_call(&mut self, level: Level) -> Attempt<Call> {
+    fn start_call(&mut self, level: Level) -> StepResult<Call> {
         let caller = self.routine.as_ref().map(|(routine, _)| *routine).or(self.g.state.procedure);
         let mut call = Call {
             procedure: self.g.new_procedure(caller, Some(level)),
@@ -74,8 +74,8 @@ impl Kernel<'_, '_> {
         &mut self,
         call: Call,
         result: Option<Path>,
-        write: impl FnOnce(&mut Self) -> Attempt<Block>,
-    ) -> Attempt<StmtKind> {
+        write: impl FnOnce(&mut Self) -> StepResult<Block>,
+    ) -> StepResult<StmtKind> {
         let Call { procedure, arguments, cells, arrays } = call;
         let repeats = self.executions();
         let outer = (
@@ -95,7 +95,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Computes one of this iteration's elements in a function or subroutine.
-    pub(super) fn scalar_call(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    pub(super) fn scalar_call(&mut self, site: Executor, block: &mut Block) -> StepResult {
         require(self.g.choices.on(Meaning::Routine(Level::Seq)) && self.g.program.procedures.len() < 5)?;
         let function = self.g.choices.wants(Trait::Function, 55);
         require(function || self.g.is_fortran() || self.g.choices.allows(Trait::Function))?;
@@ -148,7 +148,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Hands the last loop to a subroutine, with this iteration's row of an array.
-    pub(super) fn row_call(&mut self, site: Executor, axis: Axis, block: &mut Block) -> Attempt {
+    pub(super) fn row_call(&mut self, site: Executor, axis: Axis, block: &mut Block) -> StepResult {
         require(self.routine.is_none() && axis.count > 0 && self.g.program.procedures.len() < 5)?;
         let fits = |level: &Level| match *level {
             _ if self.g.is_openmp() || self.compute == Leaf::AccKernels => {

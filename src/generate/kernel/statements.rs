@@ -4,7 +4,7 @@ use super::{DatumRole, DatumUse, Executor, Kernel, OwnElement, expressions::Boun
 use crate::{
     generate::{
         data::cap,
-        generator::{Attempt, Setback, require},
+        generator::{Setback, StepResult, require},
     },
     ir::{BinaryOp, Block, Expr, Path, Scalar, Scope, Step, StmtKind, Trait, Type},
 };
@@ -26,7 +26,7 @@ enum StatementForm {
 
 impl Kernel<'_, '_> {
     /// Adds one statement of any kind that fits here, or none.
-    pub(super) fn statement(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    pub(super) fn statement(&mut self, site: Executor, block: &mut Block) -> StepResult {
         let choices = &self.g.choices;
         let (free, nests) = (u32::from(!site.plain), u32::from(!site.conditional));
         let atomics = [
@@ -106,7 +106,7 @@ impl Kernel<'_, '_> {
         site: Executor,
         source: Option<Bounded>,
         block: &mut Block,
-    ) -> Attempt {
+    ) -> StepResult {
         let cell = self.output(site, None, false)?;
         self.assign(cell, source, block);
         Ok(())
@@ -117,7 +117,7 @@ impl Kernel<'_, '_> {
         Bounded { expr: Expr::Read(path), ty, bound }
     }
 
-    pub(super) fn define_temporary(&mut self, block: &mut Block) -> Attempt {
+    pub(super) fn define_temporary(&mut self, block: &mut Block) -> StepResult {
         let cell = self.temporary(None)?;
         self.assign(cell, None, block);
         Ok(())
@@ -127,8 +127,8 @@ impl Kernel<'_, '_> {
     fn conditional_block(
         &mut self,
         site: Executor,
-        write: impl FnOnce(&mut Self, Executor, &mut Block) -> Attempt,
-    ) -> Attempt<Block> {
+        write: impl FnOnce(&mut Self, Executor, &mut Block) -> StepResult,
+    ) -> StepResult<Block> {
         let defined: Vec<bool> = self.cells.iter().map(|cell| cell.defined).collect();
         let mut block = Block::new();
         let written = self.scoped(|kernel| write(kernel, Executor { conditional: true, ..site }, &mut block));
@@ -136,7 +136,7 @@ impl Kernel<'_, '_> {
         tolerate(written).map(|()| block)
     }
 
-    fn branch(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    fn branch(&mut self, site: Executor, block: &mut Block) -> StepResult {
         let condition = self.condition();
         let arm = |kernel: &mut Self, site, block: &mut Block| {
             kernel.statement(site, block)?;
@@ -151,7 +151,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Makes the newest value matter outside the region.
-    pub(super) fn effect(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    pub(super) fn effect(&mut self, site: Executor, block: &mut Block) -> StepResult {
         let newest = self.cells.iter().rposition(|cell| cell.defined && cell.output_at.is_none());
         let source = newest.filter(|_| self.g.choices.chance(75)).map(|cell| self.read_cell(cell));
         if !self.accumulators.is_empty() && self.g.choices.chance(50) {
@@ -160,7 +160,7 @@ impl Kernel<'_, '_> {
         self.write_output(site, source, block).or_else(|_| self.accumulate_any(block))
     }
 
-    fn local_block(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    fn local_block(&mut self, site: Executor, block: &mut Block) -> StepResult {
         let ty = self.g.scalar_type();
         let local = self.g.add_variable("t", Type::Scalar(ty), Scope::Inner);
         let body = self.conditional_block(site, |kernel, site, body| {
@@ -178,7 +178,7 @@ impl Kernel<'_, '_> {
         Ok(())
     }
 
-    fn associate(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    fn associate(&mut self, site: Executor, block: &mut Block) -> StepResult {
         let cell = self.output(site, None, false)?;
         let selector = self.cells[cell].path.clone();
         let name = self.g.add_variable("z", Type::Scalar(self.cells[cell].ty), Scope::Inner);
@@ -191,7 +191,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Reads an optional dummy where it is present.
-    fn use_optional(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    fn use_optional(&mut self, site: Executor, block: &mut Block) -> StepResult {
         let optional: Vec<_> = self
             .g
             .state
@@ -220,7 +220,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Assigns a whole record, of which one member is an output of this iteration.
-    fn construct_record(&mut self, site: Executor, block: &mut Block) -> Attempt {
+    fn construct_record(&mut self, site: Executor, block: &mut Block) -> StepResult {
         let cell = self.output(site, None, false)?;
         let written = (|| {
             let member = self.cells[cell].path.clone();
@@ -277,7 +277,7 @@ impl Kernel<'_, '_> {
 }
 
 /// A statement that does not fit is just left out; a refusal spoils the whole step.
-pub(super) fn tolerate(written: Attempt) -> Attempt {
+pub(super) fn tolerate(written: StepResult) -> StepResult {
     match written {
         Err(Setback::Unfit) => Ok(()),
         other => other,
