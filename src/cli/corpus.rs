@@ -20,18 +20,18 @@ pub(super) struct CorpusArgs {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
-    place: Place,
+    place: CorpusOption,
 }
 
 /// Where the corpus is.
 #[derive(clap::Args)]
-pub(super) struct Place {
+pub(super) struct CorpusOption {
     /// The corpus's folder [default: ./corpus if it exists, else the built-in corpus]
     #[arg(long, value_name = "DIR", global = true)]
     corpus: Option<PathBuf>,
 }
 
-impl Place {
+impl CorpusOption {
     pub(super) fn corpus(&self) -> Corpus {
         match &self.corpus {
             Some(folder) => Corpus::new(folder),

@@ -65,7 +65,7 @@ pub(super) struct FuzzArgs {
     #[arg(long, value_name = "DIR", default_value = super::OUT)]
     pub(super) out: PathBuf,
     #[command(flatten)]
-    place: corpus::Place,
+    place: corpus::CorpusOption,
 }
 
 impl FuzzArgs {

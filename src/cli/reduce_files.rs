@@ -59,7 +59,7 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
     let mut passed = Vec::new();
     for toolchain in &chosen {
         let written = match Written::examine(&bench, &input, options.expect.clone(), toolchain) {
-            Ok(written) => written,
+            Ok(written) => written.already_reduced(options.test.is_some()),
             Err(Unfit::NoFailure { toolchain, outcome }) => {
                 passed.push(format!("{toolchain}: {outcome}"));
                 continue;
@@ -70,7 +70,7 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
             writeln!(io::stderr(), "note: {caveat}")?;
         }
         let subject = format!("{name} on {}", toolchain.name);
-        let failure = Failure::Written { sources: &written, toolchain, is_reduced: options.test.is_some() };
+        let failure = Failure::Written { sources: &written, toolchain };
         let (decision, entry) = decide(&bench, &subject, failure)?;
         match conclude(&subject, &decision, entry)? {
             Some(_) => return Ok(Status::Done),

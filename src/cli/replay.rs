@@ -20,6 +20,7 @@ use crate::{
     replay::{self, Replay, ReplayEnd, ReplayTally, Replayed, read_sample},
     report::{self, Junit},
     run::{Runner, Sample},
+    source,
     toolchain::Toolchain,
 };
 
@@ -36,7 +37,7 @@ pub(super) struct ReplayArgs {
     /// What each FILE must print [default: anything, with exit status 0]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     expect: Option<String>,
-    /// Further compiler flags for each FILE
+    /// Further compiler flags for each FILE, and in place of an entry's that are not known to be harmless
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     flags: Option<String>,
     /// The dialect of each FILE [default: as its name and directives say]
@@ -55,7 +56,7 @@ pub(super) struct ReplayArgs {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     #[command(flatten)]
-    place: corpus::Place,
+    place: corpus::CorpusOption,
 }
 
 /// A program, and its folder if it is an entry.
@@ -66,6 +67,8 @@ enum Named {
     Program(Box<Rerun>),
     /// Each is generated when its turn comes.
     Cases(CaseRange),
+    /// An entry whose flags the user must give, and why.
+    Refused(String),
 }
 
 pub(super) fn run(args: ReplayArgs, global: &Global) -> Result<Status> {
@@ -95,6 +98,7 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
     let mut reruns = named.iter().flat_map(|named| -> Box<dyn Iterator<Item = Result<Rerun>>> {
         match named {
             Named::Program(rerun) => Box::new([Ok((**rerun).clone())].into_iter()),
+            Named::Refused(_) => Box::new(std::iter::empty()),
             Named::Cases(cases) => Box::new(cases.iter().map(|case| {
                 runner.cancel().check()?;
                 let sample = Sample::generated(&catalog, &generate(&catalog, &case)?);
@@ -114,7 +118,11 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
     loop {
         let round = reruns.by_ref().take(runner.jobs() * 4).collect::<Result<Vec<_>>>()?;
         if round.is_empty() {
-            return Ok(tally.conclusion());
+            let refused = named
+                .iter()
+                .filter_map(|named| if let Named::Refused(why) = named { Some(&**why) } else { None });
+            let refused = Vec::from_iter(refused).join("\n");
+            return Ok(if refused.is_empty() { tally.conclusion() } else { ReplayEnd::Incomplete(refused) });
         }
         for (rerun, lines) in round.iter().zip(side_by_side(&round, run)) {
             let lines = lines?;
@@ -165,7 +173,7 @@ fn variants(
 ) -> Result<Vec<Toolchain>> {
     let needed = named.iter().flat_map(|named| match named {
         Named::Program(rerun) => needed_variants(&rerun.0, toolchains),
-        Named::Cases(_) => Vec::new(),
+        Named::Cases(_) | Named::Refused(_) => Vec::new(),
     });
     let mut names: Vec<_> = needed.collect();
     names.sort_unstable();
@@ -199,12 +207,19 @@ impl ReplayArgs {
     fn named(&self, catalog: &Catalog) -> Result<Vec<Named>> {
         let corpus = self.place.corpus();
         let (mut named, mut has_files, mut has_entries) = (Vec::new(), false, false);
+        let given = self.flags.as_deref().map(|flags| super::split_flags(Some(flags))).transpose()?;
+        let (given, mut takes_flags) = (given.map(|flags| source::with_absolute_folders(&flags)), false);
         let mut stored = |entry: Entry| {
             if self.record && entry.is_built_in() {
                 return Err(corpus::cannot_change(&entry));
             }
             has_entries = true;
-            Ok(Named::Program(Box::new((Replay::of(entry.finding), Some(entry.folder)))))
+            takes_flags |= entry.finding.vetted_flags(None).is_err();
+            Ok(entry.finding.vetted_flags(given.as_deref()).map_or_else(Named::Refused, |flags| {
+                let mut replay = Replay::of(entry.finding);
+                replay.sample.flags = flags;
+                Named::Program(Box::new((replay, Some(entry.folder))))
+            }))
         };
         if self.programs.is_empty() {
             named = corpus.entries()?.into_iter().map(&mut stored).collect::<Result<_>>()?;
@@ -235,7 +250,9 @@ impl ReplayArgs {
             count if count > Junit::MOST_PROGRAMS && self.junit.is_some() => {
                 format!("--junit takes at most {} programs, and these are {count}", Junit::MOST_PROGRAMS)
             }
-            _ if !has_files && (self.expect.is_some() || self.flags.is_some() || self.dialect.is_some()) => {
+            _ if !has_files
+                && (self.expect.is_some() || (given.is_some() && !takes_flags) || self.dialect.is_some()) =>
+            {
                 "--expect, --flags and --dialect are for files; entries and cases have their own".to_owned()
             }
             _ if self.record && !has_entries => {

@@ -6,7 +6,7 @@ use std::{
     time::SystemTime,
 };
 
-use super::{Error, Result, Status, corpus::Place};
+use super::{Error, Result, Status, corpus::CorpusOption};
 use crate::{
     finding::{self, Entry},
     journal::Manifest,
@@ -39,7 +39,7 @@ pub(super) struct ReportArgs {
     #[arg(long, value_name = "ID", group = "instead")]
     bundle: Option<String>,
     #[command(flatten)]
-    place: Place,
+    place: CorpusOption,
 }
 
 fn parse_since(text: &str) -> std::result::Result<SystemTime, &'static str> {

@@ -10,6 +10,7 @@ use std::{
 use super::{
     Attachment, Finding,
     pages::{pages, version1},
+    privacy::cleaned,
     stored,
 };
 use crate::{
@@ -34,14 +35,14 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Reads a finding's folder.
+    /// Reads a finding's folder, without what is private in it.
     pub fn read(folder: &Path) -> Result<Self, InputError> {
-        Ok(Self { folder: folder.to_owned(), finding: stored::read(folder)? })
+        Ok(Self { folder: folder.to_owned(), finding: cleaned(stored::read(folder)?) })
     }
 
     /// Puts a finding under `parent`, whole or not at all. `None` if one with its id is there.
     pub fn create(parent: &Path, finding: Finding) -> Result<Option<Self>, InputError> {
-        let entry = Self { folder: base::inside(parent, &finding.id)?, finding };
+        let entry = Self { folder: base::inside(parent, &finding.id)?, finding: cleaned(finding) };
         let staging = fs::create_dir_all(parent)
             .and_then(|()| {
                 tempfile::Builder::new().permissions(Permissions::from_mode(0o777)).tempdir_in(parent)
@@ -63,10 +64,12 @@ impl Entry {
         // Opening would make a folder that has been removed.
         fs::metadata(folder).map_err(|error| InputError::new(folder, error))?;
         let mut owned = OwnedFolder::open(folder)?;
-        let before = stored::read(folder)?;
-        version1::claim_pages(&mut owned.ledger, &before);
+        let stored = stored::read(folder)?;
+        version1::claim_pages(&mut owned.ledger, &stored);
+        let before = cleaned(stored);
         let mut finding = before.clone();
         change(&mut finding);
+        let finding = cleaned(finding);
         for file in finding.attachments().filter(|file| before.attachments().all(|old| old != *file)) {
             if before.attachments().any(|old| old.name == file.name) {
                 base::write_file(&base::inside(folder, &file.name)?, &file.text)?;

@@ -4,6 +4,7 @@ use super::{
     BugStatus, Finding, Row, SetAside, Standing,
     identity::{is_same_listing, is_same_program, is_unsupported, kinship},
     matrix,
+    privacy::{last_prefix, shift_prefixes},
 };
 use crate::run::Outcome;
 
@@ -12,7 +13,8 @@ use crate::run::Outcome;
 pub fn with_rows_of<'f>(finding: &Finding, others: impl IntoIterator<Item = &'f Finding>) -> Finding {
     let mut merged = finding.clone();
     for other in others.into_iter().filter(|other| is_same_program(finding, other)) {
-        let adopt = |row| adopted(finding, other, row);
+        let taken = last_prefix(&merged);
+        let adopt = |row| adopted(finding, other, row, taken);
         add_rows(&mut merged.matrix, other.matrix.iter().map(adopt));
         if let Some((ours, theirs)) = merged.translation.as_mut().zip(other.translation.as_ref())
             && is_same_listing(&ours.listing, &theirs.listing)
@@ -52,18 +54,21 @@ pub(super) fn take_in(kept: &mut Finding, copy: &Finding) {
         }
         kept.tracking.cells.push(cell.clone());
         // A toolchain that has a row already may have given another result since.
-        let Some(row) = copy.row(&cell.toolchain).map(|row| adopted(kept, copy, row)) else { continue };
+        let Some(row) = copy.row(&cell.toolchain).map(|row| adopted(kept, copy, row, last_prefix(kept)))
+        else {
+            continue;
+        };
         let key = |row: &Row| (row.toolchain.name.clone(), row.toolchain.identity.clone(), row.outcome);
         if kept.matrix.iter().all(|known| key(known) != key(&row)) {
             kept.matrix.push(row);
+            kept.matrix.sort_by(|a, b| a.toolchain.name.cmp(&b.toolchain.name));
+            kept.update_releases();
         }
     }
-    kept.matrix.sort_by(|a, b| a.toolchain.name.cmp(&b.toolchain.name));
-    kept.update_releases();
 }
 
-/// One of `other`'s rows as it reads in `finding`'s matrix.
-fn adopted(finding: &Finding, other: &Finding, row: &Row) -> Row {
+/// One of `other`'s rows as it reads in `finding`'s matrix, where `taken` variables name folders.
+fn adopted(finding: &Finding, other: &Finding, row: &Row, taken: usize) -> Row {
     let (family, signature) = kinship(finding);
     let is_excused = row.standing == Standing::Incorrect && is_unsupported(other);
     let outcome = if is_excused && !is_unsupported(finding) { Outcome::Unsupported } else { row.outcome };
@@ -73,7 +78,9 @@ fn adopted(finding: &Finding, other: &Finding, row: &Row) -> Row {
         row.controls.get(position).copied()
     };
     let controls = finding.controls.iter().map_while(|own| control(&own.listing)).collect();
-    Row { standing, outcome, controls, ..row.clone() }
+    let mut row = Row { standing, outcome, controls, ..row.clone() };
+    shift_prefixes(&mut row, taken);
+    row
 }
 
 /// Adds the rows of toolchains that `matrix` lacks, or has no result for.

@@ -8,7 +8,8 @@ use std::{
 use super::{
     Entry,
     folder::CELLS,
-    pages::version1,
+    pages::{pages, version1},
+    privacy::cleaned_page,
     stored::{self, FINDING_FILE},
 };
 use crate::base::{self, InputError, Ledger};
@@ -19,6 +20,7 @@ impl Entry {
         let (stored, mut ledger) = (stored::read(&self.folder)?, Ledger::read(&self.folder)?);
         version1::claim_pages(&mut ledger, &stored);
         let read = |path: &Path| fs::read(path).map_err(|error| InputError::new(path, error));
+        let pages = pages(&stored);
         let mut pending = names_under(&self.folder, Path::new(""))?;
         while let Some(name) = pending.pop() {
             let path = self.folder.join(&name);
@@ -33,7 +35,10 @@ impl Entry {
                 continue;
             }
             match stored::plain_file(&self.folder, &name).and_then(|path| read(&path)) {
-                Ok(contents) => {
+                Ok(mut contents) => {
+                    if pages.iter().any(|page| name == Path::new(&page.name)) {
+                        contents = cleaned_page(&stored, &contents).into_bytes();
+                    }
                     let mode = fs::metadata(&path).ok().map(|file| file.permissions());
                     base::write_new(&base::inside(to, &name)?, contents, mode)?;
                 }

@@ -1,16 +1,13 @@
 //! One distinct bug: what `finding.json` and the files beside it hold.
 
-use std::{collections::BTreeSet, path::Path};
+use std::collections::BTreeSet;
 
-use bstr::BString;
 use serde::{Deserialize, Serialize};
 
-use super::{Tracking, Tree};
+use super::{Attachment, Legality, Listing, Origin, Reproduction, Row, SetAside, Standing, Tracking, Tree};
 use crate::{
-    base::{self, InputError, non_blank_lines},
-    ir::{Dialect, SourceFile},
-    run::{Needs, Outcome, REPRODUCER, Sample, Signature},
-    toolchain::ToolchainRecord,
+    ir::SourceFile,
+    run::{Outcome, Sample, Signature},
 };
 
 /// A reproducer with its controls, matrix and evidence.
@@ -132,159 +129,6 @@ impl Finding {
     }
 }
 
-/// A file in a finding's folder. `finding.json` holds only its name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Attachment {
-    /// Its path within the folder.
-    pub name: String,
-    /// Its contents.
-    #[serde(skip)]
-    pub text: BString,
-}
-
-impl Attachment {
-    /// A file with these contents.
-    pub fn new(name: impl Into<String>, text: impl AsRef<[u8]>) -> Self {
-        Self { name: name.into(), text: text.as_ref().into() }
-    }
-
-    /// Replaces its file under `folder` in one step.
-    pub fn write(&self, folder: &Path) -> Result<(), InputError> {
-        base::write_file(&folder.join(&self.name), &self.text)
-    }
-}
-
-impl From<&SourceFile> for Attachment {
-    fn from(file: &SourceFile) -> Self {
-        Self::new(&file.name, &file.text)
-    }
-}
-
-impl From<&Attachment> for SourceFile {
-    fn from(file: &Attachment) -> Self {
-        Self { name: file.name.clone(), text: file.text.clone() }
-    }
-}
-
-/// A program and what it must print.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Listing {
-    /// Its model and language.
-    pub dialect: Dialect,
-    /// Its files, in compile order.
-    pub sources: Vec<Attachment>,
-    /// Its standard output, where that is known.
-    pub expected: Option<Attachment>,
-    /// Whether it has no main program, and so is compiled and not linked.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub compile_only: bool,
-    /// What it asks of a toolchain.
-    #[serde(default)]
-    pub needs: Needs,
-}
-
-impl Listing {
-    /// A sample's files, under the names of [`Sample::named`].
-    pub fn new(sample: Sample, stem: &str) -> Self {
-        let Sample { dialect, sources, expected, compile_only, needs, .. } = sample.named(stem);
-        let name =
-            if stem == REPRODUCER { "expected.txt".to_owned() } else { format!("expected.{stem}.txt") };
-        let (sources, expected) = (
-            sources.iter().map(Attachment::from).collect(),
-            expected.map(|text| Attachment::new(name, text)),
-        );
-        Self { dialect, sources, expected, compile_only, needs }
-    }
-
-    /// Its sources, and then its expected output.
-    pub fn files(&self) -> impl Iterator<Item = &Attachment> {
-        self.sources.iter().chain(&self.expected)
-    }
-
-    /// How many of its lines are not blank.
-    pub fn lines(&self) -> usize {
-        self.sources.iter().map(|source| non_blank_lines(&source.text)).sum()
-    }
-}
-
-/// Where a reproducer came from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Origin {
-    /// The case, or the name of the user's file.
-    pub case: String,
-    /// Its non-blank lines.
-    pub lines: usize,
-    /// The programs that were compiled to reduce it.
-    pub compiler_runs: usize,
-    /// Other failures that candidates showed, which were not followed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub also_met: Vec<String>,
-}
-
-/// Why a reduced failure is not reported as a bug.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum SetAside {
-    /// It needs a feature, named here, that the compiler does not claim.
-    Unsupported(String),
-    /// Independent evidence, given here, contradicts the expected result.
-    SuspectOracle(String),
-}
-
-/// How often a failure showed when it was rerun.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reproduction {
-    /// The runs that failed this way.
-    pub failures: u32,
-    /// All runs.
-    pub runs: u32,
-    /// The circumstances in which it failed.
-    pub environments: Vec<String>,
-}
-
-impl Reproduction {
-    /// Whether some runs did not fail.
-    pub fn is_flaky(&self) -> bool {
-        self.failures < self.runs
-    }
-
-    /// The share of runs that failed.
-    pub fn rate(&self) -> f64 {
-        f64::from(self.failures) / f64::from(self.runs.max(1))
-    }
-
-    /// How many runs it takes until the chance that none fails is down to `miss`; at most 200.
-    pub fn runs_to_see(&self, miss: f64) -> u32 {
-        if !self.is_flaky() {
-            return 1;
-        }
-        (miss.ln() / (1.0 - self.rate().max(0.001)).ln()).ceil().min(200.0) as u32
-    }
-}
-
-/// The evidence that a reproducer is legal, apart from the matrix.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Legality {
-    /// Whether the oracle accepted it and computed its output.
-    pub oracle: bool,
-    /// The other checks that it passed, a sentence each.
-    pub checks: Vec<String>,
-    /// What the specification says about the features that it uses.
-    pub rules: Vec<Citation>,
-}
-
-/// A rule of a specification.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Citation {
-    /// The feature that it governs.
-    pub feature: String,
-    /// The specification and section.
-    pub section: String,
-    /// The rule, paraphrased.
-    pub text: String,
-}
-
 /// The reproducer with one change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Control {
@@ -305,68 +149,4 @@ pub struct Translation {
     pub listing: Listing,
     /// What it does on the toolchains where the reproducer behaves incorrectly.
     pub matrix: Vec<Row>,
-}
-
-/// One toolchain's part of a matrix.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Row {
-    /// The toolchain.
-    pub toolchain: ToolchainRecord,
-    /// How its result relates to the finding.
-    pub standing: Standing,
-    /// Its result.
-    pub outcome: Outcome,
-    /// One line that says why.
-    pub message: String,
-    /// The start of what the compiler or the program printed, where it failed.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub observed: String,
-    /// How to get this result by hand.
-    #[serde(default)]
-    pub commands: Commands,
-    /// The outcome of each control.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub controls: Vec<Outcome>,
-}
-
-/// Shell lines, to be run in a finding's folder.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Commands {
-    /// Those that load modules and set variables.
-    pub setup: Vec<String>,
-    /// Those that build the program.
-    pub build: Vec<String>,
-    /// Those that run it.
-    pub run: Vec<String>,
-}
-
-impl Commands {
-    /// All the lines, in order.
-    pub fn lines(&self) -> impl Iterator<Item = &str> {
-        self.setup.iter().chain(&self.build).chain(&self.run).map(String::as_str)
-    }
-}
-
-/// How a toolchain's result relates to a finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-pub enum Standing {
-    /// It shows this bug.
-    #[strum(to_string = "behaves incorrectly")]
-    Incorrect,
-    /// It has a different failure, which is not counted as this bug.
-    #[strum(to_string = "fails another way")]
-    FailsAnotherWay,
-    /// It prints the expected output.
-    #[strum(to_string = "correct")]
-    Correct,
-    /// It lacks a feature that the program uses.
-    #[strum(to_string = "not supported")]
-    NotSupported,
-    /// The program did not get to run there.
-    #[strum(to_string = "unknown")]
-    Unknown,
-    /// It lacks the dialect, or the program has no defined result there.
-    #[strum(to_string = "n/a")]
-    NotApplicable,
 }

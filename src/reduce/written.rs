@@ -1,5 +1,7 @@
 //! Sources that people wrote, as a subject of triage.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use super::{
     Assessment, Reduction, Shrink, Subject, Variation, Workbench,
     guard::{Guard, Unfit},
@@ -23,19 +25,30 @@ pub struct Written<'a> {
     catalog: &'a Catalog,
     /// A user's script answers for validity itself.
     guard: Option<Guard<'a>>,
+    /// Whether a script has reduced the sources, so that only the flags are left to reduce.
+    is_reduced: bool,
 }
 
 /// The sources at one step of a reduction.
 #[derive(Clone)]
 pub struct WrittenDraft {
     pub(super) sources: Sources,
+    flags: Vec<String>,
     expected: Option<String>,
     is_control: bool,
+}
+
+/// One step of a reduction.
+pub enum WrittenEdit {
+    Source(SourceEdit),
+    /// Does without an option and the words that belong to it.
+    Option(Vec<String>),
 }
 
 #[derive(Serialize, Deserialize)]
 struct SavedSources {
     files: Vec<SourceFile>,
+    flags: Option<Vec<String>>,
     expected: Option<String>,
 }
 
@@ -48,17 +61,26 @@ impl<'a> Written<'a> {
         toolchain: &'a Toolchain,
     ) -> Result<Self, Unfit> {
         let unguarded = Self::unguarded(input, bench.catalog);
-        let sample = unguarded.sample(&unguarded.draft(&input.files, expected));
+        let sample = unguarded.sample(&unguarded.draft(&input.files, &input.flags, expected));
         Ok(Self { guard: Some(Guard::new(bench.runner, toolchain, bench.toolchains, &sample)?), ..unguarded })
     }
 
     pub(super) fn unguarded(input: &Input, catalog: &'a Catalog) -> Self {
-        Self { input: input.clone(), catalog, guard: None }
+        Self { input: input.clone(), catalog, guard: None, is_reduced: false }
+    }
+
+    /// Leaves the sources as they are if a script has reduced them.
+    pub fn already_reduced(self, is_reduced: bool) -> Self {
+        Self { is_reduced, ..self }
     }
 
     /// The sources as they were given.
     pub(crate) fn original(&self) -> WrittenDraft {
-        self.draft(&self.input.files, self.guard.as_ref().and_then(|guard| guard.expected.clone()))
+        self.draft(
+            &self.input.files,
+            &self.input.flags,
+            self.guard.as_ref().and_then(|guard| guard.expected.clone()),
+        )
     }
 
     /// What its reduction will have to do without, if anything.
@@ -71,27 +93,44 @@ impl<'a> Written<'a> {
         self.input.files.last().map(|file| file.name.clone()).unwrap_or_default()
     }
 
-    fn draft(&self, files: &[SourceFile], expected: Option<String>) -> WrittenDraft {
+    fn draft(&self, files: &[SourceFile], flags: &[String], expected: Option<String>) -> WrittenDraft {
         WrittenDraft {
-            sources: Sources::parse(self.input.dialect, files, &self.input.flags, self.catalog),
+            sources: Sources::parse(self.input.dialect, files, flags, self.catalog),
+            flags: flags.to_vec(),
             expected,
             is_control: false,
         }
+    }
+
+    /// The options that the failure may do without. A script chooses its own flags, and without a
+    /// check only those can go that plainly do nothing.
+    fn spare_options(&self, draft: &WrittenDraft) -> Vec<Reduction<WrittenEdit>> {
+        let Some(guard) = &self.guard else { return Vec::new() };
+        let files = self.sample(draft).request().sources;
+        let texts = || files.iter().map(|file| file.text.as_slice());
+        let spare = source::options(&draft.flags)
+            .filter(|option| !guard.is_blind() || source::is_idle(option, texts()));
+        let reduction = |option: &[String]| Reduction {
+            key: BuildHasherDefault::<DefaultHasher>::default().hash_one(option),
+            edit: WrittenEdit::Option(option.to_vec()),
+        };
+        spare.map(reduction).collect()
     }
 }
 
 impl Shrink for Written<'_> {
     type Program = WrittenDraft;
-    type Edit = SourceEdit;
+    type Edit = WrittenEdit;
     type Pass = SourcePass;
-    type Size = source::SourceSize;
+    type Size = (source::SourceSize, usize);
 
-    fn size(&self, draft: &WrittenDraft) -> source::SourceSize {
-        draft.sources.size()
+    fn size(&self, draft: &WrittenDraft) -> Self::Size {
+        (draft.sources.size(), draft.flags.len())
     }
 
     fn fingerprint(&self, draft: &WrittenDraft) -> String {
-        base::digest(draft.sources.files().iter().map(|file| &file.text))
+        let flags = draft.flags.iter().map(String::as_bytes);
+        base::digest(draft.sources.files().iter().map(|file| file.text.as_slice()).chain(flags))
     }
 
     fn passes(&self, _: &WrittenDraft) -> Vec<SourcePass> {
@@ -99,22 +138,41 @@ impl Shrink for Written<'_> {
         SourcePass::iter().filter(|pass| !is_blind || *pass <= SourcePass::Unused).collect()
     }
 
-    fn reductions(&self, draft: &WrittenDraft, pass: SourcePass) -> Vec<Reduction<SourceEdit>> {
+    fn reductions(&self, draft: &WrittenDraft, pass: SourcePass) -> Vec<Reduction<WrittenEdit>> {
+        let options = if pass == SourcePass::Unused { self.spare_options(draft) } else { Vec::new() };
+        if self.is_reduced {
+            return options;
+        }
         let caution = self.guard.as_ref().map_or_else(Caution::default, |guard| Caution {
             unwitnessed: !guard.has_reference(),
             at_run_time: !guard.outcome.is_build_failure(),
         });
         let edits = draft.sources.reductions(caution, pass).into_iter();
-        edits.map(|edit| Reduction { key: edit.key, edit }).collect()
+        edits
+            .map(|edit| Reduction { key: edit.key, edit: WrittenEdit::Source(edit) })
+            .chain(options)
+            .collect()
     }
 
     fn apply(
         &self,
         draft: &WrittenDraft,
-        edits: &[&SourceEdit],
+        edits: &[&WrittenEdit],
         took: &mut dyn FnMut(usize) -> bool,
     ) -> Option<WrittenDraft> {
-        Some(WrittenDraft { sources: draft.sources.apply(edits, took)?, ..draft.clone() })
+        // An option goes alone, since the sources must be parsed again without it.
+        let of_source = edits.iter().map_while(|edit| match edit {
+            WrittenEdit::Source(edit) => Some(edit),
+            WrittenEdit::Option(_) => None,
+        });
+        let first: Vec<_> = of_source.collect();
+        if let Some(sources) = draft.sources.apply(&first, took) {
+            return Some(WrittenDraft { sources, ..draft.clone() });
+        }
+        let WrittenEdit::Option(gone) = edits.get(first.len())? else { return None };
+        took(first.len());
+        let options: Vec<_> = source::options(&draft.flags).filter(|option| option != gone).collect();
+        Some(self.draft(&draft.sources.files(), &options.concat(), draft.expected.clone()))
     }
 }
 
@@ -124,9 +182,10 @@ impl Subject for Written<'_> {
         if files.iter().any(|file| !file.text.trim_ascii().is_empty()) {
             files.retain(|file| !file.text.trim_ascii().is_empty());
         }
-        let Input { dialect, flags, has_main, .. } = &self.input;
+        let Input { dialect, headers, has_main, .. } = &self.input;
         Sample {
-            flags: flags.clone(),
+            flags: draft.flags.clone(),
+            includes: source::used_headers(&files, headers),
             compile_only: !has_main,
             ..Sample::new(*dialect, files, draft.expected.clone())
         }
@@ -145,6 +204,7 @@ impl Subject for Written<'_> {
             kind: changed.kind,
             program: WrittenDraft {
                 sources: changed.sources,
+                flags: draft.flags.clone(),
                 expected: draft.expected.clone(),
                 is_control: true,
             },
@@ -168,11 +228,15 @@ impl Subject for Written<'_> {
     }
 
     fn save(&self, draft: &WrittenDraft) -> serde_json::Value {
-        serde_json::json!(SavedSources { files: draft.sources.files(), expected: draft.expected.clone() })
+        serde_json::json!(SavedSources {
+            files: draft.sources.files(),
+            flags: Some(draft.flags.clone()),
+            expected: draft.expected.clone()
+        })
     }
 
     fn load(&self, saved: serde_json::Value) -> Option<WrittenDraft> {
-        let SavedSources { files, expected } = serde_json::from_value(saved).ok()?;
-        Some(self.draft(&files, expected))
+        let SavedSources { files, flags, expected } = serde_json::from_value(saved).ok()?;
+        Some(self.draft(&files, flags.as_ref().unwrap_or(&self.input.flags), expected))
     }
 }

@@ -42,6 +42,7 @@ impl Replay {
             .finding
             .iter()
             .flat_map(|finding| finding.controls.iter().map(|control| finding.sample(&control.listing)));
+        let controls = controls.map(|control| Sample { flags: self.sample.flags.clone(), ..control });
         let samples: Vec<_> = [self.sample.clone()].into_iter().chain(controls).collect();
         let raw = side_by_side(toolchains, |toolchain| {
             samples.iter().map(|sample| self.unexcused(runner, toolchain, sample)).collect()

@@ -1,5 +1,6 @@
 //! Findings on the terminal.
 
+use super::columns::columns;
 use crate::finding::{Entry, Standing, pages::words};
 
 /// What a finished reduction shows: the reproducer, its controls and its matrix.
@@ -51,12 +52,5 @@ pub fn corpus_text(entries: &[Entry]) -> String {
             known(&tracking.ticket),
         ]
     };
-    let rows: Vec<_> = [header].into_iter().chain(entries.iter().map(line)).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let pad = |row: &[String; 7]| {
-        let cells: Vec<_> =
-            row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect();
-        format!("{}\n", cells.join("  ").trim_end())
-    };
-    rows.iter().map(pad).collect()
+    columns([header].into_iter().chain(entries.iter().map(line)))
 }

@@ -1,5 +1,6 @@
 //! The table of features by dialect.
 
+use super::columns::columns;
 use crate::{
     base::markdown,
     grammar::{Catalog, Feature},
@@ -8,16 +9,17 @@ use crate::{
 
 /// The features as lines of aligned text.
 pub fn feature_table(catalog: &Catalog) -> String {
-    let width = catalog.all_features().iter().map(|feature| feature.name.len()).max().unwrap_or(0);
-    let row = |name: &str, cells: [String; 4], strata: &str| {
-        format!("{name:width$}  {}{strata}\n", cells.map(|cell| format!("{cell:7}")).concat())
+    let row =
+        |name: &str, cells: [String; 4], strata: String| [&[name.to_owned()], &cells[..], &[strata]].concat();
+    let header = row("feature", Dialect::ALL.map(|dialect| dialect.to_string()), "strata".to_owned());
+    let line = |feature: &Feature| {
+        row(
+            &feature.name,
+            Dialect::ALL.map(|dialect| availability(feature, dialect)),
+            strata(catalog, feature),
+        )
     };
-    let mut text = row("feature", Dialect::ALL.map(|dialect| dialect.to_string()), "strata");
-    for feature in catalog.all_features() {
-        text +=
-            &row(&feature.name, Dialect::ALL.map(|d| availability(feature, d)), &strata(catalog, feature));
-    }
-    text
+    columns([header].into_iter().chain(catalog.all_features().iter().map(line)))
 }
 
 /// The page `docs/features.md`.

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, path::Path};
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
 use super::replay::{detail, verdict};
-use crate::replay::{Grade, ReplayEnd, Replayed};
+use crate::{
+    finding::Redactor,
+    replay::{Grade, ReplayEnd, Replayed},
+};
 
 const NAME: &str = "offsmith replay";
 
@@ -24,7 +27,7 @@ impl Junit {
         let cell = &line.cell;
         let path = Path::new(&cell.case);
         let program = match path.file_name() {
-            Some(name) if path.is_absolute() => name.to_string_lossy(),
+            Some(name) if path.is_absolute() || path.starts_with("..") => name.to_string_lossy(),
             _ => cell.case.as_str().into(),
         };
         let mut own = test(&program, status(line.grade), &cell.outcome.to_string(), &verdict(line));
@@ -77,5 +80,5 @@ fn test(name: &str, mut status: TestCaseStatus, kind: &str, reason: &str) -> Tes
 /// `raw` without what names the site, and with only the characters that XML 1.0 allows.
 fn text(raw: &str) -> String {
     let is_allowed = |c| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
-    raw.replace(|c| !is_allowed(c), "\u{fffd}")
+    Redactor::here().text(raw).replace(|c| !is_allowed(c), "\u{fffd}")
 }

@@ -2,6 +2,7 @@
 
 mod campaign_end;
 mod campaign_meter;
+mod columns;
 mod coverage;
 mod entries;
 mod features;

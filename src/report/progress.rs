@@ -1,11 +1,9 @@
 //! Shows how a reduction is getting on.
 
-use std::{
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 
 use crate::reduce::{Progress, Stage};
 
@@ -28,7 +26,7 @@ impl ReductionMeter {
     /// Takes note of a step.
     pub fn show(&self, Progress { stage, lines, compiler_runs }: Progress) {
         let message = format!("{stage}, {lines} lines after {compiler_runs} compiler runs");
-        let last = self.logged.lock().unwrap_or_else(PoisonError::into_inner).replace((stage, lines));
+        let last = self.logged.lock().replace((stage, lines));
         if self.bar.is_hidden() && last != Some((stage, lines)) {
             eprintln!("{}: {message}", self.bar.prefix());
         }

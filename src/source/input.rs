@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 use bstr::{BString, ByteSlice};
 use regex::bytes::Regex;
 
+use super::comments::without_comments;
+use super::flags::{include_folder, with_absolute_folders};
 use super::lex::{self, TokenKind};
 use super::parse::parse;
 use super::syntax::Syntax;
@@ -33,6 +35,8 @@ pub struct Input {
     pub dialect: Dialect,
     /// Its files in compile order, with the user's own include files written into them.
     pub files: Vec<SourceFile>,
+    /// The headers that it includes as `<name>` from the user's folders, without their comments.
+    pub headers: Vec<SourceFile>,
     /// The flags, fit for use from any folder.
     pub flags: Vec<String>,
     /// Whether it has a main program, and so can be linked and run.
@@ -44,7 +48,7 @@ pub struct Input {
 pub fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputError> {
     let mut flags = with_absolute_folders(flags);
     let mut folders: Vec<PathBuf> =
-        flags.iter().filter_map(|flag| flag.strip_prefix("-I")).map(PathBuf::from).collect();
+        flags.iter().filter_map(|flag| include_folder(flag)).map(PathBuf::from).collect();
     let mut sources = Vec::new();
     for path in paths {
         match language_of(path, &flags)? {
@@ -67,19 +71,16 @@ pub fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputError> {
         if files.iter().any(|file| file.name == name) {
             return Err(InputError::new(path, "two files have this name"));
         }
-        let mut includer = Includer {
-            source: path,
-            folders: &folders,
-            language,
-            open: Vec::new(),
-            once: Vec::new(),
-            bytes: 0,
-        };
-        files.push(SourceFile { name, text: includer.expand(path)? });
+        files.push(SourceFile { name, text: Includer::read(path, &folders, language)? });
     }
+    let headers = headers_of(&files, &folders, language)?;
+    let all = [&files[..], &headers].concat();
     flags.retain(|flag| {
-        flag.strip_prefix("-I").is_none_or(|folder| is_still_needed(Path::new(folder), &files))
+        include_folder(flag).is_none_or(|folder| is_still_needed(Path::new(folder), &all, &headers))
     });
+    if !headers.is_empty() {
+        flags.insert(0, "-I.".to_owned());
+    }
 
     let texts: Vec<_> = files.iter().map(|file| file.text.as_slice()).collect();
     let syntax = parse(&texts, language, &Vocabulary::new(&Catalog::builtin(), language), &[]);
@@ -90,7 +91,7 @@ pub fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputError> {
         ));
     }
     let has_main = syntax.has_main || names_main(&syntax);
-    Ok(Input { dialect: Dialect::new(model_of(&syntax), language), files, flags, has_main })
+    Ok(Input { dialect: Dialect::new(model_of(&syntax), language), files, headers, flags, has_main })
 }
 
 /// The language of a source file, or `None` for an include file.
@@ -115,33 +116,62 @@ fn language_of(path: &Path, flags: &[String]) -> Result<Option<Language>, InputE
     }
 }
 
-/// The flags with each `-I` and `-L` joined to its folder, which is made absolute.
-pub fn with_absolute_folders(flags: &[String]) -> Vec<String> {
-    let mut rest = flags.iter();
-    let mut joined = Vec::new();
-    while let Some(flag) = rest.next() {
-        joined.push(match flag.split_at_checked(2) {
-            Some((option @ ("-I" | "-L"), folder)) => {
-                let folder = if folder.is_empty() { rest.next().map_or("", String::as_str) } else { folder };
-                format!("{option}{}", std::path::absolute(folder).unwrap_or_else(|_| folder.into()).display())
-            }
-            _ => flag.clone(),
-        });
-    }
-    joined
-}
-
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?-u)^\s*(?:#\s*include\s*["<]|(?i:include)\s*["'])([^"'>]+)(["'>])"#)
         .expect("a valid pattern")
 });
 
-/// Whether `folder` holds Fortran modules, or a file that is still included.
-fn is_still_needed(folder: &Path, files: &[SourceFile]) -> bool {
-    let mut included =
-        files.iter().flat_map(|file| file.text.lines()).filter_map(|line| INCLUDE.captures(line));
+/// The names that a file includes.
+fn included(file: &SourceFile) -> impl Iterator<Item = &str> {
+    file.text.lines().filter_map(|line| str::from_utf8(INCLUDE.captures(line)?.get(1)?.as_bytes()).ok())
+}
+
+/// Copies of the headers that `files` still include from `folders`, directly or not. Those of the
+/// system's libraries stay where they are.
+fn headers_of(
+    files: &[SourceFile],
+    folders: &[PathBuf],
+    language: Language,
+) -> Result<Vec<SourceFile>, InputError> {
+    let mut pending: Vec<_> = files.iter().flat_map(included).map(str::to_owned).collect();
+    let mut headers: Vec<SourceFile> = Vec::new();
+    while let Some(name) = pending.pop() {
+        let is_new = headers.iter().all(|header| header.name != name);
+        // A compiler would take a file with another name for a source or an option.
+        let is_header = [".h", ".inc", ".fi"].iter().any(|end| name.ends_with(end))
+            && name.split('/').all(|part| part.starts_with(|c: char| c.is_alphanumeric() || c == '_'));
+        let found = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
+        let is_own = |path: &PathBuf| !path.starts_with("/usr") && !path.starts_with("/opt");
+        if let Some(path) = found.filter(|path| is_new && is_header && is_own(path)) {
+            let text = without_comments(&Includer::read(&path, folders, language)?, language);
+            let header = SourceFile { name, text };
+            pending.extend(included(&header).map(str::to_owned));
+            headers.push(header);
+        }
+    }
+    Ok(headers)
+}
+
+/// Those of `headers` that `files` include, directly or not.
+pub fn used_headers(files: &[SourceFile], headers: &[SourceFile]) -> Vec<SourceFile> {
+    let (mut pending, mut used) = (Vec::from_iter(files), Vec::new());
+    while let Some(file) = pending.pop() {
+        for header in included(file).filter_map(|name| headers.iter().find(|header| header.name == name)) {
+            if !used.contains(header) {
+                used.push(header.clone());
+                pending.push(header);
+            }
+        }
+    }
+    used
+}
+
+/// Whether `folder` holds Fortran modules, or a file that is still included and is not among `headers`.
+fn is_still_needed(folder: &Path, files: &[SourceFile], headers: &[SourceFile]) -> bool {
     let mut entries = folder.read_dir().into_iter().flatten().flatten();
-    included.any(|found| folder.join(OsStr::from_bytes(&found[1])).is_file())
+    let is_left =
+        |name: &str| folder.join(name).is_file() && headers.iter().all(|header| header.name != name);
+    files.iter().flat_map(included).any(is_left)
         || entries.any(|entry| entry.path().extension().is_some_and(|e| e == "mod"))
 }
 
@@ -157,6 +187,11 @@ struct Includer<'f> {
 }
 
 impl Includer<'_> {
+    /// A file with its quoted includes written into it.
+    fn read(source: &Path, folders: &[PathBuf], language: Language) -> Result<BString, InputError> {
+        Includer { source, folders, language, open: Vec::new(), once: Vec::new(), bytes: 0 }.expand(source)
+    }
+
     fn expand(&mut self, path: &Path) -> Result<BString, InputError> {
         let identity = path.canonicalize().map_err(|error| InputError::new(path, error))?;
         if self.open.contains(&identity) || self.once.contains(&identity) {

@@ -6,10 +6,12 @@
 
 mod caution;
 mod clauses;
+mod comments;
 mod constructs;
 mod controls;
 mod cuts;
 mod directive;
+mod flags;
 mod input;
 mod lex;
 mod names;
@@ -24,6 +26,8 @@ mod tests;
 mod vocabulary;
 
 pub use caution::Caution;
-pub use input::{Input, read, with_absolute_folders};
+pub use comments::without_comments;
+pub use flags::{is_idle, options, with_absolute_folders};
+pub use input::{Input, read, used_headers};
 pub use reductions::{SourceEdit, SourcePass};
 pub use sources::{Changed, SourceSize, Sources};

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Caution;
+use super::comments::comments;
 use super::cuts::Cuts;
 use super::directive::WrittenDirective;
 use super::lex::{Span, TokenKind};
 use super::names::NameTable;
 use super::syntax::{Cut, Piece, Role, Sort, Syntax, contains, starting_in};
-use crate::ir::Language;
 
 /// The groups of edits, in the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
@@ -98,23 +98,15 @@ impl Offers<'_> {
 
     fn layout(&mut self) {
         let syntax = self.syntax;
-        let mut cuts = Vec::new();
-        for token in &syntax.tokens {
-            let text = syntax.slice(&token.span);
-            match token.kind {
-                // `!dir$` and its like are read by compilers.
-                TokenKind::Comment
-                    if syntax.language == Language::Fortran
-                        && text.iter().take(5).any(|byte| *byte == b'$') => {}
-                TokenKind::Comment => cuts.push(Cut::replace(token.span.clone(), " ")),
-                TokenKind::Blank => {
-                    let mut ends = token.span.clone().filter(|at| syntax.text[*at] == b'\n');
-                    cuts.extend(
-                        ends.next().zip(ends.next_back()).map(|(first, last)| Cut::delete(first..last)),
-                    );
-                }
-                _ => {}
-            }
+        let comments = comments(&syntax.text, &syntax.tokens, syntax.language);
+        let mut cuts: Vec<_> = comments.into_iter().map(|span| Cut::replace(span, " ")).collect();
+        // A failure may need one comment, and the others must still go.
+        for cut in &cuts {
+            self.offer(SourcePass::Lines, vec![cut.clone()]);
+        }
+        for token in syntax.tokens.iter().filter(|token| token.kind == TokenKind::Blank) {
+            let mut ends = token.span.clone().filter(|at| syntax.text[*at] == b'\n');
+            cuts.extend(ends.next().zip(ends.next_back()).map(|(first, last)| Cut::delete(first..last)));
         }
         self.offer(SourcePass::Layout, cuts);
         for directive in

@@ -23,7 +23,5 @@ pub enum Failure<'a> {
         sources: &'a Written<'a>,
         /// Where they were examined.
         toolchain: &'a Toolchain,
-        /// Whether they are the reproducer as they are.
-        is_reduced: bool,
     },
 }

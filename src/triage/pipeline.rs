@@ -22,8 +22,8 @@ const ALSO_MET: usize = 10;
 /// Decides a failure. Once the verdict is saved, asking again gives the same finding.
 pub fn decide(bench: &Workbench<'_>, failure: Failure<'_>) -> Result<Verdict, InputError> {
     match failure {
-        Failure::Written { sources, toolchain, is_reduced } => {
-            let inquiry = Inquiry { name: &sources.name(), toolchain, reported: None, is_reduced };
+        Failure::Written { sources, toolchain } => {
+            let inquiry = Inquiry { name: &sources.name(), toolchain, reported: None };
             inquiry.conduct(bench, sources, sources.original())
         }
         Failure::Generated { cell, cases, may_be_known } => {
@@ -33,8 +33,7 @@ pub fn decide(bench: &Workbench<'_>, failure: Failure<'_>) -> Result<Verdict, In
             };
             let known =
                 if may_be_known { recognise(bench, cell, &cases, toolchain).transpose() } else { None };
-            let inquiry =
-                Inquiry { name: &cell.case, toolchain, reported: Some(cell.outcome), is_reduced: false };
+            let inquiry = Inquiry { name: &cell.case, toolchain, reported: Some(cell.outcome) };
             let verdict = known.map_or_else(|| inquiry.conduct(bench, &Trees::on(bench), cases), verdict)?;
             Ok(Verdict { cell: Some(cell.clone()), ..verdict })
         }
@@ -76,7 +75,6 @@ struct Inquiry<'a> {
     toolchain: &'a Toolchain,
     /// The outcome that was seen, if any was.
     reported: Option<Outcome>,
-    is_reduced: bool,
 }
 
 impl Inquiry<'_> {
@@ -99,11 +97,7 @@ impl Inquiry<'_> {
         let (bench, subject, toolchain) = (reducer.bench, reducer.subject, self.toolchain);
         let (lines, original_facts) = (subject.sample(&original).lines(), subject.facts(&original));
         let minimiser = Minimiser { reducer, toolchain, also_met: Default::default() };
-        let (evidence, program) = if self.is_reduced {
-            (minimiser.gate(&original, self.reported, None)?, original)
-        } else {
-            minimiser.run(original, self.reported).map(|(program, evidence)| (evidence, program))?
-        };
+        let (program, evidence) = minimiser.run(original, self.reported)?;
 
         reducer.enter(Stage::Controls, &program);
         let controls = controls(bench, subject, &program, toolchain, &evidence)?;
@@ -125,8 +119,13 @@ impl Inquiry<'_> {
         reducer.enter(Stage::Matrix, &program);
         let also_met =
             minimiser.also_met.into_inner().iter().take(ALSO_MET).map(Signature::to_string).collect();
-        let origin =
-            Origin { case: self.name.to_owned(), lines, compiler_runs: reducer.compiler_runs(), also_met };
+        let origin = Origin {
+            case: self.name.to_owned(),
+            lines,
+            compiler_runs: reducer.compiler_runs(),
+            also_met,
+            is_trimmed: true,
+        };
         let dossier = Dossier { bench, subject, toolchain, program: &program, evidence: &evidence };
         Ok(Conclusion::Found(Box::new(dossier.finding(controls, &telling, origin)?), newcomer))
     }

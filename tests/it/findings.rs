@@ -69,8 +69,9 @@ fn a_finding_reproduces_without_offsmith() {
         assert!(readme.contains(part), "no `{part}` in\n{readme}");
     }
     let expected = &finding.reproducer.expected.as_ref().unwrap().text.to_string();
+    let prefix = format!("export PREFIX1={}/wrappers", site.path().display());
     let pasted = readme.split("```sh\n").skip(1).map(|rest| {
-        let stdout = clean_shell(&folder, rest.split("```").next().unwrap()).stdout;
+        let stdout = clean_shell(&folder, &format!("{prefix}\n{}", rest.split("```").next().unwrap())).stdout;
         // The planted fault edits the source where it lies.
         fs::write(folder.join("repro.c"), &finding.reproducer.sources[0].text).unwrap();
         stdout
@@ -82,7 +83,7 @@ fn a_finding_reproduces_without_offsmith() {
     let interesting = |file: &str| {
         let elsewhere = Site::new();
         elsewhere.write("repro.c", fs::read(folder.join(file)).unwrap());
-        clean_shell(elsewhere.path(), folder.join("test.sh").to_str().unwrap()).status.success()
+        clean_shell(elsewhere.path(), &format!("{prefix}\n{}/test.sh", folder.display())).status.success()
     };
     assert!(interesting("repro.c") && !interesting("control1.c") && !interesting("expected.txt"));
 

@@ -36,6 +36,11 @@ fn on_host() -> Finding {
     finding
 }
 
+fn compile_with(row: &mut Row, driver: &str) {
+    row.commands.build[0] = row.commands.build[0].replacen("gcc-12", driver, 1);
+    row.toolchain.compilers.values_mut().for_each(|compiler| compiler.command = driver.into());
+}
+
 fn unpacked(site: &Site, finding: &Finding) -> PathBuf {
     let archive = finding::bundle(finding, &site.path().join("packed")).unwrap();
     assert_eq!(shell(site.path(), &format!("tar xf {0} && rm {0}", archive.display())).0, 0);
@@ -117,8 +122,7 @@ fn run_sh_compares_values_and_cannot_tell_without_its_compiler() {
     let (Some(_), site) = (support::toolchain("gcc-12-host"), Site::new()) else { return };
     let mut finding = on_host();
     let driver = site.script("bin/cc", "exec gcc-12 \"$@\"");
-    let build = &mut finding.matrix[0].commands.build[0];
-    *build = build.replacen("gcc-12", driver.to_str().unwrap(), 1);
+    compile_with(&mut finding.matrix[0], driver.to_str().unwrap());
     let folder = unpacked(&site, &finding);
     let run = |before: &str| {
         shell(&folder, &format!("export PREFIX1={}; {before} ./run.sh", site.path().display()))
@@ -159,7 +163,7 @@ fn test_sh_needs_no_final_newline_and_says_when_its_reference_is_missing() {
 
     let mut reference =
         Row { standing: Standing::Correct, outcome: Outcome::Correct, ..finding.matrix[0].clone() };
-    reference.commands.build = vec!["absent-compiler repro.c".into()];
+    compile_with(&mut reference, "absent-compiler");
     finding.matrix.push(reference);
     let (status, said) = shell(&unpacked(&site, &finding), "./test.sh");
     assert!(status == 125 && said.contains("the reference compiler is missing"), "{said}");
@@ -182,7 +186,10 @@ fn a_launcher_sees_the_program_and_its_queue_is_no_hang() {
     finding.matrix[0].commands.run = vec!["queue ./repro".into()];
     let folder = unpacked(&site, &finding);
     fs::create_dir(site.path().join("local")).unwrap();
-    let setting = format!("export PATH={0}/bin:$PATH TMPDIR={0}/local RUN_LIMIT=2", site.path().display());
+    let setting = format!(
+        "export PATH={0}/bin:$PATH TMPDIR={0}/local RUN_LIMIT=2 OFFSMITH_LAUNCHER=queue",
+        site.path().display()
+    );
     let (status, said) = shell(&folder, &format!("{setting}; WAIT=2.5 ./test.sh"));
     assert_eq!(status, 0, "{said}");
     let (status, said) = shell(&folder, &format!("{setting}; ./run.sh"));

@@ -79,7 +79,11 @@ fn a_wrong_answer_in_several_files_becomes_a_valid_finding_with_a_control() {
     let page = read("README.md");
     assert!(page.contains("oracle has not seen this program") && page.contains("AddressSanitizer"), "{page}");
     assert_eq!(fs::read_to_string(site.path().join("main.c")).unwrap(), MAIN);
-    let script = std::process::Command::new(finding.join("test.sh")).current_dir(&finding).status().unwrap();
+    let script = std::process::Command::new(finding.join("test.sh"))
+        .current_dir(&finding)
+        .env("PREFIX1", site.path().join("wrappers"))
+        .status()
+        .unwrap();
     assert!(script.success(), "the finding's script rejects its own reproducer");
 }
 

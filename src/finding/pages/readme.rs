@@ -101,6 +101,7 @@ fn commands(finding: &Finding) -> Vec<String> {
         paragraphs.push(format!("{}{remark}", text(&row.toolchain.name)));
         paragraphs.push(block("sh", &row.commands.lines().collect::<Vec<_>>().join("\n")));
     }
+    paragraphs.extend(words::variables(finding).map(prose));
     if let Some((folder, _)) = finding.support.first().and_then(|file| file.name.split_once('/')) {
         paragraphs.push(format!(
             "{} holds a libgomp plugin that gives GCC a device with separate memory on the CPU.",

@@ -125,3 +125,10 @@ pub(crate) fn diff(finding: &Finding, control: &Control) -> String {
     });
     TextDiff::from_lines(&old.1, &new.1).unified_diff().context_radius(1).header(&old.0, &new.0).to_string()
 }
+
+/// What to set the variables in its commands to, if they name folders.
+pub(crate) fn variables(finding: &Finding) -> Option<&'static str> {
+    let mut lines = finding.matrix.iter().flat_map(|row| row.commands.lines());
+    let advice = "Set each `PREFIXn` to the folder of your installation that holds what follows it.";
+    lines.any(|line| line.contains("${PREFIX")).then_some(advice)
+}

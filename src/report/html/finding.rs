@@ -212,6 +212,7 @@ fn commands(Reproducer { page, finding, .. }: &Reproducer) -> Markup {
             @let lines: Vec<_> = row.commands.lines().collect();
             (block(&format!("{}: {}", row.toolchain.name, row.standing), "wrap", &lines.join("\n"), |_, _| None))
         }
+        @if let Some(sentence) = words::variables(finding) { p.note { (prose(sentence)) } }
     }
 }
 

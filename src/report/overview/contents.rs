@@ -1,13 +1,17 @@
 //! Gathers the findings and cells of some folders.
 
-use std::{fs, path::PathBuf, time::SystemTime};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use serde::Serialize;
 
 use super::{Bug, Column, InputFolder, Known, bugs, cells};
 use crate::{
     base::InputError,
-    finding::{self, Finding},
+    finding::{self, Corpus, Finding, Redactor},
 };
 
 /// A report, as `report.json` holds it.
@@ -23,6 +27,9 @@ pub struct Overview {
     pub(crate) undecided: Vec<cells::Undecided>,
     pub(crate) toolchains: Vec<Column>,
     pub(crate) warnings: Vec<String>,
+    /// The same with their paths, for the terminal.
+    #[serde(skip)]
+    whole_warnings: Vec<String>,
 }
 
 impl Overview {
@@ -44,7 +51,7 @@ impl Overview {
         let (findings, set_aside) = bugs.into_iter().partition(|bug| bug.finding().set_aside.is_none());
         let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let (version, offsmith) = (Self::VERSION, env!("CARGO_PKG_VERSION"));
-        Ok(Self {
+        let mut overview = Self {
             version,
             offsmith,
             created,
@@ -53,13 +60,43 @@ impl Overview {
             set_aside,
             undecided,
             toolchains,
+            whole_warnings: warnings.clone(),
             warnings,
-        })
+        };
+        overview.redact(folders.iter().map(PathBuf::as_path).chain(known.corpus.map(Corpus::folder)));
+        Ok(overview)
+    }
+
+    /// Takes out private paths and names. Each of `folders` keeps its last part, which tells it from the others.
+    fn redact<'f>(&mut self, folders: impl Iterator<Item = &'f Path>) {
+        let mut redactor = Redactor::here();
+        for folder in folders {
+            let path = folder.components().as_path().to_string_lossy();
+            redactor.add(&path, &folder.file_name().unwrap_or(".".as_ref()).to_string_lossy());
+        }
+        self.toolchains.iter().for_each(|column| redactor.add_node(&column.record.node));
+        let mut texts = Vec::from_iter(&mut self.warnings);
+        texts.extend(self.campaigns.iter_mut().map(|campaign| &mut campaign.folder));
+        texts.extend(self.undecided.iter_mut().map(|kind| &mut kind.message));
+        let reproducers =
+            self.findings.iter_mut().chain(&mut self.set_aside).flat_map(|bug| &mut bug.reproducers);
+        texts.extend(reproducers.flat_map(|reproducer| &mut reproducer.copies));
+        let mut records = Vec::new();
+        for Column { record, support, combinations, .. } in &mut self.toolchains {
+            redactor.forget_settings(record);
+            records.push(record);
+            texts.extend(
+                support.values_mut().flat_map(|probed| probed.values_mut()).map(|probed| &mut probed.message),
+            );
+            texts.extend(combinations.iter_mut().map(|refused| &mut refused.message));
+        }
+        records.into_iter().for_each(|record| redactor.record(record));
+        texts.into_iter().for_each(|text| *text = redactor.text(text));
     }
 
     /// What was left out, and why.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.whole_warnings
     }
 
     /// The report as JSON.

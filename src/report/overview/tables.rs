@@ -184,9 +184,9 @@ impl Overview {
         let row = |Column { name, record, .. }: &Column| {
             let versions: BTreeSet<_> = record.compilers.values().map(|c| c.version.as_str()).collect();
             let versions = Vec::from_iter(versions).join("; ");
-            [name.clone(), versions, words::device(record), record.modules.join(" "), record.node.clone()]
+            [name.clone(), versions, words::device(record), record.modules.join(" ")]
         };
-        let header = ["Toolchain", "Compilers", "Regions run on", "Modules", "Node"];
+        let header = ["Toolchain", "Compilers", "Regions run on", "Modules"];
         Table::new("Toolchains", "", header, self.toolchains.iter().map(row))
     }
 

@@ -2,7 +2,7 @@
 
 mod browser;
 mod merging;
-mod records;
+pub mod records;
 
 use std::fs;
 

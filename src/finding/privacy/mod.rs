@@ -1,0 +1,10 @@
+//! Findings are made to be sent and committed, so they say nothing about a site or its users.
+
+mod commands;
+mod finding;
+mod prefixes;
+mod redactor;
+
+pub(super) use finding::{cleaned, cleaned_page};
+pub(super) use prefixes::{last_prefix, shift_prefixes};
+pub use redactor::Redactor;

@@ -1,0 +1,108 @@
+//! Private folders in commands and flags become variables, which whoever runs them sets.
+
+use std::{path::Path, sync::LazyLock};
+
+use regex::{Captures, Regex};
+
+use crate::finding::{Finding, Row};
+
+static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\{PREFIX([0-9]{1,6})\}").expect("a valid pattern"));
+
+/// Whether a path is where a system or a vendor's installer puts things, the same at every site.
+pub(super) fn is_public(path: &str) -> bool {
+    static PUBLIC: LazyLock<Regex> = LazyLock::new(|| {
+        let system = "s?bin|lib|lib64|libexec|include|share";
+        let vendors = r"(rocm|cuda)(-[0-9.]+)?|nvidia|cray|intel|amdgpu|rh";
+        Regex::new(&format!(
+            "^/((usr/(local/)?)?({system})|(opt|usr/local)/({vendors})|dev/null|etc/profile)(/|$)"
+        ))
+        .expect("a valid pattern")
+    });
+    PUBLIC.is_match(path)
+}
+
+/// The folders that have been given a variable.
+#[derive(Default)]
+pub(super) struct Prefixes {
+    /// The number of the last variable that was in use before.
+    pub taken: usize,
+    pub folders: Vec<String>,
+}
+
+impl Prefixes {
+    /// One word of a command without its private folders. A program keeps its name, and so does a library.
+    pub fn hide(&mut self, word: &str, is_program: bool) -> String {
+        static PATH: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(^|[=:,@"]|(?:^|[=,\s])-[A-Za-z]+ ?)(/[^/:,$"][^:,$"]*)"#).expect("a valid pattern")
+        });
+        let hide = |found: &Captures<'_>| {
+            let path = Path::new(&found[2]);
+            if is_public(&found[2]) {
+                return found[0].to_owned();
+            }
+            let is_library =
+                path.extension().is_some_and(|end| ["a", "so", "o", "bc"].iter().any(|e| end == *e));
+            let mut folder = path.parent().filter(|_| is_program || is_library).unwrap_or(path);
+            if ["bin", "lib", "lib64", "include"].iter().any(|usual| folder.ends_with(usual)) {
+                folder = folder.parent().unwrap_or(folder);
+            }
+            let folder = folder.to_string_lossy();
+            let folder = folder.trim_end_matches('/');
+            let position = self.folders.iter().position(|known| known == folder).unwrap_or_else(|| {
+                self.folders.push(folder.to_owned());
+                self.folders.len() - 1
+            });
+            format!("{}${{PREFIX{}}}{}", &found[1], self.taken + position + 1, &found[2][folder.len()..])
+        };
+        PATH.replace_all(word, hide).into_owned()
+    }
+}
+
+/// The highest number of a variable that a finding has.
+pub(crate) fn last_prefix(finding: &Finding) -> usize {
+    let translated = finding.translation.iter().flat_map(|translation| &translation.matrix);
+    let lines = finding.matrix.iter().chain(translated).flat_map(|row| row.commands.lines());
+    let texts = lines.chain(finding.flags.iter().map(String::as_str));
+    texts
+        .flat_map(|text| VARIABLE.captures_iter(text))
+        .filter_map(|found| found[1].parse().ok())
+        .max()
+        .unwrap_or(0)
+}
+
+/// Renumbers the variables of a row that joins another finding, whose own mean other folders.
+pub(crate) fn shift_prefixes(row: &mut Row, by: usize) {
+    let shifted =
+        |found: &Captures<'_>| format!("${{PREFIX{}}}", found[1].parse::<usize>().unwrap_or(0) + by);
+    let (commands, record) = (&mut row.commands, &mut row.toolchain);
+    let lines = commands.setup.iter_mut().chain(&mut commands.build).chain(&mut commands.run);
+    let words = record.compilers.values_mut().flat_map(|own| own.flags.iter_mut().chain([&mut own.command]));
+    for text in lines.chain(words).chain(record.environment.values_mut()).chain(&mut record.modules) {
+        *text = VARIABLE.replace_all(text, shifted).into_owned();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn private_folders_become_variables() {
+        let mut prefixes = Prefixes::default();
+        assert_eq!(prefixes.hide("/home/u/gcc/bin/gcc", true), "${PREFIX1}/bin/gcc");
+        for (word, hidden) in [
+            ("-L/home/u/gcc/lib64", "-L${PREFIX1}/lib64"),
+            ("-L/usr/lib/llvm", "-L/usr/lib/llvm"),
+            ("P=/p/my project/lib:/opt/rocm/lib:$PWD/x", "P=${PREFIX2}/lib:/opt/rocm/lib:$PWD/x"),
+            ("-isystem/opt/u/lib/secret/", "-isystem${PREFIX3}/"),
+            (
+                "-Wl,-rpath,/usr/workspace/u,/home/u/gcc/lib/libm.a",
+                "-Wl,-rpath,${PREFIX4},${PREFIX1}/lib/libm.a",
+            ),
+        ] {
+            assert_eq!(prefixes.hide(word, false), hidden);
+            assert_eq!(prefixes.hide(hidden, false), hidden);
+        }
+    }
+}
