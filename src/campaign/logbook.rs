@@ -122,12 +122,9 @@ impl<'a> Logbook<'a> {
     /// Ends the run and gives up the lock.
     pub fn close(&mut self) -> Summary {
         // The next run does the `environment` cells again anyway, and until then they say what went wrong.
-        // A failure that was not confirmed to be spoilt stays undecided.
-        for spoilt in
-            self.schedule.abandon_retries().into_iter().filter(|spoilt| spoilt.cell.outcome.is_failure())
-        {
-            self.schedule.backlog.push(spoilt);
-        }
+        let mut spoilt = self.schedule.abandon_retries();
+        spoilt.retain(|spoilt| spoilt.cell.outcome.is_failure());
+        self.withdraw(spoilt);
         self.files = None;
         Summary {
             out: self.campaign.options.out.clone(),
