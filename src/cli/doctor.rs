@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Error, Global, Result, Status};
-use crate::probe::{self, Survey};
+use crate::run::{self, Survey};
 
 #[derive(clap::Args)]
 pub(super) struct DoctorArgs {
@@ -16,9 +16,8 @@ pub(super) fn run(args: DoctorArgs, global: &Global) -> Result<Status> {
     let runner = global.runner()?;
     let registry = global.registry(&runner)?;
     let named = global.named(registry)?;
-    let examined =
-        probe::examine_all(&runner, if named.is_empty() { registry.definitions() } else { &named })?;
-    let survey = Survey::new(&examined, probe::advice(registry.definitions()));
+    let examined = run::examine_all(&runner, if named.is_empty() { registry.definitions() } else { &named })?;
+    let survey = Survey::new(&examined, run::advice(registry.definitions()));
     let text = if args.json { serde_json::to_string_pretty(&survey)? + "\n" } else { survey.to_string() };
     io::stdout().write_all(text.as_bytes())?;
     if examined.iter().all(|examination| examination.toolchain.is_err()) {

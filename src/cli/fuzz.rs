@@ -15,7 +15,6 @@ use crate::{
     grammar::Catalog,
     ir::Dialect,
     journal::Shard,
-    probe,
     report::{CampaignEnd, CampaignMeter, Known, Overview},
     run::Runner,
     toolchain::Toolchain,
@@ -155,7 +154,7 @@ fn choose_toolchains(
     let toolchains = global.toolchains(runner)?;
     let matrix = if reduces { global.with_others(runner, toolchains.clone())? } else { Vec::new() };
     if global.toolchains.is_empty()
-        && let Some(advice) = probe::what_is_missing(global.registry(runner)?.definitions())
+        && let Some(advice) = crate::run::what_is_missing(global.registry(runner)?.definitions())
     {
         eprintln!("{advice}");
     }

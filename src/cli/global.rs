@@ -6,8 +6,7 @@ use super::{Error, Result};
 use crate::{
     base::process::Cancel,
     grammar::Catalog,
-    probe::{self, Examination, Reading},
-    run::{Runner, Settings},
+    run::{self, Examination, Reading, Runner, Settings},
     toolchain::{Config, Definition, Registry, Toolchain},
 };
 
@@ -60,7 +59,7 @@ impl Global {
         if let Some(registry) = self.registry.get() {
             return Ok(registry);
         }
-        let registry = Registry::new(&self.load_config()?, runner.cancel());
+        let registry = Registry::new(&self.load_config()?, runner.jobs(), runner.cancel());
         runner.cancel().check()?;
         let registry = registry?;
         Ok(self.registry.get_or_init(|| registry))
@@ -87,7 +86,7 @@ impl Global {
         let chosen = if named.is_empty() { registry.default_choice() } else { Some(&named[..]) };
         let toolchains = match chosen {
             None => runnable(runner, registry.definitions().iter())?,
-            Some(chosen) => probe::examine_all(runner, chosen)?
+            Some(chosen) => run::examine_all(runner, chosen)?
                 .into_iter()
                 .map(|examination| {
                     warn_of_shortfalls(&examination);
@@ -153,7 +152,7 @@ fn runnable<'a>(
     let worth_trying: Vec<Definition> =
         definitions.filter(|d| d.configured || d.may_have_device()).cloned().collect();
     let mut toolchains = Vec::new();
-    for examination in probe::examine_all(runner, &worth_trying)? {
+    for examination in run::examine_all(runner, &worth_trying)? {
         let Definition { configured, target, .. } = examination.definition;
         // Where there is a GPU, the user expects it to be used.
         let is_expected = configured || target.is_gpu();

@@ -1,15 +1,14 @@
 //! `offsmith init`.
 
 use std::{
-    fs,
     io::{self, Write},
     path::PathBuf,
 };
 
 use super::{Error, Global, Result, Status};
 use crate::{
-    base::{Document, InputError},
-    probe::{self, Survey},
+    base::{self, Document},
+    run::{self, Survey},
     toolchain::{CONFIG_NAME, Config, Draft, Memory, Registry, Target},
 };
 
@@ -70,14 +69,14 @@ pub(super) fn run(args: InitArgs, global: &Global) -> Result<Status> {
         };
         vec![draft.define(&config, runner.folder()?.path(), runner.cache(), runner.cancel())?]
     } else {
-        let registry = Registry::new(&config, runner.cancel())?;
+        let registry = Registry::new(&config, runner.jobs(), runner.cancel())?;
         let named = global.named(&registry)?;
         let found =
             registry.definitions().iter().filter(|found| !found.configured && found.may_have_device());
         if named.is_empty() { found.cloned().collect() } else { named }
     };
 
-    let examined = probe::examine_all(&runner, &definitions)?;
+    let examined = run::examine_all(&runner, &definitions)?;
     write!(io::stdout(), "{}", Survey::new(&examined, Vec::new()))?;
     // An entry that the user asked for is written even if its canaries fail: it is there to be corrected.
     let keep = examined
@@ -92,7 +91,11 @@ pub(super) fn run(args: InitArgs, global: &Global) -> Result<Status> {
         return Ok(Status::Done);
     }
     Config::parse(Document::new(path.display().to_string(), &text), &path)?;
-    replace(&path, &text).map_err(|error| InputError::new(&path, error))?;
+    // The checks above took time, in which someone may have edited the file.
+    if path.exists() && Config::load(Some(&path))?.text() != config.text() {
+        return Err(Error::new(format!("{} was changed meanwhile; run this again", path.display())));
+    }
+    base::write_file(&path.canonicalize().unwrap_or_else(|_| path.clone()), text)?;
     writeln!(io::stdout(), "Added {} to {}.", added.join(", "), path.display())?;
     if kept.len() == 1 && examined.len() == 1 && examined[0].toolchain.is_err() {
         return Err(Error::new(
@@ -100,12 +103,4 @@ pub(super) fn run(args: InitArgs, global: &Global) -> Result<Status> {
         ));
     }
     Ok(Status::Done)
-}
-
-/// Writes beside the file first, so that a full disk loses nothing of it.
-fn replace(path: &std::path::Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let draft = path.with_extension("toml.new");
-    fs::write(&draft, text)?;
-    fs::rename(draft, path)
 }

@@ -147,7 +147,7 @@ fn with_baseline(
     let definition = global.registry(runner)?.find(name).map_err(Error::new)?;
     let name = definition.name().to_owned();
     if toolchains.iter().all(|toolchain| toolchain.name != name) {
-        let examined = crate::probe::examine(runner, &definition)?.toolchain;
+        let examined = crate::run::examine(runner, &definition)?.toolchain;
         toolchains
             .insert(0, examined.map_err(|reason| Error::new(format!("{name} cannot be used: {reason}")))?);
     }

@@ -1,19 +1,15 @@
 //! Measures what a toolchain can do, instead of taking its word.
 
-mod canary;
 mod knowledge;
 mod memo;
 mod refusal;
 mod sample;
 mod support;
-mod survey;
 mod table;
 
 use std::{env, fs, sync::LazyLock};
 
-pub use canary::{Examination, Reading, examine, examine_all};
 pub use support::{ProbeFailure, Support, probe_all};
-pub use survey::{Survey, advice, what_is_missing};
 pub use table::{Combination, Probed, SupportTable};
 
 use crate::{base::digest, grammar::Catalog};

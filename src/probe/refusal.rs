@@ -65,7 +65,7 @@ impl Support<'_> {
     }
 
     fn try_case(&self, runner: &Runner, case: &Checked, compile_only: bool) -> Result<Execution, Cancelled> {
-        let request = Request { compile_only, ..Request::for_case(case) };
+        let request = Request { compile_only, in_series: true, ..Request::for_case(case) };
         runner.run(self.toolchain, &request, &Launch::expecting(case.expected()))
     }
 
@@ -114,6 +114,9 @@ impl Support<'_> {
             }
         }
         cures.sort_by_key(|&(_, features_left)| Reverse(features_left));
+        if runner.vouch(self.toolchain, refusal.clone())?.outcome == Outcome::Environment {
+            return Ok(None);
+        }
         let is_claimed = cures.iter().all(|(feature, _)| self.claims(dialect, feature));
         let features: Vec<String> = cures.iter().map(|(feature, _)| feature.name.clone()).collect();
         let Some(first) = features.first().cloned() else { return Ok(None) };

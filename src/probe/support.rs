@@ -166,6 +166,8 @@ impl<'a> Support<'a> {
     ) -> Result<BTreeMap<String, Trial>, Cancelled> {
         let mut samples = Vec::new();
         for &feature in features {
+            // Without a second program, the first is seen a second time.
+            let nth = if sample(runner, self.catalog, dialect, feature, nth)?.is_some() { nth } else { 0 };
             samples.extend(
                 sample(runner, self.catalog, dialect, feature, nth)?.map(|program| (feature, program)),
             );
@@ -176,7 +178,9 @@ impl<'a> Support<'a> {
         let results = runner.run_cases(self.toolchain, self.catalog, &programs, Some(size))?;
         let mut trials = BTreeMap::new();
         for ((feature, program), result) in samples.iter().zip(results) {
-            let execution = if result.batch.is_empty() {
+            // An outage may have ended just before the sentinel, so a failure has to show after it too.
+            let execution = if result.batch.is_empty() && (nth > 0 || !result.execution.outcome.is_failure())
+            {
                 result.execution
             } else {
                 runner.run_case(self.toolchain, self.catalog, program)?

@@ -30,6 +30,9 @@ pub(crate) struct Snapshot {
     pub(crate) compiler_runs: usize,
     /// The fingerprints of candidates that did not keep the failure.
     pub(crate) lost: HashSet<String>,
+    /// That of the toolchain which lost them. Release 0.1.0 had it in the folder's name instead.
+    #[serde(default)]
+    pub(crate) identity: Option<String>,
 }
 
 impl Snapshot {
@@ -57,6 +60,36 @@ impl Checkpoint {
         };
         let entries = fs::read_dir(out.join(REDUCING)).into_iter().flatten().flatten();
         entries.filter(is_its).map(|entry| Self { folder: entry.path() })
+    }
+
+    /// The reductions of the same name that release 0.1.0 left. Their folders are named after an identity
+    /// that no toolchain has any more, so only their programs can tell whose they are.
+    pub(crate) fn namesakes_of_release_1(&self) -> Vec<Self> {
+        let name = |folder: &Path| Some(folder.file_name()?.to_str()?.rsplit_once('-')?.0.to_owned());
+        let folders =
+            self.folder.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten().flatten();
+        let mut folders = Vec::from_iter(
+            folders.map(|entry| entry.path()).filter(|other| name(other) == name(&self.folder)),
+        );
+        folders.sort();
+        let is_old =
+            |old: &Self| old.read().is_some_and(|state| state.identity.is_none() && state.failure.is_some());
+        folders.into_iter().map(|folder| Self { folder }).filter(is_old).collect()
+    }
+
+    /// Makes the folder of `other` its own, unless it has one or another reduction was quicker.
+    pub(crate) fn take_over(&self, other: &Self) {
+        let _ = fs::rename(&other.folder, &self.folder);
+    }
+
+    /// Forgets which candidates lost the failure, since an outage may have made them.
+    pub(crate) fn forget_lost(&self) -> Result<(), InputError> {
+        let Some(state) = self.read() else { return Ok(()) };
+        let json = serde_json::to_string(&Snapshot { lost: HashSet::new(), ..state });
+        base::write_file(
+            &self.folder.join(STATE_FILE),
+            json.map_err(|error| InputError::new(&self.folder, error))?,
+        )
     }
 
     /// A cancellation, with the way to the best result if one was saved.

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::Sanitised;
+use super::{Sanitised, Stop};
 use crate::{
     base::process::Cancelled,
     ir::Language,
@@ -261,11 +261,11 @@ impl<'a> Guard<'a> {
     }
 
     /// A valid candidate with its own expected output. A control need not keep the wrong answer.
-    pub(super) fn vouch(&self, candidate: Sample, is_control: bool) -> Result<Option<Sample>, Cancelled> {
+    pub(super) fn vouch(&self, candidate: Sample, is_control: bool) -> Result<Option<Sample>, Stop> {
         let sample = candidate.clone().named(REPRODUCER);
         let (mut output, mut sanitised): (Option<String>, _) = (None, String::new());
         for check in &self.checks {
-            let result = check.run(self.runner, &sample, check.limit.is_some())?;
+            let result = check.run(self.runner, &sample, check.limit.is_some())?.unless_outage()?;
             let model = match check.method {
                 Method::Refilled => Some(&sanitised),
                 _ => output.as_ref().filter(|_| check.agrees),
@@ -286,7 +286,15 @@ impl<'a> Guard<'a> {
             };
             if !prints(expected.as_deref().unwrap_or_default(), right)
                 || !prints(
-                    &self.runner.run(self.toolchain, &sample.request(), &Launch::default())?.stdout,
+                    &self
+                        .runner
+                        .run(
+                            self.toolchain,
+                            &Request { in_series: true, ..sample.request() },
+                            &Launch::default(),
+                        )?
+                        .unless_outage()?
+                        .stdout,
                     wrong,
                 )
             {
@@ -298,7 +306,7 @@ impl<'a> Guard<'a> {
 
     /// Whether the checks go on giving a reproducer the same expected output. One that reads an
     /// undefined value or races can pass them once by luck.
-    pub(super) fn is_steady(&self, reproducer: &Sample) -> Result<bool, Cancelled> {
+    pub(super) fn is_steady(&self, reproducer: &Sample) -> Result<bool, Stop> {
         if self.outcome.is_build_failure() {
             return Ok(true);
         }
@@ -362,6 +370,7 @@ impl Check<'_> {
         let mut request = Request { directives_off: self.method != Method::Reference, ..sample.request() };
         let mut launch = Launch { limit: self.limit, ..Launch::default() };
         request.compile_only |= !runs;
+        request.in_series = true;
         if self.method == Method::Sanitisers {
             Sanitised::prepare(&mut request, &mut launch);
         }

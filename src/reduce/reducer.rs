@@ -10,12 +10,15 @@ use super::{
     checkpoint::{Checkpoint, Snapshot},
     search::{Search, Test},
 };
+use crate::toolchain::Toolchain;
 
 /// The reduction of one program.
 pub(crate) struct Reducer<'a, S: Subject> {
     pub(crate) bench: &'a Workbench<'a>,
     pub(crate) subject: &'a S,
     pub(crate) checkpoint: Checkpoint,
+    /// That of the toolchain which judges its candidates.
+    identity: Option<String>,
     compiler_runs: AtomicUsize,
     lines: AtomicUsize,
 }
@@ -37,7 +40,28 @@ impl<'a, S: Subject> Reducer<'a, S> {
             purpose,
         ];
         let checkpoint = Checkpoint::new(bench.out, name, &setting);
-        Self { bench, subject, checkpoint, compiler_runs: AtomicUsize::new(0), lines: sample.lines().into() }
+        Self {
+            bench,
+            subject,
+            checkpoint,
+            identity: None,
+            compiler_runs: AtomicUsize::new(0),
+            lines: sample.lines().into(),
+        }
+    }
+
+    /// One whose test is a failure on `toolchain`. It resumes even after the compiler has changed.
+    pub(crate) fn on(
+        bench: &'a Workbench<'a>,
+        subject: &'a S,
+        program: &S::Program,
+        name: &str,
+        toolchain: &Toolchain,
+    ) -> Self {
+        Self {
+            identity: Some(toolchain.identity().to_owned()),
+            ..Self::new(bench, subject, program, name, &toolchain.name)
+        }
     }
 
     pub(crate) fn compiler_runs(&self) -> usize {
@@ -51,7 +75,14 @@ impl<'a, S: Subject> Reducer<'a, S> {
     }
 
     pub(crate) fn resume(&self) -> Option<(S::Program, Snapshot)> {
-        let mut state = self.checkpoint.read()?;
+        self.resume_from(&self.checkpoint)
+    }
+
+    pub(crate) fn resume_from(&self, checkpoint: &Checkpoint) -> Option<(S::Program, Snapshot)> {
+        let mut state = checkpoint.read()?;
+        if state.identity != self.identity {
+            state.lost.clear();
+        }
         let best = self.subject.load(state.program.take())?;
         self.compiler_runs.store(state.compiler_runs, Relaxed);
         Some((best, state))
@@ -75,6 +106,7 @@ impl<'a, S: Subject> Reducer<'a, S> {
                 program: self.subject.save(best),
                 compiler_runs: self.compiler_runs.load(Relaxed),
                 lost: lost.clone(),
+                identity: self.identity.clone(),
             };
             self.checkpoint.write(&state, &sample)
         };
@@ -86,7 +118,10 @@ impl<'a, S: Subject> Reducer<'a, S> {
         let finished = search.guess(guesses).and_then(|()| search.run());
         let best = search.into_best();
         save(&best, lost)?;
-        finished.map(|()| best).map_err(|_| self.checkpoint.interrupted())
+        finished.map(|()| best).map_err(|stop| match stop {
+            Stop::Interrupted(_) => self.checkpoint.interrupted(),
+            stop => stop,
+        })
     }
 
     pub(crate) fn count_run(&self) {

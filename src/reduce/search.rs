@@ -7,7 +7,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::base::process::{Cancelled, side_by_side};
+use super::Stop;
+use crate::base::process::side_by_side;
 
 /// A kind of program that can be made smaller.
 pub(crate) trait Shrink: Sync {
@@ -55,7 +56,7 @@ pub struct Reduction<E> {
 }
 
 /// Says whether a candidate keeps the property, and returns it, perhaps completed, if so.
-pub type Test<'a, P> = dyn Fn(P) -> Result<Option<P>, Cancelled> + Sync + 'a;
+pub type Test<'a, P> = dyn Fn(P) -> Result<Option<P>, Stop> + Sync + 'a;
 
 /// Is shown each new best, with the fingerprints of the candidates that lost the property.
 type Improved<'a, P> = dyn Fn(&P, &HashSet<String>) + 'a;
@@ -117,7 +118,7 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// Takes the first of some guesses that keeps the property.
-    pub(super) fn guess(&mut self, guesses: Vec<S::Program>) -> Result<(), Cancelled> {
+    pub(super) fn guess(&mut self, guesses: Vec<S::Program>) -> Result<(), Stop> {
         let start = self.generation;
         for program in guesses {
             if self.generation == start {
@@ -129,7 +130,7 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// Reduces until no single edit keeps the property.
-    pub(super) fn run(&mut self) -> Result<(), Cancelled> {
+    pub(super) fn run(&mut self) -> Result<(), Stop> {
         loop {
             let start = self.generation;
             for pass in self.subject.passes(&self.best) {
@@ -161,7 +162,7 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// Works on one pass until each of its edits is applied, refused or has failed alone.
-    fn drain(&mut self, pass: S::Pass) -> Result<(), Cancelled> {
+    fn drain(&mut self, pass: S::Pass) -> Result<(), Stop> {
         let (mut offers, mut listed) = (self.offers(pass), self.generation);
         loop {
             if listed != self.generation {
@@ -227,7 +228,7 @@ impl<'a, S: Shrink> Search<'a, S> {
     }
 
     /// Tests groups side by side, learns from each, and adopts the smallest that passes.
-    fn try_groups(&mut self, groups: Vec<Candidate<S::Program>>) -> Result<(), Cancelled> {
+    fn try_groups(&mut self, groups: Vec<Candidate<S::Program>>) -> Result<(), Stop> {
         let (size, test) = (self.subject.size(&self.best), self.test);
         let is_worth_a_test = |group: &Candidate<S::Program>| {
             !self.lost.contains(&group.fingerprint) && self.subject.size(&group.program) < size
@@ -235,12 +236,12 @@ impl<'a, S: Shrink> Search<'a, S> {
         let candidates = groups.iter().map(|group| is_worth_a_test(group).then(|| group.program.clone()));
         let results = side_by_side(candidates, |candidate| candidate.map_or(Ok(None), test));
         let mut kept = Vec::new();
-        let mut cancelled = Ok(());
+        let mut stopped = Ok(());
         for (group, result) in groups.into_iter().zip(results) {
             match result {
                 Ok(Some(program)) => kept.push((program, group.members)),
                 Ok(None) => self.blame(group),
-                Err(error) => cancelled = Err(error),
+                Err(error) => stopped = Err(error),
             }
         }
         kept.sort_by_cached_key(|(program, _)| self.subject.size(program));
@@ -253,7 +254,7 @@ impl<'a, S: Shrink> Search<'a, S> {
         for key in kept.flat_map(|(_, members)| members) {
             self.beliefs.entry(key).and_modify(|belief| belief.risk = PROVEN);
         }
-        cancelled
+        stopped
     }
 
     fn blame(&mut self, group: Candidate<S::Program>) {
@@ -350,13 +351,14 @@ mod tests {
 
     #[test]
     fn an_interruption_leaves_the_best_so_far() {
-        let test = |list: Vec<u64>| if list.len() < 100 { Err(Cancelled) } else { Ok(Some(list)) };
+        let test =
+            |list: Vec<u64>| if list.len() < 100 { Err(Stop::Interrupted(None)) } else { Ok(Some(list)) };
         let sizes = RefCell::new(Vec::new());
         let improved = |list: &Vec<u64>, _: &HashSet<String>| sizes.borrow_mut().push(list.len());
-        assert_eq!(
+        assert!(matches!(
             Search::new(&Numbers, (0..300).collect(), &test, 1, &mut HashSet::new(), &improved).run(),
-            Err(Cancelled)
-        );
+            Err(Stop::Interrupted(None))
+        ));
         assert!(sizes.borrow().last().is_some_and(|size| (100..300).contains(size)));
     }
 }

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::base::{InputError, process::Cancelled};
+use crate::{
+    base::{InputError, process::Cancelled},
+    run::Outage,
+};
 
 /// Why work on a failure ended without a reproducer.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +22,12 @@ pub enum Stop {
     /// The output folder could not be used.
     #[error(transparent)]
     Storage(#[from] InputError),
+}
+
+impl From<Outage> for Stop {
+    fn from(Outage(reason): Outage) -> Self {
+        Self::Environment(reason)
+    }
 }
 
 impl From<Cancelled> for Stop {

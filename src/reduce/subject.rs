@@ -1,8 +1,7 @@
 //! What triage needs to know about a kind of program: generated trees, or sources that people wrote.
 
-use super::{Shrink, Specimen, Symptom};
+use super::{Shrink, Specimen, Stop, Symptom};
 use crate::{
-    base::process::Cancelled,
     finding::{Facts, Legality, SetAside, Tree},
     run::{REPRODUCER, Sample},
     toolchain::Toolchain,
@@ -46,7 +45,7 @@ pub(crate) trait Subject: Shrink {
     /// The guard that costs compiler runs: `None` if a candidate is not valid, else the candidate
     /// with its expected output brought up to date. For a wrong answer it is asked before the failing
     /// toolchain, and otherwise only about candidates that would be kept. Controls pass it too.
-    fn vouch(&self, program: Self::Program) -> Result<Option<Self::Program>, Cancelled> {
+    fn vouch(&self, program: Self::Program) -> Result<Option<Self::Program>, Stop> {
         Ok(Some(program))
     }
 
@@ -85,7 +84,7 @@ pub(crate) trait Subject: Shrink {
         program: &Self::Program,
         toolchain: &Toolchain,
         cures: &[&str],
-    ) -> Result<Assessment, Cancelled>;
+    ) -> Result<Assessment, Stop>;
 
     /// What an interrupted reduction keeps.
     fn save(&self, program: &Self::Program) -> serde_json::Value;

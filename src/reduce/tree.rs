@@ -9,13 +9,12 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::{
-    Assessment, Reduction, Sanitised, Shrink, Subject, Symptom, Variation, Workbench,
+    Assessment, Reduction, Sanitised, Shrink, Stop, Subject, Symptom, Variation, Workbench,
     cases::{CaseInBatch, Cases},
     topic::topic,
     trigger,
 };
 use crate::{
-    base::process::Cancelled,
     edit::{self, Edit, Pass},
     finding::{Citation, Facts, Legality, SetAside},
     grammar::Catalog,
@@ -201,7 +200,7 @@ impl Subject for Trees<'_> {
         cases.map(edit::translate)
     }
 
-    fn assess(&self, cases: &Cases, toolchain: &Toolchain, cures: &[&str]) -> Result<Assessment, Cancelled> {
+    fn assess(&self, cases: &Cases, toolchain: &Toolchain, cures: &[&str]) -> Result<Assessment, Stop> {
         let sample = self.sample(cases);
         let mut names: Vec<_> = cases
             .programs()

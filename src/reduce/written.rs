@@ -3,11 +3,11 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::{
-    Assessment, Reduction, Shrink, Subject, Variation, Workbench,
+    Assessment, Reduction, Shrink, Stop, Subject, Variation, Workbench,
     guard::{Guard, Unfit},
 };
 use crate::{
-    base::{self, process::Cancelled},
+    base,
     finding::{Legality, SetAside},
     grammar::Catalog,
     ir::SourceFile,
@@ -191,7 +191,7 @@ impl Subject for Written<'_> {
         }
     }
 
-    fn vouch(&self, draft: WrittenDraft) -> Result<Option<WrittenDraft>, Cancelled> {
+    fn vouch(&self, draft: WrittenDraft) -> Result<Option<WrittenDraft>, Stop> {
         let Some(guard) = &self.guard else { return Ok(Some(draft)) };
         Ok(guard
             .vouch(self.sample(&draft), draft.is_control)?
@@ -212,7 +212,7 @@ impl Subject for Written<'_> {
         draft.sources.controls().into_iter().map(variation).collect()
     }
 
-    fn assess(&self, draft: &WrittenDraft, _: &Toolchain, _: &[&str]) -> Result<Assessment, Cancelled> {
+    fn assess(&self, draft: &WrittenDraft, _: &Toolchain, _: &[&str]) -> Result<Assessment, Stop> {
         let checks = self.guard.as_ref().map(Guard::sentences).unwrap_or_default();
         let legality = Legality { oracle: false, checks, rules: Vec::new() };
         let is_steady = self.guard.as_ref().map_or(Ok(true), |guard| guard.is_steady(&self.sample(draft)))?;

@@ -4,8 +4,8 @@
 use std::{collections::BTreeMap, mem};
 
 use super::{
-    Build, Execution, Launch, Request, Runner, build::RawRun, not_applicable, run_limits, sizes::Bill, trace,
-    transcript::Transcript,
+    Assurance, Build, Execution, Launch, Request, Runner, judge, not_applicable, run_limits, sizes::Bill,
+    trace, transcript::Transcript,
 };
 use crate::{
     base::process::{Cancelled, Ending},
@@ -33,7 +33,7 @@ impl From<Execution> for CaseResult {
 }
 
 /// What came of one executable.
-enum Attempt {
+enum BatchRun {
     /// Each case has a result of its own.
     Ran(Vec<Execution>),
     /// It failed as a whole: in the build, or outside every case. Its messages point at `suspects`,
@@ -44,7 +44,7 @@ enum Attempt {
 impl Runner {
     /// How many cases of `dialect` it now puts into one executable for `toolchain`.
     pub fn batch_size_for(&self, toolchain: &Toolchain, dialect: Dialect) -> usize {
-        self.shared.sizes.get(toolchain, dialect)
+        self.sizes.get(toolchain, dialect)
     }
 
     /// Runs cases of any dialects in batches of at most `size`, or of the adapted size, one batch
@@ -75,17 +75,27 @@ impl Runner {
                 let batch;
                 (batch, rest) = rest.split_at(rest.len().div_ceil(rest.len().div_ceil(most)));
                 work.settle(batch)?;
-                self.shared.sizes.learn(toolchain, dialect, batch.len(), mem::take(&mut work.bill));
+                self.sizes.learn(toolchain, dialect, batch.len(), mem::take(&mut work.bill));
             }
         }
-        Ok(work.results.into_values().collect())
+        let vouched = |CaseResult { execution, batch }| {
+            let execution = self.vouch(toolchain, execution)?;
+            Ok(CaseResult {
+                batch: if execution.outcome.is_failure() { batch } else { Vec::new() },
+                execution,
+            })
+        };
+        work.results.into_values().map(vouched).collect()
     }
 
-    fn attempt(&self, toolchain: &Toolchain, cases: &[&Checked]) -> Result<Attempt, Cancelled> {
+    fn attempt(&self, toolchain: &Toolchain, cases: &[&Checked]) -> Result<BatchRun, Cancelled> {
         let batch = emit::batch(cases);
         let limit = toolchain.limits().compile.mul_f64(1.0 + (cases.len() - 1) as f64 / 16.0);
-        let request =
-            Request { limit: Some(limit), ..Request::new(cases[0].program().dialect, batch.files.clone()) };
+        let request = Request {
+            limit: Some(limit),
+            in_series: true,
+            ..Request::new(cases[0].program().dialect, batch.files.clone())
+        };
         let build = self.build(toolchain, &request)?;
         let result = build.result();
         if result.outcome == Outcome::Compiled {
@@ -100,22 +110,21 @@ impl Runner {
         }
         suspects.sort_unstable();
         suspects.dedup();
-        Ok(Attempt::Failed { execution: Box::new(result.clone()), suspects })
+        Ok(BatchRun::Failed { execution: Box::new(result.clone()), suspects })
     }
 }
 
 /// Runs every case of a built batch, starting again after each that ends the process.
-fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Result<Attempt, Cancelled> {
+fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Result<BatchRun, Cancelled> {
     let limits = run_limits(toolchain, cases);
     let launch = Launch { limit: Some(limits.in_batch), ..Launch::default() };
     let mut results: Vec<Execution> = Vec::new();
     while results.len() < cases.len() {
         let first = results.len();
-        let Some(RawRun { finished, gpu }) =
-            build.launch(&launch, Some(limits.start), &[first.to_string()])?
-        else {
-            return Ok(Attempt::Ran(vec![build.result().clone(); cases.len()]));
+        let Some(run) = build.launch(&launch, Some(limits.start), &[first.to_string()])? else {
+            return Ok(BatchRun::Ran(vec![build.result().clone(); cases.len()]));
         };
+        let finished = &run.finished;
         let transcript = Transcript::read(&finished.stdout, first);
         if transcript.on_device == Some(false) && toolchain.target != Target::Host {
             results.resize(cases.len(), Execution::new(Outcome::HostFallback, "a region ran on the host"));
@@ -125,17 +134,24 @@ fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Re
             / (transcript.ended.len() as u32 + u32::from(transcript.unfinished.is_some())).max(1);
         let judge = |ending, stdout, stderr, expected| Execution {
             run_time,
-            gpu: gpu.clone(),
-            ..build.judge(ending, stdout, stderr, expected)
+            gpu: run.gpu.clone(),
+            ..build.program.judge(toolchain, ending, [stdout, stderr], expected)
         };
-        let ended = transcript.ended.iter().zip(&cases[first..]);
-        results
-            .extend(ended.map(|(output, case)| judge(&Ending::Exited(0), output, "", Some(case.expected()))));
+        for (output, case) in transcript.ended.iter().zip(&cases[first..]) {
+            let mut result = judge(&Ending::Exited(0), output, "", Some(case.expected()));
+            if result.outcome == Outcome::Correct && transcript.on_device.is_some() {
+                result.assurance = Assurance::Vouched;
+                build.note_good(&run);
+            }
+            results.push(result);
+        }
+        // A report that does not end the process belongs to no case in particular.
+        let is_clean = judge::sanitizer_report(&finished.stderr).is_none();
         match (transcript.unfinished, cases.get(results.len())) {
-            (Some(output), Some(case)) => {
+            (Some(output), Some(case)) if is_clean => {
                 results.push(judge(&finished.ending, output, &finished.stderr, Some(case.expected())));
             }
-            (_, None) if finished.succeeded() => {}
+            (_, None) if finished.succeeded() && is_clean => {}
             _ => {
                 // The device code did not load, say, or the heap was found broken at the exit.
                 let mut execution = judge(&finished.ending, &finished.stdout, &finished.stderr, None);
@@ -145,15 +161,16 @@ fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Re
                         "the program ended well without running its cases",
                     );
                 }
+                let execution = build.checked(execution)?;
                 if execution.outcome == Outcome::Environment && transcript.on_device.is_none() {
                     results.resize(cases.len(), execution);
                     break;
                 }
-                return Ok(Attempt::Failed { execution: Box::new(execution), suspects: Vec::new() });
+                return Ok(BatchRun::Failed { execution: Box::new(execution), suspects: Vec::new() });
             }
         }
     }
-    Ok(Attempt::Ran(results))
+    Ok(BatchRun::Ran(results))
 }
 
 /// One call of [`Runner::run_cases`]. A batch is a list of positions in `cases`.
@@ -171,11 +188,15 @@ impl Work<'_> {
     fn settle(&mut self, batch: &[usize]) -> Result<(), Cancelled> {
         let cases: Vec<&Checked> = batch.iter().map(|&at| self.cases[at]).collect();
         match self.runner.attempt(self.toolchain, &cases)? {
-            Attempt::Ran(executions) => {
+            BatchRun::Ran(executions) => {
                 self.bill.add(executions[0].build_time, executions.iter().map(|case| case.run_time).sum());
                 self.confirm(batch, executions)
             }
-            Attempt::Failed { execution, suspects } => {
+            BatchRun::Failed { execution, .. } if execution.assurance == Assurance::Outage => {
+                self.results.extend(batch.iter().map(|&at| (at, Execution::clone(&execution).into())));
+                Ok(())
+            }
+            BatchRun::Failed { execution, suspects } => {
                 if batch.len() > 1 {
                     self.bill.wasted += execution.build_time;
                 }
@@ -185,7 +206,7 @@ impl Work<'_> {
     }
 
     fn run_alone(&mut self, at: usize) -> Result<(), Cancelled> {
-        let execution = self.runner.run_case(self.toolchain, self.catalog, self.cases[at])?;
+        let execution = self.runner.run_case_in_series(self.toolchain, self.catalog, self.cases[at])?;
         if execution.outcome.executed() {
             self.bill.add(execution.build_time, execution.run_time);
         }

@@ -55,12 +55,21 @@ impl Runner {
         catalog: &Catalog,
         case: &Checked,
     ) -> Result<Execution, Cancelled> {
+        self.vouch(toolchain, self.run_case_in_series(toolchain, catalog, case)?)
+    }
+
+    pub(super) fn run_case_in_series(
+        &self,
+        toolchain: &Toolchain,
+        catalog: &Catalog,
+        case: &Checked,
+    ) -> Result<Execution, Cancelled> {
         if let Some(execution) = not_applicable(toolchain, catalog, case) {
             return Ok(execution);
         }
         let execution = self.run(
             toolchain,
-            &Request::for_case(case),
+            &Request { in_series: true, ..Request::for_case(case) },
             &Launch {
                 limit: Some(run_limits(toolchain, &[case]).alone),
                 ..Launch::expecting(case.expected())

@@ -3,7 +3,9 @@
 use std::{path::Path, sync::LazyLock};
 
 use regex::Regex;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+use signal_hook::consts::{
+    SIGALRM, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ,
+};
 
 use super::backtrace::crash_site;
 use crate::{
@@ -12,11 +14,11 @@ use crate::{
     toolchain::{Class, Messages, Phase, cpu_device},
 };
 
-pub(super) type Verdict = (Outcome, String);
+pub(super) type Judgement = (Outcome, String);
 
 /// Signals that a program does not bring on itself.
-const FROM_OUTSIDE: [i32; 9] =
-    [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
+const FROM_OUTSIDE: [i32; 10] =
+    [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ];
 /// Where a message is cut off.
 pub const MESSAGE_CHARS: usize = 300;
 
@@ -30,7 +32,7 @@ pub(super) fn through_shell(ending: &Ending) -> Ending {
 
 fn is_outside_cause(ending: &Ending) -> bool {
     match ending {
-        Ending::NotStarted(_) => true,
+        Ending::NotStarted(_) | Ending::Swelled(_) => true,
         Ending::Signalled(signal) => FROM_OUTSIDE.contains(signal),
         _ => false,
     }
@@ -44,7 +46,7 @@ fn with_last_line(ending: &Ending, text: &str) -> String {
 }
 
 /// The failure of a build, or `None` when it left a program to run.
-pub(super) fn build(messages: &Messages, ending: &Ending, log: &str, built: bool) -> Option<Verdict> {
+pub(super) fn build(messages: &Messages, ending: &Ending, log: &str, built: bool) -> Option<Judgement> {
     let ending = through_shell(ending);
     let mut said = messages.read(Phase::Build, log);
     let mut by = |class, outcome| said.remove(&class).map(|line| (outcome, line));
@@ -91,7 +93,7 @@ fn says_only_that_it_crashed(line: &str) -> bool {
 }
 
 /// The failure of a run that is not a matter of its output, or `None`.
-pub(super) fn run(messages: &Messages, ending: &Ending, stdout: &str, stderr: &str) -> Option<Verdict> {
+pub(super) fn run(messages: &Messages, ending: &Ending, stdout: &str, stderr: &str) -> Option<Judgement> {
     if is_outside_cause(ending) {
         return Some((Outcome::Environment, ending.to_string()));
     }
@@ -102,7 +104,7 @@ pub(super) fn run(messages: &Messages, ending: &Ending, stdout: &str, stderr: &s
     let mut said = messages.read(Phase::Run, &format!("{stderr}\n{stdout}"));
     let mut by = |class, outcome| said.remove(&class).map(|line| (outcome, line));
     by(Class::Environment, Outcome::Environment).or_else(|| match ending {
-        Ending::Exited(0) | Ending::NotStarted(_) => None,
+        Ending::Exited(0) | Ending::NotStarted(_) | Ending::Swelled(_) => None,
         Ending::TimedOut(_) => Some((Outcome::Hang, ending.to_string())),
         Ending::Flooded if stdout.len() >= stderr.len() => Some((Outcome::WrongAnswer, ending.to_string())),
         Ending::Flooded => Some((Outcome::RunError, ending.to_string())),
@@ -120,6 +122,19 @@ pub(super) fn run(messages: &Messages, ending: &Ending, stdout: &str, stderr: &s
             })
         }
     })
+}
+
+/// The line of a sanitizer that let the program go on.
+pub(super) fn sanitizer_report(stderr: &str) -> Option<&str> {
+    static REPORT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r".*(:\d+: runtime error: |(ERROR|WARNING): \w+Sanitizer: ).*").expect("valid")
+    });
+    REPORT.find(stderr).map(|line| line.as_str())
+}
+
+/// The line in which the CPU device says that the program did not get it.
+pub(super) fn declined(stderr: &str) -> Option<&str> {
+    stderr.lines().find(|line| line.starts_with(cpu_device::DECLINED_PREFIX))
 }
 
 /// Compilers do not always say that the disk is full.

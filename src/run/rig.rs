@@ -62,11 +62,17 @@ impl<'a> Rig<'a> {
         Self { run_limit: Some(limit), ..self }
     }
 
-    /// An endless series of results of `sample`.
+    /// An endless series of results of `sample`. One that is kept must pass [`Runner::vouch`].
     pub fn repeat(&self, sample: &Sample) -> Repeats<'a> {
         let usual = sample.request();
         let compile_only = usual.compile_only || self.skips_run;
-        let request = Request { compile_only, folder: self.folder.clone(), limit: self.build_limit, ..usual };
+        let request = Request {
+            compile_only,
+            folder: self.folder.clone(),
+            limit: self.build_limit,
+            in_series: true,
+            ..usual
+        };
         let launch = Launch {
             expected: sample.expected.clone(),
             gpu: self.gpu,
@@ -86,7 +92,7 @@ impl<'a> Rig<'a> {
             }
             result = repeats.next()?;
         }
-        Ok(result.excused(&sample.needs, sample.dialect, self.toolchain))
+        Ok(self.runner.vouch(self.toolchain, result)?.excused(&sample.needs, sample.dialect, self.toolchain))
     }
 }
 

@@ -4,11 +4,9 @@
 //! to build, and such a build is `n` times as long, so it wastes `w * n * n` on average. The cost per
 //! case, `fixed / n + w * n`, is least where `n` is the square root of `fixed / w`.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, time::Duration};
+
+use parking_lot::Mutex;
 
 use crate::{ir::Dialect, toolchain::Toolchain};
 
@@ -39,7 +37,7 @@ impl Bill {
 
 /// The batches so far of one toolchain and dialect.
 #[derive(Debug)]
-struct History {
+struct BatchHistory {
     size: usize,
     /// The cheapest executable, which stands for the cost that no case causes.
     fixed: Duration,
@@ -47,13 +45,13 @@ struct History {
     squared_sizes: f64,
 }
 
-impl Default for History {
+impl Default for BatchHistory {
     fn default() -> Self {
         Self { size: FIRST, fixed: Duration::MAX, wasted_seconds: 0.0, squared_sizes: 0.0 }
     }
 }
 
-impl History {
+impl BatchHistory {
     fn learn(&mut self, count: usize, bill: Bill) {
         self.fixed = self.fixed.min(bill.cheapest.unwrap_or(Duration::MAX));
         self.wasted_seconds = MEMORY * self.wasted_seconds + bill.wasted.as_secs_f64();
@@ -71,16 +69,16 @@ impl History {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Sizes(Mutex<HashMap<(String, Dialect), History>>);
+pub(super) struct BatchSizes(Mutex<HashMap<(String, Dialect), BatchHistory>>);
 
-impl Sizes {
+impl BatchSizes {
     pub(super) fn get(&self, toolchain: &Toolchain, dialect: Dialect) -> usize {
-        let histories = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let histories = self.0.lock();
         histories.get(&(toolchain.name.clone(), dialect)).map_or(FIRST, |history| history.size)
     }
 
     pub(super) fn learn(&self, toolchain: &Toolchain, dialect: Dialect, count: usize, bill: Bill) {
-        let mut histories = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut histories = self.0.lock();
         histories.entry((toolchain.name.clone(), dialect)).or_default().learn(count, bill);
     }
 }
@@ -90,7 +88,7 @@ mod tests {
     use super::*;
 
     /// The size after many batches, on a compiler with these costs in seconds.
-    fn settle(history: &mut History, fixed: f64, waste: f64) -> usize {
+    fn settle(history: &mut BatchHistory, fixed: f64, waste: f64) -> usize {
         for _ in 0..300 {
             let count = history.size;
             let wasted =
@@ -104,8 +102,8 @@ mod tests {
 
     #[test]
     fn the_size_weighs_the_fixed_cost_against_failed_builds_and_recovers() {
-        assert_eq!(settle(&mut History::default(), 5.0, 0.03), 12);
-        let history = &mut History::default();
+        assert_eq!(settle(&mut BatchHistory::default(), 5.0, 0.03), 12);
+        let history = &mut BatchHistory::default();
         assert_eq!(settle(history, 0.1, 0.01), 3);
         assert_eq!(settle(history, 0.1, 1.0), 1);
         assert_eq!(settle(history, 0.1, 0.0), LARGEST);
@@ -114,7 +112,7 @@ mod tests {
     #[test]
     fn a_slow_build_shrinks_batches_and_a_small_batch_says_nothing_of_larger_ones() {
         let after = |count, build| {
-            let (mut history, mut bill) = (History::default(), Bill::default());
+            let (mut history, mut bill) = (BatchHistory::default(), Bill::default());
             bill.add(build, Duration::ZERO);
             history.learn(count, bill);
             history.size

@@ -1,10 +1,8 @@
 //! The limits on how much runs at once.
 
-use std::{
-    collections::HashMap,
-    sync::{Condvar, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, time::Duration};
+
+use parking_lot::{Condvar, Mutex};
 
 use crate::{
     base::process::{Cancel, Cancelled},
@@ -30,7 +28,7 @@ pub(super) struct Slots {
 }
 
 /// A share of a resource, given back when dropped.
-pub(super) struct Slot<'a> {
+pub(super) struct Share<'a> {
     slots: &'a Slots,
     pub(super) resource: Resource,
 }
@@ -42,8 +40,8 @@ impl Slots {
         choices: &[Resource],
         limit: usize,
         cancel: &Cancel,
-    ) -> Result<Slot<'_>, Cancelled> {
-        let mut in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+    ) -> Result<Share<'_>, Cancelled> {
+        let mut in_use = self.in_use.lock();
         loop {
             cancel.check()?;
             let users = |resource: &&Resource| in_use.get(*resource).copied().unwrap_or(0);
@@ -51,23 +49,22 @@ impl Slots {
                 choices.iter().min_by_key(users).filter(|resource| users(resource) < limit)
             {
                 *in_use.entry(resource.clone()).or_default() += 1;
-                return Ok(Slot { slots: self, resource: resource.clone() });
+                return Ok(Share { slots: self, resource: resource.clone() });
             }
-            let woken = self.freed.wait_timeout(in_use, Duration::from_millis(50));
-            in_use = woken.unwrap_or_else(PoisonError::into_inner).0;
+            self.freed.wait_for(&mut in_use, Duration::from_millis(50));
         }
     }
 
     /// How many programs are running, on any device.
     pub(super) fn programs(&self) -> usize {
-        let in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+        let in_use = self.in_use.lock();
         in_use.iter().filter(|(resource, _)| **resource != Resource::Builds).map(|(_, users)| users).sum()
     }
 }
 
-impl Drop for Slot<'_> {
+impl Drop for Share<'_> {
     fn drop(&mut self) {
-        let mut in_use = self.slots.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut in_use = self.slots.in_use.lock();
         in_use.entry(self.resource.clone()).and_modify(|users| *users -= 1);
         self.slots.freed.notify_all();
     }

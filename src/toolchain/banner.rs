@@ -27,8 +27,8 @@ impl Banner {
         Some(Self { text, line, release })
     }
 
-    pub(super) fn text(&self) -> &str {
-        &self.text
+    pub(super) fn is_gcc(&self) -> bool {
+        self.text.contains("Free Software Foundation")
     }
 
     /// The line that has the version.

@@ -6,9 +6,10 @@ use super::{
     Toolchain,
     cpu_device::{self, CpuDevice},
     gpu,
+    surroundings::Surroundings,
 };
 use crate::{
-    base::process::{Job, STACK_KIB, shell_join, shell_quote},
+    base::process::{Job, MEMORY_BYTES, STACK_KIB, shell_join},
     emit::MARKER,
     ir::{Dialect, Language, SourceFile},
 };
@@ -74,7 +75,8 @@ impl Toolchain {
 
     /// The job that builds [`EXECUTABLE`] in `folder`; `None` for a dialect that this lacks.
     pub(crate) fn compile_job(&self, what: &Compilation<'_>, folder: &Path) -> Option<Job> {
-        Some(self.shell.job(&self.compile_command(what, self.device.as_ref())?, folder))
+        let job = self.shell.job(&self.compile_command(what, self.device.as_ref())?, folder);
+        Some(job.memory(self.limits().memory.max(MEMORY_BYTES)))
     }
 
     /// The flags that a program with this source text needs besides the toolchain's own.
@@ -120,44 +122,24 @@ impl Toolchain {
                 .heartbeat(MARKER, start)
                 .limit(limit)
         };
-        job.args(arguments).whole_stdout()
+        job.args(arguments).whole_stdout().memory(self.limits().memory)
     }
 
     /// The lines that do what offsmith does with `sources` and these extra `flags`. They build and
     /// run nothing for a dialect that the toolchain lacks.
     pub fn recipe(&self, dialect: Dialect, sources: &[impl AsRef<str>], flags: &[String]) -> Recipe {
-        let prefix: Vec<String> = self
-            .definition
-            .prefix()
-            .iter()
-            .map(|word| {
-                let parts: Vec<_> = word
-                    .split("{dir}")
-                    .map(|part| if part.is_empty() { "".into() } else { shell_quote(part) })
-                    .collect();
-                parts.join("\"$PWD\"")
-            })
-            .collect();
-        let line =
-            |before: &[String], command: &[String]| [before, &[shell_join(command)]].concat().join(" ");
-        let settings: Vec<String> = self
-            .shell
-            .variables
-            .iter()
-            .map(|(name, value)| format!("{name}={}", shell_quote(value)))
-            .collect();
-
-        let mut recipe = Recipe { setup: self.definition.setup(), ..Recipe::default() };
-        recipe.setup.push(format!("ulimit -s {STACK_KIB}"));
-        let mut inside = prefix;
-        if !settings.is_empty() && inside.is_empty() {
-            recipe.setup.push(format!("export {}", settings.join(" ")));
-        } else if !settings.is_empty() {
-            inside.push(format!("env {}", settings.join(" ")));
-        }
+        let definition = &self.definition;
+        let around = Surroundings {
+            record: &self.record(),
+            has_setup: !definition.setup().is_empty(),
+            installation: definition.installation(),
+            prefix: definition.prefix().first().map(String::as_str),
+            launcher: definition.launcher().first().map(String::as_str),
+        };
+        let mut recipe = Recipe { setup: around.setup(), ..Recipe::default() };
         let device = self.device.as_ref().zip(self.definition.driver(Language::C)).map(|(device, gcc)| {
             let local = cpu_device::recipe(Path::new(gcc), device.gcc_major(), Path::new(DEVICE_FOLDER));
-            recipe.setup.extend(local.steps.iter().map(|step| line(&inside, step)));
+            recipe.setup.extend(local.steps.iter().map(|step| around.inside(&shell_join(step))));
             recipe.files.extend(cpu_device::sources().iter().map(|&(name, text)| SourceFile {
                 name: format!("{DEVICE_FOLDER}/{name}"),
                 text: text.into(),
@@ -167,15 +149,8 @@ impl Toolchain {
         let sources = sources.iter().map(AsRef::as_ref).collect();
         let what = Compilation { dialect, sources, flags, directives_off: false };
         if let Some(command) = self.compile_command(&what, device.as_ref()) {
-            recipe.build.push(line(&inside, &command));
-            // Each run sees one GPU, and some defects depend on that.
-            let visible = gpu::visibility_variable(self.target).filter(|_| self.gpus.len() > 1);
-            let before = visible.map(|variable| format!("{variable}=0")).into_iter();
-            let launcher = self.definition.launcher().iter().map(|word| shell_quote(word).into_owned());
-            recipe.run.push(line(
-                &before.chain(launcher).chain(inside).collect::<Vec<_>>(),
-                &[format!("./{EXECUTABLE}")],
-            ));
+            recipe.build.push(around.inside(&shell_join(command)));
+            recipe.run.push(around.launched(&format!("./{EXECUTABLE}")));
         }
         recipe
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    config_file::{CONFIG_NAME, CONFIG_VERSION, ConfigFile, Entry},
+    config_file::{CONFIG_NAME, CONFIG_VERSION, ConfigFile, ToolchainEntry},
     definition::Definition,
     preset::{COMMON, Preset},
 };
@@ -34,7 +34,8 @@ impl Config {
         Ok(Self { exists: false, ..Self::parse(document, path)? })
     }
 
-    pub(super) fn text(&self) -> Option<&str> {
+    /// The text of its file, if that exists.
+    pub fn text(&self) -> Option<&str> {
         self.exists.then(|| self.document.text())
     }
 
@@ -70,7 +71,11 @@ impl Config {
         self.file.toolchain.iter().any(|entry| entry.name.get_ref().eq_ignore_ascii_case(name))
     }
 
-    pub(super) fn define(&self, mut entry: Entry, configured: bool) -> Result<Definition, InputError> {
+    pub(super) fn define(
+        &self,
+        mut entry: ToolchainEntry,
+        configured: bool,
+    ) -> Result<Definition, InputError> {
         let preset =
             match &entry.preset {
                 Some(file) if file.get_ref().to_lowercase().ends_with(".toml") => {

@@ -1,11 +1,19 @@
 //! The format of `offsmith.toml`.
 
-use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf, time::Duration};
+use std::{
+    collections::BTreeMap,
+    fmt,
+    num::{NonZeroU32, NonZeroUsize},
+    path::PathBuf,
+    str::FromStr,
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use toml::Spanned;
 
-use super::preset::Scope;
+use super::preset::FlagScope;
 use crate::{
     ir::{Dialect, Version},
     toolchain::{Memory, Target},
@@ -27,29 +35,28 @@ pub(super) struct ConfigFile {
     #[serde(default)]
     pub(super) grammars: Vec<PathBuf>,
     #[serde(default)]
-    pub(super) toolchain: Vec<Entry>,
+    pub(super) toolchain: Vec<ToolchainEntry>,
 }
 
 /// A time such as `90s` or `2m`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, SerializeDisplay, DeserializeFromStr)]
 pub(super) struct Limit(pub(super) Duration);
 
-impl TryFrom<String> for Limit {
-    type Error = String;
+impl FromStr for Limit {
+    type Err = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, String> {
         const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
-        match humantime::parse_duration(&text) {
+        match humantime::parse_duration(text) {
             Ok(time) if !time.is_zero() && time <= WEEK => Ok(Self(time)),
             _ => Err(format!("`{text}` is not a time limit such as \"90s\" or \"2m\", of a week at most")),
         }
     }
 }
 
-impl From<Limit> for String {
-    fn from(limit: Limit) -> Self {
-        humantime::format_duration(limit.0).to_string()
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        humantime::format_duration(self.0).fmt(f)
     }
 }
 
@@ -58,20 +65,20 @@ pub(super) fn unplaced(text: impl Into<String>) -> Spanned<String> {
     Spanned::new(0..0, text.into())
 }
 
-/// Declares [`Entry`] and its inheritance from one list of keys.
+/// Declares [`ToolchainEntry`] and its inheritance from one list of keys.
 macro_rules! entry {
     ($($key:ident: $type:ty,)*) => {
         /// One `[[toolchain]]` table. Discovery yields these too; `docs/toolchains.md` explains each key.
         #[derive(Clone, Debug, Serialize, Deserialize)]
         #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-        pub(super) struct Entry {
+        pub(super) struct ToolchainEntry {
             pub(super) name: Spanned<String>,
             pub(super) like: Option<Spanned<String>>,
             pub(super) variants: Option<Vec<Spanned<String>>>,
             $(pub(super) $key: Option<$type>,)*
         }
 
-        impl Entry {
+        impl ToolchainEntry {
             pub(super) fn named(name: impl Into<String>) -> Self {
                 Self { name: unplaced(name), like: None, variants: None, $($key: None,)* }
             }
@@ -112,11 +119,12 @@ entry! {
     compile_limit: Limit,
     run_limit: Limit,
     queue_limit: Limit,
-    flags_for: BTreeMap<Scope, Vec<String>>,
+    memory_limit_mib: NonZeroU32,
+    flags_for: BTreeMap<FlagScope, Vec<String>>,
     env: BTreeMap<String, String>,
 }
 
-impl Entry {
+impl ToolchainEntry {
     /// This entry with the suffix's settings: `O3`, `g`, `eager` or `O0-g`. `None` for any other suffix.
     pub(super) fn variant(&self, suffix: &str) -> Option<Self> {
         let mut variant = Self::named(self.name.get_ref());

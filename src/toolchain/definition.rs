@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc, time::Duration};
 
 use super::{
-    config_file::Entry,
+    config_file::ToolchainEntry,
     preset::{Layer, Preset},
 };
 use crate::{
@@ -11,6 +11,8 @@ use crate::{
     ir::{Dialect, Language},
     toolchain::{Memory, Target},
 };
+
+const DEFINE_MODULE: &str = "command -v module >/dev/null || . /etc/profile";
 
 /// A toolchain that has not been tried yet. [`Definition::prepare`] asks its compilers.
 #[derive(Clone, Debug)]
@@ -23,12 +25,12 @@ pub struct Definition {
     pub memory: Memory,
     /// Whether it comes from the configuration file and not from discovery.
     pub configured: bool,
-    pub(super) entry: Entry,
+    pub(super) entry: ToolchainEntry,
     pub(super) preset: Arc<Preset>,
     layers: Vec<Layer>,
 }
 
-/// How long each step may take.
+/// How long each step may take, and how much memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// Building one program.
@@ -37,6 +39,8 @@ pub struct Limits {
     pub run: Duration,
     /// Waiting for a launcher to start it.
     pub queue: Duration,
+    /// The bytes of memory that one program may hold.
+    pub memory: u64,
 }
 
 fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
@@ -61,7 +65,7 @@ fn check_variable(name: &str) -> Result<(), String> {
 }
 
 impl Definition {
-    pub(super) fn new(entry: Entry, preset: Arc<Preset>, configured: bool) -> Result<Self, String> {
+    pub(super) fn new(entry: ToolchainEntry, preset: Arc<Preset>, configured: bool) -> Result<Self, String> {
         check_name(entry.name.get_ref())?;
         let file = &preset.file;
         let family = entry.family.as_ref().or(file.family.as_ref());
@@ -189,16 +193,21 @@ impl Definition {
         self.entry.launcher.as_deref().unwrap_or_default()
     }
 
-    /// The shell lines that put the compilers within reach.
+    /// The site's own shell lines, which come before those of [`Definition::installation`].
     pub(super) fn setup(&self) -> Vec<String> {
-        let mut lines = self.entry.setup.clone().unwrap_or_default();
+        let lines = self.entry.setup.clone().unwrap_or_default();
+        let needs_module = lines.iter().any(|line| line.starts_with("module "));
+        needs_module.then(|| DEFINE_MODULE.to_owned()).into_iter().chain(lines).collect()
+    }
+
+    /// The shell lines that load its modules and put its root on the search paths.
+    pub(super) fn installation(&self) -> Vec<String> {
+        let mut lines = Vec::new();
         let unload = self.entry.unload.as_ref().unwrap_or(&self.preset.file.unload);
         if !self.modules().is_empty() {
+            lines.push(DEFINE_MODULE.to_owned());
             lines.push(format!("module load {}", crate::base::process::shell_join(self.modules())));
             lines.extend(unload.iter().map(|module| format!("module unload {}", shell_quote(module))));
-        }
-        if lines.iter().any(|line| line.starts_with("module ")) {
-            lines.insert(0, "command -v module >/dev/null || . /etc/profile".to_owned());
         }
         if let Some(root) = &self.entry.root {
             lines.extend(self.preset.file.root.iter().map(|(variable, folders)| {
@@ -217,11 +226,13 @@ impl Definition {
         let or_seconds = |limit: Option<super::config_file::Limit>, seconds| {
             limit.map_or(Duration::from_secs(seconds), |l| l.0)
         };
+        let usual_gib = if self.target.is_gpu() { 4 } else { 2 };
         Limits {
             compile: or_seconds(self.entry.compile_limit, 180),
             // A GPU's driver compiles the program's device code as it starts.
             run: or_seconds(self.entry.run_limit, if self.target.is_gpu() { 60 } else { 20 }),
             queue: or_seconds(self.entry.queue_limit, 1800),
+            memory: self.entry.memory_limit_mib.map_or(usual_gib << 30, |mib| u64::from(mib.get()) << 20),
         }
     }
 }

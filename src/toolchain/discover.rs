@@ -7,21 +7,20 @@ use std::{
     sync::LazyLock,
 };
 
-use rayon::prelude::*;
 use regex::Regex;
 
 use super::{
     banner::Banner,
-    config_file::{Entry, unplaced},
+    config_file::{ToolchainEntry, unplaced},
 };
 use crate::{
-    base::process::{Cancel, Job},
+    base::process::{Cancel, Job, at_most},
     ir::Language,
     toolchain::Target,
 };
 
 /// One driver that answered as GCC's or LLVM's own.
-struct Driver {
+struct FoundDriver {
     family: &'static str,
     language: Language,
     command: String,
@@ -29,9 +28,10 @@ struct Driver {
 }
 
 /// The entries of every release on `PATH`, one for each target that it is installed with.
-pub(super) fn discover(cancel: &Cancel) -> Vec<Entry> {
-    let drivers: Vec<Driver> = candidates().par_iter().filter_map(|name| identify(name, cancel)).collect();
-    let mut releases: BTreeMap<(&str, u32), Vec<&Driver>> = BTreeMap::new();
+pub(super) fn discover(jobs: usize, cancel: &Cancel) -> Vec<ToolchainEntry> {
+    let drivers: Vec<FoundDriver> =
+        at_most(jobs, candidates(), |name| identify(&name, cancel)).into_iter().flatten().collect();
+    let mut releases: BTreeMap<(&str, u32), Vec<&FoundDriver>> = BTreeMap::new();
     for driver in &drivers {
         releases.entry((driver.family, driver.banner.major())).or_default().push(driver);
     }
@@ -39,18 +39,19 @@ pub(super) fn discover(cancel: &Cancel) -> Vec<Entry> {
     for ((family, major), drivers) in releases {
         let first = drivers[0];
         let command = |language| {
-            let same = |d: &&&Driver| d.language == language && d.banner.release() == first.banner.release();
+            let same =
+                |d: &&&FoundDriver| d.language == language && d.banner.release() == first.banner.release();
             drivers.iter().find(same).map(|driver| driver.command.clone())
         };
         let (fortran, c) = (command(Language::Fortran), command(Language::C));
         for target in [Target::Host, Target::Cpu, Target::Nvptx, Target::Amdgcn] {
             if has_target(first, target, c.is_some(), cancel) {
-                entries.push(Entry {
+                entries.push(ToolchainEntry {
                     preset: Some(unplaced(family)),
                     fortran: fortran.clone(),
                     c: c.clone(),
                     target: Some(target),
-                    ..Entry::named(format!("{family}-{major}-{target}"))
+                    ..ToolchainEntry::named(format!("{family}-{major}-{target}"))
                 });
             }
         }
@@ -73,7 +74,10 @@ fn candidates() -> Vec<String> {
             .collect();
         names.sort_by_key(|name| (!name.ends_with(|c: char| c.is_ascii_digit()), name.clone()));
         for name in names {
-            let Ok(file) = folder.join(&name).canonicalize() else { continue };
+            let Some(file) = which::which(folder.join(&name)).ok().and_then(|file| file.canonicalize().ok())
+            else {
+                continue;
+            };
             // A compiler cache is one file under every driver's name.
             let same_driver = |(known, path): &(String, PathBuf)| *path == file && known[..2] == name[..2];
             let is_cache = file.file_name().is_some_and(|file| file.to_string_lossy().ends_with("ccache"));
@@ -91,21 +95,21 @@ fn ask(command: &str, argument: &str, cancel: &Cancel) -> Option<String> {
     finished.succeeded().then_some(finished.stdout)
 }
 
-fn identify(command: &str, cancel: &Cancel) -> Option<Driver> {
+fn identify(command: &str, cancel: &Cancel) -> Option<FoundDriver> {
     let banner = Banner::new(ask(command, "--version", cancel)?)?;
     let is_vendors = ["AMD", "Cray", "Intel", "Apple"].iter().any(|vendor| banner.line().contains(vendor));
     let family = match command.starts_with('g') {
-        true if banner.text().contains("Free Software Foundation") => "gcc",
+        true if banner.is_gcc() => "gcc",
         false if banner.installed_folder().is_some() && !is_vendors => "llvm",
         _ => return None,
     };
     let is_c = command.starts_with("gcc") || command.starts_with("clang");
     let language = if is_c { Language::C } else { Language::Fortran };
-    Some(Driver { family, language, command: command.to_owned(), banner })
+    Some(FoundDriver { family, language, command: command.to_owned(), banner })
 }
 
 /// Whether the parts for a target are installed. Whether they work is for the canaries to say.
-fn has_target(driver: &Driver, target: Target, has_c: bool, cancel: &Cancel) -> bool {
+fn has_target(driver: &FoundDriver, target: Target, has_c: bool, cancel: &Cancel) -> bool {
     let accelerator = |triple: &str| {
         let answer = ask(&driver.command, &format!("-print-prog-name=accel/{triple}/mkoffload"), cancel);
         answer.is_some_and(|path| path.starts_with('/'))
@@ -114,19 +118,8 @@ fn has_target(driver: &Driver, target: Target, has_c: bool, cancel: &Cancel) -> 
     match (driver.family, target) {
         (_, Target::Host) => true,
         ("gcc", Target::Cpu) => has_c,
-        ("gcc", Target::Nvptx) => accelerator("nvptx-none"),
-        ("gcc", Target::Amdgcn) => accelerator("amdgcn-amdhsa"),
+        ("gcc", _) => target.gcc_triple().is_some_and(accelerator),
         (_, Target::Cpu) => has_c && library(&["libomptarget.so"]),
-        (_, Target::Nvptx) => library(&[
-            "nvptx64-nvidia-cuda/libompdevice.a",
-            "libomptarget-nvptx-sm_80.bc",
-            "libomptarget-nvptx.bc",
-        ]),
-        (_, Target::Amdgcn) => library(&[
-            "amdgcn-amd-amdhsa/libompdevice.a",
-            "libomptarget-amdgpu-gfx90a.bc",
-            "libomptarget-amdgpu.bc",
-        ]),
-        (_, Target::Spir64) => false,
+        (_, _) => library(target.llvm_device_libraries()),
     }
 }

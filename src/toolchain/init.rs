@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     Cache, Config, Definition, Unusable,
-    config_file::{CONFIG_VERSION, Entry, unplaced},
+    config_file::{CONFIG_VERSION, ToolchainEntry, unplaced},
 };
 use crate::{
     base::process::Cancel,
@@ -58,7 +58,7 @@ impl Draft {
                 .into_iter()
                 .find(|(start, _)| arch.starts_with(start))
         });
-        let mut entry = Entry {
+        let mut entry = ToolchainEntry {
             preset: Some(unplaced(&self.preset)),
             modules: given(&self.modules),
             root: self.root.clone(),
@@ -67,9 +67,9 @@ impl Draft {
             memory: self.memory,
             launcher: given(&self.launcher),
             prefix: given(&self.prefix),
-            ..Entry::named(self.name.as_deref().unwrap_or("new"))
+            ..ToolchainEntry::named(self.name.as_deref().unwrap_or("new"))
         };
-        let define = |entry: &Entry| {
+        let define = |entry: &ToolchainEntry| {
             config.define(entry.clone(), true).map_err(|error| Unusable::Because(error.message))
         };
         let definition = define(&entry)?;
@@ -98,8 +98,8 @@ impl Config {
         definitions: &'a [Definition],
     ) -> Result<(String, Vec<&'a str>), toml::ser::Error> {
         #[derive(Serialize)]
-        struct Table<'a> {
-            toolchain: [&'a Entry; 1],
+        struct EntryTable<'a> {
+            toolchain: [&'a ToolchainEntry; 1],
         }
         let mut text = self.text().map_or_else(|| format!("version = {CONFIG_VERSION}\n"), str::to_owned);
         let mut added = Vec::new();
@@ -110,7 +110,7 @@ impl Config {
                     "# This preset has never met the real compiler: check it with `offsmith doctor`.\n",
                 );
             }
-            text.push_str(&toml::to_string(&Table { toolchain: [&definition.entry] })?);
+            text.push_str(&toml::to_string(&EntryTable { toolchain: [&definition.entry] })?);
             added.push(definition.name());
         }
         Ok((text, added))

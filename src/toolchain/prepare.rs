@@ -2,19 +2,21 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{self, File},
-    io::Read,
+    fs,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
 use super::{
-    Cache, Compiler, Definition, Toolchain, Unusable,
+    Cache, Definition, Toolchain, Unusable,
     banner::Banner,
     cpu_device::{self, CpuDevice, QueueMode},
-    gpu,
+    gpu, parts,
+    prepared::Compiler,
     preset::Runtime,
-    shell::Shell,
+    shell::{Errand, Shell},
+    watch::Watch,
 };
 use crate::{
     base::{
@@ -25,7 +27,7 @@ use crate::{
     toolchain::Target,
 };
 
-const MINUTE: Duration = Duration::from_secs(60);
+const DEVICE_BUILD_LIMIT: Duration = Duration::from_secs(300);
 
 /// The dates that `_OPENMP` and `_OPENACC` stand for.
 const OPENMP_DATES: [(u32, Version); 7] = [
@@ -50,12 +52,11 @@ const OPENACC_DATES: [(u32, Version); 10] = [
     (202506, Version::new(3, 4)),
 ];
 
-/// What the questions to a toolchain's drivers share.
+/// The questions to one definition's drivers.
 struct Asker<'a> {
     definition: &'a Definition,
-    shell: &'a Shell,
-    folder: &'a Path,
-    cancel: &'a Cancel,
+    errand: Errand<'a>,
+    watch: &'a Watch,
 }
 
 /// One driver's answers.
@@ -64,7 +65,7 @@ struct Driver {
     banner: Banner,
     /// Flags that make programs load this release's run-time libraries.
     runtime: Vec<String>,
-    /// Tells apart builds, and wrappers, that print the same banner.
+    /// A digest of its banner and of the files that do its work.
     stamp: String,
 }
 
@@ -84,7 +85,9 @@ impl Definition {
     /// canaries have measured the result, it is taken at its word.
     pub fn prepare(&self, folder: &Path, cache: &Cache, cancel: &Cancel) -> Result<Toolchain, Unusable> {
         let mut shell = Shell::new(self, cancel)?;
-        let asker = Asker { definition: self, shell: &shell, folder, cancel };
+        let watch = Watch::new(self.prefix().iter().map(Path::new).filter(|word| word.is_absolute()));
+        let errand = Errand { shell: &shell, folder, limit: self.limits().compile, cache, cancel };
+        let asker = Asker { definition: self, errand, watch: &watch };
         let drivers = asker.drivers()?;
         let c = self.driver(Language::C);
         let seen = match self.launcher() {
@@ -92,13 +95,13 @@ impl Definition {
             _ => None,
         };
         let arch = self.arch(seen.as_ref().map(|gpus| gpus.arch.as_str())).unwrap_or_default();
-        let device = asker.cpu_device(cache)?;
+        let device = asker.cpu_device()?;
 
         let mut compilers = BTreeMap::new();
         let mut identity = vec![self.family.clone(), format!("{} {}", self.target, self.memory)];
         for dialect in self.dialects() {
             let Some(driver) = drivers.get(&dialect.language()) else { continue };
-            let compiler = asker.compiler(dialect, driver, &arch, device.as_ref(), cache)?;
+            let compiler = asker.compiler(dialect, driver, &arch, device.as_ref())?;
             identity.extend([dialect.to_string(), driver.stamp.clone(), format!("{:?}", compiler.claimed)]);
             identity.extend(compiler.flags.iter().chain(&compiler.link).cloned());
             compilers.insert(dialect, compiler);
@@ -111,8 +114,11 @@ impl Definition {
             }
             identity.extend(cpu_device::sources().iter().map(|&(_, text)| text.to_owned()));
         }
-        identity.extend([self.plain_flags(), self.setup(), self.prefix().to_vec()].concat());
-        identity.extend(shell.variables.iter().map(|(name, value)| format!("{name}={value}")));
+        identity
+            .extend([self.plain_flags(), self.setup(), self.installation(), self.prefix().to_vec()].concat());
+        identity.extend(
+            shell.variables.iter().chain(&shell.settings).map(|(name, value)| format!("{name}={value}")),
+        );
 
         let gpus = match (&self.entry.gpus, &seen) {
             (Some(chosen), _) => chosen.iter().map(u32::to_string).collect(),
@@ -135,19 +141,14 @@ impl Definition {
             gpus,
             arch,
             identity: digest(identity),
+            libraries: BTreeMap::new(),
+            watch: Arc::new(watch),
             runs: true,
         })
     }
 }
 
 impl Asker<'_> {
-    fn run(&self, command: &[impl AsRef<str>]) -> Result<Finished, Cancelled> {
-        self.shell
-            .job(command, self.folder)
-            .limit(self.definition.limits().compile.max(MINUTE))
-            .run(self.cancel)
-    }
-
     /// A driver that a preset names may be missing while the other works; one that the user names may not.
     fn drivers(&self) -> Result<BTreeMap<Language, Driver>, Unusable> {
         let entry = &self.definition.entry;
@@ -156,7 +157,7 @@ impl Asker<'_> {
         languages.dedup();
         let (mut drivers, mut missing) = (BTreeMap::new(), None);
         for language in languages {
-            match self.driver(self.definition.driver(language).unwrap_or_default()) {
+            match self.driver(language) {
                 Ok(driver) => drop(drivers.insert(language, driver)),
                 Err(error @ Unusable::Because(_)) if entry.fortran.is_none() && entry.c.is_none() => {
                     missing.get_or_insert(error);
@@ -167,10 +168,11 @@ impl Asker<'_> {
         missing.filter(|_| drivers.is_empty()).map_or(Ok(drivers), Err)
     }
 
-    fn driver(&self, command: &str) -> Result<Driver, Unusable> {
+    fn driver(&self, language: Language) -> Result<Driver, Unusable> {
+        let command = self.definition.driver(language).unwrap_or_default();
         let mut complaint = None;
         for flag in ["--version", "-V"] {
-            let finished = self.run(&[command, flag])?;
+            let finished = self.errand.run(&[command, flag])?;
             let said = format!("{}{}", finished.stdout, finished.stderr);
             let first_line = said.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
             complaint.get_or_insert(format!(
@@ -178,10 +180,8 @@ impl Asker<'_> {
                 finished.ending
             ));
             if let Some(banner) = Banner::new(said).filter(|_| finished.succeeded()) {
-                let mut start = Vec::new();
-                let file = self.shell.locate(command).and_then(|file| File::open(file).ok());
-                let _ = file.map(|file| file.take(256 << 10).read_to_end(&mut start));
-                let stamp = digest([banner.line().as_bytes(), &start]);
+                self.watch.add_version([command, flag], &banner);
+                let stamp = self.stamp(command, &banner, language)?;
                 let runtime =
                     self.runtime_folder(command, &banner)?.map(|folder| folder.display().to_string());
                 let runtime =
@@ -192,13 +192,30 @@ impl Asker<'_> {
         Err(Unusable::Because(complaint.unwrap_or_default().trim().to_owned()))
     }
 
+    fn stamp(&self, command: &str, banner: &Banner, language: Language) -> Result<String, Unusable> {
+        let definition = self.definition;
+        let dialects = definition.dialects().into_iter().filter(|dialect| dialect.language() == language);
+        let flags =
+            dialects.flat_map(|dialect| definition.flags(dialect).chain(definition.link_flags())).cloned();
+        let flags = Vec::from_iter(flags.chain(definition.plain_flags()));
+        // Only `-B` moves a driver's parts, and another flag may be one that it refuses.
+        let moves =
+            |&(at, flag): &(usize, &String)| flag.starts_with("-B") || (at > 0 && flags[at - 1] == "-B");
+        let moving = Vec::from_iter(flags.iter().enumerate().filter(moves).map(|(_, flag)| flag.clone()));
+        let parts = parts::of_driver(&self.errand, command, banner, &moving, (language, definition.target))?;
+        let mut digests = Vec::from_iter(self.watch.add(&self.errand, parts)?.into_values());
+        digests.sort();
+        Ok(digest(digests.iter().map(String::as_str).chain([banner.line()])))
+    }
+
     fn runtime_folder(&self, command: &str, banner: &Banner) -> Result<Option<PathBuf>, Cancelled> {
         Ok(match self.definition.preset.file.runtime {
             None => None,
             Some(Runtime::InstalledDir) => banner.library_folder("libomp.so"),
             Some(Runtime::Libgomp) => {
-                let library =
-                    fs::canonicalize(self.run(&[command, "-print-file-name=libgomp.so"])?.stdout.trim());
+                let library = fs::canonicalize(
+                    self.errand.run(&[command, "-print-file-name=libgomp.so"])?.stdout.trim(),
+                );
                 let is_system =
                     |folder: &Path| ["/usr/lib", "/usr/lib64", "/lib"].iter().any(|s| folder.starts_with(s));
                 library
@@ -208,7 +225,7 @@ impl Asker<'_> {
         })
     }
 
-    fn cpu_device(&self, cache: &Cache) -> Result<Option<CpuDevice>, Unusable> {
+    fn cpu_device(&self) -> Result<Option<CpuDevice>, Unusable> {
         let definition = self.definition;
         if definition.target != Target::Cpu || definition.preset.file.runtime != Some(Runtime::Libgomp) {
             return Ok(None);
@@ -216,11 +233,12 @@ impl Asker<'_> {
         let needs_c =
             || Unusable::Because("the CPU device needs `c`, the gcc of the same release".to_owned());
         let gcc = definition.driver(Language::C).ok_or_else(needs_c)?;
+        let Errand { shell, cache, cancel, .. } = self.errand;
         let built = cpu_device::build_with(Path::new(gcc), cache.folder(), &|command, folder| {
-            let finished = self.shell.job(command, folder).limit(5 * MINUTE).run(self.cancel);
+            let finished = shell.job(command, folder).limit(DEVICE_BUILD_LIMIT).run(cancel);
             finished.unwrap_or_else(|cancelled| Finished::not_started(cancelled.to_string()))
         });
-        self.cancel.check()?;
+        cancel.check()?;
         built.map(Some).map_err(|error| Unusable::Because(error.to_string()))
     }
 
@@ -230,7 +248,6 @@ impl Asker<'_> {
         driver: &Driver,
         arch: &str,
         device: Option<&CpuDevice>,
-        cache: &Cache,
     ) -> Result<Compiler, Cancelled> {
         let fill = |flag: &String| {
             let triple = driver.banner.triple().unwrap_or_default();
@@ -246,9 +263,10 @@ impl Asker<'_> {
         let entry = &self.definition.entry;
         let claimed = match if dialect.model() == Model::OpenMp { entry.openmp } else { entry.openacc } {
             Some(version) => Some(version),
-            None => self.claim(dialect, driver, &flags, cache)?,
+            None => self.claim(dialect, driver, &flags)?,
         };
-        Ok(Compiler { command: driver.command.clone(), banner: driver.banner.clone(), flags, link, claimed })
+        let (command, is_script) = (driver.command.clone(), self.errand.shell.is_script(&driver.command));
+        Ok(Compiler { command, is_script, banner: driver.banner.clone(), flags, link, claimed })
     }
 
     /// Reads the model's macro through the preprocessor, which needs no device.
@@ -257,8 +275,8 @@ impl Asker<'_> {
         dialect: Dialect,
         driver: &Driver,
         flags: &[String],
-        cache: &Cache,
     ) -> Result<Option<Version>, Cancelled> {
+        let Errand { cache, folder, .. } = self.errand;
         let key = format!("claim-{}", digest([&driver.stamp, &dialect.to_string()].into_iter().chain(flags)));
         if let Some(version) = cache.get(&key) {
             return Ok(Some(version));
@@ -268,10 +286,10 @@ impl Asker<'_> {
             Model::OpenAcc => ("_OPENACC", &OPENACC_DATES[..]),
         };
         let file = if dialect.language() == Language::C { "claim.c" } else { "claim.F90" };
-        let _ = fs::write(self.folder.join(file), format!("claims = {name}\n"));
+        let _ = fs::write(folder.join(file), format!("claims = {name}\n"));
         let command =
             [std::slice::from_ref(&driver.command), flags, &["-E".to_owned(), file.to_owned()]].concat();
-        let text = self.run(&command)?.stdout;
+        let text = self.errand.run(&command)?.stdout;
         let date =
             text.lines().find_map(|line| line.trim().strip_prefix("claims = ")?.trim().parse::<u32>().ok());
         let version = date

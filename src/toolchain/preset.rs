@@ -30,7 +30,7 @@ const BUILT_IN: [(&str, &str); 7] = [
 /// The dialects that a list of flags is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Scope {
+pub(super) enum FlagScope {
     Omp,
     Acc,
     Fortran,
@@ -41,7 +41,7 @@ pub(super) enum Scope {
     AccC,
 }
 
-impl Scope {
+impl FlagScope {
     pub(super) fn covers(self, dialect: Dialect) -> bool {
         match self {
             Self::Omp => dialect.model() == Model::OpenMp,
@@ -62,7 +62,7 @@ impl Scope {
 pub(super) struct Layer {
     pub(super) dialects: Option<Vec<Dialect>>,
     pub(super) flags: Vec<String>,
-    pub(super) flags_for: BTreeMap<Scope, Vec<String>>,
+    pub(super) flags_for: BTreeMap<FlagScope, Vec<String>>,
     /// Flags that go after the sources.
     pub(super) link: Vec<String>,
     pub(super) env: BTreeMap<String, String>,
@@ -95,6 +95,9 @@ pub(super) struct PresetFile {
     pub(super) c: Option<String>,
     pub(super) target: Option<Target>,
     pub(super) runtime: Option<Runtime>,
+    /// The variables whose values are needed to reproduce a result, and are no secret.
+    #[serde(default)]
+    settings: Vec<String>,
     #[serde(default)]
     pub(super) unload: Vec<String>,
     /// For each search path, the folders under an installation's root that belong on it.
@@ -142,7 +145,7 @@ impl Preset {
     }
 
     fn parse(document: &Document, inherits: bool) -> Result<Arc<Self>, InputError> {
-        let file: PresetFile = document.parse()?;
+        let mut file: PresetFile = document.parse()?;
         document.check_version(&file.version, 1)?;
         let mut messages = Messages::new(document, &file.messages)?;
         messages.header =
@@ -152,6 +155,7 @@ impl Preset {
             let found =
                 Self::built_in(parent.get_ref()).map_err(|error| document.error_at(parent.span(), error))?;
             messages.extend(&found.messages);
+            file.settings.extend(found.file.settings.iter().cloned());
         }
         Ok(Arc::new(Self { file, messages }))
     }
@@ -164,6 +168,11 @@ impl Preset {
     /// Whether the preset has been run against the real compiler.
     pub fn tried(&self) -> bool {
         self.file.tried
+    }
+
+    /// Whether results may show the value of this variable.
+    pub(super) fn lists(&self, variable: &str) -> bool {
+        self.file.settings.iter().any(|name| name == variable)
     }
 
     /// Its message patterns, with those that it inherits.

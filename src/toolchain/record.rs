@@ -41,6 +41,32 @@ impl Target {
     pub fn is_gpu(self) -> bool {
         !matches!(self, Self::Host | Self::Cpu)
     }
+
+    /// The name of GCC's offload compiler for it.
+    pub(super) fn gcc_triple(self) -> Option<&'static str> {
+        match self {
+            Self::Nvptx => Some("nvptx-none"),
+            Self::Amdgcn => Some("amdgcn-amdhsa"),
+            Self::Host | Self::Cpu | Self::Spir64 => None,
+        }
+    }
+
+    /// The names that LLVM's releases have given to its device run-time library.
+    pub(super) fn llvm_device_libraries(self) -> &'static [&'static str] {
+        match self {
+            Self::Nvptx => &[
+                "nvptx64-nvidia-cuda/libompdevice.a",
+                "libomptarget-nvptx-sm_80.bc",
+                "libomptarget-nvptx.bc",
+            ],
+            Self::Amdgcn => &[
+                "amdgcn-amd-amdhsa/libompdevice.a",
+                "libomptarget-amdgpu-gfx90a.bc",
+                "libomptarget-amdgpu.bc",
+            ],
+            Self::Host | Self::Cpu | Self::Spir64 => &[],
+        }
+    }
 }
 
 /// How much memory the host and the device share.
@@ -80,7 +106,7 @@ pub struct ToolchainRecord {
     pub family: String,
     /// The compiler's release, such as `12.2.0`.
     pub release: String,
-    /// A digest of versions, flags, modules and settings; the same on every node.
+    /// A digest of its files, flags, modules and settings; the same on every node.
     pub identity: String,
     /// Where it runs regions.
     pub target: Target,
@@ -91,9 +117,15 @@ pub struct ToolchainRecord {
     /// The environment modules that are loaded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub modules: Vec<String>,
-    /// The variables that are set for it.
+    /// The run-time settings that its preset lists as needed to reproduce a result.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub environment: BTreeMap<String, String>,
+    /// The names of the other variables that the site sets. Release 0.1.0 kept them in `environment`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Vec<String>>,
+    /// The run-time libraries that its programs load, with digests of their contents. Only the system's have a path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub libraries: BTreeMap<String, String>,
     /// The GPU's model and architecture.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gpu: Option<String>,

@@ -1,6 +1,6 @@
 //! Every toolchain that has a name: the discovered ones and those of `offsmith.toml`.
 
-use super::{config::Config, config_file::Entry, definition::Definition, discover::discover};
+use super::{config::Config, config_file::ToolchainEntry, definition::Definition, discover::discover};
 use crate::base::{self, InputError, process::Cancel};
 
 /// The toolchains that can be named.
@@ -11,13 +11,13 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// Discovers compilers, unless `config` forbids it, and adds its entries. One with the name of
+    /// Discovers compilers, asking `jobs` at once, unless `config` forbids it, and adds its entries. One with the name of
     /// a discovered toolchain changes that toolchain.
-    pub fn new(config: &Config, cancel: &Cancel) -> Result<Self, InputError> {
+    pub fn new(config: &Config, jobs: usize, cancel: &Cancel) -> Result<Self, InputError> {
         let (file, document) = (&config.file, &config.document);
         let keeps_discovered = file.discover != Some(false);
         let needs_discovered = keeps_discovered || file.toolchain.iter().any(|entry| entry.like.is_some());
-        let discovered = if needs_discovered { discover(cancel) } else { Vec::new() };
+        let discovered = if needs_discovered { discover(jobs, cancel) } else { Vec::new() };
         let definitions = discovered.into_iter().map(|entry| config.define(entry, false));
         let mut registry = Self { definitions: definitions.collect::<Result<_, _>>()?, default: None };
         for entry in &file.toolchain {
@@ -33,7 +33,7 @@ impl Registry {
         Ok(registry)
     }
 
-    fn add(&mut self, config: &Config, mut entry: Entry) -> Result<(), InputError> {
+    fn add(&mut self, config: &Config, mut entry: ToolchainEntry) -> Result<(), InputError> {
         let document = &config.document;
         if let Some(like) = entry.like.take() {
             entry.inherit(

@@ -4,80 +4,137 @@ use std::{
     collections::BTreeMap,
     env,
     ffi::{OsStr, OsString},
+    io::Read,
     path::{Path, PathBuf},
+    sync::LazyLock,
     time::Duration,
 };
 
-use super::{Unusable, definition::Definition};
-use crate::base::process::{Cancel, Job};
+use regex::Regex;
 
-/// Variables with these beginnings change what a run-time library does, so none is inherited.
-const RUNTIME_SETTINGS: [&str; 11] = [
-    "OMP_",
-    "OMPX_",
-    "KMP_",
-    "ACC_",
-    "LIBOMPTARGET_",
-    "CRAY_ACC_",
-    "NVCOMPILER_",
-    "NV_ACC_",
-    "GOMP_",
-    "GCN_",
-    "OFFSMITH_DEVICE_",
-];
+use super::{Cache, Definition, Secrets, Unusable};
+use crate::{
+    base::{
+        self,
+        process::{Cancel, Cancelled, Finished, Job},
+    },
+    ir::Language,
+};
+
+/// These variables change what a compiler or a run-time library does, so none is inherited.
+static STEERING: LazyLock<Regex> = LazyLock::new(|| {
+    let offloading = "OMPX?|KMP|ACC|LIBOMP|LIBOMPTARGET|CRAY_ACC|CRAY_OMP|NVCOMPILER|NV_ACC|PGI_ACC|GOMP|GCN|OFFSMITH_DEVICE";
+    let fortran = "GFORTRAN|FORT|FOR|FLANG_RT";
+    let others =
+        r"FORT\d+|FILENV|F_UFMTENDIAN|DEFAULT_UTF8|NO_STOP_MESSAGE|(A|UB|L|T|M)SAN_OPTIONS|GLIBC_TUNABLES";
+    let tools = "LD_DEBUG|LD_TRACE_LOADED_OBJECTS|[CF]CC_OVERRIDE_OPTIONS|GCC_COMPARE_DEBUG|GCC_EXTRA_DIAGNOSTIC_OUTPUT";
+    Regex::new(&format!("^(({offloading}|{fortran}|MALLOC)_|({others}|{tools})$)")).expect("valid")
+});
+
+type Variables = BTreeMap<OsString, OsString>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Shell {
     /// The whole environment, worked out once: loading modules takes longer than most compiles.
-    environment: BTreeMap<OsString, OsString>,
+    environment: Variables,
     /// The part of it that the toolchain sets, which a container has to be told.
     pub(super) variables: BTreeMap<String, String>,
+    /// What the toolchain or its set-up sets, of the variables that its preset lists.
+    pub(super) settings: BTreeMap<String, String>,
+    /// The names of the others that its definition mentions.
+    pub(super) withheld: Vec<String>,
+    pub(super) secrets: Secrets,
     prefix: Vec<String>,
+}
+
+/// The environment after the site's own lines, and after those of the installation too.
+fn set_up(
+    definition: &Definition,
+    inherited: &Variables,
+    cancel: &Cancel,
+) -> Result<[Variables; 2], Unusable> {
+    let stages = [definition.setup(), definition.installation()];
+    if stages.iter().all(Vec::is_empty) {
+        return Ok([inherited.clone(), inherited.clone()]);
+    }
+    let step = |line: &String| format!("{{ {line}\n}} >&2 || exit\n");
+    let script =
+        stages.map(|lines| lines.iter().map(step).collect::<String>() + "env -0").join("; printf '\\0'\n");
+    let job = Job::new("bash", Path::new(".")).args(["-c", &script]);
+    let finished = job.env_clear().envs(inherited).limit(Duration::from_secs(300)).run(cancel)?;
+    let Some((own, all)) = finished.stdout.split_once("\0\0").filter(|_| finished.succeeded()) else {
+        let said: Vec<&str> = finished.stderr.split_whitespace().take(40).collect();
+        return Err(Unusable::Because(format!(
+            "its set-up failed ({}): {}",
+            finished.ending,
+            said.join(" ")
+        )));
+    };
+    Ok([own, all].map(|listing| {
+        let pairs = listing.split('\0').filter_map(|pair| pair.split_once('='));
+        pairs.map(|(name, value)| (name.into(), value.into())).collect()
+    }))
 }
 
 impl Shell {
     pub(super) fn new(definition: &Definition, cancel: &Cancel) -> Result<Self, Unusable> {
-        let is_setting = |name: &OsStr| {
-            RUNTIME_SETTINGS.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
-        };
-        let mut environment: BTreeMap<_, _> = env::vars_os().filter(|(name, _)| !is_setting(name)).collect();
-        let setup = definition.setup();
-        if !setup.is_empty() {
-            let steps: String = setup.iter().map(|line| format!("{{ {line}\n}} >&2 || exit\n")).collect();
-            let job = Job::new("bash", Path::new(".")).args(["-c", &(steps + "exec env -0")]);
-            let finished = job.env_clear().envs(&environment).limit(Duration::from_secs(300)).run(cancel)?;
-            if !finished.succeeded() {
-                let said: Vec<&str> = finished.stderr.split_whitespace().take(40).collect();
-                return Err(Unusable::Because(format!(
-                    "its set-up failed ({}): {}",
-                    finished.ending,
-                    said.join(" ")
-                )));
-            }
-            let pairs = finished.stdout.split('\0').filter_map(|pair| pair.split_once('='));
-            environment = pairs.map(|(name, value)| (name.into(), value.into())).collect();
-        }
+        let inherited =
+            env::vars_os().filter(|(name, _)| !STEERING.is_match(&name.to_string_lossy())).collect();
+        let [after_own_lines, mut environment] = set_up(definition, &inherited, cancel)?;
         let variables = definition.variables();
+        let set_in = |environment: &Variables| -> BTreeMap<String, String> {
+            let changed = environment.iter().filter(|&(name, value)| inherited.get(name) != Some(value));
+            let changed =
+                changed.map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+            let is_the_shells =
+                |name: &str| ["_", "PWD", "OLDPWD", "SHLVL"].contains(&name) || name.starts_with("BASH_");
+            changed.filter(|(name, _)| !is_the_shells(name)).chain(variables.clone()).collect()
+        };
+        let mut settings = set_in(&environment);
+        settings.retain(|name, _| definition.preset.lists(name));
+
+        let (mut secrets, mut withheld) = (Secrets::default(), Vec::new());
+        let drivers = [Language::C, Language::Fortran].map(|language| definition.driver(language));
+        let lines = definition.setup().concat();
+        for (name, value) in
+            set_in(&after_own_lines).into_iter().filter(|(name, _)| !settings.contains_key(name))
+        {
+            // Results show the drivers anyway, and their names start most messages.
+            if !drivers.contains(&Some(&value)) {
+                secrets.insert(&name, &value);
+            }
+            if variables.contains_key(&name) || lines.contains(&format!("{name}=")) {
+                withheld.push(name);
+            }
+        }
         environment.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
         // Messages are recognised in English.
         environment.insert("LC_ALL".into(), "C".into());
-        Ok(Self { environment, variables, prefix: definition.prefix().to_vec() })
+        Ok(Self { environment, variables, settings, withheld, secrets, prefix: definition.prefix().to_vec() })
     }
 
-    /// Sets a variable that the toolchain's definition leaves open.
+    /// Makes a run-time setting that the toolchain's definition leaves open.
     pub(super) fn set_default(&mut self, name: &str, value: &str) {
         let value = self.variables.entry(name.to_owned()).or_insert_with(|| value.to_owned());
         self.environment.insert(name.into(), value.as_str().into());
+        self.settings.insert(name.to_owned(), value.clone());
     }
 
-    fn variable(&self, name: &str) -> Option<&OsStr> {
-        self.environment.get(OsStr::new(name)).map(OsString::as_os_str)
+    pub(super) fn is_container(&self) -> bool {
+        !self.prefix.is_empty()
     }
 
     /// The file that a command stands for, unless it is inside a container.
     pub(super) fn locate(&self, command: &str) -> Option<PathBuf> {
-        let folders = env::split_paths(self.variable("PATH").filter(|_| self.prefix.is_empty())?);
-        folders.map(|folder| folder.join(command)).find(|file| file.is_file())
+        which::which_in(command, self.environment.get(OsStr::new("PATH")), "/")
+            .ok()
+            .filter(|_| !self.is_container())
+    }
+
+    pub(super) fn is_script(&self, command: &str) -> bool {
+        let mut start = [0; 2];
+        let file = self.locate(command).and_then(|file| base::open_file(&file).ok());
+        file.is_some_and(|mut file| file.read_exact(&mut start).is_ok()) && start == *b"#!"
     }
 
     /// The words that run a command in the container; none without one.
@@ -95,6 +152,15 @@ impl Shell {
         self.launched_job(&[], command, folder)
     }
 
+    /// The same with a variable that only `command` may see, and not the program that enters a container.
+    pub(super) fn job_with(&self, command: &str, (name, value): (&str, &str), folder: &Path) -> Job {
+        if self.is_container() {
+            self.job(&[&format!("{name}={value}"), command], folder)
+        } else {
+            self.job(&[command], folder).envs([(name, value)])
+        }
+    }
+
     pub(super) fn launched_job(
         &self,
         launcher: &[String],
@@ -106,6 +172,22 @@ impl Shell {
             launcher.iter().chain(&prefix).map(String::as_str).chain(command.iter().map(AsRef::as_ref));
         let job = Job::new(words.next().unwrap_or_default(), folder).args(words);
         let job = job.env_clear().envs(&self.environment).envs([("TMPDIR", folder), ("PWD", folder)]);
-        if launcher.is_empty() && prefix.is_empty() { job } else { job.grace(Duration::from_secs(10)) }
+        if launcher.is_empty() && prefix.is_empty() { job } else { job.grace(Duration::from_secs(5)) }
+    }
+}
+
+/// What the questions to a toolchain share.
+pub(super) struct Errand<'a> {
+    pub(super) shell: &'a Shell,
+    pub(super) folder: &'a Path,
+    pub(super) limit: Duration,
+    pub(super) cache: &'a Cache,
+    pub(super) cancel: &'a Cancel,
+}
+
+impl Errand<'_> {
+    pub(super) fn run(&self, command: &[impl AsRef<str>]) -> Result<Finished, Cancelled> {
+        // Entering a container can take longer than a short limit on builds allows.
+        self.shell.job(command, self.folder).limit(self.limit.max(Duration::from_secs(60))).run(self.cancel)
     }
 }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::gate::Evidence;
 use crate::{
-    base::process::{Cancelled, side_by_side},
+    base::process::side_by_side,
     finding::Facts,
-    reduce::{Subject, Variation, Workbench},
+    reduce::{Stop, Subject, Variation, Workbench},
     run::{Outcome, Rig, compare},
     toolchain::Toolchain,
 };
@@ -27,7 +27,7 @@ pub(super) fn controls<S: Subject>(
     reproducer: &S::Program,
     toolchain: &Toolchain,
     evidence: &Evidence,
-) -> Result<Vec<Variation<S::Program>>, Cancelled> {
+) -> Result<Vec<Variation<S::Program>>, Stop> {
     let sample = subject.sample(reproducer);
     let mut seen = HashSet::from([subject.fingerprint(reproducer)]);
     let mut variations: Vec<_> = (subject.controls(reproducer).into_iter())
@@ -66,7 +66,7 @@ fn cure<S: Subject>(
     variation: Variation<S::Program>,
     toolchain: &Toolchain,
     evidence: &Evidence,
-) -> Result<Option<Variation<S::Program>>, Cancelled> {
+) -> Result<Option<Variation<S::Program>>, Stop> {
     let Evidence { failure, reproduction, result } = evidence;
     let Some(program) = subject.vouch(variation.program)? else { return Ok(None) };
     let specimen = subject.specimen(&program);
@@ -78,7 +78,7 @@ fn cure<S: Subject>(
     }
     let runs = reproduction.runs_to_see(MISS).max(if outcome.is_build_failure() { 1 } else { 3 });
     let rig = Rig::new(bench.runner, toolchain, outcome).impatient_after(result);
-    let cured = rig.verdict(&specimen.sample, runs)?.outcome.passed();
+    let cured = rig.verdict(&specimen.sample, runs)?.unless_outage()?.outcome.passed();
     Ok(cured.then_some(Variation { program, ..variation }))
 }
 
@@ -91,7 +91,7 @@ pub(super) fn incidental<S: Subject>(
     reproducer: &S::Program,
     toolchain: &Toolchain,
     Evidence { failure, reproduction, result }: &Evidence,
-) -> Result<Facts, Cancelled> {
+) -> Result<Facts, Stop> {
     let rig = Rig::watching_for(bench.runner, toolchain, failure.signature.outcome).impatient_after(result);
     let own = subject.facts(reproducer);
     let mut incidental = Facts::new();
@@ -99,7 +99,7 @@ pub(super) fn incidental<S: Subject>(
         let mut lost = Facts::new();
         for other in others {
             let specimen = subject.specimen(&other);
-            let result = rig.verdict(&specimen.sample, reproduction.runs_to_see(MISS))?;
+            let result = rig.verdict(&specimen.sample, reproduction.runs_to_see(MISS))?.unless_outage()?;
             if specimen.shows(failure, &result) {
                 lost.extend(own.difference(&subject.facts(&other)).cloned());
             } else if result.outcome.passed() {

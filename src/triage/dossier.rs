@@ -12,7 +12,7 @@ use crate::{
         Attachment, Control, Facts, Finding, Listing, Origin, Row, SetAside, Standing, Tracking, Translation,
         matrix,
     },
-    reduce::{Subject, Variation, Workbench},
+    reduce::{Stop, Subject, Variation, Workbench},
     run::{Execution, Outcome, REPRODUCER, Rig, Sample},
     toolchain::Toolchain,
 };
@@ -33,7 +33,7 @@ impl<S: Subject> Dossier<'_, S> {
         controls: Vec<Variation<S::Program>>,
         telling: &Facts,
         origin: Origin,
-    ) -> Result<Finding, Cancelled> {
+    ) -> Result<Finding, Stop> {
         let Self { bench, subject, toolchain, program, evidence } = *self;
         let sample = subject.sample(program);
         let signature = &evidence.failure.signature;
@@ -51,7 +51,8 @@ impl<S: Subject> Dossier<'_, S> {
         if let Some(translated) = subject.translate(program) {
             let affected = columns.iter().zip(&matrix).filter(|(_, row)| row.standing == Standing::Incorrect);
             let rows = side_by_side(affected, |(column, _)| self.row(column, &translated, TRANSLATION));
-            let rows: Vec<_> = rows.into_iter().map(|row| Ok(row?.0)).collect::<Result<_, _>>()?;
+            let rows: Vec<_> =
+                rows.into_iter().map(|row| row.map(|(row, _)| row)).collect::<Result<_, _>>()?;
             if rows.iter().any(|row| row.standing == Standing::Incorrect) {
                 triggers.extend(subject.trigger(&translated, telling));
             }

@@ -73,7 +73,9 @@ impl<'a> Gate<'a> {
 
     /// Reruns in every environment that there is, then repeats. A failure must show twice.
     pub(super) fn judge(mut self) -> Result<Evidence, Stop> {
+        // The sentinel comes after the first sighting and after the last, and so brackets all but one.
         let first = self.rig.repeat(&self.specimen.sample).next()?;
+        let first = self.runner.vouch(self.rig.toolchain, first)?.unless_outage()?;
         self.rig.rebuilds |= first.outcome.is_build_failure();
         let is_dear =
             self.rig.rebuilds || [Some(first.outcome), self.reported].contains(&Some(Outcome::Hang));
@@ -108,6 +110,9 @@ impl<'a> Gate<'a> {
             let evidence = self.evidence();
             let is_steady = evidence.as_ref().is_some_and(|evidence| !evidence.reproduction.is_flaky());
             if self.results.len() >= if is_steady { confirm } else { measure } || hangs >= DEAR_RUNS.1 / 2 {
+                for (_, result) in self.results {
+                    self.runner.vouch(self.rig.toolchain, result)?.unless_outage()?;
+                }
                 return evidence.ok_or(Stop::NotReproduced);
             }
             self.results.push((REPEATED, elsewhere.next()?));
@@ -116,8 +121,10 @@ impl<'a> Gate<'a> {
 
     /// Why the machine is to blame, if it is.
     fn trouble(&self) -> Option<String> {
-        if let Some((_, result)) =
-            self.results.iter().find(|(_, result)| result.outcome == Outcome::Environment)
+        if let Some((_, result)) = self
+            .results
+            .iter()
+            .find(|(_, result)| matches!(result.outcome, Outcome::Environment | Outcome::HostFallback))
         {
             return Some(result.message.clone());
         }

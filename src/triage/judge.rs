@@ -10,8 +10,7 @@ use parking_lot::Mutex;
 
 use super::gate::Evidence;
 use crate::{
-    base::process::Cancelled,
-    reduce::{Reducer, Subject},
+    reduce::{Reducer, Stop, Subject},
     run::{Outcome, Rig, SLOWER, Signature},
     toolchain::Toolchain,
 };
@@ -62,7 +61,7 @@ impl<'a, S: Subject> Judge<'a, S> {
         }
     }
 
-    pub(super) fn test(&self, candidate: S::Program) -> Result<Option<S::Program>, Cancelled> {
+    pub(super) fn test(&self, candidate: S::Program) -> Result<Option<S::Program>, Stop> {
         let (subject, failure) = (self.reducer.subject, &self.evidence.failure);
         if failure.signature.outcome == Outcome::WrongAnswer {
             let Some(candidate) = subject.vouch(candidate)? else { return Ok(None) };
@@ -74,7 +73,7 @@ impl<'a, S: Subject> Judge<'a, S> {
         }
     }
 
-    fn fails(&self, candidate: &S::Program) -> Result<bool, Cancelled> {
+    fn fails(&self, candidate: &S::Program) -> Result<bool, Stop> {
         let (subject, Evidence { failure, reproduction, .. }) = (self.reducer.subject, self.evidence);
         let outcome = failure.signature.outcome;
         let specimen = subject.specimen(candidate);
@@ -91,7 +90,7 @@ impl<'a, S: Subject> Judge<'a, S> {
         };
         let (mut hits, mut misses) = (0, 0);
         while hits < needed && misses < reproduction.runs_to_see(MISS) {
-            let result = repeats.next()?;
+            let result = repeats.next()?.unless_outage()?;
             if specimen.shows(failure, &result) {
                 (hits, misses) = (hits + 1, 0);
             } else if result.outcome.passed() {

@@ -29,14 +29,43 @@ impl<S: Subject> Minimiser<'_, S> {
         original: S::Program,
         reported: Option<Outcome>,
     ) -> Result<(S::Program, Evidence), Stop> {
-        if let Some((best, Snapshot { failure: Some(failure), lost, .. })) = self.reducer.resume() {
-            match self.gate(&best, Some(failure.signature.outcome), Some(&failure)) {
+        let own = &self.reducer.checkpoint;
+        let old = own.namesakes_of_release_1();
+        for (saved, is_own) in [(own, true)].into_iter().chain(old.iter().map(|old| (old, false))) {
+            let Some((best, Snapshot { failure: Some(failure), lost, .. })) = self.reducer.resume_from(saved)
+            else {
+                continue;
+            };
+            let outcome = failure.signature.outcome;
+            if !is_own
+                && !reported.map_or_else(|| self.may_come_from(&best, &original), |seen| seen == outcome)
+            {
+                continue;
+            }
+            match self.gate(&best, Some(outcome), Some(&failure)) {
                 Err(Stop::NotReproduced) => {}
-                evidence => return self.reduce(best, evidence?, lost),
+                evidence => {
+                    let evidence = evidence?;
+                    own.take_over(saved);
+                    return self.reduce(best, evidence, lost);
+                }
             }
         }
         let evidence = self.gate(&original, reported, None)?;
         self.reduce(original, evidence, HashSet::new())
+    }
+
+    /// Whether `best` has no name that `original` lacks. Two written programs may share a file name.
+    fn may_come_from(&self, best: &S::Program, original: &S::Program) -> bool {
+        let names = |program| -> HashSet<_> {
+            let sources = self.reducer.subject.sample(program).sources;
+            let words = sources.iter().flat_map(|file| file.text.split(|byte| !byte.is_ascii_alphanumeric()));
+            words
+                .filter(|word| word.first().is_some_and(u8::is_ascii_alphabetic))
+                .map(<[u8]>::to_ascii_lowercase)
+                .collect()
+        };
+        names(best).is_subset(&names(original))
     }
 
     fn reduce(
@@ -55,7 +84,7 @@ impl<S: Subject> Minimiser<'_, S> {
                 &mut lost,
             )?;
             let tidied = self.reducer.subject.tidy(&best).map(|tidied| judge.test(tidied)).transpose();
-            let best = tidied.map_err(|_| self.reducer.checkpoint.interrupted())?.flatten().unwrap_or(best);
+            let best = tidied?.flatten().unwrap_or(best);
             match self.gate(&best, Some(failure.signature.outcome), Some(failure)) {
                 // The candidates were judged by one run each, which a flaky failure may have missed.
                 Ok(last) if last.reproduction.is_flaky() && !evidence.reproduction.is_flaky() => {
@@ -83,8 +112,7 @@ impl<S: Subject> Minimiser<'_, S> {
             if !judge.is_excused(program) {
                 return Ok(Some(program.clone()));
             }
-            let tested = judge.within_claims(program).map_or(Ok(None), |claimed| judge.test(claimed));
-            tested.map_err(|_| self.reducer.checkpoint.interrupted())
+            judge.within_claims(program).map_or(Ok(None), |claimed| judge.test(claimed))
         };
         let start = match claimed(&program)? {
             Some(start) => start,

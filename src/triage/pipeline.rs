@@ -84,10 +84,12 @@ impl Inquiry<'_> {
         subject: &S,
         original: S::Program,
     ) -> Result<Verdict, InputError> {
-        let reducer = Reducer::new(bench, subject, &original, self.name, self.toolchain.identity());
+        let reducer = Reducer::on(bench, subject, &original, self.name, self.toolchain);
         match self.study(&reducer, original) {
             Err(Stop::Interrupted(_)) => verdict(Err(reducer.checkpoint.interrupted())),
-            trouble @ Err(Stop::Environment(_)) => verdict(trouble),
+            trouble @ Err(Stop::Environment(_)) => {
+                reducer.checkpoint.forget_lost().and_then(|()| verdict(trouble))
+            }
             concluded => Ok(Verdict { checkpoint: Some(reducer.checkpoint), ..verdict(concluded)? }),
         }
     }

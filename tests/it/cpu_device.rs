@@ -29,12 +29,16 @@ fn driver(name: &str) -> PathBuf {
     format!("{name}{}", env::var("CPU_DEVICE_SUFFIX").unwrap_or_default()).into()
 }
 
+fn build_device(gcc: &Path, cache: &Path) -> Result<CpuDevice, CpuDeviceError> {
+    cpu_device::build_with(gcc, cache, &run)
+}
+
 static DEVICE: LazyLock<Option<CpuDevice>> = LazyLock::new(|| {
     for name in ["gcc", "gfortran"] {
         let answer = Command::new(driver(name)).arg("--version").output();
         require(name, answer.map_err(|error| error.to_string()))?;
     }
-    Some(cpu_device::build(&driver("gcc"), Path::new(env!("CARGO_TARGET_TMPDIR"))).unwrap())
+    Some(build_device(&driver("gcc"), Path::new(env!("CARGO_TARGET_TMPDIR"))).unwrap())
 });
 
 /// The device, or the end of the test where there is no GCC.
@@ -232,7 +236,7 @@ fn run(command: &[String], folder: &Path) -> Finished {
 fn concurrent_builds_share_one_result_that_is_then_reused() {
     device!();
     let cache = TempDir::new().unwrap();
-    let build = || cpu_device::build(&driver("gcc"), cache.path()).unwrap();
+    let build = || build_device(&driver("gcc"), cache.path()).unwrap();
     let (first, second) = thread::scope(|scope| {
         let other = scope.spawn(build);
         (build(), other.join().unwrap())
@@ -272,8 +276,8 @@ fn an_unfit_compiler_or_folder_is_declined_with_the_reason() {
     assert!(declined("-shared", "echo no space >&2; exit 1").to_string().contains("no space"));
     assert_eq!(fs::read_dir(&cache).unwrap().count(), 0);
 
-    let missing = cpu_device::build(Path::new("/no/such/gcc"), cache.path()).unwrap_err();
+    let missing = build_device(Path::new("/no/such/gcc"), cache.path()).unwrap_err();
     assert!(missing.to_string().contains("cannot run /no/such/gcc"), "{missing}");
-    let awkward = cpu_device::build(&driver("gcc"), &cache.path().join("a:b")).unwrap_err();
+    let awkward = build_device(&driver("gcc"), &cache.path().join("a:b")).unwrap_err();
     assert!(matches!(awkward, CpuDeviceError::Folder { .. }));
 }

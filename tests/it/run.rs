@@ -40,13 +40,18 @@ pub fn sum(dialect: Dialect) -> Request {
 
 /// What the recipe prints when pasted into a shell that has only the system's search path.
 pub fn paste(toolchain: &Toolchain, request: &Request) -> String {
+    paste_after("", toolchain, request)
+}
+
+/// The same after the lines with which a reader supplies what a recipe leaves out.
+pub fn paste_after(own: &str, toolchain: &Toolchain, request: &Request) -> String {
     let site = Site::new();
     let names: Vec<&str> = request.sources.iter().map(|source| source.name.as_str()).collect();
     let recipe = toolchain.recipe(request.dialect, &names, &request.flags);
     for source in request.sources.iter().cloned().chain(recipe.files) {
         site.write(&source.name, source.text);
     }
-    let script = [recipe.setup, recipe.build, recipe.run].concat().join("\n");
+    let script = [vec![own.to_owned()], recipe.setup, recipe.build, recipe.run].concat().join("\n");
     let mut shell = Command::new("/bin/bash");
     let output = shell
         .args(["-c", &script])

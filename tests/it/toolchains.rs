@@ -1,6 +1,6 @@
 //! Discovery, canaries, `offsmith.toml`, `doctor` and `init`.
 
-use std::{fs, path::Path, process::Stdio};
+use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Stdio};
 
 use offsmith::{
     ir::Dialect,
@@ -10,7 +10,7 @@ use offsmith::{
 use serde_json::{Value, json};
 
 use crate::{
-    run::{SUM, paste, sum},
+    run::{SUM, paste_after, sum},
     support::{self, Site},
 };
 
@@ -134,6 +134,35 @@ fn init_writes_what_it_finds_once() {
 }
 
 #[test]
+fn init_keeps_the_files_mode_and_its_neighbours() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    let (file, draft) =
+        (site.write("offsmith.toml", "version = 1\n"), site.write("offsmith.toml.new", "mine"));
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+    site.offsmith().args(["init", "-t", "gcc-12-host"]).assert().success();
+    assert!(fs::read_to_string(&file).unwrap().contains("gcc-12-host"));
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(fs::read_to_string(draft).unwrap(), "mine");
+}
+
+#[test]
+fn jobs_bind_discovery_and_the_questions_to_compilers() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    let alone = r#"PATH=/usr/bin:/bin; cd=$OFFSMITH_TEST_SITE
+mkdir "$cd/busy" || touch "$cd/crowded"
+gcc-12 "$@"; status=$?; rmdir "$cd/busy"; exit $status"#;
+    for name in ["bin/gcc", "bin/gcc-12", "bin/gcc-13"] {
+        site.script(name, alone);
+    }
+    let mut command = site.offsmith();
+    command.env("PATH", site.path().join("bin")).args(["-j1", "-t", "gcc-12-host,gcc-12-host-O0"]);
+    assert_eq!(doctor(&mut command).iter().filter(|row| row["state"] == "runs").count(), 2);
+    assert!(!site.path().join("crowded").exists());
+}
+
+#[test]
 fn real_lmod_modules_set_a_compiler_up() {
     let lmod = Path::new("/etc/profile.d/lmod.sh").exists().then_some(()).ok_or("not installed".to_owned());
     let Some(_) = support::require("Lmod", lmod).and(support::toolchain("gcc-12-host")) else { return };
@@ -151,7 +180,8 @@ fn real_lmod_modules_set_a_compiler_up() {
     }
     let toolchain = site.toolchain("site");
     assert_eq!(toolchain.record().modules, ["sitecc/1.0"]);
-    assert_eq!(paste(&toolchain, &sum(Dialect::OmpC)), SUM);
+    let own = format!(". /etc/profile; module use {}/modules", site.path().display());
+    assert_eq!(paste_after(&own, &toolchain, &sum(Dialect::OmpC)), SUM);
     let reason = doctor(site.offsmith().args(["-t", "typo"]))[0]["reason"].to_string();
     assert!(reason.contains("set-up failed") && reason.contains("sitec/1.0"), "{reason}");
 }
@@ -176,7 +206,9 @@ fn a_prefix_wraps_every_command_and_a_launcher_every_run() {
          prefix = ['./enter it', '{dir}']\nlauncher = ['./launch']\nenv = { WORD = 'a b' }",
     );
     let (toolchain, runner) = (site.toolchain("boxed"), support::runner());
-    assert_eq!(paste(&toolchain, &sum(Dialect::OmpC)), SUM);
+    site.script("enter", &format!(r#"exec '{at}/enter it' "$PWD" "$@""#));
+    let own = format!("export OFFSMITH_PREFIX={at}/enter OFFSMITH_LAUNCHER={at}/launch");
+    assert_eq!(paste_after(&own, &toolchain, &sum(Dialect::OmpC)), SUM);
     let mut request = sum(Dialect::OmpC);
     request.sources[0].text = b"#include <stdio.h>\n#include <stdlib.h>\nint *volatile p;\n\
         int main(void) { puts(getenv(\"WORD\")); return getenv(\"FAULT\") ? *p : 0; }"
@@ -257,9 +289,12 @@ printf '#!/bin/sh\necho canary 7 1 7\necho $CUDA_VISIBLE_DEVICES\n' >repro; chmo
 
 #[test]
 fn neither_a_process_nor_scratch_outlives_a_signal() {
-    for signal in ["-INT", "-TERM", "-KILL"] {
+    for signal in ["-INT", "-TERM", "-ALRM", "-KILL"] {
         let site = Site::new();
-        site.script("stall", "[[ $1 == --version ]] && { echo 1.0; exit; }\nsleep 1000 & sleep 1001");
+        site.script(
+            "stall",
+            "[[ $1 == --version ]] && { echo 1.0; exit; }\n(setsid sleep 1000 &); timeout 1002 sleep 1001",
+        );
         site.configure(
             "discover = false\n[[toolchain]]\nname = 'a'\nfamily = 'a'\nc = './stall'\ntarget = 'host'",
         );

@@ -9,7 +9,7 @@ use std::{
     time::Instant,
 };
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1};
+use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGUSR1};
 
 /// Work was stopped before it had a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,14 +30,14 @@ impl Cancel {
         Self::default()
     }
 
-    /// One that Ctrl-C, SIGTERM, a hang-up or a scheduler's SIGUSR1 sets. A second Ctrl-C ends the
+    /// One that Ctrl-C, SIGTERM, a hang-up or a scheduler's SIGUSR1 or SIGALRM sets. A second Ctrl-C ends the
     /// process at once.
     pub fn on_signals() -> io::Result<Self> {
         let cancel = Self::new();
         signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&cancel.flag))?;
         // Under `nohup` a hang-up is ignored, and must stay so.
         let hang_up = (!is_ignored(SIGHUP)).then_some(SIGHUP);
-        for signal in [SIGINT, SIGTERM, SIGUSR1].into_iter().chain(hang_up) {
+        for signal in [SIGINT, SIGTERM, SIGUSR1, SIGALRM].into_iter().chain(hang_up) {
             signal_hook::flag::register(signal, Arc::clone(&cancel.flag))?;
         }
         Ok(cancel)
@@ -72,8 +72,6 @@ impl Cancel {
 }
 
 fn is_ignored(signal: i32) -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask =
-        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    mask.is_none_or(|mask| mask >> (signal - 1) & 1 == 1)
+    let status = procfs::process::Process::myself().and_then(|process| process.status());
+    status.is_ok_and(|status| status.sigign >> (signal - 1) & 1 == 1)
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 /// How much of the start of a stream is kept, in bytes.
-pub const KEPT_BYTES: usize = 4 << 20;
+pub(super) const KEPT_BYTES: usize = 4 << 20;
 /// How much of its end is kept as well, because that is where a crash is reported.
 const TAIL_BYTES: usize = 64 << 10;
 

@@ -10,16 +10,19 @@ use std::{
     io::{self, Write},
     os::unix::process::CommandExt,
     path::Path,
-    process::{Child, Command, Stdio},
-    sync::{LazyLock, Mutex, PoisonError},
+    process::{self, Child, Command, Stdio},
+    sync::LazyLock,
+    time::UNIX_EPOCH,
 };
 
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use parking_lot::Mutex;
+use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
 
-fn watchdog(script: &str, argument: &OsStr) -> Option<Child> {
+fn watchdog(script: &str, argument: &OsStr) -> io::Result<Child> {
+    let script = format!("trap '' HUP INT TERM USR1 ALRM; PATH=/usr/bin:/bin:$PATH; {script}");
     Command::new("/bin/sh")
-        .args(["-c", &format!("trap '' HUP INT TERM USR1; {script}"), "offsmith-watchdog"])
+        .args(["-c", &script, "offsmith-watchdog"])
         .arg(argument)
         .current_dir("/")
         .process_group(0)
@@ -27,8 +30,19 @@ fn watchdog(script: &str, argument: &OsStr) -> Option<Child> {
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
-        .ok()
+        .map_err(|error| io::Error::other(format!("cannot start /bin/sh as a watchdog: {error}")))
 }
+
+/// Kills the groups that were running, and then whatever has left them and still has the variable
+/// `$1`. The later rounds are for what was being forked during the first.
+const KILL_CHILDREN: &str = r#"while read -r line; do live=$line; done
+for id in $live; do kill -s KILL -- -$id; done
+for round in 1 2 3; do
+  for file in $(grep -lsF -e "$1=" /proc/[0-9]*/environ); do
+    id=${file#/proc/}; kill -s KILL "${id%/environ}" && found=$round
+  done
+  [ "$found" = $round ] || break
+done"#;
 
 /// The process groups that are running; the watchdog gets the whole list after each change.
 struct LiveGroups {
@@ -36,13 +50,22 @@ struct LiveGroups {
     watchdog: Option<Child>,
 }
 
-static LIVE_GROUPS: LazyLock<Mutex<LiveGroups>> = LazyLock::new(|| {
-    let script = "while read -r line; do live=$line; done; for id in $live; do kill -s KILL -- -$id; done";
-    Mutex::new(LiveGroups { ids: BTreeSet::new(), watchdog: watchdog(script, OsStr::new("")) })
-});
+static LIVE_GROUPS: Mutex<LiveGroups> = Mutex::new(LiveGroups { ids: BTreeSet::new(), watchdog: None });
+
+/// Makes sure that the watchdog runs, and gives the variable by which it knows this process's descendants.
+pub(super) fn guard_children() -> io::Result<&'static str> {
+    static MARK: LazyLock<String> = LazyLock::new(|| {
+        format!("OFFSMITH_PARENT_{}_{:x}", process::id(), UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos())
+    });
+    let mut live = LIVE_GROUPS.lock();
+    if live.watchdog.as_mut().is_none_or(|watchdog| !matches!(watchdog.try_wait(), Ok(None))) {
+        live.watchdog = Some(watchdog(KILL_CHILDREN, MARK.as_ref())?);
+    }
+    Ok(&MARK)
+}
 
 fn change_live_groups(change: impl FnOnce(&mut BTreeSet<i32>) -> bool) {
-    let mut live = LIVE_GROUPS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut live = LIVE_GROUPS.lock();
     change(&mut live.ids);
     let line: String = live.ids.iter().map(|id| format!("{id} ")).chain(["\n".to_owned()]).collect();
     if let Some(pipe) = live.watchdog.as_mut().and_then(|watchdog| watchdog.stdin.as_mut()) {
@@ -52,9 +75,9 @@ fn change_live_groups(change: impl FnOnce(&mut BTreeSet<i32>) -> bool) {
 
 /// A child's process group, killed when this is dropped. Drop it before the child is reaped: until
 /// then no other process can get its id.
-pub(super) struct Group(pub(super) Pid);
+pub(super) struct ProcessGroup(pub(super) Pid);
 
-impl Group {
+impl ProcessGroup {
     pub(super) fn of(child: &Child) -> Self {
         let leader = Pid::from_child(child);
         change_live_groups(|ids| ids.insert(leader.as_raw_pid()));
@@ -64,48 +87,20 @@ impl Group {
     pub(super) fn signal(&self, signal: Signal) {
         let _ = kill_process_group(self.0, signal);
     }
-
-    /// Kills the leader's descendants that have moved to a group of their own, as under `timeout`.
-    pub(super) fn kill_strays(&self) {
-        let processes: Vec<(i32, i32)> = fs::read_dir("/proc")
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| parentage(&entry.path()))
-            .collect();
-        let mut family = BTreeSet::from([self.0.as_raw_pid()]);
-        while let Some(&(id, _)) =
-            processes.iter().find(|(id, parent)| family.contains(parent) && !family.contains(id))
-        {
-            family.insert(id);
-        }
-        for id in family.into_iter().filter_map(Pid::from_raw) {
-            let _ = kill_process(id, Signal::KILL);
-        }
-    }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         self.signal(Signal::KILL);
         change_live_groups(|ids| ids.remove(&self.0.as_raw_pid()));
     }
 }
 
-/// The id of the process at a `/proc` entry, and its parent's.
-fn parentage(entry: &Path) -> Option<(i32, i32)> {
-    let id = entry.file_name()?.to_str()?.parse().ok()?;
-    let stat = fs::read(entry.join("stat")).ok()?;
-    let parent =
-        String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?;
-    Some((id, parent))
-}
-
 /// A temporary folder that is removed however this process ends.
 #[derive(Debug)]
 pub struct Scratch {
     folder: TempDir,
-    watchdog: Option<Child>,
+    watchdog: Child,
 }
 
 impl Scratch {
@@ -115,7 +110,7 @@ impl Scratch {
         let folder = tempfile::Builder::new().prefix("offsmith-").tempdir_in(parent.canonicalize()?)?;
         // The second try is for files that a child wrote while it was being killed.
         let script = r#"read -r line; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }"#;
-        Ok(Self { watchdog: watchdog(script, folder.path().as_os_str()), folder })
+        Ok(Self { watchdog: watchdog(script, folder.path().as_os_str())?, folder })
     }
 
     /// Its absolute path.
@@ -126,9 +121,7 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        if let Some(watchdog) = &mut self.watchdog {
-            // Waiting closes the pipe first.
-            let _ = watchdog.wait();
-        }
+        // Waiting closes the pipe first.
+        let _ = self.watchdog.wait();
     }
 }

@@ -1,4 +1,14 @@
-use super::*;
+use std::{
+    path::Path,
+    thread,
+    time::{Duration, Instant},
+};
+
+use rustix::process::{Resource, getrlimit};
+
+use super::{capture::KEPT_BYTES, *};
+
+const TICK: Duration = Duration::from_millis(20);
 
 fn shell(script: &str) -> Job {
     Job::new("sh", Path::new("/")).args(["-c", script])
@@ -69,4 +79,22 @@ fn quoted_words_reach_a_command_unchanged() {
     let words = ["-march=sm_80", "", "a b", "it's", "$(false) `false` \\ \"", "*", "~", "x\ny"];
     let printed = finish(shell(&format!("printf '%s|' {}", shell_join(words)))).stdout;
     assert_eq!(printed, words.join("|") + "|");
+}
+
+#[test]
+fn the_memory_of_descendants_counts() {
+    let limit = 20 << 20;
+    let job = shell("(text=$(yes | head -c 40000000); sleep 1000; echo ${#text}); true").memory(limit);
+    assert_eq!(finish(job).ending, Ending::Swelled(limit));
+}
+
+#[test]
+fn work_side_by_side_keeps_its_order_and_its_bound() {
+    let threads = parking_lot::Mutex::new(std::collections::HashSet::new());
+    let doubled = at_most(3, 0..500, |number| {
+        threads.lock().insert(thread::current().id());
+        2 * number
+    });
+    assert_eq!(doubled, Vec::from_iter((0..1000).step_by(2)));
+    assert!(threads.lock().len() <= 3);
 }

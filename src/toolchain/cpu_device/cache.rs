@@ -5,16 +5,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{CpuDevice, PLUGIN, recipe, sources};
+use super::device::{CpuDevice, PLUGIN, START_OBJECT, recipe, sources};
 use crate::{
     base::{
-        digest,
-        process::{Cancel, Finished, Job, shell_join},
+        self, digest,
+        process::{Finished, shell_join},
     },
     ir::Language,
 };
 
 const SELF_TEST: &str = include_str!("self_test.c");
+/// The file with the digest of what was built, which shows damage.
+const SEAL: &str = "digest";
 
 /// Why a compiler has no CPU device.
 #[derive(Debug, thiserror::Error)]
@@ -50,20 +52,9 @@ pub enum CpuDeviceError {
 }
 
 /// The device for `gcc`, which is compiled into `cache_dir` unless it is there already.
+/// `run` runs a program with its arguments in a folder.
 ///
 /// Any number of threads and processes may call this at once.
-pub fn build(gcc: &Path, cache_dir: &Path) -> Result<CpuDevice, CpuDeviceError> {
-    // The commands run in other folders, where a relative path would mean something else.
-    let is_path = gcc.components().count() > 1;
-    let absolute = std::path::absolute(gcc).ok().filter(|_| is_path);
-    build_with(absolute.as_deref().unwrap_or(gcc), cache_dir, &|command, folder| {
-        let finished = Job::new(&command[0], folder).args(&command[1..]).run(&Cancel::new());
-        finished.unwrap_or_else(|cancelled| Finished::not_started(cancelled.to_string()))
-    })
-}
-
-/// As [`build`], for a compiler that needs a container or modules: `run` runs a program with its
-/// arguments in a folder.
 pub fn build_with(
     gcc: &Path,
     cache_dir: &Path,
@@ -72,18 +63,16 @@ pub fn build_with(
     let unusable = |cause| CpuDeviceError::Folder { folder: cache_dir.to_owned(), cause };
     let cache_dir = open_cache(cache_dir).map_err(unusable)?;
 
-    let compiler = Compiler { gcc, run };
+    let compiler = Gcc { gcc, run };
     let (major, identity) = compiler.identify(&cache_dir)?;
     let here = recipe(gcc, major, Path::new("."));
     let texts = sources().iter().map(|&(_, text)| text).chain([SELF_TEST, &identity]);
     let key = digest(texts.chain(here.steps.iter().flatten().map(String::as_str)));
     let device = CpuDevice { folder: cache_dir.join(format!("cpu-device-{key}")), gcc_major: major };
-    let is_built = || device.folder.join(PLUGIN).is_file();
-    if is_built() {
+    if base::read_bytes(&device.folder.join(SEAL)).is_ok_and(|sealed| sealed == seal(&device.folder)) {
         return Ok(device);
     }
 
-    // The folder gets its name only when it is complete. Whoever loses that race uses the winner's.
     let draft = tempfile::tempdir_in(&cache_dir).map_err(unusable)?;
     for (name, text) in sources().iter().chain(&[("self_test.c", SELF_TEST)]) {
         fs::write(draft.path().join(name), text).map_err(unusable)?;
@@ -93,10 +82,27 @@ pub fn build_with(
         compiler.succeed(step, draft.path())?;
     }
     compiler.self_test(&here.device, draft.path())?;
-    match fs::rename(draft.path(), &device.folder) {
-        Err(cause) if !is_built() => Err(unusable(cause)),
-        _ => Ok(device),
+    install(draft.path(), &device.folder).map_err(unusable)?;
+    Ok(device)
+}
+
+fn seal(folder: &Path) -> String {
+    digest([PLUGIN, START_OBJECT].map(|name| base::read_bytes(&folder.join(name)).unwrap_or_default()))
+}
+
+/// Replaces each file in one step. Others may be using the folder, or putting the same files there.
+fn install(draft: &Path, folder: &Path) -> io::Result<()> {
+    fs::write(draft.join(SEAL), seal(draft))?;
+    // Damage may have left a file for the folder, or a folder for a file.
+    if !folder.is_dir() {
+        let _ = fs::remove_file(folder);
     }
+    fs::create_dir_all(folder)?;
+    for name in [PLUGIN, START_OBJECT, SEAL] {
+        let _ = fs::remove_dir(folder.join(name));
+        fs::rename(draft.join(name), folder.join(name))?;
+    }
+    Ok(())
 }
 
 fn open_cache(folder: &Path) -> io::Result<PathBuf> {
@@ -108,12 +114,12 @@ fn open_cache(folder: &Path) -> io::Result<PathBuf> {
     Ok(folder)
 }
 
-struct Compiler<'a> {
+struct Gcc<'a> {
     gcc: &'a Path,
     run: &'a dyn Fn(&[String], &Path) -> Finished,
 }
 
-impl Compiler<'_> {
+impl Gcc<'_> {
     fn command(&self, arguments: &[&str]) -> Vec<String> {
         let arguments = arguments.iter().map(|&argument| argument.to_owned());
         [self.gcc.display().to_string()].into_iter().chain(arguments).collect()

@@ -54,7 +54,10 @@ void offsmith_device_start(const struct program *program) {
      (offloading is off, or the version is unknown), there is nothing to start. */
   suits_program = true;
   omp_get_num_devices();
-  if (!offered) return;
+  if (!offered) {
+    dprintf(STDERR_FILENO, "offsmith CPU device: the program runs on the host: libgomp did not ask for it\n");
+    return;
+  }
 
   register_variables(program);
   memory_create();

@@ -29,6 +29,8 @@ pub fn toolchain(name: &str) -> ToolchainRecord {
         compilers: [Dialect::OmpC, Dialect::OmpF].map(|dialect| (dialect, compiler.clone())).into(),
         modules: Vec::new(),
         environment: Default::default(),
+        withheld: None,
+        libraries: Default::default(),
         gpu: None,
         visible_gpus: Vec::new(),
         node: "n1".into(),

@@ -17,8 +17,7 @@ use std::{
 pub use cases::cases_with;
 pub use faults::{Effect, Fault};
 use offsmith::{
-    probe,
-    run::{Runner, Settings},
+    run::{self, Runner, Settings},
     toolchain::{Cache, Config, Registry, Toolchain},
 };
 use tempfile::TempDir;
@@ -32,8 +31,8 @@ pub fn runner() -> Runner {
 
 fn examine(config: &Config, name: &str) -> Result<Toolchain, String> {
     let runner = runner();
-    let definition = Registry::new(config, runner.cancel()).unwrap().find(name)?;
-    probe::examine(&runner, &definition).unwrap().toolchain
+    let definition = Registry::new(config, runner.jobs(), runner.cancel()).unwrap().find(name)?;
+    run::examine(&runner, &definition).unwrap().toolchain
 }
 
 /// Passes on what a test needs. Where that is missing the test ends early, and in CI it fails.

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use comfy_table::{Table, presets::NOTHING};
 use serde::Serialize;
 
 use super::{Examination, Reading};
@@ -14,23 +15,23 @@ use crate::{
 #[derive(Debug, Serialize)]
 pub struct Survey {
     version: u32,
-    toolchains: Vec<Row>,
+    toolchains: Vec<SurveyRow>,
     advice: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-enum State {
+enum Readiness {
     Runs,
     CompileOnly,
     Unusable,
 }
 
 #[derive(Debug, Serialize)]
-struct Row {
+struct SurveyRow {
     name: String,
-    state: State,
+    state: Readiness,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     dialects: Vec<Dialect>,
@@ -80,12 +81,12 @@ pub fn advice(definitions: &[Definition]) -> Vec<String> {
 impl Survey {
     /// The account of `examined`, ending with `advice`.
     pub fn new(examined: &[Examination], advice: Vec<String>) -> Self {
-        let row = |examination: &Examination| Row {
+        let row = |examination: &Examination| SurveyRow {
             name: examination.definition.name().to_owned(),
             state: match &examination.toolchain {
-                Ok(toolchain) if toolchain.can_run() => State::Runs,
-                Ok(_) => State::CompileOnly,
-                Err(_) => State::Unusable,
+                Ok(toolchain) if toolchain.can_run() => Readiness::Runs,
+                Ok(_) => Readiness::CompileOnly,
+                Err(_) => Readiness::Unusable,
             },
             reason: examination.toolchain.as_ref().err().cloned(),
             dialects: examination
@@ -101,7 +102,7 @@ impl Survey {
     }
 }
 
-impl fmt::Display for Row {
+impl fmt::Display for SurveyRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.name, self.state)?;
         if let Some(record) = &self.record {
@@ -117,14 +118,16 @@ impl fmt::Display for Row {
         if let Some(reason) = self.reason.as_ref().filter(|_| self.canaries.is_empty()) {
             writeln!(f, "  {reason}")?;
         }
+        let mut table = Table::new();
+        table.load_style(NOTHING);
         for (dialect, reading) in &self.canaries {
             let compiler = self.record.as_ref().and_then(|record| record.compilers.get(dialect));
             let claim =
                 compiler.and_then(|compiler| compiler.claimed).map(|v| format!("{} {v}", dialect.model()));
             let command = compiler.map_or("", |compiler| &compiler.command);
-            writeln!(f, "  {dialect}  {command:<12} {:<12} {reading}", claim.unwrap_or_default())?;
+            table.add_row([&dialect.to_string(), command, &claim.unwrap_or_default(), &reading.to_string()]);
         }
-        Ok(())
+        table.lines().try_for_each(|line| writeln!(f, " {}", line.trim_end()))
     }
 }
 

@@ -1,0 +1,90 @@
+//! One small program per dialect measures where regions run and whether memory is separate.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Launch, Outcome, Request, executable::Executable, station::Station};
+use crate::{
+    base::process::Cancelled,
+    ir::{Dialect, SourceFile},
+    toolchain::{Target, Toolchain},
+};
+
+pub(super) const ON_HOST: &str = "its region ran on the host";
+
+/// What one dialect's canary showed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case", tag = "state")]
+pub enum Reading {
+    /// It ran where the toolchain is meant to run it.
+    Runs {
+        /// Whether the region ran on a device.
+        on_device: bool,
+        /// Whether a write there left the host's heap as it was.
+        separate_memory: bool,
+    },
+    /// It was built, and did not run on the device.
+    Builds {
+        /// What happened instead.
+        reason: String,
+    },
+    /// It could not be built.
+    Fails {
+        /// The compiler's message.
+        reason: String,
+    },
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Runs { on_device, separate_memory } => {
+                let place = if *on_device { "device" } else { "host" };
+                write!(
+                    f,
+                    "runs on the {place}, {} memory",
+                    if *separate_memory { "separate" } else { "shared" }
+                )
+            }
+            Self::Builds { reason } => write!(f, "builds, but does not run: {reason}"),
+            Self::Fails { reason } => write!(f, "does not build: {reason}"),
+        }
+    }
+}
+
+pub(super) fn request(dialect: Dialect) -> Request {
+    let (name, text) = match dialect {
+        Dialect::OmpF => ("canary.f90", include_str!("canaries/omp.f90")),
+        Dialect::OmpC => ("canary.c", include_str!("canaries/omp.c")),
+        Dialect::AccF => ("canary.f90", include_str!("canaries/acc.f90")),
+        Dialect::AccC => ("canary.c", include_str!("canaries/acc.c")),
+    };
+    Request::new(dialect, [SourceFile { name: name.to_owned(), text: text.into() }])
+}
+
+/// Runs a canary's program, on the GPU with this index if one is given.
+pub(super) fn read(
+    station: &Station,
+    toolchain: &Toolchain,
+    program: &Executable,
+    gpu: Option<usize>,
+) -> Result<Reading, Cancelled> {
+    let Some(run) = program.launch(station, toolchain, &Launch { gpu, ..Launch::default() }, None, &[])?
+    else {
+        return Ok(Reading::Fails { reason: program.result.message.clone() });
+    };
+    let printed =
+        run.finished.stdout.lines().find_map(|line| line.trim().strip_prefix("canary 7 ")?.split_once(' '));
+    let result = program.judge_run(toolchain, &run, None);
+    let reason = match (result.outcome, printed) {
+        (Outcome::HostFallback, _) => ON_HOST,
+        (Outcome::Correct, Some(("0", _))) if toolchain.target != Target::Host => ON_HOST,
+        (Outcome::Correct, Some((on_device @ ("0" | "1"), value @ ("7" | "8")))) => {
+            return Ok(Reading::Runs { on_device: on_device == "1", separate_memory: value == "7" });
+        }
+        (Outcome::Correct, _) => "it gave a wrong answer",
+        _ => &result.message,
+    };
+    Ok(Reading::Builds { reason: reason.to_owned() })
+}

@@ -1,0 +1,245 @@
+//! Builds and runs one program, and judges what it sees. Whether that counts is for the sentinel to say.
+
+use std::{
+    fs, io,
+    path::{Component, Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use tempfile::TempDir;
+
+use super::{
+    Assurance, Execution, Launch, Mismatch, Outcome, Request, compare,
+    execution::{Doubt, Proof},
+    judge,
+    slots::Resource,
+    station::Station,
+};
+use crate::{
+    base::process::{Cancelled, Ending, Finished},
+    ir::{Dialect, Model},
+    toolchain::{Class, Compilation, EXECUTABLE, LAUNCHED, Phase, Target, Toolchain},
+};
+
+/// A finished attempt to build a program. Its folder goes when it is dropped.
+#[derive(Debug)]
+pub(super) struct Executable {
+    pub(super) dialect: Dialect,
+    /// [`Outcome::Compiled`], or the failure.
+    pub(super) result: Execution,
+    /// When its build began.
+    pub(super) began: Instant,
+    directives_off: bool,
+    /// Present when there is a program to run.
+    folder: Option<TempDir>,
+}
+
+/// A run before it is judged.
+pub(super) struct RawRun {
+    pub(super) began: Instant,
+    pub(super) finished: Finished,
+    pub(super) gpu: Option<String>,
+}
+
+impl Executable {
+    fn without_program(request: &Request, result: Execution) -> Self {
+        let Request { dialect, directives_off, .. } = *request;
+        Self { dialect, result, began: Instant::now(), directives_off, folder: None }
+    }
+
+    /// The program that an earlier build of `request` made, which is in `folder`.
+    pub(super) fn found(request: &Request, folder: TempDir) -> Self {
+        Self { folder: Some(folder), ..Self::without_program(request, Execution::new(Outcome::Compiled, "")) }
+    }
+
+    pub(super) fn build(
+        station: &Station,
+        toolchain: &Toolchain,
+        request: &Request,
+    ) -> Result<Self, Cancelled> {
+        let mut built = Self::compile(station, toolchain, request)?;
+        if !matches!(built.result.outcome, Outcome::Compiled | Outcome::NotApplicable) {
+            built.result.assurance = built.doubt(Proof::Builds);
+        }
+        Ok(built)
+    }
+
+    fn compile(station: &Station, toolchain: &Toolchain, request: &Request) -> Result<Self, Cancelled> {
+        let Request { dialect, directives_off, .. } = *request;
+        let folder = match write_sources(station, request) {
+            Ok(folder) => folder,
+            Err(error) => {
+                let message = format!("cannot write the sources: {error}");
+                return Ok(Self::without_program(request, Execution::new(Outcome::Environment, message)));
+            }
+        };
+        let mut flags = request.flags.clone();
+        if !directives_off {
+            let texts = request.sources.iter().map(|source| source.text.to_string());
+            flags.extend(toolchain.flags_for_source(&texts.collect::<Vec<_>>().join("\n")));
+        }
+        let sources = request.sources.iter().map(|source| source.name.as_str()).collect();
+        let what = Compilation { dialect, sources, flags: &flags, directives_off };
+        let Some(job) = toolchain.compile_job(&what, folder.path()) else {
+            return Ok(Self::without_program(request, Execution::lacking(toolchain, dialect)));
+        };
+        let share = station.compiler_share()?;
+        let began = Instant::now();
+        let finished = job.limit(request.limit.unwrap_or(toolchain.limits().compile)).run(&station.cancel)?;
+        let change = toolchain.change(Some(dialect), folder.path(), &station.cancel)?;
+        let finished = change.map_or(finished, Finished::not_started);
+        drop(share);
+
+        let log = judge::without_folder(&(finished.stderr + &finished.stdout), folder.path());
+        // A file may hold the other model's directives too, and those are meant to be ignored.
+        let foreign = if dialect.model() == Model::OpenMp { "#pragma acc" } else { "#pragma omp" };
+        let log: String = log.split_inclusive('\n').filter(|line| !line.contains(foreign)).collect();
+        let is_there = folder.path().join(EXECUTABLE).is_file();
+        let failure = judge::build(toolchain.messages(), &finished.ending, &log, is_there);
+        let runs = failure.is_none() && !request.compile_only && (toolchain.can_run() || directives_off);
+        let settled = settle(failure.unwrap_or((Outcome::Compiled, String::new())), toolchain, folder.path());
+        let result =
+            Execution { log: toolchain.secrets().mask(&log), build_time: finished.elapsed, ..settled };
+        Ok(Self { dialect, result, began, directives_off, folder: runs.then_some(folder) })
+    }
+
+    fn doubt(&self, proof: Proof) -> Assurance {
+        Assurance::Pending(Doubt { dialect: self.dialect, proof, since: Instant::now() })
+    }
+
+    /// The program, if there is one that can run here.
+    pub(super) fn file(&self) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.path().join(EXECUTABLE))
+    }
+
+    /// Runs it once, if there is anything to run. `start` is the time limit until the first marker,
+    /// where that differs.
+    pub(super) fn launch(
+        &self,
+        station: &Station,
+        toolchain: &Toolchain,
+        launch: &Launch,
+        start: Option<Duration>,
+        arguments: &[String],
+    ) -> Result<Option<RawRun>, Cancelled> {
+        let Some(folder) = &self.folder else { return Ok(None) };
+        let gpu = |index| Resource::Gpu(toolchain.target, toolchain.gpu_id(index).map(str::to_owned));
+        let (choices, users) = match launch.gpu {
+            _ if !toolchain.target.is_gpu() => (vec![Resource::Runs], station.jobs),
+            Some(index) => (vec![gpu(index)], toolchain.runs_per_gpu()),
+            None => ((0..toolchain.gpu_count().max(1)).map(gpu).collect(), toolchain.runs_per_gpu()),
+        };
+        let share = station.slots.take(&choices, users, &station.cancel)?;
+        let gpu = match &share.resource {
+            Resource::Gpu(_, id) => id.clone(),
+            Resource::Builds | Resource::Runs => None,
+        };
+        let limit = launch.limit.unwrap_or(toolchain.limits().run);
+        let start = start.unwrap_or(limit);
+        let job = toolchain.run_job(folder.path(), arguments, &launch.env, gpu.as_deref(), start, limit);
+        let began = Instant::now();
+        let mut finished = job.run(&station.cancel)?;
+        if toolchain.is_wrapped() {
+            finished.ending = match finished.stdout.find(LAUNCHED) {
+                Some(at) => {
+                    finished.stdout.drain(..at + LAUNCHED.len());
+                    judge::through_shell(&finished.ending)
+                }
+                None => {
+                    let said = finished.stderr.lines().next().unwrap_or_default();
+                    Ending::NotStarted(format!("the program was never launched ({}) {said}", finished.ending))
+                }
+            };
+        }
+        let finished =
+            toolchain.change(None, folder.path(), &station.cancel)?.map_or(finished, Finished::not_started);
+        Ok(Some(RawRun { began, finished, gpu: gpu.filter(|_| toolchain.gpu_count() > 1) }))
+    }
+
+    /// What came of a run, or of one case in it.
+    pub(super) fn judge(
+        &self,
+        toolchain: &Toolchain,
+        ending: &Ending,
+        [stdout, stderr]: [&str; 2],
+        expected: Option<&str>,
+    ) -> Execution {
+        let Some(folder) = self.folder.as_ref().map(TempDir::path) else { return self.result.clone() };
+        let (messages, secrets) = (toolchain.messages(), toolchain.secrets());
+        let mismatch = expected.and_then(|expected| compare(expected, stdout));
+        let is_correct = *ending == Ending::Exited(0) && mismatch.is_none();
+        let failure = if is_correct { None } else { judge::run(messages, ending, stdout, stderr) };
+        let wrong = mismatch.as_ref().map(|mismatch| (Outcome::WrongAnswer, mismatch.to_string()));
+        let report = judge::sanitizer_report(stderr).map(|line| (Outcome::RunError, line.to_owned()));
+        let mut verdict = failure.or(wrong).or(report).unwrap_or((Outcome::Correct, String::new()));
+        if let Some(line) = judge::declined(stderr).filter(|_| verdict.0.executed()) {
+            verdict = (Outcome::HostFallback, line.to_owned());
+        } else if verdict.0.is_failure() {
+            // The compiler warned that it would not do what the program asks.
+            let warning = messages.read(Phase::Build, &self.result.log).remove(&Class::Unsupported);
+            verdict = warning.map_or(verdict, |line| (Outcome::Unsupported, line));
+        }
+        let settled = settle(verdict, toolchain, folder);
+        let assurance = match settled.outcome {
+            Outcome::Correct if toolchain.target == Target::Host || self.directives_off => Assurance::Vouched,
+            // A script may have stopped building for the device since the sentinel was built.
+            Outcome::Correct if toolchain.is_scripted(self.dialect) => self.doubt(Proof::BuildsAndRuns),
+            _ if toolchain.can_run() => self.doubt(Proof::Runs),
+            _ => self.doubt(Proof::Builds),
+        };
+        let masked = |found: Mismatch| Mismatch { observed: secrets.mask(&found.observed), ..found };
+        Execution {
+            log: self.result.log.clone(),
+            stdout: secrets.mask(stdout),
+            stderr: secrets.mask(&judge::without_folder(stderr, folder)),
+            mismatch: mismatch.filter(|_| settled.outcome == Outcome::WrongAnswer).map(masked),
+            build_time: self.result.build_time,
+            assurance,
+            ..settled
+        }
+    }
+
+    /// The same for a whole run.
+    pub(super) fn judge_run(&self, toolchain: &Toolchain, run: &RawRun, expected: Option<&str>) -> Execution {
+        let Finished { ending, stdout, stderr, elapsed } = &run.finished;
+        Execution {
+            run_time: *elapsed,
+            gpu: run.gpu.clone(),
+            ..self.judge(toolchain, ending, [stdout, stderr], expected)
+        }
+    }
+}
+
+fn write_sources(station: &Station, request: &Request) -> io::Result<TempDir> {
+    let folder = match &request.folder {
+        Some(parent) => {
+            fs::create_dir_all(parent)?;
+            tempfile::Builder::new().prefix("offsmith-").tempdir_in(parent.canonicalize()?)?
+        }
+        None => station.folder()?,
+    };
+    for source in &request.sources {
+        let name = Path::new(&source.name);
+        if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(io::Error::other(format!("`{}` is outside the build folder", source.name)));
+        }
+        let file = folder.path().join(name);
+        fs::create_dir_all(file.parent().unwrap_or(folder.path()))?;
+        fs::write(file, &source.text)?;
+    }
+    Ok(folder)
+}
+
+/// The last word on a verdict: no failure counts on a full disk, or in a folder that was taken away.
+fn settle((outcome, message): judge::Judgement, toolchain: &Toolchain, folder: &Path) -> Execution {
+    if outcome.is_failure() && !folder.is_dir() {
+        Execution::new(Outcome::Environment, "the build folder has gone")
+    } else if outcome.is_failure() && judge::disk_is_full(folder) {
+        Execution::new(Outcome::Environment, "the build folder's disk is full")
+    } else {
+        Execution::new(
+            outcome,
+            judge::tidy(&toolchain.secrets().mask(&judge::without_folder(&message, folder)), folder),
+        )
+    }
+}

@@ -1,0 +1,63 @@
+//! What to build, and how to run it.
+
+use std::{path::PathBuf, time::Duration};
+
+use crate::ir::{Dialect, SourceFile};
+
+/// What to build.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// Chooses the driver and its flags.
+    pub dialect: Dialect,
+    /// The files, in compile order.
+    pub sources: Vec<SourceFile>,
+    /// Flags besides the toolchain's own, which they override.
+    pub flags: Vec<String>,
+    /// Where to make the build folder, instead of the scratch folder.
+    pub folder: Option<PathBuf>,
+    /// Never runs the program: a good build is [`Outcome::Compiled`].
+    pub compile_only: bool,
+    /// A plain host build, without the flags that turn directives on.
+    pub directives_off: bool,
+    /// One of many alike, whose result may stay in doubt if it is of a familiar kind. Whatever is then
+    /// kept must pass `Runner::vouch`.
+    pub in_series: bool,
+    /// The time limit, instead of the toolchain's.
+    pub limit: Option<Duration>,
+}
+
+impl Request {
+    /// The toolchain's usual build of `sources`.
+    pub fn new(dialect: Dialect, sources: impl IntoIterator<Item = SourceFile>) -> Self {
+        Self {
+            dialect,
+            sources: sources.into_iter().collect(),
+            flags: Vec::new(),
+            folder: None,
+            compile_only: false,
+            directives_off: false,
+            in_series: false,
+            limit: None,
+        }
+    }
+}
+
+/// How to run a program once.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// The output to compare with. Without one, a program that ends well is correct.
+    pub expected: Option<String>,
+    /// Which of the toolchain's GPUs to use, counted round; the least busy by default.
+    pub gpu: Option<usize>,
+    /// The time limit, instead of the toolchain's.
+    pub limit: Option<Duration>,
+    /// Further environment variables.
+    pub env: Vec<(String, String)>,
+}
+
+impl Launch {
+    /// The usual run of a program that should print `expected`.
+    pub fn expecting(expected: impl Into<String>) -> Self {
+        Self { expected: Some(expected.into()), ..Self::default() }
+    }
+}

@@ -1,0 +1,234 @@
+//! A toolchain whose compilers have answered.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    Cache, CompilerRecord, Definition, Limits, Memory, Messages, Secrets, Target, ToolchainRecord, Unusable,
+    banner::Banner,
+    cpu_device::CpuDevice,
+    parts,
+    shell::{Errand, Shell},
+    watch::Watch,
+};
+use crate::{
+    base::{
+        digest,
+        process::{Cancel, Cancelled},
+    },
+    ir::{Dialect, Version},
+};
+
+/// A compiler release with its target, flags and memory mode: one column of the matrix.
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    /// Its name, such as `gcc-12-cpu`.
+    pub name: String,
+    /// The code base that it shares with others, which never witness for it.
+    pub family: String,
+    /// Where it runs regions.
+    pub target: Target,
+    /// How much memory its device shares with the host.
+    pub memory: Memory,
+    pub(super) definition: Definition,
+    pub(super) shell: Shell,
+    pub(super) compilers: BTreeMap<Dialect, Compiler>,
+    pub(super) device: Option<CpuDevice>,
+    /// The GPU's model and architecture.
+    pub(super) gpu: Option<String>,
+    pub(super) gpus: Vec<String>,
+    /// The architecture that it builds for.
+    pub(super) arch: Option<String>,
+    /// A digest of what was asked for and what answered.
+    pub(super) identity: String,
+    /// The digests of the run-time libraries that its programs load.
+    pub(super) libraries: BTreeMap<PathBuf, String>,
+    pub(super) watch: Arc<Watch>,
+    pub(super) runs: bool,
+}
+
+/// How one dialect is built.
+#[derive(Clone, Debug)]
+pub(super) struct Compiler {
+    pub(super) command: String,
+    /// Whether that is a script, which may do anything.
+    pub(super) is_script: bool,
+    pub(super) banner: Banner,
+    pub(super) flags: Vec<String>,
+    pub(super) link: Vec<String>,
+    pub(super) claimed: Option<Version>,
+}
+
+impl Toolchain {
+    /// The dialects that it builds.
+    pub fn dialects(&self) -> Vec<Dialect> {
+        self.compilers.keys().copied().collect()
+    }
+
+    /// Whether it builds `dialect`.
+    pub fn supports(&self, dialect: Dialect) -> bool {
+        self.compilers.contains_key(&dialect)
+    }
+
+    /// The version of the specification that its compiler for `dialect` claims.
+    pub fn claimed(&self, dialect: Dialect) -> Option<Version> {
+        self.compilers.get(&dialect)?.claimed
+    }
+
+    /// Whether programs run here; without a device they are only built.
+    pub fn can_run(&self) -> bool {
+        self.runs
+    }
+
+    /// Whether it uses offsmith's own device, where some features have no meaning.
+    pub fn is_cpu_device(&self) -> bool {
+        self.device.is_some()
+    }
+
+    /// How many GPUs a run can choose from.
+    pub fn gpu_count(&self) -> usize {
+        self.gpus.len()
+    }
+
+    /// The id, as the visibility variable takes it, of the GPU that `index` chooses.
+    pub fn gpu_id(&self, index: usize) -> Option<&str> {
+        self.gpus.get(index.checked_rem(self.gpus.len())?).map(String::as_str)
+    }
+
+    /// How many programs may be on one GPU at once. A GPU starts few processes a second however many wait.
+    pub fn runs_per_gpu(&self) -> usize {
+        // Most of a run is the driver compiling the program, on one core.
+        let cores = || std::thread::available_parallelism().map_or(4, usize::from).clamp(4, 16);
+        self.definition.entry.runs_per_gpu.map_or_else(cores, usize::from)
+    }
+
+    /// Its time limits.
+    pub fn limits(&self) -> Limits {
+        self.definition.limits()
+    }
+
+    /// The patterns of its messages.
+    pub fn messages(&self) -> &Messages {
+        self.definition.preset.messages()
+    }
+
+    /// What it was prepared from.
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    /// A digest of its compilers' files, run-time libraries, flags, modules and settings; the same on every node.
+    pub fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    /// Takes the run-time libraries that `executables` load into its identity.
+    pub(crate) fn identify_libraries(
+        &mut self,
+        executables: &[PathBuf],
+        cache: &Cache,
+        cancel: &Cancel,
+    ) -> Result<(), Unusable> {
+        for executable in executables {
+            let folder = executable.parent().unwrap_or(executable);
+            let errand = Errand { shell: &self.shell, folder, limit: self.limits().compile, cache, cancel };
+            let parts = parts::of_program(&errand, executable, self.target)?;
+            self.libraries.extend(self.watch.add(&errand, parts)?);
+        }
+        let mut digests = Vec::from_iter(self.libraries.values());
+        digests.sort();
+        self.identity = digest([&self.identity].into_iter().chain(digests));
+        Ok(())
+    }
+
+    /// Says so if it is no longer what its identity stands for. This costs a look at each of its files,
+    /// and after a build in `dialect` by a script, a question in `folder` too.
+    pub fn change(
+        &self,
+        built: Option<Dialect>,
+        folder: &Path,
+        cancel: &Cancel,
+    ) -> Result<Option<String>, Cancelled> {
+        let script =
+            built.and_then(|dialect| self.compilers.get(&dialect)).filter(|compiler| compiler.is_script);
+        let change = self.watch.change(&self.shell, script.map(|script| &*script.command), folder, cancel)?;
+        Ok(change.map(|change| format!("{} changed during the run: {change}", self.name)))
+    }
+
+    /// Whether it builds `dialect` through a script, whose programs may change while its files do not.
+    pub(crate) fn is_scripted(&self, dialect: Dialect) -> bool {
+        self.compilers.get(&dialect).is_some_and(|compiler| compiler.is_script)
+    }
+
+    /// The site's values, to mask in whatever its compilers and programs print.
+    pub fn secrets(&self) -> &Secrets {
+        &self.shell.secrets
+    }
+
+    /// The key under which a measurement of `kind` is cached; `method` is what else it depends on.
+    pub fn cache_key(&self, kind: &str, method: &[&str]) -> String {
+        let place =
+            [self.identity.as_str(), self.gpu.as_deref().unwrap_or_default(), env!("CARGO_PKG_VERSION")];
+        let launcher = self.definition.launcher().iter().map(String::as_str);
+        format!("{kind}-{}", digest(place.into_iter().chain(launcher).chain(method.iter().copied())))
+    }
+
+    /// The description that results keep.
+    pub fn record(&self) -> ToolchainRecord {
+        let describe = |compiler: &Compiler| CompilerRecord {
+            command: compiler.command.clone(),
+            version: self.secrets().mask(compiler.banner.line()),
+            flags: [self.definition.plain_flags(), compiler.flags.clone(), compiler.link.clone()].concat(),
+            claimed: compiler.claimed,
+        };
+        let library = |(file, digest): (&PathBuf, &String)| {
+            let is_system =
+                ["/usr/lib", "/usr/lib64", "/lib", "/lib64"].iter().any(|root| file.starts_with(root));
+            let name = if is_system { file.as_os_str() } else { file.file_name().unwrap_or_default() };
+            (name.display().to_string(), digest.clone())
+        };
+        ToolchainRecord {
+            name: self.name.clone(),
+            family: self.family.clone(),
+            release: self
+                .compilers
+                .values()
+                .next()
+                .map(|c| c.banner.release().to_owned())
+                .unwrap_or_default(),
+            identity: self.identity.clone(),
+            target: self.target,
+            memory: self.memory,
+            compilers: self
+                .compilers
+                .iter()
+                .map(|(&dialect, compiler)| (dialect, describe(compiler)))
+                .collect(),
+            modules: self.definition.modules().to_vec(),
+            environment: self.shell.settings.clone(),
+            withheld: Some(self.shell.withheld.clone()),
+            libraries: self.libraries.iter().map(library).collect(),
+            gpu: self.gpu.clone(),
+            visible_gpus: self.gpus.clone(),
+            node: node_name(),
+        }
+    }
+
+    /// Takes out a dialect whose canary failed.
+    pub(crate) fn drop_dialect(&mut self, dialect: Dialect) {
+        self.compilers.remove(&dialect);
+    }
+
+    /// Notes that its canaries found no device.
+    pub(crate) fn set_compile_only(&mut self) {
+        self.runs = false;
+    }
+}
+
+/// This machine's name.
+pub fn node_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
