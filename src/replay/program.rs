@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     base::process::{Cancelled, side_by_side},
-    finding::{Finding, Row, Standing, kinship, matrix},
+    finding::{Finding, Redactor, Row, Standing, kinship, matrix},
     run::{Cell, Execution, Needs, Outcome, Rig, Runner, Sample, compare},
     toolchain::{Toolchain, node_name},
 };
@@ -95,7 +95,13 @@ impl Replay {
         let studied = self.finding.as_ref().map_or(Outcome::Correct, |finding| finding.outcome);
         let runs = self.finding.as_ref().map_or(1, |finding| finding.reproduction.runs_to_see(MISS));
         let needs = Needs { version: None, extension: None, ..sample.needs.clone() };
-        Rig::new(runner, toolchain, studied).verdict(&Sample { needs, ..sample.clone() }, runs)
+        let mut result =
+            Rig::new(runner, toolchain, studied).verdict(&Sample { needs, ..sample.clone() }, runs)?;
+        if self.finding.is_some() && result.outcome.is_failure() {
+            // It is compared with messages that were stored without the site's names.
+            result.message = Redactor::here().text(&result.message);
+        }
+        Ok(result)
     }
 
     fn line(&self, toolchain: &Toolchain, comparison: &Comparison<'_>) -> Replayed {

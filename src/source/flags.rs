@@ -1,7 +1,5 @@
 //! The compiler flags that come with a program.
 
-use bstr::ByteSlice;
-
 /// The options that name a folder of included files.
 const INCLUDE_OPTIONS: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
 
@@ -51,7 +49,7 @@ pub fn is_idle<'t>(option: &[String], texts: impl Iterator<Item = &'t [u8]>) -> 
             !name.starts_with('_') && name != "NDEBUG" && !mentions(&|word| word == name.as_bytes())
         }
         None if include_folder(&flag).is_some() => {
-            !mentions(&|word| [&b"include"[..], b"use"].contains(&&*word.to_lowercase()))
+            !mentions(&|word| [&b"include"[..], b"use"].contains(&&*word.to_ascii_lowercase()))
         }
         None => false,
     }

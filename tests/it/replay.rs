@@ -178,7 +178,7 @@ fn junit_has_the_reason_as_text_without_forbidden_characters_or_private_paths() 
     assert_eq!(replay(&site, &format!("{folder}/bug.c")), (1, "fails".into()));
     let xml = fs::read_to_string(site.path().join("j.xml")).unwrap();
     assert!(xml.contains(">fails, ice: internal compiler error: &lt;\u{fffd}\u{fffd}&gt;"), "{xml}");
-    assert!(!xml.contains(['\u{ffff}', '\u{fffe}']), "{xml}");
+    assert!(!xml.contains(['\u{ffff}', '\u{fffe}']) && !xml.contains(&folder.to_string()), "{xml}");
 }
 
 #[test]
