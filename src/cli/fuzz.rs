@@ -16,7 +16,7 @@ use crate::{
     ir::Dialect,
     journal::Shard,
     report::{CampaignEnd, CampaignMeter, Known, Overview},
-    run::Runner,
+    run::{self, Runner},
     toolchain::Toolchain,
 };
 
@@ -136,7 +136,9 @@ pub(super) fn run(args: FuzzArgs, global: &Global) -> Result<Status> {
     let has_tested = summary.has_tested() || is_excused;
     match (summary.trouble, unexplained) {
         (Some(trouble), _) => Err(trouble.into()),
-        _ if !has_tested => Err(Error::new("nothing was tested: no case could be run where it was meant to")),
+        _ if !has_tested => {
+            Err(Error::new("nothing was tested: no case got a result that says anything about a compiler"))
+        }
         (None, Some(unexplained)) => {
             writeln!(io::stdout(), "Nothing known explains {unexplained}.")?;
             Ok(Status::Found)
@@ -154,7 +156,7 @@ fn choose_toolchains(
     let toolchains = global.toolchains(runner)?;
     let matrix = if reduces { global.with_others(runner, toolchains.clone())? } else { Vec::new() };
     if global.toolchains.is_empty()
-        && let Some(advice) = crate::run::what_is_missing(global.registry(runner)?.definitions())
+        && let Some(advice) = run::what_is_missing(global.registry(runner)?.definitions())
     {
         eprintln!("{advice}");
     }

@@ -3,7 +3,10 @@
 use std::{collections::BTreeSet, fs};
 
 use offsmith::{
+    campaign::Archive,
+    emit,
     finding::{Decision, Entry},
+    grammar::Catalog,
     journal::{CELLS, DECISIONS, Manifest, Ruling, read_journals},
     run::{Cell, Outcome},
 };
@@ -293,4 +296,28 @@ fn gen_replaces_no_edited_file() {
     let edited = site.write("cases/core-omp-c-1/repro.c", "my edit");
     assert_refused(&site, line, "repro.c holds something else");
     assert_eq!(fs::read_to_string(edited).unwrap(), "my edit");
+}
+
+#[test]
+fn a_failure_that_needs_a_batch_keeps_the_whole_batch() {
+    let Some(site) = site(&format!("has @@offsmith && {{ {CRASH}; }}")) else { return };
+    succeed(&site, &format!("{FUZZ} --batch 4 --no-reduce"));
+    let (out, catalog) = (site.path().join("out"), Catalog::builtin());
+    let manifest = Manifest::read(&out).unwrap().unwrap();
+    let cell = &failing(&site)[0];
+    let stored = Archive::new(&out, &manifest, &catalog).programs(cell).unwrap();
+    let texts: Vec<_> =
+        stored.programs().map(|program| emit::standalone(program)[0].text.to_string()).collect();
+    let ran: Vec<_> =
+        cell.batch.iter().map(|member| succeed(&site, &format!("gen {}", member.case))).collect();
+    assert!(cell.batch_only() && texts == ran);
+}
+
+#[test]
+fn a_banner_from_sbatch_is_not_taken_for_the_job() {
+    let site = Site::new();
+    site.script("bin/sbatch", "echo \"$*\" >>calls; echo 'Welcome; mind the quota'; echo '41;cluster'");
+    let path = format!("{}/bin:{}", site.path().display(), std::env::var("PATH").unwrap());
+    site.offsmith().args(["submit", "--seeds", "1"]).env("PATH", path).assert().success();
+    assert!(fs::read_to_string(site.path().join("calls")).unwrap().contains("--dependency=afterany:41 "));
 }
