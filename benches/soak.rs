@@ -15,7 +15,7 @@ use std::{
 
 use offsmith::{
     base::write_file,
-    finding::{Entry, FINDINGS, SET_ASIDE},
+    finding::{FINDINGS, SET_ASIDE},
     generate::CaseId,
     journal::{CELLS, read_journals},
     run::{Cell, Outcome},
@@ -147,7 +147,7 @@ fn main() {
     let last = *site.cells().keys().last().expect("the first run made cells");
     assert!(site.fuzz(&format!("--seeds=1..{last}")).wait().expect("its status").success(), "see its log");
     for kind in [FINDINGS, SET_ASIDE] {
-        assert_eq!(Entry::folders(&site.0.join("out").join(kind)), Ok(Vec::new()));
+        assert_eq!(files(&site.0.join("out").join(kind)), Vec::<PathBuf>::new());
     }
     let cells = site.cells();
     assert!(cells.keys().copied().eq(1..=last), "a cell is lost");
