@@ -4,7 +4,7 @@ use super::{
     BugStatus, Finding, Row, SetAside, Standing,
     identity::{is_same_listing, is_same_program, is_unsupported, kinship},
     matrix,
-    privacy::{last_prefix, shift_prefixes},
+    privacy::set_prefixes_apart,
 };
 use crate::run::Outcome;
 
@@ -13,8 +13,8 @@ use crate::run::Outcome;
 pub fn with_rows_of<'f>(finding: &Finding, others: impl IntoIterator<Item = &'f Finding>) -> Finding {
     let mut merged = finding.clone();
     for other in others.into_iter().filter(|other| is_same_program(finding, other)) {
-        let taken = last_prefix(&merged);
-        let adopt = |row| adopted(finding, other, row, taken);
+        let joined = merged.clone();
+        let adopt = |row| adopted(&joined, other, row);
         add_rows(&mut merged.matrix, other.matrix.iter().map(adopt));
         if let Some((ours, theirs)) = merged.translation.as_mut().zip(other.translation.as_ref())
             && is_same_listing(&ours.listing, &theirs.listing)
@@ -54,8 +54,7 @@ pub(super) fn take_in(kept: &mut Finding, copy: &Finding) {
         }
         kept.tracking.cells.push(cell.clone());
         // A toolchain that has a row already may have given another result since.
-        let Some(row) = copy.row(&cell.toolchain).map(|row| adopted(kept, copy, row, last_prefix(kept)))
-        else {
+        let Some(row) = copy.row(&cell.toolchain).map(|row| adopted(kept, copy, row)) else {
             continue;
         };
         let key = |row: &Row| (row.toolchain.name.clone(), row.toolchain.identity.clone(), row.outcome);
@@ -67,8 +66,8 @@ pub(super) fn take_in(kept: &mut Finding, copy: &Finding) {
     }
 }
 
-/// One of `other`'s rows as it reads in `finding`'s matrix, where `taken` variables name folders.
-fn adopted(finding: &Finding, other: &Finding, row: &Row, taken: usize) -> Row {
+/// One of `other`'s rows as it reads in `finding`'s matrix.
+fn adopted(finding: &Finding, other: &Finding, row: &Row) -> Row {
     let (family, signature) = kinship(finding);
     let is_excused = row.standing == Standing::Incorrect && is_unsupported(other);
     let outcome = if is_excused && !is_unsupported(finding) { Outcome::Unsupported } else { row.outcome };
@@ -79,7 +78,7 @@ fn adopted(finding: &Finding, other: &Finding, row: &Row, taken: usize) -> Row {
     };
     let controls = finding.controls.iter().map_while(|own| control(&own.listing)).collect();
     let mut row = Row { standing, outcome, controls, ..row.clone() };
-    shift_prefixes(&mut row, taken);
+    set_prefixes_apart(&mut row, finding);
     row
 }
 

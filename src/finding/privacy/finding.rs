@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::{
     Redactor, commands,
-    prefixes::{Prefixes, last_prefix},
+    prefixes::{Prefixes, last_prefix, number_prefixes},
 };
 use crate::{
     base::process::shell_join,
@@ -44,14 +44,12 @@ pub(crate) fn cleaned_page(stored: &Finding, page: &[u8]) -> String {
 
 fn clean(mut finding: Finding) -> (Finding, Redactor) {
     let mut redactor = Redactor::here();
-    let mut prefixes = Prefixes { taken: last_prefix(&finding), folders: Vec::new() };
+    let mut prefixes = Prefixes { taken: last_prefix(&mut finding), folders: Vec::new() };
     if !finding.origin.is_trimmed && !finding.legality.oracle {
         trim(&mut finding, &mut redactor);
     }
     let translated = finding.translation.iter_mut().flat_map(|translation| &mut translation.matrix);
     let mut rows: Vec<_> = finding.matrix.iter_mut().chain(translated).collect();
-    // The affected toolchain's folder is the first variable.
-    rows.sort_by_key(|row| row.toolchain.name != finding.toolchain);
     for row in &mut rows {
         redactor.forget_settings(&mut row.toolchain);
         let exported = row.commands.setup.iter().filter_map(|line| shlex::split(line)).flatten();
@@ -87,6 +85,7 @@ fn clean(mut finding: Finding) -> (Finding, Redactor) {
         finding.set_aside.iter_mut().map(|(SetAside::Unsupported(why) | SetAside::SuspectOracle(why))| why),
     );
     texts.into_iter().for_each(|text| *text = redactor.text(text));
+    number_prefixes(&mut finding);
     (finding, redactor)
 }
 

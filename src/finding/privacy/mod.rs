@@ -6,5 +6,5 @@ mod prefixes;
 mod redactor;
 
 pub(super) use finding::{cleaned, cleaned_page};
-pub(super) use prefixes::{last_prefix, shift_prefixes};
+pub(super) use prefixes::set_prefixes_apart;
 pub use redactor::Redactor;

@@ -59,28 +59,55 @@ impl Prefixes {
     }
 }
 
-/// The highest number of a variable that a finding has.
-pub(crate) fn last_prefix(finding: &Finding) -> usize {
-    let translated = finding.translation.iter().flat_map(|translation| &translation.matrix);
-    let lines = finding.matrix.iter().chain(translated).flat_map(|row| row.commands.lines());
-    let texts = lines.chain(finding.flags.iter().map(String::as_str));
-    texts
-        .flat_map(|text| VARIABLE.captures_iter(text))
-        .filter_map(|found| found[1].parse().ok())
-        .max()
-        .unwrap_or(0)
+/// Makes the variables of a row differ from all those of a finding that it joins.
+pub(crate) fn set_prefixes_apart(row: &mut Row, from: &Finding) {
+    let taken = last_prefix(&mut from.clone());
+    renumber(words_of(row), |number| number + taken);
 }
 
-/// Renumbers the variables of a row that joins another finding, whose own mean other folders.
-pub(crate) fn shift_prefixes(row: &mut Row, by: usize) {
-    let shifted =
-        |found: &Captures<'_>| format!("${{PREFIX{}}}", found[1].parse::<usize>().unwrap_or(0) + by);
-    let (commands, record) = (&mut row.commands, &mut row.toolchain);
-    let lines = commands.setup.iter_mut().chain(&mut commands.build).chain(&mut commands.run);
-    let words = record.compilers.values_mut().flat_map(|own| own.flags.iter_mut().chain([&mut own.command]));
-    for text in lines.chain(words).chain(record.environment.values_mut()).chain(&mut record.modules) {
-        *text = VARIABLE.replace_all(text, shifted).into_owned();
+/// The highest number of a variable that a finding has.
+pub(super) fn last_prefix(finding: &mut Finding) -> usize {
+    let mut last = 0;
+    renumber(all_words(finding), |number| {
+        last = last.max(number);
+        number
+    });
+    last
+}
+
+/// Numbers a finding's variables from 1, those of the affected toolchain first.
+pub(super) fn number_prefixes(finding: &mut Finding) {
+    let mut seen = Vec::new();
+    renumber(all_words(finding), |number| {
+        seen.iter().position(|other| *other == number).map_or_else(
+            || {
+                seen.push(number);
+                seen.len()
+            },
+            |position| position + 1,
+        )
+    });
+}
+
+fn renumber<'t>(texts: impl Iterator<Item = &'t mut String>, mut new: impl FnMut(usize) -> usize) {
+    for text in texts.filter(|text| text.contains("${PREFIX")) {
+        let variable = |found: &Captures<'_>| format!("${{PREFIX{}}}", new(found[1].parse().unwrap_or(0)));
+        *text = VARIABLE.replace_all(text, variable).into_owned();
     }
+}
+
+fn all_words(finding: &mut Finding) -> impl Iterator<Item = &mut String> {
+    let translated = finding.translation.iter_mut().flat_map(|translation| &mut translation.matrix);
+    let mut rows: Vec<_> = finding.matrix.iter_mut().chain(translated).collect();
+    rows.sort_by_key(|row| row.toolchain.name != finding.toolchain);
+    rows.into_iter().flat_map(words_of).chain(&mut finding.flags)
+}
+
+fn words_of(Row { commands, toolchain, .. }: &mut Row) -> impl Iterator<Item = &mut String> {
+    let lines = commands.build.iter_mut().chain(&mut commands.setup).chain(&mut commands.run);
+    let words =
+        toolchain.compilers.values_mut().flat_map(|own| own.flags.iter_mut().chain([&mut own.command]));
+    lines.chain(words).chain(toolchain.environment.values_mut()).chain(&mut toolchain.modules)
 }
 
 #[cfg(test)]
