@@ -85,19 +85,8 @@ pub(super) fn cleaned(commands: &Commands, record: &ToolchainRecord, prefixes: &
 
 /// The line that asks for a variable, given as `${NAME+set}`. It names only a well-known program of `line`.
 fn demand(variable: &str, line: &str) -> String {
-    let known = [
-        "srun",
-        "flux",
-        "mpirun",
-        "mpiexec",
-        "jsrun",
-        "aprun",
-        "apptainer",
-        "singularity",
-        "docker",
-        "podman",
-    ];
-    let program = known.into_iter().find(|program| line.contains(&format!(" {program} "))).unwrap_or("own");
+    let known = "srun flux mpirun mpiexec jsrun aprun apptainer singularity docker podman";
+    let program = known.split(' ').find(|program| line.contains(&format!(" {program} "))).unwrap_or("own");
     let name = variable.trim_matches(|c: char| !c.is_ascii_uppercase());
     format!("test -n \"{variable}\" || ! echo 'export {name} as your {program} command, or as nothing' >&2")
 }

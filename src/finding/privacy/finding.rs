@@ -23,17 +23,10 @@ pub(crate) fn cleaned(finding: Finding) -> Finding {
 pub(crate) fn cleaned_page(stored: &Finding, page: &[u8]) -> String {
     let (clean, redactor) = clean(stored.clone());
     let lines = |finding: &Finding| -> HashSet<String> {
-        let commands = finding
-            .matrix
-            .iter()
-            .flat_map(|row| row.commands.lines())
-            .flat_map(str::lines)
-            .map(str::to_owned);
-        let sources = finding
-            .attachments()
-            .flat_map(|file| file.text.lines())
-            .map(|line| line.to_str_lossy().into_owned());
-        commands.chain(sources).map(|line| line.trim().to_owned()).filter(|line| line.len() > 2).collect()
+        let commands = finding.matrix.iter().flat_map(|row| row.commands.lines()).map(str::to_owned);
+        let texts = commands.chain(finding.attachments().map(|file| file.text.to_string()));
+        let text = Vec::from_iter(texts).join("\n");
+        text.lines().map(str::trim).filter(|line| line.len() > 2).map(str::to_owned).collect()
     };
     let private = &lines(stored) - &lines(&clean);
     let page = page.to_str_lossy();
@@ -51,25 +44,15 @@ fn clean(mut finding: Finding) -> (Finding, Redactor) {
     let translated = finding.translation.iter_mut().flat_map(|translation| &mut translation.matrix);
     let mut rows: Vec<_> = finding.matrix.iter_mut().chain(translated).collect();
     for row in &mut rows {
-        redactor.forget_settings(&mut row.toolchain);
-        let exported = row.commands.setup.iter().filter_map(|line| shlex::split(line)).flatten();
-        for word in exported.filter(|word| !word.starts_with('-')) {
-            word.split_once('=')
-                .into_iter()
-                .for_each(|setting| redactor.add_setting(setting, &row.toolchain));
-        }
-        redactor.add_node(&row.toolchain.node);
+        redactor.add_toolchain(&mut row.toolchain, &mut row.commands);
         row.commands = commands::cleaned(&row.commands, &row.toolchain, &mut prefixes);
     }
     for flag in &mut finding.flags {
         *flag = prefixes.hide(flag, false);
     }
-    finding
-        .tracking
-        .cells
-        .iter_mut()
-        .filter_map(|cell| cell.node.take())
-        .for_each(|node| redactor.add_node(&node));
+    for node in finding.tracking.cells.iter_mut().filter_map(|cell| cell.node.take()) {
+        redactor.add_node(&node);
+    }
     prefixes.folders.iter().for_each(|folder| redactor.add_folder(folder));
 
     let mut texts =

@@ -5,20 +5,24 @@ use std::{cmp::Reverse, env, sync::LazyLock};
 use regex::{Captures, Regex};
 
 use super::prefixes::{Prefixes, is_public};
-use crate::toolchain::{ToolchainRecord, node_name};
+use crate::{
+    finding::Commands,
+    toolchain::{Secrets, ToolchainRecord, node_name, withhold_secrets},
+};
 
 /// Knows what is private here, and at the sites that results came from.
 #[derive(Clone, Debug)]
 pub struct Redactor {
     /// Texts and what takes their place, longest first. Each is replaced where no word goes on around it.
     private: Vec<(String, String)>,
+    secrets: Secrets,
 }
 
 impl Redactor {
     /// One that knows this machine, its user and the folders in use.
     pub fn here() -> Self {
         static HERE: LazyLock<Redactor> = LazyLock::new(|| {
-            let mut here = Redactor { private: Vec::new() };
+            let mut here = Redactor { private: Vec::new(), secrets: Secrets::default() };
             here.add_node(&node_name());
             let users = ["USER", "LOGNAME"].into_iter().filter_map(|name| env::var(name).ok());
             users.filter(|user| user != "root").for_each(|user| here.add(&user, "USER"));
@@ -39,7 +43,7 @@ impl Redactor {
     }
 
     /// Adds a machine's name, with its domain and without.
-    pub fn add_node(&mut self, node: &str) {
+    pub(super) fn add_node(&mut self, node: &str) {
         self.add(node, "NODE");
         self.add(node.split('.').next().unwrap_or(node), "NODE");
     }
@@ -51,23 +55,16 @@ impl Redactor {
         }
     }
 
-    /// Takes out of a record the values that release 0.1.0 copied from `env`, and adds them.
-    pub fn forget_settings(&mut self, record: &mut ToolchainRecord) {
-        let before = record.environment.clone();
-        let run_time =
-            ["OMP_", "ACC_", "GOMP_", "LIBOMPTARGET_", "GFORTRAN_UNBUFFERED_", "HSA_XNACK", "CRAY_ACC_"];
-        record.environment.retain(|name, _| run_time.iter().any(|start| name.starts_with(start)));
-        before.iter().for_each(|(name, value)| self.add_setting((name, value), record));
-    }
-
-    /// Adds a variable's value, unless `record` shows it or it could be found where it is not meant, as `true` could.
-    pub(super) fn add_setting(&mut self, (name, value): (&str, &str), record: &ToolchainRecord) {
-        if value.len() >= 8
-            && !value.starts_with('/')
-            && record.environment.get(name).is_none_or(|own| own != value)
-        {
-            self.add(value, &format!("${name}"));
-        }
+    /// Adds a toolchain's machine, and the values that release 0.1.0 copied from `env` and `setup` into
+    /// its record and commands. Those values leave both.
+    pub fn add_toolchain(&mut self, record: &mut ToolchainRecord, commands: &mut Commands) {
+        self.add_node(&record.node);
+        self.secrets.extend(withhold_secrets(
+            record,
+            &mut commands.setup,
+            &mut commands.build,
+            &mut commands.run,
+        ));
     }
 
     /// A text without what is private. A file's path is cut down to its name, as in a signature.
@@ -77,8 +74,10 @@ impl Redactor {
             Regex::new(&format!(r"(^|[^\w./}}+~-]|file://|\B-[A-Za-z]+)(/[\w.@+-]+(?:/+{part})+)"))
                 .expect("a valid pattern")
         });
-        let text =
-            self.private.iter().fold(text.to_owned(), |text, (private, shown)| replace(text, private, shown));
+        let text = self
+            .private
+            .iter()
+            .fold(self.secrets.mask(text), |text, (private, shown)| replace(text, private, shown));
         let cut = |found: &Captures<'_>| match found[2].rsplit_once('/') {
             _ if is_public(&found[2]) => found[0].to_owned(),
             Some((_, last)) if !found[1].starts_with('-') => format!("{}{last}", &found[1]),
@@ -127,7 +126,7 @@ mod tests {
 
     #[test]
     fn private_paths_in_messages_keep_their_last_part() {
-        let mut redactor = Redactor { private: Vec::new() };
+        let mut redactor = Redactor { private: Vec::new(), secrets: Secrets::default() };
         let public =
             "(/usr/lib/libc.so) see https://gcc.gnu.org/bugs/ a / b (/1,2/) ../../gcc/a.cc n010 x-n01";
         assert_eq!(

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Bug, Column, InputFolder, Known, bugs, cells};
 use crate::{
     base::InputError,
-    finding::{self, Corpus, Finding, Redactor},
+    finding::{self, Commands, Corpus, Finding, Redactor},
 };
 
 /// A report, as `report.json` holds it.
@@ -74,7 +74,6 @@ impl Overview {
             let path = folder.components().as_path().to_string_lossy();
             redactor.add(&path, &folder.file_name().unwrap_or(".".as_ref()).to_string_lossy());
         }
-        self.toolchains.iter().for_each(|column| redactor.add_node(&column.record.node));
         let mut texts = Vec::from_iter(&mut self.warnings);
         texts.extend(self.campaigns.iter_mut().map(|campaign| &mut campaign.folder));
         texts.extend(self.undecided.iter_mut().map(|kind| &mut kind.message));
@@ -83,7 +82,7 @@ impl Overview {
         texts.extend(reproducers.flat_map(|reproducer| &mut reproducer.copies));
         let mut records = Vec::new();
         for Column { record, support, combinations, .. } in &mut self.toolchains {
-            redactor.forget_settings(record);
+            redactor.add_toolchain(record, &mut Commands::default());
             records.push(record);
             texts.extend(
                 support.values_mut().flat_map(|probed| probed.values_mut()).map(|probed| &mut probed.message),
