@@ -1,0 +1,5 @@
+int main(void) {
+  int s;
+  #pragma acc kernels
+  s = 1;
+}

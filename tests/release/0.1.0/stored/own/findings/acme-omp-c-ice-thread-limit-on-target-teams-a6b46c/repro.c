@@ -1,0 +1,5 @@
+int main(void) {
+  #pragma omp target teams thread_limit(1)
+  {
+  }
+}

@@ -1,0 +1,6 @@
+int main(void) {
+  int s;
+  #pragma acc enter data create(s)
+  #pragma acc kernels
+  s = 1;
+}

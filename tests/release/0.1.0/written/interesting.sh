@@ -1,0 +1,2 @@
+#!/bin/sh
+grep -q thread_limit kernel.c
