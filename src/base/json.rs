@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::{InputError, other_version, read_bytes};
 
-/// How deep arrays and objects may nest. Reading recurses, and a program's tree takes up to five
+/// How deep arrays and objects may nest. Reading recurses, and a program's tree takes four
 /// levels for each construct.
 const MAX_JSON_DEPTH: usize = 512;
 

@@ -226,7 +226,9 @@ impl ReplayArgs {
         }
         for name in &self.programs {
             let path = Path::new(name);
-            if path.is_file() || (!path.exists() && path.extension().is_some() && !name.contains(':')) {
+            if (path.exists() && !path.is_dir())
+                || (!path.exists() && path.extension().is_some() && !name.contains(':'))
+            {
                 let replay = Replay { name: name.clone(), sample: self.file(path)?, finding: None };
                 named.push(Named::Program(Box::new((replay, None))));
                 has_files = true;

@@ -38,7 +38,7 @@ pub fn read_journals<T: DeserializeOwned>(
     for path in Shard::files(folder, stem, EXTENSION)? {
         let (mut number, mut first_damage, mut other_version) = (0, None, None);
         let read = for_each_line_once(
-            || File::open(&path),
+            || base::open_file(&path),
             |line| {
                 number += 1;
                 let at_line = |message| InputError { line: Some(number), ..InputError::new(&path, message) };
@@ -155,7 +155,7 @@ impl Journal {
         let draft = self.path.with_extension("draft");
         let mut rewrite = || {
             let mut kept = BufWriter::new(File::create(&draft)?);
-            for_each_line(File::open(&self.path)?, |line| {
+            for_each_line(base::open_file(&self.path)?, |line| {
                 if serde_json::from_slice(line).is_ok_and(&mut is_obsolete) {
                     Ok(())
                 } else {

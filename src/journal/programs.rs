@@ -1,7 +1,6 @@
 //! `programs/`: the trees of failing cells, compressed and named by their contents.
 
 use std::{
-    fs::File,
     io::{self, Read, Write},
     path::{Path, PathBuf},
 };
@@ -54,7 +53,7 @@ pub fn load_tree(folder: &Path, name: &str) -> Result<Tree, InputError> {
     let path = path(folder, name);
     let load = || -> io::Result<Tree> {
         let mut text = Vec::new();
-        GzDecoder::new(File::open(&path)?).take(MOST_BYTES + 1).read_to_end(&mut text)?;
+        GzDecoder::new(base::open_file(&path)?).take(MOST_BYTES + 1).read_to_end(&mut text)?;
         if text.len() as u64 > MOST_BYTES {
             return Err(io::Error::other("it unpacks to more than the limit of 1 GiB"));
         } else if base::digest([&text]) != name {

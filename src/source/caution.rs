@@ -2,7 +2,7 @@
 
 use super::directive::{WrittenClause, WrittenDirective};
 use super::lex::{Span, Token, TokenKind};
-use super::syntax::{Piece, Syntax};
+use super::syntax::{Part, Syntax};
 use super::vocabulary::Body;
 use crate::ir::{Leaf, ListKind, Meaning};
 
@@ -26,7 +26,7 @@ impl Caution {
     }
 
     /// Whether `item` may be removed with all that it holds.
-    pub(super) fn may_remove(self, syntax: &Syntax, item: &Piece) -> bool {
+    pub(super) fn may_remove(self, syntax: &Syntax, item: &Part) -> bool {
         let is_region = syntax.directive_of(item).is_some_and(WrittenDirective::offloads);
         let is_needed = |directive: &WrittenDirective| {
             let alone = directive.body() == Body::Nothing && !directive.closes && !is_region;
@@ -37,11 +37,11 @@ impl Caution {
     }
 
     /// Whether the directive of `item` may be removed from around its body.
-    pub(super) fn may_unwrap(self, syntax: &Syntax, item: &Piece) -> bool {
+    pub(super) fn may_unwrap(self, syntax: &Syntax, item: &Part) -> bool {
         !(self.unwitnessed || (self.at_run_time && syntax.prevents_races(item)))
     }
 
-    pub(super) fn may_drop(self, syntax: &Syntax, item: &Piece, clause: &WrittenClause) -> bool {
+    pub(super) fn may_drop(self, syntax: &Syntax, item: &Part, clause: &WrittenClause) -> bool {
         !(self.unwitnessed || (self.at_run_time && syntax.protects(item, clause)))
     }
 }
@@ -82,7 +82,7 @@ impl Syntax {
     }
 
     /// Whether threads would collide without the directive of `item`.
-    pub(super) fn prevents_races(&self, item: &Piece) -> bool {
+    pub(super) fn prevents_races(&self, item: &Part) -> bool {
         let Some(directive) = self.directive_of(item) else { return false };
         let starts_threads = |directive: &WrittenDirective| {
             directive.offloads()
@@ -105,7 +105,7 @@ impl Syntax {
     }
 
     /// Whether `clause` keeps threads or queues apart.
-    pub(super) fn protects(&self, item: &Piece, clause: &WrittenClause) -> bool {
+    pub(super) fn protects(&self, item: &Part, clause: &WrittenClause) -> bool {
         let is_written = |listed: &Span| {
             let Some(name) = self.code_in(listed).first().map(|token| self.name_at(&token.span)) else {
                 return false;

@@ -1,7 +1,7 @@
 //! Cuts that simplify a directive, for reductions and controls alike.
 
 use super::directive::{WrittenClause, WrittenDirective};
-use super::syntax::{Cut, Piece, Sort, Syntax};
+use super::syntax::{Cut, Part, Sort, Syntax};
 use crate::ir::{Language, Leaf};
 
 impl Syntax {
@@ -22,7 +22,7 @@ impl Syntax {
     }
 
     /// Ways to shorten a combined OpenMP directive that leave no work to be done twice.
-    pub(super) fn fewer_constructs(&self, item: &Piece) -> Vec<Vec<Cut>> {
+    pub(super) fn fewer_constructs(&self, item: &Part) -> Vec<Vec<Cut>> {
         let Sort::Directive(open, close) = item.sort else { return Vec::new() };
         let directive = &self.directives[open];
         let leaves: Vec<_> = directive.leaves().collect();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::lex::{Token, TokenKind};
-use super::syntax::{Cut, Piece, Sort, Syntax};
+use super::syntax::{Cut, Part, Sort, Syntax};
 use super::vocabulary::Body;
 use crate::ir::Language;
 
@@ -53,7 +53,7 @@ impl Syntax {
                 self.items[statement].is_bound = true;
             }
             let inside = span.end..close.map_or(end, |close| self.directives[close].span.start);
-            let mut item = Piece::new(Sort::Directive(index, close), span.start..end);
+            let mut item = Part::new(Sort::Directive(index, close), span.start..end);
             item.bodies.extend((end > span.end).then_some(inside));
             statements.insert(span.start, self.items.len());
             self.add_clause_lists(index, self.without_directive(&item));
@@ -61,12 +61,12 @@ impl Syntax {
         }
         self.items.extend(
             ends.into_iter()
-                .map(|index| Piece::new(Sort::Directive(index, None), self.directives[index].span.clone())),
+                .map(|index| Part::new(Sort::Directive(index, None), self.directives[index].span.clone())),
         );
     }
 
     /// The cuts that take a directive away and leave its body.
-    pub(super) fn without_directive(&self, item: &Piece) -> Vec<Cut> {
+    pub(super) fn without_directive(&self, item: &Part) -> Vec<Cut> {
         let Sort::Directive(open, close) = item.sort else { return Vec::new() };
         [open]
             .into_iter()

@@ -166,7 +166,7 @@ impl<'s> NameTable<'s> {
                 && !cuts.covers(&entity.definitions[0].name)
                 && wanted(entity)
                 && let Some(own) = self.undeclare(entity)
-                && self.dangling(&Cuts::of(syntax, &own)).is_empty()
+                && self.dangling(&Cuts::of(syntax, &own)).iter().all(|lost| !self.is_used_after(lost, &cuts))
             {
                 for cut in &own {
                     cuts.insert(syntax, cut);

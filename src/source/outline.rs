@@ -6,7 +6,7 @@ use rangemap::RangeSet;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 use super::lex::{self, Span, Token, TokenKind};
-use super::syntax::{Cut, Declarator, Expression, Macro, Piece, Role, Sort, Syntax, contains};
+use super::syntax::{Cut, Declarator, Expression, Macro, Part, Role, Sort, Syntax, contains};
 use crate::ir::Language;
 
 /// How often the parser may report progress, per kilobyte, before its file is taken line by line.
@@ -31,7 +31,7 @@ impl Syntax {
             .for_each(&mut hide);
         for statement in self.macro_statements(tokens, skipped) {
             hide(&statement);
-            self.items.push(Piece::new(Sort::Statement, statement));
+            self.items.push(Part::new(Sort::Statement, statement));
         }
         plain.iter_mut().filter(|byte| !byte.is_ascii() || **byte == 0).for_each(|byte| *byte = b'x');
         plain.push(b'\n');
@@ -123,7 +123,7 @@ impl Outline<'_> {
         start..start + text.trim_ascii().len()
     }
 
-    fn push(&mut self, item: Piece) {
+    fn push(&mut self, item: Part) {
         if !item.span.is_empty() {
             self.syntax.items.push(item);
         }
@@ -133,7 +133,7 @@ impl Outline<'_> {
     fn lines(&mut self, span: Span) {
         let mut start = span.start - self.base;
         for line in self.plain[start..span.end - self.base].split_inclusive(|byte| *byte == b'\n') {
-            self.push(Piece::new(Sort::Line, self.trimmed(start..start + line.len())));
+            self.push(Part::new(Sort::Line, self.trimmed(start..start + line.len())));
             start += line.len();
         }
     }
@@ -180,7 +180,7 @@ impl Outline<'_> {
     }
 
     /// A declaration of one or more names, each of which can go by itself.
-    fn declaration(&mut self, place: &NodePlace<'_>, role: &Role, item: Piece) {
+    fn declaration(&mut self, place: &NodePlace<'_>, role: &Role, item: Part) {
         let declarators = fields(place.node, "declarator");
         for declarator in &declarators {
             let Some(name) = declared_name(*declarator) else { continue };
@@ -205,7 +205,7 @@ impl Outline<'_> {
         self.list(&declarators, item);
     }
 
-    fn list(&mut self, elements: &[Node<'_>], item: Piece) {
+    fn list(&mut self, elements: &[Node<'_>], item: Part) {
         if !item.is_bound {
             let elements = elements.iter().map(|element| self.span(*element)).collect();
             self.syntax.add_list(elements, vec![Cut::delete(item.span.clone())]);
@@ -228,7 +228,7 @@ impl Outline<'_> {
 
     fn read_c(&mut self, place: &NodePlace<'_>, span: &Span) {
         let node = place.node;
-        let mut item = Piece::new(Sort::Statement, span.clone());
+        let mut item = Part::new(Sort::Statement, span.clone());
         item.is_bound =
             !["translation_unit", "compound_statement", "case_statement", "field_declaration_list"]
                 .contains(&place.parent);
@@ -253,13 +253,13 @@ impl Outline<'_> {
                     name.next_named_sibling().filter(|list| list.kind() == "parameter_list"),
                     span,
                 );
-                self.push(Piece { sort: Sort::Unit, is_bound: is_main, ..item });
+                self.push(Part { sort: Sort::Unit, is_bound: is_main, ..item });
             }
             "declaration" | "type_definition" => {
-                self.declaration(place, &Role::Variable, Piece { sort: Sort::Declaration, ..item })
+                self.declaration(place, &Role::Variable, Part { sort: Sort::Declaration, ..item })
             }
             "field_declaration" => {
-                self.declaration(place, &Role::Member, Piece { sort: Sort::Declaration, ..item })
+                self.declaration(place, &Role::Member, Part { sort: Sort::Declaration, ..item })
             }
             "struct_specifier" | "union_specifier"
                 if !item.is_bound && node.child_by_field_name("body").is_some() =>
@@ -271,7 +271,7 @@ impl Outline<'_> {
                 if let Some(name) = node.child_by_field_name("name") {
                     self.define(Role::Unit, name, item.span.clone(), None);
                 }
-                self.push(Piece { sort: Sort::Unit, ..item });
+                self.push(Part { sort: Sort::Unit, ..item });
             }
             "compound_statement" if place.parent == "function_definition" => {}
             "compound_statement" => {
@@ -279,7 +279,7 @@ impl Outline<'_> {
                 self.push(item);
             }
             "return_statement" => {
-                self.push(Piece { stub: if node.named_child_count() > 0 { "return 0;" } else { "" }, ..item })
+                self.push(Part { stub: if node.named_child_count() > 0 { "return 0;" } else { "" }, ..item })
             }
             kind if kind.ends_with("_statement") => {
                 let otherwise =
@@ -299,7 +299,7 @@ impl Outline<'_> {
 
     fn read_fortran(&mut self, place: &NodePlace<'_>, span: &Span) {
         let node = place.node;
-        let mut item = Piece::new(Sort::Statement, span.clone());
+        let mut item = Part::new(Sort::Statement, span.clone());
         match node.kind() {
             kind @ ("program"
             | "module"
@@ -316,15 +316,15 @@ impl Outline<'_> {
                     self.define(Role::Unit, name, span.clone(), None);
                     self.parameters(name, fields(header, "parameters").first().copied(), span);
                 }
-                self.push(Piece { sort: Sort::Unit, is_bound: kind == "program", ..item });
+                self.push(Part { sort: Sort::Unit, is_bound: kind == "program", ..item });
             }
             "variable_declaration" => {
                 let role =
                     if place.parent == "derived_type_definition" { Role::Member } else { Role::Variable };
-                self.declaration(place, &role, Piece { sort: Sort::Declaration, ..item });
+                self.declaration(place, &role, Part { sort: Sort::Declaration, ..item });
             }
             "contains_statement" if node.next_named_sibling().is_none() => {
-                self.push(Piece { sort: Sort::Line, ..item })
+                self.push(Part { sort: Sort::Line, ..item })
             }
             "output_item_list" | "included_items" => {
                 let whole = node.parent().map(|statement| Cut::delete(self.span(statement)));

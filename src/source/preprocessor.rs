@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use rangemap::RangeSet;
 
 use super::lex::{self, Span, Token, TokenKind};
-use super::syntax::{Declarator, Macro, Piece, Role, Sort, Syntax};
+use super::syntax::{Declarator, Macro, Part, Role, Sort, Syntax};
 use crate::ir::Language;
 
 /// A conditional whose `#endif` is still to come.
@@ -56,7 +56,7 @@ impl Syntax {
                     }
                 }
                 _ => {
-                    self.items.push(Piece::new(Sort::Line, line.clone()));
+                    self.items.push(Part::new(Sort::Line, line.clone()));
                     let is_compiled =
                         open.iter().all(|outer| outer.branches.last().is_some_and(|(_, taken)| *taken));
                     if let (b"define", [name, body @ ..]) = (&keyword[..], rest) {
@@ -93,7 +93,7 @@ impl Syntax {
         branches.push((end..end, true));
         branches.sort_by_key(|(_, taken)| !taken);
         let bodies = branches.into_iter().map(|(branch, _)| branch).collect();
-        self.items.push(Piece { bodies, ..Piece::new(Sort::Conditional, start..end) });
+        self.items.push(Part { bodies, ..Part::new(Sort::Conditional, start..end) });
     }
 
     fn add_macro(&mut self, line: Span, name: &Token, rest: &[Token]) {

@@ -9,7 +9,7 @@ use super::cuts::Cuts;
 use super::directive::WrittenDirective;
 use super::lex::{Span, TokenKind};
 use super::names::NameTable;
-use super::syntax::{Cut, Piece, Role, Sort, Syntax, contains, starting_in};
+use super::syntax::{Cut, Part, Role, Sort, Syntax, contains, starting_in};
 
 /// The groups of edits, in the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
@@ -169,8 +169,8 @@ impl Offers<'_> {
 
     fn items(&mut self) {
         let syntax = self.syntax;
-        let mut items: Vec<&Piece> = syntax.items.iter().rev().collect();
-        let depth = |item: &Piece| {
+        let mut items: Vec<&Part> = syntax.items.iter().rev().collect();
+        let depth = |item: &Part| {
             syntax
                 .around(&item.span)
                 .filter(|outer| matches!(outer.sort, Sort::Statement | Sort::Directive(..)))
@@ -222,7 +222,7 @@ impl Offers<'_> {
     }
 
     /// A directive's loop must stay a loop, and a condition may be all that keeps threads apart.
-    fn can_unwrap(&self, item: &Piece) -> bool {
+    fn can_unwrap(&self, item: &Part) -> bool {
         let syntax = self.syntax;
         if !syntax.slice(&item.span).starts_with(b"{") {
             return !(item.is_bound || (self.caution.at_run_time && syntax.is_concurrent(&item.span)));
@@ -231,7 +231,7 @@ impl Offers<'_> {
         let mut inside = starting_in(&syntax.items, &item.span, |inner| inner.span.start)
             .iter()
             .filter(|inner| inner.parent.is_some_and(|parent| std::ptr::eq(&syntax.items[parent], item)));
-        let is_statement = |inner: &Piece| {
+        let is_statement = |inner: &Part| {
             inner.sort == Sort::Statement
                 || (syntax.directive_of(inner).is_some() && !inner.bodies.is_empty())
         };
@@ -239,7 +239,7 @@ impl Offers<'_> {
     }
 
     /// Replaces `item` by `body`, indented as `item` was.
-    fn unwrapped(&self, item: &Piece, body: &Span) -> Vec<Cut> {
+    fn unwrapped(&self, item: &Part, body: &Span) -> Vec<Cut> {
         let text = &self.syntax.text;
         let indent = |start: usize| text[start..].iter().take_while(|byte| b" \t".contains(byte)).count();
         let line_of = |at: usize| text[..at].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
@@ -261,7 +261,7 @@ impl Offers<'_> {
         cuts
     }
 
-    fn directive(&mut self, item: &Piece, directive: &WrittenDirective) {
+    fn directive(&mut self, item: &Part, directive: &WrittenDirective) {
         let syntax = self.syntax;
         for clause in directive
             .clauses

@@ -19,7 +19,7 @@ pub(super) struct Syntax {
     /// The words, literals and symbols, those inside directives and macros too, in order.
     pub code: Vec<Token>,
     /// In order; one that contains another comes first.
-    pub items: Vec<Piece>,
+    pub items: Vec<Part>,
     pub directives: Vec<WrittenDirective>,
     pub lists: Vec<List>,
     /// The list and position of the innermost element at each place.
@@ -79,7 +79,7 @@ pub(super) enum Sort {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Piece {
+pub(super) struct Part {
     pub sort: Sort,
     pub span: Span,
     pub parent: Option<usize>,
@@ -91,7 +91,7 @@ pub(super) struct Piece {
     pub stub: &'static str,
 }
 
-impl Piece {
+impl Part {
     pub fn new(sort: Sort, span: Span) -> Self {
         Self { sort, span, parent: None, is_bound: false, bodies: Vec::new(), stub: "" }
     }
@@ -214,14 +214,14 @@ impl Syntax {
     }
 
     /// The items around `span`, innermost first; one that it fills counts too.
-    pub fn around(&self, span: &Span) -> impl Iterator<Item = &Piece> {
+    pub fn around(&self, span: &Span) -> impl Iterator<Item = &Part> {
         let last = self.items.partition_point(|item| item.span.start <= span.start).checked_sub(1);
         let chain = std::iter::successors(last, |index| self.items[*index].parent);
         chain.map(|index| &self.items[index]).filter(move |item| contains(&item.span, span))
     }
 
     /// The directive that an item starts with.
-    pub fn directive_of(&self, item: &Piece) -> Option<&WrittenDirective> {
+    pub fn directive_of(&self, item: &Part) -> Option<&WrittenDirective> {
         match item.sort {
             Sort::Directive(index, _) => Some(&self.directives[index]),
             _ => None,

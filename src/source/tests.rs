@@ -303,18 +303,16 @@ fn an_allocatable_takes_its_fixed_shape_from_a_constructor() {
 }
 
 #[test]
-fn a_name_means_the_innermost_declaration_and_a_chain_is_swept_whole() {
+fn a_name_means_the_innermost_declaration_and_a_chain_is_swept_at_once() {
     let source =
         "int v;\nint f(void) {\n  int v = 2;\n  return v;\n}\nint main(void) {\n  v = 1;\n  f();\n}\n";
     let without_global = source.replace("int v;\n", "").replace("  v = 1;\n", "");
     assert!(results(&parse(Dialect::OmpC, source), CAREFUL).contains(&without_global));
 
     let chain: String = (1..100).map(|link| format!("  int v{link} = v{};\n", link - 1)).collect();
-    let sources = parse(Dialect::OmpC, &format!("int main(void) {{\n  int v0 = 0;\n{chain}  v99++;\n}}\n"));
-    let [last] = &sources.reductions(CAREFUL, SourcePass::OuterStatements)[..] else {
-        panic!("one statement")
-    };
-    assert_eq!(text(&sources.apply(&[last], &mut |_| true).unwrap()), "int main(void) {\n}\n");
+    let sources = parse(Dialect::OmpC, &format!("int main(void) {{\n  int v0 = 0;\n{chain}}}\n"));
+    let cuts = names::NameTable::new(&sources.syntax).sweep(|_| true).unwrap();
+    assert_eq!(cuts.apply(&sources.syntax), [b"int main(void) {\n}\n"]);
 }
 
 /// Runs `check` on seeded samples; `OFFSMITH_FUZZ` multiplies their number for a long run.
@@ -478,7 +476,7 @@ fn outside_files_round_trip() {
             continue;
         };
         let sources = Sources::parse(input.dialect, &input.files, &[], &catalog);
-        let is_stray = |item: &&syntax::Piece| {
+        let is_stray = |item: &&syntax::Part| {
             item.sort == Sort::Line
                 && !sources.syntax.slice(&item.span).starts_with(b"#")
                 && sources.syntax.name_at(&item.span) != b"contains"

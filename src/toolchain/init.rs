@@ -70,7 +70,14 @@ impl Draft {
             ..ToolchainEntry::named(self.name.as_deref().unwrap_or("new"))
         };
         let define = |entry: &ToolchainEntry| {
-            config.define(entry.clone(), true).map_err(|error| Unusable::Because(error.message))
+            // The entry is in no file yet, so only a preset's errors have a place to name.
+            config.define(entry.clone(), true).map_err(|error| {
+                Unusable::Because(if error.file.ends_with(&self.preset) {
+                    error.to_string()
+                } else {
+                    error.message
+                })
+            })
         };
         let definition = define(&entry)?;
         let toolchain = definition.prepare(folder, cache, cancel)?;

@@ -13,6 +13,7 @@ mod generator;
 mod grammar;
 mod hand_built;
 mod identity;
+mod inputs;
 mod layout;
 mod leaks;
 mod losses;

@@ -44,7 +44,7 @@ fn marked_case(site: &Site) -> (usize, String, usize) {
     };
     let marked = (5..=8).filter_map(|seed| {
         let others: BTreeSet<_> = (1..=8).filter(|other| *other != seed).flat_map(numbers).collect();
-        Some((seed, numbers(seed).difference(&others).next()?.clone(), non_blank_lines(&source(seed))))
+        Some((seed, numbers(seed).difference(&others).next()?.clone(), non_blank_lines(source(seed))))
     });
     marked.min_by_key(|(_, _, lines)| *lines).unwrap()
 }
