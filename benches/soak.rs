@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use offsmith::{
@@ -34,6 +34,7 @@ variables = [1, 3]
 kernel_statements = [1, 2]
 trip_counts = [[3, 1], [17, 1]]
 ";
+const STUCK: Duration = Duration::from_secs(180);
 const EVENTS: [&str; 6] = ["KILL", "TERM", "INT", "build-outage", "run-outage", "damaged cache"];
 
 /// A folder with a campaign on a compiler that fails, or whose programs do, while a file of an outage's name exists.
@@ -47,7 +48,7 @@ impl Site {
         };
         let compiler = fail("build-outage", "Error: the token dispenser is having a lie-down")
             + &format!(
-                "gcc-12 \"$@\" || exit\n[ -x repro ] || exit 0\nmv repro real && cp {:?} repro\n",
+                "gcc-12 \"$@\" || exit\n[ -x repro ] && ! [ -e real ] || exit 0\nmv repro real && cp {:?} repro\n",
                 site.join("run")
             );
         let program =
@@ -90,6 +91,10 @@ impl Site {
         cells
     }
 
+    fn correct(&self) -> BTreeMap<u64, Cell> {
+        self.cells().into_iter().filter(|(_, cell)| cell.outcome == Outcome::Correct).collect()
+    }
+
     fn damage_cache(&self, random: &mut ChaCha8Rng) {
         let Some(file) = files(&self.0.join("cache")).choose(random).cloned() else { return };
         let mut bytes = fs::read(&file).unwrap_or_default();
@@ -119,9 +124,18 @@ fn main() {
     println!("in {}, which stays if a check fails", site.0.display());
     assert!(site.fuzz("--seeds=1..2").wait().expect("its status").success(), "see its log");
 
-    let (mut child, mut correct) = (site.fuzz("--time=1h"), BTreeMap::new());
+    let (mut child, mut correct) = (site.fuzz("--time=1h"), site.correct());
     for number in 1..=events {
-        thread::sleep(Duration::from_millis(random.random_range(0..1400)));
+        // Two events in three come while cells are being made, however long a slow machine takes to start.
+        let began = Instant::now();
+        while number % 3 != 0 && site.correct().len() == correct.len() {
+            assert!(began.elapsed() < STUCK, "the campaign has not recovered; see its log");
+            if child.try_wait().expect("its status").is_some() {
+                child = site.fuzz("--time=1h");
+            }
+            thread::sleep(Duration::from_millis(100));
+        }
+        thread::sleep(Duration::from_millis(random.random_range(0..600)));
         let event = *EVENTS.choose(&mut random).expect("there are events");
         let signals = [("KILL", Signal::KILL), ("TERM", Signal::TERM), ("INT", Signal::INT)];
         if let Some((_, signal)) = signals.iter().find(|(name, _)| *name == event) {
@@ -140,7 +154,7 @@ fn main() {
         let cells = site.cells();
         assert!(correct.iter().all(|(seed, cell)| cells.get(seed) == Some(cell)), "a cell is lost");
         println!("{number:4} {event:14} {} cells", cells.len());
-        correct.extend(cells.into_iter().filter(|(_, cell)| cell.outcome == Outcome::Correct));
+        correct.extend(site.correct());
     }
     child.kill().and_then(|()| child.wait()).expect("it ends");
 
