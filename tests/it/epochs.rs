@@ -106,7 +106,7 @@ fn failing_cells_are_reduced_from_their_own_programs_after_their_stratum_changes
     succeed(&site, &format!("{FUZZ} --no-reduce"));
     let old = failing(&site);
     let lines_of =
-        |cell: &Cell| offsmith::base::non_blank_lines(&succeed(&site, &format!("gen {}", cell.case)));
+        |cell: &Cell| offsmith::base::non_blank_lines(succeed(&site, &format!("gen {}", cell.case)));
     let lengths: Vec<_> = old.iter().map(|cell| (cell.case.clone(), lines_of(cell))).collect();
 
     write_stratum(&site, "mine", 1000);
