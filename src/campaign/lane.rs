@@ -24,7 +24,7 @@ pub(super) struct Lane {
     /// Seconds per case.
     pub pace: Option<f64>,
     spoilt_in_a_row: usize,
-    outage: Option<Outage>,
+    outage: Option<Downtime>,
     /// Stays set after the rest, until what was missed has been taken up.
     rests_until: Option<Instant>,
     /// The cells to do again, and when the last one came.
@@ -34,7 +34,7 @@ pub(super) struct Lane {
     retries: HashMap<String, usize>,
 }
 
-struct Outage {
+struct Downtime {
     since: Instant,
     rest: Duration,
     message: String,
@@ -79,7 +79,7 @@ impl Lane {
                 None => (Instant::now(), FIRST_REST),
             };
             self.rests_until = Some(Instant::now() + rest);
-            self.outage = Some(Outage { since, rest, message: message.to_owned() });
+            self.outage = Some(Downtime { since, rest, message: message.to_owned() });
         }
     }
 

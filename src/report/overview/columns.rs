@@ -31,7 +31,7 @@ pub(crate) struct Column {
     /// How many cells each feature was taken out of.
     pub removed: BTreeMap<String, u64>,
     pub decisions: BTreeMap<CellFate, u64>,
-    pub strata: BTreeMap<String, Share>,
+    pub strata: BTreeMap<String, StratumShare>,
     pub parity: BTreeMap<Dialect, BTreeMap<String, Parity>>,
     pub support: BTreeMap<Dialect, BTreeMap<String, Probed>>,
     pub combinations: Vec<Combination>,
@@ -66,7 +66,7 @@ impl From<&Ruling> for CellFate {
 
 /// The applicable cells of one stratum.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Share {
+pub(crate) struct StratumShare {
     pub cells: u64,
     pub failed: u64,
 }
