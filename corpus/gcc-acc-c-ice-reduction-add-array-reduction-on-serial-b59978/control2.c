@@ -1,0 +1,6 @@
+int main(void) {
+  int a[1];
+  a[0] = 1;
+  #pragma acc kernels copy(a)
+  {}
+}

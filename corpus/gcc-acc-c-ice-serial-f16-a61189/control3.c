@@ -1,0 +1,7 @@
+int main(void) {
+  int t;
+  _Float16 s;
+  s = 1;
+  #pragma acc serial
+  t = 1;
+}

@@ -1,0 +1,10 @@
+program main
+  implicit none
+  integer :: a(2)
+  call f(a)
+contains
+  subroutine f(b)
+    integer :: b(:)
+    !$acc declare create(b)
+  end subroutine
+end program

@@ -1,0 +1,5 @@
+program main
+  implicit none
+  !$acc parallel default(none)
+  !$acc end parallel
+end program

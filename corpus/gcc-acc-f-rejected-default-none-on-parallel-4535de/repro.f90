@@ -1,0 +1,11 @@
+program main
+  implicit none
+  integer :: i, j
+  !$acc parallel default(none)
+  do i = 1, 2
+    !$acc loop
+    do j = 1, 2
+    end do
+  end do
+  !$acc end parallel
+end program

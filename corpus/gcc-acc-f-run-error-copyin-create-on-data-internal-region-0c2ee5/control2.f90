@@ -1,0 +1,13 @@
+program main
+  implicit none
+  integer :: s
+  call f()
+  !$acc data copyin(s)
+  !$acc serial
+  s = 1
+  !$acc end serial
+  !$acc end data
+contains
+  subroutine f()
+  end subroutine
+end program

@@ -1,0 +1,12 @@
+module defs
+  implicit none
+  integer, allocatable :: s
+  !$acc declare create(s)
+end module
+
+program main
+  use defs
+  implicit none
+  allocate(s)
+  !$acc update device(s) if_present
+end program

@@ -1,0 +1,7 @@
+program main
+  implicit none
+  integer, pointer :: p(:)
+  allocate(p(1))
+  !$omp target
+  !$omp end target
+end program

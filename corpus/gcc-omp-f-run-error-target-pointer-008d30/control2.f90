@@ -1,0 +1,6 @@
+program main
+  implicit none
+  integer :: p(1)
+  !$omp target map(tofrom: p)
+  !$omp end target
+end program

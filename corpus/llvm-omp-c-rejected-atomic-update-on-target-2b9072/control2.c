@@ -1,0 +1,6 @@
+int main(void) {
+  int s;
+  s = 1;
+  #pragma omp target
+  s += 1;
+}

@@ -1,0 +1,7 @@
+int main(void) {
+  int s;
+  s = 1;
+  #pragma omp target
+  #pragma omp atomic update acq_rel
+  s += 1;
+}

@@ -1,0 +1,5 @@
+int main(void) {
+  #pragma omp target parallel
+  #pragma omp critical
+  {}
+}

@@ -1,0 +1,12 @@
+program main
+  implicit none
+  type rec
+    integer :: u
+  end type
+  type box
+    type(rec), allocatable :: u
+  end type
+  type(box) :: r
+  allocate(r%u)
+  !$omp target update from(r%u%u)
+end program

@@ -1,0 +1,7 @@
+program main
+  implicit none
+  integer :: s
+  !$omp target map(tofrom: s)
+  s = 1
+  !$omp end target
+end program

@@ -1,0 +1,9 @@
+program main
+  implicit none
+  integer :: s
+  !$omp target map(tofrom: s)
+  s = 1
+  !$omp end target
+  !$omp target firstprivate(s)
+  !$omp end target
+end program
