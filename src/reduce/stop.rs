@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::{
     base::{InputError, process::Cancelled},
-    run::Outage,
+    run::ToolchainDown,
 };
 
 /// Why work on a failure ended without a reproducer.
@@ -24,8 +24,8 @@ pub enum Stop {
     Storage(#[from] InputError),
 }
 
-impl From<Outage> for Stop {
-    fn from(Outage(reason): Outage) -> Self {
+impl From<ToolchainDown> for Stop {
+    fn from(ToolchainDown(reason): ToolchainDown) -> Self {
         Self::Environment(reason)
     }
 }

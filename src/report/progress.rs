@@ -1,6 +1,6 @@
 //! Shows how a reduction is getting on.
 
-use std::time::Duration;
+use std::{thread, time::Duration};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
@@ -19,7 +19,13 @@ impl ReductionMeter {
         let style =
             ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})").expect("a valid template");
         let bar = ProgressBar::new_spinner().with_style(style).with_prefix(subject.to_owned());
-        bar.enable_steady_tick(Duration::from_millis(200));
+        // The library's own ticker panics where no thread can start.
+        let alive = bar.downgrade();
+        let _ = thread::Builder::new().spawn(move || {
+            while alive.upgrade().map(|bar| bar.tick()).is_some() {
+                thread::sleep(Duration::from_millis(200));
+            }
+        });
         Self { bar, logged: Mutex::default() }
     }
 

@@ -42,13 +42,13 @@ fn measure(
 ) -> Result<(Toolchain, BTreeMap<Dialect, Reading>), Unusable> {
     let folder =
         runner.folder().map_err(|error| Unusable::Because(format!("cannot make a build folder: {error}")))?;
-    let share = runner.station.compiler_share()?;
+    let permit = runner.station.compiler_permit()?;
     let mut toolchain = definition.prepare(folder.path(), runner.cache(), runner.cancel())?;
-    drop(share);
+    drop(permit);
     let tried = side_by_side(toolchain.dialects(), |dialect| try_canary(runner, &toolchain, dialect));
     let tried = tried.into_iter().collect::<Result<Vec<_>, _>>()?;
     let files = Vec::from_iter(tried.iter().filter_map(|(program, _)| program.file()));
-    let _share = runner.station.compiler_share()?;
+    let _permit = runner.station.compiler_permit()?;
     toolchain.identify_libraries(&files, runner.cache(), runner.cancel())?;
     let mut readings = BTreeMap::new();
     for (program, reading) in tried {

@@ -83,12 +83,12 @@ impl Executable {
         let Some(job) = toolchain.compile_job(&what, folder.path()) else {
             return Ok(Self::without_program(request, Execution::lacking(toolchain, dialect)));
         };
-        let share = station.compiler_share()?;
+        let permit = station.compiler_permit()?;
         let began = Instant::now();
         let finished = job.limit(request.limit.unwrap_or(toolchain.limits().compile)).run(&station.cancel)?;
         let change = toolchain.change(Some(dialect), folder.path(), &station.cancel)?;
         let finished = change.map_or(finished, Finished::not_started);
-        drop(share);
+        drop(permit);
 
         let log = judge::without_folder(&(finished.stderr + &finished.stdout), folder.path());
         // A file may hold the other model's directives too, and those are meant to be ignored.
@@ -129,8 +129,8 @@ impl Executable {
             Some(index) => (vec![gpu(index)], toolchain.runs_per_gpu()),
             None => ((0..toolchain.gpu_count().max(1)).map(gpu).collect(), toolchain.runs_per_gpu()),
         };
-        let share = station.slots.take(&choices, users, &station.cancel)?;
-        let gpu = match &share.resource {
+        let permit = station.slots.take(&choices, users, &station.cancel)?;
+        let gpu = match &permit.resource {
             Resource::Gpu(_, id) => id.clone(),
             Resource::Builds | Resource::Runs => None,
         };
@@ -190,7 +190,12 @@ impl Executable {
         let masked = |found: Mismatch| Mismatch { observed: secrets.mask(&found.observed), ..found };
         Execution {
             log: self.result.log.clone(),
-            stdout: secrets.mask(stdout),
+            // A good run's output may be compared with another toolchain's, which has other secrets.
+            stdout: if settled.outcome == Outcome::Correct {
+                stdout.to_owned()
+            } else {
+                secrets.mask(stdout)
+            },
             stderr: secrets.mask(&judge::without_folder(stderr, folder)),
             mismatch: mismatch.filter(|_| settled.outcome == Outcome::WrongAnswer).map(masked),
             build_time: self.result.build_time,

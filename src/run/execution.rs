@@ -39,7 +39,7 @@ pub enum Assurance {
 /// A toolchain does not work, for this reason.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Outage(pub String);
+pub struct ToolchainDown(pub String);
 
 /// What became of a program, with the evidence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,8 +84,8 @@ impl Execution {
     }
 
     /// Itself, for work that cannot go on without its toolchain.
-    pub fn unless_outage(self) -> Result<Self, Outage> {
-        if self.assurance == Assurance::Outage { Err(Outage(self.message)) } else { Ok(self) }
+    pub fn unless_outage(self) -> Result<Self, ToolchainDown> {
+        if self.assurance == Assurance::Outage { Err(ToolchainDown(self.message)) } else { Ok(self) }
     }
 
     pub(super) fn lacking(toolchain: &Toolchain, dialect: Dialect) -> Self {

@@ -34,7 +34,7 @@ pub(crate) use case::run_limits;
 pub use cell::{BatchMember, Cell};
 pub use compare::{Mismatch, compare};
 pub use examination::{Examination, examine, examine_all};
-pub use execution::{Assurance, Doubt, Execution, Outage};
+pub use execution::{Assurance, Doubt, Execution, ToolchainDown};
 pub use judge::MESSAGE_CHARS;
 pub use needs::Needs;
 pub use outcome::Outcome;

@@ -58,6 +58,8 @@ struct Post {
 
 /// A toolchain's name and identity, and a dialect.
 type Beat = (String, Dialect);
+/// With what is to be proved, and on which GPU.
+type PostKey = (Beat, Proof, Option<String>);
 
 fn beat(toolchain: &Toolchain, dialect: Dialect) -> Beat {
     (format!("{} {}", toolchain.name, toolchain.identity()), dialect)
@@ -66,7 +68,7 @@ fn beat(toolchain: &Toolchain, dialect: Dialect) -> Beat {
 /// The sentinels of every toolchain and dialect, and for runs of every GPU.
 #[derive(Debug, Default)]
 pub(super) struct Sentinels {
-    posts: Mutex<HashMap<(Beat, Proof, Option<String>), Arc<Post>>>,
+    posts: Mutex<HashMap<PostKey, Arc<Post>>>,
     programs: Mutex<HashMap<Beat, Arc<Executable>>>,
 }
 

@@ -28,7 +28,7 @@ pub(super) struct Slots {
 }
 
 /// A share of a resource, given back when dropped.
-pub(super) struct Share<'a> {
+pub(super) struct Permit<'a> {
     slots: &'a Slots,
     pub(super) resource: Resource,
 }
@@ -40,7 +40,7 @@ impl Slots {
         choices: &[Resource],
         limit: usize,
         cancel: &Cancel,
-    ) -> Result<Share<'_>, Cancelled> {
+    ) -> Result<Permit<'_>, Cancelled> {
         let mut in_use = self.in_use.lock();
         loop {
             cancel.check()?;
@@ -49,7 +49,7 @@ impl Slots {
                 choices.iter().min_by_key(users).filter(|resource| users(resource) < limit)
             {
                 *in_use.entry(resource.clone()).or_default() += 1;
-                return Ok(Share { slots: self, resource: resource.clone() });
+                return Ok(Permit { slots: self, resource: resource.clone() });
             }
             self.freed.wait_for(&mut in_use, Duration::from_millis(50));
         }
@@ -62,7 +62,7 @@ impl Slots {
     }
 }
 
-impl Drop for Share<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         let mut in_use = self.slots.in_use.lock();
         in_use.entry(self.resource.clone()).and_modify(|users| *users -= 1);

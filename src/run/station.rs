@@ -4,7 +4,7 @@ use std::{io, sync::Arc};
 
 use tempfile::TempDir;
 
-use super::slots::{Resource, Share, Slots};
+use super::slots::{Permit, Resource, Slots};
 use crate::base::process::{Cancel, Cancelled, Scratch};
 
 /// Where children run, and what stops them.
@@ -22,7 +22,7 @@ impl Station {
     }
 
     /// Waits until one more compiler may run.
-    pub(super) fn compiler_share(&self) -> Result<Share<'_>, Cancelled> {
+    pub(super) fn compiler_permit(&self) -> Result<Permit<'_>, Cancelled> {
         self.slots.take(&[Resource::Builds], self.jobs, &self.cancel)
     }
 }

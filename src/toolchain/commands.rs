@@ -6,7 +6,7 @@ use super::{
     Toolchain,
     cpu_device::{self, CpuDevice},
     gpu,
-    surroundings::Surroundings,
+    site_setup::SiteSetup,
 };
 use crate::{
     base::process::{Job, MEMORY_BYTES, STACK_KIB, shell_join},
@@ -129,7 +129,7 @@ impl Toolchain {
     /// run nothing for a dialect that the toolchain lacks.
     pub fn recipe(&self, dialect: Dialect, sources: &[impl AsRef<str>], flags: &[String]) -> Recipe {
         let definition = &self.definition;
-        let around = Surroundings {
+        let around = SiteSetup {
             record: &self.record(),
             has_setup: !definition.setup().is_empty(),
             installation: definition.installation(),

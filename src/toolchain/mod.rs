@@ -22,7 +22,7 @@ mod record;
 mod registry;
 mod secrets;
 mod shell;
-mod surroundings;
+mod site_setup;
 mod unusable;
 mod watch;
 
@@ -39,5 +39,5 @@ pub use preset::Preset;
 pub use record::{CompilerRecord, Memory, Target, ToolchainRecord};
 pub use registry::Registry;
 pub use secrets::Secrets;
-pub use surroundings::withhold_secrets;
+pub use site_setup::withhold_secrets;
 pub use unusable::Unusable;

@@ -9,7 +9,7 @@ const PREFIX: &str = "OFFSMITH_PREFIX";
 const LAUNCHER: &str = "OFFSMITH_LAUNCHER";
 
 /// What a toolchain's commands need around them.
-pub(super) struct Surroundings<'a> {
+pub(super) struct SiteSetup<'a> {
     pub(super) record: &'a ToolchainRecord,
     /// Whether the site ran commands of its own first.
     pub(super) has_setup: bool,
@@ -20,7 +20,7 @@ pub(super) struct Surroundings<'a> {
     pub(super) launcher: Option<&'a str>,
 }
 
-impl Surroundings<'_> {
+impl SiteSetup<'_> {
     fn settings(&self) -> Option<String> {
         let settings = self.record.environment.iter();
         let words: Vec<_> = settings.map(|(name, value)| format!("{name}={}", shell_quote(value))).collect();
@@ -112,7 +112,7 @@ pub fn withhold_secrets(
     let program = |words: &str| shlex::split(words)?.into_iter().find(|word| !word.contains('='));
     let launcher = run.first().and_then(|line| program(&line[..line.rfind(&format!("{inside}./"))?]));
     let prefix = program(&inside);
-    let around = Surroundings {
+    let around = SiteSetup {
         record,
         has_setup: !own.is_empty(),
         installation,
