@@ -16,8 +16,8 @@ use super::InputError;
 /// This is for offsmith's own records. What a person may have edited needs an `OwnedFolder` or [`write_new`].
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), InputError> {
     let mode = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).map(|old| old.permissions());
-    let write = || Ok(drop(draft(path, contents.as_ref(), mode)?.persist(path)?));
-    write().map_err(|error: io::Error| InputError::new(path, error))
+    let written = draft(path, contents.as_ref(), mode).and_then(|draft| Ok(draft.persist(path)?));
+    written.map(drop).map_err(|error| InputError::new(path, error))
 }
 
 /// Writes a file and replaces none: if `a.c` holds something else, it takes `a-2.c`, and so on.

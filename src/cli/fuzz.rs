@@ -126,7 +126,7 @@ pub(super) fn run(args: FuzzArgs, global: &Global) -> Result<Status> {
     let summary = campaign::run(campaign, |event| meter.show(event))?;
     let overview =
         Overview::gather(slice::from_ref(&summary.out), Known { corpus: Some(&corpus), before: None })?;
-    overview.warnings().iter().for_each(|warning| meter.show(CampaignEvent::Warning(warning.clone())));
+    overview.whole_warnings().iter().for_each(|warning| meter.show(CampaignEvent::Warning(warning.clone())));
     drop(meter);
     let end = CampaignEnd { summary: &summary, overview: &overview };
     write!(io::stdout(), "{end}")?;

@@ -71,7 +71,7 @@ pub(super) fn run(args: ReportArgs) -> Result<Status> {
 fn gather(args: &ReportArgs, folders: &[PathBuf]) -> Result<Overview> {
     let overview =
         Overview::gather(folders, Known { corpus: Some(&args.place.corpus()), before: args.since })?;
-    overview.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    overview.whole_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
     Ok(overview)
 }
 

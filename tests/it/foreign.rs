@@ -26,21 +26,19 @@ fn refusal(site: &Site, arguments: &str) -> String {
 
 #[test]
 fn links_that_leave_it_and_pipes_are_not_read() {
-    let link = |target: &'static str| move |path: &Path| symlink(target, path).unwrap();
-    let pipe = |path: &Path| assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
-    let kinds: [(&dyn Fn(&Path), _); 3] = [
-        (&link("../private"), "not followed"),
-        (&link("../support/private"), "not followed"),
-        (&pipe, "not a plain file"),
-    ];
-    for (make, cause) in kinds {
+    let make = |path: &Path, link| match link {
+        Some(target) => symlink(target, path).unwrap(),
+        None => assert!(Command::new("mkfifo").arg(path).status().unwrap().success()),
+    };
+    for link in [Some("../private"), Some("../support/private"), None] {
+        let cause = if link.is_some() { "not followed" } else { "not a plain file" };
         for name in ["repro.c", "finding.json"] {
             let site = received(|_| {});
             let path = site.path().join("theirs").join(name);
             let text = fs::read(&path).unwrap();
             ["private", "support/private"].iter().for_each(|private| drop(site.write(private, &text)));
             fs::remove_file(&path).unwrap();
-            make(&path);
+            make(&path, link);
             for command in ["report theirs", "report --bundle theirs", "corpus add theirs", "replay theirs"] {
                 assert!(refusal(&site, command).contains(cause), "{command}");
             }

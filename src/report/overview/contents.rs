@@ -94,7 +94,7 @@ impl Overview {
     }
 
     /// What was left out, and why.
-    pub fn warnings(&self) -> &[String] {
+    pub fn whole_warnings(&self) -> &[String] {
         &self.whole_warnings
     }
 
