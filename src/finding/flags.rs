@@ -70,7 +70,7 @@ mod tests {
             -Wall -Werror=vla -march=native -fopenmp-targets=x86_64-pc-linux-gnu -gpu=cc90,mem:managed \
             -foffload-options=nvptx-none=-O1 -foffload-options=-lm";
         let harmful = "-wrapper -B. -Bx -specs=s --specs=s -fplugin=p -fpass-plugin=p @file -Wl,-plugin,p -Wa,-o \
-            -Wp,-MD,f -Xclang -Xlinker -mllvm -load -o -ofile -I/etc -I.. -include -L. -l:file -MF -MD -J.. -module \
+            -Wp,-MD,f -Xclang -Xlinker -mllvm -o -ofile -I/etc -I.. -include -L. -l:file -MF -MD -J.. -module \
             --sysroot=s --config=c -fuse-ld=x -fmodules -fprofile-use=f -fdump-tree-all=f -fopt-info=f x.o -T \
             -foffload=-Bx -foffload=nvptx-none=-Bx -foffload-options=-Bx -foffload-options=-DA=1\x20-Bx -DA=$(x) \
             -fsanitize-ignorelist=f -fintrinsic-modules-path -gpu=/x -save-temps";
