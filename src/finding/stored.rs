@@ -64,7 +64,7 @@ pub(super) fn plain_file(folder: &Path, name: &Path) -> Result<PathBuf, InputErr
         return Err(InputError::new(path, "a link that leaves the finding's folder, which is not followed"));
     }
     if !target.is_file() {
-        return Err(InputError::new(path, "not a plain file"));
+        return Err(InputError::new(path, "not a regular file"));
     }
     Ok(path)
 }

@@ -31,7 +31,7 @@ fn links_that_leave_it_and_pipes_are_not_read() {
         None => assert!(Command::new("mkfifo").arg(path).status().unwrap().success()),
     };
     for link in [Some("../private"), Some("../support/private"), None] {
-        let cause = if link.is_some() { "not followed" } else { "not a plain file" };
+        let cause = if link.is_some() { "not followed" } else { "not a regular file" };
         for name in ["repro.c", "finding.json"] {
             let site = received(|_| {});
             let path = site.path().join("theirs").join(name);
