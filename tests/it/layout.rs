@@ -121,7 +121,8 @@ impl Crate {
                     self.scan(name, group.stream(), false);
                     after
                 }
-                (_, Some("use"), _) if !is_punct(after.first(), '<') => {
+                // `use<'a>` is a bound, and `use $name` in a macro is read as any other path.
+                (_, Some("use"), _) if !matches!(after.first(), Some(TokenTree::Punct(_))) => {
                     module.read_use(&[], &rest[1..semicolon()]);
                     &rest[semicolon()..]
                 }
@@ -269,7 +270,7 @@ fn each_kind_of_fault_is_found_through_re_exports_and_macros() {
         ("src/run/a.rs", "use crate::run::{self as up};\npub struct A; fn f() { m!(up::b()); }"),
         ("src/run/b.rs", "pub fn b() -> super::A {}\nimpl T for U { type A = u8; }"),
         ("src/run/c.rs", "use super::{A, b};\nfn f() { crate::cli::main() } #[cfg(test)] struct A;"),
-        ("src/cli.rs", "pub fn main() { enum A {} }"),
+        ("src/cli.rs", "pub fn main() { enum A {} m!(use $b::C as D;); }"),
     ]);
     let sample = Crate::read(&|file| files.get(file).map(ToString::to_string));
     let circle =
