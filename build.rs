@@ -1,4 +1,4 @@
-//! Lists the files of `corpus/` for the binary, with each shared file once, and digests the generator.
+//! Lists the files of `corpus/` for the binary, with each shared file once, joins those of `hazards/`, and digests the generator.
 
 use std::{
     collections::BTreeMap,
@@ -49,6 +49,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=corpus");
     let mut names = BTreeMap::new();
     walk(Path::new("corpus"), &mut names)?;
+    println!("cargo::rerun-if-changed=hazards");
+    let (mut hazards, mut lines) = (BTreeMap::new(), String::new());
+    walk(Path::new("hazards"), &mut hazards)?;
+    for file in hazards.keys() {
+        lines += &(fs::read_to_string(file)?.replace('\n', "") + "\n");
+    }
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("hazards.jsonl"), lines)?;
     let mut table = String::from("&[\n");
     for (file, names) in names {
         let names = names.iter().map(|name| name.strip_prefix("corpus")).collect::<Result<Vec<_>, _>>()?;

@@ -10,7 +10,7 @@ use std::{
     time::Instant,
 };
 
-use offsmith::{journal, run, run::Cell};
+use offsmith::internal::{journal, run, run::Cell};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 /// One campaign.

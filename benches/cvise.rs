@@ -15,17 +15,18 @@ use std::{
     time::Instant,
 };
 
-use offsmith::{
+use offsmith::internal::{
     base::process::shell_quote,
     emit,
     finding::{Attachment, Entry},
     grammar::Catalog,
     ir::{Dialect, Language, SourceFile},
+    known::{HazardStore, Homes, Known},
     oracle::Checked,
     reduce::{Cases, Workbench},
     run::{Cell, Outcome, Request, Runner, Signature},
     toolchain::Toolchain,
-    triage::{self, Failure},
+    triage::{self, Audience, Failure},
 };
 
 /// What one tool made of one failure.
@@ -64,9 +65,13 @@ fn failures(runner: &Runner, toolchain: &Toolchain, count: usize) -> Vec<(Cell, 
 fn by_offsmith(runner: &Runner, toolchain: &Toolchain, failure: &(Cell, Checked), out: &Path) -> Reduced {
     let (catalog, start) = (Catalog::builtin(), Instant::now());
     let bench = Workbench::new(runner, std::slice::from_ref(toolchain), &catalog, out).width(1);
-    let failure =
-        Failure::Generated { cell: &failure.0, cases: Cases::one(failure.1.clone()), may_be_known: false };
-    let (decision, _) = triage::decide(&bench, failure).unwrap().save(out).unwrap();
+    let failure = Failure::Generated {
+        cell: &failure.0,
+        cases: Cases::one(failure.1.clone()),
+        is_new_to: Audience::Folder,
+    };
+    let known = Known::new(HazardStore::open(out, Homes::default(), &catalog).unwrap(), &catalog);
+    let (decision, _) = triage::decide(&bench, &known, failure).unwrap().save(&known).unwrap();
     let mut finding = Entry::read(&decision.folder(out).expect("it is reproduced")).unwrap().finding;
     let source = finding.reproducer.sources.remove(0);
     Reduced {
@@ -136,7 +141,7 @@ fn main() {
         let theirs = by_cvise(&toolchain, failure, &folder("cvise"), seconds);
         println!("{}: {}", failure.0.case, failure.0.message);
         for (tool, Reduced { file, runs, seconds, is_finished }) in [("offsmith", ours), ("C-Vise", theirs)] {
-            let lines = offsmith::base::non_blank_lines(&file.text);
+            let lines = offsmith::internal::base::non_blank_lines(&file.text);
             let bytes = file.text.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
             let standard = is_standard(&runner, &judge, failure.1.program().dialect.language(), &file);
             println!(

@@ -2,7 +2,7 @@
 
 use std::{fs, hint::black_box, process::Command, time::Instant};
 
-use offsmith::{
+use offsmith::internal::{
     emit,
     generate::{CaseId, generate},
     grammar::Catalog,

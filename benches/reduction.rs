@@ -9,15 +9,16 @@ mod support;
 
 use std::{collections::BTreeMap, fs, path::Path, time::Instant};
 
-use offsmith::{
+use offsmith::internal::{
     finding::{Entry, Finding},
     grammar::Catalog,
     ir::Dialect,
+    known::{HazardStore, Homes, Known},
     oracle::{self, Checked},
     reduce::{Cases, Workbench},
     replay::{Replay, ReplayStatus},
     run::{Cell, Signature},
-    triage::{self, Failure},
+    triage::{self, Audience, Failure},
 };
 use support::{Effect, Fault, Site, cases_with};
 
@@ -90,9 +91,13 @@ fn main() {
             toolchains.iter().filter(|toolchain| toolchain.name == cell.toolchain).cloned().collect();
         let (folder, start) = (out.join(index.to_string()), Instant::now());
         let bench = Workbench::new(&runner, &home, &catalog, &folder).width(1);
-        let failure =
-            Failure::Generated { cell: cell, cases: Cases::one(checked.clone()), may_be_known: false };
-        let (decision, _) = triage::decide(&bench, failure).unwrap().save(&folder).unwrap();
+        let failure = Failure::Generated {
+            cell: cell,
+            cases: Cases::one(checked.clone()),
+            is_new_to: Audience::Folder,
+        };
+        let known = Known::new(HazardStore::open(&folder, Homes::default(), &catalog).unwrap(), &catalog);
+        let (decision, _) = triage::decide(&bench, &known, failure).unwrap().save(&known).unwrap();
         print!("{index:2} {:16} {:13} {:13}", cell.case, cell.toolchain, cell.outcome.to_string());
         let Some(folder) = decision.folder(&folder) else {
             println!(" {decision}");

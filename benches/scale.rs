@@ -5,7 +5,7 @@
 
 use std::{env, fs, path::Path, process::Command, process::ExitCode, time::Instant};
 
-use offsmith::{
+use offsmith::internal::{
     finding::Decision,
     journal::{CELLS, DECISIONS, Journal, Ruling, Shard, read_cells},
     run::{Cell, Outcome},

@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use offsmith::{
+use offsmith::internal::{
     base::write_file,
     finding::{FINDINGS, SET_ASIDE},
     generate::CaseId,

@@ -17,7 +17,7 @@ const REPORT_TIME: Duration = Duration::from_secs(600);
 /// A cluster's scheduler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(ascii_case_insensitive)]
-pub enum Scheduler {
+pub(crate) enum Scheduler {
     /// A job array for each link of the chain.
     Slurm,
     /// A job for each shard and link.
@@ -26,7 +26,7 @@ pub enum Scheduler {
 
 impl Scheduler {
     /// The program that submits its jobs.
-    pub fn program(self) -> &'static str {
+    pub(crate) fn program(self) -> &'static str {
         match self {
             Self::Slurm => "sbatch",
             Self::Flux => "flux",
@@ -36,7 +36,7 @@ impl Scheduler {
 
 /// The jobs that each shard runs, one after another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Chain {
+pub(crate) struct Chain {
     links: u32,
     /// How long each one fuzzes, and the scheduler's limit for it.
     times: Option<(Duration, Duration)>,
@@ -45,7 +45,7 @@ pub struct Chain {
 impl Chain {
     /// The fewest jobs of at most `walltime` that add up to `time`. Each stops fuzzing by itself, a
     /// little before the scheduler would stop it.
-    pub fn new(time: Option<Duration>, walltime: Option<Duration>) -> Result<Self, String> {
+    pub(crate) fn new(time: Option<Duration>, walltime: Option<Duration>) -> Result<Self, String> {
         let Some(time) = time.or(walltime) else { return Ok(Self { links: 1, times: None }) };
         let links =
             walltime.and_then(|walltime| Some(time.as_nanos().checked_sub(1)? / walltime.as_nanos().max(1)));
@@ -65,7 +65,7 @@ impl Chain {
 
 /// A campaign to be submitted.
 #[derive(Clone, Debug)]
-pub struct Submission<'a> {
+pub(crate) struct Submission<'a> {
     /// Who gets the jobs.
     pub scheduler: Scheduler,
     /// Further arguments for it, which win over the limits and names that are set here.
@@ -88,7 +88,7 @@ pub struct Submission<'a> {
 
 impl Submission<'_> {
     /// The POSIX shell script that submits the jobs, and prints a line for each.
-    pub fn script(&self) -> Result<String, String> {
+    pub(crate) fn script(&self) -> Result<String, String> {
         let logs = self.folder.join(self.out).join(LOGS);
         let (Some(folder), Some(logs)) = (self.folder.to_str(), logs.to_str()) else {
             return Err(format!("{} is not valid UTF-8", logs.display()));

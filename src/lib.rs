@@ -3,24 +3,30 @@
 //! The modules form layers, each importing only from those before it; `docs/architecture.md`
 //! lists them in order.
 
-pub mod base;
-pub mod campaign;
+#![deny(unreachable_pub)]
+
+mod base;
+mod campaign;
 pub mod cli;
-pub mod cluster;
-pub mod edit;
-pub mod emit;
-pub mod finding;
-pub mod generate;
-pub mod grammar;
-pub mod ir;
-pub mod journal;
-pub mod oracle;
-pub mod probe;
-pub mod reduce;
-pub mod replay;
-pub mod report;
+mod cluster;
+mod edit;
+mod emit;
+mod finding;
+mod generate;
+mod grammar;
+mod hazard;
+#[doc(hidden)]
+pub mod internal;
+mod ir;
+mod journal;
+mod known;
+mod oracle;
+mod probe;
+mod reduce;
+mod replay;
+mod report;
 mod resolve;
-pub mod run;
-pub mod source;
-pub mod toolchain;
-pub mod triage;
+mod run;
+mod source;
+mod toolchain;
+mod triage;

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 /// Sixteen hexadecimal digits that identify a sequence of byte strings, on every machine alike.
-pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
+pub(crate) fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update((part.as_ref().len() as u64).to_le_bytes());

@@ -17,7 +17,7 @@ pub(crate) struct Versioned {
 }
 
 /// The record in a JSON file, whose `version` must be `supported`.
-pub fn read_json<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<T, InputError> {
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<T, InputError> {
     let text = read_bytes(path)?;
     let malformed = |error| InputError::new(path, error);
     let Versioned { version } = parse_json(&text).map_err(malformed)?;
@@ -28,7 +28,7 @@ pub fn read_json<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<T, 
 }
 
 /// Parses JSON that may hold a program's tree, which can be deeper than `serde_json` allows by itself.
-pub fn parse_json<T: DeserializeOwned>(text: &[u8]) -> serde_json::Result<T> {
+pub(crate) fn parse_json<T: DeserializeOwned>(text: &[u8]) -> serde_json::Result<T> {
     if depth(text) > MAX_JSON_DEPTH {
         return Err(serde::de::Error::custom(format!("nested more than {MAX_JSON_DEPTH} levels deep")));
     }

@@ -16,7 +16,7 @@ use super::{
 
 /// What offsmith has written in a folder.
 #[derive(Serialize, Deserialize)]
-pub struct Ledger {
+pub(crate) struct Ledger {
     version: u32,
     /// Each file's digest; two while it is being replaced, so that a kill makes neither look edited.
     files: BTreeMap<PathBuf, BTreeSet<String>>,
@@ -24,11 +24,11 @@ pub struct Ledger {
 
 impl Ledger {
     /// The file that holds it.
-    pub const FILE: &str = ".offsmith-files.json";
+    pub(crate) const FILE: &str = ".offsmith-files.json";
     const VERSION: u32 = 1;
 
     /// A folder's ledger; an empty one if it has none.
-    pub fn read(folder: &Path) -> Result<Self, InputError> {
+    pub(crate) fn read(folder: &Path) -> Result<Self, InputError> {
         let path = folder.join(Self::FILE);
         if fs::symlink_metadata(&path).is_ok_and(|file| file.is_file()) {
             read_json(&path, Self::VERSION)
@@ -38,7 +38,7 @@ impl Ledger {
     }
 
     /// Whether a file in `folder` is as offsmith wrote it, or serves only to keep track of that.
-    pub fn owns(&self, folder: &Path, name: &Path) -> bool {
+    pub(crate) fn owns(&self, folder: &Path, name: &Path) -> bool {
         let is_unchanged = |digests: &BTreeSet<String>| {
             let path = inside(folder, name).ok().filter(|path| !path.is_symlink() && path.is_file());
             path.and_then(|path| fs::read(path).ok()).is_some_and(|own| digests.contains(&digest([own])))
@@ -49,19 +49,19 @@ impl Ledger {
     }
 
     /// The files that were written.
-    pub fn names(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Path> {
         self.files.keys().map(PathBuf::as_path)
     }
 
     /// Counts a file as offsmith's if it has these contents.
-    pub fn claim(&mut self, name: impl Into<PathBuf>, contents: impl AsRef<[u8]>) {
+    pub(crate) fn claim(&mut self, name: impl Into<PathBuf>, contents: impl AsRef<[u8]>) {
         self.files.entry(name.into()).or_default().insert(digest([contents]));
     }
 }
 
 /// A folder in which offsmith replaces or deletes only what it wrote and nobody has changed since.
 /// Other commands wait until it is dropped.
-pub struct OwnedFolder {
+pub(crate) struct OwnedFolder {
     folder: PathBuf,
     /// What was written before.
     pub ledger: Ledger,
@@ -70,7 +70,7 @@ pub struct OwnedFolder {
 
 impl OwnedFolder {
     /// Makes the folder if it is new, and waits for its turn.
-    pub fn open(folder: &Path) -> Result<Self, InputError> {
+    pub(crate) fn open(folder: &Path) -> Result<Self, InputError> {
         fs::create_dir_all(folder).map_err(|error| InputError::new(folder, error))?;
         let turn = Turn::take(folder)?;
         Ok(Self { folder: folder.to_owned(), ledger: Ledger::read(folder)?, turn })
@@ -78,7 +78,7 @@ impl OwnedFolder {
 
     /// Makes these names and contents all that offsmith has in the folder, and gives their paths.
     /// Where a person has changed `a.md`, that stays, and the contents go to `a.new.md`.
-    pub fn write<N: AsRef<Path>, C: AsRef<[u8]>>(
+    pub(crate) fn write<N: AsRef<Path>, C: AsRef<[u8]>>(
         &mut self,
         files: impl IntoIterator<Item = (N, C)>,
     ) -> Result<Vec<PathBuf>, InputError> {

@@ -6,7 +6,7 @@ pub(crate) fn other_version(found: u32, supported: u32) -> String {
 }
 
 /// Says that `name` is no valid `kind` of thing, and which valid name is nearest.
-pub fn unknown<S: AsRef<str>>(kind: &str, name: &str, valid: impl IntoIterator<Item = S>) -> String {
+pub(crate) fn unknown<S: AsRef<str>>(kind: &str, name: &str, valid: impl IntoIterator<Item = S>) -> String {
     let name: String = name.chars().take(100).collect();
     let folded = name.to_lowercase();
     let distance = |other: &S| strsim::osa_distance(&folded, &other.as_ref().to_lowercase());
@@ -22,7 +22,7 @@ pub fn non_blank_lines(text: impl AsRef<[u8]>) -> usize {
 }
 
 /// The first words of `text` as a file name, in lower case and joined by hyphens.
-pub fn slug(text: &str) -> String {
+pub(crate) fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut length = 0;
     let fits = |word: &&str| {

@@ -22,7 +22,7 @@ pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), InputEr
 
 /// Writes a file and replaces none: if `a.c` holds something else, it takes `a-2.c`, and so on.
 /// Gives the path that holds `contents`.
-pub fn write_new(
+pub(crate) fn write_new(
     path: &Path,
     contents: impl AsRef<[u8]>,
     mode: Option<Permissions>,
@@ -55,7 +55,7 @@ fn draft(path: &Path, contents: &[u8], mode: Option<Permissions>) -> io::Result<
 }
 
 /// Whether `path` is a plain file with these contents.
-pub fn holds(path: &Path, contents: &[u8]) -> bool {
+pub(crate) fn holds(path: &Path, contents: &[u8]) -> bool {
     fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && file.len() == contents.len() as u64)
         && fs::read(path).is_ok_and(|own| own == contents)
 }
@@ -68,7 +68,7 @@ pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 }
 
 /// The path of `name` under `folder`, unless `..` or a link to a folder may lead elsewhere.
-pub fn inside(folder: &Path, name: impl AsRef<Path>) -> Result<PathBuf, InputError> {
+pub(crate) fn inside(folder: &Path, name: impl AsRef<Path>) -> Result<PathBuf, InputError> {
     let name = name.as_ref();
     if name.file_name().is_none() || name.components().any(|part| !matches!(part, Component::Normal(_))) {
         return Err(InputError::new(folder, format!("`{}` is outside this folder", name.display())));

@@ -11,16 +11,17 @@ use parking_lot::Mutex;
 use super::fingerprint::{current_epoch, program_digest};
 use crate::{
     base::InputError,
-    edit,
     finding::{Decision, Entry, Tree},
     generate::{CaseId, generate},
     grammar::Catalog,
+    hazard,
     journal::{Epoch, Manifest, load_tree, tree_name},
+    known::Known,
     oracle::{self, Checked},
     reduce::{self, Cases, Workbench},
     run::{Cell, Outcome, Signature},
     toolchain::Toolchain,
-    triage::{self, Failure},
+    triage::{self, Audience, Failure},
 };
 
 /// The programs of a campaign's failing cells.
@@ -51,18 +52,19 @@ impl<'a> Archive<'a> {
     pub fn decide(
         &self,
         bench: &Workbench<'_>,
+        known: &Known<'_>,
         cell: &Cell,
         toolchain: &Toolchain,
-        may_be_known: bool,
+        is_new_to: Audience,
     ) -> Result<Hearing, InputError> {
-        let decide = |cell: &Cell, cases, may_be_known| {
-            triage::decide(bench, Failure::Generated { cell, cases, may_be_known })?.save(bench.out)
+        let decide = |cell: &Cell, cases, is_new_to| {
+            triage::decide(bench, known, Failure::Generated { cell, cases, is_new_to })?.save(known)
         };
         let cases = match self.programs(cell) {
             Ok(cases) => cases,
             Err(reason) => {
                 let Some((best, folder)) = self.unfinished(bench, cell) else { return Ok(Err(reason)) };
-                let decided = decide(cell, best, false)?;
+                let decided = decide(cell, best, Audience::Folder)?;
                 if decided.1.is_some() {
                     let _ = fs::remove_dir_all(folder);
                 }
@@ -71,7 +73,7 @@ impl<'a> Archive<'a> {
             }
         };
         let Some(earlier) = self.earlier_build(cell, toolchain) else {
-            return decide(cell, cases, may_be_known).map(Ok);
+            return decide(cell, cases, is_new_to).map(Ok);
         };
         // What another build did is no evidence about this one, so the failure must show here first.
         let (sample, toolchains) = (cases.sample(self.catalog), std::slice::from_ref(toolchain));
@@ -81,7 +83,7 @@ impl<'a> Archive<'a> {
             Some(Cell { outcome: Outcome::Environment, message, .. }) => Decision::Environment(message),
             Some(Cell { outcome, message, .. }) if outcome.is_failure() => {
                 reduce::hand_over(bench, &cases, &cell.case, earlier, toolchain.identity());
-                return decide(&Cell { outcome, message, ..cell.clone() }, cases, may_be_known).map(Ok);
+                return decide(&Cell { outcome, message, ..cell.clone() }, cases, is_new_to).map(Ok);
             }
             Some(_) => Decision::NotReproduced,
         };
@@ -130,7 +132,7 @@ impl<'a> Archive<'a> {
         let without = |original: Checked, removed: &[String]| {
             removed
                 .iter()
-                .try_fold(original, |program, feature| edit::without(&program, self.catalog, feature))
+                .try_fold(original, |program, feature| hazard::without(&program, self.catalog, feature))
         };
         let original = case(&cell.case)?;
         let program = without(original.clone(), &cell.removed)?;

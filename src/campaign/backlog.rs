@@ -13,6 +13,8 @@ use crate::{
 
 /// No more failures of one kind are held in memory. The next run finds the others in the folder.
 const MOST_WAITING: usize = 5000;
+/// The same for refusals, which come again for as long as no hazard explains them.
+const MOST_REFUSALS: usize = 8;
 /// Failures that need a batch wait until every other kind has had this many turns. They are dear to
 /// reduce, and most come from a bug that leaves data mapped, which single cases show too.
 const BATCH_HANDICAP: usize = 8;
@@ -23,6 +25,8 @@ pub(super) struct FailureKind {
     signature: Signature,
     dialect: Dialect,
     batch_only: bool,
+    /// Whether they are no failures, but `unsupported`.
+    is_refusal: bool,
 }
 
 /// A cell that failed, or that the environment spoilt.
@@ -31,8 +35,8 @@ pub(super) struct Waiting {
     pub dialect: Dialect,
     /// Its toolchain's position.
     pub toolchain: usize,
-    /// The program, if it is a probe and so cannot be generated again.
-    pub probe: Option<Box<Checked>>,
+    /// The program of an `unsupported` cell, which waits only to teach a hazard and is not stored.
+    pub refused: Option<Box<Checked>>,
     /// Whether running its case now would try the same program on the same toolchain.
     pub is_current: bool,
 }
@@ -56,10 +60,12 @@ impl KindQueue {
         self.started + if kind.batch_only { BATCH_HANDICAP } else { 0 }
     }
 
-    /// Whether it keeps cases from running at all, in spite of the masks that its turns have led to.
+    /// Whether it keeps cases from running at all, in spite of the hazards that its turns have led to.
     /// Each turn raises the bar, since some bugs cannot be avoided.
     fn is_in_the_way(&self, kind: &FailureKind) -> bool {
-        kind.signature.outcome.is_build_failure() && !kind.batch_only && self.recent >= 2 * (self.started + 1)
+        (kind.is_refusal || kind.signature.outcome.is_build_failure())
+            && !kind.batch_only
+            && self.recent >= 2 * (self.started + 1)
     }
 }
 
@@ -70,13 +76,19 @@ pub(super) struct Backlog {
 }
 
 impl Backlog {
-    pub fn push(&mut self, failure: Waiting) {
+    pub(crate) fn push(&mut self, failure: Waiting) {
         let Waiting { cell, dialect, .. } = &failure;
-        let signature = Signature::new(cell.outcome, &cell.message);
-        let kind = FailureKind { signature, dialect: *dialect, batch_only: cell.batch_only() };
+        let signature = Signature::unexcused(cell.outcome, &cell.message);
+        let is_refusal = failure.refused.is_some();
+        let kind = FailureKind { signature, dialect: *dialect, batch_only: cell.batch_only(), is_refusal };
         let group = self.groups.entry(kind).or_default();
-        group.undecided += 1;
         group.recent += 1;
+        if is_refusal && group.waiting.len() == MOST_REFUSALS {
+            // The oldest is the likeliest to have been explained meanwhile.
+            group.waiting.pop_front();
+        } else {
+            group.undecided += 1;
+        }
         if group.undecided == 1 || group.waiting.len() == MOST_WAITING {
             group.example = Some(failure.cell.clone());
         }
@@ -85,19 +97,23 @@ impl Backlog {
         }
     }
 
-    pub fn undecided(&self) -> usize {
-        self.groups.values().map(|group| group.undecided).sum()
+    pub(crate) fn undecided(&self) -> usize {
+        self.failures().map(|group| group.undecided).sum()
+    }
+
+    fn failures(&self) -> impl Iterator<Item = &KindQueue> {
+        self.groups.iter().filter(|(kind, _)| !kind.is_refusal).map(|(_, group)| group)
     }
 
     /// How many kinds have had no attention at all.
-    pub fn untouched(&self) -> usize {
+    pub(crate) fn untouched(&self) -> usize {
         self.groups.iter().filter(|(kind, group)| group.attention(kind) == 0).count()
     }
 
     /// A failure of a kind that is in the way, or else of the commonest among those with the least attention.
     /// The first of a kind goes alone, and more go together as more are finished: most turn out to be
     /// the first one's duplicates, which are cheap only once it is a finding.
-    pub fn start(&mut self, can_run: impl Fn(&Waiting) -> bool) -> Option<(FailureKind, Waiting)> {
+    pub(crate) fn start(&mut self, can_run: impl Fn(&Waiting) -> bool) -> Option<(FailureKind, Waiting)> {
         let has_room = |group: &KindQueue| group.started - group.finished <= group.finished;
         let open =
             self.groups.iter_mut().filter(|(_, group)| has_room(group) && group.waiting.iter().any(&can_run));
@@ -105,7 +121,7 @@ impl Backlog {
             let obstruction = group.is_in_the_way(kind).then_some(group.recent);
             (Reverse(obstruction), group.attention(kind), Reverse(group.undecided))
         })?;
-        // The newest is one that the masks so far did not help.
+        // The newest is one that the hazards so far did not help.
         let needs_newest = group.started > 0 && group.is_in_the_way(kind);
         let mut queue = group.waiting.iter();
         let position = if needs_newest { queue.rposition(can_run) } else { queue.position(can_run) };
@@ -115,7 +131,7 @@ impl Backlog {
     }
 
     /// Ends a turn, with its cell if that stays undecided.
-    pub fn finish(&mut self, kind: &FailureKind, undecided: Option<Cell>) {
+    pub(crate) fn finish(&mut self, kind: &FailureKind, undecided: Option<Cell>) {
         if let Some(group) = self.groups.get_mut(kind) {
             (group.finished, group.recent) = (group.finished + 1, 0);
             group.undecided -= usize::from(undecided.is_none());
@@ -124,12 +140,12 @@ impl Backlog {
     }
 
     /// For each kind with undecided failures, how many and one of them; the largest first.
-    pub fn overview(&self) -> Vec<(usize, Cell)> {
+    pub(crate) fn overview(&self) -> Vec<(usize, Cell)> {
         let first = |group: &KindQueue| {
             let cell = group.waiting.front().map(|failure| &failure.cell).or(group.example.as_ref())?;
             (group.undecided > 0).then(|| (group.undecided, cell.clone()))
         };
-        let mut kinds: Vec<_> = self.groups.values().filter_map(first).collect();
+        let mut kinds: Vec<_> = self.failures().filter_map(first).collect();
         kinds.sort_by_key(|(count, _)| Reverse(*count));
         kinds
     }
@@ -149,7 +165,7 @@ mod tests {
                     cell,
                     dialect: Dialect::OmpC,
                     toolchain: 0,
-                    probe: None,
+                    refused: None,
                     is_current: true,
                 });
             }
@@ -170,8 +186,8 @@ mod tests {
     #[test]
     fn a_failure_whose_turn_was_cut_short_is_still_listed() {
         let (mut backlog, cell) = (Backlog::default(), Cell::new("1", "gcc", Outcome::Ice, ""));
-        let (dialect, probe) = (Dialect::OmpC, None);
-        backlog.push(Waiting { cell: cell.clone(), dialect, toolchain: 0, probe, is_current: true });
+        let (dialect, refused) = (Dialect::OmpC, None);
+        backlog.push(Waiting { cell: cell.clone(), dialect, toolchain: 0, refused, is_current: true });
         assert!(backlog.start(|_| false).is_none());
         let (kind, failure) = backlog.start(|_| true).unwrap();
         backlog.finish(&kind, Some(failure.cell));

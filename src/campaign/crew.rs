@@ -16,7 +16,10 @@ use super::{
     Campaign, CampaignError, CampaignEvent, Summary, event::Listener, folder::ShardFiles, logbook::Logbook,
     resume::resume, schedule::Assignment, selection::select, worker::Worker,
 };
-use crate::base::process::Cancel;
+use crate::{
+    base::process::Cancel,
+    known::{HazardStore, Known},
+};
 
 /// How often progress is told and idle workers look for cancellation.
 const TICK: Duration = Duration::from_millis(200);
@@ -31,7 +34,10 @@ enum Dispatch {
 
 /// Runs a campaign until the cases are done and their failures decided, the deadline passes or the
 /// runner is cancelled.
-pub fn run(campaign: Campaign, mut listen: impl FnMut(CampaignEvent)) -> Result<Summary, CampaignError> {
+pub(crate) fn run(
+    campaign: Campaign,
+    mut listen: impl FnMut(CampaignEvent),
+) -> Result<Summary, CampaignError> {
     let signal = campaign.runner.cancel();
     let stop = campaign.options.deadline.map_or_else(|| signal.child(), |end| signal.until(end));
     let (mut patience, (sender, receiver)) = (Patience::new(&stop), mpsc::channel());
@@ -72,7 +78,9 @@ fn conduct(
     let (files, manifest) = ShardFiles::open(campaign, &epoch, &stop, tell)?;
     let resumed = resume(campaign, &manifest, &epoch, wanted, tell)?;
     let logbook = Mutex::new(Logbook::new(campaign, stop.clone(), files, resumed));
-    let worker = Worker::new(campaign, stop.clone(), &manifest, &epoch, &logbook, tell);
+    let (options, catalog) = (&campaign.options, &campaign.catalog);
+    let known = Known::new(HazardStore::open(&options.out, options.homes.clone(), catalog)?, catalog);
+    let worker = Worker::new(campaign, stop.clone(), &known, &manifest, &epoch, &logbook, tell);
     let crew = Crew { worker, logbook: &logbook, stop: &stop, changed: Condvar::new() };
     thread::scope(|scope| {
         let start = || thread::Builder::new().spawn_scoped(scope, || crew.work());

@@ -6,7 +6,7 @@ use crate::{base::InputError, journal::LockError};
 
 /// Why a campaign could not begin, or fell short.
 #[derive(Debug, thiserror::Error)]
-pub enum CampaignError {
+pub(crate) enum CampaignError {
     /// The options ask for what cannot be done.
     #[error("{0}")]
     Options(String),

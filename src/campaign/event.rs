@@ -1,10 +1,10 @@
 //! What a campaign tells its caller while it runs.
 
-use crate::{base::InputError, ir::Dialect};
+use crate::base::InputError;
 
 /// Something that a user should know.
 #[derive(Debug)]
-pub enum CampaignEvent {
+pub(crate) enum CampaignEvent {
     /// Something is left out or left undone, for this reason. The same one may come again.
     Warning(String),
     /// The run on this machine may be dead, which only waiting shows.
@@ -14,16 +14,13 @@ pub enum CampaignEvent {
     /// Triage made a finding of a cell.
     #[allow(missing_docs, reason = "the names say what they are")]
     Found { finding: String, case: String, toolchain: String },
-    /// Cases like a finding now run without a feature.
-    #[allow(missing_docs, reason = "the names say what they are")]
-    Masked { finding: String, toolchain: String, dialect: Dialect, feature: String },
     /// How far it has come; sent several times a second.
     Pulse(Pulse),
 }
 
 /// The counts of a running campaign.
 #[derive(Clone, Copy, Debug)]
-pub struct Pulse {
+pub(crate) struct Pulse {
     /// The share of the cases that has been handed out.
     pub share: f64,
     /// The cases that this run has made cells of.

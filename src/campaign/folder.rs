@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, fs, path::PathBuf};
 
-use super::{Campaign, CampaignError, CampaignEvent, event::Listener, masks::MASKS};
+use super::{Campaign, CampaignError, CampaignEvent, event::Listener};
 use crate::{
     base::{self, InputError, process::Cancel},
     journal::{CELLS, DECISIONS, Epoch, Journal, Lock, Manifest, Shard},
@@ -16,7 +16,6 @@ const WITHDRAWN: &str = "withdrawn";
 pub(super) struct ShardFiles {
     pub cells: Journal,
     pub decisions: Journal,
-    pub masks: Journal,
     pub lock: Lock,
     out: PathBuf,
     shard: Shard,
@@ -24,7 +23,7 @@ pub(super) struct ShardFiles {
 
 impl ShardFiles {
     /// Takes the lock, and adds `epoch` to the manifest before any cell can name it.
-    pub fn open(
+    pub(crate) fn open(
         campaign: &Campaign,
         epoch: &Epoch,
         stop: &Cancel,
@@ -42,13 +41,13 @@ impl ShardFiles {
         manifest.write(&out, shard)?;
 
         let open = |stem| Journal::open(&out, stem, shard);
-        let (cells, decisions, masks) = (open(CELLS)?, open(DECISIONS)?, open(MASKS)?);
-        Ok((Self { cells, decisions, masks, lock, out, shard }, manifest))
+        let (cells, decisions) = (open(CELLS)?, open(DECISIONS)?);
+        Ok((Self { cells, decisions, lock, out, shard }, manifest))
     }
 
     /// Takes cells out of the record, and gives those that were in this shard's file. Failing ones
     /// are kept aside, since a rare failure looks just like one that an outage caused.
-    pub fn withdraw(&mut self, cells: &[&Cell]) -> Result<Vec<Cell>, InputError> {
+    pub(crate) fn withdraw(&mut self, cells: &[&Cell]) -> Result<Vec<Cell>, InputError> {
         let keys: HashSet<_> = cells.iter().map(|cell| cell.key()).collect();
         let mut removed = Vec::new();
         if !keys.is_empty() {
@@ -63,14 +62,17 @@ impl ShardFiles {
     }
 
     /// Writes a toolchain's support table. That of an earlier toolchain of its name moves aside.
-    pub fn keep(&self, table: &SupportTable) -> Result<(), InputError> {
-        let path = |suffix: &str| self.out.join(format!("support-{}{suffix}.json", table.toolchain));
+    pub(crate) fn keep(&self, mut table: SupportTable) -> Result<(), InputError> {
+        let name = table.toolchain.clone();
+        let path = |suffix: &str| self.out.join(format!("support-{name}{suffix}.json"));
         let earlier = base::read_json::<SupportTable>(&path(""), SupportTable::VERSION).ok();
-        if let Some(earlier) = earlier.filter(|earlier| earlier.identity != table.identity) {
+        match earlier {
+            Some(earlier) if earlier.identity == table.identity => table.add_earlier(earlier),
             // Another shard may have moved it just now.
-            let _ = fs::rename(path(""), path(&format!(".{}", base::slug(&earlier.identity))));
+            Some(earlier) => drop(fs::rename(path(""), path(&format!(".{}", base::slug(&earlier.identity))))),
+            None => {}
         }
-        let json = serde_json::to_string_pretty(table).expect("a table has only string keys");
+        let json = serde_json::to_string_pretty(&table).expect("a table has only string keys");
         base::write_file(&path(""), json + "\n")
     }
 }

@@ -41,21 +41,21 @@ struct Downtime {
 }
 
 impl Lane {
-    pub fn is_resting(&self) -> bool {
+    pub(crate) fn is_resting(&self) -> bool {
         self.rests_until.is_some_and(|until| Instant::now() < until)
     }
 
-    pub fn has_woken(&self) -> bool {
+    pub(crate) fn has_woken(&self) -> bool {
         self.rests_until.is_some() && !self.is_resting()
     }
 
     /// Whether cells wait to be done again, and the trouble has had a moment to pass.
-    pub fn has_retries(&self) -> bool {
+    pub(crate) fn has_retries(&self) -> bool {
         let has_paused = self.last_spoilt.is_some_and(|last| last.elapsed() >= FIRST_REST);
         !self.spoilt.is_empty() && !self.is_resting() && has_paused
     }
 
-    pub fn is_worth_waiting_for(&self, has_deadline: bool) -> bool {
+    pub(crate) fn is_worth_waiting_for(&self, has_deadline: bool) -> bool {
         let patience = if has_deadline { PATIENCE_WITH_DEADLINE } else { PATIENCE };
         let is_hopeless =
             self.is_resting() && self.outage.as_ref().is_some_and(|down| down.since.elapsed() > patience);
@@ -63,15 +63,15 @@ impl Lane {
     }
 
     /// What went wrong last, while it is down.
-    pub fn outage(&self) -> Option<&str> {
+    pub(crate) fn outage(&self) -> Option<&str> {
         self.outage.as_ref().map(|outage| &*outage.message)
     }
 
-    pub fn note_work(&mut self) {
+    pub(crate) fn note_work(&mut self) {
         (self.spoilt_in_a_row, self.outage) = (0, None);
     }
 
-    pub fn note_trouble(&mut self, message: &str) {
+    pub(crate) fn note_trouble(&mut self, message: &str) {
         self.spoilt_in_a_row += 1;
         if self.spoilt_in_a_row >= SPOILT_IN_A_ROW && !self.is_resting() {
             let (since, rest) = match &self.outage {
@@ -84,12 +84,12 @@ impl Lane {
     }
 
     /// Whether this run has done a case again already.
-    pub fn has_retried(&self, case: &str) -> bool {
+    pub(crate) fn has_retried(&self, case: &str) -> bool {
         self.retries.contains_key(case)
     }
 
     /// Keeps a cell to be done again, or gives it back if that has been tried enough.
-    pub fn retry(&mut self, waiting: Waiting) -> Option<Waiting> {
+    pub(crate) fn retry(&mut self, waiting: Waiting) -> Option<Waiting> {
         let retries = self.retries.entry(waiting.cell.case.clone()).or_default();
         *retries += usize::from(self.outage.is_none());
         if *retries > RETRIES {
@@ -100,7 +100,7 @@ impl Lane {
         None
     }
 
-    pub fn take_spoilt(&mut self) -> Vec<Waiting> {
+    pub(crate) fn take_spoilt(&mut self) -> Vec<Waiting> {
         self.rests_until = None;
         mem::take(&mut self.spoilt)
     }

@@ -4,14 +4,27 @@ use std::{collections::HashSet, time::Instant};
 
 use super::{
     Campaign, CampaignError, OutcomeCounts, Pulse, Summary, Tally, backlog::Waiting, folder::ShardFiles,
-    masks::Masks, resume::Resumption, schedule::Schedule,
+    resume::Resumption, schedule::Schedule,
 };
 use crate::{
     base::{InputError, process::Cancel},
+    finding::Decision,
     generate::CaseId,
     ir::Dialect,
+    journal::Ruling,
+    oracle::Checked,
     run::{Cell, Outcome},
 };
+
+/// What follows from a new cell.
+pub(super) enum Sequel {
+    /// What its outcome calls for.
+    Usual,
+    /// It is the failure of a known hazard, and needs no triage.
+    Explained(Decision),
+    /// The toolchain lacks something in this program that no hazard knows of yet.
+    Refused(Box<Checked>),
+}
 
 pub(super) struct Logbook<'a> {
     campaign: &'a Campaign,
@@ -20,8 +33,6 @@ pub(super) struct Logbook<'a> {
     /// Gone once the run has ended, so that a worker that was left behind writes no more.
     files: Option<ShardFiles>,
     pub schedule: Schedule<'a>,
-    pub masks: Masks,
-    pub decided_probes: HashSet<(String, String)>,
     pub new: Vec<String>,
     pub decided: usize,
     pub stranded: usize,
@@ -34,16 +45,14 @@ pub(super) struct Logbook<'a> {
 }
 
 impl<'a> Logbook<'a> {
-    pub fn new(campaign: &'a Campaign, stop: Cancel, files: ShardFiles, resumed: Resumption) -> Self {
-        let Resumption { plan, tally, backlog, masks, decided_probes, has_spoilt_cells } = resumed;
+    pub(crate) fn new(campaign: &'a Campaign, stop: Cancel, files: ShardFiles, resumed: Resumption) -> Self {
+        let Resumption { plan, tally, backlog, has_spoilt_cells } = resumed;
         let mut logbook = Self {
             campaign,
             stop,
             files: Some(files),
             planned: plan.remaining(),
             schedule: Schedule::new(campaign, plan, backlog),
-            masks,
-            decided_probes,
             new: Vec::new(),
             decided: 0,
             stranded: 0,
@@ -60,7 +69,7 @@ impl<'a> Logbook<'a> {
     }
 
     /// Stops the campaign if something could not be written.
-    pub fn stored<T>(&mut self, result: Result<T, InputError>) -> Option<T> {
+    pub(crate) fn stored<T>(&mut self, result: Result<T, InputError>) -> Option<T> {
         let stop = |error: InputError| {
             self.stop.cancel();
             self.trouble = Some(error.into());
@@ -68,30 +77,54 @@ impl<'a> Logbook<'a> {
         result.map_err(stop).ok()
     }
 
-    pub fn write<T>(&mut self, write: impl FnOnce(&mut ShardFiles) -> Result<T, InputError>) -> Option<T> {
+    pub(crate) fn write<T>(
+        &mut self,
+        write: impl FnOnce(&mut ShardFiles) -> Result<T, InputError>,
+    ) -> Option<T> {
         let files = self.files.as_mut()?;
         let written = files.lock.check().and_then(|()| write(files));
         self.stored(written)
     }
 
     /// Records the cells of one toolchain, of which `cases` are the first of their case.
-    pub fn record(&mut self, toolchain: usize, dialect: Dialect, cells: Vec<(&CaseId, Cell)>, cases: usize) {
-        let lines: Vec<_> = cells.iter().map(|(_, cell)| cell).collect();
+    pub(crate) fn record(
+        &mut self,
+        toolchain: usize,
+        dialect: Dialect,
+        cells: Vec<(&CaseId, Cell, Sequel)>,
+        cases: usize,
+    ) {
+        let lines: Vec<_> = cells.iter().map(|(_, cell, _)| cell).collect();
         if self.write(|files| files.cells.append(&lines)).is_none() {
             return;
         }
         self.cases += cases as u64;
-        for (case, cell) in cells {
+        for (case, cell, sequel) in cells {
             self.made.add(&cell, 1);
             self.tally.of(&case.stratum, toolchain).add(&cell, 1);
-            self.masks.observe(toolchain, dialect, &cell);
-            self.schedule.observe(toolchain, dialect, cell);
+            match sequel {
+                Sequel::Usual => self.schedule.observe(toolchain, dialect, cell),
+                Sequel::Explained(decision) => {
+                    self.write(|files| files.decisions.append(&[Ruling::new(&cell, decision)]));
+                    self.decided += 1;
+                }
+                Sequel::Refused(program) => {
+                    self.schedule.lane(toolchain, dialect).note_work();
+                    self.schedule.backlog.push(Waiting {
+                        cell,
+                        dialect,
+                        toolchain,
+                        refused: Some(program),
+                        is_current: false,
+                    });
+                }
+            }
         }
     }
 
     /// Takes spoilt cells off the record, so that their cases are due again. A failure that this shard
     /// cannot make again waits for triage once more.
-    pub fn withdraw(&mut self, spoilt: Vec<Waiting>) {
+    pub(crate) fn withdraw(&mut self, spoilt: Vec<Waiting>) {
         let cells: Vec<_> =
             spoilt.iter().filter(|spoilt| spoilt.is_current).map(|spoilt| &spoilt.cell).collect();
         let removed = self.write(|files| files.withdraw(&cells)).unwrap_or_default();
@@ -108,7 +141,7 @@ impl<'a> Logbook<'a> {
         }
     }
 
-    pub fn pulse(&self) -> Pulse {
+    pub(crate) fn pulse(&self) -> Pulse {
         Pulse {
             share: (self.planned - self.schedule.plan.remaining()) as f64 / self.planned.max(1) as f64,
             cases: self.cases,
@@ -120,7 +153,7 @@ impl<'a> Logbook<'a> {
     }
 
     /// Ends the run and gives up the lock.
-    pub fn close(&mut self) -> Summary {
+    pub(crate) fn close(&mut self) -> Summary {
         // The next run does the `environment` cells again anyway, and until then they say what went wrong.
         let mut spoilt = self.schedule.abandon_retries();
         spoilt.retain(|spoilt| spoilt.cell.outcome.is_failure());

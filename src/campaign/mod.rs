@@ -4,7 +4,6 @@
 
 mod archive;
 mod backlog;
-mod budget;
 mod crew;
 mod error;
 mod event;
@@ -12,7 +11,6 @@ mod fingerprint;
 mod folder;
 mod lane;
 mod logbook;
-mod masks;
 mod plan;
 mod resume;
 mod schedule;
@@ -24,9 +22,9 @@ mod trial;
 mod worker;
 
 pub use archive::Archive;
-pub use crew::run;
-pub use error::CampaignError;
-pub use event::{CampaignEvent, Pulse};
-pub use setup::{Campaign, CampaignOptions};
-pub use summary::Summary;
-pub use tally::{OutcomeCounts, Tally};
+pub(crate) use crew::run;
+pub(crate) use error::CampaignError;
+pub(crate) use event::{CampaignEvent, Pulse};
+pub(crate) use setup::{Campaign, CampaignOptions};
+pub(crate) use summary::Summary;
+pub(crate) use tally::{OutcomeCounts, Tally};

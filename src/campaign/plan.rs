@@ -21,7 +21,7 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    pub fn new(stratum: String, weight: u32, wanted: Seeds, done: Vec<Seeds>) -> Self {
+    pub(crate) fn new(stratum: String, weight: u32, wanted: Seeds, done: Vec<Seeds>) -> Self {
         Self { stratum, weight, wanted, done, next: None, passed: 0 }
     }
 
@@ -41,8 +41,6 @@ impl Stream {
 #[derive(Debug)]
 pub(super) struct Due {
     pub case: CaseId,
-    /// How far its seed is from its stratum's first.
-    pub rank: u64,
     /// Those toolchains, by position.
     pub toolchains: Vec<usize>,
 }
@@ -55,14 +53,14 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(streams: BTreeMap<Dialect, Vec<Stream>>, shard: Shard) -> Self {
+    pub(crate) fn new(streams: BTreeMap<Dialect, Vec<Stream>>, shard: Shard) -> Self {
         let mut plan = Self { streams, shard, remaining: 0 };
         plan.rewind();
         plan
     }
 
     /// Goes back to the start, so that the cases that were reopened come up.
-    pub fn rewind(&mut self) {
+    pub(crate) fn rewind(&mut self) {
         for stream in self.streams.values_mut().flatten() {
             (stream.next, stream.passed) = (stream.seek(0, self.shard), 0);
         }
@@ -71,7 +69,7 @@ impl Plan {
     }
 
     /// Notes that a case that was handed out is still due on a toolchain.
-    pub fn reopen(&mut self, case: &CaseId, toolchain: usize) {
+    pub(crate) fn reopen(&mut self, case: &CaseId, toolchain: usize) {
         let mut streams = self.streams.get_mut(&case.dialect).into_iter().flatten();
         if let Some(stream) = streams.find(|stream| stream.stratum == case.stratum) {
             stream.done[toolchain].remove(case.seed..=case.seed);
@@ -79,12 +77,12 @@ impl Plan {
     }
 
     /// How many cases it has not come to, whether or not they are done.
-    pub fn remaining(&self) -> u64 {
+    pub(crate) fn remaining(&self) -> u64 {
         self.remaining
     }
 
     /// The dialect that is furthest behind, of those with a case that is due.
-    pub fn next_dialect(&mut self) -> Option<Dialect> {
+    pub(crate) fn next_dialect(&mut self) -> Option<Dialect> {
         for dialect in Dialect::ALL {
             while self.peek(dialect).is_some_and(|(_, due)| due.toolchains.is_empty()) {
                 self.pass(dialect);
@@ -97,7 +95,7 @@ impl Plan {
     }
 
     /// The next cases of a dialect that are due, at most `count`.
-    pub fn take(&mut self, dialect: Dialect, count: usize) -> Vec<Due> {
+    pub(crate) fn take(&mut self, dialect: Dialect, count: usize) -> Vec<Due> {
         std::iter::from_fn(|| self.pass(dialect))
             .filter(|due| !due.toolchains.is_empty())
             .take(count)
@@ -112,7 +110,6 @@ impl Plan {
         let seed = stream.next?;
         let due = Due {
             case: CaseId { stratum: stream.stratum.clone(), dialect, seed },
-            rank: seed - stream.wanted.first()?.start(),
             toolchains: (0..stream.done.len()).filter(|at| !stream.done[*at].contains(&seed)).collect(),
         };
         Some((position, due))

@@ -6,7 +6,6 @@ use super::{
     Campaign, Tally,
     backlog::{Backlog, Waiting},
     event::{Listener, warn_of},
-    masks::{MASKS, Mask, Masks},
     plan::{Plan, Seeds, Stream},
     selection::WantedSeeds,
 };
@@ -23,9 +22,6 @@ pub(super) struct Resumption {
     pub plan: Plan,
     pub tally: Tally,
     pub backlog: Backlog,
-    pub masks: Masks,
-    /// The probes whose failures have been decided, each with its toolchain.
-    pub decided_probes: HashSet<(String, String)>,
     /// Whether there are lines of cells that the environment spoilt.
     pub has_spoilt_cells: bool,
 }
@@ -41,24 +37,8 @@ pub(super) fn resume(
 ) -> Result<Resumption, InputError> {
     let (out, shard) = (&campaign.options.out, campaign.options.shard);
     let names: Vec<_> = campaign.toolchains.iter().map(|toolchain| toolchain.name.clone()).collect();
-    let is_same_build = |epoch: &str, toolchain: &str| {
-        manifest.epoch(epoch).is_some_and(|then| then.shares_toolchain(now, toolchain))
-    };
-
-    let (mut masks, mut decided, mut decided_probes) = (Masks::default(), HashSet::new(), HashSet::new());
-    let damage = read_journals(out, MASKS, |mask: Mask| {
-        if is_same_build(&mask.epoch, &mask.toolchain) {
-            masks.add(mask);
-        }
-    });
-    warn_of(damage?, tell);
-    let damage = read_journals(out, DECISIONS, |Ruling { epoch, case, toolchain, decision, .. }| {
-        match case.parse::<CaseId>() {
-            _ if !is_same_build(&epoch, &toolchain) => {}
-            Ok(case) if shard.owns(case.seed) => _ = masks.count(&decision, &toolchain, case.dialect),
-            Ok(_) => {}
-            Err(_) => _ = decided_probes.insert((case.clone(), toolchain.clone())),
-        }
+    let mut decided = HashSet::new();
+    let damage = read_journals(out, DECISIONS, |Ruling { epoch, case, toolchain, .. }| {
         decided.insert([epoch, case, toolchain]);
     });
     warn_of(damage?, tell);
@@ -83,10 +63,9 @@ pub(super) fn resume(
                 .filter(|done| !done.contains(&seed))?
                 .insert(seed..=seed);
             tally.of(&key.0, toolchain).add(&cell, 1);
-            masks.observe(toolchain, dialect, &cell);
         }
         let is_undecided = cell.outcome.is_failure() && !decided.contains(&cell.key().map(str::to_owned));
-        is_undecided.then_some(Waiting { cell, dialect, toolchain, probe: None, is_current })
+        is_undecided.then_some(Waiting { cell, dialect, toolchain, refused: None, is_current })
     };
     let damage =
         read_journals(out, CELLS, |cell| take(cell).into_iter().for_each(|failure| backlog.push(failure)));
@@ -97,12 +76,5 @@ pub(super) fn resume(
         let (done, weight) = (done.remove(&key).unwrap_or_else(none), now.strata[&key.0].weight);
         streams.entry(key.1).or_default().push(Stream::new(key.0, weight, wanted, done));
     }
-    Ok(Resumption {
-        plan: Plan::new(streams, shard),
-        tally,
-        backlog,
-        masks,
-        decided_probes,
-        has_spoilt_cells,
-    })
+    Ok(Resumption { plan: Plan::new(streams, shard), tally, backlog, has_spoilt_cells })
 }

@@ -20,9 +20,11 @@ use crate::{
 
 /// The seconds per case that a toolchain is taken to need until it is measured. It is high, so that
 /// a short campaign has cells to show even on a slow machine.
-const FIRST_PACE: f64 = 4.0;
+const FIRST_PACE: f64 = 1.0;
 /// Cases are handed out that fit this share of the time left, since unfinished ones are lost.
 const TIME_MARGIN: f64 = 0.7;
+/// With more undecided cells than this for each job, hazards are missing that would spare cases.
+const BACKLOG_PER_JOB: usize = 8;
 /// In this last share of the time, failures come before new cases.
 const CLOSING_SHARE: f64 = 0.2;
 /// While there is other work, spoilt cells are taken up this often: each time rewrites the file of cells.
@@ -57,7 +59,7 @@ pub(super) struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(campaign: &'a Campaign, plan: Plan, backlog: Backlog) -> Self {
+    pub(crate) fn new(campaign: &'a Campaign, plan: Plan, backlog: Backlog) -> Self {
         let closing =
             |end: Instant| end - end.saturating_duration_since(Instant::now()).mul_f64(CLOSING_SHARE);
         Self {
@@ -74,26 +76,26 @@ impl<'a> Schedule<'a> {
     }
 
     /// Whether nothing can lead to another job: none is under way, and no toolchain is worth waiting for.
-    pub fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         let has_deadline = self.campaign.options.deadline.is_some();
         self.fuzzing.workers + self.triage.workers == 0
             && !self.lanes.values().any(|lane| lane.is_worth_waiting_for(has_deadline))
     }
 
     /// A toolchain that was still not working when it was last tried, as an error.
-    pub fn outage(&self) -> Option<CampaignError> {
+    pub(crate) fn outage(&self) -> Option<CampaignError> {
         self.lanes.iter().find_map(|((toolchain, _), lane)| {
             let toolchain = self.campaign.toolchains[*toolchain].name.clone();
             Some(CampaignError::Unavailable { toolchain, message: lane.outage()?.to_owned() })
         })
     }
 
-    pub fn lane(&mut self, toolchain: usize, dialect: Dialect) -> &mut Lane {
+    pub(crate) fn lane(&mut self, toolchain: usize, dialect: Dialect) -> &mut Lane {
         self.lanes.entry((toolchain, dialect)).or_default()
     }
 
     /// The cells to do again, if it is time for that. The plan then comes back to what toolchains missed.
-    pub fn take_retries(&mut self) -> Option<Vec<Waiting>> {
+    pub(crate) fn take_retries(&mut self) -> Option<Vec<Waiting>> {
         let is_due = self.retried.elapsed() >= RETRY_INTERVAL
             || (self.fuzzing.workers == 0 && self.plan.remaining() == 0);
         if !self.lanes.values().any(|lane| lane.has_woken() || (is_due && lane.has_retries())) {
@@ -106,22 +108,25 @@ impl<'a> Schedule<'a> {
     }
 
     /// The cells that were to be done again, when the run ends first.
-    pub fn abandon_retries(&mut self) -> Vec<Waiting> {
+    pub(crate) fn abandon_retries(&mut self) -> Vec<Waiting> {
         self.lanes.values_mut().flat_map(Lane::take_spoilt).collect()
     }
 
-    /// The next job. Triage gets up to half of the workers, and all when it is far behind, there
+    /// The next job. Triage gets a quarter of the workers, half under a backlog, and all when it is far behind, there
     /// are no more cases or time runs out. No job starts unless a core is free for it, since
     /// jobs that queue for compilers only delay each other, and all are lost at the deadline.
-    pub fn next(&mut self) -> Option<Assignment> {
+    pub(crate) fn next(&mut self) -> Option<Assignment> {
         let jobs = self.campaign.runner.jobs();
         if self.fuzzing.workers + self.triage.workers >= jobs + self.campaign.runner.programs_running() {
             return None;
         }
         let is_closing =
             self.ready.is_empty() && self.closing.is_some_and(|closing| Instant::now() >= closing);
-        let has_turn =
-            if jobs == 1 { self.triage.spent <= self.fuzzing.spent } else { self.triage.workers < jobs / 2 };
+        let share = if self.backlog.undecided() > BACKLOG_PER_JOB * jobs { 2 } else { 4 };
+        let has_turn = match jobs / share {
+            0 => self.triage.workers == 0 && self.triage.spent * (share as u32 - 1) <= self.fuzzing.spent,
+            workers => self.triage.workers < workers,
+        };
         // More cases would add little while this many kinds, each likely a new bug, wait for a first look.
         let is_behind = self.ready.is_empty() && self.backlog.untouched() > 2 * jobs;
         let first = if has_turn || is_behind || is_closing { self.next_failure(1) } else { None };
@@ -192,9 +197,9 @@ impl<'a> Schedule<'a> {
     }
 
     /// Takes note of a cell that was just recorded.
-    pub fn observe(&mut self, toolchain: usize, dialect: Dialect, cell: Cell) {
+    pub(crate) fn observe(&mut self, toolchain: usize, dialect: Dialect, cell: Cell) {
         let (outcome, waiting) =
-            (cell.outcome, Waiting { cell, dialect, toolchain, probe: None, is_current: true });
+            (cell.outcome, Waiting { cell, dialect, toolchain, refused: None, is_current: true });
         match outcome {
             Outcome::NotApplicable => {}
             Outcome::Environment => {
@@ -211,7 +216,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub fn finish_cases(&mut self, toolchain: usize, dialect: Dialect, count: usize, took: Duration) {
+    pub(crate) fn finish_cases(&mut self, toolchain: usize, dialect: Dialect, count: usize, took: Duration) {
         self.fuzzing = Effort { workers: self.fuzzing.workers - 1, spent: self.fuzzing.spent + took };
         if let Some(lane) = self.lanes.get_mut(&(toolchain, dialect)) {
             let latest = took.as_secs_f64() / count.max(1) as f64;
@@ -219,7 +224,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub fn finish_triage(&mut self, kind: &FailureKind, undecided: Option<Cell>, took: Duration) {
+    pub(crate) fn finish_triage(&mut self, kind: &FailureKind, undecided: Option<Cell>, took: Duration) {
         self.triage = Effort { workers: self.triage.workers - 1, spent: self.triage.spent + took };
         self.backlog.finish(kind, undecided);
     }

@@ -15,7 +15,8 @@ use crate::{
     journal::{Epoch, Manifest, read_cells},
 };
 
-const DEFAULT_STRATUM: &str = "all";
+/// Small cases are cheap to build and to reduce. At these weights the large ones have over a quarter of the lines.
+const DEFAULT_STRATA: [(&str, u32); 2] = [("small", 9), ("all", 1)];
 
 /// The seeds that a campaign is to run, by stratum and dialect.
 pub(super) type WantedSeeds = BTreeMap<(String, Dialect), Seeds>;
@@ -33,7 +34,7 @@ pub(super) fn select(campaign: &Campaign, tell: Listener<'_>) -> Result<(Epoch, 
                 strata.map(|(name, stratum)| (name.clone(), stratum.weight)).collect();
             latest.into_iter().filter(|(name, _)| catalog.stratum(name).is_ok()).collect()
         }
-        None => vec![(DEFAULT_STRATUM.to_owned(), 1)],
+        None => DEFAULT_STRATA.map(|(name, weight)| (name.to_owned(), weight)).into(),
     };
     let strata = named.iter().map(|(name, weight)| Ok((catalog.stratum(name)?, *weight)));
     let strata: Vec<_> = strata.collect::<Result<_, String>>().map_err(CampaignError::Options)?;

@@ -2,12 +2,12 @@
 
 use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Instant};
 
-use crate::{grammar::Catalog, ir::Dialect, journal::Shard, run::Runner, toolchain::Toolchain};
+use crate::{grammar::Catalog, ir::Dialect, journal::Shard, known::Homes, run::Runner, toolchain::Toolchain};
 
 /// What to run, for how long, and where the results go.
 #[derive(Clone, Debug)]
-pub struct CampaignOptions {
-    /// The strata's names, each with its weight. None stands for `all`, or for those of `like`.
+pub(crate) struct CampaignOptions {
+    /// The strata's names, each with its weight. None stands for `small` and `all`, or for those of `like`.
     pub strata: Vec<(String, u32)>,
     /// None stands for all that a toolchain has.
     pub dialects: Vec<Dialect>,
@@ -23,12 +23,14 @@ pub struct CampaignOptions {
     pub deadline: Option<Instant>,
     /// Whether failures go to triage.
     pub reduces: bool,
+    /// Where hazards come from and go to.
+    pub homes: Homes,
     /// The campaign's folder.
     pub out: PathBuf,
 }
 
 /// A campaign, ready to begin or continue.
-pub struct Campaign {
+pub(crate) struct Campaign {
     /// Builds and runs its programs. Cancelling it stops the campaign cleanly.
     pub runner: Runner,
     /// Its grammars and strata.

@@ -7,7 +7,7 @@ use crate::run::{Cell, Outcome};
 
 /// The state of a campaign after a run.
 #[derive(Debug)]
-pub struct Summary {
+pub(crate) struct Summary {
     /// The campaign's folder.
     pub out: PathBuf,
     /// The cells of the cases that were asked for, with those of earlier runs that still hold.
@@ -36,7 +36,7 @@ pub struct Summary {
 
 impl Summary {
     /// Whether the run, or the campaign that it found finished, says anything about a compiler.
-    pub fn has_tested(&self) -> bool {
+    pub(crate) fn has_tested(&self) -> bool {
         let is_evidence = |outcome: Outcome| outcome.passed() || outcome.is_failure();
         let was_hindered =
             self.made.of(|outcome| matches!(outcome, Outcome::HostFallback | Outcome::Environment)) > 0;

@@ -8,15 +8,15 @@ use crate::run::{Cell, Outcome};
 
 /// How many cells ended which way.
 #[derive(Clone, Debug, Default)]
-pub struct OutcomeCounts {
+pub(crate) struct OutcomeCounts {
     outcomes: [u64; Outcome::VARIANTS.len()],
-    /// Cells that ran without some of their features.
+    /// Cells that ran as a variant.
     pub modified: u64,
 }
 
 impl OutcomeCounts {
     /// How many have an outcome that `wanted` accepts.
-    pub fn of(&self, wanted: impl Fn(Outcome) -> bool) -> u64 {
+    pub(crate) fn of(&self, wanted: impl Fn(Outcome) -> bool) -> u64 {
         Outcome::VARIANTS.iter().filter(|outcome| wanted(**outcome)).map(|o| self.outcomes[*o as usize]).sum()
     }
 
@@ -24,13 +24,13 @@ impl OutcomeCounts {
     pub(super) fn add(&mut self, cell: &Cell, times: i64) {
         let count = &mut self.outcomes[cell.outcome as usize];
         *count = count.saturating_add_signed(times);
-        self.modified = self.modified.saturating_add_signed(times * i64::from(!cell.removed.is_empty()));
+        self.modified = self.modified.saturating_add_signed(times * i64::from(cell.variant.is_some()));
     }
 }
 
 /// The cells of a campaign by stratum and toolchain.
 #[derive(Clone, Debug)]
-pub struct Tally {
+pub(crate) struct Tally {
     /// The toolchains' names.
     pub toolchains: Vec<String>,
     /// By stratum, the counts of each toolchain.
@@ -45,7 +45,7 @@ impl Tally {
     }
 
     /// How many cells have an outcome that `wanted` accepts.
-    pub fn count(&self, wanted: impl Fn(Outcome) -> bool + Copy) -> u64 {
+    pub(crate) fn count(&self, wanted: impl Fn(Outcome) -> bool + Copy) -> u64 {
         self.strata.values().flatten().map(|counts| counts.of(wanted)).sum()
     }
 }

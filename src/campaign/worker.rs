@@ -7,23 +7,23 @@ use parking_lot::Mutex;
 use super::{
     Archive, Campaign, CampaignEvent,
     backlog::Waiting,
-    budget::Budget,
     event::Listener,
-    logbook::Logbook,
-    masks::Mask,
-    trial::{CaseTrial, DueCase},
+    logbook::{Logbook, Sequel},
+    trial::{CaseTrial, DueCase, Tried},
 };
 use crate::{
     base::{InputError, process::Cancel},
-    finding::{Decision, Finding, Tree},
+    finding::Decision,
     generate::CaseId,
+    hazard::Avoidance,
     ir::Dialect,
-    journal::{Epoch, LINE_VERSION, Manifest, Ruling, store_tree},
-    oracle,
-    probe::Support,
+    journal::{Epoch, Manifest, Ruling, store_tree},
+    known::{Known, Steered},
+    probe::SupportTable,
     reduce::{Cases, Workbench},
-    run::{Cell, Outcome, Runner},
-    triage::{self, Failure},
+    run::{Cell, Outcome, Runner, Signature},
+    toolchain::Toolchain,
+    triage::{self, Audience, Failure},
 };
 
 /// What every thread works with.
@@ -33,29 +33,28 @@ pub(super) struct Worker<'l, 'a> {
     runner: Runner,
     epoch: &'l Epoch,
     archive: Archive<'l>,
-    supports: Vec<Support<'a>>,
-    probing: Budget,
+    known: &'l Known<'a>,
     logbook: &'l Mutex<Logbook<'a>>,
     tell: Listener<'l>,
 }
 
 impl<'l, 'a> Worker<'l, 'a> {
-    pub fn new(
+    pub(crate) fn new(
         campaign: &'a Campaign,
         stop: Cancel,
+        known: &'l Known<'a>,
         manifest: &'l Manifest,
         epoch: &'l Epoch,
         logbook: &'l Mutex<Logbook<'a>>,
         tell: Listener<'l>,
     ) -> Self {
-        let Campaign { runner, catalog, toolchains, options, .. } = campaign;
+        let Campaign { runner, catalog, options, .. } = campaign;
         Self {
             campaign,
             runner: runner.with_cancel(stop),
             epoch,
             archive: Archive::new(&options.out, manifest, catalog),
-            supports: toolchains.iter().map(|toolchain| Support::new(runner, toolchain, catalog)).collect(),
-            probing: Budget::new(options.deadline.map(|_| runner.jobs())),
+            known,
             logbook,
             tell,
         }
@@ -65,71 +64,94 @@ impl<'l, 'a> Worker<'l, 'a> {
         (self.tell)(CampaignEvent::Warning(warning));
     }
 
-    fn trial(&self, position: usize, dialect: Dialect) -> CaseTrial<'_> {
-        let toolchain = &self.campaign.toolchains[position];
-        CaseTrial {
-            runner: &self.runner,
-            catalog: &self.campaign.catalog,
-            epoch: self.epoch,
-            toolchain,
-            support: &self.supports[position],
-            probing: &self.probing,
-            masks: self.logbook.lock().masks.of(&toolchain.name, dialect),
-            batch: self.campaign.options.batch,
-        }
-    }
-
-    pub fn run_cases(&self, cases: Vec<&DueCase>, dialect: Dialect, toolchain: usize) {
-        let first_to_run = cases.iter().filter(|case| case.due.toolchains[0] == toolchain);
+    pub(crate) fn run_cases(&self, cases: Vec<&DueCase>, dialect: Dialect, position: usize) {
+        let (Campaign { toolchains, options, .. }, known) = (self.campaign, self.known);
+        let toolchain = &toolchains[position];
+        let first_to_run = cases.iter().filter(|case| case.due.toolchains[0] == position);
         let to_count: HashSet<&CaseId> = first_to_run.map(|case| &case.due.case).collect();
-        let record = |results: Vec<(&CaseId, Cell, Option<Tree>)>| {
-            let is_counted =
-                |case, cell: &Cell| to_count.contains(case) && cell.outcome != Outcome::Environment;
-            let cases = results.iter().filter(|(case, cell, _)| is_counted(case, cell)).count();
-            if let Some((case, ..)) = results.iter().find(|(_, cell, _)| cell.program.is_none()) {
+        let record = |results: Vec<Tried<'_, '_>>| {
+            let is_counted = |tried: &&Tried<'_, '_>| {
+                to_count.contains(tried.case) && tried.cell.outcome != Outcome::Environment
+            };
+            let cases = results.iter().filter(is_counted).count();
+            if let Some(Tried { case, .. }) = results.iter().find(|tried| tried.cell.program.is_none()) {
                 let series = format!("{}:{dialect}", case.stratum);
                 self.warn(format!(
                     "some cases of {series} have no program; their cells are not-applicable and say why"
                 ));
             }
-            // The program goes first, so that no kill leaves a cell without it.
-            let with_tree = |(case, cell, tree): (_, Cell, Option<Tree>)| {
-                let tree = tree.map(|tree| store_tree(&self.campaign.options.out, &tree)).transpose()?;
-                Ok((case, Cell { tree, ..cell }))
-            };
-            let cells: Result<Vec<_>, InputError> = results.into_iter().map(with_tree).collect();
+            let cells = results.into_iter().map(|Tried { case, cell, steered, failing, is_masked_by_batch }| {
+ if is_masked_by_batch {
+ self.warn(format!("{case} fails on {} alone, and is correct in a batch; --batch 1 may show more like it", toolchain.name));
+ }
+                // The program goes first, so that no kill leaves a cell without it.
+                let tree = failing.map(|cases| store_tree(&options.out, &cases.tree())).transpose()?;
+                let sequel =
+                    steered.map_or(Ok(Sequel::Usual), |steered| self.sequel(toolchain, &cell, steered))?;
+                Ok((case, Cell { tree, ..cell }, sequel))
+            });
+            let cells: Result<Vec<_>, InputError> = cells.collect();
             let mut logbook = self.logbook.lock();
             if let Some(cells) = logbook.stored(cells) {
-                logbook.record(toolchain, dialect, cells, cases);
+                logbook.record(position, dialect, cells, cases);
             }
         };
+        let trial =
+            CaseTrial { runner: &self.runner, known, epoch: self.epoch, toolchain, batch: options.batch };
         // What cancellation cuts short has no cell, and so the next run does it.
-        let _ = self.trial(toolchain, dialect).run(cases.into_iter(), record);
-        for failure in self.supports[toolchain].take_failures() {
-            let (name, execution) = (&self.campaign.toolchains[toolchain].name, failure.execution);
-            let cell = Cell::new(failure.name, name, execution.outcome, execution.message);
-            let cell = Cell { epoch: self.epoch.id.clone(), ..cell };
-            let (dialect, probe) = (failure.program.program().dialect, Some(Box::new(failure.program)));
-            let mut logbook = self.logbook.lock();
-            if !logbook.decided_probes.contains(&(cell.case.clone(), cell.toolchain.clone())) {
-                logbook.schedule.backlog.push(Waiting { cell, dialect, toolchain, probe, is_current: false });
-            }
+        let _ = trial.run(cases.into_iter(), record);
+        self.pass_on_warnings();
+    }
+
+    /// Lets the hazards learn from a cell, and says whether one explains it.
+    fn sequel(&self, toolchain: &Toolchain, cell: &Cell, steered: &Steered) -> Result<Sequel, InputError> {
+        if cell.batch_only() {
+            return Ok(Sequel::Usual);
         }
+        let (Avoidance { program, outline, .. }, ending) =
+            (&steered.avoidance, Signature::unexcused(cell.outcome, &cell.message));
+        self.known.observe(&self.runner, toolchain, steered, &ending)?;
+        if !self.campaign.options.reduces
+            || !(cell.outcome.is_failure() || cell.outcome == Outcome::Unsupported)
+        {
+            return Ok(Sequel::Usual);
+        }
+        Ok(match self.known.explanation(toolchain, program.program().dialect, outline, &ending) {
+            None if cell.outcome == Outcome::Unsupported => Sequel::Refused(Box::new(program.clone())),
+            // A finding of this campaign counts its cells, and triage checks some of them in full.
+            Some(hazard)
+                if cell.outcome.is_failure()
+                    && steered.spared.as_ref() == Some(&hazard)
+                    && self.known.store.own_finding(&hazard).is_none() =>
+            {
+                Sequel::Explained(Decision::Known(
+                    hazard.finding.clone().unwrap_or_else(|| hazard.id.clone()),
+                ))
+            }
+            _ => Sequel::Usual,
+        })
     }
 
     /// Takes a failure to triage, and says whether it is now decided or to be done again.
-    pub fn decide(&self, failure: Waiting, width: usize) -> bool {
+    pub(crate) fn decide(&self, failure: Waiting, width: usize) -> bool {
         let Campaign { catalog, matrix, options, toolchains, .. } = self.campaign;
         let (cell, toolchain) = (&failure.cell, &toolchains[failure.toolchain]);
         let bench = Workbench::new(&self.runner, matrix, catalog, &options.out).width(width);
-        let decided = match failure.probe.as_deref().map(|probe| Cases::one(probe.clone())) {
-            Some(cases) => triage::decide(&bench, Failure::Generated { cell, cases, may_be_known: true })
-                .and_then(|verdict| verdict.save(&options.out).map(Ok)),
-            None => self.archive.decide(&bench, cell, toolchain, true),
-        };
+        if let Some(program) = failure.refused {
+            let refusal = Failure::Generated { cell, cases: Cases::one(*program), is_new_to: Audience::User };
+            let decided =
+                triage::decide(&bench, self.known, refusal).and_then(|verdict| verdict.save(self.known));
+            let mut logbook = self.logbook.lock();
+            // The refusal may turn out to be of something that the compiler claims.
+            if let Some((decision, _)) = logbook.stored(decided) {
+                self.announce(&mut logbook, &decision, cell);
+            }
+            return true;
+        }
+        let decided = self.archive.decide(&bench, self.known, cell, toolchain, Audience::User);
 
         let mut logbook = self.logbook.lock();
-        let (decision, entry) = match logbook.stored(decided) {
+        let (decision, _) = match logbook.stored(decided) {
             Some(Ok(decided)) => decided,
             Some(Err(reason)) => {
                 logbook.stranded += 1;
@@ -159,68 +181,28 @@ impl<'l, 'a> Worker<'l, 'a> {
         let ruling = Ruling { decided_on, ..Ruling::new(cell, decision.clone()) };
         logbook.write(|files| files.decisions.append(&[ruling]));
         logbook.decided += 1;
-        if let Decision::New(id) = &decision {
+        self.announce(&mut logbook, &decision, cell);
+        true
+    }
+
+    fn announce(&self, logbook: &mut Logbook<'_>, decision: &Decision, cell: &Cell) {
+        if let Decision::New(id) = decision {
             let (case, toolchain) = (cell.case.clone(), cell.toolchain.clone());
             (self.tell)(CampaignEvent::Found { finding: id.clone(), case, toolchain });
             logbook.new.push(id.clone());
         }
-        let finding = logbook.masks.count(&decision, &cell.toolchain, failure.dialect);
-        let unmasked = finding.filter(|finding| logbook.masks.is_due(finding, cell, failure.dialect));
-        drop(logbook);
-        if let Some(entry) = entry.filter(|_| unmasked.is_some()) {
-            self.mask(entry.finding, &failure);
-        }
-        true
     }
 
-    /// Works out how later cases can avoid a finding, unless the run is stopped first.
-    fn mask(&self, known: Finding, failure: &Waiting) -> Option<()> {
-        let (toolchain, dialect, outcome) = (failure.toolchain, failure.dialect, failure.cell.outcome);
-        let (signature, finding) = (known.signature(), known.id);
-        let reproducer = match known.program {
-            Some(Tree::One(program)) => {
-                oracle::check(*program).map_err(|_| "the oracle now refuses its reproducer")
-            }
-            Some(Tree::Batch(_)) => Err("it shows only in a batch"),
-            None => Err("its reproducer was not generated"),
-        };
-        let (cures, all) = match reproducer {
-            Ok(reproducer) => (
-                self.trial(toolchain, dialect).cures(&reproducer).ok()?,
-                self.campaign.catalog.features(reproducer.program(), reproducer.traits()),
-            ),
-            Err(reason) => {
-                self.warn(format!("later cases cannot avoid {finding}: {reason}"));
-                Default::default()
-            }
-        };
-
-        let logbook = &mut *self.logbook.lock();
-        let after = signature.outcome.is_build_failure().then_some(signature);
-        let when = match &after {
-            // A message that names the cause is evidence enough.
-            Some(signature) if signature.is_specific() => Some(Vec::new()),
-            Some(_) => Some(cures.clone()),
-            None => [cures.clone(), all]
-                .into_iter()
-                .find(|when| logbook.masks.often_end_in(outcome, toolchain, dialect, when, self.epoch)),
-        };
-        let remove = if when.is_some() { cures } else { Vec::new() };
-        let (toolchain, when) = (failure.cell.toolchain.clone(), when.unwrap_or_default());
-        if let Some(feature) = remove.first().cloned() {
-            let (finding, toolchain) = (finding.clone(), toolchain.clone());
-            (self.tell)(CampaignEvent::Masked { finding, toolchain, dialect, feature });
+    pub(crate) fn keep_support_tables(&self) {
+        for toolchain in &self.campaign.toolchains {
+            let table =
+                SupportTable::of_hazards(toolchain, &self.known.holding(toolchain), self.known.catalog);
+            self.logbook.lock().write(|files| files.keep(table));
         }
-        let epoch = self.epoch.id.clone();
-        let mask = Mask { version: LINE_VERSION, finding, toolchain, epoch, dialect, when, remove, after };
-        logbook.write(|files| files.masks.append(&[&mask]));
-        logbook.masks.add(mask);
-        Some(())
+        self.pass_on_warnings();
     }
 
-    pub fn keep_support_tables(&self) {
-        for table in self.supports.iter().map(Support::table) {
-            self.logbook.lock().write(|files| files.keep(&table));
-        }
+    fn pass_on_warnings(&self) {
+        self.known.store.take_warnings().into_iter().for_each(|warning| self.warn(warning));
     }
 }

@@ -1,23 +1,44 @@
 //! Takes a failure through triage for a command, and shows how that goes.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::Path,
+};
 
-use super::{Error, Result};
+use super::{Error, Global, Result};
 use crate::{
     finding::{Decision, Entry},
+    grammar::Catalog,
+    known::{HazardStore, Homes, Known},
     reduce::Workbench,
     report::{self, ReductionMeter},
     triage::{self, Failure},
 };
 
+/// The hazards of `out` and of the usual homes.
+pub(super) fn known<'a>(global: &Global, out: &Path, catalog: &'a Catalog) -> Result<Known<'a>> {
+    let homes = Homes::usual(global.load_config()?.known_folders());
+    Ok(Known::new(HazardStore::open(out, homes, catalog)?, catalog))
+}
+
+/// Says which hazards could not be read or kept.
+pub(super) fn warn_of_store(known: &Known<'_>) {
+    known.store.take_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+}
+
 /// Decides `failure` under a meter that calls it `subject`, and saves the verdict.
 pub(super) fn decide(
     bench: &Workbench<'_>,
+    known: &Known<'_>,
     subject: &str,
     failure: Failure<'_>,
 ) -> Result<(Decision, Option<Entry>)> {
     let meter = ReductionMeter::new(subject);
-    Ok(triage::decide(&bench.with_progress(&|progress| meter.show(progress)), failure)?.save(bench.out)?)
+    let show = |progress| meter.show(progress);
+    let decided = triage::decide(&bench.with_progress(&show), known, failure)?.save(known)?;
+    drop(meter);
+    warn_of_store(known);
+    Ok(decided)
 }
 
 /// Prints what came of a reduction, and passes on its finding.

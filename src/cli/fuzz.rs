@@ -14,8 +14,9 @@ use crate::{
     campaign::{self, Campaign, CampaignError, CampaignEvent, CampaignOptions},
     grammar::Catalog,
     ir::Dialect,
-    journal::Shard,
-    report::{CampaignEnd, CampaignMeter, Known, Overview},
+    journal::{Shard, fresh_seeds},
+    known::Homes,
+    report::{CampaignEnd, CampaignMeter, Overview, PriorArt},
     run::{self, Runner},
     toolchain::Toolchain,
 };
@@ -33,16 +34,16 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct FuzzArgs {
-    /// The strata to run, each with a weight if it is not 1 [default: all]
+    /// The strata to run, each with a weight if it is not 1 [default: small=9 all=1]
     #[arg(value_name = "STRATUM[=WEIGHT]", value_parser = parse_stratum)]
     pub(super) strata: Vec<(String, u32)>,
     /// Run only this dialect: omp-f, omp-c, acc-f or acc-c
     #[arg(long = "dialect", value_name = "D", value_delimiter = ',', value_parser = cases::parse_dialect)]
     dialects: Vec<Dialect>,
-    /// Run these seeds, the last included [default: from 1 upward]
-    #[arg(long, value_name = "A..B", value_parser = cases::parse_seeds)]
-    seeds: Option<RangeInclusive<u64>>,
-    /// Stop after this long, such as 90s or 8h [default: 1m, unless --seeds or --like is given]
+    /// Run these seeds, the last included; or `new`, seeds that you have not run [default: from 1 upward]
+    #[arg(long, value_name = "A..B|new", value_parser = parse_seeds)]
+    seeds: Option<SeedChoice>,
+    /// Stop after this long, such as 90s or 8h [default: 1m, unless a range of --seeds or --like is given]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub(super) time: Option<Duration>,
     /// Put this many cases in one executable [default: as many as suit each toolchain]
@@ -57,9 +58,12 @@ pub(super) struct FuzzArgs {
     /// Record failing cells without turning them into findings
     #[arg(long)]
     no_reduce: bool,
-    /// Exit with status 1 if a failure, decided or not, is explained by neither the folder nor the corpus
+    /// Exit with status 1 if a failure, decided or not, is new: not in the folder, the corpus or the known hazards
     #[arg(long, conflicts_with = "no_reduce")]
     fail_on_new: bool,
+    /// Start with no knowledge of bugs, and keep none for later campaigns
+    #[arg(long)]
+    rediscover: bool,
     /// Keep the campaign in this folder, or continue the one there
     #[arg(long, value_name = "DIR", default_value = super::OUT)]
     pub(super) out: PathBuf,
@@ -70,11 +74,25 @@ pub(super) struct FuzzArgs {
 impl FuzzArgs {
     /// Whether only time ends the campaign.
     pub(super) fn is_endless(&self) -> bool {
-        self.seeds.is_none() && self.like.is_none()
+        !matches!(self.seeds, Some(SeedChoice::Range(_))) && self.like.is_none()
     }
 
     pub(super) fn check_strata(&self, catalog: &Catalog) -> Result<()> {
         self.strata.iter().try_for_each(|(name, _)| catalog.stratum(name).map(drop).map_err(Error::new))
+    }
+}
+
+#[derive(Clone)]
+enum SeedChoice {
+    Range(RangeInclusive<u64>),
+    New,
+}
+
+fn parse_seeds(text: &str) -> std::result::Result<SeedChoice, String> {
+    if text.eq_ignore_ascii_case("new") {
+        Ok(SeedChoice::New)
+    } else {
+        cases::parse_seeds(text).map(SeedChoice::Range).map_err(|why| why.to_string())
     }
 }
 
@@ -99,18 +117,30 @@ pub(super) fn run(args: FuzzArgs, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
     // A misspelt name is reported before the toolchains are measured.
     args.check_strata(&catalog)?;
+    let corpus = args.place.corpus();
+    let mut team = global.load_config()?.known_folders();
+    team.extend(Some(corpus.folder().to_owned()).filter(|folder| folder.is_dir()));
+    let seeds = match &args.seeds {
+        Some(SeedChoice::New) if args.like.is_some() => {
+            return Err(Error::new("--like names the seeds, so they cannot be new"));
+        }
+        Some(SeedChoice::New) => Some(fresh_seeds(&args.out)?),
+        Some(SeedChoice::Range(range)) => Some(range.clone()),
+        None => None,
+    };
     let options = CampaignOptions {
+        homes: Homes { rediscovers: args.rediscover, ..Homes::usual(team) },
         deadline: args.time.or(args.is_endless().then_some(DEFAULT_TIME)).map(|time| Instant::now() + time),
         strata: args.strata,
         dialects: args.dialects,
-        seeds: args.seeds,
+        seeds,
         like: args.like,
         shard: args.shard.unwrap_or(Shard::WHOLE),
         batch: args.batch,
         reduces: !args.no_reduce,
         out: args.out,
     };
-    let (deadline, shard, corpus) = (options.deadline, options.shard, args.place.corpus());
+    let (deadline, shard) = (options.deadline, options.shard);
     let kept = if args.fail_on_new { corpus.entries()? } else { Vec::new() };
     let runner = global.runner()?;
     let timed = deadline.map_or(runner.clone(), |end| runner.with_cancel(runner.cancel().until(end)));
@@ -125,7 +155,7 @@ pub(super) fn run(args: FuzzArgs, global: &Global) -> Result<Status> {
     let campaign = Campaign { runner, catalog, toolchains, matrix, options };
     let summary = campaign::run(campaign, |event| meter.show(event))?;
     let overview =
-        Overview::gather(slice::from_ref(&summary.out), Known { corpus: Some(&corpus), before: None })?;
+        Overview::gather(slice::from_ref(&summary.out), PriorArt { corpus: Some(&corpus), before: None })?;
     overview.whole_warnings().iter().for_each(|warning| meter.show(CampaignEvent::Warning(warning.clone())));
     drop(meter);
     let end = CampaignEnd { summary: &summary, overview: &overview };

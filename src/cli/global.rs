@@ -41,7 +41,7 @@ impl Global {
     }
 
     /// The built-in grammars and strata, with those of the configuration's folders.
-    pub fn catalog(&self) -> Result<Catalog> {
+    pub(crate) fn catalog(&self) -> Result<Catalog> {
         Ok(Catalog::load(&self.load_config()?.grammar_folders())?)
     }
 
@@ -80,7 +80,7 @@ impl Global {
 
     /// The toolchains to work on, measured: those named, which must work, or else all that run
     /// here. Never empty.
-    pub fn toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
+    pub(crate) fn toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
         let registry = self.registry(runner)?;
         let named = self.named(registry)?;
         let chosen = if named.is_empty() { registry.default_choice() } else { Some(&named[..]) };
@@ -116,7 +116,7 @@ impl Global {
     }
 
     /// [`Global::toolchains`], then every other that runs here: the columns of a matrix.
-    pub fn all_toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
+    pub(crate) fn all_toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
         self.with_others(runner, self.toolchains(runner)?)
     }
 

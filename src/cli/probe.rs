@@ -7,16 +7,20 @@ use std::{
 
 use indicatif::ProgressBar;
 
-use super::{Error, Global, Result, Status, cases::parse_dialect, decide::decide};
+use super::{
+    Error, Global, Result, Status,
+    cases::parse_dialect,
+    decide::{decide, known, warn_of_store},
+};
 use crate::{
     base,
     grammar::{Catalog, Feature},
     ir::Dialect,
     probe::{self, Support, SupportTable},
     reduce::{Cases, Workbench},
-    report::{self},
+    report,
     run::Cell,
-    triage::Failure,
+    triage::{Audience, Failure},
 };
 
 #[derive(clap::Args)]
@@ -87,6 +91,11 @@ pub(super) fn run(args: ProbeArgs, global: &Global) -> Result<Status> {
         write!(io::stdout(), "{}", report::support_text(&tables, &wanted))?;
     }
 
+    let known = known(global, &args.out, &catalog)?;
+    for support in &supports {
+        support.missing(&runner)?.iter().for_each(|hazard| known.store.remember(hazard));
+    }
+    warn_of_store(&known);
     let failures = supports
         .iter()
         .zip(&toolchains)
@@ -101,9 +110,12 @@ pub(super) fn run(args: ProbeArgs, global: &Global) -> Result<Status> {
         let subject = format!("{} on {}", failure.name, toolchain.name);
         let cell =
             Cell::new(failure.name, &toolchain.name, failure.execution.outcome, failure.execution.message);
-        let failure =
-            Failure::Generated { cell: &cell, cases: Cases::one(failure.program), may_be_known: true };
-        let (decision, _) = decide(&bench, &subject, failure)?;
+        let failure = Failure::Generated {
+            cell: &cell,
+            cases: Cases::one(failure.program),
+            is_new_to: Audience::Folder,
+        };
+        let (decision, _) = decide(&bench, &known, &subject, failure)?;
         runner.cancel().check()?;
         writeln!(io::stderr(), "{subject}: {decision}")?;
     }

@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     Error, Global, Result, Status,
-    decide::{conclude, decide},
+    decide::{conclude, decide, known},
     reduce_files,
 };
 use crate::{
@@ -22,7 +22,7 @@ use crate::{
     report::ReductionMeter,
     run::{Cell, Sample, Signature},
     toolchain::Toolchain,
-    triage::{self, Failure},
+    triage::{self, Audience, Failure},
 };
 
 #[derive(clap::Args)]
@@ -84,15 +84,15 @@ fn reduce_generated(case: &CaseId, out: &Path, global: &Global) -> Result<Status
     let (name, runner) = (case.to_string(), global.runner()?);
     let chosen = global.toolchains(&runner)?;
     let toolchains = global.with_others(&runner, chosen.clone())?;
-    let bench = Workbench::new(&runner, &toolchains, &catalog, out);
+    let (bench, known) = (Workbench::new(&runner, &toolchains, &catalog, out), known(global, out, &catalog)?);
     let cells = triage::sight(&runner, &name, Sample::generated(&catalog, &checked), &chosen)?;
     let mut found = Vec::new();
     for cell in &failing(cells, &name)? {
         let subject = format!("{name} on {}", cell.toolchain);
         if !is_covered(&found, cell, &subject)? {
             let failure =
-                Failure::Generated { cell, cases: Cases::one(checked.clone()), may_be_known: false };
-            let (decision, entry) = decide(&bench, &subject, failure)?;
+                Failure::Generated { cell, cases: Cases::one(checked.clone()), is_new_to: Audience::Folder };
+            let (decision, entry) = decide(&bench, &known, &subject, failure)?;
             found.extend(conclude(&subject, &decision, entry)?);
         }
     }
@@ -112,7 +112,7 @@ fn reduce_recorded(name: &str, campaign: &Path, out: &Path, global: &Global) -> 
     let ran_on: BTreeSet<_> = recorded.iter().map(|cell| cell.toolchain.as_str()).collect();
     let chosen = global.toolchains_with(&runner, &Vec::from_iter(ran_on))?;
     let toolchains = global.with_others(&runner, chosen.clone())?;
-    let bench = Workbench::new(&runner, &toolchains, &catalog, out);
+    let (bench, known) = (Workbench::new(&runner, &toolchains, &catalog, out), known(global, out, &catalog)?);
     let mut cells = failing(cells_on(&chosen, recorded, name)?, name)?;
     cells.sort_by_key(|cell| Reverse(manifest.epochs.iter().position(|epoch| epoch.id == cell.epoch)));
 
@@ -131,9 +131,10 @@ fn reduce_recorded(name: &str, campaign: &Path, out: &Path, global: &Global) -> 
             let meter = ReductionMeter::new(&subject);
             let heard = archive.decide(
                 &bench.with_progress(&|progress| meter.show(progress)),
+                &known,
                 cell,
                 toolchain,
-                false,
+                Audience::Folder,
             );
             drop(meter);
             match heard? {

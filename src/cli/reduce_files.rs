@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Error, Global, Result, Status,
-    decide::{conclude, decide},
+    decide::{conclude, decide, known},
 };
 use crate::{
     base,
@@ -55,7 +55,7 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
 
     let chosen: Vec<Toolchain> = global.toolchains(&runner)?;
     let toolchains = global.all_toolchains(&runner)?;
-    let bench = Workbench::new(&runner, &toolchains, &catalog, out);
+    let (bench, known) = (Workbench::new(&runner, &toolchains, &catalog, out), known(global, out, &catalog)?);
     let mut passed = Vec::new();
     for toolchain in &chosen {
         let written = match Written::examine(&bench, &input, options.expect.clone(), toolchain) {
@@ -71,7 +71,7 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
         }
         let subject = format!("{name} on {}", toolchain.name);
         let failure = Failure::Written { sources: &written, toolchain };
-        let (decision, entry) = decide(&bench, &subject, failure)?;
+        let (decision, entry) = decide(&bench, &known, &subject, failure)?;
         match conclude(&subject, &decision, entry)? {
             Some(_) => return Ok(Status::Done),
             None => passed.push(format!("{}: {decision}", toolchain.name)),

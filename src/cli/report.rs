@@ -10,7 +10,7 @@ use super::{Error, Result, Status, corpus::CorpusOption};
 use crate::{
     finding::{self, Entry},
     journal::Manifest,
-    report::{Known, Overview},
+    report::{Overview, PriorArt},
 };
 
 #[derive(clap::Args)]
@@ -70,7 +70,7 @@ pub(super) fn run(args: ReportArgs) -> Result<Status> {
 
 fn gather(args: &ReportArgs, folders: &[PathBuf]) -> Result<Overview> {
     let overview =
-        Overview::gather(folders, Known { corpus: Some(&args.place.corpus()), before: args.since })?;
+        Overview::gather(folders, PriorArt { corpus: Some(&args.place.corpus()), before: args.since })?;
     overview.whole_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
     Ok(overview)
 }

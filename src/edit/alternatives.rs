@@ -19,7 +19,7 @@ const DATA_CLAUSES: [[ListKind; 4]; 2] = {
 
 /// For each choice in `checked`, the edits that make it in another way and lose no clause. The
 /// oracle has yet to see them.
-pub fn alternatives(checked: &Checked, catalog: &Catalog) -> Vec<Vec<Edit>> {
+pub(crate) fn alternatives(checked: &Checked, catalog: &Catalog) -> Vec<Vec<Edit>> {
     let program = checked.program();
     let hints = controls::hint_forms(program, catalog);
     let mut choices = Vec::new();

@@ -5,13 +5,12 @@ use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
 
-use super::change::{ClauseSite, FEWEST, Pass, Rewrite};
-use super::holder::Holder;
+use super::change::{ClauseSite, EditKind, FEWEST, Pass, Rewrite};
 use super::{
     alias, clauses, describe, erase, inline, query, repair, restate, retype, slice, storage, structure, tidy,
     values, walk,
 };
-use crate::ir::{Clause, NodeId, Program, RecordId, Type, VarId};
+use crate::ir::{NodeId, Program};
 
 /// One change to a program. It names its place by ids and values, never by position, so it still
 /// applies after other edits unless they changed that very place.
@@ -46,50 +45,14 @@ impl Edit {
         describe::words(&self.0, program, self.apply(program).as_ref()).1
     }
 
-    /// The variables that it concerns in `program`.
-    pub fn variables(&self, program: &Program) -> BTreeSet<VarId> {
-        use Rewrite::*;
-        let listed = |clause: &Clause| clause.items().iter().map(|item| item.var).collect();
-        let named = |node: &NodeId| query::find(program, *node).into_iter().flat_map(query::own_vars);
-        let through = |holder: &Holder| {
-            let paths = query::paths(program).into_iter();
-            paths.filter(|path| holder.depth_in(program, path).is_some()).map(|path| path.var).collect()
-        };
-        let having = |record: &RecordId| {
-            let is_it = |ty: &Type| *ty.base() == Type::Record(*record);
-            program
-                .vars
-                .iter()
-                .filter(|(_, var)| program.contains_type(var.ty.base(), &is_it))
-                .map(|(id, _)| *id)
-                .collect()
-        };
-        match &self.0 {
-            Erase(holder)
-            | Fix(holder)
-            | Indirect(holder, _)
-            | DropDimension(holder, _)
-            | Rebound(Some(holder))
-            | Retype { only: Some(holder), .. } => through(holder),
-            Substitute(var, _)
-            | Unlist(_, var)
-            | Localise(var)
-            | Dissolve(var)
-            | RemoveAttribute(var, _)
-            | Declare(var, _)
-            | SumUp(var) => [*var].into(),
-            RemoveItem { item: path, .. } | ReplacePath { from: path, .. } => [path.var].into(),
-            RemoveClause(_, clause)
-            | ReplaceClause { from: clause, .. }
-            | AddClause(_, clause)
-            | MoveClause { clause, .. } => listed(clause),
-            RemoveMapper(record) | Flatten(record) => having(record),
-            Remove(nodes) => nodes.iter().flat_map(named).collect(),
-            Unwrap(node) | Inline(node) | ReplaceExpr { node, .. } | Restate(Some(node), _) => {
-                named(node).collect()
-            }
-            _ => BTreeSet::new(),
-        }
+    /// Its kind.
+    pub fn operation(&self) -> EditKind {
+        (&self.0).into()
+    }
+
+    /// The removal of a statement.
+    pub fn removal(node: NodeId) -> Self {
+        Self(Rewrite::Remove(vec![node]))
     }
 }
 

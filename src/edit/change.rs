@@ -14,8 +14,15 @@ pub(super) const FEWEST: i64 = 2;
 
 /// What an edit does before the program is repaired. Where a place is optional, `None` means
 /// everywhere.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumDiscriminants)]
 #[serde(rename_all = "kebab-case")]
+#[strum_discriminants(
+    name(EditKind),
+    vis(pub),
+    derive(Serialize, Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+#[strum_discriminants(doc = "An edit without its place. Hazards store these names.", allow(missing_docs))]
 pub(super) enum Rewrite {
     Slice {
         observation: NodeId,

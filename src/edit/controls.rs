@@ -6,7 +6,7 @@ use super::apply::{Edit, distinct};
 use super::change::{ClauseSite, Form, Rewrite};
 use super::holder::Holder;
 use super::query;
-use super::{describe, reductions, repair, values};
+use super::{reductions, repair, values};
 use crate::grammar::Catalog;
 use crate::ir::{
     Clause, CompatibleHints, Directive, EntryPoint, Expr, Flag, Hint, Implicit, Indirection, Leaf, Level,
@@ -18,15 +18,6 @@ use crate::oracle::Checked;
 /// has yet to see them.
 pub fn controls(checked: &Checked, catalog: &Catalog) -> Vec<Edit> {
     distinct(checked.program(), changes(checked.program(), catalog), |_| true)
-}
-
-/// Those whose [`Edit::kind`] is among `kinds`. A large program has thousands of others.
-pub fn controls_of_kinds(checked: &Checked, catalog: &Catalog, kinds: &[&str]) -> Vec<Edit> {
-    let program = checked.program();
-    let mut changes = changes(program, catalog);
-    // Each was listed for this very program, so its kind is known without the cost of making it.
-    changes.retain(|change| kinds.contains(&&*describe::words(change, program, Some(program)).1));
-    distinct(program, changes, |_| true)
 }
 
 fn changes(program: &Program, catalog: &Catalog) -> Vec<Rewrite> {
@@ -186,6 +177,16 @@ pub(super) fn other_clauses(clause: &Clause) -> Vec<Clause> {
         Clause::Async(None) => vec![Clause::Async(Some(1))],
         _ => Vec::new(),
     }
+}
+
+/// Each hint of a statement in its other forms.
+pub(super) fn other_forms(program: &Program, stmt: &Stmt, catalog: &Catalog) -> Vec<Rewrite> {
+    let has_hints =
+        |directive: &&Directive| directive.clauses.iter().any(|clause| matches!(clause, Clause::Hint(_)));
+    let Some(directive) = stmt.directive().filter(has_hints) else { return Vec::new() };
+    let mut changes = other_hints(stmt.id, directive, &hint_forms(program, catalog));
+    changes.retain(|change| matches!(change, Rewrite::ReplaceClause { .. }));
+    changes
 }
 
 /// Each hint that the directive has with other arguments, and each that it lacks.

@@ -1,4 +1,4 @@
-//! Rewrites of a program: reductions, controls, removal of features and ports to the other language.
+//! Rewrites of a program: reductions, controls, cures and ports to the other language.
 //!
 //! An edit changes one thing and repairs the program around it. It may be optimistic, because its
 //! result still has to pass `oracle::check`, which costs far less than a compiler run.
@@ -11,10 +11,10 @@ mod clauses;
 mod controls;
 mod describe;
 mod erase;
-mod feature_removal;
 mod holder;
 mod inline;
 mod kinds;
+mod local;
 mod query;
 mod reductions;
 mod repair;
@@ -29,12 +29,15 @@ mod translate;
 mod values;
 mod walk;
 
-pub use alternatives::alternatives;
+pub(crate) use alternatives::alternatives;
 pub use apply::Edit;
+pub(crate) use change::EditKind;
 pub use change::Pass;
-pub use controls::{controls, controls_of_kinds};
-pub use feature_removal::without;
-pub use reductions::{reductions_in, untried_reductions};
-pub use size::{Size, size};
+pub use controls::controls;
+pub(crate) use local::{at, miniature};
+pub use reductions::reductions_in;
+pub(crate) use reductions::untried_reductions;
+pub(crate) use size::Size;
+pub use size::size;
 pub use tidy::tidy;
 pub use translate::{translate, without_directives};

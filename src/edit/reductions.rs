@@ -27,7 +27,7 @@ pub fn reductions_in(checked: &Checked, pass: Pass) -> Vec<Edit> {
 }
 
 /// The edits of one pass, not yet applied to see what they do: for a caller that applies each anyway.
-pub fn untried_reductions(program: &Program, pass: Pass) -> Vec<Edit> {
+pub(crate) fn untried_reductions(program: &Program, pass: Pass) -> Vec<Edit> {
     changes_in(program, pass).into_iter().map(Edit).collect()
 }
 

@@ -32,7 +32,7 @@ pub(super) struct Elements {
 }
 
 impl Elements {
-    pub fn count(&self) -> Expr {
+    pub(crate) fn count(&self) -> Expr {
         self.shape.iter().cloned().fold(Expr::int(1), |all, one| combine(BinaryOp::Mul, all, one))
     }
 }

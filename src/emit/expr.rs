@@ -29,31 +29,31 @@ pub(super) struct ExprText {
 }
 
 impl ExprText {
-    pub fn new(binding: Precedence, text: impl Into<String>) -> Self {
+    pub(crate) fn new(binding: Precedence, text: impl Into<String>) -> Self {
         Self { text: text.into(), binding }
     }
 
-    pub fn primary(text: impl Into<String>) -> Self {
+    pub(crate) fn primary(text: impl Into<String>) -> Self {
         Self::new(Precedence::Primary, text)
     }
 
     /// A number. With a sign it binds as a sum does, which gives `a*(-1)` and `a - (-1)`.
-    pub fn number(value: i64, suffix: &str) -> Self {
+    pub(crate) fn number(value: i64, suffix: &str) -> Self {
         Self::new(if value < 0 { Precedence::Sum } else { Precedence::Primary }, format!("{value}{suffix}"))
     }
 
     /// Its text, in parentheses unless it binds at least as tightly as `binding`.
-    pub fn at_least(&self, binding: Precedence) -> String {
+    pub(crate) fn at_least(&self, binding: Precedence) -> String {
         if self.binding >= binding { self.text.clone() } else { format!("({self})") }
     }
 
     /// Its text, in parentheses unless it binds more tightly than `binding`.
-    pub fn above(&self, binding: Precedence) -> String {
+    pub(crate) fn above(&self, binding: Precedence) -> String {
         if self.binding > binding { self.text.clone() } else { format!("({self})") }
     }
 
     /// Two operands around an operator that associates to the left.
-    pub fn infix(left: &Self, symbol: &str, right: &Self, binding: Precedence) -> Self {
+    pub(crate) fn infix(left: &Self, symbol: &str, right: &Self, binding: Precedence) -> Self {
         Self::new(binding, format!("{}{symbol}{}", left.at_least(binding), right.above(binding)))
     }
 }

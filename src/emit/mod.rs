@@ -16,7 +16,7 @@ mod text;
 
 use std::collections::BTreeMap;
 
-pub use batch::Batch;
+pub(crate) use batch::Batch;
 pub(crate) use batch::MARKER;
 use printer::{Prerequisites, Printer};
 use text::{Line, paragraphs, render};
@@ -58,7 +58,7 @@ pub(crate) fn quiet_batch(cases: &[&Checked]) -> Batch {
 }
 
 /// A statement on one line, without the statements inside it: `do i = 1, 64`.
-pub fn statement(program: &Program, stmt: &Stmt) -> String {
+pub(crate) fn statement(program: &Program, stmt: &Stmt) -> String {
     let printer = Printer::new(program);
     let lines = match (stmt.directive(), printer.language()) {
         (Some(found), _) => return directive(program, found),
@@ -79,27 +79,27 @@ fn directive(program: &Program, directive: &Directive) -> String {
 }
 
 /// The names of a directive's constructs: `target teams`.
-pub fn constructs(program: &Program, directive: &Directive) -> String {
+pub(crate) fn constructs(program: &Program, directive: &Directive) -> String {
     Printer::new(program).constructs(directive)
 }
 
 /// A clause as it is written on `directive`: `map(to: a(1:8))`.
-pub fn clause(program: &Program, directive: &Directive, clause: &Clause) -> String {
+pub(crate) fn clause(program: &Program, directive: &Directive, clause: &Clause) -> String {
     Printer::new(program).clause(directive, clause)
 }
 
 /// A path as a clause lists it.
-pub fn path(program: &Program, path: &Path) -> String {
+pub(crate) fn path(program: &Program, path: &Path) -> String {
     Printer::new(program).item(path)
 }
 
 /// An expression.
-pub fn expression(program: &Program, expr: &Expr) -> String {
+pub(crate) fn expression(program: &Program, expr: &Expr) -> String {
     Printer::new(program).expr(expr)
 }
 
 /// The declaration of one variable: `real, allocatable :: a(:)` or `float *a`.
-pub fn declaration(program: &Program, var: VarId) -> String {
+pub(crate) fn declaration(program: &Program, var: VarId) -> String {
     let printer = Printer::new(program);
     let (ty, entity) = match printer.language() {
         Language::Fortran => printer.fortran_declaration(var),

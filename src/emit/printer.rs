@@ -57,12 +57,12 @@ pub(super) struct Printer<'p> {
 
 impl<'p> Printer<'p> {
     /// For a fragment of a program that need not be legal.
-    pub fn new(source: &'p Program) -> Self {
+    pub(crate) fn new(source: &'p Program) -> Self {
         Self::at(source, None)
     }
 
     /// For a whole program, alone or at a position in a batch.
-    pub fn of_case(case: &'p Checked, position: Option<usize>) -> Self {
+    pub(crate) fn of_case(case: &'p Checked, position: Option<usize>) -> Self {
         Self { has_small_sums: has_small_sums(case), ..Self::at(case.program(), position) }
     }
 
@@ -84,63 +84,63 @@ impl<'p> Printer<'p> {
         Self { source, program, scratch, position, has_small_sums: false, needs: RefCell::default() }
     }
 
-    pub fn language(&self) -> Language {
+    pub(crate) fn language(&self) -> Language {
         self.program.dialect.language()
     }
 
-    pub fn model(&self) -> Model {
+    pub(crate) fn model(&self) -> Model {
         self.program.dialect.model()
     }
 
     /// `fortran` or `c`, by the program's language.
-    pub fn spell<T>(&self, fortran: T, c: T) -> T {
+    pub(crate) fn spell<T>(&self, fortran: T, c: T) -> T {
         if self.language() == Language::Fortran { fortran } else { c }
     }
 
     /// What an observation of `path` prints first.
-    pub fn label(&self, path: &Path) -> String {
+    pub(crate) fn label(&self, path: &Path) -> String {
         self.source.label(path)
     }
 
     /// A name like `base` that the program does not use.
-    pub fn local_name(&self, base: &str) -> String {
+    pub(crate) fn local_name(&self, base: &str) -> String {
         unused_name(self.source, base)
     }
 
     /// The same for a name that other cases of a batch can see.
-    pub fn global_name(&self, base: &str) -> String {
+    pub(crate) fn global_name(&self, base: &str) -> String {
         prefix(self.position) + &self.local_name(base)
     }
 
     /// The name of the procedure that holds the body, unless that is a main program.
-    pub fn entry_name(&self) -> String {
+    pub(crate) fn entry_name(&self) -> String {
         self.global_name("run")
     }
 
-    pub fn need(&self, need: Need) {
+    pub(crate) fn need(&self, need: Need) {
         self.needs.borrow_mut().insert(need);
     }
 
-    pub fn need_all(&self, needs: impl IntoIterator<Item = Need>) {
+    pub(crate) fn need_all(&self, needs: impl IntoIterator<Item = Need>) {
         self.needs.borrow_mut().extend(needs);
     }
 
     /// Runs `print` and returns what its text needs, which the caller declares or passes on.
-    pub fn collect<T>(&self, print: impl FnOnce() -> T) -> (T, Prerequisites) {
+    pub(crate) fn collect<T>(&self, print: impl FnOnce() -> T) -> (T, Prerequisites) {
         let outer = self.needs.take();
         let printed = print();
         (printed, self.needs.replace(outer))
     }
 
     /// A variable's name. Its declaration is then needed, with all that this refers to.
-    pub fn name(&self, id: VarId) -> &str {
+    pub(crate) fn name(&self, id: VarId) -> &str {
         let var = &self.program.vars[&id];
         self.need(Need::Var(id));
         self.need_type(&var.ty);
         &var.name
     }
 
-    pub fn record_name(&self, id: RecordId) -> &str {
+    pub(crate) fn record_name(&self, id: RecordId) -> &str {
         self.need_type(&Type::Record(id));
         &self.program.records[&id].name
     }
@@ -159,7 +159,7 @@ impl<'p> Printer<'p> {
     }
 
     /// The variables among `needs` whose scope `wanted` accepts.
-    pub fn variables(&self, needs: &Prerequisites, wanted: impl Fn(Scope) -> bool) -> Vec<VarId> {
+    pub(crate) fn variables(&self, needs: &Prerequisites, wanted: impl Fn(Scope) -> bool) -> Vec<VarId> {
         let needed = |(id, var): (&VarId, &Variable)| {
             (wanted(var.scope) && needs.contains(&Need::Var(*id))).then_some(*id)
         };
@@ -167,7 +167,7 @@ impl<'p> Printer<'p> {
     }
 
     /// A call of a routine of the model's run-time library.
-    pub fn runtime(&self, name: &str, arguments: impl IntoIterator<Item = String>) -> String {
+    pub(crate) fn runtime(&self, name: &str, arguments: impl IntoIterator<Item = String>) -> String {
         let (module, header) = match self.model() {
             Model::OpenMp => ("omp_lib", "omp.h"),
             Model::OpenAcc => ("openacc", "openacc.h"),
@@ -177,7 +177,7 @@ impl<'p> Printer<'p> {
     }
 
     /// Declarations of `vars` as pairs of a type and what shares it, given each one's own pair.
-    pub fn merge_declarations(
+    pub(crate) fn merge_declarations(
         &self,
         vars: &[VarId],
         declare: impl Fn(VarId) -> (String, String),

@@ -17,6 +17,8 @@ pub enum Decision {
     New(String),
     /// One more case of a bug that it has.
     Duplicate(String),
+    /// A bug or a missing feature that another home of hazards has, by its finding or else its hazard.
+    Known(String),
     /// It needs a feature that the compiler does not claim.
     Unsupported(String),
     /// Independent evidence contradicts the expected result.
@@ -56,6 +58,7 @@ impl fmt::Display for Decision {
         match self {
             Self::New(id) => write!(f, "new finding {id}"),
             Self::Duplicate(id) => write!(f, "duplicate of {id}"),
+            Self::Known(id) => write!(f, "known as {id}"),
             Self::Unsupported(id) => write!(f, "unsupported, not a finding: {id}"),
             Self::SuspectOracle(id) => write!(f, "suspect oracle, not a finding: {id}"),
             Self::Environment(trouble) => write!(f, "environment: {trouble}"),

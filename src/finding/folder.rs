@@ -88,9 +88,9 @@ impl Entry {
             .map(drop)
     }
 
-    /// Whether a cell has been counted as showing this finding.
-    pub fn has_cell(&self, cell: &Cell) -> bool {
-        self.folder.join(CELLS).join(cell_file_name(cell)).exists()
+    /// Whether a cell has been counted as showing the finding in `folder`.
+    pub fn has_cell(folder: &Path, cell: &Cell) -> bool {
+        folder.join(CELLS).join(cell_file_name(cell)).exists()
     }
 
     /// How many cells show this finding.
@@ -131,7 +131,7 @@ fn make_room_for(folder: &Path, file: &Attachment) -> Result<(), InputError> {
 }
 
 /// A name for a cell that is safe in a path and tells every cell from every other.
-pub fn cell_file_name(cell: &Cell) -> String {
+pub(crate) fn cell_file_name(cell: &Cell) -> String {
     let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
     let readable: String = format!("{}_{}", cell.case, cell.toolchain).chars().map(plain).take(120).collect();
     let parts = [&cell.case, &cell.toolchain, cell.variant.as_deref().unwrap_or_default()];

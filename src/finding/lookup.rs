@@ -8,8 +8,11 @@ use std::{
 
 use regex::Regex;
 
-use super::{Entry, FINDING_FILE, FINDINGS, SET_ASIDE, Standing};
-use crate::base::{self, InputError};
+use super::{Entry, FINDING_FILE, FINDINGS, SET_ASIDE};
+use crate::{
+    base::{self, InputError},
+    run::Cell,
+};
 
 /// How many hexadecimal digits end an id.
 const ID_DIGITS: usize = 6;
@@ -17,7 +20,7 @@ const ID_DIGITS: usize = 6;
 impl Entry {
     /// Each finding directly under `parent` by name, or what is wrong with it; none if `parent` does not exist.
     pub fn each(parent: &Path) -> Result<Vec<Result<Self, InputError>>, InputError> {
-        Ok(folders(parent)?.iter().map(|folder| read_listed(folder)).collect())
+        Self::each_of(parent, |_| true)
     }
 
     /// Reads every finding directly under `parent`.
@@ -31,18 +34,23 @@ impl Entry {
         Ok(Self::each(parent)?.into_iter().filter_map(|entry| entry.inspect_err(warn).ok()).collect())
     }
 
-    /// What a campaign's folder has, set aside or not, that a toolchain of `family` may share.
+    /// The finding in a campaign's folder, set aside or not, that a cell has been counted for.
     /// A damaged finding explains nothing, and so is made again.
-    pub fn relevant(out: &Path, toolchain: &str, family: &str) -> Result<Vec<Self>, InputError> {
-        let all = Self::each(&out.join(FINDINGS))?.into_iter().chain(Self::each(&out.join(SET_ASIDE))?);
-        let is_relevant = |Self { finding, .. }: &Self| match finding.row(toolchain) {
-            Some(row) => {
-                row.standing != Standing::Correct
-                    && finding.home().is_some_and(|home| home.toolchain.family == family)
-            }
-            None => finding.rows(Standing::Incorrect).any(|row| row.toolchain.family == family),
-        };
-        Ok(all.flatten().filter(is_relevant).collect())
+    pub fn with_cell(out: &Path, cell: &Cell) -> Result<Option<Self>, InputError> {
+        let all = [folders(&out.join(FINDINGS))?, folders(&out.join(SET_ASIDE))?].concat();
+        Ok(all
+            .iter()
+            .filter(|folder| Self::has_cell(folder, cell))
+            .find_map(|folder| read_listed(folder).ok()))
+    }
+
+    /// The findings directly under `parent` whose ids are `wanted`, or what is wrong with each.
+    pub fn each_of(
+        parent: &Path,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Result<Self, InputError>>, InputError> {
+        let is_wanted = |folder: &&PathBuf| wanted(&folder.file_name().unwrap_or_default().to_string_lossy());
+        Ok(folders(parent)?.iter().filter(is_wanted).map(|folder| read_listed(folder)).collect())
     }
 
     /// The finding that `name` is the folder of, or else the one under `parent` that it is the ID of.
@@ -95,7 +103,7 @@ fn read_named(folder: &Path) -> Result<Entry, InputError> {
 
 /// The item that `name` is the ID of: its whole id, or else the start or the last six characters of only
 /// one item's. An item may come with several ids.
-pub fn select<'i, T>(
+pub(crate) fn select<'i, T>(
     name: &str,
     ids: impl Iterator<Item = (&'i str, &'i T)> + Clone,
 ) -> Result<&'i T, String> {

@@ -10,12 +10,17 @@ use crate::{
 const EXCERPT: (usize, usize) = (30, 300);
 
 /// How a result relates to a failure that `family` has.
-pub fn standing(signature: &Signature, family: &str, toolchain: &Toolchain, result: &Execution) -> Standing {
+pub(crate) fn standing(
+    signature: &Signature,
+    family: &str,
+    toolchain: &Toolchain,
+    result: &Execution,
+) -> Standing {
     standing_of(signature, family, &toolchain.family, result.outcome, &result.message)
 }
 
 /// The same for an outcome and message from a toolchain of `its_family`.
-pub fn standing_of(
+pub(crate) fn standing_of(
     signature: &Signature,
     family: &str,
     its_family: &str,
@@ -35,7 +40,7 @@ pub fn standing_of(
 }
 
 /// The row for a result, and the files that its commands need.
-pub fn row(
+pub(crate) fn row(
     toolchain: &Toolchain,
     sample: &Sample,
     standing: Standing,
@@ -80,7 +85,7 @@ fn excerpt(result: &Execution) -> String {
 ///
 /// The same other answer is enough. Other failures of the same kind count unless a toolchain that
 /// could have shown them runs the program correctly.
-pub fn dissent(rows: &[Row]) -> Option<String> {
+pub(crate) fn dissent(rows: &[Row]) -> Option<String> {
     let separate = |row: &Row| row.toolchain.memory == Memory::Separate;
     let is_answered = |failed: &Row| {
         let could_show = |row: &Row| failed.outcome.is_build_failure() || separate(row) || !separate(failed);

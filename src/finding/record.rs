@@ -1,7 +1,5 @@
 //! One distinct bug: what `finding.json` and the files beside it hold.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Attachment, Legality, Listing, Origin, Reproduction, Row, SetAside, Standing, Tracking, Tree};
@@ -56,9 +54,6 @@ pub struct Finding {
     /// The same program in the other language.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub translation: Option<Translation>,
-    /// What another program must contain to be a disguise of this one: all the facts of one set.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub triggers: Vec<BTreeSet<String>>,
     /// Where the bug stands with its vendor.
     #[serde(default)]
     pub tracking: Tracking,
@@ -92,6 +87,11 @@ impl Finding {
     /// The row of the toolchain that it was reduced on, where it behaves incorrectly.
     pub fn home(&self) -> Option<&Row> {
         self.rows(Standing::Incorrect).find(|row| row.toolchain.name == self.toolchain)
+    }
+
+    /// The code base that has the bug.
+    pub fn family(&self) -> &str {
+        self.home().map_or(&self.toolchain, |row| &row.toolchain.family)
     }
 
     /// A toolchain's latest row.

@@ -31,7 +31,7 @@ impl Finding {
 }
 
 /// What, other than the release, could make a `failure` show on one toolchain and not on another.
-pub fn difference(
+pub(crate) fn difference(
     a: &ToolchainRecord,
     b: &ToolchainRecord,
     dialect: Dialect,
@@ -66,6 +66,6 @@ fn code_flags(toolchain: &ToolchainRecord, dialect: Dialect) -> impl Iterator<It
 }
 
 /// The numbers of a release such as `12.2.0`, which sort as releases do.
-pub fn release_order(release: &str) -> Vec<u64> {
+pub(crate) fn release_order(release: &str) -> Vec<u64> {
     release.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
 }

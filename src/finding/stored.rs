@@ -9,7 +9,7 @@ use super::{Attachment, Finding};
 use crate::base::{self, InputError};
 
 /// The file that makes a folder a finding.
-pub const FINDING_FILE: &str = "finding.json";
+pub(crate) const FINDING_FILE: &str = "finding.json";
 /// Where a corpus keeps the support files that its entries share, each under its digest.
 pub(super) const SUPPORT: &str = "support";
 

@@ -25,7 +25,7 @@ const NORMAL: u32 = 100;
 
 /// The source of every random decision. It draws on the cipher's stream alone, with integer
 /// arithmetic, so that no library's release or machine's rounding changes a case.
-pub struct Choices<'c> {
+pub(crate) struct Choices<'c> {
     rng: ChaCha8Rng,
     /// The features that are on.
     weights: BTreeMap<Meaning, u32>,
@@ -38,7 +38,7 @@ pub struct Choices<'c> {
 
 impl<'c> Choices<'c> {
     /// Switches a random part of the features off, so that the rest are used densely.
-    pub fn new(menu: &FeatureMenu<'c>, stratum: &str, case: &CaseId, attempt: u32) -> Self {
+    pub(crate) fn new(menu: &FeatureMenu<'c>, stratum: &str, case: &CaseId, attempt: u32) -> Self {
         let seed = Sha256::digest(format!("{stratum}:{}:{}:{attempt}", case.dialect, case.seed));
         let mut choices = Self {
             rng: ChaCha8Rng::from_seed(seed.into()),
@@ -62,32 +62,32 @@ impl<'c> Choices<'c> {
         choices
     }
 
-    pub fn below(&mut self, bound: usize) -> usize {
+    pub(crate) fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.rng.next_u64()) * bound as u128) >> 64) as usize
     }
 
-    pub fn between(&mut self, least: i64, most: i64) -> i64 {
+    pub(crate) fn between(&mut self, least: i64, most: i64) -> i64 {
         least + self.below((most - least + 1).max(1) as usize) as i64
     }
 
-    pub fn within(&mut self, range: &RangeInclusive<u32>) -> u32 {
+    pub(crate) fn within(&mut self, range: &RangeInclusive<u32>) -> u32 {
         self.between((*range.start()).into(), (*range.end()).into()) as u32
     }
 
-    pub fn chance(&mut self, percent: u32) -> bool {
+    pub(crate) fn chance(&mut self, percent: u32) -> bool {
         self.below(100) < percent as usize
     }
 
-    pub fn share(&mut self, share: f64) -> bool {
+    pub(crate) fn share(&mut self, share: f64) -> bool {
         self.below(1_000_000) < (share * 1e6) as usize
     }
 
     /// One of some values; there must be one.
-    pub fn among<T: Clone>(&mut self, values: &[T]) -> T {
+    pub(crate) fn among<T: Clone>(&mut self, values: &[T]) -> T {
         values[self.below(values.len())].clone()
     }
 
-    pub fn weighted<T>(&mut self, options: impl IntoIterator<Item = (T, u32)>) -> Option<T> {
+    pub(crate) fn weighted<T>(&mut self, options: impl IntoIterator<Item = (T, u32)>) -> Option<T> {
         let options: Vec<(T, u32)> = options.into_iter().collect();
         let mut ticket = self.below(options.iter().map(|(_, weight)| *weight as usize).sum());
         options.into_iter().find_map(|(option, weight)| match ticket.checked_sub(weight as usize) {
@@ -100,44 +100,47 @@ impl<'c> Choices<'c> {
     }
 
     /// One of some features, by weight.
-    pub fn feature<T: Copy + Into<Meaning>>(&mut self, options: impl IntoIterator<Item = T>) -> Option<T> {
+    pub(crate) fn feature<T: Copy + Into<Meaning>>(
+        &mut self,
+        options: impl IntoIterator<Item = T>,
+    ) -> Option<T> {
         let weighted: Vec<_> = options.into_iter().map(|option| (option, self.weight(option))).collect();
         self.weighted(weighted)
     }
 
-    pub fn shuffle<T>(&mut self, values: &mut [T]) {
+    pub(crate) fn shuffle<T>(&mut self, values: &mut [T]) {
         for last in (1..values.len()).rev() {
             values.swap(last, self.below(last + 1));
         }
     }
 
     /// A feature's weight; 0 if it is off.
-    pub fn weight(&self, feature: impl Into<Meaning>) -> u32 {
+    pub(crate) fn weight(&self, feature: impl Into<Meaning>) -> u32 {
         self.weights.get(&feature.into()).copied().unwrap_or(0)
     }
 
     /// `base`, scaled by a feature's weight.
-    pub fn scaled(&self, feature: impl Into<Meaning>, base: u32) -> u32 {
+    pub(crate) fn scaled(&self, feature: impl Into<Meaning>, base: u32) -> u32 {
         self.weight(feature).saturating_mul(base).div_ceil(NORMAL)
     }
 
-    pub fn on(&self, feature: impl Into<Meaning>) -> bool {
+    pub(crate) fn on(&self, feature: impl Into<Meaning>) -> bool {
         self.weight(feature) > 0
     }
 
     /// Whether the stratum has a feature, so that it may be used where nothing else will do.
-    pub fn allows(&self, feature: impl Into<Meaning>) -> bool {
+    pub(crate) fn allows(&self, feature: impl Into<Meaning>) -> bool {
         self.allowed.contains(&feature.into())
     }
 
     /// Whether to use a feature here: at normal weight, `percent` times in a hundred.
-    pub fn wants(&mut self, feature: impl Into<Meaning>, percent: u32) -> bool {
+    pub(crate) fn wants(&mut self, feature: impl Into<Meaning>, percent: u32) -> bool {
         let percent = self.scaled(feature, percent).min(percent.max(85));
         percent > 0 && self.chance(percent)
     }
 
     /// Some hints that go together on a directive with these leaves.
-    pub fn hints(&mut self, leaves: &[Leaf], percent: u32) -> Vec<Hint> {
+    pub(crate) fn hints(&mut self, leaves: &[Leaf], percent: u32) -> Vec<Hint> {
         let (mut chosen, mut together) = (Vec::new(), CompatibleHints::default());
         let mut features = self.hints.clone();
         self.shuffle(&mut features);

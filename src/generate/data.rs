@@ -11,7 +11,7 @@ use crate::{
 
 /// A range of subscripts or iterations: `size - trim` of them, from `lower`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Axis {
+pub(crate) struct Axis {
     pub lower: i64,
     pub size: SizeId,
     pub trim: i64,
@@ -19,26 +19,26 @@ pub struct Axis {
 }
 
 impl Axis {
-    pub fn extent(&self) -> Expr {
+    pub(crate) fn extent(&self) -> Expr {
         Expr::Size(self.size).plus(-self.trim)
     }
 
-    pub fn upper(&self) -> i64 {
+    pub(crate) fn upper(&self) -> i64 {
         self.lower + self.count - 1
     }
 
-    pub fn range(&self) -> Subscript {
+    pub(crate) fn range(&self) -> Subscript {
         Subscript::Range { first: Expr::int(self.lower), count: self.extent(), stride: 1 }
     }
 
-    pub fn dim(&self) -> Dim {
+    pub(crate) fn dim(&self) -> Dim {
         Dim { lower: self.lower, extent: Extent::Size(self.size) }
     }
 }
 
 /// What the device may do with a datum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Access {
+pub(crate) enum Access {
     #[default]
     Any,
     /// The host may still write it.
@@ -50,7 +50,7 @@ pub enum Access {
 
 /// A scalar or array of intrinsic type.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Datum {
+pub(crate) struct Datum {
     /// The scalar, or the array that `axes` select from.
     pub path: Path,
     pub axes: Vec<Axis>,
@@ -73,7 +73,7 @@ pub struct Datum {
 }
 
 impl Datum {
-    pub fn new(path: Path, axes: Vec<Axis>, ty: Scalar) -> Self {
+    pub(crate) fn new(path: Path, axes: Vec<Axis>, ty: Scalar) -> Self {
         let (tail, holders) = (Vec::new(), Vec::new());
         Self {
             path,
@@ -90,21 +90,21 @@ impl Datum {
         }
     }
 
-    pub fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         self.path == other.path && self.tail == other.tail
     }
 
     /// Whether it is all that a variable holds.
-    pub fn is_variable(&self) -> bool {
+    pub(crate) fn is_variable(&self) -> bool {
         self.path.steps.is_empty() && self.tail.is_empty()
     }
 
-    pub fn is_writable(&self) -> bool {
+    pub(crate) fn is_writable(&self) -> bool {
         matches!(self.access, Access::Any | Access::WriteOnly) && self.optional.is_none()
     }
 
     /// Its axes, with the window in place of the last.
-    pub fn live_axes(&self) -> Vec<Axis> {
+    pub(crate) fn live_axes(&self) -> Vec<Axis> {
         let mut axes = self.axes.clone();
         if let (Some(last), Some(window)) = (axes.last_mut(), self.window) {
             *last = window;
@@ -112,40 +112,40 @@ impl Datum {
         axes
     }
 
-    pub fn count(&self) -> i64 {
+    pub(crate) fn count(&self) -> i64 {
         let Some((last, others)) = self.axes.split_last() else { return 1 };
         others.iter().map(|axis| axis.count).product::<i64>() * self.window.unwrap_or(*last).count
     }
 
-    pub fn select(&self, subscripts: Vec<Subscript>) -> Path {
+    pub(crate) fn select(&self, subscripts: Vec<Subscript>) -> Path {
         let mut path = self.path.clone();
         path.steps.extend((!subscripts.is_empty()).then_some(Step::Select(subscripts)));
         path.steps.extend(self.tail.iter().cloned());
         path
     }
 
-    pub fn element(&self, indices: impl IntoIterator<Item = Expr>) -> Path {
+    pub(crate) fn element(&self, indices: impl IntoIterator<Item = Expr>) -> Path {
         self.select(indices.into_iter().map(Subscript::At).collect())
     }
 
     /// Subscripts for all of it but the last axis, which is `last`.
-    pub fn up_to(&self, last: Subscript) -> Vec<Subscript> {
+    pub(crate) fn up_to(&self, last: Subscript) -> Vec<Subscript> {
         self.axes.iter().skip(1).map(|_| Subscript::All).chain([last]).collect()
     }
 
-    pub fn without_window(&self) -> Self {
+    pub(crate) fn without_window(&self) -> Self {
         Self { window: None, ..self.clone() }
     }
 }
 
 /// A generous bound on the values that statements store, well within each type.
-pub fn cap(ty: Scalar) -> i64 {
+pub(crate) fn cap(ty: Scalar) -> i64 {
     (ty.limit() / 4).clamp(1, 1000)
 }
 
 impl Generator<'_> {
     /// The storage that the datum's window covers, as an item of a data clause.
-    pub fn item(&self, datum: &Datum) -> Path {
+    pub(crate) fn item(&self, datum: &Datum) -> Path {
         let needs_section = datum.window.is_some() || (datum.behind.is_some() && !self.is_fortran());
         match datum.live_axes().last() {
             Some(last) if needs_section => datum.path.clone().then(Step::Select(datum.up_to(last.range()))),
@@ -154,7 +154,7 @@ impl Generator<'_> {
     }
 
     /// The datum's scalars within its window.
-    pub fn scalars(&self, datum: &Datum) -> Path {
+    pub(crate) fn scalars(&self, datum: &Datum) -> Path {
         let mut path = self.item(datum);
         if !datum.tail.is_empty() && path == datum.path {
             return datum.select(datum.up_to(Subscript::All));
@@ -163,16 +163,16 @@ impl Generator<'_> {
         path
     }
 
-    pub fn survey_path(&mut self, path: &Path) -> Option<DataState> {
+    pub(crate) fn survey_path(&mut self, path: &Path) -> Option<DataState> {
         self.state.session.survey(&self.program, path)
     }
 
-    pub fn survey(&mut self, datum: &Datum) -> Option<DataState> {
+    pub(crate) fn survey(&mut self, datum: &Datum) -> Option<DataState> {
         self.survey_path(&self.scalars(datum))
     }
 
     /// One of the data that exist now, by a weight that may be 0.
-    pub fn pick(
+    pub(crate) fn pick(
         &mut self,
         weight: impl Fn(&Self, &Datum) -> u32,
         by_state: impl Fn(&Datum, &DataState) -> u32,
@@ -194,7 +194,7 @@ impl Generator<'_> {
     }
 
     /// Draws the part of an absent datum that will be mapped next.
-    pub fn draw_window(&mut self, datum: &Datum) -> Datum {
+    pub(crate) fn draw_window(&mut self, datum: &Datum) -> Datum {
         let absent =
             self.survey(&datum.without_window()).is_some_and(|survey| survey.presence == Presence::Absent);
         if !absent {
@@ -227,21 +227,21 @@ impl Generator<'_> {
     }
 
     /// Whether the datum's variable is of a type with a mapper.
-    pub fn has_mapper(&self, datum: &Datum) -> bool {
+    pub(crate) fn has_mapper(&self, datum: &Datum) -> bool {
         matches!(self.variable(datum.path.var).ty.base(), Type::Record(id) if self.program.records[id].mapper.is_some())
     }
 
-    pub fn is_resident(&self, datum: &Datum) -> bool {
+    pub(crate) fn is_resident(&self, datum: &Datum) -> bool {
         self.variable(datum.path.var).declared == Some(ListKind::DeviceResident)
     }
 
     /// Gives every scalar of a datum a new value on the host.
-    pub fn fill(&mut self, datum: &Datum) -> StepResult {
+    pub(crate) fn fill(&mut self, datum: &Datum) -> StepResult {
         self.fill_path(datum, self.scalars(&datum.without_window()))
     }
 
     /// As [`Self::fill`], for the scalars at `target`.
-    pub fn fill_path(&mut self, datum: &Datum, target: Path) -> StepResult {
+    pub(crate) fn fill_path(&mut self, datum: &Datum, target: Path) -> StepResult {
         let cap = cap(datum.ty).min(60);
         let period = if datum.axes.is_empty() {
             1
@@ -259,7 +259,7 @@ impl Generator<'_> {
     }
 
     /// Prints as much of a datum as the host may read now.
-    pub fn observe(&mut self, datum: &Datum) -> StepResult {
+    pub(crate) fn observe(&mut self, datum: &Datum) -> StepResult {
         if self.state.setting.in_task || self.is_resident(datum) || datum.holds.is_some() {
             return Ok(());
         }
@@ -274,7 +274,7 @@ impl Generator<'_> {
     }
 
     /// Observes the data of these variables.
-    pub fn observe_variables(&mut self, wanted: impl Fn(&Datum) -> bool) -> StepResult {
+    pub(crate) fn observe_variables(&mut self, wanted: impl Fn(&Datum) -> bool) -> StepResult {
         let data: Vec<Datum> = self.state.data.iter().filter(|datum| wanted(datum)).cloned().collect();
         data.iter().try_for_each(|datum| self.observe(datum))
     }

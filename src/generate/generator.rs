@@ -26,7 +26,7 @@ const FEWEST_ITERATIONS: i64 = 70;
 
 /// Why a step is given up.
 #[derive(Clone, Copy, Debug)]
-pub enum Setback {
+pub(crate) enum Setback {
     /// Nothing here fits what was drawn.
     Unfit,
     /// As `Unfit`, but too much was done for the step to go on another way.
@@ -40,16 +40,16 @@ impl From<Refusal> for Setback {
     }
 }
 
-pub type StepResult<T = ()> = Result<T, Setback>;
+pub(crate) type StepResult<T = ()> = Result<T, Setback>;
 
 /// Gives up a step unless `fits`.
-pub fn require(fits: bool) -> StepResult {
+pub(crate) fn require(fits: bool) -> StepResult {
     if fits { Ok(()) } else { Err(Setback::Unfit) }
 }
 
 /// What taking back a step restores, besides the program.
 #[derive(Clone)]
-pub struct WorkInProgress {
+pub(crate) struct WorkInProgress {
     pub session: Stepper,
     /// The data that the statements being written can name.
     pub data: Vec<Datum>,
@@ -66,14 +66,14 @@ pub struct WorkInProgress {
 
 /// What the enclosing host constructs rule out.
 #[derive(Clone, Copy, Default)]
-pub struct Surroundings {
+pub(crate) struct Surroundings {
     pub depth: u32,
     pub in_loop: bool,
     pub in_team: bool,
     pub in_task: bool,
 }
 
-pub struct Generator<'c> {
+pub(crate) struct Generator<'c> {
     pub choices: Choices<'c>,
     pub sizes: &'c StratumSizes,
     pub program: GrowingProgram,
@@ -88,7 +88,7 @@ pub struct Generator<'c> {
 }
 
 impl<'c> Generator<'c> {
-    pub fn new(
+    pub(crate) fn new(
         mut choices: Choices<'c>,
         stratum: &'c Stratum,
         dialect: Dialect,
@@ -127,7 +127,7 @@ impl<'c> Generator<'c> {
     }
 
     /// Writes the whole program, or says what kept it from being finished.
-    pub fn program(mut self) -> Result<Program, String> {
+    pub(crate) fn program(mut self) -> Result<Program, String> {
         match self.program_body() {
             Ok(()) => Ok(Program { body: self.block, ..self.program.finish() }),
             Err(Setback::Refused(refusal)) => Err(refusal.rule.to_string()),
@@ -135,21 +135,21 @@ impl<'c> Generator<'c> {
         }
     }
 
-    pub fn is_fortran(&self) -> bool {
+    pub(crate) fn is_fortran(&self) -> bool {
         self.program.dialect.language() == Language::Fortran
     }
 
-    pub fn is_openmp(&self) -> bool {
+    pub(crate) fn is_openmp(&self) -> bool {
         self.program.dialect.model() == Model::OpenMp
     }
 
     /// The most elements of an ordinary array.
-    pub fn max_elements(&self) -> i64 {
+    pub(crate) fn max_elements(&self) -> i64 {
         self.max_iterations.min(1100)
     }
 
     /// Takes a step, or leaves everything but the random stream as it was.
-    pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> StepResult<T>) -> Option<T> {
+    pub(crate) fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> StepResult<T>) -> Option<T> {
         let (state, mark, statements) = (self.state.clone(), self.program.mark(), self.block.len());
         let result = step(self);
         match result {
@@ -167,29 +167,29 @@ impl<'c> Generator<'c> {
         result.ok()
     }
 
-    pub fn stmt(&mut self, kind: StmtKind) -> Stmt {
+    pub(crate) fn stmt(&mut self, kind: StmtKind) -> Stmt {
         self.program.stmt(kind)
     }
 
     /// Executes a statement and adds it to the current block.
-    pub fn emit(&mut self, kind: StmtKind) -> StepResult {
+    pub(crate) fn emit(&mut self, kind: StmtKind) -> StepResult {
         let stmt = self.stmt(kind);
         self.state.session.run(&self.program, std::slice::from_ref(&stmt))?;
         self.block.push(stmt);
         self.check_traits()
     }
 
-    pub fn emit_directive(&mut self, directive: Directive) -> StepResult {
+    pub(crate) fn emit_directive(&mut self, directive: Directive) -> StepResult {
         self.emit(StmtKind::Construct { directive, body: Block::new() })
     }
 
     /// Some features show only in execution, so cannot be avoided beforehand.
     fn check_traits(&self) -> StepResult {
-        require(self.state.session.traits().iter().all(|shown| self.choices.allows(*shown)))
+        require(self.state.session.traits().all(|shown| self.choices.allows(shown)))
     }
 
     /// Collects what `write` emits, instead of adding it to the current block.
-    pub fn collect(&mut self, write: impl FnOnce(&mut Self) -> StepResult) -> StepResult<Block> {
+    pub(crate) fn collect(&mut self, write: impl FnOnce(&mut Self) -> StepResult) -> StepResult<Block> {
         let (outer, lifetimes) = (std::mem::take(&mut self.block), std::mem::take(&mut self.state.lifetimes));
         let setting = self.state.setting;
         self.state.setting.depth += 1;
@@ -200,7 +200,11 @@ impl<'c> Generator<'c> {
     }
 
     /// Emits a call, block or construct whose body `write` emits.
-    pub fn enclose(&mut self, header: StmtKind, write: impl FnOnce(&mut Self) -> StepResult) -> StepResult {
+    pub(crate) fn enclose(
+        &mut self,
+        header: StmtKind,
+        write: impl FnOnce(&mut Self) -> StepResult,
+    ) -> StepResult {
         let mut stmt = self.stmt(header);
         self.state.session.open(&self.program, &stmt)?;
         let written = self.collect(write)?;
@@ -217,27 +221,27 @@ impl<'c> Generator<'c> {
     }
 
     /// Adds a variable whose name is `prefix` and a number of its own.
-    pub fn add_variable(&mut self, prefix: &str, ty: Type, scope: Scope) -> VarId {
+    pub(crate) fn add_variable(&mut self, prefix: &str, ty: Type, scope: Scope) -> VarId {
         let program = &mut self.program;
         program.add_var(Variable::new(format!("{prefix}{}", program.vars.len() + 1), ty, scope))
     }
 
-    pub fn variable(&self, var: VarId) -> &Variable {
+    pub(crate) fn variable(&self, var: VarId) -> &Variable {
         &self.program.vars[&var]
     }
 
     /// The scope of an ordinary variable of the code being written.
-    pub fn local_scope(&self) -> Scope {
+    pub(crate) fn local_scope(&self) -> Scope {
         self.state.procedure.map_or(Scope::Entry, Scope::Local)
     }
 
     /// Gives a variable storage.
-    pub fn declare(&mut self, var: VarId) -> StepResult {
+    pub(crate) fn declare(&mut self, var: VarId) -> StepResult {
         Ok(self.state.session.declare(&self.program, var)?)
     }
 
     /// The loop counter with this name.
-    pub fn counter(&mut self, name: &str) -> VarId {
+    pub(crate) fn counter(&mut self, name: &str) -> VarId {
         let program = &mut self.program;
         let known = program.vars.iter().find(|(_, var)| var.name == name).map(|(id, _)| *id);
         known.unwrap_or_else(|| {

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use crate::ir::{ProcId, Procedure, Program, Record, RecordId, SizeId, Stmt, StmtKind, VarId, Variable};
 
 /// A program that changes only through these methods.
-pub struct GrowingProgram {
+pub(crate) struct GrowingProgram {
     program: Program,
     undo: Vec<Undo>,
 }
@@ -20,25 +20,25 @@ enum Undo {
 
 /// A moment to go back to.
 #[derive(Clone, Copy)]
-pub struct UndoMark {
+pub(crate) struct UndoMark {
     changes: usize,
     next_node: u32,
 }
 
 impl GrowingProgram {
-    pub fn new(program: Program) -> Self {
+    pub(crate) fn new(program: Program) -> Self {
         Self { program, undo: Vec::new() }
     }
 
-    pub fn finish(self) -> Program {
+    pub(crate) fn finish(self) -> Program {
         self.program
     }
 
-    pub fn mark(&self) -> UndoMark {
+    pub(crate) fn mark(&self) -> UndoMark {
         UndoMark { changes: self.undo.len(), next_node: self.program.next_node }
     }
 
-    pub fn go_back(&mut self, mark: UndoMark) {
+    pub(crate) fn go_back(&mut self, mark: UndoMark) {
         fn restore<K: Ord, V>(table: &mut std::collections::BTreeMap<K, V>, id: K, old: Option<V>) {
             table.remove(&id);
             table.extend(old.map(|old| (id, old)));
@@ -54,45 +54,45 @@ impl GrowingProgram {
         }
     }
 
-    pub fn stmt(&mut self, kind: StmtKind) -> Stmt {
+    pub(crate) fn stmt(&mut self, kind: StmtKind) -> Stmt {
         self.program.stmt(kind)
     }
 
-    pub fn add_size(&mut self, value: i64) -> SizeId {
+    pub(crate) fn add_size(&mut self, value: i64) -> SizeId {
         let id = self.program.add_size(value);
         self.undo.push(Undo::Size(id));
         id
     }
 
-    pub fn add_var(&mut self, variable: Variable) -> VarId {
+    pub(crate) fn add_var(&mut self, variable: Variable) -> VarId {
         let id = self.program.add_var(variable);
         self.undo.push(Undo::Var(id, None));
         id
     }
 
-    pub fn add_record(&mut self, record: Record) -> RecordId {
+    pub(crate) fn add_record(&mut self, record: Record) -> RecordId {
         let id = self.program.add_record(record);
         self.undo.push(Undo::Record(id, None));
         id
     }
 
-    pub fn add_procedure(&mut self, procedure: Procedure) -> ProcId {
+    pub(crate) fn add_procedure(&mut self, procedure: Procedure) -> ProcId {
         let id = self.program.add_procedure(procedure);
         self.undo.push(Undo::Procedure(id, None));
         id
     }
 
-    pub fn variable_mut(&mut self, id: VarId) -> &mut Variable {
+    pub(crate) fn variable_mut(&mut self, id: VarId) -> &mut Variable {
         self.undo.push(Undo::Var(id, self.program.vars.get(&id).cloned()));
         self.program.vars.get_mut(&id).expect("the generator removes no variables")
     }
 
-    pub fn record_mut(&mut self, id: RecordId) -> &mut Record {
+    pub(crate) fn record_mut(&mut self, id: RecordId) -> &mut Record {
         self.undo.push(Undo::Record(id, self.program.records.get(&id).cloned()));
         self.program.records.get_mut(&id).expect("the generator removes no records")
     }
 
-    pub fn procedure_mut(&mut self, id: ProcId) -> &mut Procedure {
+    pub(crate) fn procedure_mut(&mut self, id: ProcId) -> &mut Procedure {
         self.undo.push(Undo::Procedure(id, self.program.procedures.get(&id).cloned()));
         self.program.procedures.get_mut(&id).expect("the generator removes no procedures")
     }

@@ -145,13 +145,13 @@ impl Generator<'_> {
         self.allocate(path, axes).map(|()| axes.to_vec())
     }
 
-    pub fn allocate(&mut self, path: &Path, axes: &[Axis]) -> StepResult {
+    pub(crate) fn allocate(&mut self, path: &Path, axes: &[Axis]) -> StepResult {
         let bounds = axes.iter().map(|axis| Bounds { lower: axis.lower, extent: axis.extent() }).collect();
         self.emit(StmtKind::Allocate { target: path.clone(), bounds })
     }
 
     /// Lets Fortran take an array's address.
-    pub fn make_target(&mut self, datum: &Datum) -> StepResult {
+    pub(crate) fn make_target(&mut self, datum: &Datum) -> StepResult {
         let variable = self.variable(datum.path.var);
         let own = variable.scope == self.local_scope() || variable.scope == Scope::Global;
         require(
@@ -164,7 +164,7 @@ impl Generator<'_> {
         Ok(())
     }
 
-    pub fn add_datum(&mut self, datum: Datum) -> StepResult {
+    pub(crate) fn add_datum(&mut self, datum: Datum) -> StepResult {
         let variable = self.variable(datum.path.var);
         if variable.initial.is_none() && !self.is_resident(&datum) {
             self.wait_for(&datum)?;

@@ -16,7 +16,7 @@ const LARGEST_ON_STACK: i64 = 100_000;
 
 /// What a new datum must be like.
 #[derive(Clone, Default)]
-pub struct DatumSpec {
+pub(crate) struct DatumSpec {
     pub ty: Option<Scalar>,
     pub axes: Option<Vec<Axis>>,
     /// A whole variable, as reductions need.
@@ -26,19 +26,19 @@ pub struct DatumSpec {
 }
 
 impl Generator<'_> {
-    pub fn scalar_type(&mut self) -> Scalar {
+    pub(crate) fn scalar_type(&mut self) -> Scalar {
         self.choices.feature(Scalar::iter()).unwrap_or(Scalar::I32)
     }
 
     /// An axis of exactly `count`, sharing its size with others of that count.
-    pub fn axis(&mut self, count: i64) -> Axis {
+    pub(crate) fn axis(&mut self, count: i64) -> Axis {
         let known = self.program.sizes.iter().find(|(_, value)| **value == count).map(|(id, _)| *id);
         let size = known.unwrap_or_else(|| self.program.add_size(count));
         Axis { lower: self.is_fortran().into(), size, trim: 0, count }
     }
 
     /// `rank` axes with at most `budget` positions in all.
-    pub fn draw_axes(&mut self, rank: usize, mut budget: i64, allow_empty: bool) -> Vec<Axis> {
+    pub(crate) fn draw_axes(&mut self, rank: usize, mut budget: i64, allow_empty: bool) -> Vec<Axis> {
         let mut axes = Vec::new();
         for _ in 0..rank {
             let fitting = self
@@ -77,7 +77,7 @@ impl Generator<'_> {
     }
 
     /// Declares and initialises a variable, and gives the datum in it that is as wanted.
-    pub fn new_datum(&mut self, wanted: DatumSpec) -> StepResult<Datum> {
+    pub(crate) fn new_datum(&mut self, wanted: DatumSpec) -> StepResult<Datum> {
         // Data of one type and shape can meet in one loop, or share a target.
         let like = (!self.state.data.is_empty() && wanted.axes.is_none() && self.choices.chance(35))
             .then(|| self.choices.among(&self.state.data));
@@ -231,7 +231,7 @@ impl Generator<'_> {
     }
 
     /// A variable that holds a size's value without the compiler knowing it.
-    pub fn opaque(&mut self, size: SizeId) -> StepResult<Datum> {
+    pub(crate) fn opaque(&mut self, size: SizeId) -> StepResult<Datum> {
         if let Some(known) = self.state.data.iter().find(|datum| datum.holds == Some(size)) {
             return Ok(known.clone());
         }
@@ -254,7 +254,7 @@ impl Generator<'_> {
     }
 
     /// An automatic array over `axes`, for a block that is about to open.
-    pub fn automatic(&mut self, ty: Scalar, axes: &[Axis]) -> StepResult<Datum> {
+    pub(crate) fn automatic(&mut self, ty: Scalar, axes: &[Axis]) -> StepResult<Datum> {
         let axes = self.declared_axes(axes, false);
         let mut dims = Vec::new();
         for axis in &axes {

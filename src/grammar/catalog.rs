@@ -23,7 +23,7 @@ macro_rules! built_in {
 type BuiltIn = (&'static str, &'static str, &'static str);
 const GRAMMARS: &[BuiltIn] = &built_in!("grammars": "base", "openmp", "openacc");
 const STRATA: &[BuiltIn] = &built_in!("strata": "core", "lifetime", "alloc", "derived", "async", "device",
-    "types", "parallel", "calls", "declare", "large", "all");
+    "types", "parallel", "calls", "declare", "large", "all", "small");
 
 /// Every feature and stratum.
 #[derive(Clone, Debug)]

@@ -72,12 +72,12 @@ pub(super) struct FeatureDraft<'d> {
 
 impl FeatureDraft<'_> {
     /// An error at the entry that last changed it.
-    pub fn error(&self, message: impl fmt::Display) -> InputError {
+    pub(crate) fn error(&self, message: impl fmt::Display) -> InputError {
         self.document.error_at(self.span.clone(), format!("feature `{}`: {message}", self.feature.name))
     }
 
     /// The two, the one that was written first in front.
-    pub fn ordered_with<'s>(&'s self, other: &'s Self) -> (&'s Self, &'s Self) {
+    pub(crate) fn ordered_with<'s>(&'s self, other: &'s Self) -> (&'s Self, &'s Self) {
         if (self.rank, self.span.start) < (other.rank, other.span.start) {
             (self, other)
         } else {

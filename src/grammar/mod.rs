@@ -12,7 +12,7 @@ mod stratum_file;
 mod uses;
 
 pub use catalog::Catalog;
-pub use feature::{Fallback, Feature};
-pub use menu::FeatureMenu;
-pub use stratum::{Stratum, StratumSizes};
+pub(crate) use feature::{Fallback, Feature};
+pub(crate) use menu::FeatureMenu;
+pub(crate) use stratum::{Stratum, StratumSizes};
 pub use uses::{Use, uses};

@@ -27,4 +27,3 @@ pub use program::{
 pub use slots::{Expected, Part, PartMut, Slot, SlotMut, SlotRole};
 pub use stmt::{Argument, Atomic, Block, Bounds, DeviceMemory, Digest, Loop, LoopForm, Stmt, StmtKind};
 pub use types::{Dim, Extent, Field, Indirection, Scalar, Type};
-pub use typing::Designated;

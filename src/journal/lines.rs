@@ -22,7 +22,7 @@ pub const CELLS: &str = "cells";
 /// The same for its files of rulings.
 pub const DECISIONS: &str = "decisions";
 /// The format version of the lines that are written. Those of version 1 lack only some fields.
-pub const LINE_VERSION: u32 = 2;
+pub(crate) const LINE_VERSION: u32 = 2;
 const EXTENSION: &str = "jsonl";
 
 /// Shows `visit` every record in the files of one kind under `folder`, without holding them in

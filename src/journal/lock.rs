@@ -32,7 +32,7 @@ const SILENCE: Duration = Duration::from_secs(30);
 
 /// Why a run did not get its lock.
 #[derive(Debug, thiserror::Error)]
-pub enum LockError {
+pub(crate) enum LockError {
     /// Another run is doing the same work.
     #[error("{} is in use by process {pid} on {node} (shard {shard})", .folder.display())]
     #[allow(missing_docs, reason = "the message says what they are")]
@@ -69,7 +69,7 @@ fn birth(pid: u32) -> Option<String> {
 }
 
 /// The right to write one shard's files, until it is dropped.
-pub struct Lock {
+pub(crate) struct Lock {
     path: PathBuf,
     /// Dropping it stops the heartbeat.
     _alive: mpsc::Sender<()>,
@@ -77,7 +77,7 @@ pub struct Lock {
 
 impl Lock {
     /// Takes it, unless a live run has it. `waiting` is told of each other machine that it must wait for.
-    pub fn take(
+    pub(crate) fn take(
         folder: &Path,
         shard: Shard,
         cancel: &Cancel,
@@ -150,7 +150,7 @@ impl Lock {
     }
 
     /// Fails if another run has taken this one for dead, as after a long suspension.
-    pub fn check(&self) -> Result<(), InputError> {
+    pub(crate) fn check(&self) -> Result<(), InputError> {
         match fs::File::open(&self.path) {
             Err(error)
                 if matches!(

@@ -2,6 +2,7 @@
 
 mod decision;
 mod epoch;
+mod fresh_seeds;
 mod lines;
 mod lock;
 mod manifest;
@@ -11,8 +12,10 @@ mod stale;
 
 pub use decision::Ruling;
 pub use epoch::{Epoch, StratumRecord};
-pub use lines::{CELLS, DECISIONS, Journal, LINE_VERSION, read_cells, read_journals};
-pub use lock::{Lock, LockError};
+pub(crate) use fresh_seeds::fresh_seeds;
+pub(crate) use lines::LINE_VERSION;
+pub use lines::{CELLS, DECISIONS, Journal, read_cells, read_journals};
+pub(crate) use lock::{Lock, LockError};
 pub use manifest::Manifest;
-pub use programs::{load_tree, store_tree, tree_name};
+pub(crate) use programs::{load_tree, store_tree, tree_name};
 pub use shard::Shard;

@@ -33,12 +33,12 @@ fn path(folder: &Path, name: &str) -> PathBuf {
 }
 
 /// The name under which a tree is stored.
-pub fn tree_name(tree: &Tree) -> String {
+pub(crate) fn tree_name(tree: &Tree) -> String {
     base::digest([text(tree)])
 }
 
 /// Keeps a tree in a campaign's folder, whole or not at all, and gives its name.
-pub fn store_tree(folder: &Path, tree: &Tree) -> Result<String, InputError> {
+pub(crate) fn store_tree(folder: &Path, tree: &Tree) -> Result<String, InputError> {
     let text = text(tree);
     let name = base::digest([&text]);
     let mut packer = GzEncoder::new(Vec::new(), Compression::default());
@@ -49,7 +49,7 @@ pub fn store_tree(folder: &Path, tree: &Tree) -> Result<String, InputError> {
 }
 
 /// The tree that was stored under `name`, and never another. No oracle has seen it yet.
-pub fn load_tree(folder: &Path, name: &str) -> Result<Tree, InputError> {
+pub(crate) fn load_tree(folder: &Path, name: &str) -> Result<Tree, InputError> {
     let path = path(folder, name);
     let load = || -> io::Result<Tree> {
         let mut text = Vec::new();

@@ -17,7 +17,7 @@ use crate::{
 
 /// How a write is protected. Concurrent writes are in order only if they are protected alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Protection {
+pub(crate) enum Protection {
     #[default]
     None,
     /// An atomic write, which must leave the value that concurrent ones left.
@@ -28,7 +28,7 @@ pub enum Protection {
 
 /// The accesses to one cell that later ones could conflict with.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Shadow {
+pub(crate) struct Shadow {
     read: Time,
     write: Time,
     /// When an iteration first read its owner's private cell without having written it.
@@ -56,7 +56,7 @@ impl Shadow {
 impl Machine {
     /// Reads a cell for its value.
     #[inline(always)]
-    pub fn load(&mut self, address: Address) -> Result<i64, Rule> {
+    pub(crate) fn load(&mut self, address: Address) -> Result<i64, Rule> {
         match self.fetch(address)? {
             (value, CellState::Current) => Ok(value),
             (value, state) => self.use_doubtful(state).map(|()| value),
@@ -68,7 +68,7 @@ impl Machine {
         match state {
             CellState::Current => {}
             CellState::Stale if self.is_openmp() => return Err(Rule::StaleRead),
-            CellState::Stale => drop(self.traits.insert(Trait::SeparateMemory)),
+            CellState::Stale => self.traits.insert(Trait::SeparateMemory),
             CellState::Undefined => return Err(Rule::UndefinedRead),
             CellState::Absent => return Err(Rule::Unmapped),
             CellState::Reducing => return Err(Rule::PartialReduction),
@@ -78,7 +78,7 @@ impl Machine {
 
     /// Reads a cell in order to copy it, whatever is known of its value.
     #[inline(always)]
-    pub fn fetch(&mut self, address: Address) -> Result<(i64, CellState), Rule> {
+    pub(crate) fn fetch(&mut self, address: Address) -> Result<(i64, CellState), Rule> {
         let contents = self.reach(address, false)?;
         Rule::PartialReduction
             .require(!matches!(self.memory[address.alloc].origin, AllocatedBy::Reduction(_)))?;
@@ -89,13 +89,13 @@ impl Machine {
     }
 
     #[inline]
-    pub fn store(&mut self, address: Address, value: i64) -> Result<(), Rule> {
+    pub(crate) fn store(&mut self, address: Address, value: i64) -> Result<(), Rule> {
         self.put(address, value, CellState::Current, Protection::None)
     }
 
     /// Writes a cell, which makes the other copy stale.
     #[inline]
-    pub fn put(
+    pub(crate) fn put(
         &mut self,
         address: Address,
         value: i64,
@@ -120,7 +120,7 @@ impl Machine {
 
     /// The checks that every access must pass.
     #[inline(always)]
-    pub fn reach(&mut self, address: Address, writes: bool) -> Result<(i64, CellState), Rule> {
+    pub(crate) fn reach(&mut self, address: Address, writes: bool) -> Result<(i64, CellState), Rule> {
         let (value, state) = self.memory.get(address)?;
         let allocation = &self.memory[address.alloc];
         Rule::Unmapped.require(allocation.side == self.side)?;
@@ -136,7 +136,7 @@ impl Machine {
     }
 
     /// Folds `value` into a cell; none is the identity. `magnitude` bounds its contributions.
-    pub fn accumulate(
+    pub(crate) fn accumulate(
         &mut self,
         address: Address,
         combination: TypedCombiner,

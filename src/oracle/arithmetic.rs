@@ -14,7 +14,7 @@ fn fit(ty: Scalar, value: Option<i64>) -> Result<i64, Rule> {
     }
 }
 
-pub fn unary(op: UnaryOp, ty: Scalar, operand: i64) -> Result<i64, Rule> {
+pub(crate) fn unary(op: UnaryOp, ty: Scalar, operand: i64) -> Result<i64, Rule> {
     let (real, imaginary) = ty.decode(operand);
     Ok(match op {
         UnaryOp::Negate => ty.encode(-real, -imaginary),
@@ -27,7 +27,7 @@ pub fn unary(op: UnaryOp, ty: Scalar, operand: i64) -> Result<i64, Rule> {
 }
 
 #[inline(always)]
-pub fn binary(op: BinaryOp, ty: Scalar, left: i64, right: i64) -> Result<i64, Rule> {
+pub(crate) fn binary(op: BinaryOp, ty: Scalar, left: i64, right: i64) -> Result<i64, Rule> {
     use BinaryOp::*;
     Ok(match op {
         Add | Sub | Mul if ty.is_complex() => return complex(op, ty, left, right),
@@ -81,7 +81,7 @@ fn complex(op: BinaryOp, ty: Scalar, left: i64, right: i64) -> Result<i64, Rule>
 }
 
 #[inline]
-pub fn convert(from: Scalar, to: Scalar, value: i64) -> Result<i64, Rule> {
+pub(crate) fn convert(from: Scalar, to: Scalar, value: i64) -> Result<i64, Rule> {
     let (real, imaginary) = from.decode(value);
     let imaginary = if to.is_complex() { fit(to, Some(imaginary))? } else { 0 };
     Ok(to.encode(fit(to, Some(real))?, imaginary))
@@ -89,14 +89,18 @@ pub fn convert(from: Scalar, to: Scalar, value: i64) -> Result<i64, Rule> {
 
 /// A bound on a value's contribution to any partial sum or product.
 #[inline]
-pub fn magnitude(ty: Scalar, value: i64) -> u64 {
+pub(crate) fn magnitude(ty: Scalar, value: i64) -> u64 {
     let (real, imaginary) = ty.decode(value);
     real.unsigned_abs() + imaginary.unsigned_abs()
 }
 
 /// A bound on every way of combining two sets of contributions, if the type can hold it.
 #[inline]
-pub fn any_order(TypedCombiner { combiner, ty }: TypedCombiner, left: u64, right: u64) -> Result<u64, Rule> {
+pub(crate) fn any_order(
+    TypedCombiner { combiner, ty }: TypedCombiner,
+    left: u64,
+    right: u64,
+) -> Result<u64, Rule> {
     let bound = match combiner {
         Combiner::Add => left.saturating_add(right),
         Combiner::Mul => left.max(1).saturating_mul(right.max(1)),
@@ -107,7 +111,7 @@ pub fn any_order(TypedCombiner { combiner, ty }: TypedCombiner, left: u64, right
 
 /// Folds one more scalar into a digest.
 #[inline]
-pub fn digest(kind: Digest, so_far: i64, ty: Scalar, value: i64) -> Result<i64, Rule> {
+pub(crate) fn digest(kind: Digest, so_far: i64, ty: Scalar, value: i64) -> Result<i64, Rule> {
     let (real, imaginary) = ty.decode(value);
     let number = real + Digest::IMAGINARY_WEIGHT * imaginary;
     match kind {

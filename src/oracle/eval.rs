@@ -11,12 +11,12 @@ use crate::{
 };
 
 /// The extents of an array expression; unused dimensions have one position.
-pub type Shape = [i32; MAX_RANK];
+pub(crate) type Shape = [i32; MAX_RANK];
 
 impl Machine {
     /// Each common kind of value has a small function of its own, which saves few registers.
     #[inline(always)]
-    pub fn eval(&mut self, value: &Value) -> Result<i64, Rule> {
+    pub(crate) fn eval(&mut self, value: &Value) -> Result<i64, Rule> {
         match value {
             Value::Constant(constant) => Ok(*constant),
             Value::Register(register) => Ok(self.register(*register)),
@@ -107,7 +107,11 @@ impl Machine {
     }
 
     /// The one shape of `operands`, which must be `expected` if that is given.
-    pub fn conforming(&mut self, mut expected: Option<Shape>, operands: &[Extents]) -> Result<Shape, Rule> {
+    pub(crate) fn conforming(
+        &mut self,
+        mut expected: Option<Shape>,
+        operands: &[Extents],
+    ) -> Result<Shape, Rule> {
         for operand in operands {
             let shape = match operand {
                 Extents::Of(place) => self.shape(place)?,
@@ -123,14 +127,14 @@ impl Machine {
         expected.ok_or(Rule::Shape)
     }
 
-    pub fn shape(&mut self, place: &Lvalue) -> Result<Shape, Rule> {
+    pub(crate) fn shape(&mut self, place: &Lvalue) -> Result<Shape, Rule> {
         let view = self.locate(place)?;
         self.check_within(view)?;
         Ok(std::array::from_fn(|dim| view.dims().get(dim).map_or(1, |span| span.extent)))
     }
 
     /// Calls `visit` with each position of `shape`, in storage order, held from `position` on.
-    pub fn at_each_position(
+    pub(crate) fn at_each_position(
         &mut self,
         shape: Shape,
         position: Register,
@@ -154,7 +158,7 @@ impl Machine {
     }
 
     /// An array that is named as a whole must lie wholly in storage that this code can use.
-    pub fn check_within(&self, view: View) -> Result<(), Rule> {
+    pub(crate) fn check_within(&self, view: View) -> Result<(), Rule> {
         if view.count() == 0 {
             return Ok(());
         }
@@ -167,7 +171,7 @@ impl Machine {
 
     /// The first cell at a place.
     #[inline(always)]
-    pub fn address(&mut self, place: &Lvalue) -> Result<Address, Rule> {
+    pub(crate) fn address(&mut self, place: &Lvalue) -> Result<Address, Rule> {
         let view = self.binding(place.var).ok_or(Rule::Allocation)?;
         // Nearly every access is to a scalar variable or an element of an array or pointer variable.
         match place.moves.as_slice() {
@@ -189,7 +193,7 @@ impl Machine {
         }
     }
 
-    pub fn locate(&mut self, place: &Lvalue) -> Result<View, Rule> {
+    pub(crate) fn locate(&mut self, place: &Lvalue) -> Result<View, Rule> {
         let mut view = *self.binding(place.var).ok_or(Rule::Allocation)?;
         for step in &place.moves {
             match step {
@@ -217,7 +221,7 @@ impl Machine {
     }
 
     /// The target of the reference in a cell.
-    pub fn follow(&mut self, cell: Address) -> Result<View, Rule> {
+    pub(crate) fn follow(&mut self, cell: Address) -> Result<View, Rule> {
         self.descriptor(cell).map(|target| self.memory.descriptors[target])
     }
 

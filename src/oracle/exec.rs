@@ -17,10 +17,13 @@ use crate::{
 };
 
 impl Machine {
-    pub fn execute(&mut self, code: &[Instruction]) -> Result<(), Refusal> {
+    pub(crate) fn execute(&mut self, code: &[Instruction]) -> Result<(), Refusal> {
+        let outer = self.traits.node;
         for Instruction { node, op } in code {
+            self.traits.node = Some(*node);
             self.step(*node, op).map_err(|refusal| refusal.at(*node))?;
         }
+        self.traits.node = outer;
         Ok(())
     }
 
@@ -140,7 +143,7 @@ impl Machine {
     }
 
     /// A loop's first value and number of iterations. The counter must fit its type one step on.
-    pub fn trip_count(&mut self, range: &Range) -> Result<(i64, i64), Rule> {
+    pub(crate) fn trip_count(&mut self, range: &Range) -> Result<(i64, i64), Rule> {
         let (first, last) = (self.eval(&range.first)?, self.eval(&range.last)?);
         Rule::Overflow
             .require(Scalar::I32.holds(last + range.step) && Scalar::I32.holds(last - first + range.step))?;

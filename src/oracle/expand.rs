@@ -14,7 +14,7 @@ use crate::{
 
 /// Contiguous host cells that a construct maps.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MapEntry {
+pub(crate) struct MapEntry {
     pub alloc: AllocId,
     pub cells: Range<i32>,
     pub action: DataAction,
@@ -28,7 +28,7 @@ pub struct MapEntry {
 
 /// Why an entry is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub(crate) enum Reason {
     Listed,
     /// It is a Fortran member that OpenMP lists without a section, which maps the reference too.
     WithReference,
@@ -42,7 +42,7 @@ pub enum Reason {
 
 impl Machine {
     /// The entries that the items name, with those that mappers and the models' rules add.
-    pub fn expand(&mut self, items: &[DataItem], entering: bool) -> Result<Vec<MapEntry>, Rule> {
+    pub(crate) fn expand(&mut self, items: &[DataItem], entering: bool) -> Result<Vec<MapEntry>, Rule> {
         let mut entries = Vec::new();
         let mut pointers = Vec::new();
         items.iter().try_for_each(|item| self.add_item(item, &mut entries, &mut pointers))?;
@@ -75,7 +75,7 @@ impl Machine {
 
     /// The same on entry to a data construct. Only a compute region is sure to map a member's base
     /// pointer. Where it is left out and a sibling is not, no later region can add it.
-    pub fn expand_without_region(&mut self, items: &[DataItem]) -> Result<Vec<MapEntry>, Rule> {
+    pub(crate) fn expand_without_region(&mut self, items: &[DataItem]) -> Result<Vec<MapEntry>, Rule> {
         let entries = self.expand(items, true)?;
         let (pointers, others): (Vec<_>, Vec<_>) =
             entries.iter().partition(|entry| entry.reason == Reason::BasePointer);
@@ -85,7 +85,7 @@ impl Machine {
     }
 
     /// The entries that the items and their mappers name, which need not be contiguous.
-    pub fn expand_motion(&mut self, item: &DataItem) -> Result<Vec<MapEntry>, Rule> {
+    pub(crate) fn expand_motion(&mut self, item: &DataItem) -> Result<Vec<MapEntry>, Rule> {
         let mut entries = Vec::new();
         match self.item_view(item)? {
             Some(view) if view.contiguous(item.cells).is_err() && item.parts.is_none() => {

@@ -1,6 +1,6 @@
 //! The machine's whole state. Its behaviour is spread over this module's files, a topic each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{
     Rule,
@@ -11,8 +11,8 @@ use super::{
     teams::Teams,
 };
 use crate::{
-    ir::{Dialect, Language, Model, NodeId, Trait, VarId},
-    resolve::core::Register,
+    ir::{Dialect, Language, Model, NodeId, VarId},
+    resolve::{Sightings, core::Register},
 };
 
 /// Steps that a program may take; a case of 10^7 iterations needs about half.
@@ -20,14 +20,14 @@ const FUEL: u64 = 200_000_000;
 
 /// Whether the device may still be initialised, or used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DeviceState {
+pub(crate) enum DeviceState {
     Untouched,
     InUse,
     ShutDown,
 }
 
 #[derive(Clone, Debug)]
-pub struct Machine {
+pub(crate) struct Machine {
     pub dialect: Dialect,
     pub memory: Allocations,
     /// What each variable stands for now; none if it is out of scope or an absent dummy.
@@ -54,13 +54,13 @@ pub struct Machine {
     pub iterations: u64,
     pub output: String,
     pub observations: Vec<NodeId>,
-    pub traits: BTreeSet<Trait>,
+    pub traits: Sightings,
     pub device_regions: usize,
     pub longest_region: u64,
 }
 
 impl Machine {
-    pub fn new(dialect: Dialect) -> Self {
+    pub(crate) fn new(dialect: Dialect) -> Self {
         Self {
             dialect,
             memory: Allocations::default(),
@@ -80,49 +80,49 @@ impl Machine {
             iterations: 0,
             output: String::new(),
             observations: Vec::new(),
-            traits: BTreeSet::new(),
+            traits: Sightings::default(),
             device_regions: 0,
             longest_region: 0,
         }
     }
 
-    pub fn is_openmp(&self) -> bool {
+    pub(crate) fn is_openmp(&self) -> bool {
         self.dialect.model() == Model::OpenMp
     }
 
-    pub fn is_fortran(&self) -> bool {
+    pub(crate) fn is_fortran(&self) -> bool {
         self.dialect.language() == Language::Fortran
     }
 
     #[inline]
-    pub fn binding(&self, var: VarId) -> Option<&View> {
+    pub(crate) fn binding(&self, var: VarId) -> Option<&View> {
         self.bindings.get(var.0 as usize)?.as_ref()
     }
 
     /// Makes `var` stand for `view`, and gives what it stood for.
-    pub fn rebind(&mut self, var: VarId, view: Option<View>) -> Option<View> {
+    pub(crate) fn rebind(&mut self, var: VarId, view: Option<View>) -> Option<View> {
         std::mem::replace(slot(&mut self.bindings, var.0 as usize), view)
     }
 
     #[inline]
-    pub fn register(&self, register: Register) -> i64 {
+    pub(crate) fn register(&self, register: Register) -> i64 {
         self.registers.get(register).copied().unwrap_or_default()
     }
 
     /// Sets a register, and gives what it held.
     #[inline]
-    pub fn set_register(&mut self, register: Register, value: i64) -> i64 {
+    pub(crate) fn set_register(&mut self, register: Register, value: i64) -> i64 {
         std::mem::replace(slot(&mut self.registers, register), value)
     }
 
     #[inline]
-    pub fn spend(&mut self, steps: usize) -> Result<(), Rule> {
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Rule> {
         self.fuel = self.fuel.checked_sub(steps as u64).ok_or(Rule::TooLarge)?;
         Ok(())
     }
 
     /// Notes that the program uses the device.
-    pub fn use_device(&mut self) -> Result<(), Rule> {
+    pub(crate) fn use_device(&mut self) -> Result<(), Rule> {
         Rule::DeviceState.require(self.device != DeviceState::ShutDown)?;
         self.device = DeviceState::InUse;
         Ok(())

@@ -21,7 +21,7 @@ use crate::{
 
 /// What is known of one allocation's device copy. Offsets are the host's.
 #[derive(Clone, Debug, Default)]
-pub struct Mapping {
+pub(crate) struct Mapping {
     pub cells: Range<i32>,
     /// OpenMP has one count, which is kept as the dynamic one.
     pub structured: u32,
@@ -47,14 +47,14 @@ pub struct Mapping {
 
 impl Mapping {
     /// Whether a reference in it, or to it, is attached.
-    pub fn is_attached(&self) -> bool {
+    pub(crate) fn is_attached(&self) -> bool {
         self.pointed_to > 0 || self.attachments.values().any(|count| *count > 0)
     }
 }
 
 /// What a data region must undo.
 #[derive(Clone, Debug, Default)]
-pub struct Held {
+pub(crate) struct Held {
     entries: Vec<MapEntry>,
     /// Items whose mappers run again at the end, and what they gave at the start.
     with_mappers: Vec<(DataItem, Vec<MapEntry>)>,
@@ -68,7 +68,7 @@ enum ReferenceCount {
 
 impl Machine {
     /// Opens a data region.
-    pub fn hold_data(&mut self, condition: Option<&Value>, items: &[DataItem]) -> Result<(), Rule> {
+    pub(crate) fn hold_data(&mut self, condition: Option<&Value>, items: &[DataItem]) -> Result<(), Rule> {
         if condition.map_or(Ok(1), |condition| self.eval(condition))? == 0 {
             self.held.push(Held::default());
             return Ok(());
@@ -78,7 +78,7 @@ impl Machine {
     }
 
     /// Maps `entries`, which are those of `items`, until [`Self::release`].
-    pub fn hold(&mut self, items: &[DataItem], entries: Vec<MapEntry>) -> Result<(), Rule> {
+    pub(crate) fn hold(&mut self, items: &[DataItem], entries: Vec<MapEntry>) -> Result<(), Rule> {
         self.use_device()?;
         let with_mappers = self.mapper_results(items)?;
         let entries = self.map(entries, ReferenceCount::Structured)?;
@@ -87,14 +87,14 @@ impl Machine {
         Ok(())
     }
 
-    pub fn release(&mut self) -> Result<(), Rule> {
+    pub(crate) fn release(&mut self) -> Result<(), Rule> {
         let Held { entries, with_mappers } = self.held.pop().ok_or(Rule::Malformed)?;
         self.protect(&entries, -1);
         self.unmap(&entries, ReferenceCount::Structured)?;
         self.check_mapper_results(&with_mappers)
     }
 
-    pub fn enter_data(&mut self, items: &[DataItem]) -> Result<(), Rule> {
+    pub(crate) fn enter_data(&mut self, items: &[DataItem]) -> Result<(), Rule> {
         self.use_device()?;
         let entries = self.expand_without_region(items)?;
         for (record, _) in self.counted_by_reference(&entries) {
@@ -103,7 +103,7 @@ impl Machine {
         self.map(entries, ReferenceCount::Dynamic).map(drop)
     }
 
-    pub fn exit_data(&mut self, items: &[DataItem]) -> Result<(), Rule> {
+    pub(crate) fn exit_data(&mut self, items: &[DataItem]) -> Result<(), Rule> {
         self.use_device()?;
         let (with_mappers, entries) = (self.mapper_results(items)?, self.expand(items, false)?);
         for (record, is_deleted) in self.counted_by_reference(&entries) {
@@ -154,7 +154,7 @@ impl Machine {
         }
     }
 
-    pub fn update_data(&mut self, items: &[DataItem], absent_ok: bool) -> Result<(), Rule> {
+    pub(crate) fn update_data(&mut self, items: &[DataItem], absent_ok: bool) -> Result<(), Rule> {
         self.use_device()?;
         let mut moved: Vec<MapEntry> = Vec::new();
         for item in items {
@@ -185,7 +185,7 @@ impl Machine {
     }
 
     /// Whether host cells are all present, or none; anything between is refused.
-    pub fn covers(&mut self, alloc: AllocId, cells: &Range<i32>) -> Result<bool, Rule> {
+    pub(crate) fn covers(&mut self, alloc: AllocId, cells: &Range<i32>) -> Result<bool, Rule> {
         self.touch(alloc, cells.clone(), false)?;
         self.memory.get(Address { alloc, offset: cells.start })?;
         Rule::Attachment
@@ -200,7 +200,7 @@ impl Machine {
     }
 
     /// The device's copy of host data that is wholly present.
-    pub fn device_view(&mut self, view: View, cells: usize) -> Result<Option<View>, Rule> {
+    pub(crate) fn device_view(&mut self, view: View, cells: usize) -> Result<Option<View>, Rule> {
         let cells = view.contiguous(cells)?;
         Rule::Unmapped.require(self.memory[view.first.alloc].side == Side::Host && !cells.is_empty())?;
         let present = self.covers(view.first.alloc, &cells)?;
@@ -332,14 +332,14 @@ impl Machine {
     }
 
     /// Makes `copy` the device's copy of some of `host`.
-    pub fn pair(&mut self, host: AllocId, copy: AllocId, mapping: Mapping) {
+    pub(crate) fn pair(&mut self, host: AllocId, copy: AllocId, mapping: Mapping) {
         self.memory[host].twin = Some(Twin { alloc: copy, shift: -mapping.cells.start });
         self.memory[copy].twin = Some(Twin { alloc: host, shift: mapping.cells.start });
         self.memory[host].mapping = Some(Box::new(mapping));
     }
 
     /// Ends a mapping, and gives the device's storage.
-    pub fn unpair(&mut self, host: AllocId) -> Result<AllocId, Rule> {
+    pub(crate) fn unpair(&mut self, host: AllocId) -> Result<AllocId, Rule> {
         let cells = self.mapping(host)?.cells.clone();
         self.touch(host, cells, true)?;
         let copy = self.memory[host].twin.take().ok_or(Rule::NotPresent)?.alloc;
@@ -409,7 +409,7 @@ impl Machine {
     }
 
     /// Gives a declared global its device copy for the whole run.
-    pub fn declare_on_device(&mut self, alloc: AllocId, with_values: bool) -> Result<(), Rule> {
+    pub(crate) fn declare_on_device(&mut self, alloc: AllocId, with_values: bool) -> Result<(), Rule> {
         let entry = self.whole(alloc, None);
         Rule::Declaration.require(!entry.cells.is_empty())?;
         self.create_copy(alloc, std::slice::from_ref(&entry))?;
@@ -418,7 +418,7 @@ impl Machine {
     }
 
     /// Makes or ends the device copy that OpenACC's `declare create` gives an allocatable.
-    pub fn mirror(&mut self, cell: Address, target: View, starts: bool) -> Result<(), Rule> {
+    pub(crate) fn mirror(&mut self, cell: Address, target: View, starts: bool) -> Result<(), Rule> {
         self.use_device()?;
         let entry = self.whole(target.first.alloc, Some(cell));
         Rule::Allocation.require(!entry.cells.is_empty())?;
@@ -465,6 +465,6 @@ fn span(group: &[MapEntry]) -> Range<i32> {
     cells().map(|cells| cells.start).min().unwrap_or(0)..cells().map(|cells| cells.end).max().unwrap_or(0)
 }
 
-pub fn overlap(a: &Range<i32>, b: &Range<i32>) -> bool {
+pub(crate) fn overlap(a: &Range<i32>, b: &Range<i32>) -> bool {
     a.start < b.end && b.start < a.end
 }

@@ -15,27 +15,27 @@ use crate::{
 const MAX_LIVE_CELLS: usize = 45_000_000;
 
 /// The value of a reference that points nowhere; any other is an index into the descriptors.
-pub const NULL: i64 = -1;
+pub(crate) const NULL: i64 = -1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct AllocId(u32);
+pub(crate) struct AllocId(u32);
 
 /// One cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Address {
+pub(crate) struct Address {
     pub alloc: AllocId,
     pub offset: i32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub(crate) enum Side {
     Host,
     Device,
 }
 
 /// What may be known of a cell's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CellState {
+pub(crate) enum CellState {
     Current,
     /// The other copy was written since: the value holds on separate memory only.
     Stale,
@@ -47,7 +47,7 @@ pub enum CellState {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AllocatedBy {
+pub(crate) enum AllocatedBy {
     /// A variable, a private copy or a mapped copy.
     Plain,
     /// From `allocate`, `malloc` or a device routine.
@@ -59,13 +59,13 @@ pub enum AllocatedBy {
 
 /// The other copy of mapped storage. An offset there is the offset here plus `shift`.
 #[derive(Clone, Copy, Debug)]
-pub struct Twin {
+pub(crate) struct Twin {
     pub alloc: AllocId,
     pub shift: i32,
 }
 
 #[derive(Clone, Debug)]
-pub struct Allocation {
+pub(crate) struct Allocation {
     pub values: Vec<i64>,
     pub states: Vec<CellState>,
     /// Empty until a team uses the allocation.
@@ -86,7 +86,7 @@ pub struct Allocation {
 
 impl Allocation {
     /// Whether every cell but the references is defined.
-    pub fn has_values(&self) -> bool {
+    pub(crate) fn has_values(&self) -> bool {
         let is_reference =
             |cell: usize| self.layout.references.iter().any(|(at, _)| *at == cell % self.layout.cells);
         self.states
@@ -96,7 +96,7 @@ impl Allocation {
     }
 
     /// The references among the cells in `range`.
-    pub fn references(&self, range: Range<i32>) -> Vec<(i32, Indirection)> {
+    pub(crate) fn references(&self, range: Range<i32>) -> Vec<(i32, Indirection)> {
         if self.layout.references.is_empty() {
             return Vec::new();
         }
@@ -112,19 +112,23 @@ impl Allocation {
 /// An object or array within an allocation. Its first element may lie outside a device copy that
 /// holds only a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct View {
+pub(crate) struct View {
     pub first: Address,
     pub rank: u8,
     pub spans: [DimLayout; MAX_RANK],
 }
 
 impl View {
-    pub fn scalar(first: Address) -> Self {
+    pub(crate) fn scalar(first: Address) -> Self {
         Self { first, rank: 0, spans: Default::default() }
     }
 
     /// A contiguous array with these lower bounds and extents.
-    pub fn compact(first: Address, bounds: impl IntoIterator<Item = (i32, i32)>, cells: usize) -> Self {
+    pub(crate) fn compact(
+        first: Address,
+        bounds: impl IntoIterator<Item = (i32, i32)>,
+        cells: usize,
+    ) -> Self {
         let mut view = Self::scalar(first);
         let mut stride = cells as i32;
         for (lower, extent) in bounds {
@@ -134,25 +138,25 @@ impl View {
         view
     }
 
-    pub fn push(&mut self, span: DimLayout) {
+    pub(crate) fn push(&mut self, span: DimLayout) {
         self.spans[usize::from(self.rank)] = span;
         self.rank += 1;
     }
 
-    pub fn dims(&self) -> &[DimLayout] {
+    pub(crate) fn dims(&self) -> &[DimLayout] {
         &self.spans[..usize::from(self.rank)]
     }
 
-    pub fn bounds(&self) -> impl Iterator<Item = (i32, i32)> {
+    pub(crate) fn bounds(&self) -> impl Iterator<Item = (i32, i32)> {
         self.dims().iter().map(|span| (span.lower, span.extent))
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.dims().iter().map(|span| span.extent as usize).product()
     }
 
     /// The first cell of each element, in storage order.
-    pub fn elements(self) -> impl Iterator<Item = Address> {
+    pub(crate) fn elements(self) -> impl Iterator<Item = Address> {
         let (mut next, mut position) = (self.first, [0; MAX_RANK]);
         (0..self.count()).map(move |_| {
             let element = next;
@@ -168,7 +172,7 @@ impl View {
     }
 
     /// Its cells, if they have no gaps.
-    pub fn contiguous(&self, cells: usize) -> Result<Range<i32>, Rule> {
+    pub(crate) fn contiguous(&self, cells: usize) -> Result<Range<i32>, Rule> {
         let mut length = cells as i32;
         for span in self.dims() {
             Rule::NotContiguous.require(span.extent <= 1 || span.stride == length || self.count() == 0)?;
@@ -178,23 +182,23 @@ impl View {
     }
 
     /// The same data in the other copy.
-    pub fn through(self, twin: Twin) -> Self {
+    pub(crate) fn through(self, twin: Twin) -> Self {
         Self { first: self.first.through(twin), ..self }
     }
 }
 
 impl Address {
-    pub fn plus(self, cells: i32) -> Self {
+    pub(crate) fn plus(self, cells: i32) -> Self {
         Self { offset: self.offset + cells, ..self }
     }
 
-    pub fn through(self, twin: Twin) -> Self {
+    pub(crate) fn through(self, twin: Twin) -> Self {
         Self { alloc: twin.alloc, offset: self.offset + twin.shift }
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Allocations {
+pub(crate) struct Allocations {
     /// Shared with clones until one writes, since a generator clones the machine at every step.
     allocations: Vec<Rc<Allocation>>,
     /// Ids that nothing can point to any more.
@@ -206,7 +210,7 @@ pub struct Allocations {
 
 impl Allocations {
     /// New storage for `count` elements: undefined, with allocatables unallocated.
-    pub fn allocate(
+    pub(crate) fn allocate(
         &mut self,
         layout: &Rc<Layout>,
         count: usize,
@@ -246,7 +250,7 @@ impl Allocations {
         Ok(Address { alloc, offset: 0 })
     }
 
-    pub fn free(&mut self, alloc: AllocId) {
+    pub(crate) fn free(&mut self, alloc: AllocId) {
         self.live_cells -= self[alloc].values.len();
         let allocation = &mut self[alloc];
         (allocation.values, allocation.states, allocation.shadows) = Default::default();
@@ -254,14 +258,14 @@ impl Allocations {
     }
 
     /// Frees storage that no reference outlives.
-    pub fn recycle(&mut self, alloc: AllocId) {
+    pub(crate) fn recycle(&mut self, alloc: AllocId) {
         self.free(alloc);
         self.reusable.push(alloc);
     }
 
     /// A cell's contents, with no check but that it exists.
     #[inline]
-    pub fn get(&self, address: Address) -> Result<(i64, CellState), Rule> {
+    pub(crate) fn get(&self, address: Address) -> Result<(i64, CellState), Rule> {
         let allocation = &self[address.alloc];
         match allocation.states.get(address.offset as usize) {
             Some(state) => Ok((allocation.values[address.offset as usize], *state)),
@@ -272,7 +276,7 @@ impl Allocations {
 
     /// The states that occur in a view whose elements have `cells` cells each, and how far from zero
     /// any part of a value of type `ty` is. Cells that do not exist count as absent.
-    pub fn contents(&self, view: View, cells: usize, ty: Option<Scalar>) -> (Vec<CellState>, i64) {
+    pub(crate) fn contents(&self, view: View, cells: usize, ty: Option<Scalar>) -> (Vec<CellState>, i64) {
         let Allocation { values, states, .. } = &self[view.first.alloc];
         let (mut found, mut largest) = (Vec::new(), 0);
         let mut scan = |range: Range<i32>| {
@@ -296,33 +300,33 @@ impl Allocations {
     }
 
     /// The layout of an allocation's elements. A mapped copy is only cells, so its original has that.
-    pub fn layout(&self, alloc: AllocId) -> &Rc<Layout> {
+    pub(crate) fn layout(&self, alloc: AllocId) -> &Rc<Layout> {
         let original = self[alloc].twin.filter(|_| self[alloc].side == Side::Device);
         &self[original.map_or(alloc, |host| host.alloc)].layout
     }
 
     /// Sets a cell that is known to exist.
     #[inline]
-    pub fn set(&mut self, address: Address, value: i64, state: CellState) {
+    pub(crate) fn set(&mut self, address: Address, value: i64, state: CellState) {
         let allocation = &mut self[address.alloc];
         allocation.values[address.offset as usize] = value;
         allocation.states[address.offset as usize] = state;
     }
 
     /// The value of a reference to `view`.
-    pub fn describe(&mut self, view: View) -> i64 {
+    pub(crate) fn describe(&mut self, view: View) -> i64 {
         self.descriptors.push(view);
         self.descriptors.len() as i64 - 1
     }
 
     /// What the reference in a cell points to, if it is defined and not null.
-    pub fn target(&self, cell: Address) -> Option<View> {
+    pub(crate) fn target(&self, cell: Address) -> Option<View> {
         self.descriptor(cell).map(|position| self.descriptors[position])
     }
 
     /// The position of that among the descriptors.
     #[inline]
-    pub fn descriptor(&self, cell: Address) -> Option<usize> {
+    pub(crate) fn descriptor(&self, cell: Address) -> Option<usize> {
         match self.get(cell) {
             Ok((value, CellState::Current)) => {
                 usize::try_from(value).ok().filter(|at| *at < self.descriptors.len())
@@ -331,7 +335,7 @@ impl Allocations {
         }
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = AllocId> + use<> {
+    pub(crate) fn ids(&self) -> impl Iterator<Item = AllocId> + use<> {
         (0..self.allocations.len() as u32).map(AllocId)
     }
 }

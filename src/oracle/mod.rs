@@ -27,7 +27,8 @@ pub(crate) use self::{
     session::{DataState, Presence, Readable, Stepper},
 };
 use crate::ir::{NodeId, Program, Scope, Trait};
-pub use crate::resolve::{Refusal, Rule};
+pub use crate::resolve::Rule;
+pub(crate) use crate::resolve::{Refusal, TraitPlaces};
 
 /// A program that is legal and has exactly one output. Only [`check`] makes one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +37,7 @@ pub struct Checked {
     expected: String,
     observations: Vec<NodeId>,
     traits: BTreeSet<Trait>,
+    trait_places: TraitPlaces,
     device_regions: usize,
     longest_region: u64,
 }
@@ -66,6 +68,11 @@ impl Checked {
         &self.traits
     }
 
+    /// Where it shows them.
+    pub fn trait_places(&self) -> &TraitPlaces {
+        &self.trait_places
+    }
+
     /// How many times a compute region runs on the device.
     pub fn device_regions(&self) -> usize {
         self.device_regions
@@ -91,7 +98,8 @@ pub fn check(program: Program) -> Result<Checked, Refusal> {
         program,
         expected: machine.output,
         observations: machine.observations,
-        traits: machine.traits,
+        traits: machine.traits.iter().collect(),
+        trait_places: machine.traits.places,
         device_regions: machine.device_regions,
         longest_region: machine.longest_region,
     })

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The copies that one construct has made.
-pub struct Copies {
+pub(crate) struct Copies {
     made: Vec<PrivateCopy>,
     /// What each variable stood for before, in order.
     outer: Vec<(VarId, Option<View>)>,
@@ -37,7 +37,7 @@ struct PrivateCopy {
 }
 
 impl Copies {
-    pub fn new(machine: &Machine) -> Self {
+    pub(crate) fn new(machine: &Machine) -> Self {
         let scratch = machine.scratch.len();
         Self {
             made: Vec::new(),
@@ -50,12 +50,12 @@ impl Copies {
     }
 
     /// Binds `var` until the construct ends.
-    pub fn rebind(&mut self, machine: &mut Machine, var: VarId, view: View) {
+    pub(crate) fn rebind(&mut self, machine: &mut Machine, var: VarId, view: View) {
         self.outer.push((var, machine.rebind(var, Some(view))));
     }
 
     /// Each original that the copy has come to differ from.
-    pub fn changed_originals(&self, machine: &Machine) -> Vec<View> {
+    pub(crate) fn changed_originals(&self, machine: &Machine) -> Vec<View> {
         let differs = |copy: &&PrivateCopy| {
             let cells = |view: View| {
                 view.elements()
@@ -73,7 +73,7 @@ impl Copies {
 
 impl Machine {
     /// Private storage, which goes when the construct that is being entered ends.
-    pub fn temporary(
+    pub(crate) fn temporary(
         &mut self,
         layout: &Rc<Layout>,
         count: usize,
@@ -87,7 +87,7 @@ impl Machine {
     }
 
     /// A private reference to `target`, or a null one.
-    pub fn temporary_reference(
+    pub(crate) fn temporary_reference(
         &mut self,
         target: Option<View>,
         side: Side,
@@ -100,7 +100,7 @@ impl Machine {
     }
 
     /// `before` is the number of teams around the construct.
-    pub fn check_originals(&mut self, privates: &[Private], before: usize) -> Result<(), Rule> {
+    pub(crate) fn check_originals(&mut self, privates: &[Private], before: usize) -> Result<(), Rule> {
         for private in privates.iter().filter(|private| private.original != Original::Any) {
             if self.binding(private.place.var).is_none() {
                 continue;
@@ -113,7 +113,7 @@ impl Machine {
         Ok(())
     }
 
-    pub fn privatise(
+    pub(crate) fn privatise(
         &mut self,
         privates: &[Private],
         level: usize,
@@ -209,7 +209,7 @@ impl Machine {
     }
 
     #[inline]
-    pub fn begin_iteration(&mut self, copies: &mut Copies) -> Result<(), Rule> {
+    pub(crate) fn begin_iteration(&mut self, copies: &mut Copies) -> Result<(), Rule> {
         if copies.has_linear {
             for (copy, value) in linear_values(copies) {
                 self.store(copy, value?)?;
@@ -221,7 +221,7 @@ impl Machine {
     }
 
     #[inline]
-    pub fn end_iteration(&mut self, copies: &Copies) -> Result<(), Rule> {
+    pub(crate) fn end_iteration(&mut self, copies: &Copies) -> Result<(), Rule> {
         if copies.has_linear {
             for (copy, value) in linear_values(copies) {
                 Rule::Linear.require(self.load(copy)? == value?)?;
@@ -231,7 +231,7 @@ impl Machine {
     }
 
     /// Reads lastprivate copies while the last iteration is still the current task.
-    pub fn take_last_values(&mut self, copies: &mut Copies) -> Result<(), Rule> {
+    pub(crate) fn take_last_values(&mut self, copies: &mut Copies) -> Result<(), Rule> {
         for copy in
             copies.made.iter().filter(|copy| matches!(copy.role, PrivateRole::Copy { last: true, .. }))
         {
@@ -267,7 +267,7 @@ impl Machine {
     }
 
     /// Gives the originals their due and drops the copies.
-    pub fn finish_copies(&mut self, copies: Copies) -> Result<(), Rule> {
+    pub(crate) fn finish_copies(&mut self, copies: Copies) -> Result<(), Rule> {
         for (address, value, state) in copies.last_values {
             self.put(address, value, state, Protection::None)?;
         }

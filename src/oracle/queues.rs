@@ -43,7 +43,7 @@ struct Task {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Queues {
+pub(crate) struct Queues {
     pending: Vec<Task>,
     current: Option<Task>,
     started: usize,
@@ -54,41 +54,41 @@ pub struct Queues {
 impl Queues {
     /// Whether accesses need tracking.
     #[inline]
-    pub fn is_busy(&self) -> bool {
+    pub(crate) fn is_busy(&self) -> bool {
         self.current.is_some() || !self.pending.is_empty()
     }
 
-    pub fn started(&self) -> usize {
+    pub(crate) fn started(&self) -> usize {
         self.started
     }
 
     /// Whether any but the first `count` tasks is pending.
-    pub fn is_pending_after(&self, count: usize) -> bool {
+    pub(crate) fn is_pending_after(&self, count: usize) -> bool {
         self.pending.iter().any(|task| task.id > count)
     }
 
-    pub fn host_team(&mut self, starts: bool) -> Result<(), Rule> {
+    pub(crate) fn host_team(&mut self, starts: bool) -> Result<(), Rule> {
         Rule::Unordered.require(!starts || self.pending.is_empty())?;
         self.pending.clear();
         Ok(())
     }
 
     /// The numbered queues with pending work.
-    pub fn busy_queues(&self) -> BTreeSet<u8> {
+    pub(crate) fn busy_queues(&self) -> BTreeSet<u8> {
         let numbered =
             |task: &Task| if let Some(Queue::Numbered(queue)) = task.queue { Some(queue) } else { None };
         self.pending.iter().filter_map(numbered).collect()
     }
 
     /// Whether pending work writes, or with `writes` also reads, any of an allocation.
-    pub fn would_conflict(&self, alloc: AllocId, writes: bool) -> bool {
+    pub(crate) fn would_conflict(&self, alloc: AllocId, writes: bool) -> bool {
         let all = PendingUse { alloc, cells: 0..i32::MAX, writes };
         self.pending.iter().flat_map(|task| &task.uses).any(|used| used.conflicts(&all))
     }
 }
 
 impl Machine {
-    pub fn begin_task(&mut self, schedule: &TaskOrder) -> Result<(), Rule> {
+    pub(crate) fn begin_task(&mut self, schedule: &TaskOrder) -> Result<(), Rule> {
         self.use_device()?;
         for var in &schedule.read_at_once {
             if let Some(view) = self.binding(*var) {
@@ -136,7 +136,7 @@ impl Machine {
         Rule::Nesting.require(queues.current.replace(task).is_none())
     }
 
-    pub fn end_task(&mut self) -> Result<(), Rule> {
+    pub(crate) fn end_task(&mut self) -> Result<(), Rule> {
         let queues = &mut self.queues;
         let task = queues.current.take().ok_or(Rule::Malformed)?;
         let unordered = queues.pending.iter().filter(|other| !task.after.contains(&other.id));
@@ -152,7 +152,7 @@ impl Machine {
     }
 
     /// Notes a use of cells, or of their entry in the table of present data.
-    pub fn touch(&mut self, alloc: AllocId, cells: Range<i32>, writes: bool) -> Result<(), Rule> {
+    pub(crate) fn touch(&mut self, alloc: AllocId, cells: Range<i32>, writes: bool) -> Result<(), Rule> {
         let allocation = &self.memory[alloc];
         if !self.queues.is_busy() || allocation.level > 0 || self.scratch.contains(&alloc) {
             return Ok(());
@@ -197,7 +197,7 @@ impl Machine {
         self.touch(alloc, cells, false)
     }
 
-    pub fn set_queue(&mut self, queue: Option<&Value>) -> Result<(), Rule> {
+    pub(crate) fn set_queue(&mut self, queue: Option<&Value>) -> Result<(), Rule> {
         self.use_device()?;
         match queue {
             Some(queue) => {

@@ -15,7 +15,7 @@ use crate::{
 const LARGE: u64 = 100_000;
 
 impl Machine {
-    pub fn region(&mut self, region: &Region) -> Result<(), Refusal> {
+    pub(crate) fn region(&mut self, region: &Region) -> Result<(), Refusal> {
         let offloaded = region.condition.as_ref().map_or(Ok(1), |condition| self.eval(condition))? != 0;
         let side = if offloaded { Side::Device } else { Side::Host };
         if offloaded {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Machine {
-    pub fn is_present(&mut self, item: &DataItem) -> Result<bool, Rule> {
+    pub(crate) fn is_present(&mut self, item: &DataItem) -> Result<bool, Rule> {
         self.use_device()?;
         let view = self.locate(&item.data)?;
         let present = self.device_view(view, item.cells)?.is_some();
@@ -23,7 +23,7 @@ impl Machine {
         Ok(present)
     }
 
-    pub fn memory_routine(&mut self, routine: &MemoryRoutine) -> Result<(), Rule> {
+    pub(crate) fn memory_routine(&mut self, routine: &MemoryRoutine) -> Result<(), Rule> {
         self.use_device()?;
         match routine {
             MemoryRoutine::Allocate { pointer, lower, count, layout } => {
@@ -124,13 +124,13 @@ impl Machine {
     }
 
     /// A second initialisation should do nothing, but versions differ on it.
-    pub fn init(&mut self) -> Result<(), Rule> {
+    pub(crate) fn init(&mut self) -> Result<(), Rule> {
         Rule::DeviceState.require(self.device == DeviceState::Untouched)?;
         self.use_device()
     }
 
     /// Ends every data lifetime without copying anything back.
-    pub fn shutdown(&mut self) -> Result<(), Rule> {
+    pub(crate) fn shutdown(&mut self) -> Result<(), Rule> {
         self.use_device()?;
         Rule::Unordered.require(!self.queues.is_busy())?;
         Rule::DeviceState.require(self.held.is_empty())?;

@@ -14,7 +14,7 @@ use crate::{
 
 /// A scope that is open.
 #[derive(Clone, Debug, Default)]
-pub struct Frame {
+pub(crate) struct Frame {
     outer: Vec<(VarId, Option<View>)>,
     owned: Vec<AllocId>,
     /// How many tasks had started before it, if later ones must not outlive it.
@@ -24,7 +24,7 @@ pub struct Frame {
 }
 
 impl Machine {
-    pub fn bind(&mut self, bindings: &[Binding], reaches: Option<&[VarId]>) -> Result<(), Rule> {
+    pub(crate) fn bind(&mut self, bindings: &[Binding], reaches: Option<&[VarId]>) -> Result<(), Rule> {
         // A deferred target task reads a Fortran procedure's descriptors when it runs.
         let earlier_tasks = (self.is_openmp() && reaches.is_some()).then(|| self.queues.started());
         let mut frame = Frame { earlier_tasks, ..Frame::default() };
@@ -114,7 +114,7 @@ impl Machine {
     }
 
     /// Gives `var` new storage.
-    pub fn create(&mut self, var: VarId, source: &BoundTo) -> Result<AllocId, Rule> {
+    pub(crate) fn create(&mut self, var: VarId, source: &BoundTo) -> Result<AllocId, Rule> {
         let BoundTo::Fresh { dims, layout, initial } = source else { return Err(Rule::Malformed) };
         let mut bounds = Vec::new();
         for (lower, extent) in dims {
@@ -131,7 +131,7 @@ impl Machine {
         Ok(view.first.alloc)
     }
 
-    pub fn new_array(
+    pub(crate) fn new_array(
         &mut self,
         bounds: &[(i32, i32)],
         layout: &Rc<Layout>,
@@ -192,7 +192,7 @@ impl Machine {
         }
     }
 
-    pub fn leave(&mut self, result: Option<&(Lvalue, Value)>) -> Result<(), Rule> {
+    pub(crate) fn leave(&mut self, result: Option<&(Lvalue, Value)>) -> Result<(), Rule> {
         let value = result.map(|(_, value)| self.eval(value)).transpose()?;
         let frame = self.frames.pop().ok_or(Rule::Malformed)?;
         Rule::Unordered
@@ -210,7 +210,7 @@ impl Machine {
     }
 
     /// Adds storage to the innermost open scope.
-    pub fn own(&mut self, alloc: AllocId) {
+    pub(crate) fn own(&mut self, alloc: AllocId) {
         if let Some(frame) = self.frames.last_mut() {
             frame.owned.push(alloc);
         }
@@ -237,7 +237,7 @@ impl Machine {
         Ok(())
     }
 
-    pub fn allocate(
+    pub(crate) fn allocate(
         &mut self,
         pointer: &Lvalue,
         bounds: &[(i64, Value)],
@@ -262,7 +262,7 @@ impl Machine {
         if mirrored { self.mirror(cell, view, true) } else { Ok(()) }
     }
 
-    pub fn deallocate(&mut self, pointer: &Lvalue, mirrored: bool) -> Result<(), Rule> {
+    pub(crate) fn deallocate(&mut self, pointer: &Lvalue, mirrored: bool) -> Result<(), Rule> {
         let cell = self.address(pointer)?;
         let view = self.follow(cell)?;
         if mirrored {
@@ -283,7 +283,7 @@ impl Machine {
         Ok(())
     }
 
-    pub fn point(&mut self, pointer: &Lvalue, target: Option<&core::Pointee>) -> Result<(), Rule> {
+    pub(crate) fn point(&mut self, pointer: &Lvalue, target: Option<&core::Pointee>) -> Result<(), Rule> {
         let cell = self.address(pointer)?;
         let value = target.map_or(Ok(NULL), |target| self.reference_to(target))?;
         self.retarget(cell, value)
@@ -299,7 +299,7 @@ impl Machine {
     }
 
     /// Changes a reference, which must not be in use on the device.
-    pub fn retarget(&mut self, cell: Address, value: i64) -> Result<(), Rule> {
+    pub(crate) fn retarget(&mut self, cell: Address, value: i64) -> Result<(), Rule> {
         // A Fortran pointer's descriptor is mapped along with its target.
         // An OpenACC data construct's clause on a C pointer stays visible, and means the old target.
         let mapping = self.memory.target(cell).and_then(|old| self.memory[old.first.alloc].mapping.as_ref());

@@ -20,7 +20,7 @@ const MAX_VARIABLES: u32 = 1 << 16;
 
 /// A program in mid-execution. After a refusal it is of no further use, so keep a clone.
 #[derive(Clone, Debug)]
-pub struct Stepper {
+pub(crate) struct Stepper {
     machine: Machine,
     context: Enclosure,
     open: Vec<Opened>,
@@ -29,7 +29,7 @@ pub struct Stepper {
 
 /// How much of some data is on the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Presence {
+pub(crate) enum Presence {
     Absent,
     /// Some of it, or some other part of its allocation.
     Partial,
@@ -38,7 +38,7 @@ pub enum Presence {
 
 /// Whether every element of one copy may be read; ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Readable {
+pub(crate) enum Readable {
     Yes,
     /// On separate memory, in OpenACC.
     Stale,
@@ -47,7 +47,7 @@ pub enum Readable {
 
 /// The state of some data, in a host or device allocation.
 #[derive(Clone, Copy, Debug)]
-pub struct DataState {
+pub(crate) struct DataState {
     pub presence: Presence,
     pub host: Readable,
     pub device: Readable,
@@ -64,7 +64,7 @@ pub struct DataState {
 
 impl Stepper {
     /// A session for a program that is still being written.
-    pub fn stepping(program: &Program) -> Self {
+    pub(crate) fn stepping(program: &Program) -> Self {
         Self {
             machine: Machine::new(program.dialect),
             context: Enclosure::stepping(),
@@ -88,14 +88,14 @@ impl Stepper {
     ) -> Result<T, Refusal> {
         let mut resolver = Resolver::new(program, std::mem::take(&mut self.context));
         let lowered = lower(&mut resolver);
-        self.machine.traits.append(&mut resolver.traits);
+        self.machine.traits.places.append(&mut resolver.traits.places);
         self.called.append(&mut resolver.called);
         self.context = resolver.context;
         lowered
     }
 
     /// Gives storage to a global, or to a local of the body or of the innermost open call.
-    pub fn declare(&mut self, program: &Program, var: VarId) -> Result<(), Refusal> {
+    pub(crate) fn declare(&mut self, program: &Program, var: VarId) -> Result<(), Refusal> {
         let binding = self.resolve(program, |resolver| Ok(resolver.fresh(var)?))?;
         let alloc = self.machine.create(var, &binding.source)?;
         match (program.vars[&var].scope, program.vars[&var].declared) {
@@ -108,27 +108,27 @@ impl Stepper {
         Ok(())
     }
 
-    pub fn run(&mut self, program: &Program, stmts: &[Stmt]) -> Result<(), Refusal> {
+    pub(crate) fn run(&mut self, program: &Program, stmts: &[Stmt]) -> Result<(), Refusal> {
         let code = self.resolve(program, |resolver| resolver.block(stmts))?;
         self.machine.execute(&code)
     }
 
     /// Enters a call, block or host construct; its body follows through [`Self::run`].
-    pub fn open(&mut self, program: &Program, stmt: &Stmt) -> Result<(), Refusal> {
+    pub(crate) fn open(&mut self, program: &Program, stmt: &Stmt) -> Result<(), Refusal> {
         let (prologue, opened) = self.resolve(program, |resolver| resolver.open(stmt))?;
         self.open.push(opened);
         self.machine.execute(&prologue)
     }
 
     /// Leaves what was opened last.
-    pub fn close(&mut self) -> Result<(), Refusal> {
+    pub(crate) fn close(&mut self) -> Result<(), Refusal> {
         let opened = self.open.pop().ok_or(Rule::Malformed)?;
         self.context = opened.outer;
         self.machine.execute(&opened.epilogue)
     }
 
     /// Enters a loop's first iteration, to try out a body. The session cannot leave it.
-    pub fn enter_loop(&mut self, program: &Program, header: &Loop) -> Result<(), Refusal> {
+    pub(crate) fn enter_loop(&mut self, program: &Program, header: &Loop) -> Result<(), Refusal> {
         let range = self.resolve(program, |resolver| Ok(resolver.range(header, true)?))?;
         let (first, _) = self.machine.trip_count(&range)?;
         self.machine.set_register(range.counter, first);
@@ -153,24 +153,24 @@ impl Stepper {
         Ok(machine)
     }
 
-    pub fn traits(&self) -> &BTreeSet<Trait> {
-        &self.machine.traits
+    pub(crate) fn traits(&self) -> impl Iterator<Item = Trait> {
+        self.machine.traits.iter()
     }
 
-    pub fn is_busy(&self) -> bool {
+    pub(crate) fn is_busy(&self) -> bool {
         self.machine.queues.is_busy()
     }
 
-    pub fn busy_queues(&self) -> BTreeSet<u8> {
+    pub(crate) fn busy_queues(&self) -> BTreeSet<u8> {
         self.machine.queues.busy_queues()
     }
 
-    pub fn device_regions(&self) -> usize {
+    pub(crate) fn device_regions(&self) -> usize {
         self.machine.device_regions
     }
 
     /// Whether a stand-alone directive passes the static checks here.
-    pub fn accepts(&self, program: &Program, directive: &Directive) -> bool {
+    pub(crate) fn accepts(&self, program: &Program, directive: &Directive) -> bool {
         let stmt = Stmt {
             id: NodeId(0),
             kind: StmtKind::Construct { directive: directive.clone(), body: Vec::new() },
@@ -179,7 +179,7 @@ impl Stepper {
     }
 
     /// The state of the data at `path`; none if it does not exist now.
-    pub fn survey(&mut self, program: &Program, path: &Path) -> Option<DataState> {
+    pub(crate) fn survey(&mut self, program: &Program, path: &Path) -> Option<DataState> {
         let (place, cells, ty) = self.resolve(program, |resolver| Ok(resolver.surveyed(path)?)).ok()?;
         // Looking is no access, so pending work must not see it.
         let queues = std::mem::take(&mut self.machine.queues);

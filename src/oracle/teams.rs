@@ -6,11 +6,11 @@ use super::{Refusal, Rule, machine::Machine, memory::AllocId, privates::Copies};
 use crate::resolve::core::{Code, Private, Range, SharedWork, Team, Workshare};
 
 /// Counts tasks; 0 is before any.
-pub type Time = u32;
+pub(crate) type Time = u32;
 
 /// A team whose region is being executed.
 #[derive(Clone, Copy, Debug)]
-pub struct Active {
+pub(crate) struct Active {
     pub team: Team,
     phase_start: Time,
     /// When its members began the work that they now share.
@@ -21,11 +21,11 @@ pub struct Active {
 }
 
 impl Active {
-    pub fn is_alone(&self) -> bool {
+    pub(crate) fn is_alone(&self) -> bool {
         matches!(self.team, Team::League { alone: true } | Team::Sequence)
     }
 
-    pub fn acts_once(&self) -> bool {
+    pub(crate) fn acts_once(&self) -> bool {
         self.working || self.is_alone()
     }
 
@@ -37,7 +37,7 @@ impl Active {
 
 /// The enclosing teams, outermost first. Those from an allocation's level on share it.
 #[derive(Clone, Debug, Default)]
-pub struct Teams {
+pub(crate) struct Teams {
     active: Vec<Active>,
     pub now: Time,
     pub in_critical: bool,
@@ -47,17 +47,17 @@ pub struct Teams {
 
 impl Teams {
     #[inline]
-    pub fn any(&self) -> bool {
+    pub(crate) fn any(&self) -> bool {
         !self.active.is_empty()
     }
 
-    pub fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.active.len()
     }
 
     /// The team whose members each have their own copy of an allocation of this level.
     #[inline]
-    pub fn owner(&self, level: usize) -> Option<&Active> {
+    pub(crate) fn owner(&self, level: usize) -> Option<&Active> {
         self.active.get(level.checked_sub(1)?)
     }
 
@@ -67,23 +67,23 @@ impl Teams {
     }
 
     #[inline]
-    pub fn is_concurrent(&self, time: Time, level: usize) -> bool {
+    pub(crate) fn is_concurrent(&self, time: Time, level: usize) -> bool {
         time != 0 && self.sharing(level).iter().any(|team| team.is_concurrent(time))
     }
 
     /// Whether another team or gang may have made the access, which `critical` does not exclude.
-    pub fn is_other_league_member(&self, time: Time, level: usize) -> bool {
+    pub(crate) fn is_other_league_member(&self, time: Time, level: usize) -> bool {
         self.sharing(level)
             .iter()
             .any(|team| team.team == Team::League { alone: false } && team.is_concurrent(time))
     }
 
     #[inline]
-    pub fn act_once(&self, level: usize) -> bool {
+    pub(crate) fn act_once(&self, level: usize) -> bool {
         self.sharing(level).iter().all(Active::acts_once)
     }
 
-    pub fn push(&mut self, team: Team) {
+    pub(crate) fn push(&mut self, team: Team) {
         self.now += 1;
         let now = self.now;
         self.active.push(Active { team, phase_start: now, work_start: now, task_start: now, working: false });
@@ -97,7 +97,7 @@ impl Teams {
         self.active.iter_mut().rev().take(levels).for_each(|team| team.task_start = now);
     }
 
-    pub fn barrier(&mut self) {
+    pub(crate) fn barrier(&mut self) {
         self.next_task(1);
         if let Some(team) = self.active.last_mut() {
             team.phase_start = team.task_start;
@@ -118,19 +118,19 @@ impl Teams {
 }
 
 impl Machine {
-    pub fn pop_team(&mut self) {
+    pub(crate) fn pop_team(&mut self) {
         self.teams.active.pop();
     }
 
     /// Frees the records of accesses, which only a running team needs. That waits for a region's end,
     /// since a loop may start a team on a large array a million times.
-    pub fn drop_shadows(&mut self) {
+    pub(crate) fn drop_shadows(&mut self) {
         for alloc in std::mem::take(&mut self.teams.shadowed) {
             self.memory[alloc].shadows = Vec::new();
         }
     }
 
-    pub fn fork(&mut self, team: Team, privates: &[Private], body: &Code) -> Result<(), Refusal> {
+    pub(crate) fn fork(&mut self, team: Team, privates: &[Private], body: &Code) -> Result<(), Refusal> {
         let mut copies = Copies::new(self);
         self.privatise(privates, self.teams.depth() + 1, self.side, &mut copies)?;
         self.teams.push(team);
@@ -139,7 +139,7 @@ impl Machine {
         Ok(self.finish_copies(copies)?)
     }
 
-    pub fn share(&mut self, share: &Workshare) -> Result<(), Refusal> {
+    pub(crate) fn share(&mut self, share: &Workshare) -> Result<(), Refusal> {
         let before = self.teams.depth();
         let mut copies = Copies::new(self);
         for level in &share.levels {

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 impl Machine {
     /// Copies an entry's cells, with what is known of their values, to one side.
-    pub fn transfer(&mut self, entry: &MapEntry, to: Side) -> Result<(), Rule> {
+    pub(crate) fn transfer(&mut self, entry: &MapEntry, to: Side) -> Result<(), Rule> {
         let twin = self.memory[entry.alloc].twin.ok_or(Rule::NotPresent)?;
         self.touch(entry.alloc, entry.cells.clone(), true)?;
         self.spend(entry.cells.len())?;
@@ -92,7 +92,7 @@ impl Machine {
     }
 
     /// Whether the host may change the reference in a cell.
-    pub fn may_change_reference(&self, cell: Address) -> bool {
+    pub(crate) fn may_change_reference(&self, cell: Address) -> bool {
         self.memory[cell.alloc]
             .mapping
             .as_ref()

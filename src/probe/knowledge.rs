@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ir::{Dialect, Program},
-    probe::{Combination, Probed},
+    probe::Probed,
     run::Outcome,
 };
 
@@ -28,16 +28,9 @@ pub(super) struct Fault {
     pub(super) message: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Lesson {
-    pub(super) combination: Combination,
-    pub(super) fault: Option<Fault>,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Knowledge {
     pub(super) trials: BTreeMap<Dialect, BTreeMap<String, Trial>>,
-    pub(super) lessons: Vec<Lesson>,
 }
 
 impl Knowledge {
@@ -84,11 +77,6 @@ impl Knowledge {
                 .entry(dialect)
                 .or_default()
                 .extend(lasting.map(|(name, trial)| (name.clone(), trial.clone())));
-        }
-        for lesson in &self.lessons {
-            if merged.lessons.iter().all(|known| known.combination != lesson.combination) {
-                merged.lessons.push(lesson.clone());
-            }
         }
         merged
     }

@@ -3,16 +3,17 @@
 //! It depends on no toolchain and on nothing that a campaign has met, so every machine probes with
 //! the same programs.
 
-use std::sync::LazyLock;
+use std::{env, fs, sync::LazyLock};
 
 use strum::IntoEnumIterator;
 
-use super::{memo::Memo, method};
+use super::memo::Memo;
 use crate::{
     base::{digest, process::Cancelled},
     edit::{self, Pass, Size},
     generate::{CaseId, generate},
     grammar::{Catalog, Fallback, Feature, Stratum},
+    hazard,
     ir::{Dialect, Meaning, Program, Trait},
     oracle::{self, Checked},
     run::Runner,
@@ -24,6 +25,16 @@ const SEEDS: u64 = 300;
 const FIRST_SEEDS: u64 = 12;
 /// Fewer iterations than this make no case dearer to shrink than another.
 const MANY_ITERATIONS: u64 = 2000;
+
+/// What decides the probes' programs: the grammars, the strata, and this build of the generator.
+pub(super) fn method(catalog: &Catalog) -> String {
+    static BUILD: LazyLock<String> = LazyLock::new(|| {
+        let file = env::current_exe().and_then(fs::metadata);
+        format!("{:?}", file.map(|file| (file.len(), file.modified().ok())).ok())
+    });
+    let strata = catalog.strata().iter().map(|stratum| stratum.digest());
+    digest([BUILD.clone(), catalog.digest()].into_iter().chain(strata))
+}
 
 /// The names of a case's features.
 pub(super) fn features_of(catalog: &Catalog, case: &Checked) -> Vec<String> {
@@ -131,7 +142,7 @@ fn minimise(
     for other in removable(catalog, &case) {
         let is_spelling = other.fallback == Fallback::Respell
             && other.since(case.program().dialect) > feature.since(case.program().dialect);
-        if is_spelling && let Some(plainer) = edit::without(&case, catalog, &other.name).filter(keeps) {
+        if is_spelling && let Some(plainer) = hazard::without(&case, catalog, &other.name).filter(keeps) {
             case = plainer;
         }
     }

@@ -1,4 +1,4 @@
-//! Which features a toolchain has. Probing is lazy, so a short campaign pays only for what it meets.
+//! Which features a toolchain has.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -11,16 +11,16 @@ use std::{
 use super::{
     knowledge::{Fault, Knowledge, Trial},
     memo::{Memo, lock},
-    method,
-    sample::{removable, sample},
+    sample::{method, removable, sample},
 };
 use crate::{
     base::process::{Cancelled, side_by_side},
     grammar::{Catalog, Feature},
+    hazard::{Hazard, HazardKind, Lesson},
     ir::Dialect,
     oracle::{self, Checked},
     probe::SupportTable,
-    run::{Execution, Runner},
+    run::{Execution, Outcome, Runner},
     toolchain::Toolchain,
 };
 
@@ -30,7 +30,7 @@ const BATCH: usize = 16;
 /// A probe that crashed, hung or answered wrongly, or a rejection of something that the compiler claims.
 #[derive(Clone, Debug)]
 pub struct ProbeFailure {
-    /// `probe:DIALECT:FEATURE`, with `+` between the features of a combination.
+    /// `probe:DIALECT:FEATURE`.
     pub name: String,
     /// The program.
     pub program: Checked,
@@ -47,8 +47,6 @@ pub struct Support<'a> {
     pub(super) knowledge: Mutex<Knowledge>,
     /// Held while a feature is probed, and filled once it has been tried.
     probing: Memo<(Dialect, String), ()>,
-    /// Held while a refusal is studied; counts the studies that taught nothing.
-    pub(super) studying: Memo<(Dialect, String), usize>,
     /// Every failure met by name, until it is taken.
     failures: Mutex<BTreeMap<String, Option<ProbeFailure>>>,
 }
@@ -69,25 +67,8 @@ impl<'a> Support<'a> {
     pub fn new(runner: &Runner, toolchain: &'a Toolchain, catalog: &'a Catalog) -> Self {
         let key = toolchain.cache_key("support", &[&method(catalog), &toolchain.can_run().to_string()]);
         let knowledge = Mutex::new(runner.cache().get(&key).unwrap_or_default());
-        let (probing, studying, failures) = Default::default();
-        Self { toolchain, catalog, key, knowledge, probing, studying, failures }
-    }
-
-    /// The features of a case that are known to be refused, to take out before it runs. Every other
-    /// is trusted until [`Support::explain`] learns better.
-    pub fn lacks(&self, case: &Checked) -> Vec<String> {
-        let (dialect, features) = (case.program().dialect, removable(self.catalog, case));
-        let knowledge = lock(&self.knowledge);
-        let lacking =
-            features.iter().map(|feature| &feature.name).filter(|name| knowledge.lacks(dialect, name));
-        let report = |name: &&String| {
-            self.hand_on(dialect, name, knowledge.trial(dialect, name).and_then(|t| t.fault.as_ref()))
-        };
-        lacking.inspect(report).cloned().collect()
-    }
-
-    pub(super) fn claims(&self, dialect: Dialect, feature: &Feature) -> bool {
-        feature.is_claimed(dialect, self.toolchain.claimed(dialect).unwrap_or(dialect.model().latest()))
+        let (probing, failures) = Default::default();
+        Self { toolchain, catalog, key, knowledge, probing, failures }
     }
 
     /// Probes those of `features` that have not been, in batches.
@@ -219,6 +200,34 @@ impl<'a> Support<'a> {
         lock(&self.failures).values_mut().filter_map(Option::take).collect()
     }
 
+    /// A hazard for each feature that the probes have shown it to lack.
+    pub fn missing(&self, runner: &Runner) -> Result<Vec<Hazard>, Cancelled> {
+        let (knowledge, mut hazards) = (lock(&self.knowledge).clone(), Vec::new());
+        for (&dialect, trials) in &knowledge.trials {
+            for (name, trial) in trials.iter().filter(|(name, trial)| {
+                trial.outcome == Outcome::Unsupported && knowledge.lacks(dialect, name)
+            }) {
+                let Some(feature) = self.catalog.feature(name) else { continue };
+                let Some(witness) = sample(runner, self.catalog, dialect, feature, 0)? else { continue };
+                let ((outcome, message), lesson) = (
+                    trial.outcome.unexcused(&trial.message),
+                    Lesson::of_missing(name, &witness, self.catalog),
+                );
+                let mut hazard = Hazard::new(
+                    HazardKind::Missing,
+                    &self.toolchain.family,
+                    outcome,
+                    message,
+                    &witness,
+                    lesson,
+                );
+                hazard.record(&self.toolchain.record(), true);
+                hazards.push(hazard);
+            }
+        }
+        Ok(hazards)
+    }
+
     /// Everything that is known so far.
     pub fn table(&self) -> SupportTable {
         let knowledge = lock(&self.knowledge);
@@ -227,14 +236,15 @@ impl<'a> Support<'a> {
             toolchain: self.toolchain.name.clone(),
             identity: self.toolchain.identity().to_owned(),
             features: knowledge.probed(),
-            combinations: knowledge.lessons.iter().map(|lesson| lesson.combination.clone()).collect(),
+            combinations: Vec::new(),
+            hazards: BTreeMap::new(),
         }
     }
 }
 
 /// Probes `features` on every toolchain, as many batches at once as the runner has jobs. `progress`
 /// is told how many batches are done, and of how many.
-pub fn probe_all(
+pub(crate) fn probe_all(
     runner: &Runner,
     supports: &[Support<'_>],
     features: &[(Dialect, Vec<&Feature>)],

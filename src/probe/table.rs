@@ -1,10 +1,16 @@
-//! What probes found out about a toolchain.
+//! What probes, or the hazards of a campaign, say about a toolchain.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ir::Dialect, run::Outcome};
+use crate::{
+    grammar::Catalog,
+    hazard::{Hazard, HazardKind},
+    ir::Dialect,
+    run::Outcome,
+    toolchain::Toolchain,
+};
 
 /// The features that have been probed on one toolchain, and the combinations that it refuses.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,11 +25,67 @@ pub struct SupportTable {
     pub features: BTreeMap<Dialect, BTreeMap<String, Probed>>,
     /// What it refuses although it has each part.
     pub combinations: Vec<Combination>,
+    /// The hazards that held in a campaign, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub hazards: BTreeMap<String, HazardNote>,
 }
 
 impl SupportTable {
     /// The format version that is written and read.
     pub const VERSION: u32 = 1;
+
+    /// The table of a toolchain on which `hazards` hold.
+    pub fn of_hazards(toolchain: &Toolchain, hazards: &[Arc<Hazard>], catalog: &Catalog) -> Self {
+        let (name, identity) = (toolchain.name.clone(), toolchain.identity().to_owned());
+        let (features, combinations, notes) = Default::default();
+        let mut table = Self {
+            version: Self::VERSION,
+            toolchain: name,
+            identity,
+            features,
+            combinations,
+            hazards: notes,
+        };
+        for hazard in hazards {
+            let note = HazardNote { pattern: hazard.pattern.to_string(), finding: hazard.finding.clone() };
+            table.hazards.insert(hazard.id.clone(), note);
+            let (dialect, outcome, message) =
+                (hazard.dialect(), Outcome::Unsupported, hazard.message.clone());
+            let features: Vec<_> = hazard.pattern.terms().into_iter().map(str::to_owned).collect();
+            match &features[..] {
+                _ if hazard.kind != HazardKind::Missing => {}
+                [feature] if catalog.feature(feature).is_some() => {
+                    table
+                        .features
+                        .entry(dialect)
+                        .or_default()
+                        .insert(feature.clone(), Probed { outcome, message, blocked_by: None });
+                }
+                _ => table.combinations.push(Combination { dialect, features, outcome, message }),
+            }
+        }
+        table
+    }
+
+    /// Adds what only an earlier table of the same toolchain has.
+    pub fn add_earlier(&mut self, mut earlier: Self) {
+        for (dialect, mut features) in mem::take(&mut self.features) {
+            earlier.features.entry(dialect).or_default().append(&mut features);
+        }
+        earlier.hazards.append(&mut self.hazards);
+        earlier.combinations.retain(|old| !self.combinations.contains(old));
+        self.combinations.append(&mut earlier.combinations);
+        (self.features, self.hazards) = (earlier.features, earlier.hazards);
+    }
+}
+
+/// What a report says a hazard is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HazardNote {
+    /// Its pattern in words.
+    pub pattern: String,
+    /// Its finding, unless it is a missing feature.
+    pub finding: Option<String>,
 }
 
 /// What became of a feature's minimal program.
@@ -44,7 +106,7 @@ pub struct Probed {
 pub struct Combination {
     /// The dialect.
     pub dialect: Dialect,
-    /// Features that each end the refusal when taken out, the one that costs a case least first.
+    /// What it takes together.
     pub features: Vec<String>,
     /// The refusal's outcome.
     pub outcome: Outcome,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    edit::{self, Edit},
+    edit::Edit,
     emit::{self, MARKER},
     finding::Tree,
     grammar::Catalog,
@@ -43,6 +43,11 @@ impl Cases {
     /// Its programs, in order.
     pub fn programs(&self) -> impl Iterator<Item = &Checked> {
         self.members.iter().map(|member| &*member.checked)
+    }
+
+    /// Its only program, or the last of its batch.
+    pub(crate) fn last(&self) -> &Checked {
+        &self.members.last().expect("a batch has a case").checked
     }
 
     /// Its trees, as findings and campaigns store them.
@@ -93,16 +98,6 @@ impl Cases {
     /// These with one member edited, if the oracle accepts that.
     pub(crate) fn edited(&self, number: usize, edit: &Edit) -> Option<Self> {
         self.replaced(number, edit.apply(self.program(number)?)?)
-    }
-
-    /// For each choice in a member, these with that choice made in the other legal ways.
-    pub(crate) fn alternatives(&self, catalog: &Catalog) -> Vec<Vec<Self>> {
-        let of_member = |member: &CaseInBatch| -> Vec<_> {
-            let made =
-                |edits: Vec<Edit>| edits.iter().filter_map(|edit| self.edited(member.number, edit)).collect();
-            edit::alternatives(&member.checked, catalog).into_iter().map(made).collect()
-        };
-        self.members.iter().flat_map(of_member).collect()
     }
 
     pub(super) fn replaced(&self, number: usize, program: Program) -> Option<Self> {

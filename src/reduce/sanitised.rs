@@ -9,7 +9,7 @@ use crate::{
 
 /// What a host build with the directives off, under sanitizers, made of a sample.
 #[derive(Clone, Debug)]
-pub struct Sanitised {
+pub(crate) struct Sanitised {
     /// The toolchain whose compiler built it.
     pub toolchain: String,
     /// Its result.
@@ -18,7 +18,7 @@ pub struct Sanitised {
 
 impl Sanitised {
     /// Builds and runs `sample` with the first of `toolchains` that has sanitizers for its language.
-    pub fn run<'t>(
+    pub(crate) fn run<'t>(
         runner: &Runner,
         toolchains: impl IntoIterator<Item = &'t Toolchain>,
         sample: &Sample,
@@ -67,7 +67,7 @@ impl Sanitised {
 
     /// What it holds against the program: a sanitizer's report or another answer. A build that
     /// fails, or sanitizers that cannot start, say nothing.
-    pub fn objection(&self) -> Option<&str> {
+    pub(crate) fn objection(&self) -> Option<&str> {
         let report = Self::report(&self.result);
         report.or((self.result.outcome == Outcome::WrongAnswer).then_some(&self.result.message))
     }

@@ -22,7 +22,7 @@ const SCRIPT_SLOWER: u32 = 10;
 
 /// The smallest sources on which `script` succeeds. As in C-Vise, it runs without arguments in
 /// a fresh folder that holds them under their own names.
-pub fn shrink_by_script(bench: &Workbench<'_>, input: &Input, script: &Path) -> Result<Input, Stop> {
+pub(crate) fn shrink_by_script(bench: &Workbench<'_>, input: &Input, script: &Path) -> Result<Input, Stop> {
     let program = script.canonicalize().map_err(|error| InputError::new(script, error))?;
     let written = Written::unguarded(input, bench.catalog);
     let original = written.original();

@@ -47,7 +47,7 @@ pub(crate) trait Shrink: Sync {
 
 /// An edit on offer.
 #[derive(Clone, Debug)]
-pub struct Reduction<E> {
+pub(crate) struct Reduction<E> {
     /// Should be the same when the edit is offered again after other edits. A poor key costs tests
     /// and never changes the guarantee.
     pub key: u64,
@@ -56,7 +56,7 @@ pub struct Reduction<E> {
 }
 
 /// Says whether a candidate keeps the property, and returns it, perhaps completed, if so.
-pub type Test<'a, P> = dyn Fn(P) -> Result<Option<P>, Stop> + Sync + 'a;
+pub(crate) type Test<'a, P> = dyn Fn(P) -> Result<Option<P>, Stop> + Sync + 'a;
 
 /// Is shown each new best, with the fingerprints of the candidates that lost the property.
 type Improved<'a, P> = dyn Fn(&P, &HashSet<String>) + 'a;
@@ -73,7 +73,7 @@ type Key = (u64, usize);
 type Offer<E> = (Key, E);
 
 #[derive(Clone, Copy)]
-struct Belief {
+struct EditRisk {
     /// The chance that the edit loses the property.
     risk: f64,
     /// The generation in which it was tested alone, and lost it.
@@ -98,7 +98,7 @@ pub(super) struct Search<'a, S: Shrink> {
     best: S::Program,
     /// How many times `best` has changed.
     generation: usize,
-    beliefs: HashMap<Key, Belief>,
+    beliefs: HashMap<Key, EditRisk>,
     /// The fingerprints of candidates that lost the property.
     lost: &'a mut HashSet<String>,
 }
@@ -157,7 +157,7 @@ impl<'a, S: Shrink> Search<'a, S> {
 
     /// Gives another chance to edits that failed on a larger program. Whether there were any.
     fn reopen(&mut self) -> bool {
-        let stale = |belief: &&mut Belief| belief.failed.is_some_and(|failed| failed < self.generation);
+        let stale = |belief: &&mut EditRisk| belief.failed.is_some_and(|failed| failed < self.generation);
         self.beliefs.values_mut().filter(stale).map(|belief| belief.failed = None).count() > 0
     }
 
@@ -187,7 +187,7 @@ impl<'a, S: Shrink> Search<'a, S> {
         let mut open: Vec<_> = offers.iter().map(|(key, edit)| (*key, edit)).collect();
         let risk = (ESSENTIAL_PER_PASS / open.len() as f64).min(ALONE);
         open.retain(|(key, _)| {
-            let belief = self.beliefs.entry(*key).or_insert(Belief { risk, failed: None, refused: None });
+            let belief = self.beliefs.entry(*key).or_insert(EditRisk { risk, failed: None, refused: None });
             belief.failed.is_none() && belief.refused != Some(self.generation)
         });
         open.sort_by(|(a, _), (b, _)| self.beliefs[a].risk.total_cmp(&self.beliefs[b].risk));

@@ -9,7 +9,7 @@ use crate::{
 
 /// Why work on a failure ended without a reproducer.
 #[derive(Debug, thiserror::Error)]
-pub enum Stop {
+pub(crate) enum Stop {
     /// It was cancelled, and its best program so far is in this folder.
     #[error("interrupted{}", .0.as_ref().map(|best| format!("; the best result so far is in {}", best.display())).unwrap_or_default())]
     Interrupted(Option<PathBuf>),

@@ -1,8 +1,8 @@
 //! What triage needs to know about a kind of program: generated trees, or sources that people wrote.
 
-use super::{Shrink, Specimen, Stop, Symptom};
+use super::{Cases, Shrink, Specimen, Stop, Symptom};
 use crate::{
-    finding::{Facts, Legality, SetAside, Tree},
+    finding::{Legality, SetAside, Tree},
     run::{REPRODUCER, Sample},
     toolchain::Toolchain,
 };
@@ -27,19 +27,9 @@ pub(crate) trait Subject: Shrink {
         Specimen { sample: self.sample(program).named(REPRODUCER), observations: self.observations(program) }
     }
 
-    /// All that is true of `program` and may matter to a bug.
-    fn facts(&self, _: &Self::Program) -> Facts {
-        Facts::new()
-    }
-
-    /// The facts of a reproducer, among `telling`, by which its bug is recognised in other programs.
-    fn trigger(&self, _: &Self::Program, _telling: &Facts) -> Option<Facts> {
+    /// Its trees, if it has any. Only those give hazards.
+    fn cases<'p>(&self, _: &'p Self::Program) -> Option<&'p Cases> {
         None
-    }
-
-    /// For each choice in `program`, the program with that choice made in the other legal ways.
-    fn alternatives(&self, _: &Self::Program) -> Vec<Vec<Self::Program>> {
-        Vec::new()
     }
 
     /// The guard that costs compiler runs: `None` if a candidate is not valid, else the candidate
@@ -95,7 +85,7 @@ pub(crate) trait Subject: Shrink {
 
 /// A program with one change.
 #[derive(Clone, Debug)]
-pub struct Variation<P> {
+pub(crate) struct Variation<P> {
     /// The change, in one line.
     pub description: String,
     /// The change without its names and numbers.
@@ -106,7 +96,7 @@ pub struct Variation<P> {
 
 /// What only a subject knows about a reproducer.
 #[derive(Clone, Debug, Default)]
-pub struct Assessment {
+pub(crate) struct Assessment {
     /// What it is about, for the title, such as `firstprivate on target`.
     pub topic: String,
     /// Why it is taken to be legal.

@@ -6,7 +6,7 @@ use crate::run::{Execution, Sample, Signature, compare};
 
 /// How a failure shows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Symptom {
+pub(crate) struct Symptom {
     /// Its outcome and message.
     pub signature: Signature,
     /// For a wrong answer: the observation that is wrong, as the subject names it.
@@ -24,7 +24,8 @@ impl Specimen {
     pub(crate) fn failure(&self, result: &Execution) -> Option<Symptom> {
         let observation =
             result.mismatch.as_ref().and_then(|mismatch| self.observations.get(mismatch.line)).cloned();
-        result.outcome.is_failure().then(|| Symptom { signature: Signature::of_result(result), observation })
+        (result.outcome.is_failure() || result.outcome.is_refusal())
+            .then(|| Symptom { signature: Signature::of_result(result), observation })
     }
 
     /// Whether a result has the failure's signature, and for a wrong answer the same observation is wrong.

@@ -2,15 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use super::{Cases, trigger::is_telling};
+use super::Cases;
 use crate::{
     emit,
-    grammar::{self, Catalog},
-    ir::Meaning,
+    grammar::{self, Catalog, Feature},
+    ir::{Meaning, Trait},
 };
 
 /// How many clauses, constructs or kinds of data a title names.
 const MOST: usize = 3;
+
+/// Whether a feature says something about a bug. The plainest ones are in a reproducer only because
+/// a program needs some type, some operator and some construct.
+fn is_telling(feature: &Feature) -> bool {
+    let is_incidental = matches!(
+        feature.meaning,
+        Meaning::Unary(_) | Meaning::Binary(_) | Meaning::Trait(Trait::MainProgram | Trait::Combined)
+    );
+    !feature.essential && !is_incidental
+}
 
 /// Such as "firstprivate on target (allocatable)". `cures` are the kinds of the reproducer's
 /// controls: where they name some of its clauses, the others are only scenery.

@@ -12,12 +12,12 @@ use super::{
     Assessment, Reduction, Sanitised, Shrink, Stop, Subject, Symptom, Variation, Workbench,
     cases::{CaseInBatch, Cases},
     topic::topic,
-    trigger,
 };
 use crate::{
     edit::{self, Edit, Pass},
-    finding::{Citation, Facts, Legality, SetAside},
+    finding::{Citation, Legality, SetAside},
     grammar::Catalog,
+    hazard,
     ir::{Program, Trait},
     oracle::{self, Checked},
     run::{Outcome, Runner, Sample},
@@ -146,16 +146,8 @@ impl Subject for Trees<'_> {
         cases.observations()
     }
 
-    fn facts(&self, cases: &Cases) -> Facts {
-        trigger::facts(cases, self.catalog)
-    }
-
-    fn trigger(&self, cases: &Cases, telling: &Facts) -> Option<Facts> {
-        Some(trigger::trigger(cases, telling, self.catalog))
-    }
-
-    fn alternatives(&self, cases: &Cases) -> Vec<Vec<Cases>> {
-        cases.alternatives(self.catalog)
+    fn cases<'p>(&self, cases: &'p Cases) -> Option<&'p Cases> {
+        Some(cases)
     }
 
     fn pin(&self, cases: Cases, failure: &Symptom) -> Cases {
@@ -193,7 +185,7 @@ impl Subject for Trees<'_> {
     }
 
     fn without(&self, cases: &Cases, feature: &str) -> Option<Cases> {
-        cases.map(|checked| edit::without(checked, self.catalog, feature)).filter(Cases::keeps_pin)
+        cases.map(|checked| hazard::without(checked, self.catalog, feature)).filter(Cases::keeps_pin)
     }
 
     fn translate(&self, cases: &Cases) -> Option<Cases> {

@@ -31,7 +31,7 @@ pub struct Written<'a> {
 
 /// The sources at one step of a reduction.
 #[derive(Clone)]
-pub struct WrittenDraft {
+pub(crate) struct WrittenDraft {
     pub(super) sources: Sources,
     flags: Vec<String>,
     expected: Option<String>,
@@ -39,7 +39,7 @@ pub struct WrittenDraft {
 }
 
 /// One step of a reduction.
-pub enum WrittenEdit {
+pub(crate) enum WrittenEdit {
     Source(SourceEdit),
     /// Does without an option and the words that belong to it.
     Option(Vec<String>),

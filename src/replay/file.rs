@@ -17,7 +17,7 @@ static MODEL: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The program in one file, which finds its included files beside it.
-pub fn read_sample(path: &Path, dialect: Option<Dialect>) -> Result<Sample, InputError> {
+pub(crate) fn read_sample(path: &Path, dialect: Option<Dialect>) -> Result<Sample, InputError> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     let language = match extension.to_lowercase().as_str() {
         "f90" | "f95" | "f03" | "f08" | "f18" | "f" | "for" => Language::Fortran,

@@ -25,7 +25,7 @@ pub(super) struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    pub fn verdict(&self) -> (ReplayStatus, Grade) {
+    pub(crate) fn verdict(&self) -> (ReplayStatus, Grade) {
         let outcome = self.now.result.outcome;
         if outcome.is_failure() {
             return self.of_failure();
@@ -47,7 +47,7 @@ impl Comparison<'_> {
     }
 
     /// Why a correct result is no fix, where the family has the failure.
-    pub fn caveat(&self) -> Option<String> {
+    pub(crate) fn caveat(&self) -> Option<String> {
         let now = &self.now.toolchain;
         let (then, failure) = self.earlier_failure().or_else(|| {
             let finding = self.finding.filter(|finding| !finding.would_show_on(now))?;
@@ -57,7 +57,7 @@ impl Comparison<'_> {
         Some(format!("the failure showed on {}, with {what}", then.name))
     }
 
-    pub fn control(&self, index: usize) -> Grade {
+    pub(crate) fn control(&self, index: usize) -> Grade {
         let outcome = self.now.controls[index].outcome;
         let recorded = self.precedent().and_then(|row| row.controls.get(index).copied());
         match self.baseline.map(|baseline| baseline.controls[index].outcome) {

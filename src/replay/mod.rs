@@ -7,8 +7,9 @@ mod program;
 mod record;
 mod tally;
 
-pub use file::read_sample;
-pub use line::{Grade, ReplayStatus, Replayed, ReplayedControl};
+pub(crate) use file::read_sample;
+pub use line::ReplayStatus;
+pub(crate) use line::{Grade, Replayed};
 pub use program::Replay;
-pub use record::record;
-pub use tally::{ReplayEnd, ReplayTally};
+pub(crate) use record::record;
+pub(crate) use tally::{ReplayEnd, ReplayTally};

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Adds the results of its reproducer to a finding's matrix and tracked cells.
-pub fn record(finding: &mut Finding, lines: &[Replayed]) {
+pub(crate) fn record(finding: &mut Finding, lines: &[Replayed]) {
     let (dialect, failure) = (finding.reproducer.dialect, finding.outcome);
     let rows = lines.iter().filter_map(|line| Some((&line.cell, line.row.as_ref()?)));
     // What the machine spoilt says nothing about a toolchain.

@@ -7,7 +7,7 @@ use crate::run::Outcome;
 
 /// The end of a replay, which its exit status gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ReplayEnd {
+pub(crate) enum ReplayEnd {
     /// Nothing fails but what is on record.
     AsKnown,
     /// Something else does.
@@ -18,7 +18,7 @@ pub enum ReplayEnd {
 
 /// What is kept of the lines so far.
 #[derive(Debug, Default)]
-pub struct ReplayTally {
+pub(crate) struct ReplayTally {
     baseline: Option<String>,
     /// By toolchain: the first result that the machine spoilt, while there is no other kind.
     spoilt: BTreeMap<String, Option<String>>,
@@ -31,12 +31,12 @@ pub struct ReplayTally {
 
 impl ReplayTally {
     /// For a replay with this baseline.
-    pub fn new(baseline: Option<String>) -> Self {
+    pub(crate) fn new(baseline: Option<String>) -> Self {
         Self { baseline, ..Self::default() }
     }
 
     /// Counts the lines of one program.
-    pub fn add(&mut self, lines: &[Replayed]) {
+    pub(crate) fn add(&mut self, lines: &[Replayed]) {
         let said = |Replayed { cell, .. }: &Replayed| match cell.message.as_str() {
             "" => cell.outcome.to_string(),
             message => format!("{}: {message}", cell.outcome),
@@ -68,7 +68,7 @@ impl ReplayTally {
     }
 
     /// What they come to.
-    pub fn conclusion(&self) -> ReplayEnd {
+    pub(crate) fn conclusion(&self) -> ReplayEnd {
         let spoilt =
             |name: &String| Some(format!("{name} tested nothing: {}", self.spoilt.get(name)?.as_ref()?));
         let reason = match &self.baseline {

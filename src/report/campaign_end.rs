@@ -7,7 +7,7 @@ use strum::VariantArray;
 
 use super::{
     Overview,
-    overview::{Bug, tables::count},
+    overview::{Bug, CellFate, tables::count},
 };
 use crate::{
     campaign::{OutcomeCounts, Summary, Tally},
@@ -18,8 +18,11 @@ use crate::{
 /// How many kinds of undecided failure are listed.
 const LISTED_KINDS: usize = 12;
 
+/// How many hazards are.
+const LISTED_HAZARDS: usize = 5;
+
 /// A run's summary beside the report of its folder.
-pub struct CampaignEnd<'a> {
+pub(crate) struct CampaignEnd<'a> {
     /// The run.
     pub summary: &'a Summary,
     /// The folder, with what the corpus knows of its findings.
@@ -28,7 +31,7 @@ pub struct CampaignEnd<'a> {
 
 impl CampaignEnd<'_> {
     /// In words, the failures that neither the folder's earlier findings nor `corpus` explain.
-    pub fn unexplained(&self, corpus: &[Entry]) -> Option<String> {
+    pub(crate) fn unexplained(&self, corpus: &[Entry]) -> Option<String> {
         let found = self.overview.findings.iter().filter(|bug| self.is_from_this_run(bug));
         let found = found.filter(|bug| bug.new || bug.status == BugStatus::Fixed).count();
         let known = self.overview.bugs().map(Bug::finding).chain(corpus.iter().map(|entry| &entry.finding));
@@ -45,6 +48,28 @@ impl CampaignEnd<'_> {
 
     fn is_from_this_run(&self, bug: &Bug) -> bool {
         self.summary.new.iter().any(|id| bug.ids.contains(id))
+    }
+
+    fn hazards(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = self.overview.hazards().rows;
+        if !rows.is_empty() {
+            writeln!(
+                f,
+                "\n{} avoided; these changed most cells, and `offsmith report` lists all:",
+                count(rows.len() as u64, "hazard")
+            )?;
+        }
+        for row in rows.iter().take(LISTED_HAZARDS) {
+            let [toolchain, changed, pattern, lost, ..] = &row[..] else { continue };
+            let lost = if lost.is_empty() { "no feature" } else { lost };
+            writeln!(f, "{changed:>13}  {toolchain}: {pattern}; lost {lost}")?;
+        }
+        let known: u64 =
+            self.overview.toolchains.iter().filter_map(|column| column.decisions.get(&CellFate::Known)).sum();
+        if known > 0 {
+            writeln!(f, "\n{} showed bugs that were known before.", count(known, "failing cell"))?;
+        }
+        Ok(())
     }
 
     fn findings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -101,6 +126,7 @@ impl fmt::Display for CampaignEnd<'_> {
             rate(*cases),
             rate(cells)
         )?;
+        self.hazards(f)?;
         self.findings(f)?;
         self.undecided(f)?;
         let state = if *interrupted { "Interrupted. " } else { "" };
@@ -134,7 +160,7 @@ fn tally_table(Tally { toolchains, strata }: &Tally) -> Table {
         .add_rows(strata.iter().map(|(name, counts)| row(name, counts.iter().map(failed_of_all).collect())))
         .add_row([""])
         .add_rows(outcomes.filter_map(|o| totals(&o.to_string(), &|counts| counts.of(|other| other == *o))))
-        .add_rows(totals("features removed", &|counts| counts.modified));
+        .add_rows(totals("ran as a variant", &|counts| counts.modified));
     for (position, column) in table.column_iter_mut().enumerate() {
         let alignment = if position == 0 { CellAlignment::Left } else { CellAlignment::Right };
         column.set_padding((0, 2)).set_cell_alignment(alignment);

@@ -15,7 +15,7 @@ const STEPS: u64 = 1000;
 const LOG_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Puts a campaign's events on standard error.
-pub struct CampaignMeter {
+pub(crate) struct CampaignMeter {
     bar: ProgressBar,
     started: Instant,
     deadline: Option<Instant>,
@@ -25,14 +25,14 @@ pub struct CampaignMeter {
 
 impl CampaignMeter {
     /// For a run that starts now.
-    pub fn new(deadline: Option<Instant>) -> Self {
+    pub(crate) fn new(deadline: Option<Instant>) -> Self {
         let style = ProgressStyle::with_template("{elapsed_precise} [{bar:24}] {percent:>3}% {wide_msg}");
         let bar = ProgressBar::new(STEPS).with_style(style.expect("a valid template").progress_chars("=> "));
         Self { bar, started: Instant::now(), deadline, logged: Instant::now(), warned: HashSet::new() }
     }
 
     /// Shows an event; a warning only once.
-    pub fn show(&mut self, event: CampaignEvent) {
+    pub(crate) fn show(&mut self, event: CampaignEvent) {
         self.say(&match event {
             CampaignEvent::Pulse(pulse) => return self.advance(pulse),
             CampaignEvent::Warning(warning) if self.warned.contains(&warning) => return,
@@ -49,9 +49,6 @@ impl CampaignMeter {
             }
             CampaignEvent::Found { finding, case, toolchain } => {
                 format!("finding {finding} from {case} on {toolchain}")
-            }
-            CampaignEvent::Masked { finding, toolchain, dialect, feature } => {
-                format!("{toolchain} now runs {dialect} cases like {finding} without {feature}")
             }
         });
     }

@@ -8,7 +8,7 @@ use crate::generate::Coverage;
 const RAREST: usize = 8;
 
 /// The figures under `title`, then what is missing.
-pub fn coverage_text(title: &str, coverage: &Coverage) -> String {
+pub(crate) fn coverage_text(title: &str, coverage: &Coverage) -> String {
     let statistics = &coverage.statistics;
     let mut features: Vec<_> =
         coverage.features().map(|(feature, cases)| (cases, feature.name.as_str())).collect();

@@ -4,7 +4,7 @@ use super::columns::columns;
 use crate::finding::{Entry, Standing, pages::words};
 
 /// What a finished reduction shows: the reproducer, its controls and its matrix.
-pub fn finding_text(entry: &Entry) -> String {
+pub(crate) fn finding_text(entry: &Entry) -> String {
     let finding = &entry.finding;
     let mut text = format!("{}\n  {}: {}\n", finding.title, finding.outcome, finding.message);
     text += &format!("  {}\n", words::reliability(&finding.reproduction));
@@ -36,7 +36,7 @@ pub fn finding_text(entry: &Entry) -> String {
 }
 
 /// A line for each entry of a corpus, under a heading.
-pub fn corpus_text(entries: &[Entry]) -> String {
+pub(crate) fn corpus_text(entries: &[Entry]) -> String {
     let header =
         ["ID", "STATUS", "OUTCOME", "DIALECT", "FIRST SEEN", "FIXED IN", "TICKET"].map(str::to_owned);
     let line = |Entry { finding, .. }: &Entry| {

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The features as lines of aligned text.
-pub fn feature_table(catalog: &Catalog) -> String {
+pub(crate) fn feature_table(catalog: &Catalog) -> String {
     let row =
         |name: &str, cells: [String; 4], strata: String| [&[name.to_owned()], &cells[..], &[strata]].concat();
     let header = row("feature", Dialect::ALL.map(|dialect| dialect.to_string()), "strata".to_owned());
@@ -23,7 +23,7 @@ pub fn feature_table(catalog: &Catalog) -> String {
 }
 
 /// The page `docs/features.md`.
-pub fn feature_page(catalog: &Catalog) -> String {
+pub(crate) fn feature_page(catalog: &Catalog) -> String {
     let mut page = String::from(
         "# Features\n\n\
          `offsmith features --markdown` writes this page from the [grammars](strata.md).\n\

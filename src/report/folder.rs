@@ -19,7 +19,7 @@ const JSON: &str = "report.json";
 impl Overview {
     /// Writes the HTML, Markdown and JSON into `folder`, which must be empty or hold an earlier report.
     /// Gives the page to open.
-    pub fn write(&self, folder: &Path) -> Result<PathBuf, InputError> {
+    pub(crate) fn write(&self, folder: &Path) -> Result<PathBuf, InputError> {
         let mut owned = OwnedFolder::open(folder)?;
         let files = self.files();
         if !owned.ledger.names().any(|name| name.to_string_lossy().starts_with("report.")) {

@@ -14,16 +14,16 @@ const NAME: &str = "offsmith replay";
 
 /// A test suite for each toolchain, with a test for each program and control.
 #[derive(Debug, Default)]
-pub struct Junit {
+pub(crate) struct Junit {
     suites: BTreeMap<String, TestSuite>,
 }
 
 impl Junit {
     /// The most programs that one file takes, since it is written whole.
-    pub const MOST_PROGRAMS: u64 = 100_000;
+    pub(crate) const MOST_PROGRAMS: u64 = 100_000;
 
     /// Adds one program on one toolchain.
-    pub fn add(&mut self, line: &Replayed) {
+    pub(crate) fn add(&mut self, line: &Replayed) {
         let cell = &line.cell;
         let path = Path::new(&cell.case);
         let program = match path.file_name() {
@@ -44,7 +44,7 @@ impl Junit {
     }
 
     /// The XML. It has an error exactly if the replay is incomplete.
-    pub fn finish(mut self, conclusion: &ReplayEnd) -> Result<String, SerializeError> {
+    pub(crate) fn finish(mut self, conclusion: &ReplayEnd) -> Result<String, SerializeError> {
         if let ReplayEnd::Incomplete(reason) = conclusion {
             let error = TestCaseStatus::non_success(NonSuccessKind::Error);
             self.push(NAME, test("the replay is complete", error, "incomplete", reason));

@@ -8,14 +8,14 @@ use parking_lot::Mutex;
 use crate::reduce::{Progress, Stage};
 
 /// One line that changes on a terminal; in a log, a line for each step forward.
-pub struct ReductionMeter {
+pub(crate) struct ReductionMeter {
     bar: ProgressBar,
     logged: Mutex<Option<(Stage, usize)>>,
 }
 
 impl ReductionMeter {
     /// `subject` says what is being reduced.
-    pub fn new(subject: &str) -> Self {
+    pub(crate) fn new(subject: &str) -> Self {
         let style =
             ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})").expect("a valid template");
         let bar = ProgressBar::new_spinner().with_style(style).with_prefix(subject.to_owned());
@@ -30,7 +30,7 @@ impl ReductionMeter {
     }
 
     /// Takes note of a step.
-    pub fn show(&self, Progress { stage, lines, compiler_runs }: Progress) {
+    pub(crate) fn show(&self, Progress { stage, lines, compiler_runs }: Progress) {
         let message = format!("{stage}, {lines} lines after {compiler_runs} compiler runs");
         let last = self.logged.lock().replace((stage, lines));
         if self.bar.is_hidden() && last != Some((stage, lines)) {

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// One program's results: its name, then a line for each toolchain and each control that fails.
-pub fn replay_text(lines: &[Replayed]) -> String {
+pub(crate) fn replay_text(lines: &[Replayed]) -> String {
     let Some(first) = lines.first() else { return String::new() };
     let width = lines.iter().map(|line| line.cell.toolchain.chars().count()).max().unwrap_or(0);
     let mut text = format!("{}\n", first.cell.case);

@@ -13,7 +13,7 @@ fn works(probed: &Probed) -> bool {
 }
 
 /// For each dialect and toolchain: how many of `features` work, and a line for each that does not.
-pub fn support_text(tables: &[SupportTable], features: &[(Dialect, Vec<&Feature>)]) -> String {
+pub(crate) fn support_text(tables: &[SupportTable], features: &[(Dialect, Vec<&Feature>)]) -> String {
     let mut text = String::new();
     for (dialect, features) in features {
         let width = features.iter().map(|feature| feature.name.len()).max().unwrap_or(0);
@@ -29,10 +29,6 @@ pub fn support_text(tables: &[SupportTable], features: &[(Dialect, Vec<&Feature>
                     Some(other) => writeln!(text, "  {name:width$}  unknown: its probe needs {other}"),
                     None => writeln!(text, "  {name:width$}  {}: {}", probed.outcome, probed.message),
                 };
-            }
-            for learned in table.combinations.iter().filter(|learned| learned.dialect == *dialect) {
-                let together = learned.features.join(" + ");
-                let _ = writeln!(text, "  some uses of {together}  {}: {}", learned.outcome, learned.message);
             }
         }
         let has_probe = |name: &str| {

@@ -8,26 +8,26 @@ use std::rc::Rc;
 use crate::ir::{BinaryOp, Combiner, Digest, Indirection, Inquiry, NodeId, Scalar, UnaryOp, VarId};
 
 /// The highest rank of an array.
-pub const MAX_RANK: usize = 3;
+pub(crate) const MAX_RANK: usize = 3;
 
 /// Holds a loop counter, or a position in an array expression.
-pub type Register = usize;
+pub(crate) type Register = usize;
 
 /// Registers below this one hold positions; the counter `v` lives at this plus `v`.
-pub const FIRST_COUNTER: Register = 4 * MAX_RANK;
+pub(crate) const FIRST_COUNTER: Register = 4 * MAX_RANK;
 
 /// Operations in order.
-pub type Code = Vec<Instruction>;
+pub(crate) type Code = Vec<Instruction>;
 
 /// An operation and the statement that it came from.
 #[derive(Clone, Debug)]
-pub struct Instruction {
+pub(crate) struct Instruction {
     pub node: NodeId,
     pub op: Op,
 }
 
 #[derive(Clone, Debug)]
-pub enum Op {
+pub(crate) enum Op {
     /// Evaluates every value, then stores each.
     Store(Vec<(Lvalue, Value)>),
     Accumulate(Lvalue, TypedCombiner, Value),
@@ -124,7 +124,7 @@ pub enum Op {
 /// A scalar computation. The oracle spends most of its time on these, so the tag is a plain byte.
 #[derive(Clone, Debug)]
 #[repr(u8)]
-pub enum Value {
+pub(crate) enum Value {
     Constant(i64),
     Register(Register),
     Load(Lvalue),
@@ -162,7 +162,7 @@ pub enum Value {
 
 /// The shape of one operand of an array expression.
 #[derive(Clone, Debug)]
-pub enum Extents {
+pub(crate) enum Extents {
     Of(Lvalue),
     Vector(usize),
     Product(Box<[Lvalue; 2]>),
@@ -170,14 +170,14 @@ pub enum Extents {
 
 /// The way to some storage.
 #[derive(Clone, Debug)]
-pub struct Lvalue {
+pub(crate) struct Lvalue {
     pub var: VarId,
     pub moves: Vec<Move>,
 }
 
 #[derive(Clone, Debug)]
 #[repr(u8)]
-pub enum Move {
+pub(crate) enum Move {
     /// To a member.
     Offset(i32),
     /// Sees the member reached as an array.
@@ -193,7 +193,7 @@ pub enum Move {
 }
 
 #[derive(Clone, Debug)]
-pub enum Selector {
+pub(crate) enum Selector {
     At(Value),
     Range { first: Value, count: Value, stride: i64 },
     All,
@@ -201,7 +201,7 @@ pub enum Selector {
 
 /// One dimension of an array in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DimLayout {
+pub(crate) struct DimLayout {
     pub lower: i32,
     pub extent: i32,
     /// In cells.
@@ -210,14 +210,14 @@ pub struct DimLayout {
 
 /// How one element lies in memory. A cell holds one scalar or one reference.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Layout {
+pub(crate) struct Layout {
     pub cells: usize,
     pub references: Vec<(usize, Indirection)>,
 }
 
 /// What a pointer is set to.
 #[derive(Clone, Debug)]
-pub struct Pointee {
+pub(crate) struct Pointee {
     pub target: Lvalue,
     /// The lower bound that the pointer gets, if it does not keep the target's.
     pub lower: Option<i32>,
@@ -225,13 +225,13 @@ pub struct Pointee {
 
 /// An operator on a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TypedCombiner {
+pub(crate) struct TypedCombiner {
     pub combiner: Combiner,
     pub ty: Scalar,
 }
 
 #[derive(Clone, Debug)]
-pub struct Range {
+pub(crate) struct Range {
     pub counter: Register,
     pub first: Value,
     pub last: Value,
@@ -239,7 +239,7 @@ pub struct Range {
 }
 
 #[derive(Clone, Debug)]
-pub struct AtomicAccess {
+pub(crate) struct AtomicAccess {
     pub x: Lvalue,
     pub change: Option<(AtomicChange, Value)>,
     /// Where the value of `x` goes, and whether it is that before the change.
@@ -247,7 +247,7 @@ pub struct AtomicAccess {
 }
 
 #[derive(Clone, Debug)]
-pub enum AtomicChange {
+pub(crate) enum AtomicChange {
     Write,
     Combine(TypedCombiner),
     WriteIfEqual(Value),
@@ -255,7 +255,7 @@ pub enum AtomicChange {
 
 /// A set of teams, gangs, threads or lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Team {
+pub(crate) enum Team {
     /// Teams or gangs, which `critical` does not span; `alone` if there is known to be one.
     League { alone: bool },
     /// Threads, workers or lanes.
@@ -266,7 +266,7 @@ pub enum Team {
 
 /// Work divided among the members of one or more nested teams.
 #[derive(Clone, Debug)]
-pub struct Workshare {
+pub(crate) struct Workshare {
     /// Outermost first.
     pub levels: Vec<ShareLevel>,
     pub work: SharedWork,
@@ -275,21 +275,21 @@ pub struct Workshare {
 }
 
 #[derive(Clone, Debug)]
-pub struct ShareLevel {
+pub(crate) struct ShareLevel {
     /// A new team, or none for the innermost one that exists.
     pub team: Option<Team>,
     pub privates: Vec<Private>,
 }
 
 #[derive(Clone, Debug)]
-pub enum SharedWork {
+pub(crate) enum SharedWork {
     Loops { ranges: Vec<Range>, rectangular: bool, body: Code },
     Tasks(Vec<Code>),
 }
 
 /// A private copy.
 #[derive(Clone, Debug)]
-pub struct Private {
+pub(crate) struct Private {
     /// The variable, or for a reduction the data.
     pub place: Lvalue,
     /// Of each element at `place`.
@@ -302,7 +302,7 @@ pub struct Private {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PrivateRole {
+pub(crate) enum PrivateRole {
     Copy {
         first: bool,
         last: bool,
@@ -317,23 +317,23 @@ pub enum PrivateRole {
 
 /// What the original of a private copy must be, in the team that existed before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Original {
+pub(crate) enum Original {
     Any,
     Shared,
     MembersOwn,
 }
 
 #[derive(Clone, Debug)]
-pub struct Binding {
+pub(crate) struct Binding {
     pub var: VarId,
     pub source: BoundTo,
 }
 
 /// A declared dimension: its lower bound and, unless assumed, its extent.
-pub type Declared = (i64, Option<Value>);
+pub(crate) type Declared = (i64, Option<Value>);
 
 #[derive(Clone, Debug)]
-pub enum BoundTo {
+pub(crate) enum BoundTo {
     /// New storage.
     Fresh {
         dims: Vec<Declared>,
@@ -366,7 +366,7 @@ pub enum BoundTo {
 
 /// One item of a data clause.
 #[derive(Clone, Debug)]
-pub struct DataItem {
+pub(crate) struct DataItem {
     pub data: Lvalue,
     /// Cells in each element at `data`.
     pub cells: usize,
@@ -382,7 +382,7 @@ pub struct DataItem {
 }
 
 #[derive(Clone, Debug)]
-pub struct Base {
+pub(crate) struct Base {
     pub pointer: Lvalue,
     /// Whether it is a member that implementations map along if its record is absent.
     pub mappable: bool,
@@ -390,7 +390,7 @@ pub struct Base {
 
 /// What a data clause does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DataAction {
+pub(crate) struct DataAction {
     pub to: bool,
     pub from: bool,
     pub always: bool,
@@ -407,7 +407,7 @@ pub struct DataAction {
 
 /// What a data clause does about absent data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum IfAbsent {
+pub(crate) enum IfAbsent {
     #[default]
     Create,
     Require,
@@ -416,7 +416,7 @@ pub enum IfAbsent {
 
 /// A compute region.
 #[derive(Clone, Debug)]
-pub struct Region {
+pub(crate) struct Region {
     pub condition: Option<Value>,
     pub items: Vec<DataItem>,
     pub captures: Vec<CapturedVar>,
@@ -428,7 +428,7 @@ pub struct Region {
 
 /// How a variable that is not private gets into a region.
 #[derive(Clone, Copy, Debug)]
-pub struct CapturedVar {
+pub(crate) struct CapturedVar {
     pub var: VarId,
     /// Whether the region gets its own reference, pointing at the device's copy of the target.
     pub is_reference: bool,
@@ -436,7 +436,7 @@ pub struct CapturedVar {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AddressMode {
+pub(crate) enum AddressMode {
     /// To its device copy, if it has one.
     Mapped,
     /// To its device copy, which an enclosing construct must have made.
@@ -449,7 +449,7 @@ pub enum AddressMode {
 
 /// How a piece of work is ordered with the work that is pending.
 #[derive(Clone, Debug, Default)]
-pub struct TaskOrder {
+pub(crate) struct TaskOrder {
     /// Whether the host goes on without waiting for it.
     pub deferred: bool,
     pub queue: Option<Queue>,
@@ -461,13 +461,13 @@ pub struct TaskOrder {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Queue {
+pub(crate) enum Queue {
     Default,
     Numbered(u8),
 }
 
 #[derive(Clone, Debug, Default)]
-pub enum After {
+pub(crate) enum After {
     #[default]
     Nothing,
     Queues(Vec<u8>),
@@ -476,7 +476,7 @@ pub enum After {
 
 /// A routine on device memory.
 #[derive(Clone, Debug)]
-pub enum MemoryRoutine {
+pub(crate) enum MemoryRoutine {
     Allocate { pointer: Lvalue, lower: i64, count: Value, layout: Rc<Layout> },
     Free(Lvalue),
     Copy { pointer: Lvalue, host: Lvalue, to_device: bool },
@@ -493,7 +493,7 @@ impl From<VarId> for Lvalue {
 
 impl Lvalue {
     /// This place with one more move.
-    pub fn then(mut self, step: Move) -> Self {
+    pub(crate) fn then(mut self, step: Move) -> Self {
         self.moves.push(step);
         self
     }
@@ -501,7 +501,7 @@ impl Lvalue {
 
 impl Value {
     /// An operation on operands of type `ty`, in the form that is quickest to evaluate.
-    pub fn binary(op: BinaryOp, ty: Scalar, left: Self, right: Self) -> Self {
+    pub(crate) fn binary(op: BinaryOp, ty: Scalar, left: Self, right: Self) -> Self {
         match (op, ty, right) {
             (BinaryOp::Add, Scalar::I32, Self::Constant(shift)) => Self::Shifted(left.into(), shift),
             (BinaryOp::Sub, Scalar::I32, Self::Constant(shift)) => Self::Shifted(left.into(), -shift),
@@ -511,7 +511,7 @@ impl Value {
     }
 
     /// A conversion, unless it can neither fail nor change how the value is stored.
-    pub fn convert(self, from: Scalar, to: Scalar) -> Self {
+    pub(crate) fn convert(self, from: Scalar, to: Scalar) -> Self {
         match (from, to) {
             (Scalar::I32, Scalar::I64 | Scalar::F64) => self,
             _ => Self::Convert { from, to, value: self.into() },
@@ -521,12 +521,12 @@ impl Value {
 
 impl Layout {
     /// One cell without a reference.
-    pub fn scalar() -> Rc<Self> {
+    pub(crate) fn scalar() -> Rc<Self> {
         Rc::new(Self { cells: 1, references: Vec::new() })
     }
 
     /// One cell that holds a pointer.
-    pub fn pointer() -> Rc<Self> {
+    pub(crate) fn pointer() -> Rc<Self> {
         Rc::new(Self { cells: 1, references: vec![(0, Indirection::Pointer)] })
     }
 }

@@ -14,7 +14,7 @@ use crate::ir::{
 
 impl Resolver<'_> {
     /// Checks what no statement's lowering would: records, names and procedures.
-    pub fn check_declarations(&mut self) -> Result<(), Rule> {
+    pub(crate) fn check_declarations(&mut self) -> Result<(), Rule> {
         let program = self.program;
         for (id, record) in &program.records {
             Rule::Declaration.require(!record.fields.is_empty())?;
@@ -143,7 +143,7 @@ impl Resolver<'_> {
     }
 
     /// The binding that gives `var` storage of its own.
-    pub fn fresh(&mut self, var: VarId) -> Result<Binding, Rule> {
+    pub(crate) fn fresh(&mut self, var: VarId) -> Result<Binding, Rule> {
         let variable = self.declaration(var)?;
         self.check_variable(variable)?;
         let (dims, layout) = match &variable.ty {

@@ -45,7 +45,7 @@ impl Resolver<'_> {
     }
 
     /// Lowers a loop's header and brings its counter into scope.
-    pub fn range(&mut self, inner: &Loop, counter_is_variable: bool) -> Result<Range, Rule> {
+    pub(crate) fn range(&mut self, inner: &Loop, counter_is_variable: bool) -> Result<Range, Rule> {
         let counter = self.declaration(inner.counter)?;
         self.check_variable(counter)?;
         Rule::Malformed

@@ -19,13 +19,16 @@ mod privates;
 mod region;
 mod resolver;
 mod rule;
+mod sightings;
 mod simple;
 mod statements;
 mod values;
 
-pub use self::rule::{Refusal, Rule};
+pub use self::rule::Rule;
 pub(crate) use self::{
     clauses::{combine, takes},
     exposure::{category, exposed},
     resolver::{Enclosure, Opened, Resolver},
+    sightings::Sightings,
 };
+pub(crate) use self::{rule::Refusal, sightings::TraitPlaces};

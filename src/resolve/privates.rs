@@ -41,7 +41,7 @@ impl Private {
     }
 
     /// Whether its value reaches the original.
-    pub fn writes_back(&self) -> bool {
+    pub(crate) fn writes_back(&self) -> bool {
         !matches!(self.role, PrivateRole::Copy { last: false, .. })
     }
 }

@@ -188,7 +188,9 @@ impl Resolver<'_> {
                     let DataAction { to, from, presence, .. } = item.action;
                     item.data.var == var && presence == IfAbsent::Create && !(to && from)
                 };
-                self.traits.extend(environment.items.iter().any(overrides).then_some(Trait::ImpliedMap));
+                if environment.items.iter().any(overrides) {
+                    self.traits.insert(Trait::ImpliedMap);
+                }
             }
         }
         settled.extend(environment.privates.iter().map(|private| private.place.var));

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Refusal, Rule,
+    Refusal, Rule, Sightings,
     core::{Code, Instruction, Op},
 };
-use crate::ir::{Directive, Language, Leaf, Level, Model, NodeId, ProcId, Program, Trait, VarId, Variable};
+use crate::ir::{Directive, Language, Leaf, Level, Model, NodeId, ProcId, Program, VarId, Variable};
 
 /// What encloses the statement being lowered.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +32,7 @@ pub(crate) struct Enclosure {
 
 impl Enclosure {
     /// The context of a program that is still being written.
-    pub fn stepping() -> Self {
+    pub(crate) fn stepping() -> Self {
         Self { stepping: true, ..Self::default() }
     }
 }
@@ -77,7 +77,7 @@ pub(crate) struct Resolver<'p> {
     pub(super) program: &'p Program,
     pub context: Enclosure,
     /// The dynamic traits that lowering has shown.
-    pub traits: BTreeSet<Trait>,
+    pub traits: Sightings,
     /// The procedures that have been called.
     pub called: BTreeSet<ProcId>,
     /// Statements lowered so far; inlining could otherwise grow without bound.
@@ -87,8 +87,8 @@ pub(crate) struct Resolver<'p> {
 pub(super) type Lowered<T> = Result<T, Refusal>;
 
 impl<'p> Resolver<'p> {
-    pub fn new(program: &'p Program, context: Enclosure) -> Self {
-        Self { program, context, traits: BTreeSet::new(), called: BTreeSet::new(), lowered: 0 }
+    pub(crate) fn new(program: &'p Program, context: Enclosure) -> Self {
+        Self { program, context, traits: Sightings::default(), called: BTreeSet::new(), lowered: 0 }
     }
 
     /// Runs `lower`, and undoes what it did to the context.

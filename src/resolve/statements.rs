@@ -11,13 +11,15 @@ const MAX_STATEMENTS: usize = 100_000;
 
 impl Resolver<'_> {
     /// Lowers statements in the current context.
-    pub fn block(&mut self, block: &[Stmt]) -> Lowered<Code> {
-        let mut code = Code::new();
+    pub(crate) fn block(&mut self, block: &[Stmt]) -> Lowered<Code> {
+        let (mut code, outer) = (Code::new(), self.traits.node);
         for stmt in block {
+            self.traits.node = Some(stmt.id);
             self.lowered += 1;
             Rule::TooLarge.require(self.lowered < MAX_STATEMENTS)?;
             self.statement(stmt, &mut code).map_err(|refusal| refusal.at(stmt.id))?;
         }
+        self.traits.node = outer;
         Ok(code)
     }
 
@@ -70,7 +72,7 @@ impl Resolver<'_> {
 
     /// Starts a call, block or host construct: gives the code before its body, and leaves the
     /// context as the body sees it.
-    pub fn open(&mut self, stmt: &Stmt) -> Lowered<(Code, Opened)> {
+    pub(crate) fn open(&mut self, stmt: &Stmt) -> Lowered<(Code, Opened)> {
         let outer = self.context.clone();
         let (before, after) = match &stmt.kind {
             StmtKind::Construct { directive, body } => {

@@ -275,7 +275,7 @@ impl<'p> Resolver<'p> {
     }
 
     /// The place of some data, the cells in each element, and its intrinsic type if it has one.
-    pub fn surveyed(&mut self, path: &Path) -> Result<(Lvalue, usize, Option<Scalar>), Rule> {
+    pub(crate) fn surveyed(&mut self, path: &Path) -> Result<(Lvalue, usize, Option<Scalar>), Rule> {
         let (place, element, _) = self.scoped(|resolver| {
             resolver.context.surveying = true;
             resolver.data(path)

@@ -1,20 +1,18 @@
 //! Many cases in one executable. Whatever goes wrong there is tried again alone, so that no case
 //! is blamed for another's failure.
 
-use std::{collections::BTreeMap, mem};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    time::Duration,
+};
 
 use super::{
-    Assurance, Build, Execution, Launch, Request, Runner, judge, not_applicable, run_limits, sizes::Bill,
-    trace, transcript::Transcript,
+    Assurance, Build, Execution, Outcome, Request, Runner, batch_process::run_from, not_applicable,
+    sizes::Bill, trace,
 };
 use crate::{
-    base::process::{Cancelled, Ending},
-    emit,
-    grammar::Catalog,
-    ir::Dialect,
-    oracle::Checked,
-    run::Outcome,
-    toolchain::{Target, Toolchain},
+    base::process::Cancelled, emit, grammar::Catalog, ir::Dialect, oracle::Checked, toolchain::Toolchain,
 };
 
 /// What became of one of the cases given to [`Runner::run_cases`].
@@ -32,23 +30,13 @@ impl From<Execution> for CaseResult {
     }
 }
 
-/// What came of one executable.
-enum BatchRun {
-    /// Each case has a result of its own.
-    Ran(Vec<Execution>),
-    /// It failed as a whole: in the build, or outside every case. Its messages point at `suspects`,
-    /// which are positions in the batch.
-    Failed { execution: Box<Execution>, suspects: Vec<usize> },
-}
-
 impl Runner {
     /// How many cases of `dialect` it now puts into one executable for `toolchain`.
     pub fn batch_size_for(&self, toolchain: &Toolchain, dialect: Dialect) -> usize {
         self.sizes.get(toolchain, dialect)
     }
 
-    /// Runs cases of any dialects in batches of at most `size`, or of the adapted size, one batch
-    /// after another. The results are in the order of `cases`.
+    /// The results of [`Runner::stream_cases`], in the order of `cases`.
     pub fn run_cases(
         &self,
         toolchain: &Toolchain,
@@ -56,14 +44,31 @@ impl Runner {
         cases: &[&Checked],
         size: Option<usize>,
     ) -> Result<Vec<CaseResult>, Cancelled> {
+        let mut results = BTreeMap::new();
+        self.stream_cases(toolchain, catalog, cases, size, &mut |settled| results.extend(settled))?;
+        Ok(results.into_values().collect())
+    }
+
+    /// Runs cases of any dialects in batches of at most `size`, or of the adapted size, one batch
+    /// after another. `settled` gets each result with its position as soon as it is final, so that a
+    /// case that hangs holds up no other.
+    pub fn stream_cases(
+        &self,
+        toolchain: &Toolchain,
+        catalog: &Catalog,
+        cases: &[&Checked],
+        size: Option<usize>,
+        settled: &mut dyn FnMut(Vec<(usize, CaseResult)>),
+    ) -> Result<(), Cancelled> {
+        let (results, outcomes, held, bill) = Default::default();
         let mut work =
-            Work { runner: self, toolchain, catalog, cases, results: BTreeMap::new(), bill: Bill::default() };
-        let mut sociable: BTreeMap<Dialect, Vec<usize>> = BTreeMap::new();
+            Work { runner: self, toolchain, catalog, cases, settled, results, outcomes, held, bill };
+        let (mut sociable, mut loners) = (BTreeMap::<Dialect, Vec<usize>>::new(), Vec::new());
         for (at, case) in cases.iter().enumerate() {
             if let Some(execution) = not_applicable(toolchain, catalog, case) {
-                work.results.insert(at, execution.into());
+                work.note(at, execution.into());
             } else if case.program().runs_alone() {
-                work.settle(&[at])?;
+                loners.push(at);
             } else {
                 sociable.entry(case.program().dialect).or_default().push(at);
             }
@@ -78,194 +83,177 @@ impl Runner {
                 self.sizes.learn(toolchain, dialect, batch.len(), mem::take(&mut work.bill));
             }
         }
-        let vouched = |CaseResult { execution, batch }| {
-            let execution = self.vouch(toolchain, execution)?;
-            Ok(CaseResult {
-                batch: if execution.outcome.is_failure() { batch } else { Vec::new() },
-                execution,
-            })
-        };
-        work.results.into_values().map(vouched).collect()
-    }
-
-    fn attempt(&self, toolchain: &Toolchain, cases: &[&Checked]) -> Result<BatchRun, Cancelled> {
-        let batch = emit::batch(cases);
-        let limit = toolchain.limits().compile.mul_f64(1.0 + (cases.len() - 1) as f64 / 16.0);
-        let request = Request {
-            limit: Some(limit),
-            in_series: true,
-            ..Request::new(cases[0].program().dialect, batch.files.clone())
-        };
-        let build = self.build(toolchain, &request)?;
-        let result = build.result();
-        if result.outcome == Outcome::Compiled {
-            return run_built(toolchain, &build, cases);
-        }
-        let places = trace::places(toolchain.messages(), &result.log);
-        let mut suspects: Vec<usize> =
-            places.into_iter().filter_map(|(file, line)| batch.case_at(file, line)).collect();
-        if result.outcome == Outcome::CompileTimeout {
-            // Halving would wait out the limit at every level.
-            suspects = (0..cases.len()).collect();
-        }
-        suspects.sort_unstable();
-        suspects.dedup();
-        Ok(BatchRun::Failed { execution: Box::new(result.clone()), suspects })
+        loners.into_iter().try_for_each(|at| work.settle(&[at]))?;
+        work.hand_over()
     }
 }
 
-/// Runs every case of a built batch, starting again after each that ends the process.
-fn run_built(toolchain: &Toolchain, build: &Build<'_>, cases: &[&Checked]) -> Result<BatchRun, Cancelled> {
-    let limits = run_limits(toolchain, cases);
-    let launch = Launch { limit: Some(limits.in_batch), ..Launch::default() };
-    let mut results: Vec<Execution> = Vec::new();
-    while results.len() < cases.len() {
-        let first = results.len();
-        let Some(run) = build.launch(&launch, Some(limits.start), &[first.to_string()])? else {
-            return Ok(BatchRun::Ran(vec![build.result().clone(); cases.len()]));
-        };
-        let finished = &run.finished;
-        let transcript = Transcript::read(&finished.stdout, first);
-        if transcript.on_device == Some(false) && toolchain.target != Target::Host {
-            results.resize(cases.len(), Execution::new(Outcome::HostFallback, "a region ran on the host"));
-            break;
-        }
-        let run_time = finished.elapsed
-            / (transcript.ended.len() as u32 + u32::from(transcript.unfinished.is_some())).max(1);
-        let judge = |ending, stdout, stderr, expected| Execution {
-            run_time,
-            gpu: run.gpu.clone(),
-            ..build.program.judge(toolchain, ending, [stdout, stderr], expected)
-        };
-        for (output, case) in transcript.ended.iter().zip(&cases[first..]) {
-            let mut result = judge(&Ending::Exited(0), output, "", Some(case.expected()));
-            if result.outcome == Outcome::Correct && transcript.on_device.is_some() {
-                result.assurance = Assurance::Vouched;
-                build.note_good(&run);
-            }
-            results.push(result);
-        }
-        // A report that does not end the process belongs to no case in particular.
-        let is_clean = judge::sanitizer_report(&finished.stderr).is_none();
-        match (transcript.unfinished, cases.get(results.len())) {
-            (Some(output), Some(case)) if is_clean => {
-                results.push(judge(&finished.ending, output, &finished.stderr, Some(case.expected())));
-            }
-            (_, None) if finished.succeeded() && is_clean => {}
-            _ => {
-                // The device code did not load, say, or the heap was found broken at the exit.
-                let mut execution = judge(&finished.ending, &finished.stdout, &finished.stderr, None);
-                if execution.outcome == Outcome::Correct {
-                    execution = Execution::new(
-                        Outcome::Environment,
-                        "the program ended well without running its cases",
-                    );
-                }
-                let execution = build.checked(execution)?;
-                if execution.outcome == Outcome::Environment && transcript.on_device.is_none() {
-                    results.resize(cases.len(), execution);
-                    break;
-                }
-                return Ok(BatchRun::Failed { execution: Box::new(execution), suspects: Vec::new() });
-            }
-        }
-    }
-    Ok(BatchRun::Ran(results))
-}
-
-/// One call of [`Runner::run_cases`]. A batch is a list of positions in `cases`.
+/// One call of [`Runner::stream_cases`]. A batch is a list of positions in `cases`.
 struct Work<'a> {
     runner: &'a Runner,
     toolchain: &'a Toolchain,
     catalog: &'a Catalog,
     cases: &'a [&'a Checked],
+    settled: &'a mut dyn FnMut(Vec<(usize, CaseResult)>),
+    /// Those that have not been handed over.
     results: BTreeMap<usize, CaseResult>,
+    outcomes: BTreeMap<usize, Outcome>,
+    /// Cases that may yet stand for the failure of a batch as a whole.
+    held: Vec<usize>,
     bill: Bill,
 }
 
 impl Work<'_> {
+    fn note(&mut self, at: usize, result: CaseResult) {
+        self.outcomes.insert(at, result.execution.outcome);
+        self.results.insert(at, result);
+    }
+
+    fn hand_over(&mut self) -> Result<(), Cancelled> {
+        let ready;
+        (self.results, ready) =
+            mem::take(&mut self.results).into_iter().partition(|(at, _)| self.held.contains(at));
+        let vouched = |(at, CaseResult { execution, batch })| {
+            let execution = self.runner.vouch(self.toolchain, execution)?;
+            Ok((
+                at,
+                CaseResult {
+                    batch: if execution.outcome.is_failure() { batch } else { Vec::new() },
+                    execution,
+                },
+            ))
+        };
+        let ready: Vec<_> = ready.into_iter().map(vouched).collect::<Result<_, _>>()?;
+        if !ready.is_empty() {
+            (self.settled)(ready);
+        }
+        Ok(())
+    }
+
     /// Gives every member a result.
     fn settle(&mut self, batch: &[usize]) -> Result<(), Cancelled> {
         let cases: Vec<&Checked> = batch.iter().map(|&at| self.cases[at]).collect();
-        match self.runner.attempt(self.toolchain, &cases)? {
-            BatchRun::Ran(executions) => {
-                self.bill.add(executions[0].build_time, executions.iter().map(|case| case.run_time).sum());
-                self.confirm(batch, executions)
-            }
-            BatchRun::Failed { execution, .. } if execution.assurance == Assurance::Outage => {
-                self.results.extend(batch.iter().map(|&at| (at, Execution::clone(&execution).into())));
-                Ok(())
-            }
-            BatchRun::Failed { execution, suspects } => {
-                if batch.len() > 1 {
-                    self.bill.wasted += execution.build_time;
-                }
-                self.take_apart(batch, *execution, &suspects)
-            }
+        let sources = emit::batch(&cases);
+        let limit = self.toolchain.limits().compile.mul_f64(1.0 + (cases.len() - 1) as f64 / 16.0);
+        let request = Request {
+            limit: Some(limit),
+            in_series: true,
+            ..Request::new(cases[0].program().dialect, sources.files.clone())
+        };
+        let build = self.runner.build(self.toolchain, &request)?;
+        let result = build.result();
+        if result.outcome == Outcome::Compiled {
+            return self.run_built(batch, &cases, &build);
         }
+        let places = trace::places(self.toolchain.messages(), &result.log).into_iter();
+        let mut suspects: BTreeSet<_> =
+            places.filter_map(|(file, line)| Some(batch[sources.case_at(file, line)?])).collect();
+        if result.outcome == Outcome::CompileTimeout {
+            // Halving would wait out the limit at every level.
+            suspects.extend(batch);
+        }
+        self.take_apart(batch, batch, result.clone(), Vec::from_iter(suspects))
     }
 
-    fn run_alone(&mut self, at: usize) -> Result<(), Cancelled> {
+    /// Starts the executable again after each case that ends the process, and then tries those that went wrong alone.
+    fn run_built(&mut self, batch: &[usize], cases: &[&Checked], build: &Build<'_>) -> Result<(), Cancelled> {
+        let (mut next, mut doubtful, mut run_time) = (0, Vec::new(), Duration::ZERO);
+        while next < batch.len() {
+            let executions = match run_from(self.toolchain, build, cases, next)? {
+                Ok(executions) => executions,
+                Err(failure) => {
+                    self.take_apart(batch, &batch[next..], failure, Vec::new())?;
+                    break;
+                }
+            };
+            // A case that goes wrong may damage the process for those after it.
+            let mut is_tainted = false;
+            for execution in executions {
+                run_time += execution.run_time;
+                if execution.outcome.is_failure() || execution.outcome == Outcome::Unsupported {
+                    doubtful.push((batch[next], execution, mem::replace(&mut is_tainted, true)));
+                } else {
+                    self.note(batch[next], execution.into());
+                }
+                next += 1;
+            }
+            self.hand_over()?;
+        }
+        self.bill.add(build.result().build_time, run_time);
+        doubtful.sort_by_key(|(_, execution, _)| execution.outcome == Outcome::Hang);
+        doubtful
+            .into_iter()
+            .try_for_each(|(at, execution, is_tainted)| self.confirm(batch, at, execution, is_tainted))
+    }
+
+    fn run_alone(&mut self, at: usize) -> Result<Execution, Cancelled> {
         let execution = self.runner.run_case_in_series(self.toolchain, self.catalog, self.cases[at])?;
         if execution.outcome.executed() {
             self.bill.add(execution.build_time, execution.run_time);
         }
-        self.results.insert(at, execution.into());
-        Ok(())
+        Ok(execution)
     }
 
-    fn went_well(&self, at: usize) -> bool {
-        self.results[&at].execution.outcome.passed()
+    /// Settles a case that went wrong in a batch by what it does alone.
+    fn confirm(
+        &mut self,
+        batch: &[usize],
+        at: usize,
+        in_batch: Execution,
+        is_tainted: bool,
+    ) -> Result<(), Cancelled> {
+        let alone = self.run_alone(at)?;
+        let result = if !alone.outcome.passed() || !in_batch.outcome.is_failure() {
+            alone.into()
+        } else if is_tainted {
+            let message = format!("{} in a batch, after another case had gone wrong there", in_batch.outcome);
+            Execution { message, ..alone }.into()
+        } else {
+            CaseResult { execution: in_batch, batch: batch.to_vec() }
+        };
+        self.note(at, result);
+        self.hand_over()
     }
 
-    fn confirm(&mut self, batch: &[usize], executions: Vec<Execution>) -> Result<(), Cancelled> {
-        // A case that goes wrong may damage the process for those after it.
-        let mut is_tainted = false;
-        for (&at, execution) in batch.iter().zip(executions) {
-            if !execution.outcome.is_failure() && execution.outcome != Outcome::Unsupported {
-                self.results.insert(at, execution.into());
-                continue;
-            }
-            let kept_running = execution.outcome == Outcome::WrongAnswer;
-            self.run_alone(at)?;
-            if self.went_well(at) && execution.outcome.is_failure() && !is_tainted {
-                self.results.insert(at, CaseResult { execution, batch: batch.to_vec() });
-            }
-            is_tainted = kept_running;
-        }
-        Ok(())
-    }
-
-    /// Finds whose failure it is: the suspects', or else by halves.
+    /// Finds whose failure it is among the `open` members of a batch: the suspects', or else by halves.
     fn take_apart(
         &mut self,
         batch: &[usize],
+        open: &[usize],
         failure: Execution,
-        suspects: &[usize],
+        suspects: Vec<usize>,
     ) -> Result<(), Cancelled> {
-        let suspects: Vec<usize> =
-            if batch.len() == 1 { batch.to_vec() } else { suspects.iter().map(|&k| batch[k]).collect() };
-        for &at in &suspects {
-            self.run_alone(at)?;
+        if failure.assurance == Assurance::Outage {
+            open.iter().for_each(|&at| self.note(at, failure.clone().into()));
+            return self.hand_over();
         }
-        let rest: Vec<usize> = batch.iter().copied().filter(|at| !suspects.contains(at)).collect();
-        let is_traced = suspects.iter().any(|&at| !self.went_well(at));
+        if open.len() > 1 {
+            self.bill.wasted += failure.build_time;
+        }
+        let suspects = if open.len() == 1 { open.to_vec() } else { suspects };
+        let scapegoat = *suspects.first().unwrap_or(&open[0]);
+        self.held.push(scapegoat);
+        for &at in &suspects {
+            let alone = self.run_alone(at)?;
+            self.note(at, alone.into());
+        }
+        let rest: Vec<usize> = open.iter().copied().filter(|at| !suspects.contains(at)).collect();
+        let is_traced = suspects.iter().any(|at| !self.outcomes[at].passed());
         let part = if is_traced { rest.len() } else { rest.len().div_ceil(2) };
         for part in rest.chunks(part.max(1)) {
             self.settle(part)?;
         }
-        let is_explained = batch.iter().any(|&at| {
-            let outcome = self.results[&at].execution.outcome;
-            !self.went_well(at) && (failure.outcome.executed() || !outcome.executed())
-        });
-        let at = *suspects.first().unwrap_or(&batch[0]);
+        let explains =
+            |outcome: Outcome| !outcome.passed() && (failure.outcome.executed() || !outcome.executed());
+        let is_explained = open.iter().any(|at| explains(self.outcomes[at]));
         let excuse = |failure: Execution, &at: &usize| {
             failure.with_refusal_excused(self.toolchain, self.catalog, self.cases[at])
         };
         let failure = batch.iter().fold(failure, excuse);
-        if !is_explained && failure.outcome.is_failure() && self.went_well(at) {
-            self.results.insert(at, CaseResult { execution: failure, batch: batch.to_vec() });
+        if !is_explained && failure.outcome.is_failure() && self.outcomes[&scapegoat].passed() {
+            self.note(scapegoat, CaseResult { execution: failure, batch: batch.to_vec() });
         }
-        Ok(())
+        self.held.pop();
+        self.hand_over()
     }
 }

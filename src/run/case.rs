@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The result of a case that has no defined one on this toolchain, and is not worth building.
-pub fn not_applicable(toolchain: &Toolchain, catalog: &Catalog, case: &Checked) -> Option<Execution> {
+pub(crate) fn not_applicable(toolchain: &Toolchain, catalog: &Catalog, case: &Checked) -> Option<Execution> {
     let dialect = case.program().dialect;
     if !toolchain.supports(dialect) {
         return Some(Execution::lacking(toolchain, dialect));

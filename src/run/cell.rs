@@ -1,5 +1,7 @@
 //! One case on one toolchain.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
@@ -29,7 +31,13 @@ pub struct Cell {
     /// The features that were taken out of the case for this toolchain.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub removed: Vec<String>,
-    /// The digest of the program that ran, when features were removed.
+    /// The hazards that changed the case, each with the features of which its cures took the last use.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub avoided: BTreeMap<String, Vec<String>>,
+    /// The hazard that was left in it on purpose.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spared: Option<String>,
+    /// The digest of the program that ran, when that is not the case as generated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<String>,
     /// For a failure that shows only in a batch: that batch in order, this case included.
@@ -45,7 +53,7 @@ pub struct Cell {
     /// its epoch packs them.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub features: String,
-    /// With `removed`, those of the program that ran: one removal can take other features with it.
+    /// With `variant`, those of the program that ran.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub variant_features: String,
 }
@@ -71,6 +79,8 @@ impl Cell {
             program: None,
             tree: None,
             removed: Vec::new(),
+            avoided: BTreeMap::new(),
+            spared: None,
             variant: None,
             batch: Vec::new(),
             node: None,

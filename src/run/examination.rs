@@ -21,7 +21,10 @@ pub struct Examination {
 }
 
 /// [`examine`] for several definitions at once.
-pub fn examine_all(runner: &Runner, definitions: &[Definition]) -> Result<Vec<Examination>, Cancelled> {
+pub(crate) fn examine_all(
+    runner: &Runner,
+    definitions: &[Definition],
+) -> Result<Vec<Examination>, Cancelled> {
     side_by_side(definitions, |definition| examine(runner, definition)).into_iter().collect()
 }
 

@@ -20,7 +20,7 @@ pub(super) type Judgement = (Outcome, String);
 const FROM_OUTSIDE: [i32; 10] =
     [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ];
 /// Where a message is cut off.
-pub const MESSAGE_CHARS: usize = 300;
+pub(crate) const MESSAGE_CHARS: usize = 300;
 
 /// Shells and launchers report a child's signal as 128 more than its number.
 pub(super) fn through_shell(ending: &Ending) -> Ending {

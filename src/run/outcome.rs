@@ -72,6 +72,19 @@ impl Outcome {
         matches!(self, Self::Unsupported | Self::Rejected | Self::LinkError)
     }
 
+    /// The failure and message behind an `unsupported` that only stands for an unclaimed feature; or else these.
+    pub fn unexcused(self, message: &str) -> (Self, &str) {
+        let behind = |(at, _)| {
+            let (outcome, message) = message[at + 2..].split_once(": ")?;
+            Some((outcome.parse().ok().filter(|outcome: &Self| outcome.is_failure())?, message))
+        };
+        message
+            .match_indices("; ")
+            .filter(|_| self == Self::Unsupported)
+            .find_map(behind)
+            .unwrap_or((self, message))
+    }
+
     /// Whether the program reached execution where the toolchain is meant to run it.
     pub fn executed(self) -> bool {
         matches!(self, Self::Correct | Self::WrongAnswer | Self::Crash | Self::RunError | Self::Hang)

@@ -6,7 +6,7 @@ use super::{Build, Execution, Launch, Outcome, Request, Runner, Sample};
 use crate::{base::process::Cancelled, toolchain::Toolchain};
 
 /// How many times slower than a good run a program must be to count as stuck.
-pub const SLOWER: u32 = 10;
+pub(crate) const SLOWER: u32 = 10;
 
 /// A toolchain, and the circumstances in which it builds and runs.
 #[derive(Clone)]

@@ -83,4 +83,4 @@ impl Sample {
 }
 
 /// The stem of a reproducer's file names.
-pub const REPRODUCER: &str = "repro";
+pub(crate) const REPRODUCER: &str = "repro";

@@ -49,6 +49,12 @@ impl Signature {
         Self { outcome, text: text.trim().to_owned() }
     }
 
+    /// The same, of the failure behind an `unsupported` that only stands for an unclaimed feature.
+    pub fn unexcused(outcome: Outcome, message: &str) -> Self {
+        let (outcome, message) = outcome.unexcused(message);
+        Self::new(outcome, message)
+    }
+
     /// A result's.
     pub fn of_result(result: &Execution) -> Self {
         Self::new(result.outcome, &result.message)

@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 
 use crate::{ir::Dialect, toolchain::Toolchain};
 
-const FIRST: usize = 8;
-const LARGEST: usize = 32;
+const FIRST: usize = 16;
+const LARGEST: usize = 64;
 /// A longer build holds up the end of a campaign and gains little.
 const LONGEST_BUILD: Duration = Duration::from_secs(30);
 /// What is left of a batch's weight after the next one. Failures get rarer as a campaign learns.
@@ -117,7 +117,7 @@ mod tests {
             history.learn(count, bill);
             history.size
         };
-        assert_eq!(after(FIRST, 2 * LONGEST_BUILD), 6);
+        assert_eq!(after(FIRST, 2 * LONGEST_BUILD), 12);
         assert_eq!(after(FIRST, Duration::from_secs(1)), 2 * FIRST);
         assert_eq!(after(3, Duration::from_secs(1)), FIRST);
     }

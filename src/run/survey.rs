@@ -13,7 +13,7 @@ use crate::{
 
 /// What each toolchain can do, and how to add more: text when displayed, and JSON.
 #[derive(Debug, Serialize)]
-pub struct Survey {
+pub(crate) struct Survey {
     version: u32,
     toolchains: Vec<SurveyRow>,
     advice: Vec<String>,
@@ -42,7 +42,7 @@ struct SurveyRow {
 }
 
 /// One line on what installing gfortran or LLVM would add to `definitions`; `None` with both there.
-pub fn what_is_missing(definitions: &[Definition]) -> Option<String> {
+pub(crate) fn what_is_missing(definitions: &[Definition]) -> Option<String> {
     let has = |family: &str, language| {
         let speaks = |definition: &Definition| definition.dialects().iter().any(|d| d.language() == language);
         definitions.iter().any(|definition| definition.family == family && speaks(definition))
@@ -62,7 +62,7 @@ pub fn what_is_missing(definitions: &[Definition]) -> Option<String> {
 }
 
 /// How to get more toolchains than `definitions`.
-pub fn advice(definitions: &[Definition]) -> Vec<String> {
+pub(crate) fn advice(definitions: &[Definition]) -> Vec<String> {
     let mut advice = Vec::from_iter(what_is_missing(definitions));
     if !definitions.iter().any(|definition| definition.target.is_gpu()) {
         advice.push(
@@ -80,7 +80,7 @@ pub fn advice(definitions: &[Definition]) -> Vec<String> {
 
 impl Survey {
     /// The account of `examined`, ending with `advice`.
-    pub fn new(examined: &[Examination], advice: Vec<String>) -> Self {
+    pub(crate) fn new(examined: &[Examination], advice: Vec<String>) -> Self {
         let row = |examination: &Examination| SurveyRow {
             name: examination.definition.name().to_owned(),
             state: match &examination.toolchain {

@@ -8,7 +8,7 @@ use crate::ir::{Leaf, ListKind, Meaning};
 
 /// How much the checks on a candidate are worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Caution {
+pub(crate) struct Caution {
     /// No second compiler reads the directives, so they go only as a whole or with their variables.
     pub unwitnessed: bool,
     /// The failure shows at run time, where a race or a missing wait could pass for it. A reference

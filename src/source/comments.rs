@@ -38,7 +38,7 @@ pub(super) fn comments(text: &[u8], tokens: &[Token], language: Language) -> Vec
 }
 
 /// A file without its comments, and without the lines that held nothing else.
-pub fn without_comments(text: &[u8], language: Language) -> BString {
+pub(crate) fn without_comments(text: &[u8], language: Language) -> BString {
     let (mut kept, mut at) = (Vec::new(), 0);
     for span in comments(text, &lex::file(text, 0..text.len(), language), language) {
         kept.extend_from_slice(&text[at..span.start]);

@@ -20,19 +20,19 @@ pub(super) struct Cuts {
 }
 
 impl Cuts {
-    pub fn of(syntax: &Syntax, cuts: &[Cut]) -> Self {
+    pub(crate) fn of(syntax: &Syntax, cuts: &[Cut]) -> Self {
         let mut all = Self::default();
         cuts.iter().for_each(|cut| all.insert(syntax, cut));
         all
     }
 
     /// Whether nothing is left of the text at `span`.
-    pub fn covers(&self, span: &Span) -> bool {
+    pub(crate) fn covers(&self, span: &Span) -> bool {
         self.gone.get(&span.start).is_some_and(|cut| contains(cut, span))
     }
 
     /// Adds `cuts`, unless they would change nothing more, or overlap a replacement.
-    pub fn add(&mut self, syntax: &Syntax, cuts: &[Cut]) -> bool {
+    pub(crate) fn add(&mut self, syntax: &Syntax, cuts: &[Cut]) -> bool {
         let collides = |cut: &Cut| {
             let (claim, writes) =
                 (claim(&cut.span(syntax)), matches!(cut, Cut::Text(_, text) if !text.is_empty()));
@@ -44,7 +44,7 @@ impl Cuts {
         is_new
     }
 
-    pub fn insert(&mut self, syntax: &Syntax, cut: &Cut) {
+    pub(crate) fn insert(&mut self, syntax: &Syntax, cut: &Cut) {
         self.gone.extend(Some(cut.span(syntax)).filter(|span| !span.is_empty()));
         match cut {
             Cut::Text(span, text) => {
@@ -65,7 +65,7 @@ impl Cuts {
     }
 
     /// The text of each file afterwards.
-    pub fn apply(&self, syntax: &Syntax) -> Vec<Vec<u8>> {
+    pub(crate) fn apply(&self, syntax: &Syntax) -> Vec<Vec<u8>> {
         let mut texts = self.texts.clone();
         for (list, gone) in &self.elements {
             texts.extend(with_separators(&syntax.lists[*list].elements, gone).map(|span| (span, Vec::new())));

@@ -36,7 +36,13 @@ pub(super) struct WrittenClause {
 
 impl WrittenDirective {
     /// Parses the directive at `span`, which starts with its sentinel or `#`.
-    pub fn parse(text: &[u8], span: Span, model: Model, language: Language, vocabulary: &Vocabulary) -> Self {
+    pub(crate) fn parse(
+        text: &[u8],
+        span: Span,
+        model: Model,
+        language: Language,
+        vocabulary: &Vocabulary,
+    ) -> Self {
         let line = Joined::new(text, span.clone(), language);
         let tokens = lex::inside(&line.text, 0..line.text.len(), language);
         let tokens = tokens.get(if language == Language::C { 3 } else { 0 }..).unwrap_or_default();
@@ -100,21 +106,21 @@ impl WrittenDirective {
     }
 
     /// The names of its constructs, such as `target teams`.
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         self.constructs.iter().map(|(construct, _)| &*construct.name).collect::<Vec<_>>().join(" ")
     }
 
-    pub fn leaves(&self) -> impl Iterator<Item = Leaf> {
+    pub(crate) fn leaves(&self) -> impl Iterator<Item = Leaf> {
         self.constructs.iter().filter_map(|(construct, _)| construct.leaf)
     }
 
     /// Whether it starts a compute region.
-    pub fn offloads(&self) -> bool {
+    pub(crate) fn offloads(&self) -> bool {
         !self.closes && self.leaves().any(Leaf::offloads)
     }
 
     /// Whether it only moves data, and so means nothing without a list.
-    pub fn only_moves_data(&self) -> bool {
+    pub(crate) fn only_moves_data(&self) -> bool {
         let name = self.name();
         !self.closes
             && (name.ends_with("data")
@@ -123,11 +129,11 @@ impl WrittenDirective {
                 || name == "declare target")
     }
 
-    pub fn has_clause(&self, name: &str) -> bool {
+    pub(crate) fn has_clause(&self, name: &str) -> bool {
         self.clauses.iter().any(|clause| clause.name == name)
     }
 
-    pub fn body(&self) -> Body {
+    pub(crate) fn body(&self) -> Body {
         match self.constructs.last() {
             _ if self.closes => Body::Nothing,
             Some((construct, _))

@@ -4,7 +4,7 @@
 const INCLUDE_OPTIONS: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
 
 /// The flags with each folder joined to its option and made absolute, and each macro joined to its `-D` or `-U`.
-pub fn with_absolute_folders(flags: &[String]) -> Vec<String> {
+pub(crate) fn with_absolute_folders(flags: &[String]) -> Vec<String> {
     let mut rest = flags.iter();
     let mut joined = Vec::new();
     while let Some(flag) = rest.next() {
@@ -29,12 +29,12 @@ pub(super) fn include_folder(flag: &str) -> Option<&str> {
 }
 
 /// Each option with the words that belong to it.
-pub fn options(flags: &[String]) -> impl Iterator<Item = &[String]> {
+pub(crate) fn options(flags: &[String]) -> impl Iterator<Item = &[String]> {
     flags.chunk_by(|word, next| !next.starts_with('-') || word.starts_with("-X") || word == "-mllvm")
 }
 
 /// Whether an option plainly does nothing to a program with these texts.
-pub fn is_idle<'t>(option: &[String], texts: impl Iterator<Item = &'t [u8]>) -> bool {
+pub(crate) fn is_idle<'t>(option: &[String], texts: impl Iterator<Item = &'t [u8]>) -> bool {
     let texts: Vec<_> = texts.collect();
     let mentions = |wanted: &dyn Fn(&[u8]) -> bool| {
         texts

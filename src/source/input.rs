@@ -45,7 +45,7 @@ pub struct Input {
 
 /// Reads free-form Fortran or C files. Include files are looked for beside the file that names
 /// them, beside any among `paths`, and where `-I` in `flags` points.
-pub fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputError> {
+pub(crate) fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputError> {
     let mut flags = with_absolute_folders(flags);
     let mut folders: Vec<PathBuf> =
         flags.iter().filter_map(|flag| include_folder(flag)).map(PathBuf::from).collect();
@@ -153,7 +153,7 @@ fn headers_of(
 }
 
 /// Those of `headers` that `files` include, directly or not.
-pub fn used_headers(files: &[SourceFile], headers: &[SourceFile]) -> Vec<SourceFile> {
+pub(crate) fn used_headers(files: &[SourceFile], headers: &[SourceFile]) -> Vec<SourceFile> {
     let (mut pending, mut used) = (Vec::from_iter(files), Vec::new());
     while let Some(file) = pending.pop() {
         for header in included(file).filter_map(|name| headers.iter().find(|header| header.name == name)) {

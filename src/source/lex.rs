@@ -31,11 +31,11 @@ pub(super) struct Token {
 }
 
 impl Token {
-    pub fn is_trivia(&self) -> bool {
+    pub(crate) fn is_trivia(&self) -> bool {
         matches!(self.kind, TokenKind::Comment | TokenKind::Blank)
     }
 
-    pub fn is(&self, text: &[u8], symbol: u8) -> bool {
+    pub(crate) fn is(&self, text: &[u8], symbol: u8) -> bool {
         self.kind == TokenKind::Symbol && text[self.span.start] == symbol
     }
 }

@@ -25,9 +25,9 @@ mod syntax;
 mod tests;
 mod vocabulary;
 
-pub use caution::Caution;
-pub use comments::without_comments;
-pub use flags::{is_idle, options, with_absolute_folders};
-pub use input::{Input, read, used_headers};
-pub use reductions::{SourceEdit, SourcePass};
-pub use sources::{Changed, SourceSize, Sources};
+pub(crate) use caution::Caution;
+pub(crate) use comments::without_comments;
+pub(crate) use flags::{is_idle, options, with_absolute_folders};
+pub(crate) use input::{Input, read, used_headers};
+pub(crate) use reductions::{SourceEdit, SourcePass};
+pub(crate) use sources::{Changed, SourceSize, Sources};

@@ -22,11 +22,11 @@ pub(super) struct Entity<'s> {
 }
 
 impl Entity<'_> {
-    pub fn role(&self) -> &Role {
+    pub(crate) fn role(&self) -> &Role {
         &self.definitions[0].role
     }
 
-    pub fn is_parameter(&self) -> bool {
+    pub(crate) fn is_parameter(&self) -> bool {
         self.definitions.iter().any(|definition| matches!(definition.role, Role::Parameter(..)))
     }
 
@@ -35,7 +35,7 @@ impl Entity<'_> {
         *self.role() != Role::Member && !self.is_parameter()
     }
 
-    pub fn is_unused(&self) -> bool {
+    pub(crate) fn is_unused(&self) -> bool {
         self.uses.is_empty() && self.is_loose()
     }
 
@@ -57,7 +57,7 @@ pub(super) struct NameTable<'s> {
 }
 
 impl<'s> NameTable<'s> {
-    pub fn new(syntax: &'s Syntax) -> Self {
+    pub(crate) fn new(syntax: &'s Syntax) -> Self {
         let (entities, words, declared, used) = Default::default();
         let mut names = Self { syntax, entities, words, declared, used };
         for (index, token) in
@@ -114,7 +114,7 @@ impl<'s> NameTable<'s> {
     }
 
     /// The entity that is used at the start of `span`.
-    pub fn used_at(&self, span: &Span) -> Option<&Entity<'s>> {
+    pub(crate) fn used_at(&self, span: &Span) -> Option<&Entity<'s>> {
         entities_in(&self.used, &(span.start..span.start + 1)).next().map(|entity| &self.entities[entity])
     }
 
@@ -123,7 +123,7 @@ impl<'s> NameTable<'s> {
     }
 
     /// The entities that `cuts` leave in use but not declared.
-    pub fn dangling(&self, cuts: &Cuts) -> Vec<&Entity<'s>> {
+    pub(crate) fn dangling(&self, cuts: &Cuts) -> Vec<&Entity<'s>> {
         let touched: BTreeSet<_> =
             cuts.gone.iter().flat_map(|gone| entities_in(&self.declared, gone)).collect();
         let dangles = |entity: &&Entity<'_>| {
@@ -133,7 +133,7 @@ impl<'s> NameTable<'s> {
     }
 
     /// Removes an entity with every statement, clause item and declaration that names it.
-    pub fn erase(&self, first: &Entity<'s>) -> Option<Vec<Cut>> {
+    pub(crate) fn erase(&self, first: &Entity<'s>) -> Option<Vec<Cut>> {
         let (syntax, mut list, mut cuts) = (self.syntax, Vec::new(), Cuts::default());
         let mut next = vec![first];
         for _ in 0..MAX_CHAIN {
@@ -157,7 +157,7 @@ impl<'s> NameTable<'s> {
     }
 
     /// Removes the `wanted` entities that nothing uses, and those that only they used; `None` if there are none.
-    pub fn sweep(&self, wanted: impl Fn(&Entity<'s>) -> bool) -> Option<Cuts> {
+    pub(crate) fn sweep(&self, wanted: impl Fn(&Entity<'s>) -> bool) -> Option<Cuts> {
         let (syntax, mut cuts) = (self.syntax, Cuts::default());
         let mut pending: Vec<_> = self.entities.iter().collect();
         while let Some(entity) = pending.pop() {
@@ -199,7 +199,7 @@ impl<'s> NameTable<'s> {
     }
 
     /// Writes a macro's, constant's or type alias's value wherever it is used.
-    pub fn expand(&self, entity: &Entity<'s>) -> Option<Vec<Cut>> {
+    pub(crate) fn expand(&self, entity: &Entity<'s>) -> Option<Vec<Cut>> {
         let syntax = self.syntax;
         let [definition @ Declarator { value: Some(Macro { parameters, body }), .. }] =
             entity.definitions[..]

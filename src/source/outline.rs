@@ -50,7 +50,7 @@ impl Syntax {
         let options = ParseOptions::new().progress_callback(&mut progress);
         let tree =
             parser.parse_with_options(&mut |at, _| plain.get(at..).unwrap_or_default(), None, Some(options));
-        let mut outline = Outline { syntax: self, plain: &plain, base: file.start };
+        let mut outline = SourceOutline { syntax: self, plain: &plain, base: file.start };
         let Some(tree) = tree else { return outline.lines(file) };
         let mut pending = vec![NodePlace { node: tree.root_node(), parent: "", scope: None, depth: 0 }];
         while let Some(place) = pending.pop() {
@@ -103,14 +103,14 @@ fn declared_name(mut node: Node<'_>) -> Option<Node<'_>> {
     Some(node)
 }
 
-struct Outline<'s> {
+struct SourceOutline<'s> {
     syntax: &'s mut Syntax,
     /// The text that tree-sitter saw.
     plain: &'s [u8],
     base: usize,
 }
 
-impl Outline<'_> {
+impl SourceOutline<'_> {
     /// Where `node` is, without the blanks and line ends that the grammar gives it.
     fn span(&self, node: Node<'_>) -> Span {
         self.trimmed(node.byte_range())

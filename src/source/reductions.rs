@@ -13,7 +13,7 @@ use super::syntax::{Cut, Part, Role, Sort, Syntax, contains, starting_in};
 
 /// The groups of edits, in the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
-pub enum SourcePass {
+pub(crate) enum SourcePass {
     /// Comments, blank lines, and conditionals as they are compiled.
     Layout,
     /// Declarations that nothing uses.
@@ -40,7 +40,7 @@ pub enum SourcePass {
 
 /// One change to the text of the program that offered it.
 #[derive(Clone, Debug)]
-pub struct SourceEdit {
+pub(crate) struct SourceEdit {
     /// When to try it.
     pub pass: SourcePass,
     /// Stays the same while other parts of the program change.

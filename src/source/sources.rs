@@ -18,7 +18,7 @@ const MAX_CONTROLS: usize = 256;
 
 /// Parsed source files.
 #[derive(Clone, Debug)]
-pub struct Sources {
+pub(crate) struct Sources {
     setting: Arc<ParseSetting>,
     pub(super) syntax: Arc<Syntax>,
 }
@@ -34,7 +34,7 @@ struct ParseSetting {
 
 /// Sources with one change.
 #[derive(Clone, Debug)]
-pub struct Changed {
+pub(crate) struct Changed {
     /// The change, in one line.
     pub description: String,
     /// The same without names and numbers.
@@ -44,11 +44,11 @@ pub struct Changed {
 }
 
 /// An order in which every reduction descends: lines, tokens, the sum of the numbers, bytes.
-pub type SourceSize = (usize, usize, u128, usize);
+pub(crate) type SourceSize = (usize, usize, u128, usize);
 
 impl Sources {
     /// Parses `files`, which are compiled with `flags`.
-    pub fn parse(dialect: Dialect, files: &[SourceFile], flags: &[String], catalog: &Catalog) -> Self {
+    pub(crate) fn parse(dialect: Dialect, files: &[SourceFile], flags: &[String], catalog: &Catalog) -> Self {
         let own = if dialect.model() == Model::OpenMp { "_OPENMP" } else { "_OPENACC" };
         let set = flags.iter().filter_map(|flag| flag.strip_prefix("-D")?.split('=').next());
         let setting = ParseSetting {
@@ -62,7 +62,7 @@ impl Sources {
     }
 
     /// Its files, those that edits have emptied too.
-    pub fn files(&self) -> Vec<SourceFile> {
+    pub(crate) fn files(&self) -> Vec<SourceFile> {
         let file = |(name, span): (&String, _)| SourceFile {
             name: name.clone(),
             text: self.syntax.slice(span).into(),
@@ -71,21 +71,21 @@ impl Sources {
     }
 
     /// How large it is.
-    pub fn size(&self) -> SourceSize {
+    pub(crate) fn size(&self) -> SourceSize {
         let syntax = &self.syntax;
         let numbers = syntax.code.iter().filter_map(|token| syntax.integer(token)).map(u128::from);
         (non_blank_lines(&syntax.text), syntax.code.len(), numbers.sum(), syntax.text.len())
     }
 
     /// The edits that may make it smaller in one pass.
-    pub fn reductions(&self, caution: Caution, pass: SourcePass) -> Vec<SourceEdit> {
+    pub(crate) fn reductions(&self, caution: Caution, pass: SourcePass) -> Vec<SourceEdit> {
         reductions::offers(&self.syntax, caution, pass)
     }
 
     /// Applies edits from [`Sources::reductions`] together, passing over each that collides with an
     /// earlier one, and removes the declarations that they leave unused. It calls `took` with the
     /// index of each that it applies, and stops when that returns false.
-    pub fn apply(&self, edits: &[&SourceEdit], took: &mut dyn FnMut(usize) -> bool) -> Option<Self> {
+    pub(crate) fn apply(&self, edits: &[&SourceEdit], took: &mut dyn FnMut(usize) -> bool) -> Option<Self> {
         let mut cuts = Cuts::default();
         let mut sweeps = None;
         for (index, edit) in edits.iter().enumerate() {
@@ -102,7 +102,7 @@ impl Sources {
     }
 
     /// Single changes that might cure a failure, most telling first.
-    pub fn controls(&self) -> Vec<Changed> {
+    pub(crate) fn controls(&self) -> Vec<Changed> {
         let changed = |control: controls::ControlCuts| {
             let sources = self.with(&Cuts::of(&self.syntax, &control.cuts));
             Changed { description: control.description, kind: control.kind, sources }
@@ -111,7 +111,7 @@ impl Sources {
     }
 
     /// What it is about, such as `firstprivate on target`.
-    pub fn topic(&self) -> String {
+    pub(crate) fn topic(&self) -> String {
         let opening = self.syntax.directives.iter().filter(|directive| !directive.closes);
         let is_unusual = |name: &&str| *name != "map" && !name.starts_with("copy");
         let topics = opening.map(|directive| {

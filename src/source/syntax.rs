@@ -43,20 +43,20 @@ pub(super) enum Cut {
 }
 
 impl Cut {
-    pub fn delete(span: Span) -> Self {
+    pub(crate) fn delete(span: Span) -> Self {
         Self::Text(span, Vec::new())
     }
 
-    pub fn replace(span: Span, text: impl Into<Vec<u8>>) -> Self {
+    pub(crate) fn replace(span: Span, text: impl Into<Vec<u8>>) -> Self {
         Self::Text(span, text.into())
     }
 
     /// The cuts that leave only `inner` of `outer`.
-    pub fn around(outer: &Span, inner: &Span) -> Vec<Self> {
+    pub(crate) fn around(outer: &Span, inner: &Span) -> Vec<Self> {
         vec![Self::delete(outer.start..inner.start), Self::delete(inner.end..outer.end)]
     }
 
-    pub fn span(&self, syntax: &Syntax) -> Span {
+    pub(crate) fn span(&self, syntax: &Syntax) -> Span {
         match self {
             Self::Text(span, _) => span.clone(),
             Self::Element(list, index) => syntax.lists[*list].elements[*index].clone(),
@@ -92,7 +92,7 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub fn new(sort: Sort, span: Span) -> Self {
+    pub(crate) fn new(sort: Sort, span: Span) -> Self {
         Self { sort, span, parent: None, is_bound: false, bodies: Vec::new(), stub: "" }
     }
 }
@@ -142,7 +142,7 @@ pub(super) struct Declarator {
 }
 
 impl Declarator {
-    pub fn new(role: Role, name: Span, span: Span, scope: Option<Span>) -> Self {
+    pub(crate) fn new(role: Role, name: Span, span: Span, scope: Option<Span>) -> Self {
         Self { role, name, span, scope, value: None }
     }
 }
@@ -164,71 +164,71 @@ pub(super) fn starting_in<'t, T>(sorted: &'t [T], span: &Span, start: impl Fn(&T
 }
 
 impl Syntax {
-    pub fn slice(&self, span: &Span) -> &[u8] {
+    pub(crate) fn slice(&self, span: &Span) -> &[u8] {
         &self.text[span.clone()]
     }
 
     /// A name as the language compares it.
-    pub fn name_at(&self, span: &Span) -> Vec<u8> {
+    pub(crate) fn name_at(&self, span: &Span) -> Vec<u8> {
         match self.language {
             Language::Fortran => self.slice(span).to_ascii_lowercase(),
             Language::C => self.slice(span).to_vec(),
         }
     }
 
-    pub fn integer(&self, token: &Token) -> Option<u64> {
+    pub(crate) fn integer(&self, token: &Token) -> Option<u64> {
         str::from_utf8(self.slice(&token.span)).ok().filter(|_| token.kind == TokenKind::Number)?.parse().ok()
     }
 
     /// The text at `span` on one line.
-    pub fn quote(&self, span: &Span) -> String {
+    pub(crate) fn quote(&self, span: &Span) -> String {
         let text = String::from_utf8_lossy(self.slice(span)).replace("!$omp&", "").replace("!$acc&", "");
         text.split_whitespace().filter(|word| !["&", "\\"].contains(word)).collect::<Vec<_>>().join(" ")
     }
 
     /// The tokens of `code` within `span`.
-    pub fn code_in(&self, span: &Span) -> &[Token] {
+    pub(crate) fn code_in(&self, span: &Span) -> &[Token] {
         starting_in(&self.code, span, |token| token.span.start)
     }
 
     /// The directives that share some text with `span`.
-    pub fn directives_at(&self, span: &Span) -> &[WrittenDirective] {
+    pub(crate) fn directives_at(&self, span: &Span) -> &[WrittenDirective] {
         let rest = &self.directives[self.directives.partition_point(|one| one.span.end <= span.start)..];
         &rest[..rest.partition_point(|one| one.span.start < span.end)]
     }
 
-    pub fn is_in_directive(&self, span: &Span) -> bool {
+    pub(crate) fn is_in_directive(&self, span: &Span) -> bool {
         self.directives_at(span).first().is_some_and(|directive| contains(&directive.span, span))
     }
 
     /// The innermost list element that holds `span`: its list, its place and the cut that removes it.
-    pub fn element_around(&self, span: &Span) -> Option<(&List, &Span, Cut)> {
+    pub(crate) fn element_around(&self, span: &Span) -> Option<(&List, &Span, Cut)> {
         let &(index, position) = self.elements.get(&span.start)?;
         let (list, cut) = (&self.lists[index], Cut::Element(index, position));
         Some((list, &list.elements[position], cut)).filter(|(_, element, _)| contains(element, span))
     }
 
     /// The cut that removes the list element at `span`.
-    pub fn element(&self, span: &Span) -> Option<Cut> {
+    pub(crate) fn element(&self, span: &Span) -> Option<Cut> {
         self.element_around(span).filter(|(_, element, _)| *element == span).map(|(.., cut)| cut)
     }
 
     /// The items around `span`, innermost first; one that it fills counts too.
-    pub fn around(&self, span: &Span) -> impl Iterator<Item = &Part> {
+    pub(crate) fn around(&self, span: &Span) -> impl Iterator<Item = &Part> {
         let last = self.items.partition_point(|item| item.span.start <= span.start).checked_sub(1);
         let chain = std::iter::successors(last, |index| self.items[*index].parent);
         chain.map(|index| &self.items[index]).filter(move |item| contains(&item.span, span))
     }
 
     /// The directive that an item starts with.
-    pub fn directive_of(&self, item: &Part) -> Option<&WrittenDirective> {
+    pub(crate) fn directive_of(&self, item: &Part) -> Option<&WrittenDirective> {
         match item.sort {
             Sort::Directive(index, _) => Some(&self.directives[index]),
             _ => None,
         }
     }
 
-    pub fn add_list(&mut self, elements: Vec<Span>, when_empty: Vec<Cut>) -> usize {
+    pub(crate) fn add_list(&mut self, elements: Vec<Span>, when_empty: Vec<Cut>) -> usize {
         self.lists.push(List { needed: (0..elements.len()).collect(), elements, is_loose: true, when_empty });
         self.lists.len() - 1
     }

@@ -29,7 +29,7 @@ pub(super) struct Construct {
 
 impl Construct {
     /// Whether it can follow another construct in a combined directive.
-    pub fn joins(&self) -> bool {
+    pub(crate) fn joins(&self) -> bool {
         self.body == Body::Loop
             || ["teams", "parallel", "sections", "workshare", "masked", "master"].contains(&&*self.name)
     }
@@ -63,7 +63,7 @@ pub(super) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(catalog: &Catalog, language: crate::ir::Language) -> Self {
+    pub(crate) fn new(catalog: &Catalog, language: crate::ir::Language) -> Self {
         let (mut constructs, mut clauses) = (Vec::new(), Vec::new());
         for model in [Model::OpenMp, Model::OpenAcc] {
             let dialect = Dialect::new(model, language);
@@ -97,7 +97,7 @@ impl Vocabulary {
     }
 
     /// The longest name that starts `letters`, which have no blanks, and how many letters it takes.
-    pub fn construct(&self, model: Model, letters: &[u8]) -> Option<(&Construct, usize)> {
+    pub(crate) fn construct(&self, model: Model, letters: &[u8]) -> Option<(&Construct, usize)> {
         let matching =
             self.constructs.iter().filter(|(own, _)| *own == model).filter_map(|(_, construct)| {
                 let name = construct.name.bytes().filter(|byte| *byte != b' ');
@@ -108,7 +108,7 @@ impl Vocabulary {
     }
 
     /// What a clause of this name means; for `map` or `reduction`, one of its meanings.
-    pub fn clause(&self, model: Model, name: &str) -> Option<Meaning> {
+    pub(crate) fn clause(&self, model: Model, name: &str) -> Option<Meaning> {
         self.clauses
             .iter()
             .find(|(own, known, _)| *own == model && known == name)

@@ -58,6 +58,11 @@ impl Config {
         self.file.grammars.iter().map(|folder| self.folder.join(folder)).collect()
     }
 
+    /// The folders whose hazards a team shares.
+    pub fn known_folders(&self) -> Vec<PathBuf> {
+        self.file.known.iter().map(|folder| self.folder.join(folder)).collect()
+    }
+
     /// Where to build. A launcher runs programs on other nodes, which cannot see this one's
     /// temporary folder, so with one the default is beside the file.
     pub fn scratch(&self) -> Option<PathBuf> {

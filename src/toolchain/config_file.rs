@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// The configuration file that is read from the current folder.
-pub const CONFIG_NAME: &str = "offsmith.toml";
+pub(crate) const CONFIG_NAME: &str = "offsmith.toml";
 pub(super) const CONFIG_VERSION: u32 = 1;
 
 #[derive(Debug, Deserialize)]
@@ -34,6 +34,9 @@ pub(super) struct ConfigFile {
     /// Folders with grammars and strata of the user's.
     #[serde(default)]
     pub(super) grammars: Vec<PathBuf>,
+    /// Folders with a team's hazards or findings.
+    #[serde(default)]
+    pub(super) known: Vec<PathBuf>,
     #[serde(default)]
     pub(super) toolchain: Vec<ToolchainEntry>,
 }

@@ -15,7 +15,7 @@ use crate::{
 
 /// What the user says about a vendor's compiler; its preset has the rest.
 #[derive(Clone, Debug, Default)]
-pub struct Draft {
+pub(crate) struct Draft {
     /// The preset's name, or its file.
     pub preset: String,
     /// The toolchain's name, instead of one made from its release, architecture and memory mode.
@@ -38,7 +38,7 @@ pub struct Draft {
 
 impl Draft {
     /// Asks the compiler for its release, working in `folder`, and names the toolchain after it.
-    pub fn define(
+    pub(crate) fn define(
         &self,
         config: &Config,
         folder: &Path,

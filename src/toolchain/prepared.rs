@@ -229,6 +229,6 @@ impl Toolchain {
 }
 
 /// This machine's name.
-pub fn node_name() -> String {
+pub(crate) fn node_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
 }

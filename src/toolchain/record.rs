@@ -136,6 +136,21 @@ pub struct ToolchainRecord {
     pub node: String,
 }
 
+impl ToolchainRecord {
+    /// What decides whether a known result holds for it, such as `16.2.0 nvptx separate -O2`. A
+    /// development build has none: its release number says nothing of what was added yesterday.
+    pub fn setting(&self, dialect: Dialect) -> Option<String> {
+        let compiler = self.compilers.get(&dialect)?;
+        let is_marked = ["experimental", "prerelease", "git", "trunk", "(++", "-rc"]
+            .iter()
+            .any(|mark| compiler.version.contains(mark));
+        // GCC and LLVM both number their first release of a year N.1.
+        let is_early = self.release.split('.').nth(1) == Some("0");
+        let level = compiler.flags.iter().rfind(|flag| flag.starts_with("-O")).map_or("-O0", String::as_str);
+        (!is_marked && !is_early).then(|| format!("{} {} {} {level}", self.release, self.target, self.memory))
+    }
+}
+
 /// How a toolchain compiles one dialect.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CompilerRecord {

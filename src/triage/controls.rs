@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use super::gate::Evidence;
 use crate::{
     base::process::side_by_side,
-    finding::Facts,
     reduce::{Stop, Subject, Variation, Workbench},
     run::{Outcome, Rig, compare},
     toolchain::Toolchain,
@@ -80,33 +79,4 @@ fn cure<S: Subject>(
     let rig = Rig::new(bench.runner, toolchain, outcome).impatient_after(result);
     let cured = rig.verdict(&specimen.sample, runs)?.unless_outage()?.outcome.passed();
     Ok(cured.then_some(Variation { program, ..variation }))
-}
-
-/// The facts of a reproducer that stand for choices which make no difference: it fails just the
-/// same however else they are made. Two bugs with one symptom stay apart, because some third
-/// choice is sound.
-pub(super) fn incidental<S: Subject>(
-    bench: &Workbench<'_>,
-    subject: &S,
-    reproducer: &S::Program,
-    toolchain: &Toolchain,
-    Evidence { failure, reproduction, result }: &Evidence,
-) -> Result<Facts, Stop> {
-    let rig = Rig::watching_for(bench.runner, toolchain, failure.signature.outcome).impatient_after(result);
-    let own = subject.facts(reproducer);
-    let mut incidental = Facts::new();
-    'choices: for others in subject.alternatives(reproducer) {
-        let mut lost = Facts::new();
-        for other in others {
-            let specimen = subject.specimen(&other);
-            let result = rig.verdict(&specimen.sample, reproduction.runs_to_see(MISS))?.unless_outage()?;
-            if specimen.shows(failure, &result) {
-                lost.extend(own.difference(&subject.facts(&other)).cloned());
-            } else if result.outcome.passed() {
-                continue 'choices;
-            }
-        }
-        incidental.extend(lost);
-    }
-    Ok(incidental)
 }

@@ -9,9 +9,9 @@ use crate::{
         process::{Cancelled, side_by_side},
     },
     finding::{
-        Attachment, Control, Facts, Finding, Listing, Origin, Row, SetAside, Standing, Tracking, Translation,
-        matrix,
+        Attachment, Control, Finding, Listing, Origin, Row, SetAside, Standing, Tracking, Translation, matrix,
     },
+    hazard::Pattern,
     reduce::{Stop, Subject, Variation, Workbench},
     run::{Execution, Outcome, REPRODUCER, Rig, Sample},
     toolchain::Toolchain,
@@ -27,11 +27,11 @@ pub(super) struct Dossier<'a, S: Subject> {
 }
 
 impl<S: Subject> Dossier<'_, S> {
-    /// Runs the matrix and makes the finding. Its triggers are taken from the `telling` facts.
+    /// Runs the matrix and makes the finding. Its id comes from its `pattern`, where it has one.
     pub(super) fn finding(
         &self,
         controls: Vec<Variation<S::Program>>,
-        telling: &Facts,
+        pattern: Option<&Pattern>,
         origin: Origin,
     ) -> Result<Finding, Stop> {
         let Self { bench, subject, toolchain, program, evidence } = *self;
@@ -46,16 +46,12 @@ impl<S: Subject> Dossier<'_, S> {
         let (mut matrix, support): (Vec<_>, Vec<_>) = rows.into_iter().collect::<Result<_, _>>()?;
         let mut support = support.concat();
 
-        let mut triggers: Vec<_> = subject.trigger(program, telling).into_iter().collect();
         let mut translation = None;
         if let Some(translated) = subject.translate(program) {
             let affected = columns.iter().zip(&matrix).filter(|(_, row)| row.standing == Standing::Incorrect);
             let rows = side_by_side(affected, |(column, _)| self.row(column, &translated, TRANSLATION));
             let rows: Vec<_> =
                 rows.into_iter().map(|row| row.map(|(row, _)| row)).collect::<Result<_, _>>()?;
-            if rows.iter().any(|row| row.standing == Standing::Incorrect) {
-                triggers.extend(subject.trigger(&translated, telling));
-            }
             translation = Some(Translation {
                 listing: Listing::new(subject.sample(&translated), TRANSLATION),
                 matrix: rows,
@@ -72,7 +68,7 @@ impl<S: Subject> Dossier<'_, S> {
         };
         let excuse = sample.needs.excuse(sample.dialect, toolchain, signature.outcome);
         let unsupported = excuse.map(|(_, reason)| SetAside::Unsupported(reason));
-        let identity = triggers.first().map_or_else(|| sample.digest(), base::digest);
+        let identity = pattern.map_or_else(|| sample.digest(), Pattern::to_string);
         let digest = base::digest([&toolchain.family, &signature.to_string(), &identity]);
         let words =
             format!("{} {} {} {}", toolchain.family, sample.dialect, signature.outcome, assessment.topic);
@@ -98,7 +94,6 @@ impl<S: Subject> Dossier<'_, S> {
             controls: controls.into_iter().enumerate().map(control).collect(),
             matrix,
             translation,
-            triggers,
             tracking: Tracking::default(),
             program: assessment.tree,
         };

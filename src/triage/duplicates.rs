@@ -1,98 +1,82 @@
-//! Tells a known bug in a new disguise from a new bug with a known message.
+//! Tells a known bug in a new disguise from a new bug with a known message, at the cost of a few runs.
 
-use super::controls;
+use std::sync::Arc;
+
 use crate::{
     base::process::Cancelled,
-    edit,
-    finding::{Entry, Facts},
-    reduce::{Cases, Workbench, trigger},
-    run::{Rig, Signature, run_limits},
+    hazard::{Avoidance, Hazard, Outline},
+    known::Known,
+    oracle::Checked,
+    reduce::Workbench,
+    run::{Outcome, Rig, Sample, Signature, run_limits},
     toolchain::Toolchain,
 };
 
-/// How many findings' controls are tried on one cell.
-const CURES: usize = 4;
+/// How many hazards whose patterns nearly match are tried on one cell.
+const NEAR_MISSES: usize = 4;
 
-/// A known finding whose trigger a program has.
-struct Suspect<'e> {
-    entry: &'e Entry,
-    trigger: &'e Facts,
-    has_signature: bool,
-}
-
-/// The finding that explains a failure, at the cost of a few runs: it has the same signature, the
-/// program has its trigger, and its control, made at that place, cures the program.
+/// The hazard that explains a failure with `signature`, with a wider pattern if this case needs one.
 ///
-/// Controls add up, since a large program may well have two known bugs.
-pub(super) fn explain<'e>(
+/// Its witness must fail in that way, and its cure must cure the case. A message that names a cause
+/// spares that run where the pattern matches. Cures add up, since a case may well have two known bugs.
+pub(super) fn explain(
     bench: &Workbench<'_>,
-    known: &'e [Entry],
-    cases: &Cases,
+    known: &Known<'_>,
+    case: &Checked,
     signature: &Signature,
     toolchain: &Toolchain,
-) -> Result<Option<&'e Entry>, Cancelled> {
-    let mut suspects = suspects(known, &trigger::facts(cases, bench.catalog), signature);
-    let (mut cured, mut blamed, mut runs) = (cases.clone(), None, 1);
-    // Without a control, a message that names a cause has to do.
-    let by_message = |suspect: &&Suspect<'_>| {
-        suspect.has_signature && suspect.entry.finding.controls.is_empty() && signature.is_specific()
+) -> Result<Option<Hazard>, Cancelled> {
+    let (runner, catalog, dialect) = (bench.runner, bench.catalog, case.program().dialect);
+    let mut suspects = known.candidates(toolchain, dialect);
+    suspects.retain(|hazard| {
+        known.believed(toolchain, hazard).unwrap_or_else(|| hazard.signature()) == *signature
+    });
+    let fails_alike =
+        |hazard: &Hazard| Ok(known.witness(runner, toolchain, hazard)?.as_ref() == Some(signature));
+    let names_a_cause = signature.is_specific() || signature.outcome == Outcome::Unsupported;
+    let is_cured = |cured: &Checked, runs| {
+        let run_limit = Some(run_limits(toolchain, &[cured]).start);
+        let rig = Rig { run_limit, ..Rig::watching_for(runner, toolchain, signature.outcome) };
+        let result = rig.verdict(&Sample::generated(catalog, cured), runs)?;
+        let is_other = result.outcome != Outcome::Environment
+            && Signature::unexcused(result.outcome, &result.message) != *signature;
+        Ok(result.outcome.passed() || (names_a_cause && is_other))
     };
-    let fallback = suspects.iter().find(by_message).map(|suspect| suspect.entry);
-    suspects.retain(|suspect| !suspect.entry.finding.controls.is_empty());
-    let mut tries = 0;
-    for suspect in suspects {
-        if tries == CURES || (blamed.is_none() && !suspect.has_signature) {
-            break;
-        }
-        let Some(next) = with_control(bench, &cured, &suspect) else { continue };
-        (cured, tries) = (next, tries + 1);
-        blamed = suspect.has_signature.then_some(suspect.entry).or(blamed);
-        runs = runs.max(suspect.entry.finding.reproduction.runs_to_see(controls::MISS));
-        let rig = Rig {
-            run_limit: Some(run_limits(toolchain, &cured.programs().collect::<Vec<_>>()).start),
-            ..Rig::watching_for(bench.runner, toolchain, signature.outcome)
-        };
-        if rig.verdict(&cured.sample(bench.catalog), runs)?.outcome.passed() {
-            return Ok(blamed);
+
+    let outline = Outline::of(case, catalog);
+    suspects.sort_by_key(|hazard| std::cmp::Reverse(hazard.pattern.terms().len()));
+    let mut matching: Option<&Arc<Hazard>> = None;
+    for hazard in suspects.iter().filter(|hazard| hazard.pattern.matches(&outline)) {
+        if matching.is_none() && fails_alike(hazard)? {
+            matching = Some(hazard);
         }
     }
-    Ok(fallback)
-}
+    if let Some(hazard) = matching.filter(|_| names_a_cause) {
+        return Ok(Some(Hazard::clone(hazard)));
+    }
+    let rest = known.steer(runner, toolchain, case, &outline, None)?.avoidance;
+    if !rest.avoided.is_empty() && is_cured(&rest.program, matching.map_or(1, |hazard| hazard.runs))? {
+        return Ok(matching.map(|hazard| Hazard::clone(hazard)));
+    }
 
-/// `cases` with a finding's most telling control made wherever its trigger is.
-fn with_control(bench: &Workbench<'_>, cases: &Cases, suspect: &Suspect<'_>) -> Option<Cases> {
-    let mut sites = Vec::new();
-    let kinds: Vec<_> = suspect.entry.finding.controls.iter().map(|control| &*control.kind).collect();
-    for (number, edit) in cases.edits(|checked| edit::controls_of_kinds(checked, bench.catalog, &kinds)) {
-        let program = cases.program(number)?;
-        let kind = edit.kind(program);
-        let Some(rank) = kinds.iter().position(|other| *other == kind) else { continue };
-        let (variables, meetings) = (edit.variables(program), trigger::meetings(program, bench.catalog));
-        let has_trigger = |var| meetings.get(var).is_some_and(|facts| !facts.is_disjoint(suspect.trigger));
-        if variables.is_empty()
-            || !trigger::names_variables(suspect.trigger)
-            || variables.iter().any(has_trigger)
+    let stretched =
+        suspects.iter().filter_map(|hazard| Some((hazard.stretched(&rest.outline, catalog)?, hazard)));
+    let mut near: Vec<_> = stretched.collect();
+    // With a message that names no cause, a faint likeness is more often another bug.
+    near.retain(|((_, wider), hazard)| {
+        names_a_cause || 2 * wider.pattern.terms().len() >= hazard.pattern.terms().len()
+    });
+    near.sort_by_key(|((change, _), _)| *change);
+    for ((_, wider), hazard) in near.into_iter().take(NEAR_MISSES) {
+        let cured = Avoidance::new(&rest.program, &rest.outline, &[&wider], catalog);
+        // An edit that takes statements away would cure any bug that they have.
+        if cured.keeps_the_work_of(&rest.program)
+            && fails_alike(hazard)?
+            && is_cured(&cured.program, hazard.runs)?
         {
-            sites.push((rank, number, edit));
+            let is_too_wide = known.is_too_wide(toolchain, dialect, &wider.pattern, signature);
+            return Ok(Some(if is_too_wide { Hazard::clone(hazard) } else { wider }));
         }
     }
-    sites.sort_by_key(|(rank, ..)| *rank);
-    sites.chunk_by(|a, b| a.0 == b.0).find_map(|sites| {
-        let made = sites.iter().fold(None, |made: Option<Cases>, (_, number, edit)| {
-            made.as_ref().unwrap_or(cases).edited(*number, edit).or(made)
-        });
-        made.filter(|made| made.uses_device() || !cases.uses_device())
-    })
-}
-
-/// Those with the signature first, and the most particular first among them.
-fn suspects<'e>(known: &'e [Entry], facts: &Facts, signature: &Signature) -> Vec<Suspect<'e>> {
-    let suspect = |entry: &'e Entry| {
-        let triggers = entry.finding.triggers.iter().filter(|trigger| trigger.is_subset(facts));
-        let trigger = triggers.max_by_key(|trigger| trigger.len())?;
-        Some(Suspect { entry, trigger, has_signature: entry.finding.signature() == *signature })
-    };
-    let mut suspects: Vec<_> = known.iter().filter_map(suspect).collect();
-    suspects.sort_by_key(|suspect| std::cmp::Reverse((suspect.has_signature, suspect.trigger.len())));
-    suspects
+    Ok(None)
 }

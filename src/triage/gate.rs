@@ -16,6 +16,14 @@ pub(super) struct Evidence {
     pub(super) reproduction: Reproduction,
 }
 
+impl Evidence {
+    /// Its outcome, as far as that decides whether programs need to be run to see it.
+    pub(super) fn stage(&self) -> Outcome {
+        let is_refused = self.result.outcome == Outcome::Unsupported && self.result.run_time.is_zero();
+        if is_refused { Outcome::Rejected } else { self.result.outcome }
+    }
+}
+
 /// Runs after which a failure that never missed is confirmed.
 const RUNS_TO_CONFIRM: usize = 6;
 /// Runs that look for a rare failure and measure its rate.
@@ -79,8 +87,11 @@ impl<'a> Gate<'a> {
         self.rig.rebuilds |= first.outcome.is_build_failure();
         let is_dear =
             self.rig.rebuilds || [Some(first.outcome), self.reported].contains(&Some(Outcome::Hang));
-        let is_settled =
-            !first.outcome.is_failure() && !first.outcome.passed() && first.outcome != Outcome::Environment;
+        let is_studied = first.outcome == Outcome::Unsupported && self.reported == Some(Outcome::Unsupported);
+        let is_settled = !is_studied
+            && !first.outcome.is_failure()
+            && !first.outcome.passed()
+            && first.outcome != Outcome::Environment;
         if is_settled
             || self.specimen.sample.is_meaningless(self.rig.toolchain, first.outcome)
             || (first.outcome == Outcome::Compiled && !self.rig.rebuilds)

@@ -123,7 +123,7 @@ impl<'a, S: Subject> Judge<'a, S> {
             };
             self.hasty.then(|| limit.max(Duration::from_millis(floor)).min(full))
         };
-        let rig = Rig::watching_for(self.reducer.bench.runner, self.toolchain, outcome);
+        let rig = Rig::watching_for(self.reducer.bench.runner, self.toolchain, self.evidence.stage());
         match outcome {
             Outcome::CompileTimeout => Rig { build_limit: shortened(3000, limits.compile), ..rig },
             Outcome::Hang => Rig { run_limit: shortened(300, limits.run), ..rig },

@@ -2,15 +2,17 @@
 
 use super::{
     Failure,
-    controls::{controls, incidental},
+    controls::controls,
     dossier::Dossier,
     duplicates::explain,
+    lesson::hazards,
     minimise::Minimiser,
-    verdict::{Conclusion, Verdict},
+    verdict::{Audience, Conclusion, Verdict},
 };
 use crate::{
     base::InputError,
-    finding::{Decision, Entry, Newcomer, Origin},
+    finding::{Decision, Entry, Origin},
+    known::Known,
     reduce::{Cases, Reducer, Stage, Stop, Subject, Trees, Workbench},
     run::{Cell, Outcome, Signature},
     toolchain::Toolchain,
@@ -20,27 +22,34 @@ use crate::{
 const ALSO_MET: usize = 10;
 
 /// Decides a failure. Once the verdict is saved, asking again gives the same finding.
-pub fn decide(bench: &Workbench<'_>, failure: Failure<'_>) -> Result<Verdict, InputError> {
+pub fn decide<'a>(
+    bench: &Workbench<'a>,
+    known: &Known<'_>,
+    failure: Failure<'a>,
+) -> Result<Verdict<'a>, InputError> {
     match failure {
         Failure::Written { sources, toolchain } => {
-            let inquiry = Inquiry { name: &sources.name(), toolchain, reported: None };
-            inquiry.conduct(bench, sources, sources.original())
+            let (name, is_new_to) = (&sources.name(), Audience::Folder);
+            let investigation = Investigation { known, name, toolchain, reported: None, is_new_to };
+            investigation.conduct(bench, sources, sources.original())
         }
-        Failure::Generated { cell, cases, may_be_known } => {
+        Failure::Generated { cell, cases, is_new_to } => {
             let Some(toolchain) = bench.toolchains.iter().find(|toolchain| toolchain.name == cell.toolchain)
             else {
                 return verdict(Err(Stop::Environment(format!("{} is not available here", cell.toolchain))));
             };
-            let known =
-                if may_be_known { recognise(bench, cell, &cases, toolchain).transpose() } else { None };
-            let inquiry = Inquiry { name: &cell.case, toolchain, reported: Some(cell.outcome) };
-            let verdict = known.map_or_else(|| inquiry.conduct(bench, &Trees::on(bench), cases), verdict)?;
+            let recognised =
+                (is_new_to == Audience::User).then(|| recognise(bench, known, cell, &cases, toolchain));
+            let investigation =
+                Investigation { known, name: &cell.case, toolchain, reported: Some(cell.outcome), is_new_to };
+            let study = || investigation.conduct(bench, &Trees::on(bench), cases);
+            let verdict = recognised.and_then(Result::transpose).map_or_else(study, verdict)?;
             Ok(Verdict { cell: Some(cell.clone()), ..verdict })
         }
     }
 }
 
-fn verdict(concluded: Result<Conclusion, Stop>) -> Result<Verdict, InputError> {
+fn verdict(concluded: Result<Conclusion<'_>, Stop>) -> Result<Verdict<'_>, InputError> {
     let conclusion = match concluded {
         Ok(conclusion) => conclusion,
         Err(Stop::Interrupted(best)) => Conclusion::Settled(Decision::Undecided(best)),
@@ -51,39 +60,53 @@ fn verdict(concluded: Result<Conclusion, Stop>) -> Result<Verdict, InputError> {
     Ok(Verdict { conclusion, cell: None, checkpoint: None })
 }
 
-/// The finding that explains a cell at the cost of a few runs; `None` if the cell needs a reduction.
-fn recognise(
+/// The hazard that explains a cell at the cost of a few runs; `None` if the cell needs a reduction.
+fn recognise<'a>(
     bench: &Workbench<'_>,
+    known: &Known<'_>,
     cell: &Cell,
     cases: &Cases,
-    toolchain: &Toolchain,
-) -> Result<Option<Conclusion>, Stop> {
-    let known = Entry::relevant(bench.out, &toolchain.name, &toolchain.family)?;
-    if let Some(Entry { finding, .. }) = known.iter().find(|entry| entry.has_cell(cell)) {
+    toolchain: &'a Toolchain,
+) -> Result<Option<Conclusion<'a>>, Stop> {
+    if let Some(Entry { finding, .. }) = Entry::with_cell(bench.out, cell)? {
         let is_first = (&finding.origin.case, &finding.toolchain) == (&cell.case, &cell.toolchain);
-        return Ok(Some(Conclusion::Settled(Decision::about(finding, is_first))));
+        return Ok(Some(Conclusion::Settled(Decision::about(&finding, is_first))));
     }
-    let explanation = explain(bench, &known, cases, &Signature::new(cell.outcome, &cell.message), toolchain)?;
-    // The 2nd, 4th, 8th... cell is reduced in full, in case the trigger takes in another bug.
-    let trusted = explanation.filter(|entry| !(entry.cell_count() + 1).is_power_of_two());
-    Ok(trusted.map(|entry| Conclusion::Known(Box::new(entry.clone()), None)))
+    let signature = Signature::unexcused(cell.outcome, &cell.message);
+    let explanation =
+        if cases.is_batch() { None } else { explain(bench, known, cases.last(), &signature, toolchain)? };
+    let Some(hazard) = explanation else { return Ok(None) };
+    // The 2nd, 4th, 8th... cell of a new finding is reduced in full, in case its pattern takes in another bug.
+    let own = known.store.own_finding(&hazard).filter(|_| cell.outcome.is_failure());
+    if own
+        .map(|folder| Entry::read(&folder))
+        .transpose()?
+        .is_some_and(|entry| (entry.cell_count() + 1).is_power_of_two())
+    {
+        return Ok(None);
+    }
+    let is_wider = known.store.get(&hazard.id).is_some_and(|kept| kept.revision < hazard.revision);
+    let learnt = if is_wider { vec![hazard.clone()] } else { Vec::new() };
+    Ok(Some(Conclusion::Recognised { hazard: Box::new(hazard), learnt, toolchain }))
 }
 
 /// The full study of one failure, whatever kind of program has it.
-struct Inquiry<'a> {
-    name: &'a str,
+struct Investigation<'a, 'k> {
+    known: &'k Known<'k>,
+    name: &'k str,
     toolchain: &'a Toolchain,
     /// The outcome that was seen, if any was.
     reported: Option<Outcome>,
+    is_new_to: Audience,
 }
 
-impl Inquiry<'_> {
+impl<'a> Investigation<'a, '_> {
     fn conduct<S: Subject>(
         &self,
         bench: &Workbench<'_>,
         subject: &S,
         original: S::Program,
-    ) -> Result<Verdict, InputError> {
+    ) -> Result<Verdict<'a>, InputError> {
         let reducer = Reducer::on(bench, subject, &original, self.name, self.toolchain);
         match self.study(&reducer, original) {
             Err(Stop::Interrupted(_)) => verdict(Err(reducer.checkpoint.interrupted())),
@@ -94,33 +117,46 @@ impl Inquiry<'_> {
         }
     }
 
-    /// Gate, reduction, controls, duplicates and matrix.
-    fn study<S: Subject>(&self, reducer: &Reducer<'_, S>, original: S::Program) -> Result<Conclusion, Stop> {
-        let (bench, subject, toolchain) = (reducer.bench, reducer.subject, self.toolchain);
-        let (lines, original_facts) = (subject.sample(&original).lines(), subject.facts(&original));
+    /// Gate, reduction, hazards, duplicates, controls and matrix.
+    fn study<S: Subject>(
+        &self,
+        reducer: &Reducer<'_, S>,
+        original: S::Program,
+    ) -> Result<Conclusion<'a>, Stop> {
+        let (bench, subject, toolchain, is_new_to) =
+            (reducer.bench, reducer.subject, self.toolchain, self.is_new_to);
         let minimiser = Minimiser { reducer, toolchain, also_met: Default::default() };
-        let (program, evidence) = minimiser.run(original, self.reported)?;
+        let (program, evidence) = minimiser.run(original.clone(), self.reported)?;
 
         reducer.enter(Stage::Controls, &program);
-        let controls = controls(bench, subject, &program, toolchain, &evidence)?;
-        let telling = &original_facts - &incidental(bench, subject, &program, toolchain, &evidence)?;
-        let (sample, signature) = (subject.sample(&program), &evidence.failure.signature);
-        let newcomer = subject.trigger(&program, &telling).map(|trigger| Newcomer {
-            signature: signature.clone(),
-            facts: subject.facts(&program),
-            trigger,
-            cures: controls.iter().map(|control| control.kind.clone()).collect(),
-            is_unsupported: sample.needs.excuse(sample.dialect, toolchain, signature.outcome).is_some(),
-        });
-        if let Some(twin) =
-            Conclusion::twin(bench.out, &toolchain.name, &toolchain.family, newcomer.as_ref())?
+        let (sample, outcome) = (subject.sample(&program), evidence.result.outcome);
+        let is_missing = outcome == Outcome::Unsupported
+            || sample.needs.excuse(sample.dialect, toolchain, outcome).is_some();
+        let hazards = match subject.cases(&program).zip(subject.cases(&original)) {
+            Some((reproducer, original)) => {
+                hazards(bench, reproducer, original, toolchain, &evidence, is_missing)?
+            }
+            None => Vec::new(),
+        };
+        // A refusal that was nobody's fault from the start needs no dossier.
+        if let Some(hazard) =
+            hazards.first().filter(|_| is_missing && self.reported == Some(Outcome::Unsupported))
         {
+            return Ok(Conclusion::Recognised {
+                hazard: Box::new(hazard.clone()),
+                learnt: hazards,
+                toolchain,
+            });
+        }
+        if let Some(twin) = Conclusion::twin(self.known, &hazards, toolchain, is_new_to) {
             return Ok(twin);
         }
+        let controls = controls(bench, subject, &program, toolchain, &evidence)?;
 
         reducer.enter(Stage::Matrix, &program);
         let also_met =
             minimiser.also_met.into_inner().iter().take(ALSO_MET).map(Signature::to_string).collect();
+        let lines = subject.sample(&original).lines();
         let origin = Origin {
             case: self.name.to_owned(),
             lines,
@@ -129,6 +165,7 @@ impl Inquiry<'_> {
             is_trimmed: true,
         };
         let dossier = Dossier { bench, subject, toolchain, program: &program, evidence: &evidence };
-        Ok(Conclusion::Found(Box::new(dossier.finding(controls, &telling, origin)?), newcomer))
+        let finding = dossier.finding(controls, hazards.first().map(|hazard| &hazard.pattern), origin)?;
+        Ok(Conclusion::Found { finding: Box::new(finding), hazards, toolchain, is_new_to })
     }
 }

@@ -1,91 +1,112 @@
 //! What comes out of triage, and how it is saved.
 
-use std::path::Path;
-
 use crate::{
     base::InputError,
-    finding::{Decision, Entry, FINDINGS, Facts, Finding, Newcomer, SET_ASIDE, kinship},
+    finding::{Decision, Entry, FINDINGS, Finding, SET_ASIDE},
+    hazard::Hazard,
+    known::Known,
     reduce::Checkpoint,
     run::Cell,
+    toolchain::Toolchain,
 };
 
-/// What a failure turned out to be. No finding changes until it is saved.
+/// What a failure turned out to be. No finding or hazard changes until it is saved.
 #[must_use]
-pub struct Verdict {
-    pub(super) conclusion: Conclusion,
+pub struct Verdict<'a> {
+    pub(super) conclusion: Conclusion<'a>,
     /// The cell that counts towards the finding.
     pub(super) cell: Option<Cell>,
-    /// Holds the reproducer until a finding does.
+    /// Holds the reproducer until a finding or a hazard does.
     pub(super) checkpoint: Option<Checkpoint>,
 }
 
-pub(super) enum Conclusion {
-    /// A bug that the folder did not have, and what tells a disguise of it.
-    Found(Box<Finding>, Option<Newcomer>),
-    /// One that it has, with the trigger by which it showed this time.
-    Known(Box<Entry>, Option<Facts>),
+pub(super) enum Conclusion<'a> {
+    /// A bug that nobody knew, with its hazards.
+    Found { finding: Box<Finding>, hazards: Vec<Hazard>, toolchain: &'a Toolchain, is_new_to: Audience },
+    /// What `hazard` stands for. `learnt` are the hazards by which it is avoided from now on.
+    Recognised { hazard: Box<Hazard>, learnt: Vec<Hazard>, toolchain: &'a Toolchain },
     /// Nothing is left to save.
     Settled(Decision),
 }
 
-impl Conclusion {
-    /// The finding under `out` that a reproducer from `toolchain` is a disguise of.
+/// To whom a bug must be new to get a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// The output folder, as when someone asks for a reduction.
+    Folder,
+    /// The user, and so every home of hazards.
+    User,
+}
+
+impl<'a> Conclusion<'a> {
+    /// The known bug that the first of `hazards` is a disguise of, if any.
     pub(super) fn twin(
-        out: &Path,
-        toolchain: &str,
-        family: &str,
-        newcomer: Option<&Newcomer>,
-    ) -> Result<Option<Self>, InputError> {
-        let Some(newcomer) = newcomer else { return Ok(None) };
-        let mut known = Entry::relevant(out, toolchain, family)?.into_iter();
-        let twin = known.find(|entry| newcomer.is_disguise_of(&entry.finding));
-        Ok(twin.map(|entry| Self::Known(Box::new(entry), Some(newcomer.trigger.clone()))))
+        known: &Known<'_>,
+        hazards: &[Hazard],
+        toolchain: &'a Toolchain,
+        audience: Audience,
+    ) -> Option<Self> {
+        let mut kin = known.store.of_family(&toolchain.family);
+        kin.retain(|other| audience == Audience::User || known.store.own_finding(other).is_some());
+        kin.sort_by_cached_key(|other| known.store.own_finding(other).is_none());
+        let is_same = |other: &Hazard| hazards.iter().any(|own| own.is_same_bug(other, known.catalog));
+        let twin = kin.into_iter().find(|other| other.finding.is_some() && is_same(other))?;
+        let disguise = |own: &Hazard| {
+            let mut own = own.clone();
+            (own.kind, own.finding) = (twin.kind, twin.finding.clone());
+            own
+        };
+        Some(Self::Recognised {
+            learnt: hazards.iter().map(disguise).collect(),
+            hazard: Box::new(Hazard::clone(&twin)),
+            toolchain,
+        })
     }
 
-    fn save(self, out: &Path) -> Result<(Decision, Option<Entry>), InputError> {
-        let (is_new, entry) = match self {
+    fn save(self, known: &Known<'_>) -> Result<(Decision, Option<Entry>), InputError> {
+        let out = known.store.out();
+        match self {
             Self::Settled(decision) => {
                 let entry = decision.folder(out).map(|folder| Entry::read(&folder)).transpose()?;
-                return Ok((decision, entry));
+                Ok((decision, entry))
             }
-            Self::Known(entry, trigger) => {
-                let lacks = |finding: &Finding, new: &Facts| {
-                    !finding.triggers.iter().any(|known| known.is_subset(new))
-                };
-                match trigger.filter(|new| lacks(&entry.finding, new)) {
-                    Some(new) => {
-                        let add = |finding: &mut Finding| {
-                            finding.triggers.extend(lacks(finding, &new).then_some(new));
-                        };
-                        (false, Entry::update(&entry.folder, add)?)
-                    }
-                    None => (false, *entry),
-                }
+            Self::Recognised { hazard, learnt, toolchain } => {
+                learnt.into_iter().try_for_each(|hazard| known.learn(toolchain, hazard))?;
+                let entry =
+                    known.store.own_finding(&hazard).map(|folder| Entry::read(&folder)).transpose()?;
+                let elsewhere = || Decision::Known(hazard.finding.unwrap_or(hazard.id));
+                Ok((
+                    entry.as_ref().map_or_else(elsewhere, |entry| Decision::about(&entry.finding, false)),
+                    entry,
+                ))
             }
-            Self::Found(finding, newcomer) => {
-                // Another process may have found the same bug while the matrix ran.
-                if let Some(twin) =
-                    Self::twin(out, &finding.toolchain, &kinship(&finding).0, newcomer.as_ref())?
-                {
-                    return twin.save(out);
+            Self::Found { finding, hazards, toolchain, is_new_to } => {
+                let hazards = finding.adopt(hazards);
+                // Another worker may have found the same bug while the matrix ran.
+                if let Some(twin) = Self::twin(known, &hazards, toolchain, is_new_to) {
+                    return twin.save(known);
                 }
                 let parent = out.join(if finding.set_aside.is_some() { SET_ASIDE } else { FINDINGS });
                 let folder = parent.join(&finding.id);
-                match Entry::create(&parent, *finding)? {
-                    Some(entry) => (true, entry),
-                    None => (false, Entry::read(&folder)?),
-                }
+                let created = Entry::create(&parent, *finding)?;
+                let is_new = created.is_some();
+                let entry = created.map_or_else(|| Entry::read(&folder), Ok)?;
+                known.store.keep(&entry.finding);
+                hazards.into_iter().try_for_each(|hazard| known.learn(toolchain, hazard))?;
+                Ok((Decision::about(&entry.finding, is_new), Some(entry)))
             }
-        };
-        Ok((Decision::about(&entry.finding, is_new), Some(entry)))
+        }
     }
 }
 
-impl Verdict {
-    /// Stores it under `out`. Gives the decision to record, and the finding that it names.
-    pub fn save(self, out: &Path) -> Result<(Decision, Option<Entry>), InputError> {
-        let (decision, entry) = self.conclusion.save(out)?;
-        if let Some((entry, cell)) = entry.as_ref().zip(self.cell) {
+impl Verdict<'_> {
+    /// Stores it in the output folder and the user's store. Gives the decision to record, and the
+    /// finding that it names if the output folder has that.
+    pub fn save(self, known: &Known<'_>) -> Result<(Decision, Option<Entry>), InputError> {
+        let (decision, entry) = self.conclusion.save(known)?;
+        if let Some((entry, cell)) =
+            entry.as_ref().zip(self.cell).filter(|(_, cell)| cell.outcome.is_failure())
+        {
             entry.add_cell(&cell)?;
         }
         if let Some(checkpoint) = self.checkpoint {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use offsmith::{
+use offsmith::internal::{
     grammar::Catalog,
     ir::Dialect,
     oracle::{self, Checked},
@@ -153,4 +153,18 @@ fn a_stale_copy_is_read_only_where_memory_is_separate() {
         let Some(toolchain) = support::toolchain(name) else { continue };
         assert_eq!(outcomes(&run(&toolchain, &[case(Dialect::AccC, 0, stale)])), [outcome]);
     }
+}
+
+#[test]
+fn the_other_results_are_handed_over_before_a_failure_is_tried_alone() {
+    let Some(gcc) = support::toolchain("gcc-12-host") else { return };
+    let (site, cases) = (Site::new(), [0, 1, 2].map(|number| case(Dialect::OmpC, number, "")));
+    let stalls = r#""$0.real" "$@" | sed '/begin 1/q'; [ "$1" = 2 ] || kill -SEGV $$"#;
+    site.plant("faulty", &gcc, &[Fault { when: &["offsmith_probe"], effect: Effect::Program(stalls) }]);
+    let mut order = Vec::new();
+    let mut note =
+        |settled: Vec<(usize, CaseResult)>| order.push(Vec::from_iter(settled.iter().map(|(at, _)| *at)));
+    let (toolchain, cases) = (site.toolchain("faulty"), cases.each_ref());
+    support::runner().stream_cases(&toolchain, &Catalog::builtin(), &cases, None, &mut note).unwrap();
+    assert_eq!(order, [[0], [2], [1]]);
 }

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use offsmith::{
+use offsmith::internal::{
     finding::Entry,
     run::{Cell, Outcome},
 };
@@ -211,13 +211,18 @@ fn a_frequent_bug_is_one_finding_that_later_cases_avoid() {
     assert!(planted.len() == 1 && planted[0].cell_count() >= crashes, "{summary}");
     succeed(&site, &format!("{line} --seeds 1..24 --fail-on-new"));
 
-    // Every other seed of this shard is a multiple of 20, and so runs unmodified.
-    succeed(&site, &format!("{line} --seeds 1..600 --shard 50/50 --no-reduce"));
+    // Every other seed of this shard is a multiple of 10, and so has the hazard left in.
+    succeed(&site, &format!("{line} --seeds 25..104 --shard 5/5 --no-reduce"));
     let seed = |cell: &Cell| cell.case.rsplit(':').next().unwrap().parse::<u64>().unwrap();
-    let later = cells(&site, "offsmith-out").into_values().filter(|cell| seed(cell) > 100);
-    let (unmodified, others): (Vec<_>, Vec<_>) = later.partition(|cell| seed(cell) % 20 == 0);
-    assert!(unmodified.iter().all(|cell| cell.removed.is_empty()));
+    let later = cells(&site, "offsmith-out").into_values().filter(|cell| seed(cell) > 24);
+    let (unmodified, others): (Vec<_>, Vec<_>) = later.partition(|cell| seed(cell) % 10 == 0);
+    assert!(
+        unmodified
+            .iter()
+            .filter(|cell| cell.spared.is_some())
+            .all(|cell| !cell.removed.contains(&"omp.teams".into()))
+    );
     assert!(unmodified.iter().any(|cell| cell.outcome == Outcome::Ice));
     assert!(others.iter().all(|cell| !cell.message.contains("planted")), "{others:?}");
-    assert!(others.iter().any(|cell| cell.removed == ["omp.teams"] && cell.variant.is_some()));
+    assert!(others.iter().any(|cell| cell.removed.contains(&"omp.teams".into()) && cell.variant.is_some()));
 }

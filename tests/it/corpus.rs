@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use offsmith::{
+use offsmith::internal::{
     emit,
     finding::{Corpus, Entry, Standing},
     oracle,

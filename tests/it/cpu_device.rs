@@ -10,7 +10,7 @@ use std::{
     thread,
 };
 
-use offsmith::{
+use offsmith::internal::{
     base::process::{Cancel, Finished, Job},
     ir::Language,
     toolchain::cpu_device::{self, CpuDevice, CpuDeviceError, QueueMode},

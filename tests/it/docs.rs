@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use offsmith::finding::{self, Entry};
+use offsmith::internal::finding::{self, Entry};
 
 use crate::support::{self, Effect, Fault, Site};
 

@@ -5,7 +5,7 @@ use std::{
     sync::LazyLock,
 };
 
-use offsmith::{
+use offsmith::internal::{
     edit::{self, Edit, Pass},
     emit,
     generate::{self, CaseId},
@@ -143,7 +143,7 @@ fn nearly_every_feature_can_be_taken_out_and_little_else_goes() {
             if catalog.feature(&feature).unwrap().essential || !seen.insert((feature.clone(), id.seed)) {
                 continue;
             }
-            match edit::without(&case, &catalog, &feature) {
+            match offsmith::internal::hazard::without(&case, &catalog, &feature) {
                 Some(variant) => {
                     assert!(!features(&catalog, &variant).contains(&feature), "{id} {feature}");
                     kept.push(100 * lines(&variant) / lines(&case));

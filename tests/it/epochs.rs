@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs};
 
-use offsmith::{
+use offsmith::internal::{
     campaign::Archive,
     emit,
     finding::{Decision, Entry},
@@ -105,8 +105,9 @@ fn failing_cells_are_reduced_from_their_own_programs_after_their_stratum_changes
     let Some(site) = site(&once) else { return };
     succeed(&site, &format!("{FUZZ} --no-reduce"));
     let old = failing(&site);
-    let lines_of =
-        |cell: &Cell| offsmith::base::non_blank_lines(succeed(&site, &format!("gen {}", cell.case)));
+    let lines_of = |cell: &Cell| {
+        offsmith::internal::base::non_blank_lines(succeed(&site, &format!("gen {}", cell.case)))
+    };
     let lengths: Vec<_> = old.iter().map(|cell| (cell.case.clone(), lines_of(cell))).collect();
 
     write_stratum(&site, "mine", 1000);
@@ -116,10 +117,10 @@ fn failing_cells_are_reduced_from_their_own_programs_after_their_stratum_changes
     assert!(all.len() == 8 && all.iter().map(|cell| &cell.program).collect::<BTreeSet<_>>().len() > 4);
     let [entry] = &findings(&site)[..] else { panic!("one bug is one finding") };
     assert!(lengths.contains(&(entry.finding.origin.case.clone(), entry.finding.origin.lines)));
-    assert!(old.iter().all(|cell| entry.has_cell(cell)));
+    assert!(old.iter().all(|cell| Entry::has_cell(&entry.folder, cell)));
     assert!(rulings.len() == old.len() && rulings.iter().all(|ruling| ruling.epoch == old[0].epoch));
     let namesake = all.iter().find(|cell| cell.case == old[0].case && cell.epoch != old[0].epoch).unwrap();
-    assert!(!entry.has_cell(namesake));
+    assert!(!Entry::has_cell(&entry.folder, namesake));
 
     let report = report(&site);
     assert_eq!([&report["campaigns"][0]["cells"], &report["warnings"]], [&json!(8), &json!([])]);

@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
 
-use offsmith::finding::{self, Entry, Finding};
+use offsmith::internal::finding::{self, Entry, Finding};
 
 use crate::{
     report::records::{finding, row},

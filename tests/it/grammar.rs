@@ -1,6 +1,6 @@
 //! The built-in grammars and strata, and the user's files on top of them.
 
-use offsmith::{
+use offsmith::internal::{
     grammar::Catalog,
     ir::{
         BinaryOp, Combiner, CompatibleHints, Dialect, Flag, Implicit, Language, Leaf, Level, ListKind,

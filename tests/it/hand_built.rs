@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use offsmith::{
+use offsmith::internal::{
     grammar::{self, Catalog},
     ir::{Dialect, Leaf, ListKind, Meaning, Trait},
     oracle::{self, Rule},

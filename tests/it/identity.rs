@@ -2,7 +2,7 @@
 
 use std::{fs, process::Command};
 
-use offsmith::{
+use offsmith::internal::{
     ir::Dialect,
     run::{Launch, Outcome},
     toolchain::Toolchain,

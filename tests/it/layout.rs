@@ -7,8 +7,8 @@ use std::path::Path;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 /// A module imports only from those before it.
-const ORDER: &str = "base ir grammar resolve oracle emit edit generate source toolchain run finding reduce \
-                     triage replay probe journal campaign cluster report cli";
+const ORDER: &str = "base ir grammar resolve oracle emit edit generate source toolchain run hazard finding \
+                     known reduce triage replay probe journal campaign cluster report cli internal";
 /// These walk recursive trees, so their files call each other.
 const RECURSIVE: [&str; 4] = ["ir", "oracle", "emit", "generate"];
 
@@ -245,19 +245,16 @@ fn assert_none(what: &str, faults: &[String]) {
 }
 
 #[test]
-#[ignore = "the move to the new layout is under way"]
 fn no_files_import_each_other_in_a_circle() {
     assert_none("circles of files", &Crate::of_project().circles());
 }
 
 #[test]
-#[ignore = "the move to the new layout is under way"]
 fn modules_import_only_from_those_before_them() {
     assert_none("breaks of the order of modules", &Crate::of_project().against_order());
 }
 
 #[test]
-#[ignore = "the move to the new layout is under way"]
 fn no_two_types_share_a_name() {
     assert_none("type names are defined more than once", &Crate::of_project().namesakes());
 }

@@ -7,7 +7,7 @@ use std::{
     process::Command,
 };
 
-use offsmith::{finding::Entry, ir::Dialect};
+use offsmith::internal::{finding::Entry, ir::Dialect};
 
 use crate::support::{self, Site, cases_with};
 

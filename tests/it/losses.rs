@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::PermissionsExt, path::Path, thread};
 
-use offsmith::{
+use offsmith::internal::{
     finding::{self, Entry, Standing},
     run::{Cell, Outcome},
 };

@@ -12,6 +12,7 @@ mod foreign;
 mod generator;
 mod grammar;
 mod hand_built;
+mod hazards;
 mod identity;
 mod inputs;
 mod layout;

@@ -6,7 +6,7 @@
 
 use std::{fs, sync::LazyLock};
 
-use offsmith::{
+use offsmith::internal::{
     ir::{Dialect, Program},
     oracle::{self, Rule},
 };

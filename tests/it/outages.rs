@@ -2,15 +2,16 @@
 
 use std::fs;
 
-use offsmith::{
+use offsmith::internal::{
     finding::Decision,
     grammar::Catalog,
     ir::{Dialect, SourceFile},
+    known::{HazardStore, Homes, Known},
     probe::Support,
     reduce::{Cases, Progress, Stage, Workbench},
     run::{Cell, Launch, Outcome, Request, Rig, Sample},
     toolchain::Toolchain,
-    triage::{self, Failure},
+    triage::{self, Audience, Failure},
 };
 
 use crate::{
@@ -99,10 +100,11 @@ fn an_outage_ends_a_reduction_which_then_resumes_with_few_sentinels() {
     let (name, case) = cases_with("core", Dialect::OmpC, &["collapse"]).next().unwrap();
     let cell = Cell::new(name, "site", Outcome::Ice, "");
     let bench = Workbench::new(&runner, &toolchains, &catalog, site.path()).width(1);
+    let known = Known::new(HazardStore::open(site.path(), Homes::default(), &catalog).unwrap(), &catalog);
     let decide = |bench| {
         let failure =
-            Failure::Generated { cell: &cell, cases: Cases::one(case.clone()), may_be_known: false };
-        triage::decide(&bench, failure).unwrap().save(site.path()).unwrap()
+            Failure::Generated { cell: &cell, cases: Cases::one(case.clone()), is_new_to: Audience::Folder };
+        triage::decide(&bench, &known, failure).unwrap().save(&known).unwrap()
     };
     let go_down = |progress: Progress| {
         if progress.stage == Stage::Reduction && progress.compiler_runs == 6 {

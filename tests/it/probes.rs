@@ -2,18 +2,19 @@
 
 use std::fs;
 
-use offsmith::{
+use offsmith::internal::{
     base::non_blank_lines,
-    edit,
     grammar::Catalog,
     ir::Dialect,
-    oracle::{self, Checked},
     probe::{Support, SupportTable},
     run::Outcome,
     toolchain::Toolchain,
 };
 
-use crate::support::{self, Effect, Fault, Site, notation};
+use crate::{
+    campaign::succeed,
+    support::{self, Effect, Fault, Site},
+};
 
 const COUNT_BUILDS: Fault =
     Fault { when: &[], effect: Effect::Compiler(r#"echo >>"$OFFSMITH_TEST_SITE/builds""#) };
@@ -28,13 +29,6 @@ fn planted(site: &Site, faults: &[Fault<'_>]) -> Option<Toolchain> {
     site.plant("faulty", &support::toolchain("gcc-12-cpu")?, faults);
     site.configure("dialects = ['omp-c']");
     Some(site.toolchain("faulty"))
-}
-
-fn case(size: usize, directive: &str) -> Checked {
-    let text = format!(
-        "let a i32[{size}]; let k i32; k = 3; fill a\n!{directive} do i = 0, 3 {{ a[i] = k }}\nprint a"
-    );
-    oracle::check(notation::program(Dialect::OmpC, &text)).unwrap()
 }
 
 #[test]
@@ -88,7 +82,7 @@ fn crashes_and_rejections_of_claimed_features_are_handed_on_once() {
             [("probe:omp-c:omp.collapse", Outcome::Rejected), ("probe:omp-c:omp.num_teams", Outcome::Ice)]
         );
         for failure in &failures {
-            let text = &offsmith::emit::standalone(&failure.program)[0].text;
+            let text = &offsmith::internal::emit::standalone(&failure.program)[0].text;
             assert!(non_blank_lines(text) <= 20, "a probe is minimal:\n{text}");
         }
         table.probe(&runner, Dialect::OmpC, &features).unwrap();
@@ -97,37 +91,10 @@ fn crashes_and_rejections_of_claimed_features_are_handed_on_once() {
 }
 
 #[test]
-fn a_refusal_teaches_a_missing_feature() {
+fn a_missing_feature_is_kept_for_later_campaigns() {
     let site = Site::new();
-    let Some(toolchain) = planted(&site, &[Fault { when: &["num_teams"], effect: LACK }]) else { return };
-    let (runner, catalog) = (support::runner(), Catalog::builtin());
-    let table = Support::new(&runner, &toolchain, &catalog);
-    let refused = case(4, "target teams distribute thread_limit(8) num_teams(2)");
-    assert_eq!(table.lacks(&refused), [""; 0], "a feature is trusted at first");
-    let execution = runner.run_case(&toolchain, &catalog, &refused).unwrap();
-    let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
-    let variant = edit::without(&refused, &catalog, &cure).unwrap();
-    assert_eq!(runner.run_case(&toolchain, &catalog, &variant).unwrap().outcome, Outcome::Correct);
-    assert_eq!(table.lacks(&case(5, "target teams distribute num_teams(7)")), ["omp.num_teams"]);
-}
-
-#[test]
-fn a_refused_combination_is_learned_and_spares_its_parts() {
-    let site = Site::new();
-    let faults = [COUNT_BUILDS, Fault { when: &["num_teams", "thread_limit"], effect: REJECT }];
-    let Some(toolchain) = planted(&site, &faults) else { return };
-    let (runner, catalog) = (support::runner(), Catalog::builtin());
-    let explain = |size| {
-        let table = Support::new(&runner, &toolchain, &catalog);
-        let refused = case(size, "target teams distribute thread_limit(8) num_teams(2)");
-        let execution = runner.run_case(&toolchain, &catalog, &refused).unwrap();
-        let before = builds(&site);
-        let cure = table.explain(&runner, &refused, &execution).unwrap().unwrap();
-        assert!(["omp.thread_limit", "omp.num_teams"].contains(&cure.as_str()), "{cure}");
-        assert_eq!(table.lacks(&refused), [""; 0]);
-        assert_eq!((table.table().combinations.len(), table.take_failures().len()), (1, 1));
-        builds(&site) - before
-    };
-    assert!(explain(4) > 0);
-    assert_eq!(explain(5), 0, "the lesson is cached");
+    let Some(_) = planted(&site, &[Fault { when: &["num_teams"], effect: LACK }]) else { return };
+    succeed(&site, "probe -t faulty omp.num_teams");
+    let summary = succeed(&site, "fuzz core -t faulty --seeds 1..12 --no-reduce");
+    assert!(summary.contains("lost omp.num_teams") && !summary.contains("unsupported"), "{summary}");
 }

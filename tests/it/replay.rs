@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use offsmith::{
+use offsmith::internal::{
     finding::{self, BugStatus, Corpus, Entry, Finding, Row, Standing},
     run::Outcome,
     toolchain::{Memory, Target, ToolchainRecord},

@@ -2,7 +2,7 @@
 
 use std::{fs, process::Command, time::Duration};
 
-use offsmith::{
+use offsmith::internal::{
     ir::{Dialect, SourceFile},
     run::{Launch, Outcome, Request},
     toolchain::Toolchain,

@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use offsmith::{
+use offsmith::internal::{
     finding::{self, Finding, Row, Standing},
     run::{Outcome, compare},
 };

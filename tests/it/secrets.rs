@@ -1,6 +1,6 @@
 //! A site's values reach neither a toolchain's record, nor its recipe, nor its messages.
 
-use offsmith::{
+use offsmith::internal::{
     ir::{Dialect, SourceFile},
     run::{Launch, Request},
     toolchain::{self, ToolchainRecord},

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use offsmith::{
+use offsmith::internal::{
     generate::{CaseId, generate},
     grammar::Catalog,
     ir::{Dialect, Program},

@@ -1,6 +1,6 @@
 //! What the grammars and strata make the generator do.
 
-use offsmith::{
+use offsmith::internal::{
     emit,
     generate::{self, CaseId, Coverage},
     grammar::Catalog,

@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Stdio};
 
-use offsmith::{
+use offsmith::internal::{
     ir::Dialect,
     run::{Launch, Outcome},
     toolchain::Memory,

@@ -6,17 +6,18 @@ use std::{
     sync::atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 
-use offsmith::{
+use offsmith::internal::{
     base::{InputError, process::Cancel},
     emit,
     finding::{Decision, Entry, Finding, SetAside, Standing, Tree},
     grammar::Catalog,
     ir::{Block, Dialect, Program, StmtKind},
+    known::{HazardStore, Homes, Known},
     oracle::{self, Checked},
     reduce::{Cases, Progress, Stage, Workbench},
     run::{Cell, Outcome, Sample},
     toolchain::Toolchain,
-    triage::{self, Failure},
+    triage::{self, Audience, Failure},
 };
 
 use crate::support::{self, Effect, Fault, Site, cases_with, notation};
@@ -52,14 +53,16 @@ impl Lab {
     fn decide(&self, (name, checked): &(String, Checked)) -> Decision {
         let cell = self.cell(name, checked);
         assert!(cell.outcome.is_failure(), "{cell:?}");
-        self.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), true)).unwrap()
+        self.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), Audience::User)).unwrap()
     }
 
     /// The id of the finding that a case belongs to once it is reduced.
     fn reduced(&self, (name, checked): &(String, Checked)) -> String {
         let cell = self.cell(name, checked);
-        self.finding(&self.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), false)).unwrap())
-            .id
+        self.finding(
+            &self.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), Audience::Folder)).unwrap(),
+        )
+        .id
     }
 
     fn finding(&self, decision: &Decision) -> Finding {
@@ -72,9 +75,11 @@ fn decide(
     bench: &Workbench<'_>,
     cell: &Cell,
     cases: Cases,
-    may_be_known: bool,
+    is_new_to: Audience,
 ) -> Result<Decision, InputError> {
-    Ok(triage::decide(bench, Failure::Generated { cell, cases, may_be_known })?.save(bench.out)?.0)
+    let catalog = Catalog::builtin();
+    let known = Known::new(HazardStore::open(bench.out, Homes::default(), &catalog)?, &catalog);
+    Ok(triage::decide(bench, &known, Failure::Generated { cell, cases, is_new_to })?.save(&known)?.0)
 }
 
 fn case(dialect: Dialect, patterns: &[&str]) -> (String, Checked) {
@@ -101,9 +106,9 @@ fn each_removal(block: &Block) -> Vec<Block> {
             variants.extend(each_removal(body).into_iter().map(rebuild))
         };
         match &stmt.kind {
-            StmtKind::Loop(inner) => {
-                within(&inner.body, &|body| StmtKind::Loop(offsmith::ir::Loop { body, ..inner.clone() }))
-            }
+            StmtKind::Loop(inner) => within(&inner.body, &|body| {
+                StmtKind::Loop(offsmith::internal::ir::Loop { body, ..inner.clone() })
+            }),
             StmtKind::Construct { directive, body } => {
                 within(body, &|body| StmtKind::Construct { directive: directive.clone(), body });
                 for clause in 0..directive.clauses.len() {
@@ -247,7 +252,7 @@ fn a_failure_that_does_not_need_an_unclaimed_feature_is_a_finding() {
 }
 
 #[test]
-fn a_third_cell_costs_one_run_and_a_fourth_is_reduced() {
+fn a_third_cell_costs_its_cure_and_the_witness_and_a_fourth_is_reduced() {
     let count = Effect::Compiler(r#"echo >>"$OFFSMITH_TEST_SITE/runs""#);
     let faults = [Fault { when: &[], effect: count }, Fault { when: &[r"num_teams\("], effect: SEGFAULT }];
     let Some(lab) = Lab::new(&faults, "") else { return };
@@ -256,11 +261,12 @@ fn a_third_cell_costs_one_run_and_a_fourth_is_reduced() {
         let (cell, before) = (lab.cell(&name, &checked), runs());
         let is_known = AtomicBool::new(true);
         let note = |_| is_known.store(false, Ordering::Relaxed);
-        lab.with(|bench| decide(&bench.with_progress(&note), &cell, Cases::one(checked), true)).unwrap();
+        lab.with(|bench| decide(&bench.with_progress(&note), &cell, Cases::one(checked), Audience::User))
+            .unwrap();
         (is_known.into_inner(), runs() - before)
     });
     let (known, costs): (Vec<_>, Vec<_>) = costs.unzip();
-    assert_eq!((known, costs[2]), (vec![false, false, true, false], 1));
+    assert_eq!((known, costs[2]), (vec![false, false, true, false], 2));
     let entries = Entry::read_all(&lab.site.path().join("findings")).unwrap();
     assert_eq!(entries.iter().map(Entry::cell_count).collect::<Vec<_>>(), [4]);
 }
@@ -290,7 +296,8 @@ case $(wc -l <"$OFFSMITH_TEST_SITE/runs") in *[258]) "$0.real" | sed 's/$/1/' ;;
     )
     .unwrap()
     .remove(0);
-    let decision = lab.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), true)).unwrap();
+    let decision =
+        lab.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), Audience::User)).unwrap();
     let finding = lab.finding(&decision);
 
     let text = &finding.reproducer.sources[0].text.to_string();
@@ -337,7 +344,8 @@ fn an_interrupted_reduction_leaves_its_best_and_resumes() {
     let runner = support::runner().with_cancel(cancel.clone());
     let bench = Workbench::new(&runner, &lab.toolchains, &lab.catalog, lab.site.path());
     let decision =
-        decide(&bench.with_progress(&stop_once_smaller), &cell, Cases::one(checked.clone()), true).unwrap();
+        decide(&bench.with_progress(&stop_once_smaller), &cell, Cases::one(checked.clone()), Audience::User)
+            .unwrap();
     let Decision::Undecided(Some(folder)) = decision else { panic!("{decision}") };
     let best = fs::read_to_string(folder.join("repro.c")).unwrap();
     assert!(best.contains("collapse(") && folder.join("expected.txt").exists());
@@ -345,7 +353,7 @@ fn an_interrupted_reduction_leaves_its_best_and_resumes() {
     let longest = AtomicUsize::new(0);
     let note = |progress: Progress| _ = longest.fetch_max(progress.lines, Ordering::Relaxed);
     let decision = lab
-        .with(|bench| decide(&bench.with_progress(&note), &cell, Cases::one(checked.clone()), true))
+        .with(|bench| decide(&bench.with_progress(&note), &cell, Cases::one(checked.clone()), Audience::User))
         .unwrap();
     assert!(matches!(decision, Decision::New(_)) && !folder.exists(), "{decision}");
     assert!(longest.into_inner() < start.into_inner(), "it started again");
@@ -362,10 +370,11 @@ fn a_failure_of_batches_only_is_reduced_as_a_batch() {
     let batch = [members(&["!collapse"]).next().unwrap().1, guilty.clone()];
     let cell = Cell::new(name, "faulty", Outcome::Ice, "internal compiler error: Segmentation fault");
     assert_eq!(
-        lab.with(|bench| decide(&bench, &cell, Cases::one(guilty.clone()), true)).unwrap(),
+        lab.with(|bench| decide(&bench, &cell, Cases::one(guilty.clone()), Audience::User)).unwrap(),
         Decision::NotReproduced
     );
-    let finding = lab.finding(&lab.with(|bench| decide(&bench, &cell, Cases::batch(batch), true)).unwrap());
+    let finding =
+        lab.finding(&lab.with(|bench| decide(&bench, &cell, Cases::batch(batch), Audience::User)).unwrap());
     assert!(matches!(&finding.program, Some(Tree::Batch(members)) if members.len() == 1));
     assert_eq!(finding.row("gcc-12-host").unwrap().standing, Standing::Correct);
 }
@@ -379,7 +388,12 @@ fn trouble_with_the_machine_is_no_finding() {
     let (name, checked) = case(Dialect::OmpC, &[]);
     let decision = lab
         .with(|bench| {
-            decide(&bench, &Cell::new(name, "faulty", Outcome::Ice, ""), Cases::one(checked.clone()), true)
+            decide(
+                &bench,
+                &Cell::new(name, "faulty", Outcome::Ice, ""),
+                Cases::one(checked.clone()),
+                Audience::User,
+            )
         })
         .unwrap();
     assert!(matches!(&decision, Decision::Environment(why) if why.contains("No space")), "{decision}");

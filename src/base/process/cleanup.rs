@@ -98,14 +98,14 @@ impl Drop for ProcessGroup {
 
 /// A temporary folder that is removed however this process ends.
 #[derive(Debug)]
-pub struct Scratch {
+pub(crate) struct Scratch {
     folder: TempDir,
     watchdog: Child,
 }
 
 impl Scratch {
     /// Makes a new folder in `parent`, and `parent` if it is missing.
-    pub fn new(parent: &Path) -> io::Result<Self> {
+    pub(crate) fn new(parent: &Path) -> io::Result<Self> {
         fs::create_dir_all(parent)?;
         let folder = tempfile::Builder::new().prefix("offsmith-").tempdir_in(parent.canonicalize()?)?;
         // The second try is for files that a child wrote while it was being killed.
@@ -114,7 +114,7 @@ impl Scratch {
     }
 
     /// Its absolute path.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         self.folder.path()
     }
 }

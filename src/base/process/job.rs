@@ -26,11 +26,11 @@ use super::{
 
 /// The stack that children get, in KiB as `ulimit -s` counts. With OpenMP or OpenACC on, Fortran's
 /// local arrays live there. It is finite so that runaway recursion is a crash and not a full memory.
-pub const STACK_KIB: u64 = 512 << 10;
+pub(crate) const STACK_KIB: u64 = 512 << 10;
 /// A child that writes this much to one stream is stopped.
 const FLOOD_BYTES: usize = 256 << 20;
 /// The resident memory that a child may hold, unless it is given another limit.
-pub const MEMORY_BYTES: u64 = 8 << 30;
+pub(crate) const MEMORY_BYTES: u64 = 8 << 30;
 /// How soon a cancellation or a passed limit is noticed.
 const TICK: Duration = Duration::from_millis(20);
 

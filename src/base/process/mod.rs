@@ -11,9 +11,13 @@ mod quote;
 #[cfg(test)]
 mod tests;
 
-pub use cancel::{Cancel, Cancelled};
-pub use cleanup::Scratch;
-pub use ending::{Ending, Finished};
-pub use job::{Job, MEMORY_BYTES, STACK_KIB};
+pub use cancel::Cancel;
+pub(crate) use cancel::Cancelled;
+pub(crate) use cleanup::Scratch;
+pub(crate) use ending::Ending;
+pub use ending::Finished;
+pub use job::Job;
+pub(crate) use job::{MEMORY_BYTES, STACK_KIB};
 pub(crate) use parallel::{at_most, side_by_side};
-pub use quote::{shell_join, shell_quote};
+pub(crate) use quote::shell_join;
+pub use quote::shell_quote;

@@ -12,6 +12,6 @@ pub fn shell_quote(word: &str) -> Cow<'_, str> {
 }
 
 /// `words` as a POSIX shell command.
-pub fn shell_join(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub(crate) fn shell_join(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     words.into_iter().map(|word| shell_quote(word.as_ref()).into_owned()).collect::<Vec<_>>().join(" ")
 }

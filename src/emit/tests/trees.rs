@@ -8,17 +8,17 @@ use crate::ir::{
 };
 
 /// A program in the making.
-pub struct Tree(pub Program);
+pub(super) struct Tree(pub Program);
 
-pub fn int(value: i64) -> Expr {
+pub(super) fn int(value: i64) -> Expr {
     Expr::int(value)
 }
 
-pub fn at(var: impl Into<Path>, subscripts: &[Expr]) -> Path {
+pub(super) fn at(var: impl Into<Path>, subscripts: &[Expr]) -> Path {
     var.into().then(Step::Select(subscripts.iter().cloned().map(Subscript::At).collect()))
 }
 
-pub fn range(var: impl Into<Path>, first: i64, count: i64, stride: i64) -> Path {
+pub(super) fn range(var: impl Into<Path>, first: i64, count: i64, stride: i64) -> Path {
     var.into().then(Step::Select(vec![Subscript::Range { first: int(first), count: int(count), stride }]))
 }
 
@@ -27,7 +27,7 @@ fn checksum(numbers: impl IntoIterator<Item = i64>) -> i64 {
 }
 
 impl Tree {
-    pub fn new(dialect: Dialect, entry: EntryPoint) -> Self {
+    pub(super) fn new(dialect: Dialect, entry: EntryPoint) -> Self {
         Self(Program::new(dialect, entry))
     }
 
@@ -36,25 +36,25 @@ impl Tree {
     }
 
     /// The first subscript of an array.
-    pub fn origin(&self) -> i64 {
+    pub(super) fn origin(&self) -> i64 {
         self.is_fortran().into()
     }
 
-    pub fn var(&mut self, name: &str, ty: Type, scope: Scope) -> VarId {
+    pub(super) fn var(&mut self, name: &str, ty: Type, scope: Scope) -> VarId {
         self.0.add_var(Variable::new(name, ty, scope))
     }
 
-    pub fn scalar(&mut self, name: &str, ty: Scalar) -> VarId {
+    pub(super) fn scalar(&mut self, name: &str, ty: Scalar) -> VarId {
         self.var(name, Type::Scalar(ty), Scope::Entry)
     }
 
-    pub fn array_of(&mut self, element: Type, extents: &[i64]) -> Type {
+    pub(super) fn array_of(&mut self, element: Type, extents: &[i64]) -> Type {
         let lower = self.origin();
         let dims = extents.iter().map(|n| Dim { lower, extent: Extent::Size(self.0.add_size(*n)) }).collect();
         Type::Array { element: Box::new(element), dims }
     }
 
-    pub fn array(&mut self, name: &str, element: Scalar, extents: &[i64]) -> VarId {
+    pub(super) fn array(&mut self, name: &str, element: Scalar, extents: &[i64]) -> VarId {
         let ty = self.array_of(Type::Scalar(element), extents);
         self.var(name, ty, Scope::Entry)
     }
@@ -64,16 +64,27 @@ impl Tree {
         Type::Reference { kind, target: Box::new(Type::Scalar(element)), rank: 1 }
     }
 
-    pub fn block(&mut self, kinds: impl IntoIterator<Item = StmtKind>) -> Block {
+    pub(super) fn block(&mut self, kinds: impl IntoIterator<Item = StmtKind>) -> Block {
         kinds.into_iter().map(|kind| self.0.stmt(kind)).collect()
     }
 
-    pub fn repeat(&mut self, counter: VarId, first: Expr, last: Expr, body: Vec<StmtKind>) -> StmtKind {
+    pub(super) fn repeat(
+        &mut self,
+        counter: VarId,
+        first: Expr,
+        last: Expr,
+        body: Vec<StmtKind>,
+    ) -> StmtKind {
         let body = self.block(body);
         StmtKind::Loop(Loop { counter, first, last, step: 1, form: LoopForm::Plain, body })
     }
 
-    pub fn construct(&mut self, leaves: &[Leaf], clauses: Vec<Clause>, body: Vec<StmtKind>) -> StmtKind {
+    pub(super) fn construct(
+        &mut self,
+        leaves: &[Leaf],
+        clauses: Vec<Clause>,
+        body: Vec<StmtKind>,
+    ) -> StmtKind {
         Construct { directive: Directive::new(leaves, clauses), body: self.block(body) }
     }
 
@@ -89,26 +100,26 @@ impl Tree {
         }
     }
 
-    pub fn finish(mut self, body: Vec<StmtKind>) -> Program {
+    pub(super) fn finish(mut self, body: Vec<StmtKind>) -> Program {
         self.0.body = self.block(body);
         self.0
     }
 }
 
-pub fn observe(path: impl Into<Path>, digest: Digest) -> StmtKind {
+pub(super) fn observe(path: impl Into<Path>, digest: Digest) -> StmtKind {
     Observe { path: path.into(), digest }
 }
 
-pub fn assign(target: impl Into<Path>, value: Expr) -> StmtKind {
+pub(super) fn assign(target: impl Into<Path>, value: Expr) -> StmtKind {
     Assign { target: target.into(), value }
 }
 
-pub fn fill(target: impl Into<Path>, start: i64, period: i64) -> StmtKind {
+pub(super) fn fill(target: impl Into<Path>, start: i64, period: i64) -> StmtKind {
     Fill { target: target.into(), start, period }
 }
 
 /// One combined loop construct over 64 elements.
-pub fn kernel(dialect: Dialect, entry: EntryPoint) -> (Program, String) {
+pub(super) fn kernel(dialect: Dialect, entry: EntryPoint) -> (Program, String) {
     let mut t = Tree::new(dialect, entry);
     let (a, i) = (t.array("a", I32, &[64]), t.var("i", Type::Scalar(I32), Scope::Counter));
     t.scalar("unused", F64);
@@ -125,7 +136,7 @@ pub fn kernel(dialect: Dialect, entry: EntryPoint) -> (Program, String) {
 }
 
 /// Fills and digests of every type and shape.
-pub fn digests(dialect: Dialect) -> (Program, String) {
+pub(super) fn digests(dialect: Dialect) -> (Program, String) {
     let mut t = Tree::new(dialect, EntryPoint::Procedure);
     let (mut body, mut expected) = (Vec::new(), String::new());
     let types = [I8, I16, I32, I64, U8, U32, U64, F32, F64, C32, C64, Logical, Char];
@@ -165,7 +176,7 @@ pub fn digests(dialect: Dialect) -> (Program, String) {
 }
 
 /// Operators whose spelling or precedence differs between the languages, and atomic forms.
-pub fn operators(dialect: Dialect) -> (Program, String) {
+pub(super) fn operators(dialect: Dialect) -> (Program, String) {
     let mut t = Tree::new(dialect, EntryPoint::Procedure);
     let (x, s, z, v) = (t.scalar("x", I32), t.scalar("s", I64), t.scalar("z", C64), t.scalar("v", I32));
     let (b, un) = (Expr::binary, |op, e| Expr::Unary(op, Box::new(e)));
@@ -225,7 +236,7 @@ pub fn operators(dialect: Dialect) -> (Program, String) {
 }
 
 /// A global, a record with a dynamic member, and a device function in another file.
-pub fn procedures(dialect: Dialect) -> (Program, String) {
+pub(super) fn procedures(dialect: Dialect) -> (Program, String) {
     let mut t = Tree::new(dialect, EntryPoint::Procedure);
     t.0.version = if dialect.model() == Model::OpenMp { Version::new(4, 5) } else { Version::new(2, 6) };
     let declared = Some(if dialect.model() == Model::OpenMp { ListKind::Enter } else { ListKind::Copyin });

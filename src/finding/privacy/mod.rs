@@ -7,4 +7,4 @@ mod redactor;
 
 pub(super) use finding::{cleaned, cleaned_page};
 pub(super) use prefixes::set_prefixes_apart;
-pub use redactor::Redactor;
+pub(crate) use redactor::Redactor;

@@ -32,7 +32,7 @@ pub(super) struct Prefixes {
 
 impl Prefixes {
     /// One word of a command without its private folders. A program keeps its name, and so does a library.
-    pub fn hide(&mut self, word: &str, is_program: bool) -> String {
+    pub(crate) fn hide(&mut self, word: &str, is_program: bool) -> String {
         static PATH: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(^|[=:,@"]|(?:^|[=,\s])-[A-Za-z]+ ?)(/[^/:,$"][^:,$"]*)"#).expect("a valid pattern")
         });

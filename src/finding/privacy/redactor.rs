@@ -12,7 +12,7 @@ use crate::{
 
 /// Knows what is private here, and at the sites that results came from.
 #[derive(Clone, Debug)]
-pub struct Redactor {
+pub(crate) struct Redactor {
     /// Texts and what takes their place, longest first. Each is replaced where no word goes on around it.
     private: Vec<(String, String)>,
     secrets: Secrets,
@@ -20,7 +20,7 @@ pub struct Redactor {
 
 impl Redactor {
     /// One that knows this machine, its user and the folders in use.
-    pub fn here() -> Self {
+    pub(crate) fn here() -> Self {
         static HERE: LazyLock<Redactor> = LazyLock::new(|| {
             let mut here = Redactor { private: Vec::new(), secrets: Secrets::default() };
             here.add_node(&node_name());
@@ -35,7 +35,7 @@ impl Redactor {
     }
 
     /// Adds a text to replace. One of two letters would be found where it is not meant, and says little.
-    pub fn add(&mut self, private: &str, shown: &str) {
+    pub(crate) fn add(&mut self, private: &str, shown: &str) {
         if private.len() > 2 && self.private.iter().all(|(known, _)| known != private) {
             self.private.push((private.to_owned(), shown.to_owned()));
             self.private.sort_by_key(|(private, _)| Reverse(private.len()));
@@ -57,7 +57,7 @@ impl Redactor {
 
     /// Adds a toolchain's machine, and the values that release 0.1.0 copied from `env` and `setup` into
     /// its record and commands. Those values leave both.
-    pub fn add_toolchain(&mut self, record: &mut ToolchainRecord, commands: &mut Commands) {
+    pub(crate) fn add_toolchain(&mut self, record: &mut ToolchainRecord, commands: &mut Commands) {
         self.add_node(&record.node);
         self.secrets.extend(withhold_secrets(
             record,
@@ -68,7 +68,7 @@ impl Redactor {
     }
 
     /// A text without what is private. A file's path is cut down to its name, as in a signature.
-    pub fn text(&self, text: &str) -> String {
+    pub(crate) fn text(&self, text: &str) -> String {
         static PATH: LazyLock<Regex> = LazyLock::new(|| {
             let part = r#"[^\s/:,;'"`()\[\]<>’]+"#;
             Regex::new(&format!(r"(^|[^\w./}}+~-]|file://|\B-[A-Za-z]+)(/[\w.@+-]+(?:/+{part})+)"))
@@ -87,7 +87,7 @@ impl Redactor {
     }
 
     /// Leaves of a toolchain's record what describes its compilers and devices.
-    pub fn record(&self, record: &mut ToolchainRecord) {
+    pub(crate) fn record(&self, record: &mut ToolchainRecord) {
         self.record_with(record, &mut Prefixes::default());
     }
 

@@ -11,7 +11,7 @@ use crate::{
 
 /// One item of a data clause.
 #[derive(Clone, Debug)]
-pub struct Planned {
+pub(crate) struct Planned {
     pub path: Path,
     /// How many items must be present before it can be attached.
     pub level: usize,
@@ -23,12 +23,12 @@ pub struct Planned {
 }
 
 impl Planned {
-    pub fn clause(&self, kind: ListKind, mut modifiers: Vec<Modifier>) -> Clause {
+    pub(crate) fn clause(&self, kind: ListKind, mut modifiers: Vec<Modifier>) -> Clause {
         modifiers.extend(self.named_mapper.then_some(Modifier::Mapper));
         Clause::List { kind, modifiers, items: vec![self.path.clone()] }
     }
 
-    pub fn is_constant(&self) -> bool {
+    pub(crate) fn is_constant(&self) -> bool {
         self.data.iter().any(|datum| datum.access == Access::Constant)
     }
 }
@@ -124,7 +124,7 @@ impl Generator<'_> {
     }
 
     /// Shuffles clauses, and spreads their items over fewer or more of them.
-    pub fn arrange(&mut self, mut clauses: Vec<Clause>) -> Vec<Clause> {
+    pub(crate) fn arrange(&mut self, mut clauses: Vec<Clause>) -> Vec<Clause> {
         self.choices.shuffle(&mut clauses);
         let percent = self.choices.among(&[0, 70, 100, 100]);
         let mut arranged: Vec<Clause> = Vec::new();

@@ -12,7 +12,7 @@ use crate::{
 
 /// Data that `enter data` has mapped.
 #[derive(Clone)]
-pub struct Lifetime {
+pub(crate) struct Lifetime {
     items: Vec<Planned>,
     /// Their states before, to tell which lifetimes share storage.
     before: Vec<DataState>,
@@ -259,7 +259,7 @@ impl Generator<'_> {
         self.exit(&lifetime, true)
     }
 
-    pub fn end_lifetimes(&mut self) -> StepResult {
+    pub(crate) fn end_lifetimes(&mut self) -> StepResult {
         while let Some(lifetime) = self.state.lifetimes.pop() {
             self.attempt(|g| g.exit(&lifetime, true)).map_or_else(|| self.exit(&lifetime, false), Ok)?;
         }

@@ -10,7 +10,7 @@ mod region;
 mod storage;
 mod updates;
 
-pub use self::lifetimes::Lifetime;
+pub(crate) use self::lifetimes::Lifetime;
 use super::{
     generator::{Generator, Setback, StepResult, require},
     variables::DatumSpec,

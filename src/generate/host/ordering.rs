@@ -134,13 +134,13 @@ impl Generator<'_> {
     }
 
     /// Waits if pending work uses a datum.
-    pub fn wait_for(&mut self, datum: &Datum) -> StepResult {
+    pub(crate) fn wait_for(&mut self, datum: &Datum) -> StepResult {
         let busy =
             self.state.session.is_busy() && self.survey(datum).is_some_and(|survey| survey.busy_for_writes);
         if busy { self.wait_all() } else { Ok(()) }
     }
 
-    pub fn wait_all(&mut self) -> StepResult {
+    pub(crate) fn wait_all(&mut self) -> StepResult {
         if !self.state.session.is_busy() {
             return Ok(());
         }

@@ -14,7 +14,7 @@ use crate::{
 
 impl Generator<'_> {
     /// A procedure without dummies or body, placed where `caller` can call it.
-    pub fn new_procedure(&mut self, caller: Option<ProcId>, device: Option<Level>) -> ProcId {
+    pub(crate) fn new_procedure(&mut self, caller: Option<ProcId>, device: Option<Level>) -> ProcId {
         let caller = caller
             .map(|caller| &self.program.procedures[&caller])
             .map(|caller| (caller.placement, caller.file));
@@ -51,7 +51,7 @@ impl Generator<'_> {
         })
     }
 
-    pub fn add_dummy(&mut self, procedure: ProcId, prefix: &str, ty: Type, intent: Intent) -> VarId {
+    pub(crate) fn add_dummy(&mut self, procedure: ProcId, prefix: &str, ty: Type, intent: Intent) -> VarId {
         let stated = self.is_fortran() && (intent == Intent::In || self.choices.chance(60));
         let passing =
             Passing { by_value: !self.is_fortran(), optional: false, intent: stated.then_some(intent) };
@@ -67,7 +67,7 @@ impl Generator<'_> {
     }
 
     /// A scalar dummy that takes an expression.
-    pub fn value_dummy(&mut self, procedure: ProcId, ty: Scalar) -> VarId {
+    pub(crate) fn value_dummy(&mut self, procedure: ProcId, ty: Scalar) -> VarId {
         let dummy = self.add_dummy(procedure, "p", Type::Scalar(ty), Intent::In);
         if ty != Scalar::Char && self.choices.wants(Trait::ValueDummy, 40) {
             self.change_passing(dummy, |passing| passing.by_value = true);
@@ -76,13 +76,13 @@ impl Generator<'_> {
     }
 
     /// Whether a compiler can see that a datum has no gaps.
-    pub fn is_contiguous(&self, datum: &Datum) -> bool {
+    pub(crate) fn is_contiguous(&self, datum: &Datum) -> bool {
         let assumed = matches!(&self.variable(datum.path.var).ty, Type::Array { dims, .. } if dims[0].extent == Extent::Assumed);
         datum.behind != Some(Indirection::Pointer) && !assumed
     }
 
     /// A dummy array over `axes` of the actual's type. An extent's dummy and argument are added first.
-    pub fn array_dummy(
+    pub(crate) fn array_dummy(
         &mut self,
         procedure: ProcId,
         actual: &Datum,

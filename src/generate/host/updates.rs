@@ -34,7 +34,7 @@ impl Generator<'_> {
     }
 
     /// Gives the copy that a region will use current values.
-    pub fn make_readable(&mut self, datum: &Datum) -> StepResult {
+    pub(crate) fn make_readable(&mut self, datum: &Datum) -> StepResult {
         let survey = self.survey(datum).ok_or(Setback::Unfit)?;
         let on_device = survey.presence == Presence::Whole;
         if on_device

@@ -32,7 +32,7 @@ pub(super) struct Accumulator {
 }
 
 impl Accumulator {
-    pub fn clause(&self) -> Clause {
+    pub(crate) fn clause(&self) -> Clause {
         Clause::Reduction { combiner: self.combiner, declared: self.declared, items: vec![self.item.clone()] }
     }
 }

@@ -25,7 +25,7 @@ use crate::{
 
 /// What a region does with a datum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DatumRole {
+pub(crate) enum DatumRole {
     /// Any iteration may read any element.
     Input,
     /// Each iteration has its own elements.
@@ -41,7 +41,7 @@ pub enum DatumRole {
 
 /// A datum that a region uses.
 #[derive(Clone, Debug)]
-pub struct DatumUse {
+pub(crate) struct DatumUse {
     pub datum: Datum,
     /// Its state before the region; none for an absent dummy.
     pub survey: Option<DataState>,
@@ -53,7 +53,7 @@ pub struct DatumUse {
 }
 
 /// A finished body, and the clauses that its compute construct needs besides data clauses.
-pub struct KernelBody {
+pub(crate) struct KernelBody {
     pub block: Block,
     pub clauses: Vec<Clause>,
     pub uses: Vec<DatumUse>,
@@ -107,7 +107,7 @@ struct Owner {
     clauses: Vec<Clause>,
 }
 
-pub struct Kernel<'g, 'c> {
+pub(crate) struct Kernel<'g, 'c> {
     g: &'g mut Generator<'c>,
     compute: Leaf,
     /// Whether an OpenACC construct sets a launch size.
@@ -131,7 +131,7 @@ pub struct Kernel<'g, 'c> {
 
 /// How a compute construct is launched.
 #[derive(Clone, Copy)]
-pub struct LaunchShape {
+pub(crate) struct LaunchShape {
     pub compute: Leaf,
     pub one_gang: bool,
     pub sized: bool,
@@ -139,7 +139,7 @@ pub struct LaunchShape {
 
 impl<'g, 'c> Kernel<'g, 'c> {
     /// Writes a region's body. Declarations and transfers that it needs are emitted on the way.
-    pub fn write(
+    pub(crate) fn write(
         g: &'g mut Generator<'c>,
         launch: LaunchShape,
         anchor: Option<Datum>,

@@ -9,7 +9,7 @@ mod index;
 mod parts;
 
 pub(super) use finding::finding;
-pub use parts::INDEX;
+pub(crate) use parts::INDEX;
 use parts::{PARITY, SUPPORT, page};
 
 use super::overview::Overview;

@@ -5,7 +5,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::{ir::Dialect, report::overview::tables::Table, run::Outcome};
 
 /// The page that a report opens with.
-pub const INDEX: &str = "index.html";
+pub(crate) const INDEX: &str = "index.html";
 pub(super) const PARITY: &str = "parity.html";
 pub(super) const SUPPORT: &str = "support.html";
 

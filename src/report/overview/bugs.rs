@@ -7,7 +7,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{InputFolder, Known};
+use super::{InputFolder, PriorArt};
 use crate::{
     base::{self, InputError},
     finding::{self, BugStatus, Entry, FINDINGS, Finding, Row, SET_ASIDE, SetAside, Standing},
@@ -63,12 +63,12 @@ pub(crate) struct Reproducer {
 
 impl Bug {
     /// The reproducer that stands for it.
-    pub fn finding(&self) -> &Finding {
+    pub(crate) fn finding(&self) -> &Finding {
         &self.reproducers[0].finding
     }
 
     /// The dialects in which it is known to show.
-    pub fn dialects(&self) -> BTreeSet<Dialect> {
+    pub(crate) fn dialects(&self) -> BTreeSet<Dialect> {
         let findings = || self.reproducers.iter().map(|reproducer| &reproducer.finding);
         let translations = findings().filter_map(|finding| finding.translation.as_ref());
         let failing =
@@ -87,7 +87,7 @@ struct Instance {
 
 pub(super) fn gather(
     campaigns: &[InputFolder],
-    known: Known<'_>,
+    known: PriorArt<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Bug>, InputError> {
     let mut copies = read(campaigns, known, warnings)?;
@@ -119,7 +119,7 @@ pub(super) fn gather(
 /// A damaged finding is left out with a warning, unless its folder then has nothing to show.
 fn read(
     campaigns: &[InputFolder],
-    known: Known<'_>,
+    known: PriorArt<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Instance>, InputError> {
     let mut copies = Vec::new();
@@ -167,7 +167,7 @@ fn share_rows(copies: &mut [Instance]) {
     }
 }
 
-fn bug(copies: &[Instance], known: Known<'_>, pages: &mut HashSet<String>) -> Bug {
+fn bug(copies: &[Instance], known: PriorArt<'_>, pages: &mut HashSet<String>) -> Bug {
     let findings = || copies.iter().map(|copy| &copy.entry.finding);
     // The corpus is where a user keeps a bug's status.
     let tracked = copies.iter().filter(|copy| copy.entry.finding.tracking.status != BugStatus::Open);

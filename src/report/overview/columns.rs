@@ -1,6 +1,7 @@
 //! What a report says about one toolchain.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
     path::Path,
 };
@@ -12,7 +13,7 @@ use crate::{
     finding::Decision,
     ir::Dialect,
     journal::{Epoch, Ruling, Shard},
-    probe::{Combination, Probed, SupportTable},
+    probe::{Combination, HazardNote, Probed, SupportTable},
     run::{Cell, Outcome},
     toolchain::ToolchainRecord,
 };
@@ -26,10 +27,11 @@ pub(crate) struct Column {
     pub outcomes: BTreeMap<Outcome, u64>,
     pub applicable: u64,
     pub executed: u64,
-    /// Executed with nothing removed.
+    /// Executed as generated.
     pub unmodified: u64,
     /// How many cells each feature was taken out of.
     pub removed: BTreeMap<String, u64>,
+    pub hazards: BTreeMap<String, HazardCost>,
     pub decisions: BTreeMap<CellFate, u64>,
     pub strata: BTreeMap<String, StratumShare>,
     pub parity: BTreeMap<Dialect, BTreeMap<String, Parity>>,
@@ -43,6 +45,8 @@ pub(crate) struct Column {
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum CellFate {
     Finding,
+    /// A hazard from elsewhere explains it.
+    Known,
     Unsupported,
     SuspectOracle,
     NotReproduced,
@@ -55,12 +59,40 @@ impl From<&Ruling> for CellFate {
     fn from(ruling: &Ruling) -> Self {
         match ruling.decision {
             Decision::New(_) | Decision::Duplicate(_) => Self::Finding,
+            Decision::Known(_) => Self::Known,
             Decision::Unsupported(_) => Self::Unsupported,
             Decision::SuspectOracle(_) => Self::SuspectOracle,
             Decision::NotReproduced if ruling.decided_on.is_some() => Self::NotOnLaterBuild,
             Decision::NotReproduced => Self::NotReproduced,
             Decision::Environment(_) | Decision::Undecided(_) => Self::Undecided,
         }
+    }
+}
+
+/// What avoiding one hazard cost in coverage.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct HazardCost {
+    #[serde(flatten)]
+    pub note: HazardNote,
+    /// The cells whose case it changed.
+    pub changed: u64,
+    /// For each feature, the cells in which its cures took the last use.
+    pub lost: BTreeMap<String, u64>,
+    /// The cells that ran with it left in, and those of them that were correct.
+    pub spared: u64,
+    pub spared_correct: u64,
+}
+
+impl HazardCost {
+    /// The features that it took from most cells, with their counts.
+    pub(crate) fn main_losses(&self) -> String {
+        let mut lost = Vec::from_iter(&self.lost);
+        lost.sort_by_key(|(_, cells)| Reverse(**cells));
+        lost.iter()
+            .take(3)
+            .map(|(feature, cells)| format!("{feature} ({cells})"))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -84,7 +116,7 @@ pub(crate) struct Parity {
 
 impl Column {
     /// The position of a toolchain's column, which is added if it is new.
-    pub fn position(columns: &mut Vec<Self>, record: &ToolchainRecord) -> usize {
+    pub(crate) fn position(columns: &mut Vec<Self>, record: &ToolchainRecord) -> usize {
         let is_namesake = |column: &Self| column.record.name == record.name;
         let known = columns.iter().position(|c| is_namesake(c) && c.record.identity == record.identity);
         known.unwrap_or_else(|| {
@@ -100,6 +132,7 @@ impl Column {
                 executed: 0,
                 unmodified: 0,
                 removed: BTreeMap::new(),
+                hazards: BTreeMap::new(),
                 decisions: BTreeMap::new(),
                 strata: BTreeMap::new(),
                 parity: BTreeMap::new(),
@@ -110,17 +143,27 @@ impl Column {
         })
     }
 
-    pub fn count(&mut self, cell: &Cell, stratum: &str) {
+    pub(crate) fn count(&mut self, cell: &Cell, stratum: &str) {
         *self.outcomes.entry(cell.outcome).or_default() += 1;
         if cell.outcome == Outcome::NotApplicable {
             return;
         }
         self.applicable += 1;
         self.executed += u64::from(cell.outcome.executed());
-        self.unmodified += u64::from(cell.outcome.executed() && cell.removed.is_empty());
+        self.unmodified += u64::from(cell.outcome.executed() && cell.variant.is_none());
         // Removing one feature can bring back another, which is then removed again.
         for feature in BTreeSet::from_iter(&cell.removed) {
             *self.removed.entry(feature.clone()).or_default() += 1;
+        }
+        for (hazard, lost) in &cell.avoided {
+            let cost = self.hazards.entry(hazard.clone()).or_default();
+            cost.changed += 1;
+            lost.iter().for_each(|feature| *cost.lost.entry(feature.clone()).or_default() += 1);
+        }
+        if let Some(hazard) = &cell.spared {
+            let cost = self.hazards.entry(hazard.clone()).or_default();
+            cost.spared += 1;
+            cost.spared_correct += u64::from(cell.outcome == Outcome::Correct);
         }
         let share = self.strata.entry(stratum.to_owned()).or_default();
         share.cells += 1;
@@ -128,7 +171,7 @@ impl Column {
     }
 
     /// Adds counts that are in the order of an epoch's features.
-    pub fn add_parity(&mut self, dialect: Dialect, epoch: &Epoch, counts: &[Parity]) {
+    pub(crate) fn add_parity(&mut self, dialect: Dialect, epoch: &Epoch, counts: &[Parity]) {
         for (name, counts) in epoch.features.iter().zip(counts).filter(|(_, counts)| counts.generated > 0) {
             let total = self.parity.entry(dialect).or_default().entry(name.clone()).or_default();
             total.generated += counts.generated;
@@ -139,14 +182,14 @@ impl Column {
     }
 
     /// Whether the toolchain has a dialect.
-    pub fn speaks(&self, dialect: Dialect) -> bool {
+    pub(crate) fn speaks(&self, dialect: Dialect) -> bool {
         self.record.compilers.contains_key(&dialect)
     }
 }
 
 impl Parity {
     /// Counts a cell under each feature of its case; `counts` is in the order of the epoch's.
-    pub fn count(counts: &mut [Self], epoch: &Epoch, cell: &Cell) {
+    pub(crate) fn count(counts: &mut [Self], epoch: &Epoch, cell: &Cell) {
         let variant: Vec<_> = epoch.unpack(&cell.variant_features).collect();
         let (ran, failed) = (u64::from(cell.outcome.executed()), u64::from(cell.outcome.is_failure()));
         epoch.unpack(&cell.features).for_each(|position| {
@@ -179,6 +222,9 @@ pub(super) fn read_support(
                 let Some(column) = columns.iter_mut().find(is_its) else { continue };
                 for (dialect, features) in table.features {
                     column.support.entry(dialect).or_default().extend(features);
+                }
+                for (id, note) in table.hazards {
+                    column.hazards.entry(id).and_modify(|cost| cost.note = note);
                 }
                 for combination in table.combinations {
                     if !column.combinations.contains(&combination) {

@@ -8,7 +8,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Bug, Column, InputFolder, Known, bugs, cells};
+use super::{Bug, Column, InputFolder, PriorArt, bugs, cells};
 use crate::{
     base::InputError,
     finding::{self, Commands, Corpus, Finding, Redactor},
@@ -16,7 +16,7 @@ use crate::{
 
 /// A report, as `report.json` holds it.
 #[derive(Debug, Serialize)]
-pub struct Overview {
+pub(crate) struct Overview {
     version: u32,
     pub(crate) offsmith: &'static str,
     pub(crate) created: String,
@@ -34,10 +34,10 @@ pub struct Overview {
 
 impl Overview {
     /// The format version of `report.json`.
-    pub const VERSION: u32 = 1;
+    pub(crate) const VERSION: u32 = 1;
 
     /// Reads folders, each a campaign, a corpus or a finding. Cells are counted and not kept.
-    pub fn gather(folders: &[PathBuf], known: Known<'_>) -> Result<Self, InputError> {
+    pub(crate) fn gather(folders: &[PathBuf], known: PriorArt<'_>) -> Result<Self, InputError> {
         let mut campaigns: Vec<InputFolder> = Vec::new();
         for folder in folders {
             let place = fs::canonicalize(folder).ok();
@@ -94,17 +94,17 @@ impl Overview {
     }
 
     /// What was left out, and why.
-    pub fn whole_warnings(&self) -> &[String] {
+    pub(crate) fn whole_warnings(&self) -> &[String] {
         &self.whole_warnings
     }
 
     /// The report as JSON.
-    pub fn json(&self) -> String {
+    pub(crate) fn json(&self) -> String {
         serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
     }
 
     /// The finding, set aside or not, that has a copy with this ID, with the merged matrix.
-    pub fn find(&self, id: &str) -> Result<&Finding, String> {
+    pub(crate) fn find(&self, id: &str) -> Result<&Finding, String> {
         let ids = self.bugs().flat_map(|bug| bug.ids.iter().map(move |id| (id.as_str(), bug)));
         finding::select(id, ids).map(Bug::finding)
     }

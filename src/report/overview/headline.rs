@@ -4,7 +4,7 @@ use super::{Overview, tables};
 
 impl Overview {
     /// One sentence with the main numbers.
-    pub fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let findings = tables::count(self.findings.len() as u64, "finding");
         let source = match (self.cells(), self.toolchains.len() as u64) {
             (0, _) => String::new(),

@@ -12,7 +12,7 @@ use crate::{base::InputError, finding::Corpus, journal::Manifest};
 
 /// What makes a finding an old one.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Known<'a> {
+pub(crate) struct PriorArt<'a> {
     /// That this corpus has it.
     pub corpus: Option<&'a Corpus>,
     /// That it was found before this time.

@@ -14,7 +14,7 @@ use crate::{
 
 impl Overview {
     /// The report as Markdown, with links to the findings' folders in the report's.
-    pub fn markdown(&self) -> String {
+    pub(crate) fn markdown(&self) -> String {
         let mut blocks = vec!["# offsmith report".to_owned(), self.headline()];
         blocks.extend(self.warnings.iter().map(|warning| format!("Warning: {}", text(warning))));
         let (new, known): (Vec<_>, Vec<_>) = self.findings.iter().partition(|bug| bug.new);

@@ -10,7 +10,7 @@ mod markdown;
 pub(super) mod tables;
 
 pub(super) use bugs::{Bug, PAGES, Reproducer};
-pub(super) use columns::{Column, Parity};
-pub use contents::Overview;
+pub(super) use columns::{CellFate, Column, Parity};
+pub(crate) use contents::Overview;
 use input::InputFolder;
-pub use input::Known;
+pub(crate) use input::PriorArt;

@@ -130,6 +130,7 @@ impl Overview {
     pub(crate) fn details(&self) -> Vec<Table> {
         let plain = |_: &Column, cells: &u64| number(*cells);
         let mut tables = vec![
+            self.hazards(),
             self.removed(),
             self.by_toolchain(["Outcomes", "", "Outcome"], |column| &column.outcomes, plain),
             self.by_toolchain(
@@ -148,6 +149,34 @@ impl Overview {
         ];
         tables.retain(|table| !table.rows.is_empty());
         tables
+    }
+
+    /// What each hazard cost, the dearest first.
+    pub(crate) fn hazards(&self) -> Table {
+        let mut costs: Vec<_> = self
+            .toolchains
+            .iter()
+            .flat_map(|column| column.hazards.iter().map(move |cost| (column, cost)))
+            .collect();
+        costs.sort_by_key(|(_, (_, cost))| Reverse(cost.changed));
+        let rows = costs.into_iter().map(|(column, (id, cost))| {
+            let changed = format!("{} ({})", number(cost.changed), percent(cost.changed, column.applicable));
+            let spared = format!("{} / {}", number(cost.spared_correct), number(cost.spared));
+            let (pattern, name) =
+                (cost.note.pattern.clone(), cost.note.finding.as_ref().unwrap_or(id).clone());
+            [column.name.clone(), changed, pattern, cost.main_losses(), spared, name]
+        });
+        let note = "The known bugs and missing features that cases were steered around. A case loses a feature only \
+            if a cure takes its last use. Some cases run with the hazard left in; if most pass, its pattern is narrowed.";
+        let header = [
+            "Toolchain",
+            "Cells changed",
+            "Pattern",
+            "Features lost",
+            "Correct / left in",
+            "Finding or hazard",
+        ];
+        Table::new("What hazards cost", note, header, rows)
     }
 
     fn removed(&self) -> Table {

@@ -9,7 +9,7 @@ use std::{
     sync::LazyLock,
 };
 
-use offsmith::{
+use offsmith::internal::{
     emit,
     generate::{CaseId, GenerateError, Statistics, generate, generate_counted},
     grammar::Catalog,

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use offsmith::{
+use offsmith::internal::{
     generate::generate,
     grammar::{self, Catalog, Use},
     ir::{
@@ -112,8 +112,10 @@ fn break_clauses(clauses: &mut Vec<Clause>, fault: Fault, var: Option<VarId>) {
             }
             (Fault::Defaultmap(to), Clause::Defaultmap(behaviour, _)) => *behaviour = to,
             (Fault::InvertedIf, Clause::Setting(Setting::If, condition)) => {
-                *condition =
-                    offsmith::ir::Expr::Unary(offsmith::ir::UnaryOp::Not, Box::new(condition.clone()));
+                *condition = offsmith::internal::ir::Expr::Unary(
+                    offsmith::internal::ir::UnaryOp::Not,
+                    Box::new(condition.clone()),
+                );
             }
             _ => {}
         }

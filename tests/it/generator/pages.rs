@@ -1,6 +1,6 @@
 //! Published bugs need several ingredients at once. Each test finds a case that has them all.
 
-use offsmith::{
+use offsmith::internal::{
     generate::generate,
     grammar::Catalog,
     ir::{

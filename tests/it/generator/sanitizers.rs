@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use offsmith::{
+use offsmith::internal::{
     edit, emit,
     ir::{Dialect, Language, Model},
     oracle::Checked,

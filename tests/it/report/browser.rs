@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, time::Duration};
 
-use offsmith::{
+use offsmith::internal::{
     finding::Citation,
     ir::Dialect,
     probe::{Combination, Probed, SupportTable},
@@ -116,6 +116,7 @@ fn report_full_of_markup() -> Site {
 
     let (dialect, outcome) = (Dialect::OmpC, Outcome::Unsupported);
     let table = SupportTable {
+        hazards: Default::default(),
         version: SupportTable::VERSION,
         toolchain: text(),
         identity: text(),

@@ -1,8 +1,13 @@
 //! Reports of several machines' campaigns.
 
-use offsmith::{
+use offsmith::internal::{
+    edit,
+    finding::Tree,
     finding::{Entry, Finding, SetAside, Standing},
+    grammar::Catalog,
+    ir::Dialect,
     journal::Epoch,
+    oracle,
     run::{Cell, Outcome},
 };
 use serde_json::{Value, json};
@@ -12,7 +17,7 @@ use super::{
     records::{campaign, cell, finding, keep, manifest, row},
     report,
 };
-use crate::support::Site;
+use crate::support::{Site, notation};
 
 /// The report of two campaigns with a finding each, and the first page's merged finding.
 fn merged(findings: [Finding; 2]) -> (Value, Finding) {
@@ -55,17 +60,23 @@ fn a_result_for_another_reproducer_is_no_witness() {
 
 #[test]
 fn disguises_of_one_bug_are_merged_and_other_bugs_are_not() {
-    let with = |id, trigger: &[&str], cure: &str| {
+    let with = |id, clauses: &str, cure: &str| {
         let mut finding = finding(id, id, vec![row("gcc-a", "a 2")]);
-        finding.triggers = vec![trigger.iter().map(|fact| fact.to_string()).collect()];
-        finding.controls[0].kind = cure.into();
-        finding
+        let text = format!(
+            "let a i32[4]; fill a; !target teams distribute {clauses} do i = 0, 3 {{ a[i] = 1 }}; print a"
+        );
+        let checked = oracle::check(notation::program(Dialect::OmpC, &text)).unwrap();
+        let (program, mut controls) =
+            (checked.program(), edit::controls(&checked, &Catalog::builtin()).into_iter());
+        finding.controls[0].description =
+            controls.find(|edit| edit.kind(program) == cure).unwrap().describe(program);
+        Finding { program: Some(Tree::One(Box::new(program.clone()))), ..finding }
     };
     let count = |other| {
-        merged([with("a", &["teams"], "remove teams"), other]).0["findings"].as_array().unwrap().len()
+        merged([with("a", "num_teams(2)", "remove num_teams"), other]).0["findings"].as_array().unwrap().len()
     };
-    assert_eq!(count(with("b", &["teams", "map"], "remove teams")), 1);
-    assert_eq!(count(with("b", &["teams", "map"], "remove map")), 2);
+    assert_eq!(count(with("b", "num_teams(2) thread_limit(4)", "remove num_teams")), 1);
+    assert_eq!(count(with("b", "num_teams(2) thread_limit(4)", "remove thread_limit")), 2);
 }
 
 #[test]

@@ -6,7 +6,7 @@ pub mod records;
 
 use std::fs;
 
-use offsmith::{
+use offsmith::internal::{
     finding::Decision,
     journal::{DECISIONS, Journal, Ruling, Shard},
     run::{Cell, Outcome},

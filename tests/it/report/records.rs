@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use offsmith::{
+use offsmith::internal::{
     finding::{
         Attachment, Commands, Control, Entry, FINDINGS, Finding, Legality, Listing, Origin, Reproduction,
         Row, Standing,
@@ -131,7 +131,6 @@ pub fn finding(id: &str, program: &str, matrix: Vec<Row>) -> Finding {
         controls: vec![control],
         matrix,
         translation: None,
-        triggers: Vec::new(),
         tracking: Default::default(),
         program: None,
     }

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use offsmith::{
+use offsmith::internal::{
     base::{non_blank_lines, process::shell_quote},
     finding::{Entry, FINDINGS},
     journal::read_cells,

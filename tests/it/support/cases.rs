@@ -1,6 +1,6 @@
 //! Generated cases, chosen by their text so that tests outlive changes to the generator.
 
-use offsmith::{
+use offsmith::internal::{
     emit,
     generate::{CaseId, generate},
     grammar::Catalog,

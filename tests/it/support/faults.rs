@@ -1,6 +1,6 @@
 //! Wrappers that plant faults in a real compiler.
 
-use offsmith::{base::process::shell_quote, ir::Language, toolchain::Toolchain};
+use offsmith::internal::{base::process::shell_quote, ir::Language, toolchain::Toolchain};
 
 use super::Site;
 

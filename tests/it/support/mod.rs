@@ -16,7 +16,7 @@ use std::{
 
 pub use cases::cases_with;
 pub use faults::{Effect, Fault};
-use offsmith::{
+use offsmith::internal::{
     run::{self, Runner, Settings},
     toolchain::{Cache, Config, Registry, Toolchain},
 };
@@ -112,7 +112,11 @@ impl Site {
     /// The same, for a test that needs the child itself.
     pub fn command(&self) -> std::process::Command {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_offsmith"));
-        command.current_dir(self.path()).env("OFFSMITH_CACHE", CACHE).env("OFFSMITH_TEST_SITE", self.path());
+        command
+            .current_dir(self.path())
+            .env("OFFSMITH_CACHE", CACHE)
+            .env("OFFSMITH_DATA", self.path().join("data"))
+            .env("OFFSMITH_TEST_SITE", self.path());
         command
     }
 

@@ -1,6 +1,6 @@
 //! Directives and their clauses.
 
-use offsmith::{grammar::Catalog, ir::*};
+use offsmith::internal::{grammar::Catalog, ir::*};
 
 use super::{Parser, keyword};
 

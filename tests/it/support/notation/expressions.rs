@@ -1,6 +1,6 @@
 //! Expressions and paths.
 
-use offsmith::ir::*;
+use offsmith::internal::ir::*;
 
 use super::{Parser, keyword};
 

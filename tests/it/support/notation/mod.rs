@@ -18,7 +18,7 @@ mod tokens;
 
 use std::collections::HashMap;
 
-use offsmith::ir::*;
+use offsmith::internal::ir::*;
 use tokens::{Tokens, keyword};
 
 /// The tree that `text` describes.

@@ -1,0 +1,212 @@
+//! Steers a case around hazards, by one local edit at each place that has a pattern.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    hash::{BuildHasher, RandomState},
+};
+
+use super::{
+    fact::Fact,
+    outline::{Outline, Spot},
+    pattern::{Cure, Pattern},
+    record::Hazard,
+    terms::{Weight, is_dynamic},
+};
+use crate::{
+    edit::{self, Edit, EditKind},
+    grammar::Catalog,
+    ir::Program,
+    oracle::{self, Checked},
+};
+
+/// How many edits one case may take. Cures that undo each other would go on for ever.
+const MOST_EDITS: usize = 300;
+/// How many statements that an edit made illegal may be removed after it.
+const MOST_CASUALTIES: usize = 8;
+/// How many edits that lose statements are compared, where no other will do.
+const COSTLY_TRIES: usize = 4;
+/// A program whose regions are no longer than this is as quick to check as its miniature.
+const FEW_ITERATIONS: u64 = 100;
+
+/// A case as it is after the cures.
+#[derive(Clone, Debug)]
+pub struct Avoidance {
+    /// The program. It has a pattern still where no legal edit takes that away.
+    pub program: Checked,
+    /// Its outline.
+    pub outline: Outline,
+    /// The hazards that changed it, each with the features of which its cures took the last use.
+    pub avoided: BTreeMap<String, Vec<String>>,
+}
+
+impl Avoidance {
+    /// `checked`, whose outline is given, without `hazards`. The same arguments give the same program.
+    pub fn new(checked: &Checked, outline: &Outline, hazards: &[&Hazard], catalog: &Catalog) -> Self {
+        let unwanted: Vec<_> = hazards
+            .iter()
+            .map(|hazard| Unwanted { id: &hazard.id, pattern: &hazard.pattern, cures: &hazard.cures })
+            .collect();
+        Self::of(checked, outline, &unwanted, catalog)
+    }
+
+    /// Whether it differs from `original`, and has all of its statements other than directives.
+    pub fn keeps_the_work_of(&self, original: &Checked) -> bool {
+        let work = |checked: &Checked| {
+            checked.program().statements().iter().filter(|stmt| stmt.directive().is_none()).count()
+        };
+        !self.avoided.is_empty()
+            && work(&self.program) >= work(original)
+            && self.program.device_regions() >= original.device_regions()
+    }
+
+    fn of(checked: &Checked, outline: &Outline, unwanted: &[Unwanted<'_>], catalog: &Catalog) -> Self {
+        let start = Self { program: checked.clone(), outline: outline.clone(), avoided: BTreeMap::new() };
+        if !unwanted.iter().any(|one| one.pattern.matches(outline)) {
+            return start;
+        }
+        // The oracle executes every candidate, so edits are chosen on a copy with small sizes.
+        let by_miniature = (checked.longest_region() > FEW_ITERATIONS).then(|| {
+            let small = oracle::check(edit::miniature(checked.program())?).ok()?;
+            let cured =
+                Self { outline: Outline::of(&small, catalog), program: small, avoided: BTreeMap::new() }
+                    .cure(unwanted, catalog);
+            let mut program = cured.program.into_program();
+            for (id, size) in &mut program.sizes {
+                *size = checked.program().sizes.get(id).copied().unwrap_or(*size);
+            }
+            let program = oracle::check(program).ok()?;
+            Some(Self { outline: Outline::of(&program, catalog), program, avoided: cured.avoided })
+        });
+        by_miniature.flatten().unwrap_or(start).cure(unwanted, catalog)
+    }
+
+    fn cure(mut self, unwanted: &[Unwanted<'_>], catalog: &Catalog) -> Self {
+        let mut surgeon = Surgeon { catalog, hasher: RandomState::new(), seen: HashSet::new() };
+        let mut open: Vec<_> = unwanted.iter().collect();
+        for _ in 0..MOST_EDITS {
+            let found =
+                |(at, one): (usize, &&Unwanted<'_>)| Some((at, one.pattern.places(&self.outline).next()?));
+            let Some((at, place)) = open.iter().enumerate().find_map(found) else { break };
+            let Some(program) = surgeon.operate(&self, open[at], place) else {
+                open.remove(at);
+                continue;
+            };
+            let outline = Outline::of(&program, catalog);
+            let terms = self.outline.counts().map(|(term, _)| term);
+            let lost =
+                terms.filter(|term| !outline.has(term) && catalog.feature(term).is_some()).map(str::to_owned);
+            self.avoided.entry(open[at].id.to_owned()).or_default().extend(lost);
+            (self.program, self.outline) = (program, outline);
+        }
+        self
+    }
+}
+
+/// `checked` without a feature, or `None` if it cannot do without.
+pub fn without(checked: &Checked, catalog: &Catalog, feature: &str) -> Option<Checked> {
+    let unwanted = Unwanted { id: feature, pattern: &Pattern::of_feature(feature), cures: &[] };
+    let cured = Avoidance::of(checked, &Outline::of(checked, catalog), &[unwanted], catalog);
+    (!cured.outline.has(feature)).then_some(cured.program)
+}
+
+struct Unwanted<'a> {
+    id: &'a str,
+    pattern: &'a Pattern,
+    cures: &'a [Cure],
+}
+
+/// Finds the gentlest legal edit that takes a ground of a pattern away.
+struct Surgeon<'a> {
+    catalog: &'a Catalog,
+    hasher: RandomState,
+    /// The programs that the case has been, to which no cure may lead back.
+    seen: HashSet<u64>,
+}
+
+impl Surgeon<'_> {
+    /// Tries the cures that worked on the witness, then any edit that keeps the statements, and
+    /// then those that lose some.
+    fn operate(&mut self, case: &Avoidance, unwanted: &Unwanted<'_>, place: Spot) -> Option<Checked> {
+        let Avoidance { program: checked, outline, .. } = case;
+        self.seen.insert(self.hasher.hash_one(checked.program()));
+        let edits_of = |fact: &Fact| {
+            let ground = outline.grounds(place, fact).next();
+            ground
+                .map(|ground| {
+                    edit::at(checked.program(), outline.node(ground), ground.var.or(place.var), self.catalog)
+                })
+                .unwrap_or_default()
+        };
+        let mut facts: Vec<_> = unwanted.pattern.0.iter().collect();
+        // The rarest term is the likeliest cause, and the least to lose.
+        facts.sort_by_cached_key(|fact| {
+            (Weight::of(&fact.term, self.catalog) > Weight::Telling, outline.count(&fact.term))
+        });
+        let offers: Vec<_> = facts.into_iter().map(|fact| (fact, edits_of(fact))).collect();
+        let mut tries = Vec::new();
+        for (fact, edits) in &offers {
+            let is_cure = |cure: &&Cure| cure.breaks.contains(fact);
+            let cures: Vec<EditKind> = unwanted.cures.iter().filter(is_cure).map(|cure| cure.edit).collect();
+            tries.extend(edits.iter().map(|edit| (*fact, edit, cures.contains(&edit.operation()))));
+        }
+        tries.sort_by_key(|(_, edit, is_cure)| {
+            (edit.operation().loses_statements(), !is_cure, edit.operation().harshness())
+        });
+
+        let mut costly = Vec::new();
+        for (fact, edit, _) in tries {
+            let loses_statements = edit.operation().loses_statements();
+            if loses_statements
+                && costly.len() >= COSTLY_TRIES
+                && let Some(best) = self.least_costly(case, &mut costly)
+            {
+                return Some(best);
+            }
+            let Some(edited) = self.edited(case, fact, edit) else { continue };
+            if !loses_statements && let Ok(result) = oracle::check(edited.clone()) {
+                if self.has_less(case, fact, &result) {
+                    return Some(result);
+                }
+            } else if loses_statements || costly.len() < COSTLY_TRIES / 2 {
+                costly.push((fact, edited));
+            }
+        }
+        self.least_costly(case, &mut costly)
+    }
+
+    /// The result of an edit, unless its tree alone shows that it does not help.
+    fn edited(&self, case: &Avoidance, fact: &Fact, edit: &Edit) -> Option<Program> {
+        let edited = edit.apply(case.program.program())?;
+        let may_help = self.catalog.feature(&fact.term).is_some_and(is_dynamic)
+            || Outline::new(&edited, case.program.trait_places(), self.catalog).count(&fact.term)
+                < case.outline.count(&fact.term);
+        (may_help && !self.seen.contains(&self.hasher.hash_one(&edited))).then_some(edited)
+    }
+
+    fn has_less(&self, case: &Avoidance, fact: &Fact, result: &Checked) -> bool {
+        let has_directive = result.program().statements().iter().any(|stmt| stmt.directive().is_some());
+        let is_static = !self.catalog.feature(&fact.term).is_some_and(is_dynamic);
+        has_directive
+            && (is_static
+                || Outline::of(result, self.catalog).count(&fact.term) < case.outline.count(&fact.term))
+    }
+
+    /// The one that keeps most, once the statements that it made illegal are gone.
+    fn least_costly(&self, case: &Avoidance, costly: &mut Vec<(&Fact, Program)>) -> Option<Checked> {
+        let mended = costly
+            .drain(..)
+            .filter_map(|(fact, program)| mend(program).filter(|result| self.has_less(case, fact, result)));
+        mended.max_by_key(|result| (result.device_regions() > 0, edit::size(result.program())))
+    }
+}
+
+/// Checks `program`, removing each statement that the oracle blames.
+fn mend(mut program: Program) -> Option<Checked> {
+    for _ in 0..MOST_CASUALTIES {
+        match oracle::check(program.clone()) {
+            Ok(checked) => return Some(checked),
+            Err(refusal) => program = Edit::removal(refusal.node?).apply(&program)?,
+        }
+    }
+    None
+}

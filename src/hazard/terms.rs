@@ -1,0 +1,99 @@
+//! The words of patterns: the names of features, of classes of features, and of roles of variables.
+
+use crate::{
+    grammar::{Catalog, Feature},
+    ir::{Flag, Leaf, Level, ListKind, Meaning, Trait},
+};
+
+/// A variable that is an array.
+pub(super) const ARRAY: &str = "is.array";
+/// One that is not.
+pub(super) const SCALAR: &str = "is.scalar";
+/// A dummy argument.
+pub(super) const DUMMY: &str = "is.dummy";
+/// A variable that is neither a pointer nor allocatable.
+pub(super) const FIXED: &str = "is.fixed";
+/// A variable that a clause lists as a whole.
+pub(super) const WHOLE: &str = "is.whole-item";
+/// One that a compute region uses and does not list.
+pub(super) const IMPLICIT: &str = "is.implicit";
+/// One that a statement other than a directive names.
+pub(super) const USED: &str = "is.used";
+/// One that a statement stores to.
+pub(super) const WRITTEN: &str = "is.written";
+
+/// The classes of which nearly every program has a member.
+pub(super) const COMMON_CLASSES: [&str; 2] = ["any.compute-construct", "any.data-clause"];
+
+/// The classes that a feature belongs to. A bug that shows with `reduction(+)` seldom needs the `+`.
+pub(super) fn classes(feature: &Feature) -> Vec<String> {
+    use ListKind::*;
+    use Meaning::{Construct, List, Trait as Is, Type};
+    let names: &[&str] = match feature.meaning {
+        // The forms of one hint share the start of their names, as `schedule` and `schedule-chunk` do.
+        Meaning::Hint => &[feature.name.split('-').next().unwrap_or_default()],
+        Construct(leaf) if leaf.takes_loop() => &["loop-construct"],
+        Construct(leaf) if leaf.offloads() => &["compute-construct"],
+        Construct(Leaf::Teams | Leaf::Parallel) => &["team"],
+        List(kind) if kind.is_map() => &["data-clause"],
+        List(Copy | Copyin | Copyout | Create | Present | NoCreate | Delete) => &["data-clause"],
+        List(Private) | Is(Trait::TargetPrivate) => &["private", "privatisation"],
+        List(Firstprivate) | Is(Trait::TargetFirstprivate) => &["firstprivate", "privatisation"],
+        List(Lastprivate) => &["privatisation"],
+        List(UpdateDevice | UpdateHost) => &["update"],
+        List(DependIn | DependOut | DependInout) => &["depend"],
+        List(UseDevicePtr | UseDeviceAddr | UseDevice) => &["use-device"],
+        Meaning::Flag(Flag::BindTeams | Flag::BindParallel | Flag::BindThread) => &["bind"],
+        Meaning::Level(Level::Gang | Level::Worker | Level::Vector) => &["level"],
+        Meaning::Routine(_) => &["routine"],
+        Meaning::Defaultmap(_) => &["defaultmap"],
+        Meaning::Reduction(_) => &["reduction"],
+        Type(scalar) if scalar.is_complex() => &["complex"],
+        Type(scalar) if scalar.is_real() => &["real"],
+        Is(Trait::Allocatable | Trait::Pointer) => &["reference"],
+        Is(Trait::AllocatableMember | Trait::PointerMember) => &["reference-member"],
+        Is(Trait::Rank2 | Trait::Rank3) => &["higher-rank"],
+        Is(Trait::Global | Trait::CommonBlock) => &["static"],
+        Is(Trait::Async | Trait::AsyncDefault) => &["async"],
+        Is(Trait::StridedLoop | Trait::NegativeStep) => &["other-step"],
+        Is(shown) if (Trait::AtomicRead..=Trait::AtomicCompare).contains(&shown) => &["atomic"],
+        _ => &[],
+    };
+    names.iter().map(|name| format!("any.{name}")).collect()
+}
+
+/// How likely a term is to name a cause, among those that one change takes away together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Weight {
+    Class,
+    /// A feature that a program has only by choice.
+    Telling,
+    /// One that every program needs some of, or that follows from others.
+    Plain,
+    Role,
+}
+
+impl Weight {
+    pub(super) fn of(term: &str, catalog: &Catalog) -> Self {
+        let is_by_the_way = |feature: &Feature| match feature.meaning {
+            Meaning::Unary(_) | Meaning::Binary(_) => true,
+            Meaning::Trait(shown) => {
+                matches!(shown, Trait::MainProgram | Trait::Combined | Trait::RegionInProcedure)
+                    || is_dynamic(feature)
+            }
+            _ => false,
+        };
+        match catalog.feature(term) {
+            Some(feature) if feature.essential || is_by_the_way(feature) => Self::Plain,
+            Some(_) => Self::Telling,
+            None if COMMON_CLASSES.contains(&term) => Self::Plain,
+            None if term.starts_with("any.") => Self::Class,
+            None => Self::Role,
+        }
+    }
+}
+
+/// Whether the oracle alone can tell where a program has it.
+pub(super) fn is_dynamic(feature: &Feature) -> bool {
+    matches!(feature.meaning, Meaning::Trait(shown) if shown >= Trait::SeparateMemory || shown == Trait::StridedUpdate)
+}

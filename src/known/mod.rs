@@ -1,0 +1,12 @@
+//! What a run knows: the hazards in every home, and which of them hold on each toolchain.
+
+mod beliefs;
+mod homes;
+mod store;
+mod study;
+
+pub use beliefs::Known;
+pub(crate) use beliefs::Steered;
+pub use homes::Homes;
+pub use store::HazardStore;
+pub(crate) use study::Study;
