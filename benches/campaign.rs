@@ -1,97 +1,193 @@
-//! Runs the same cases of `all` with and without batches, and measures offsmith's own CPU time.
+//! Measures campaigns: their speed, how much of it is offsmith's own work, and what they cover.
 //!
-//! `cargo bench --bench campaign -- [SEEDS [TOOLCHAIN]...]` runs `SEEDS` cases of each dialect on each
-//! toolchain. `OFFSMITH` names the binary, for a benchmark that was copied to another machine.
+//! `cargo bench --bench campaign -- OPTION...` runs `offsmith fuzz OPTION...` with an empty cache and store, and then
+//! the binary of release 0.1.0 if `OFFSMITH_0_1_0` names one. `OFFSMITH` names the first binary, for a benchmark that
+//! was copied to another machine. With `--out DIR` the campaigns stay, in `DIR` and `DIR-0.1.0`. With `--read DIR` it
+//! runs nothing, and counts what that campaign did.
 
 use std::{
-    collections::BTreeMap,
-    env, fs,
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    env,
+    ffi::OsString,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Instant,
 };
 
-use offsmith::internal::{journal, run, run::Cell};
+use offsmith::internal::{
+    generate::generate,
+    grammar::Catalog,
+    hazard::HazardKind,
+    journal::{self, DECISIONS, Manifest, Ruling},
+    known::{HazardStore, Homes},
+    run::{Cell, Outcome, Sample},
+};
+use rayon::prelude::*;
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
-/// One campaign.
-struct Run {
-    cells: BTreeMap<String, Cell>,
-    seconds: f64,
-    /// offsmith's share of the CPU time that it and its children took.
-    own_share: f64,
+/// What a campaign cost, in seconds.
+struct Cost {
+    wall: f64,
+    own: f64,
+    children: f64,
 }
 
-impl Run {
-    fn new(toolchain: &str, seeds: &str, further: &[&str]) -> Self {
-        let binary = env::var_os("OFFSMITH").unwrap_or(env!("CARGO_BIN_EXE_offsmith").into());
-        let out = tempfile::tempdir().expect("a temporary folder");
-        let start = Instant::now();
-        let mut child = Command::new(binary)
-            .args(["fuzz", "all", "--no-reduce", "-t", toolchain, "--seeds", &format!("1..{seeds}"), "--out"])
-            .arg(out.path())
-            .args(further)
-            // The driver would otherwise remember the programs that an earlier run had it compile.
-            .env("CUDA_CACHE_DISABLE", "1")
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("offsmith starts");
-        // Its times can be read until it is reaped.
-        waitid(WaitId::Pid(Pid::from_child(&child)), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)
-            .expect("offsmith ends");
-        let (seconds, own_share) = (start.elapsed().as_secs_f64(), own_share(child.id()));
-        assert!(child.wait().expect("offsmith ended").success(), "the campaign on {toolchain} failed");
-        let mut cells = BTreeMap::new();
-        journal::read_cells(out.path(), |cell| drop(cells.insert(cell.case.clone(), cell)))
-            .expect("its cells");
-        cells.retain(|_, cell| cell.outcome != run::Outcome::NotApplicable);
-        Self { cells, seconds, own_share }
-    }
+fn fuzz(binary: OsString, options: &[String], out: &Path) -> Cost {
+    let (home, start) = (tempfile::tempdir().expect("a temporary folder"), Instant::now());
+    let mut child = Command::new(binary)
+        .arg("fuzz")
+        .args(options)
+        .arg("--out")
+        .arg(out)
+        .env("OFFSMITH_CACHE", home.path().join("cache"))
+        .env("OFFSMITH_DATA", home.path().join("data"))
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("offsmith starts");
+    // Its times can be read until it is reaped.
+    waitid(WaitId::Pid(Pid::from_child(&child)), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)
+        .expect("offsmith ends");
+    let stat = procfs::process::Process::new(child.id() as i32)
+        .and_then(|ended| ended.stat())
+        .expect("its statistics");
+    let seconds = |ticks: f64| ticks / procfs::ticks_per_second() as f64;
+    let (own, children) =
+        (seconds((stat.utime + stat.stime) as f64), seconds((stat.cutime + stat.cstime) as f64));
+    let wall = start.elapsed().as_secs_f64();
+    child.wait().expect("offsmith ended");
+    Cost { wall, own, children }
+}
 
-    fn rate(&self) -> f64 {
-        self.cells.len() as f64 / self.seconds
+fn percent(part: usize, whole: usize) -> String {
+    format!("{:.1}% ({part} of {whole})", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+/// The features of some programs, and their pairs.
+#[derive(Default)]
+struct Reach {
+    features: BTreeSet<usize>,
+    pairs: HashSet<(usize, usize)>,
+}
+
+impl Reach {
+    fn add(&mut self, features: &[usize]) {
+        self.features.extend(features);
+        for (at, first) in features.iter().enumerate() {
+            self.pairs.extend(features[at + 1..].iter().map(|second| (*first, *second)));
+        }
     }
 }
 
-fn own_share(process: u32) -> f64 {
-    let stat = fs::read_to_string(format!("/proc/{process}/stat")).expect("a process has statistics");
-    // After the name come 11 fields, and then the user and system times of itself and of its children.
-    let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(4);
-    let ticks: Vec<f64> = fields.map(|field| field.parse().expect("a number")).collect();
-    (ticks[0] + ticks[1]) / ticks.iter().sum::<f64>()
+/// Says how many of the features and pairs that were generated, without those that a toolchain lacks, ran on it.
+fn coverage(out: &Path, catalog: &Catalog, toolchain: &str, cells: &[&Cell]) {
+    let manifest = Manifest::read(out).expect("a manifest").expect("a campaign");
+    let store =
+        HazardStore::open(out, Homes { built_in: true, ..Homes::default() }, catalog).expect("hazards");
+    let Some(epoch) = manifest.epochs.last() else { return };
+    let mut by_dialect: BTreeMap<&str, (Reach, Reach, HashSet<&str>)> = BTreeMap::new();
+    for cell in cells {
+        let (generated, ran, lacking) =
+            by_dialect.entry(cell.case.split(':').nth(1).unwrap_or_default()).or_default();
+        generated.add(&Vec::from_iter(epoch.unpack(&cell.features)));
+        if cell.outcome.executed() {
+            ran.add(&Vec::from_iter(epoch.unpack(if cell.variant_features.is_empty() {
+                &cell.features
+            } else {
+                &cell.variant_features
+            })));
+        }
+        let missing = cell
+            .avoided
+            .iter()
+            .filter(|(id, _)| store.get(id).is_some_and(|hazard| hazard.kind == HazardKind::Missing));
+        lacking.extend(missing.flat_map(|(_, lost)| lost).map(String::as_str));
+    }
+    let (mut features, mut pairs, mut absent) = ([0; 2], [0; 2], BTreeSet::new());
+    for (generated, ran, lacking) in by_dialect.values() {
+        let has =
+            |feature: &usize| ran.features.contains(feature) || !lacking.contains(&*epoch.features[*feature]);
+        for feature in generated.features.iter().filter(|feature| has(feature)) {
+            features = [features[0] + usize::from(ran.features.contains(feature)), features[1] + 1];
+            absent.extend((!ran.features.contains(feature)).then(|| &*epoch.features[*feature]));
+        }
+        for pair in generated.pairs.iter().filter(|(first, second)| has(first) && has(second)) {
+            pairs = [pairs[0] + usize::from(ran.pairs.contains(pair)), pairs[1] + 1];
+        }
+    }
+    println!(
+        "  {toolchain} ran {} of its features and {} of their pairs",
+        percent(features[0], features[1]),
+        percent(pairs[0], pairs[1])
+    );
+    println!("    never ran: {}", Vec::from_iter(absent).join(" "));
+}
+
+fn count(out: &Path, cost: Option<Cost>) {
+    let (catalog, mut cells, mut decided) = (Catalog::builtin(), Vec::new(), HashSet::new());
+    journal::read_cells(out, |cell| cells.push(cell)).expect("its cells");
+    journal::read_journals(out, DECISIONS, |ruling: Ruling| {
+        decided.insert((ruling.case, ruling.toolchain));
+    })
+    .expect("its decisions");
+    cells.retain(|cell| cell.outcome != Outcome::NotApplicable);
+    let cases: HashSet<&str> = cells.iter().map(|cell| &*cell.case).collect();
+    let lines = |case: &str| {
+        Some(Sample::generated(&catalog, &generate(&catalog, &case.parse().ok()?).ok()?).lines())
+    };
+    let lines: HashMap<_, _> = cases.par_iter().filter_map(|case| Some((*case, lines(case)?))).collect();
+    let (all, large) = (
+        lines.values().sum::<usize>(),
+        lines.iter().filter(|(case, _)| case.starts_with("all:")).map(|(_, lines)| lines).sum(),
+    );
+    let failing: Vec<_> = cells.iter().filter(|cell| cell.outcome.is_failure()).collect();
+    let undecided =
+        failing.iter().filter(|cell| !decided.contains(&(cell.case.clone(), cell.toolchain.clone()))).count();
+    let correct = cells.iter().filter(|cell| cell.outcome == Outcome::Correct).count();
+
+    println!(
+        "{}: {} cases of {all} lines as generated, {} in `all`",
+        out.display(),
+        cases.len(),
+        percent(large, all)
+    );
+    println!(
+        "  correct: {}; failing and undecided: {}",
+        percent(correct, cells.len()),
+        percent(undecided, failing.len())
+    );
+    if let Some(Cost { wall, own, children }) = cost {
+        println!("  {:.2} cases and {:.0} lines a second", cases.len() as f64 / wall, all as f64 / wall);
+        println!(
+            "  {:.2} correct cells per CPU second; offsmith's own share is {:.1}%",
+            correct as f64 / (own + children),
+            100.0 * own / (own + children)
+        );
+    }
+    for toolchain in BTreeSet::from_iter(cells.iter().map(|cell| &*cell.toolchain)) {
+        let own: Vec<_> = cells.iter().filter(|cell| cell.toolchain == toolchain).collect();
+        println!(
+            "  {toolchain} is correct in {}",
+            percent(own.iter().filter(|cell| cell.outcome == Outcome::Correct).count(), own.len())
+        );
+        coverage(out, &catalog, toolchain, &own);
+    }
 }
 
 fn main() {
-    let mut arguments = env::args().skip(1).filter(|argument| !argument.starts_with("--"));
-    let seeds = arguments.next().unwrap_or("50".into());
-    let mut toolchains: Vec<String> = arguments.collect();
-    if toolchains.is_empty() {
-        toolchains.extend(["gcc-12-cpu", "llvm-22-cpu"].map(String::from));
+    let mut options: Vec<String> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let mut take = |name: &str| {
+        let at = options.iter().position(|option| option == name)?;
+        options.drain(at..at + 2).nth(1).map(PathBuf::from)
+    };
+    if let Some(campaign) = take("--read") {
+        return count(&campaign, None);
     }
-    for toolchain in toolchains {
-        // Probing is paid for once, and decides which variants run.
-        let first = Run::new(&toolchain, &seeds, &[]);
-        let failed = first.cells.values().filter(|cell| cell.outcome.is_failure()).count();
-        println!("{toolchain}: {} cases, of which {failed} fail", first.cells.len());
-        let [batched, alone] =
-            [("batched", &[][..]), ("--batch 1", &["--batch", "1"])].map(|(name, further)| {
-                let run = Run::new(&toolchain, &seeds, further);
-                println!("  {name}: {:.2} cases/s, own CPU time {:.1}%", run.rate(), 100.0 * run.own_share);
-                run
-            });
-        println!("  gain: {:.2} times", batched.rate() / alone.rate());
-        for (case, cell) in &batched.cells {
-            let Some(other) = alone.cells.get(case).filter(|other| other.outcome != cell.outcome) else {
-                continue;
-            };
-            let why = if cell.batch_only() {
-                ", recorded as the batch's"
-            } else if cell.removed != other.removed {
-                ", another variant"
-            } else {
-                ""
-            };
-            println!("  {case}: {} in a batch and {} alone{why}", cell.outcome, other.outcome);
-        }
+    let scratch = tempfile::tempdir().expect("a temporary folder");
+    let out = take("--out").unwrap_or(scratch.path().join("campaign"));
+    let binary = env::var_os("OFFSMITH").unwrap_or(env!("CARGO_BIN_EXE_offsmith").into());
+    count(&out, Some(fuzz(binary, &options, &out)));
+    if let Some(old) = env::var_os("OFFSMITH_0_1_0") {
+        let out = PathBuf::from(format!("{}-0.1.0", out.display()));
+        count(&out, Some(fuzz(old, &options, &out)));
     }
 }

@@ -1,29 +1,34 @@
-//! Reduces failures, real ones first and planted ones for the rest, and sums up the reproducers.
+//! Times triage on 30 frozen failures: 15 real ones of GCC 12 and LLVM 22, and 15 that wrappers plant.
 //!
-//! `cargo bench --bench reduction -- [FAILURES [SEEDS]]` looks for real failures among the first
-//! `SEEDS` cases of `all` in each dialect. The findings stay under the target folder, to be read.
+//! `cargo bench --bench reduction -- [NUMBER]...` runs all, or those named. `OFFSMITH` names another binary, and
+//! `OFFSMITH_0_1_0` one of that release to run in its place, which generates these very programs. The findings
+//! stay under the target folder, to be read.
 
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/it/support/mod.rs"]
 mod support;
 
-use std::{collections::BTreeMap, fs, path::Path, time::Instant};
+use std::{env, fs, io::Read, path::Path, process::Command};
 
+use flate2::read::GzDecoder;
 use offsmith::internal::{
-    finding::{Entry, Finding},
-    grammar::Catalog,
-    ir::Dialect,
-    known::{HazardStore, Homes, Known},
-    oracle::{self, Checked},
-    reduce::{Cases, Workbench},
-    replay::{Replay, ReplayStatus},
-    run::{Cell, Signature},
-    triage::{self, Audience, Failure},
+    finding::{Entry, FINDINGS, SET_ASIDE, Tree},
+    ir::Program,
+    journal::{CELLS, Journal, Shard, store_tree},
+    run::{Cell, Outcome},
 };
-use support::{Effect, Fault, Site, cases_with};
+use support::{Effect, Fault, Site};
 
-/// How many real failures of one toolchain and signature are taken.
-const ALIKE: usize = 2;
+/// A failure that release 0.1.0's benchmark chose.
+#[derive(serde::Deserialize)]
+struct Frozen {
+    case: String,
+    /// A real one, or `planted-N` for GCC 12 with the fault at that position.
+    toolchain: String,
+    outcome: Outcome,
+    message: String,
+    program: Program,
+}
 
 const CRASH: Effect<'_> = Effect::Program("kill -SEGV $$");
 const ICE: Effect<'_> = Effect::Compiler("echo 'internal compiler error: Segmentation fault' >&2; exit 4");
@@ -42,104 +47,104 @@ const FAULTS: [Fault<'_>; 6] = [
     Fault { when: &["(omp target|acc) data", "num_teams|num_gangs"], effect: CRASH },
 ];
 
-fn main() {
-    let mut numbers = std::env::args().filter_map(|argument| argument.parse::<usize>().ok());
-    let (wanted, seeds) = (numbers.next().unwrap_or(30), numbers.next().unwrap_or(40));
-    let (runner, catalog, site) = (support::runner(), Catalog::builtin(), Site::new());
-    let mut toolchains: Vec<_> =
-        ["gcc-12-cpu", "llvm-22-cpu", "llvm-22-host"].into_iter().filter_map(support::toolchain).collect();
-    let real = toolchains.len();
-    for (index, fault) in FAULTS.iter().enumerate() {
-        site.plant(&format!("planted-{index}"), &toolchains[0], std::slice::from_ref(fault));
+/// The CPU time of all children that have ended, and of theirs.
+fn core_seconds() -> f64 {
+    let stat = procfs::process::Process::myself().and_then(|myself| myself.stat()).expect("our statistics");
+    (stat.cutime + stat.cstime) as f64 / procfs::ticks_per_second() as f64
+}
+
+/// A site whose only toolchain, `mine`, has the failure, with a campaign in which it failed.
+fn site(frozen: &Frozen) -> Site {
+    let site = Site::new();
+    if let Some(fault) = frozen.toolchain.strip_prefix("planted-") {
+        let fault = &FAULTS[fault.parse::<usize>().expect("a number")];
+        site.plant("mine", &support::toolchain("gcc-12-cpu").expect("GCC 12"), std::slice::from_ref(fault));
         // A fault can turn a loop's bound into garbage, and the program is then slow without end.
         site.configure("run-limit = '1s'");
+    } else {
+        site.configure(&format!("[[toolchain]]\nname = 'mine'\nlike = '{}'", frozen.toolchain));
     }
-    toolchains.extend((0..FAULTS.len()).map(|index| site.toolchain(&format!("planted-{index}"))));
-    let cell = |toolchain: usize, (name, checked): &(String, Checked)| {
-        let result = runner.run_case(&toolchains[toolchain], &catalog, checked).unwrap();
-        Some(Cell::new(name, &toolchains[toolchain].name, result.outcome, result.message))
-            .filter(|cell| cell.outcome.is_failure())
-    };
+    let campaign = site.path().join("campaign");
+    let tree = store_tree(&campaign, &Tree::One(Box::new(frozen.program.clone()))).expect("a stored tree");
+    let cell = Cell { tree: Some(tree), ..Cell::new(&frozen.case, "mine", frozen.outcome, &frozen.message) };
+    Journal::open(&campaign, CELLS, Shard::WHOLE)
+        .and_then(|mut cells| cells.append(&[cell]))
+        .expect("a cell");
+    site
+}
 
-    let mut failures = Vec::new();
-    let mut seen = BTreeMap::new();
-    let mut cases = Dialect::ALL.map(|dialect| cases_with("all", dialect, &[]));
-    for turn in 0..seeds * cases.len() {
-        if failures.len() == wanted / 2 {
-            break;
-        }
-        let Some(case) = cases[turn % Dialect::ALL.len()].next() else { continue };
-        let Some(cell) = (0..real).find_map(|toolchain| cell(toolchain, &case)) else { continue };
-        let count =
-            seen.entry((cell.toolchain.clone(), Signature::new(cell.outcome, &cell.message))).or_insert(0);
-        *count += 1;
-        failures.extend((*count <= ALIKE).then_some((cell, case.1)));
-    }
-    for round in 0..wanted - failures.len() {
-        let (fault, dialect) = (round % FAULTS.len(), Dialect::ALL[(round + round / FAULTS.len()) % 4]);
-        let mut cases = cases_with("all", dialect, FAULTS[fault].when).skip(round);
-        failures.extend(cases.find_map(|case| {
-            Some((cell(real + fault, &case).filter(|_| cell(0, &case).is_none())?, case.1))
-        }));
-    }
+fn main() {
+    let chosen: Vec<usize> = env::args().filter_map(|argument| argument.parse().ok()).collect();
+    let old = env::var_os("OFFSMITH_0_1_0");
+    let binary = old.clone().or(env::var_os("OFFSMITH")).unwrap_or(env!("CARGO_BIN_EXE_offsmith").into());
+    let results = Path::new(env!("CARGO_TARGET_TMPDIR")).join(if old.is_some() {
+        "reduction-0.1.0"
+    } else {
+        "reduction"
+    });
+    let mut text = String::new();
+    GzDecoder::new(&include_bytes!("reduction.jsonl.gz")[..])
+        .read_to_string(&mut text)
+        .expect("the failures");
 
-    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("reduction");
-    let _ = fs::remove_dir_all(&out);
-    let mut findings = Vec::new();
-    for (index, (cell, checked)) in failures.iter().enumerate() {
-        let home: Vec<_> =
-            toolchains.iter().filter(|toolchain| toolchain.name == cell.toolchain).cloned().collect();
-        let (folder, start) = (out.join(index.to_string()), Instant::now());
-        let bench = Workbench::new(&runner, &home, &catalog, &folder).width(1);
-        let failure = Failure::Generated {
-            cell: cell,
-            cases: Cases::one(checked.clone()),
-            is_new_to: Audience::Folder,
+    let (mut seconds, mut lines, mut with_control) = (Vec::new(), Vec::new(), 0);
+    for (number, line) in text.lines().enumerate().filter(|(at, _)| chosen.is_empty() || chosen.contains(at))
+    {
+        let frozen: Frozen = serde_json::from_str(line).expect("a frozen failure");
+        let (site, out) = (site(&frozen), results.join(number.to_string()));
+        let _ = fs::remove_dir_all(&out);
+        let offsmith = || {
+            let mut command = Command::new(&binary);
+            command
+                .current_dir(site.path())
+                .env("OFFSMITH_DATA", "data")
+                .env("OFFSMITH_CACHE", results.join("cache"));
+            command
         };
-        let known = Known::new(HazardStore::open(&folder, Homes::default(), &catalog).unwrap(), &catalog);
-        let (decision, _) = triage::decide(&bench, &known, failure).unwrap().save(&known).unwrap();
-        print!("{index:2} {:16} {:13} {:13}", cell.case, cell.toolchain, cell.outcome.to_string());
-        let Some(folder) = decision.folder(&folder) else {
-            println!(" {decision}");
-            continue;
-        };
-        let finding = Entry::read(&folder).unwrap().finding;
-        let (origin, lines) = (&finding.origin, finding.reproducer.lines());
-        println!(
-            " {:3} to {lines:2} lines, {:3} runs, {} controls, {:.0?}",
-            origin.lines,
-            origin.compiler_runs,
-            finding.controls.len(),
-            start.elapsed()
+        // A toolchain is examined once, not for each finding.
+        offsmith().arg("doctor").output().expect("offsmith starts");
+        let before = core_seconds();
+        let from = ["--from", "campaign"].into_iter().filter(|_| old.is_none());
+        let output = offsmith()
+            .args(["reduce", &frozen.case, "-t", "mine", "--jobs", "1", "--out"])
+            .arg(&out)
+            .args(from)
+            .output()
+            .expect("offsmith starts");
+        seconds.push(core_seconds() - before);
+
+        print!(
+            "{number:2} {:14} {:13} {:13} {:5.1} s",
+            frozen.case,
+            frozen.toolchain,
+            frozen.outcome.to_string(),
+            seconds[seconds.len() - 1]
         );
-        let mut replay = Replay::of(finding.clone());
-        replay.sample.needs = Default::default();
-        let keeps = replay.run(&runner, &home, None).unwrap()[0].status == ReplayStatus::StillFails
-            && finding.signature() == Signature::new(cell.outcome, &cell.message);
-        findings.push((finding, keeps));
+        match [FINDINGS, SET_ASIDE]
+            .iter()
+            .flat_map(|kind| Entry::read_all(&out.join(kind)).expect("findings"))
+            .next()
+        {
+            Some(Entry { finding, .. }) => {
+                let (runs, controls) = (finding.origin.compiler_runs, finding.controls.len());
+                println!(
+                    " {:2} lines {runs:3} runs {controls} controls {}",
+                    finding.reproducer.lines(),
+                    finding.title
+                );
+                lines.push(finding.reproducer.lines());
+                with_control += usize::from(controls > 0);
+            }
+            None => println!(" {}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim()),
+        }
     }
-
-    let spread = |name: &str, measure: fn(&Finding) -> usize| {
-        let mut values: Vec<_> = findings.iter().map(|(finding, _)| measure(finding)).collect();
-        values.sort_unstable();
-        let at = |percent: usize| values[(values.len() * percent).div_ceil(100) - 1];
-        println!("{name}: median {}, 90th percentile {}, most {}", at(50), at(90), at(100));
-    };
-    let count = |test: fn(&(Finding, bool)) -> bool| findings.iter().filter(|finding| test(finding)).count();
+    lines.sort_unstable();
+    println!("\n{} of {} reduced, {with_control} with a control", lines.len(), seconds.len());
+    println!("core-seconds for each: {:.2}", seconds.iter().sum::<f64>() / lines.len() as f64);
     println!(
-        "\n{} of {} failures reduced, {} real",
-        findings.len(),
-        failures.len(),
-        count(|(finding, _)| !finding.toolchain.starts_with("planted"))
+        "lines: {} in all, median {}, most {}",
+        lines.iter().sum::<usize>(),
+        lines[lines.len() / 2],
+        lines[lines.len() - 1]
     );
-    spread("lines before", |finding| finding.origin.lines);
-    spread("lines after", |finding| finding.reproducer.lines());
-    spread("compiler runs", |finding| finding.origin.compiler_runs);
-    let is_legal = |(finding, _): &(Finding, bool)| {
-        oracle::check(finding.program.as_ref().unwrap().programs()[0].clone()).is_ok()
-    };
-    println!("pass the oracle: {}", count(is_legal));
-    println!("keep their signature: {}", count(|(_, keeps)| *keeps));
-    println!("have a control: {}", count(|(finding, _)| !finding.controls.is_empty()));
-    println!("findings: {}", out.display());
 }

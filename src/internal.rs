@@ -51,6 +51,7 @@ pub mod ir {
 pub mod journal {
     pub use crate::journal::{
         CELLS, DECISIONS, Epoch, Journal, Manifest, Ruling, Shard, StratumRecord, read_cells, read_journals,
+        store_tree,
     };
 }
 

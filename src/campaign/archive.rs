@@ -11,13 +11,13 @@ use parking_lot::Mutex;
 use super::fingerprint::{current_epoch, program_digest};
 use crate::{
     base::InputError,
-    finding::{Decision, Entry, Tree},
+    finding::{Decision, Entry},
     generate::{CaseId, generate},
     grammar::Catalog,
     hazard,
     journal::{Epoch, Manifest, load_tree, tree_name},
     known::Known,
-    oracle::{self, Checked},
+    oracle::Checked,
     reduce::{self, Cases, Workbench},
     run::{Cell, Outcome, Signature},
     toolchain::Toolchain,
@@ -98,7 +98,7 @@ impl<'a> Archive<'a> {
             });
         };
         match load_tree(self.folder, name) {
-            Ok(tree) => checked(tree),
+            Ok(tree) => Cases::of_tree(tree),
             Err(error) => {
                 let same = self.regenerate(cell).filter(|(_, cases)| tree_name(&cases.tree()) == *name);
                 same.map(|(_, cases)| cases).ok_or_else(|| format!("its stored program is lost: {error}"))
@@ -141,7 +141,7 @@ impl<'a> Archive<'a> {
         }
         let members = cell.batch.iter().map(|member| without(case(&member.case)?, &member.removed));
         let batch = members.collect::<Option<Vec<_>>>()?;
-        Some((original, if batch.is_empty() { Cases::one(program) } else { batch_of(batch)? }))
+        Some((original, if batch.is_empty() { Cases::one(program) } else { Cases::fitting(batch)? }))
     }
 
     /// The best program of a reduction of this cell that was interrupted before its epoch ended.
@@ -156,25 +156,4 @@ impl<'a> Archive<'a> {
             ended,
         )
     }
-}
-
-/// A stored tree is trusted no more than any other file.
-fn checked(tree: Tree) -> Result<Cases, String> {
-    let check = |program| {
-        oracle::check(program)
-            .map_err(|refusal| format!("the oracle now refuses its program: {}", refusal.rule))
-    };
-    match tree {
-        Tree::One(program) => check(*program).map(Cases::one),
-        Tree::Batch(programs) => batch_of(programs.into_iter().map(check).collect::<Result<_, _>>()?)
-            .ok_or_else(|| "its stored programs cannot share an executable".to_owned()),
-    }
-}
-
-fn batch_of(members: Vec<Checked>) -> Option<Cases> {
-    let dialect = members.first()?.program().dialect;
-    let fits = |member: &Checked| {
-        member.program().dialect == dialect && (members.len() == 1 || !member.program().runs_alone())
-    };
-    members.iter().all(fits).then(|| Cases::batch(members))
 }

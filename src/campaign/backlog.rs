@@ -5,6 +5,7 @@ use std::{
     collections::{BTreeMap, VecDeque},
 };
 
+use super::Campaign;
 use crate::{
     ir::Dialect,
     oracle::Checked,
@@ -41,12 +42,20 @@ pub(super) struct Waiting {
     pub is_current: bool,
 }
 
+impl Waiting {
+    /// Whether it showed as its program ran on a GPU.
+    pub(super) fn needs_gpu(&self, campaign: &Campaign) -> bool {
+        self.cell.outcome.executed() && campaign.toolchains[self.toolchain].target.is_gpu()
+    }
+}
+
 /// The failures of one kind.
 #[derive(Default)]
 struct KindQueue {
     waiting: VecDeque<Waiting>,
     /// How many have no decision, whether or not they are held.
     undecided: usize,
+    total: usize,
     started: usize,
     finished: usize,
     /// How many have come since its last turn.
@@ -82,7 +91,7 @@ impl Backlog {
         let is_refusal = failure.refused.is_some();
         let kind = FailureKind { signature, dialect: *dialect, batch_only: cell.batch_only(), is_refusal };
         let group = self.groups.entry(kind).or_default();
-        group.recent += 1;
+        (group.recent, group.total) = (group.recent + 1, group.total + 1);
         if is_refusal && group.waiting.len() == MOST_REFUSALS {
             // The oldest is the likeliest to have been explained meanwhile.
             group.waiting.pop_front();
@@ -105,20 +114,31 @@ impl Backlog {
         self.groups.iter().filter(|(kind, _)| !kind.is_refusal).map(|(_, group)| group)
     }
 
-    /// How many kinds have had no attention at all.
-    pub(crate) fn untouched(&self) -> usize {
-        self.groups.iter().filter(|(kind, group)| group.attention(kind) == 0).count()
+    /// How many failures it has been given, decided or not.
+    pub(crate) fn total(&self) -> usize {
+        self.failures().map(|group| group.total).sum()
     }
 
     /// A failure of a kind that is in the way, or else of the commonest among those with the least attention.
     /// The first of a kind goes alone, and more go together as more are finished: most turn out to be
-    /// the first one's duplicates, which are cheap only once it is a finding.
-    pub(crate) fn start(&mut self, can_run: impl Fn(&Waiting) -> bool) -> Option<(FailureKind, Waiting)> {
+    /// the first one's duplicates, which are cheap only once it is a finding. So when time runs out, the commonest go first.
+    pub(crate) fn start(
+        &mut self,
+        can_run: impl Fn(&Waiting) -> bool,
+        is_closing: bool,
+    ) -> Option<(FailureKind, Waiting)> {
         let has_room = |group: &KindQueue| group.started - group.finished <= group.finished;
         let open =
             self.groups.iter_mut().filter(|(_, group)| has_room(group) && group.waiting.iter().any(&can_run));
         let (kind, group) = open.min_by_key(|(kind, group)| {
             let obstruction = group.is_in_the_way(kind).then_some(group.recent);
+            if is_closing {
+                return (
+                    Reverse(None),
+                    usize::from(kind.batch_only || kind.is_refusal),
+                    Reverse(group.waiting.len()),
+                );
+            }
             (Reverse(obstruction), group.attention(kind), Reverse(group.undecided))
         })?;
         // The newest is one that the hazards so far did not help.
@@ -171,7 +191,7 @@ mod tests {
             }
         }
         fn next(backlog: &mut Backlog) -> String {
-            let (kind, failure) = backlog.start(|_| true).unwrap();
+            let (kind, failure) = backlog.start(|_| true, false).unwrap();
             backlog.finish(&kind, None);
             failure.cell.case
         }
@@ -188,8 +208,8 @@ mod tests {
         let (mut backlog, cell) = (Backlog::default(), Cell::new("1", "gcc", Outcome::Ice, ""));
         let (dialect, refused) = (Dialect::OmpC, None);
         backlog.push(Waiting { cell: cell.clone(), dialect, toolchain: 0, refused, is_current: true });
-        assert!(backlog.start(|_| false).is_none());
-        let (kind, failure) = backlog.start(|_| true).unwrap();
+        assert!(backlog.start(|_| false, false).is_none());
+        let (kind, failure) = backlog.start(|_| true, false).unwrap();
         backlog.finish(&kind, Some(failure.cell));
         assert_eq!(backlog.overview(), [(1, cell)]);
     }

@@ -5,7 +5,10 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -18,6 +21,7 @@ use super::{
 };
 use crate::{
     base::process::Cancel,
+    journal::Shard,
     known::{HazardStore, Known},
 };
 
@@ -81,12 +85,17 @@ fn conduct(
     let (options, catalog) = (&campaign.options, &campaign.catalog);
     let known = Known::new(HazardStore::open(&options.out, options.homes.clone(), catalog)?, catalog);
     let worker = Worker::new(campaign, stop.clone(), &known, &manifest, &epoch, &logbook, tell);
-    let crew = Crew { worker, logbook: &logbook, stop: &stop, changed: Condvar::new() };
+    let crew = Crew { campaign, worker, logbook: &logbook, stop: &stop, changed: Condvar::new() };
+    let has_ended = AtomicBool::new(false);
     thread::scope(|scope| {
         let start = || thread::Builder::new().spawn_scoped(scope, || crew.work());
         let mut threads = vec![start().map_err(CampaignError::Thread)?];
         // Fewer threads only do the same work more slowly.
         threads.extend((1..campaign.workers()).map_while(|_| start().ok()));
+        if options.shard != Shard::WHOLE && options.reduces {
+            let serve = || crew.worker.serve_neighbours(|| !stop.is_cancelled() && !has_ended.load(Relaxed));
+            thread::Builder::new().spawn_scoped(scope, serve).map_err(CampaignError::Thread)?;
+        }
         let mut patience = Patience::new(&stop);
         while !threads.iter().all(|thread| thread.is_finished()) {
             if patience.has_run_out() {
@@ -97,6 +106,7 @@ fn conduct(
             tell(CampaignEvent::Pulse(logbook.pulse()));
             crew.changed.wait_for(&mut logbook, TICK);
         }
+        has_ended.store(true, Relaxed);
         Ok(crew.close())
     })
 }
@@ -118,6 +128,7 @@ impl Patience {
 }
 
 struct Crew<'l, 'a> {
+    campaign: &'a Campaign,
     worker: Worker<'l, 'a>,
     logbook: &'l Mutex<Logbook<'a>>,
     stop: &'l Cancel,
@@ -137,11 +148,16 @@ impl Crew<'_, '_> {
                     self.logbook.lock().schedule.finish_cases(toolchain, dialect, count, started.elapsed());
                 }
                 Assignment::Triage { kind, failure, width } => {
-                    let cell = failure.cell.clone();
+                    let (cell, needs_gpu) = (failure.cell.clone(), failure.needs_gpu(self.campaign));
                     let is_settled =
                         self.guarded(|| cell.case.clone(), || self.worker.decide(*failure, width));
                     let undecided = (!is_settled).then_some(cell);
-                    self.logbook.lock().schedule.finish_triage(&kind, undecided, started.elapsed());
+                    self.logbook.lock().schedule.finish_triage(
+                        &kind,
+                        needs_gpu,
+                        undecided,
+                        started.elapsed(),
+                    );
                 }
             }
             self.changed.notify_all();

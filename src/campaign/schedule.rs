@@ -23,8 +23,15 @@ use crate::{
 const FIRST_PACE: f64 = 1.0;
 /// Cases are handed out that fit this share of the time left, since unfinished ones are lost.
 const TIME_MARGIN: f64 = 0.7;
-/// With more undecided cells than this for each job, hazards are missing that would spare cases.
-const BACKLOG_PER_JOB: usize = 8;
+/// With more undecided cells than this for each job, and [`SMALL_BACKLOG`], failures come before new cases.
+const BACKLOG_PER_JOB: usize = 1;
+const SMALL_BACKLOG: usize = 6;
+/// With this many times as many, new cases wait even if cores are idle: most would fail for the same reasons.
+const FAR_BEHIND: usize = 4;
+/// Towards the end they wait while more than one failing cell in this many is undecided.
+const LEFT_OVER: usize = 25;
+/// A GPU starts a few processes a second, whoever asks. More reductions than this at once would all be late.
+const TRIAGES_PER_GPU: usize = 4;
 /// In this last share of the time, failures come before new cases.
 const CLOSING_SHARE: f64 = 0.2;
 /// While there is other work, spoilt cells are taken up this often: each time rewrites the file of cells.
@@ -54,6 +61,8 @@ pub(super) struct Schedule<'a> {
     lanes: HashMap<(usize, Dialect), Lane>,
     fuzzing: Effort,
     triage: Effort,
+    /// How many of those in triage need runs on a GPU.
+    on_gpus: usize,
     closing: Option<Instant>,
     retried: Instant,
 }
@@ -70,6 +79,7 @@ impl<'a> Schedule<'a> {
             lanes: HashMap::new(),
             fuzzing: Effort::default(),
             triage: Effort::default(),
+            on_gpus: 0,
             closing: campaign.options.deadline.map(closing),
             retried: Instant::now(),
         }
@@ -112,8 +122,8 @@ impl<'a> Schedule<'a> {
         self.lanes.values_mut().flat_map(Lane::take_spoilt).collect()
     }
 
-    /// The next job. Triage gets a quarter of the workers, half under a backlog, and all when it is far behind, there
-    /// are no more cases or time runs out. No job starts unless a core is free for it, since
+    /// The next job. Triage gets a quarter of the workers, and all when it is behind, there are no more cases or time
+    /// runs out. No job starts unless a core is free for it, since
     /// jobs that queue for compilers only delay each other, and all are lost at the deadline.
     pub(crate) fn next(&mut self) -> Option<Assignment> {
         let jobs = self.campaign.runner.jobs();
@@ -122,25 +132,32 @@ impl<'a> Schedule<'a> {
         }
         let is_closing =
             self.ready.is_empty() && self.closing.is_some_and(|closing| Instant::now() >= closing);
-        let share = if self.backlog.undecided() > BACKLOG_PER_JOB * jobs { 2 } else { 4 };
-        let has_turn = match jobs / share {
-            0 => self.triage.workers == 0 && self.triage.spent * (share as u32 - 1) <= self.fuzzing.spent,
+        let has_turn = match jobs / 4 {
+            0 => self.triage.workers == 0 && self.triage.spent * 3 <= self.fuzzing.spent,
             workers => self.triage.workers < workers,
         };
-        // More cases would add little while this many kinds, each likely a new bug, wait for a first look.
-        let is_behind = self.ready.is_empty() && self.backlog.untouched() > 2 * jobs;
-        let first = if has_turn || is_behind || is_closing { self.next_failure(1) } else { None };
+        let (undecided, bearable) = (self.backlog.undecided(), SMALL_BACKLOG + BACKLOG_PER_JOB * jobs);
+        let is_behind = self.ready.is_empty() && undecided > bearable;
+        let must_wait = self.ready.is_empty()
+            && self.triage.workers > 0
+            && (undecided > FAR_BEHIND * bearable
+                || (is_closing && undecided * LEFT_OVER > self.backlog.total()));
+        let first = if has_turn || is_behind || is_closing { self.next_failure(1, is_closing) } else { None };
         first
-            .or_else(|| self.next_cases())
-            .or_else(|| self.next_failure(jobs / self.backlog.undecided().max(1)))
+            .or_else(|| if must_wait { None } else { self.next_cases() })
+            .or_else(|| self.next_failure(jobs / undecided.max(1), is_closing))
     }
 
-    fn next_failure(&mut self, width: usize) -> Option<Assignment> {
+    fn next_failure(&mut self, width: usize, is_closing: bool) -> Option<Assignment> {
         let can_run = |failure: &Waiting| {
+            let gpus = self.campaign.toolchains[failure.toolchain].gpu_count().max(1);
             !self.lanes.get(&(failure.toolchain, failure.dialect)).is_some_and(Lane::is_resting)
+                && (!failure.needs_gpu(self.campaign) || self.on_gpus < TRIAGES_PER_GPU * gpus)
         };
-        let (kind, failure) = self.campaign.options.reduces.then(|| self.backlog.start(can_run))??;
+        let (kind, failure) =
+            self.campaign.options.reduces.then(|| self.backlog.start(can_run, is_closing))??;
         self.triage.workers += 1;
+        self.on_gpus += usize::from(failure.needs_gpu(self.campaign));
         Some(Assignment::Triage { kind, failure: Box::new(failure), width })
     }
 
@@ -224,7 +241,14 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub(crate) fn finish_triage(&mut self, kind: &FailureKind, undecided: Option<Cell>, took: Duration) {
+    pub(crate) fn finish_triage(
+        &mut self,
+        kind: &FailureKind,
+        needed_gpu: bool,
+        undecided: Option<Cell>,
+        took: Duration,
+    ) {
+        self.on_gpus -= usize::from(needed_gpu);
         self.triage = Effort { workers: self.triage.workers - 1, spent: self.triage.spent + took };
         self.backlog.finish(kind, undecided);
     }

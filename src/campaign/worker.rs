@@ -185,6 +185,13 @@ impl<'l, 'a> Worker<'l, 'a> {
         true
     }
 
+    /// Confirms the failures of shards on other nodes.
+    pub(crate) fn serve_neighbours(&self, is_at_work: impl Fn() -> bool) {
+        let Campaign { catalog, toolchains, options, .. } = self.campaign;
+        let bench = Workbench::new(&self.runner, toolchains, catalog, &options.out);
+        triage::serve(&bench, &options.shard.to_string(), is_at_work);
+    }
+
     fn announce(&self, logbook: &mut Logbook<'_>, decision: &Decision, cell: &Cell) {
         if let Decision::New(id) = decision {
             let (case, toolchain) = (cell.case.clone(), cell.toolchain.clone());

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Result, Status};
+use super::{Error, Global, Result, Status, mend};
 use crate::{
     finding::{self, Admission, Corpus, Entry, FINDING_FILE, FINDINGS},
     report,
@@ -67,6 +67,12 @@ enum Action {
         #[arg(long, value_name = "TEXT")]
         ticket: Option<String>,
     },
+    /// Reduce entries again, for a better reproducer, controls, title and matrix; their ids stay
+    Mend {
+        /// An entry's ID or folder
+        #[arg(required = true, value_name = "ID")]
+        entries: Vec<String>,
+    },
     /// List the entries
     List {
         /// Print each entry's finding.json on a line
@@ -79,7 +85,7 @@ fn parse_status(text: &str) -> std::result::Result<finding::BugStatus, &'static 
     text.parse().map_err(|_| "expected open, reported, confirmed, fixed or disputed")
 }
 
-pub(super) fn run(args: CorpusArgs) -> Result<Status> {
+pub(super) fn run(args: CorpusArgs, global: &Global) -> Result<Status> {
     let corpus = args.place.corpus();
     let mut out = io::stdout();
     match args.action {
@@ -96,6 +102,14 @@ pub(super) fn run(args: CorpusArgs) -> Result<Status> {
                 };
                 writeln!(out, "{verb} {}", folder.display())?;
             }
+        }
+        Action::Mend { entries } => {
+            let entries =
+                entries.iter().map(|name| corpus.entry(name)).collect::<std::result::Result<Vec<_>, _>>()?;
+            if let Some(entry) = entries.iter().find(|entry| entry.is_built_in()) {
+                return Err(cannot_change(entry));
+            }
+            mend::run(&entries, global)?;
         }
         Action::List { json: true } => {
             for entry in corpus.entries()? {
@@ -135,7 +149,8 @@ fn named(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
     if let Some(entry) = entries.iter().find(|entry| entry.is_built_in() && name != BUILT_IN) {
         return Err(cannot_change(entry));
     }
-    match entries.iter().find(|entry| entry.finding.set_aside.is_some()) {
+    let is_kept = |entry: &Entry| entry.is_built_in() || corpus.folder().join(&entry.finding.id).exists();
+    match entries.iter().find(|entry| entry.finding.set_aside.is_some() && !is_kept(entry)) {
         Some(entry) => Err(Error::new(format!(
             "{} was set aside, and is no finding: see its README.md",
             entry.folder.display()

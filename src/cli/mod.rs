@@ -10,6 +10,7 @@ mod fuzz;
 mod generate;
 mod global;
 mod init;
+mod mend;
 mod probe;
 mod reduce;
 mod reduce_files;
@@ -84,7 +85,7 @@ impl Command {
             Self::Probe(args) => probe::run(args, global),
             Self::Report(args) => report::run(args),
             Self::Submit(args) => submit::run(args, global),
-            Self::Corpus(args) => corpus::run(args),
+            Self::Corpus(args) => corpus::run(args, global),
             Self::Features(args) => features::run(args, global),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -8,63 +8,88 @@ use super::apply::{Edit, distinct};
 use super::change::{ClauseSite, Rewrite};
 use super::{controls, query};
 use crate::grammar::Catalog;
-use crate::ir::{Clause, Directive, Leaf, ListKind, NodeId, Program};
+use crate::ir::{Clause, Directive, Leaf, Level, ListKind, Meaning, NodeId, Program, Trait, Version};
 use crate::oracle::Checked;
 
-/// The clauses that put data on the device, in each model.
-const DATA_CLAUSES: [[ListKind; 4]; 2] = {
-    use ListKind::{Copy, Copyin, Copyout, Create, MapAlloc, MapFrom, MapTo, MapTofrom};
-    [[MapTofrom, MapTo, MapFrom, MapAlloc], [Copy, Copyin, Copyout, Create]]
+/// Clauses that stand in for each other, the plainest first.
+const KINDRED_CLAUSES: [&[ListKind]; 3] = {
+    use ListKind::*;
+    [&[MapTofrom, MapTo, MapFrom, MapAlloc], &[Copy, Copyin, Copyout, Create], &[UpdateHost, UpdateDevice]]
 };
 
-/// For each choice in `checked`, the edits that make it in another way and lose no clause. The
-/// oracle has yet to see them.
-pub(crate) fn alternatives(checked: &Checked, catalog: &Catalog) -> Vec<Vec<Edit>> {
+/// The edits that make one choice in another way and lose no clause. The oracle has yet to see them.
+pub(crate) struct Choice {
+    /// To ways that are plainer than the program's, the plainest first.
+    pub(crate) plainer: Vec<Edit>,
+    /// To the rest.
+    pub(crate) others: Vec<Edit>,
+}
+
+/// Each choice in `checked`.
+pub(crate) fn alternatives(checked: &Checked, catalog: &Catalog) -> Vec<Choice> {
     let program = checked.program();
     let hints = controls::hint_forms(program, catalog);
-    let mut choices = Vec::new();
+    // More releases understand the older spellings.
+    let older = Rewrite::Version(Version::new(5, 1).min(program.version));
+    let respells = catalog
+        .features(program, checked.traits())
+        .iter()
+        .filter_map(|name| catalog.feature(name))
+        .any(|feature| feature.meaning == Meaning::Trait(Trait::EnterSpelling));
+    let mut choices = Vec::from_iter(respells.then_some((vec![older], None)));
     for stmt in program.statements() {
         let (node, Some(directive)) = (stmt.id, stmt.directive()) else { continue };
-        choices.push(other_constructs(node, directive));
+        choices.push(constructs(node, directive));
         for from in &directive.clauses {
-            let others = match from {
+            let ways: Vec<_> = match from {
                 Clause::Hint(own) => (hints.iter().filter_map(|forms| forms.first()))
-                    .filter(|other| other.keyword() == own.keyword() && other.feature != own.feature)
-                    .map(|other| Clause::Hint(other.clone()))
+                    .filter(|other| other.keyword() == own.keyword())
+                    .map(|other| Clause::Hint(if other.feature == own.feature { own } else { other }.clone()))
                     .collect(),
-                Clause::Level(..) => controls::other_clauses(from),
+                Clause::Level(_, size) => [Level::Gang, Level::Worker, Level::Vector, Level::Seq]
+                    .map(|level| Clause::Level(level, size.filter(|_| level != Level::Seq)))
+                    .into(),
                 Clause::List { kind, modifiers, items } => {
-                    let kinds = DATA_CLAUSES.iter().filter(|kinds| kinds.contains(kind)).flatten();
+                    let kinds = KINDRED_CLAUSES.into_iter().filter(|kinds| kinds.contains(kind)).flatten();
                     let with =
                         |kind| Clause::List { kind, modifiers: modifiers.clone(), items: items.clone() };
                     kinds.copied().map(with).collect()
                 }
                 _ => continue,
             };
+            let own = ways.iter().position(|way| way == from);
             let replace =
                 |to| Rewrite::ReplaceClause { site: ClauseSite::Node(node), from: from.clone(), to };
-            choices.push(others.into_iter().map(replace).collect());
+            choices.push((ways.into_iter().map(replace).collect(), own));
         }
     }
-    let keeps_clauses = |result: &Program| clause_count(result) >= clause_count(program);
-    choices.into_iter().map(|changes| distinct(program, changes, keeps_clauses)).collect()
+    let edits = |changes| distinct(program, changes, |result| clause_count(result) >= clause_count(program));
+    let choice = |(mut ways, own): Ways| {
+        let others = ways.split_off(own.unwrap_or(ways.len()));
+        Choice { plainer: edits(ways), others: edits(others) }
+    };
+    choices.into_iter().map(choice).collect()
 }
 
-fn other_constructs(node: NodeId, directive: &Directive) -> Vec<Rewrite> {
+/// The ways to make a choice, the plainest first, and which of them the program has.
+type Ways = (Vec<Rewrite>, Option<usize>);
+
+fn constructs(node: NodeId, directive: &Directive) -> Ways {
     use Leaf::{AccKernels, AccParallel, AccSerial, Distribute, For, Loop, Parallel, Simd, Target, Teams};
-    let (from, others): (&[Leaf], &[&[Leaf]]) = match &directive.leaves[..] {
+    let (from, ways): (&[Leaf], &[&[Leaf]]) = match &directive.leaves[..] {
         [first @ (AccParallel | AccKernels | AccSerial), ..] => {
-            (std::slice::from_ref(first), &[&[AccParallel], &[AccKernels], &[AccSerial]])
+            (std::slice::from_ref(first), &[&[AccParallel], &[AccSerial], &[AccKernels]])
         }
         leaves => match leaves.strip_prefix(&[Target]).unwrap_or(leaves) {
             own @ [.., Distribute | For | Simd | Loop] => {
-                (own, &[&[Teams, Distribute], &[Parallel, For], &[Simd], &[Teams, Distribute, Parallel, For]])
+                (own, &[&[Parallel, For], &[Simd], &[Teams, Distribute], &[Teams, Distribute, Parallel, For]])
             }
-            own @ [Teams | Parallel] => (own, &[&[Teams], &[Parallel]]),
-            _ => return Vec::new(),
+            own @ [Teams | Parallel] => (own, &[&[Parallel], &[Teams]]),
+            _ => return Ways::default(),
         },
     };
-    others.iter().map(|to| Rewrite::Leaves { node, from: from.to_vec(), to: to.to_vec() }).collect()
+    let replace = |to: &&[Leaf]| Rewrite::Leaves { node, from: from.to_vec(), to: to.to_vec() };
+    (ways.iter().map(replace).collect(), ways.iter().position(|way| *way == from))
 }
 
 fn clause_count(program: &Program) -> usize {

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use serde::{Deserialize, Serialize};
 
 use super::change::{ClauseSite, EditKind, FEWEST, Pass, Rewrite};
+use super::holder::Holder;
 use super::{
     alias, clauses, describe, erase, inline, query, repair, restate, retype, slice, storage, structure, tidy,
     values, walk,
@@ -123,6 +124,10 @@ fn make(change: &Rewrite, program: &mut Program) -> Option<()> {
         Rewrite::Fix(holder) => storage::fix(program, holder)?,
         Rewrite::Indirect(holder, kind) => storage::set_indirection(program, holder, *kind)?,
         Rewrite::DropDimension(holder, dim) => storage::drop_dimension(program, holder, *dim)?,
+        Rewrite::Scalarise(var) => {
+            storage::drop_dimension(program, &Holder::Var(*var), 0)?;
+            clauses::copy_where_implicit(program, *var);
+        }
         Rewrite::Rebound(only) => storage::rebound(program, only.as_ref(), values::origin(program))?,
         Rewrite::Localise(var) => storage::localise(program, *var)?,
         Rewrite::Dissolve(var) => storage::dissolve(program, *var)?,
@@ -140,6 +145,7 @@ fn make(change: &Rewrite, program: &mut Program) -> Option<()> {
         }
         Rewrite::Restate(node, form) => restate::restate(program, *node, *form),
         Rewrite::SumUp(var) => restate::sum_up(program, *var),
+        Rewrite::Atomise(node, var) => restate::atomise(program, *node, *var)?,
         Rewrite::Cap(only, limit) => {
             let chosen = program.sizes.iter_mut().filter(|(id, _)| only.is_none_or(|only| only == **id));
             chosen.for_each(|(_, size)| *size = (*size).min(*limit));

@@ -94,6 +94,8 @@ pub(super) enum Rewrite {
     Fix(Holder),
     Indirect(Holder, Indirection),
     DropDimension(Holder, usize),
+    /// Makes an array of rank 1 a scalar that compute regions still copy both ways.
+    Scalarise(VarId),
     Rebound(Option<Holder>),
     Localise(VarId),
     Dissolve(VarId),
@@ -114,6 +116,9 @@ pub(super) enum Rewrite {
     Restate(Option<NodeId>, Form),
     /// Makes every reduction and update of a variable a sum.
     SumUp(VarId),
+
+    /// Makes a directive's accumulations of a variable atomic, in place of its reduction.
+    Atomise(NodeId, VarId),
 
     /// Lowers one size, or all, to at most a value.
     Cap(Option<SizeId>, i64),
@@ -148,6 +153,7 @@ impl Rewrite {
             | Fix(_)
             | Indirect(..)
             | DropDimension(..)
+            | Scalarise(_)
             | Rebound(_)
             | Localise(_)
             | Dissolve(_)
@@ -159,7 +165,7 @@ impl Rewrite {
             | Version(_)
             | Substitute(..)
             | ShareCounters => Pass::Declarations,
-            ReplaceExpr { .. } | Restate(..) | SumUp(_) => Pass::Expressions,
+            ReplaceExpr { .. } | Restate(..) | SumUp(_) | Atomise(..) => Pass::Expressions,
             Cap(..) | HalveSizes => Pass::Sizes,
         }
     }

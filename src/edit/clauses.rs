@@ -99,3 +99,17 @@ pub(super) fn drop_hints(program: &mut Program, only: Option<NodeId>) {
         _ => {}
     });
 }
+
+/// Makes each compute construct that uses `var` and does not list it copy it both ways.
+pub(super) fn copy_where_implicit(program: &mut Program, var: VarId) {
+    walk::each_stmt(program, |stmt| {
+        let is_listed = stmt.listed().any(|listed| listed == var);
+        if let StmtKind::Construct { directive, body } = &mut stmt.kind
+            && directive.offloads()
+            && !is_listed
+            && super::query::vars_in(body).contains(&var)
+        {
+            directive.clauses.push(Clause::list(super::repair::both_ways(directive.leaves[0]), [var.into()]));
+        }
+    });
+}

@@ -23,7 +23,7 @@ pub fn controls(checked: &Checked, catalog: &Catalog) -> Vec<Edit> {
 fn changes(program: &Program, catalog: &Catalog) -> Vec<Rewrite> {
     let hints = hint_forms(program, catalog);
     let mut changes = reductions::program_wide(program);
-    changes.push(Rewrite::Entry(EntryPoint::Procedure));
+    changes.extend([Rewrite::Entry(EntryPoint::Procedure), Rewrite::Restate(None, Form::Routine)]);
     changes.extend(naming_the_device(program));
     for stmt in program.statements() {
         changes.extend(reductions::of_statement(program, stmt));
@@ -32,6 +32,10 @@ fn changes(program: &Program, catalog: &Catalog) -> Vec<Rewrite> {
             changes.extend(other_hints(stmt.id, directive, &hints));
             changes.extend(additions(program, stmt, directive));
             changes.extend(explicit_data(program, stmt));
+            let reductions =
+                directive.clauses.iter().filter(|clause| matches!(clause, Clause::Reduction { .. }));
+            changes
+                .extend(reductions.flat_map(Clause::items).map(|item| Rewrite::Atomise(stmt.id, item.var)));
             changes.extend(moves(program, stmt.id, directive));
         } else {
             changes.push(Rewrite::Remove(vec![stmt.id]));
@@ -44,6 +48,9 @@ fn changes(program: &Program, catalog: &Catalog) -> Vec<Rewrite> {
             changes.push(Rewrite::Retype { only: Some(holder), from: Scalar::I32, to: Scalar::I64 });
         }
     }
+    changes.extend(
+        program.vars.iter().filter(|(_, var)| var.ty.rank() == 1).map(|(id, _)| Rewrite::Scalarise(*id)),
+    );
     changes.extend(reductions::of_sizes(program));
     changes.retain(|change| rank(program, change).is_some());
     changes.sort_by_cached_key(|change| rank(program, change));
@@ -68,16 +75,17 @@ fn rank(program: &Program, change: &Rewrite) -> Option<u8> {
         RemoveClause(Some(ClauseSite::Node(_)), clause) if clause.items().is_empty() => 0,
         DropHints(Some(_)) => 0,
         RemoveClause(Some(ClauseSite::Node(_)), _) | RemoveItem { .. } => 1,
-        ReplaceClause { .. } => 2,
+        ReplaceClause { .. } | Atomise(..) => 2,
         ReplacePath { node, .. } | ReplaceExpr { node, .. } if is_directive(node) => 3,
         RemoveMapper(_)
         | RemoveClause(Some(ClauseSite::Mapper(_)), _)
         | Restate(Some(_), Form::NotAtomic) => 4,
         Unwrap(node) if is_directive(node) => 4,
         Leaves { .. } => 5,
-        Fix(_) | Indirect(..) | DropDimension(..) | Declare(..) | RemoveAttribute(..) | Routine(..) => 6,
+        Fix(_) | Indirect(..) | DropDimension(..) | Scalarise(_) | Declare(..) | RemoveAttribute(..)
+        | Routine(..) => 6,
         AddClause(..) | MoveClause { .. } => 7,
-        Merge(_) | Split(..) | Restate(Some(_), Form::Directive | Form::Routine) => 8,
+        Merge(_) | Split(..) | Restate(_, Form::Directive | Form::Routine) => 8,
         Retype { only: Some(_), .. }
         | Rebound(Some(_))
         | Localise(_)
@@ -136,7 +144,7 @@ fn members(program: &Program, path: &Path) -> Vec<Path> {
     members.filter_map(|member| values::contents(program, member)).collect()
 }
 
-pub(super) fn other_clauses(clause: &Clause) -> Vec<Clause> {
+fn other_clauses(clause: &Clause) -> Vec<Clause> {
     use ListKind::*;
     match clause.clone() {
         Clause::List { kind, modifiers, items } => {

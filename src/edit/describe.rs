@@ -85,6 +85,19 @@ impl Words<'_> {
                 let text = |expr| emit::expression(self.program, expr);
                 let place = self.noun(*node)?;
                 let kind = format!("{} -> {} in {place}", expression_noun(from), expression_noun(to));
+                // A section is written with other numbers than those that the tree holds.
+                if let Some(edited) =
+                    query::find(self.edited, *node).filter(|stmt| stmt.directive().is_some())
+                {
+                    return Some((
+                        format!(
+                            "`{}` instead of {}",
+                            emit::statement(self.edited, edited),
+                            self.quote(*node)?
+                        ),
+                        kind,
+                    ));
+                }
                 (format!("`{}` instead of `{}` in {}", text(to), text(from), self.quote(*node)?), kind)
             }
             Restate(None, form) => same(form_words(*form)),
@@ -98,9 +111,13 @@ impl Words<'_> {
             Cap(None, limit) => (format!("no size above {limit}"), "smaller sizes".into()),
             HalveSizes => ("every size halved".into(), "smaller sizes".into()),
             DropHints(None) => same("every hint removed"),
-            DropHints(Some(node)) => {
-                (format!("the hints removed from `{}`", self.noun(*node)?), "remove hints".into())
-            }
+            DropHints(Some(node)) => match &self.stmt(*node)?.kind {
+                StmtKind::Atomic { hints, .. } => {
+                    let hint = hints.first()?;
+                    (format!("`{}` removed from `atomic`", hint.text), format!("remove {}", hint.keyword()))
+                }
+                _ => (format!("the hints removed from `{}`", self.noun(*node)?), "remove hints".into()),
+            },
             RemoveClause(Some(site), clause) => {
                 let (text, name) = self.clause(*site, clause)?;
                 let name = if let Clause::Hint(hint) = clause { hint.keyword() } else { &name };
@@ -157,6 +174,14 @@ impl Words<'_> {
             RemoveMapper(record) => {
                 (format!("{} removed", self.site(ClauseSite::Mapper(*record))?), "remove mapper".into())
             }
+            Atomise(node, var) => (
+                format!(
+                    "atomic updates of `{}` instead of its reduction on `{}`",
+                    self.name(*var)?,
+                    self.noun(*node)?
+                ),
+                "reduction -> atomic".into(),
+            ),
             SumUp(var) => {
                 (format!("`+` as the operator that combines `{}`", self.name(*var)?), "operator -> +".into())
             }
@@ -175,6 +200,9 @@ impl Words<'_> {
             }
             DropDimension(holder, _) if holder.ty(self.program)?.rank() == 1 => {
                 self.redeclared(holder, "scalar instead of an array", "array -> scalar")
+            }
+            Scalarise(var) => {
+                self.redeclared(&Holder::Var(*var), "scalar instead of an array", "array -> scalar")
             }
             DropDimension(holder, _) => self.redeclared(holder, "with one dimension fewer", "lower rank"),
             Rebound(Some(holder)) => self.redeclared(holder, "with lower bounds of 1", "plain lower bounds"),

@@ -12,9 +12,6 @@ use crate::{
     ir::{EntryPoint, NodeId, Program, VarId, Version},
 };
 
-/// The largest size in a miniature.
-const MINIATURE_SIZE: i64 = 5;
-
 /// The edits of a statement and of a variable's declaration. Without a statement, those of the
 /// program as a whole. The oracle has yet to see them.
 pub(crate) fn at(
@@ -97,9 +94,14 @@ fn listed_by(change: &Rewrite) -> Vec<VarId> {
     }
 }
 
-/// `program` with small sizes, unless it has only those.
-pub(crate) fn miniature(program: &Program) -> Option<Program> {
-    Edit(Rewrite::Cap(None, MINIATURE_SIZE)).apply(program)
+/// `program` as a procedure that a batch can call, unless it is one.
+pub(crate) fn as_procedure(program: &Program) -> Option<Program> {
+    Edit(Rewrite::Entry(EntryPoint::Procedure)).apply(program)
+}
+
+/// `program` with no size above `size`, unless it has none.
+pub(crate) fn miniature(program: &Program, size: i64) -> Option<Program> {
+    Edit(Rewrite::Cap(None, size)).apply(program)
 }
 
 impl EditKind {
@@ -128,8 +130,8 @@ impl EditKind {
             ReplaceClause | Version | Entry | Restate | Split | AddClause => 0,
             RemoveItem | RemoveClause | DropHints | Declare | RemoveAttribute | Unlist | Unwrap => 1,
             ReplacePath | SumUp | Indirect | Retype | Rebound | Place | Routine | RemoveMapper | Remove => 2,
-            Fix | Localise | Leaves | Merge | MoveClause | Inline | Substitute => 3,
-            DropDimension | Dissolve | Flatten | ReplaceExpr | ShareCounters => 4,
+            Fix | Localise | Leaves | Merge | Atomise | MoveClause | Inline | Substitute => 3,
+            DropDimension | Scalarise | Dissolve | Flatten | ReplaceExpr | ShareCounters => 4,
             Cap | HalveSizes | Slice | Isolate | Prefix | Erase | RemoveProcedure | RemoveUnused
             | TakeOtherwise | Serialise => 5,
         }

@@ -2,7 +2,7 @@
 
 use super::change::Form;
 use super::walk;
-use super::{alias, clauses, erase, kinds, query, retype, values};
+use super::{alias, clauses, erase, kinds, query, repair, retype, values};
 use crate::ir::{
     Atomic, Clause, Combiner, Digest, Expr, Loop, LoopForm, NodeId, Part, PartMut, Path, Program, Scalar,
     Stmt, StmtKind, VarId,
@@ -65,7 +65,9 @@ fn restate_one(program: &Program, kind: &mut StmtKind, form: Form) -> Option<Stm
         (Form::FromOrigin, StmtKind::Loop(inner)) => start_at(inner, values::origin(program)),
         (Form::JoinedLists, StmtKind::Construct { directive, .. }) => join_lists(&mut directive.clauses),
         (Form::Directive, StmtKind::Construct { directive, .. }) => directive.as_routine = false,
-        (Form::Routine, StmtKind::Construct { directive, .. }) => directive.as_routine = true,
+        (Form::Routine, StmtKind::Construct { directive, .. }) => {
+            directive.as_routine = directive.leaves[0].stands_alone()
+        }
         _ => {}
     }
     None
@@ -121,6 +123,28 @@ pub(super) fn sum_up(program: &mut Program, var: VarId) {
         }
     };
     walk::each_stmt(program, |stmt| kinds::each_combiner(stmt, add));
+}
+
+/// Takes `var` out of the reductions of `node`, and updates it atomically there instead.
+pub(super) fn atomise(program: &mut Program, node: NodeId, var: VarId) -> Option<()> {
+    let (directive, body) = walk::construct(program, node)?;
+    let reduces = |clause: &Clause| matches!(clause, Clause::Reduction { items, .. } if items.iter().all(|item| item.var == var));
+    let reduction = directive.clauses.remove(directive.clauses.iter().position(reduces)?);
+    let accumulates =
+        |stmt: &&Stmt| matches!(&stmt.kind, StmtKind::Accumulate { target, .. } if target.var == var);
+    query::nested(body).into_iter().find(accumulates)?;
+    repair::copy_results(directive, &[reduction]);
+    walk::each_block_in(body, &mut |block| {
+        for stmt in block {
+            if let StmtKind::Accumulate { target: x, combiner, value } = stmt.kind.clone()
+                && x.var == var
+            {
+                stmt.kind =
+                    StmtKind::Atomic { operation: Atomic::Update { x, combiner, value }, hints: Vec::new() };
+            }
+        }
+    });
+    Some(())
 }
 
 pub(super) fn replace_expr(

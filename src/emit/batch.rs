@@ -30,6 +30,15 @@ pub struct Batch {
     spans: Vec<CaseLines>,
 }
 
+/// What a batch does to learn where its regions run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Locator {
+    Reporting,
+    Quiet,
+    /// Nothing, and it has no main program either.
+    Absent,
+}
+
 /// The lines of one case in one file, counted from 1.
 #[derive(Clone, Debug)]
 struct CaseLines {
@@ -45,7 +54,8 @@ impl Batch {
         self.spans.iter().find(|span| span.file == name && span.lines.contains(&line)).map(|span| span.case)
     }
 
-    pub(super) fn new(cases: &[&Checked], reports_device: bool) -> Self {
+    pub(super) fn new(cases: &[&Checked], locator: Locator) -> Self {
+        let (reports_device, has_locator) = (locator == Locator::Reporting, locator != Locator::Absent);
         let programs: Vec<_> = cases.iter().map(|case| case.program()).collect();
         let dialect = programs.first().expect("a batch has a case").dialect;
         assert!(programs.iter().all(|program| program.dialect == dialect), "a batch has one dialect");
@@ -61,11 +71,12 @@ impl Batch {
         let mut cases: Vec<_> = printers.iter().map(|printer| printer.units(around())).collect();
         let firsts: Vec<Unit> = cases.iter_mut().filter_map(|units| units.remove(&0)).collect();
 
-        let (locator, mut needs) = printers[0].collect(|| locator(&printers[0], dialect));
+        let (locator, mut needs) = printers[0]
+            .collect(|| if has_locator { self::locator(&printers[0], dialect) } else { Vec::new() });
         needs.extend(firsts.iter().flat_map(|unit| unit.needs.clone()));
         needs.extend(["stdio.h", "stdlib.h"].map(Need::Header));
         let entries: Vec<_> = printers.iter().map(Printer::entry_name).collect();
-        let driver = if is_main { Vec::new() } else { driver(language, &entries, locates) };
+        let driver = if is_main || !has_locator { Vec::new() } else { driver(language, &entries, locates) };
 
         let mut batch = Self { files: Vec::new(), spans: Vec::new() };
         let start = paragraphs([support(language, &needs), locator]);

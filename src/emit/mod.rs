@@ -17,6 +17,7 @@ mod text;
 use std::collections::BTreeMap;
 
 pub(crate) use batch::Batch;
+use batch::Locator;
 pub(crate) use batch::MARKER;
 use printer::{Prerequisites, Printer};
 use text::{Line, paragraphs, render};
@@ -49,12 +50,17 @@ pub fn standalone(case: &Checked) -> Vec<SourceFile> {
 ///
 /// If there is no case, the cases differ in dialect, or a main program has company.
 pub fn batch(cases: &[&Checked]) -> Batch {
-    Batch::new(cases, true)
+    Batch::new(cases, Locator::Reporting)
 }
 
 /// The same without the line about the device, so that its output is the same on every toolchain.
 pub(crate) fn quiet_batch(cases: &[&Checked]) -> Batch {
-    Batch::new(cases, false)
+    Batch::new(cases, Locator::Quiet)
+}
+
+/// The procedures of `cases` alone, for a build that does not link.
+pub(crate) fn library(cases: &[&Checked]) -> Batch {
+    Batch::new(cases, Locator::Absent)
 }
 
 /// A statement on one line, without the statements inside it: `do i = 1, 64`.

@@ -11,7 +11,7 @@ use super::{
     Attachment, Finding,
     pages::{pages, version1},
     privacy::cleaned,
-    stored,
+    stored, with_rows_of,
 };
 use crate::{
     base::{self, InputError, OwnedFolder},
@@ -24,6 +24,9 @@ pub const FINDINGS: &str = "findings";
 pub const SET_ASIDE: &str = "set-aside";
 /// Where a finding's folder keeps one empty file for each of its cells.
 pub(super) const CELLS: &str = "cells";
+
+/// Where it keeps the programs that better ones have replaced.
+const EARLIER: &str = "earlier";
 
 /// A finding and its folder, in a campaign or a corpus.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,6 +83,30 @@ impl Entry {
         owned.write(pages(&finding).into_iter().map(|page| (page.name, page.text)))?;
         stored::record(&finding).write(folder)?;
         Ok(Self { folder: folder.to_owned(), finding })
+    }
+
+    /// Gives the finding in `folder` the reproducer and evidence of a `better` one. Its id, status and ticket stay, and
+    /// the files that it no longer has go to `earlier/`.
+    pub fn renew(folder: &Path, better: &Finding) -> Result<Self, InputError> {
+        let old = Self::read(folder)?.finding;
+        let stale = || {
+            old.attachments()
+                .filter(|file| !old.support.contains(file) && better.attachments().all(|new| new != *file))
+        };
+        stale().try_for_each(|file| {
+            base::write_new(&base::inside(folder, Path::new(EARLIER).join(&file.name))?, &file.text, None)
+                .map(drop)
+        })?;
+        let renewed = Self::update(folder, |kept| {
+            let mut renewed = with_rows_of(better, [&*kept]);
+            renewed.tracking.update(Some(kept.tracking.own_status()), kept.tracking.ticket.clone());
+            *kept = Finding { id: kept.id.clone(), found: kept.found.clone(), ..renewed };
+        })?;
+        for file in stale().filter(|file| renewed.finding.attachments().all(|new| new.name != file.name)) {
+            fs::remove_file(folder.join(&file.name))
+                .map_err(|error| InputError::new(folder.join(&file.name), error))?;
+        }
+        Ok(renewed)
     }
 
     /// Counts a cell as showing this finding; a second time changes nothing.

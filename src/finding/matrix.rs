@@ -39,6 +39,20 @@ pub(crate) fn standing_of(
     }
 }
 
+/// Whether a run that went wrong has the bug of a later release even if it does not claim the rule that decides: it
+/// fails alike, and a control cures it.
+pub(crate) fn has_the_bug(
+    signature: &Signature,
+    family: &str,
+    toolchain: &Toolchain,
+    result: &Execution,
+    controls: &[Outcome],
+) -> bool {
+    result.outcome.executed()
+        && standing(signature, family, toolchain, result) == Standing::Incorrect
+        && controls.iter().any(|control| control.passed())
+}
+
 /// The row for a result, and the files that its commands need.
 pub(crate) fn row(
     toolchain: &Toolchain,
@@ -84,7 +98,7 @@ fn excerpt(result: &Execution) -> String {
 /// How two families contradict the expected result, if they do.
 ///
 /// The same other answer is enough. Other failures of the same kind count unless a toolchain that
-/// could have shown them runs the program correctly.
+/// could have shown them runs the program correctly, or a control cures one of them and not the other.
 pub(crate) fn dissent(rows: &[Row]) -> Option<String> {
     let separate = |row: &Row| row.toolchain.memory == Memory::Separate;
     let is_answered = |failed: &Row| {
@@ -100,7 +114,11 @@ pub(crate) fn dissent(rows: &[Row]) -> Option<String> {
                 "print the same other answer"
             }
             Outcome::Ice | Outcome::CompileTimeout => return None,
-            _ if is_answered(a) => return None,
+            _ if is_answered(a)
+                || a.controls.iter().zip(&b.controls).any(|(a, b)| a.passed() != b.passed()) =>
+            {
+                return None;
+            }
             _ => "fail in the same way, and no comparable toolchain is correct",
         };
         Some(format!("{} and {} share no code, yet {agreement}.", a.toolchain.name, b.toolchain.name))

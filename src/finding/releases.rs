@@ -12,6 +12,9 @@ impl Finding {
         let is_fix = |row: &&Row| order(row) > newest && self.would_show_on(&row.toolchain);
         let fixed_in = self.rows(Standing::Correct).filter(is_fix).min_by_key(order).map(name);
         self.tracking.first_seen = self.rows(Standing::Incorrect).min_by_key(order).map(name);
+        let oldest = self.rows(Standing::Incorrect).map(|row| order(&row)).min().unwrap_or_default();
+        let is_earlier = |row: &&Row| order(row) < oldest && self.would_show_on(&row.toolchain);
+        self.tracking.last_good = self.rows(Standing::Correct).filter(is_earlier).max_by_key(order).map(name);
         self.tracking.set_fixed_in(fixed_in);
     }
 

@@ -17,6 +17,9 @@ pub struct Tracking {
     pub ticket: Option<String>,
     /// The oldest release that is known to have it.
     pub first_seen: Option<String>,
+    /// The newest earlier release that is known not to, which makes it a regression.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_good: Option<String>,
     /// The oldest later release that is known not to.
     pub fixed_in: Option<String>,
     /// The cells that `replay --record` added.

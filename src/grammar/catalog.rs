@@ -10,7 +10,7 @@ use std::{
 use super::{Feature, FeatureMenu, Stratum, Use, format::checked_name, grammar_file, stratum_file, uses};
 use crate::{
     base::{self, Document, InputError},
-    ir::{Dialect, Meaning, Program, Trait},
+    ir::{Clause, Dialect, Hint, Meaning, Program, StmtKind, Trait},
 };
 
 macro_rules! built_in {
@@ -125,6 +125,32 @@ impl Catalog {
             let bare = Feature { rule: String::new(), citations: BTreeMap::new(), ..feature.clone() };
             serde_json::to_vec(&bare).expect("a feature has only string keys")
         }))
+    }
+
+    /// Whether it spells each hint of a program as the program does. The oracle does not read a hint's text.
+    pub(crate) fn has_hints_of(&self, program: &Program) -> bool {
+        let is_known = |hint: &Hint| {
+            let spelt = |feature: &Feature| {
+                feature.spellings(program.dialect.language(), program.version).any(|text| text == hint.text)
+            };
+            self.feature(&hint.feature).is_some_and(spelt)
+        };
+        let is_sound = |clause: &Clause| if let Clause::Hint(hint) = clause { is_known(hint) } else { true };
+        program.statements().iter().all(|stmt| match &stmt.kind {
+            StmtKind::Atomic { hints, .. } => hints.iter().all(is_known),
+            _ => stmt.directive().is_none_or(|directive| directive.clauses.iter().all(is_sound)),
+        })
+    }
+
+    /// The stratum whose cases have a feature most often. One of large cases is a last resort.
+    pub(crate) fn densest_stratum(&self, feature: &Feature, dialect: Dialect) -> Option<&Stratum> {
+        let density = |stratum: &Stratum| {
+            let menu = self.menu(stratum, dialect);
+            let is_dear = stratum.sizes.large_share > 0.5 && feature.meaning != Meaning::Trait(Trait::Large);
+            menu.has(&feature.name).then(|| (is_dear, !menu.is_focus(feature), menu.entries().len()))
+        };
+        let strata = self.strata().iter().filter_map(|stratum| Some((density(stratum)?, stratum)));
+        strata.min_by_key(|&(density, _)| density).map(|(_, stratum)| stratum)
     }
 
     /// The feature of this name in any letter case. A stored program may name one that is gone.

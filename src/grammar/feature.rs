@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Dialect, Hint, Language, Leaf, Meaning, Precondition, Version};
+use crate::ir::{Dialect, Hint, Language, Leaf, Meaning, Precondition, Trait, Version};
 
 /// A construct, clause, modifier, type, storage kind or other ingredient of programs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -54,6 +54,39 @@ impl Feature {
     /// Whether a compiler that claims this version of the model thereby claims the feature.
     pub fn is_claimed(&self, dialect: Dialect, claimed: Version) -> bool {
         !self.extension && self.exists(dialect, claimed)
+    }
+
+    /// Whether it is part of a directive, and no kind of data or statement, nor what shows only as the program runs.
+    pub fn is_spelt_by_directives(&self) -> bool {
+        let has_one_model = self.dialects.windows(2).all(|pair| pair[0].model() == pair[1].model());
+        has_one_model && !matches!(self.meaning, Meaning::Trait(shown) if shown >= Trait::SeparateMemory)
+    }
+
+    /// Whether it is a clause, or a way to use one.
+    pub fn is_clause(&self) -> bool {
+        self.is_spelt_by_directives()
+            && !matches!(self.meaning, Meaning::Construct(_) | Meaning::Trait(Trait::Combined))
+    }
+
+    /// Whether an older compiler may accept it and mean something else, since it brings no new word.
+    pub fn is_only_a_rule(&self) -> bool {
+        use Trait::{
+            ArrayReduction, AtomicSwap, MemberItem, NestedInSimd, NonRectangular, SectionReduction,
+            StridedUpdate,
+        };
+        !self.is_spelt_by_directives()
+            || matches!(
+                self.meaning,
+                Meaning::Trait(
+                    ArrayReduction
+                        | AtomicSwap
+                        | MemberItem
+                        | NestedInSimd
+                        | NonRectangular
+                        | SectionReduction
+                        | StridedUpdate
+                )
+            )
     }
 
     /// Where its rule stands, such as `OpenMP 5.2, section 10.2`.

@@ -13,7 +13,7 @@ use super::{
     terms::{Weight, is_dynamic},
 };
 use crate::{
-    edit::{self, Edit, EditKind},
+    edit::{self, Edit},
     grammar::Catalog,
     ir::Program,
     oracle::{self, Checked},
@@ -27,6 +27,10 @@ const MOST_CASUALTIES: usize = 8;
 const COSTLY_TRIES: usize = 4;
 /// A program whose regions are no longer than this is as quick to check as its miniature.
 const FEW_ITERATIONS: u64 = 100;
+/// One whose regions are longer than this is never cured at full size.
+const MANY_ITERATIONS: u64 = 20_000;
+/// The largest size in a miniature: the first of these that leaves it legal.
+const MINIATURE_SIZES: [i64; 3] = [5, 32, 200];
 
 /// A case as it is after the cures.
 #[derive(Clone, Debug)]
@@ -65,19 +69,26 @@ impl Avoidance {
             return start;
         }
         // The oracle executes every candidate, so edits are chosen on a copy with small sizes.
-        let by_miniature = (checked.longest_region() > FEW_ITERATIONS).then(|| {
-            let small = oracle::check(edit::miniature(checked.program())?).ok()?;
-            let cured =
-                Self { outline: Outline::of(&small, catalog), program: small, avoided: BTreeMap::new() }
-                    .cure(unwanted, catalog);
-            let mut program = cured.program.into_program();
-            for (id, size) in &mut program.sizes {
-                *size = checked.program().sizes.get(id).copied().unwrap_or(*size);
-            }
-            let program = oracle::check(program).ok()?;
-            Some(Self { outline: Outline::of(&program, catalog), program, avoided: cured.avoided })
-        });
-        by_miniature.flatten().unwrap_or(start).cure(unwanted, catalog)
+        let fresh =
+            |program: Checked, avoided| Self { outline: Outline::of(&program, catalog), program, avoided };
+        let miniatures = MINIATURE_SIZES.iter().filter(|_| checked.longest_region() > FEW_ITERATIONS);
+        let mut miniatures =
+            miniatures.filter_map(|size| oracle::check(edit::miniature(checked.program(), *size)?).ok());
+        let Some(small) = miniatures.next() else { return start.cure(unwanted, catalog) };
+        let cured = fresh(small, BTreeMap::new()).cure(unwanted, catalog);
+        let mut program = cured.program.program().clone();
+        for (id, size) in &mut program.sizes {
+            *size = checked.program().sizes.get(id).copied().unwrap_or(*size);
+        }
+        let whole =
+            oracle::check(program).ok().map(|program| fresh(program, cured.avoided.clone())).unwrap_or(start);
+        let is_left = unwanted.iter().any(|one| one.pattern.matches(&whole.outline));
+        // Seconds for each further edit are more than its size is worth.
+        if is_left && !cured.avoided.is_empty() && checked.longest_region() > MANY_ITERATIONS {
+            cured
+        } else {
+            whole.cure(unwanted, catalog)
+        }
     }
 
     fn cure(mut self, unwanted: &[Unwanted<'_>], catalog: &Catalog) -> Self {
@@ -129,32 +140,39 @@ impl Surgeon<'_> {
     fn operate(&mut self, case: &Avoidance, unwanted: &Unwanted<'_>, place: Spot) -> Option<Checked> {
         let Avoidance { program: checked, outline, .. } = case;
         self.seen.insert(self.hasher.hash_one(checked.program()));
-        let edits_of = |fact: &Fact| {
-            let ground = outline.grounds(place, fact).next();
-            ground
-                .map(|ground| {
-                    edit::at(checked.program(), outline.node(ground), ground.var.or(place.var), self.catalog)
-                })
-                .unwrap_or_default()
-        };
         let mut facts: Vec<_> = unwanted.pattern.0.iter().collect();
         // The rarest term is the likeliest cause, and the least to lose.
         facts.sort_by_cached_key(|fact| {
             (Weight::of(&fact.term, self.catalog) > Weight::Telling, outline.count(&fact.term))
         });
-        let offers: Vec<_> = facts.into_iter().map(|fact| (fact, edits_of(fact))).collect();
-        let mut tries = Vec::new();
-        for (fact, edits) in &offers {
-            let is_cure = |cure: &&Cure| cure.breaks.contains(fact);
-            let cures: Vec<EditKind> = unwanted.cures.iter().filter(is_cure).map(|cure| cure.edit).collect();
-            tries.extend(edits.iter().map(|edit| (*fact, edit, cures.contains(&edit.operation()))));
+        // Most facts have the same ground, and applying an edit is what takes the time.
+        let mut grounds: Vec<(_, Vec<&Fact>)> = Vec::new();
+        for fact in facts {
+            let Some(ground) = outline.grounds(place, fact).next() else { continue };
+            let key = (outline.node(ground), ground.var.or(place.var));
+            match grounds.iter_mut().find(|(other, _)| *other == key) {
+                Some((_, facts)) => facts.push(fact),
+                None => grounds.push((key, vec![fact])),
+            }
         }
-        tries.sort_by_key(|(_, edit, is_cure)| {
-            (edit.operation().loses_statements(), !is_cure, edit.operation().harshness())
+        let mut tries: Vec<(Edit, Vec<&Fact>)> = Vec::new();
+        for ((node, var), facts) in grounds {
+            for edit in edit::at(checked.program(), node, var, self.catalog) {
+                match tries.iter_mut().find(|(other, _)| *other == edit) {
+                    Some((_, all)) => all.extend(&facts),
+                    None => tries.push((edit, facts.clone())),
+                }
+            }
+        }
+        tries.sort_by_cached_key(|(edit, facts)| {
+            let kind = edit.operation();
+            let is_cure =
+                |cure: &Cure| cure.edit == kind && facts.iter().any(|fact| cure.breaks.contains(fact));
+            (kind.loses_statements(), !unwanted.cures.iter().any(is_cure), kind.harshness())
         });
 
         let mut costly = Vec::new();
-        for (fact, edit, _) in tries {
+        for (edit, facts) in tries {
             let loses_statements = edit.operation().loses_statements();
             if loses_statements
                 && costly.len() >= COSTLY_TRIES
@@ -162,7 +180,7 @@ impl Surgeon<'_> {
             {
                 return Some(best);
             }
-            let Some(edited) = self.edited(case, fact, edit) else { continue };
+            let Some((fact, edited)) = self.edited(case, &facts, &edit) else { continue };
             if !loses_statements && let Ok(result) = oracle::check(edited.clone()) {
                 if self.has_less(case, fact, &result) {
                     return Some(result);
@@ -174,19 +192,22 @@ impl Surgeon<'_> {
         self.least_costly(case, &mut costly)
     }
 
-    /// The result of an edit, unless its tree alone shows that it does not help.
-    fn edited(&self, case: &Avoidance, fact: &Fact, edit: &Edit) -> Option<Program> {
+    /// The result of an edit and the one of `facts` that it may take away, unless its tree alone shows that it does not help.
+    fn edited<'f>(&self, case: &Avoidance, facts: &[&'f Fact], edit: &Edit) -> Option<(&'f Fact, Program)> {
         let edited = edit.apply(case.program.program())?;
-        let may_help = self.catalog.feature(&fact.term).is_some_and(is_dynamic)
-            || Outline::new(&edited, case.program.trait_places(), self.catalog).count(&fact.term)
-                < case.outline.count(&fact.term);
-        (may_help && !self.seen.contains(&self.hasher.hash_one(&edited))).then_some(edited)
+        let outline = Outline::new(&edited, case.program.trait_places(), self.catalog);
+        let fewer = facts.iter().find(|fact| outline.count(&fact.term) < case.outline.count(&fact.term));
+        let fact = fewer
+            .or_else(|| facts.iter().find(|fact| self.catalog.feature(&fact.term).is_some_and(is_dynamic)))?;
+        (!self.seen.contains(&self.hasher.hash_one(&edited))).then_some((*fact, edited))
     }
 
     fn has_less(&self, case: &Avoidance, fact: &Fact, result: &Checked) -> bool {
         let has_directive = result.program().statements().iter().any(|stmt| stmt.directive().is_some());
         let is_static = !self.catalog.feature(&fact.term).is_some_and(is_dynamic);
+        let host_regions = |checked: &Checked| checked.program().host_regions().len();
         has_directive
+            && host_regions(result) <= host_regions(&case.program)
             && (is_static
                 || Outline::of(result, self.catalog).count(&fact.term) < case.outline.count(&fact.term))
     }
@@ -203,6 +224,11 @@ impl Surgeon<'_> {
 /// Checks `program`, removing each statement that the oracle blames.
 fn mend(mut program: Program) -> Option<Checked> {
     for _ in 0..MOST_CASUALTIES {
+        // What has lost its `target` tests no offloading.
+        if let Some(stranded) = program.host_regions().first().map(|stmt| stmt.id) {
+            program = Edit::removal(stranded).apply(&program)?;
+            continue;
+        }
         match oracle::check(program.clone()) {
             Ok(checked) => return Some(checked),
             Err(refusal) => program = Edit::removal(refusal.node?).apply(&program)?,

@@ -39,16 +39,17 @@ impl Experiment {
 /// The changes of `witness` that are worth a try: each takes other terms away.
 pub fn experiments(witness: &Checked, catalog: &Catalog) -> Vec<Experiment> {
     let before = Outline::of(witness, catalog);
-    let more_in = |a: &Outline, b: &Outline| -> Vec<String> {
-        a.counts().filter(|(term, count)| *count > b.count(term)).map(|(term, _)| term.to_owned()).collect()
-    };
-    let sideways = edit::alternatives(witness, catalog).into_iter().flatten().map(|edit| (edit, true));
+    let sideways = edit::alternatives(witness, catalog)
+        .into_iter()
+        .flat_map(|choice| [choice.plainer, choice.others])
+        .flatten()
+        .map(|edit| (edit, true));
     let others = edit::controls(witness, catalog).into_iter().map(|edit| (edit, false));
     let mut seen = HashSet::new();
     let worthwhile = sideways.chain(others).filter_map(|(edit, is_sideways)| {
         let experiment = Experiment::new(witness, &edit)?;
         let after = Outline::of(&experiment.program, catalog);
-        let (lost, gained) = (more_in(&before, &after), is_sideways.then(|| more_in(&after, &before)));
+        let (lost, gained) = (before.beyond(&after), is_sideways.then(|| after.beyond(&before)));
         (!lost.is_empty() && seen.insert((lost, gained))).then_some(experiment)
     });
     worthwhile.take(MOST_EXPERIMENTS).collect()
@@ -77,10 +78,14 @@ impl Lesson {
         catalog: &Catalog,
     ) -> Self {
         // A change that keeps a wrong answer's expected output is a workaround; another may merely look away.
-        let is_live = |tried: &Experiment| tried.program.expected() == witness.expected();
-        if outcome == Outcome::WrongAnswer && passing.iter().any(is_live) {
-            passing.retain(is_live);
+        let is_workaround = |tried: &Experiment| tried.program.expected() == witness.expected();
+        if outcome == Outcome::WrongAnswer && passing.iter().any(is_workaround) {
+            passing.retain(is_workaround);
         }
+        let workload = edit::Workload::of(witness);
+        let (live, idle): (Vec<_>, _) =
+            passing.into_iter().partition(|tried| workload.is_kept_by(&tried.program));
+        let passing = if live.is_empty() { idle } else { live };
         let passing = &passing;
         let atlases =
             |tried: &[Experiment]| tried.iter().map(|tried| Atlas::of(&tried.program, catalog)).collect();
@@ -92,10 +97,7 @@ impl Lesson {
             // If nothing that cures it is in the original, the reduction has slipped to another bug.
             let shared = original.as_ref().map(|original| evidence.fit(facts, Some(original)));
             let rank = (std::cmp::Reverse(whole.cures.len()), evidence.cost(&whole.pattern, facts));
-            (
-                rank,
-                shared.filter(|shared| !shared.cures.is_empty() || whole.cures.is_empty()).unwrap_or(whole),
-            )
+            (rank, shared.filter(|shared| !shared.cures.is_empty()).unwrap_or(whole))
         });
         fits.min_by_key(|(rank, _)| *rank).map(|(_, lesson)| lesson).unwrap_or_default()
     }
@@ -173,10 +175,13 @@ impl Results<'_> {
             let is_far = |fact: &Fact| fact.relation == Relation::Anywhere;
             candidates.into_iter().min_by_key(|fact| (self.weight(fact), is_far(fact), fact.relation))
         };
-        // The reproducer is minimal, so it needs all that is telling until a failure does without. A pattern that
+        // The reproducer is minimal, so its place needs all that is telling until a failure does without. A pattern that
         // is too narrow is widened for a few runs; one that is too wide costs coverage until it is noticed.
-        let mut pattern: BTreeSet<_> =
-            usable.iter().filter(|fact| self.weight(fact) <= Weight::Telling).cloned().collect();
+        let mut pattern: BTreeSet<_> = usable
+            .iter()
+            .filter(|fact| self.weight(fact) <= Weight::Telling && fact.relation != Relation::Anywhere)
+            .cloned()
+            .collect();
         for lost in order.iter().map(|at| &lost[*at]) {
             if pattern.is_disjoint(lost) {
                 pattern.extend(best(lost & &usable));

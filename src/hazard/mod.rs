@@ -3,6 +3,7 @@
 mod avoid;
 mod experience;
 mod fact;
+mod kinship;
 mod learn;
 mod outline;
 mod pattern;
@@ -16,3 +17,4 @@ pub use learn::{Lesson, experiments};
 pub use outline::Outline;
 pub(crate) use pattern::Pattern;
 pub use record::{Hazard, HazardKind};
+pub(crate) use terms::{ARRAY, IMPLICIT, classes};

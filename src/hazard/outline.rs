@@ -77,6 +77,14 @@ impl Outline {
         self.occurrences.contains_key(term)
     }
 
+    /// The terms that it has more often than `other`.
+    pub fn beyond(&self, other: &Self) -> BTreeSet<String> {
+        self.counts()
+            .filter(|(term, count)| *count > other.count(term))
+            .map(|(term, _)| term.to_owned())
+            .collect()
+    }
+
     pub(super) fn places(&self) -> impl Iterator<Item = Spot> {
         self.places.iter().copied()
     }
@@ -85,7 +93,8 @@ impl Outline {
         spot.position.map(|position| self.statements[position].0)
     }
 
-    pub(super) fn count(&self, term: &str) -> usize {
+    /// How often it has a term.
+    pub fn count(&self, term: &str) -> usize {
         self.occurrences.get(term).map_or(0, Vec::len)
     }
 

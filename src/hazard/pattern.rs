@@ -48,6 +48,11 @@ impl Pattern {
         self.0.iter().map(|fact| &*fact.term).collect()
     }
 
+    /// Its terms, and the classes of those.
+    pub fn vocabulary(&self, catalog: &Catalog) -> BTreeSet<String> {
+        self.closure(catalog).into_iter().map(|fact| fact.term).collect()
+    }
+
     pub(super) fn places<'a>(&'a self, outline: &'a Outline) -> impl Iterator<Item = Spot> {
         // Most programs lack a term altogether, which is quick to tell.
         let is_possible = self.0.iter().all(|fact| outline.has(&fact.term));

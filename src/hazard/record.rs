@@ -8,12 +8,12 @@ use super::{
     learn::Lesson,
     outline::Outline,
     pattern::{Cure, Pattern},
-    terms::{COMMON_CLASSES, Weight},
+    terms::{COMMON_CLASSES, SCENERY, Weight},
 };
 use crate::{
     base,
     grammar::Catalog,
-    ir::{Clause, Dialect, Hint, Program, Stmt, StmtKind},
+    ir::{Dialect, Program},
     oracle::{self, Checked},
     run::{Outcome, Signature},
     toolchain::ToolchainRecord,
@@ -111,25 +111,7 @@ impl Hazard {
 
     /// Its witness, if the oracle accepts it. That does not read a hint's text, so a grammar must vouch for each.
     pub fn witness(&self, catalog: &Catalog) -> Option<Checked> {
-        let (language, version) = (self.dialect().language(), self.witness.version);
-        let is_known = |hint: &Hint| {
-            let feature = catalog.feature(&hint.feature);
-            feature.is_some_and(|feature| feature.spellings(language, version).any(|text| text == hint.text))
-        };
-        let is_vouched_for = |stmt: &&Stmt| match &stmt.kind {
-            StmtKind::Atomic { hints, .. } => hints.iter().all(is_known),
-            _ => stmt.directive().into_iter().flat_map(|directive| &directive.clauses).all(|clause| {
-                match clause {
-                    Clause::Hint(hint) => is_known(hint),
-                    _ => true,
-                }
-            }),
-        };
-        self.witness
-            .statements()
-            .iter()
-            .all(is_vouched_for)
-            .then(|| oracle::check(self.witness.clone()).ok())?
+        catalog.has_hints_of(&self.witness).then(|| oracle::check(self.witness.clone()).ok())?
     }
 
     /// How its witness fails, by the rules of this release.
@@ -172,6 +154,7 @@ impl Hazard {
                 .feature(term)
                 .map_or_else(|| Weight::of(term, catalog) == Weight::Role, |feature| feature.essential)
                 || COMMON_CLASSES.contains(term)
+                || SCENERY.contains(term)
         };
         self.kind != HazardKind::Batch && !self.pattern.terms().iter().all(is_common)
     }
@@ -180,7 +163,7 @@ impl Hazard {
     pub fn translated(&self, witness: &Checked, catalog: &Catalog) -> Option<Self> {
         let lesson = Lesson { pattern: self.pattern.clone(), cures: self.cures.clone() };
         let other = Self::new(self.kind, &self.family, self.outcome, &self.message, witness, lesson);
-        self.pattern.matches(&Outline::of(witness, catalog)).then(|| Self {
+        self.pattern.matches(&Outline::of(witness, catalog)).then_some(Self {
             runs: self.runs,
             provisional: self.provisional,
             ..other
@@ -204,6 +187,16 @@ impl Hazard {
         (!self.cures.is_empty() && wider.is_avoidable(catalog)).then(|| (closure.len() - facts.len(), wider))
     }
 
+    /// It as the lack of one feature, wherever that is used.
+    pub fn of_missing(&self, feature: &str, catalog: &Catalog) -> Self {
+        let Some(witness) = self.witness(catalog) else { return self.clone() };
+        let lesson = Lesson::of_missing(feature, &witness, catalog);
+        Self {
+            results: self.results.clone(),
+            ..Self::new(HazardKind::Missing, &self.family, self.outcome, &self.message, &witness, lesson)
+        }
+    }
+
     /// It as experiments on its witness have shown it to be.
     pub fn relearnt(&self, Lesson { pattern, cures }: Lesson) -> Self {
         Self { cures, provisional: false, ..self.revised(pattern) }
@@ -211,39 +204,5 @@ impl Hazard {
 
     pub(super) fn revised(&self, pattern: Pattern) -> Self {
         Self { pattern, revision: self.revision + 1, ..self.clone() }
-    }
-
-    /// Whether two hazards of one family are disguises of one bug.
-    ///
-    /// Both witnesses are minimal, so each needs all that it has. They are one bug if the same change
-    /// cures both and one has what the other needs. Where the message names a cause, either will do.
-    pub fn is_same_bug(&self, other: &Self, catalog: &Catalog) -> bool {
-        let signature = self.signature();
-        let is_apart = |kind| (self.kind == kind) != (other.kind == kind);
-        if signature != other.signature()
-            || self.dialect().model() != other.dialect().model()
-            || is_apart(HazardKind::Missing)
-            || is_apart(HazardKind::Batch)
-        {
-            return false;
-        }
-        let takes_in = |a: &Self, b: &Self| {
-            let outline = b.witness(catalog).map(|witness| Outline::of(&witness, catalog));
-            outline.is_some_and(|outline| {
-                (a.is_avoidable(catalog) && a.pattern.matches(&outline))
-                    || a.stretched(&outline, catalog).is_some_and(|(change, _)| change > 0)
-            })
-        };
-        let is_alike = |a: &Cure, b: &Cure| {
-            let is_shared = |term: &str| {
-                Weight::of(term, catalog) <= Weight::Telling && b.breaks.iter().any(|fact| fact.term == term)
-            };
-            a.edit == b.edit && a.breaks.iter().any(|fact| is_shared(&fact.term))
-        };
-        let shares_a_cure = self.cures.iter().any(|a| other.cures.iter().any(|b| is_alike(a, b)));
-        let contains = takes_in(self, other) || takes_in(other, self);
-        self.pattern == other.pattern
-            || (shares_a_cure && contains)
-            || (signature.is_specific() && (shares_a_cure || contains))
     }
 }

@@ -2,11 +2,11 @@
 
 use crate::{
     grammar::{Catalog, Feature},
-    ir::{Flag, Leaf, Level, ListKind, Meaning, Trait},
+    ir::{Combiner, Flag, Leaf, Level, ListKind, Meaning, Trait},
 };
 
 /// A variable that is an array.
-pub(super) const ARRAY: &str = "is.array";
+pub(crate) const ARRAY: &str = "is.array";
 /// One that is not.
 pub(super) const SCALAR: &str = "is.scalar";
 /// A dummy argument.
@@ -16,7 +16,7 @@ pub(super) const FIXED: &str = "is.fixed";
 /// A variable that a clause lists as a whole.
 pub(super) const WHOLE: &str = "is.whole-item";
 /// One that a compute region uses and does not list.
-pub(super) const IMPLICIT: &str = "is.implicit";
+pub(crate) const IMPLICIT: &str = "is.implicit";
 /// One that a statement other than a directive names.
 pub(super) const USED: &str = "is.used";
 /// One that a statement stores to.
@@ -24,9 +24,11 @@ pub(super) const WRITTEN: &str = "is.written";
 
 /// The classes of which nearly every program has a member.
 pub(super) const COMMON_CLASSES: [&str; 2] = ["any.compute-construct", "any.data-clause"];
+/// A pattern of only these would take every loop out of every case.
+pub(super) const SCENERY: [&str; 2] = ["any.loop-construct", "any.team"];
 
 /// The classes that a feature belongs to. A bug that shows with `reduction(+)` seldom needs the `+`.
-pub(super) fn classes(feature: &Feature) -> Vec<String> {
+pub(crate) fn classes(feature: &Feature) -> Vec<String> {
     use ListKind::*;
     use Meaning::{Construct, List, Trait as Is, Type};
     let names: &[&str] = match feature.meaning {
@@ -77,6 +79,8 @@ impl Weight {
     pub(super) fn of(term: &str, catalog: &Catalog) -> Self {
         let is_by_the_way = |feature: &Feature| match feature.meaning {
             Meaning::Unary(_) | Meaning::Binary(_) => true,
+            // A reduction ends with these whatever it starts from.
+            Meaning::Reduction(Combiner::Add) | Meaning::Trait(Trait::ScalarReference) => true,
             Meaning::Trait(shown) => {
                 matches!(shown, Trait::MainProgram | Trait::Combined | Trait::RegionInProcedure)
                     || is_dynamic(feature)

@@ -108,6 +108,9 @@ pub struct Version {
 }
 
 impl Version {
+    /// The first version of OpenMP that has `teams` outside `target`.
+    pub const HOST_TEAMS: Self = Self::new(5, 0);
+
     /// The version `major.minor`.
     pub const fn new(major: u8, minor: u8) -> Self {
         Self { major, minor }

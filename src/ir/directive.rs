@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Combiner, Expr, Hint, Path};
+use super::{Combiner, Expr, Hint, Path, Stmt};
 
 /// A directive, simple or combined.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -63,6 +63,28 @@ impl Directive {
     /// Whether it starts a compute region.
     pub fn offloads(&self) -> bool {
         self.leaves.first().is_some_and(|leaf| leaf.offloads())
+    }
+
+    /// Whether, outside any compute region, it makes the host's own threads or lanes compute `body`. A
+    /// team that only hands out tasks and sections does not.
+    pub fn computes_on_host(&self, body: &[Stmt]) -> bool {
+        let is_tasking = |clause: &Clause| {
+            matches!(
+                clause,
+                Clause::Setting(Setting::NumThreads, _)
+                    | Clause::Flag(Flag::DefaultShared)
+                    | Clause::List { kind: ListKind::Shared, .. }
+            )
+        };
+        let hands_out = |stmt: &Stmt| {
+            stmt.directive().is_some_and(|inner| matches!(inner.leaves[..], [Leaf::Single | Leaf::Sections]))
+        };
+        match self.leaves[..] {
+            [Leaf::Parallel] => !(self.clauses.iter().all(is_tasking) && body.iter().all(hands_out)),
+            [Leaf::Parallel, Leaf::Sections] => false,
+            [Leaf::Parallel | Leaf::Simd | Leaf::Teams, ..] => true,
+            _ => false,
+        }
     }
 
     /// How many nested loops it controls, if it takes a loop.

@@ -117,6 +117,28 @@ impl Program {
         self.entry == EntryPoint::Main || self.statements().iter().any(controls_device)
     }
 
+    /// Its constructs that compute on the host, outside compute regions and device routines.
+    pub fn host_regions(&self) -> Vec<&Stmt> {
+        fn search<'p>(block: &'p [Stmt], found: &mut Vec<&'p Stmt>) {
+            for stmt in block {
+                let body = stmt.blocks().next().map_or(&[][..], Vec::as_slice);
+                match stmt.directive() {
+                    Some(directive) if directive.offloads() => {}
+                    Some(directive) if directive.computes_on_host(body) => found.push(stmt),
+                    _ if matches!(stmt.kind, StmtKind::Atomic { .. }) => found.push(stmt),
+                    _ => stmt.blocks().for_each(|inner| search(inner, found)),
+                }
+            }
+        }
+        let on_host = self.procedures.values().filter(|procedure| procedure.device.is_none());
+        let mut found = Vec::new();
+        on_host
+            .map(|procedure| &procedure.body)
+            .chain([&self.body])
+            .for_each(|body| search(body, &mut found));
+        found
+    }
+
     /// What an observation of `path` prints first: the variable and its members, joined by dots.
     pub fn label(&self, path: &Path) -> String {
         let mut label = self.vars.get(&path.var).map_or_else(String::new, |var| var.name.clone());

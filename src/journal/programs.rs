@@ -38,7 +38,7 @@ pub(crate) fn tree_name(tree: &Tree) -> String {
 }
 
 /// Keeps a tree in a campaign's folder, whole or not at all, and gives its name.
-pub(crate) fn store_tree(folder: &Path, tree: &Tree) -> Result<String, InputError> {
+pub fn store_tree(folder: &Path, tree: &Tree) -> Result<String, InputError> {
     let text = text(tree);
     let name = base::digest([&text]);
     let mut packer = GzEncoder::new(Vec::new(), Compression::default());

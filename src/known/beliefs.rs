@@ -3,13 +3,13 @@
 
 use std::{
     collections::HashMap,
-    sync::Arc,
+    sync::{Arc, Weak},
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 
-use super::{HazardStore, Study};
+use super::{HazardStore, study::Study};
 use crate::{
     base::{InputError, process::Cancelled},
     grammar::Catalog,
@@ -26,10 +26,15 @@ const SPARED_SEEDS: u64 = 10;
 /// [`PROOFS`] spared cases all failed.
 const RARELY_SPARED_SEEDS: u64 = 60;
 const PROOFS: u32 = 4;
+/// A hang costs seconds, and slows every other program on its GPU.
+const RARER_FOR_HANGS: u64 = 10;
 /// A result on record is checked once this many cases have relied on it.
 const TRUSTED_USES: u32 = 64;
 /// How long a witness's result answers a doubt.
 const FRESH: Duration = Duration::from_secs(300);
+
+/// By a toolchain's name and a key, each with a lock of its own.
+type PerToolchain<K, V> = Mutex<HashMap<(String, K), Arc<Mutex<V>>>>;
 
 /// A store, with what this run has seen of its hazards on each toolchain.
 #[derive(Debug)]
@@ -39,8 +44,10 @@ pub struct Known<'a> {
     /// The features that patterns name.
     pub catalog: &'a Catalog,
     /// By toolchain and hazard. Each is locked while its witness runs, which others then wait for.
-    beliefs: Mutex<HashMap<(String, String), Arc<Mutex<Belief>>>>,
-    experience: Mutex<HashMap<(String, Dialect), Arc<Mutex<Experience>>>>,
+    beliefs: PerToolchain<String, Belief>,
+    experience: PerToolchain<Dialect, Experience>,
+    /// Those whose findings are still being made, each with its toolchain.
+    pending: Mutex<Vec<(String, Weak<Hazard>)>>,
 }
 
 /// What is known of one hazard on one toolchain.
@@ -69,7 +76,13 @@ pub struct Steered {
 impl<'a> Known<'a> {
     /// Nothing has been seen yet.
     pub fn new(store: HazardStore, catalog: &'a Catalog) -> Self {
-        Self { store, catalog, beliefs: Mutex::default(), experience: Mutex::default() }
+        Self {
+            store,
+            catalog,
+            beliefs: Mutex::default(),
+            experience: Mutex::default(),
+            pending: Mutex::default(),
+        }
     }
 
     /// Those that may concern a dialect on a toolchain.
@@ -104,17 +117,42 @@ impl<'a> Known<'a> {
                 // A missing feature has no narrower pattern, and nothing runs behind it.
                 let is_plain = hazard.kind == HazardKind::Missing && hazard.pattern.feature().is_some();
                 let share = if belief.proofs >= PROOFS { RARELY_SPARED_SEEDS } else { SPARED_SEEDS };
+                let share = if hazard.outcome == Outcome::Hang { share * RARER_FOR_HANGS } else { share };
                 let has_turn = matches && !is_plain && seed.is_some_and(|seed| seed.is_multiple_of(share));
                 doubtful.extend(has_turn.then(|| hazard.clone()));
                 active.push(hazard);
             }
         }
+        let pending = self
+            .pending
+            .lock()
+            .iter()
+            .filter(|(name, _)| *name == toolchain.name)
+            .filter_map(|(_, hazard)| hazard.upgrade())
+            .collect::<Vec<_>>();
+        active.extend(
+            pending.into_iter().filter(|hazard| seed.is_some() && hazard.dialect() == case.program().dialect),
+        );
         let turn = seed.filter(|_| !doubtful.is_empty());
         let spared = turn.map(|seed| doubtful.swap_remove((seed / SPARED_SEEDS) as usize % doubtful.len()));
         let avoided: Vec<&Hazard> =
             active.iter().filter(|hazard| spared.as_ref() != Some(hazard)).map(|hazard| &**hazard).collect();
         let avoidance = Avoidance::new(case, outline, &avoided, self.catalog);
         Ok(Steered { spared: spared.filter(|hazard| hazard.pattern.matches(&avoidance.outline)), avoidance })
+    }
+
+    /// Steers cases around `hazards` for as long as the result is kept. The evidence for a hang takes minutes to gather.
+    pub fn avoid_meanwhile(&self, toolchain: &Toolchain, hazards: &[Hazard]) -> Vec<Arc<Hazard>> {
+        let held: Vec<_> = hazards
+            .iter()
+            .filter(|hazard| hazard.is_avoidable(self.catalog))
+            .cloned()
+            .map(Arc::new)
+            .collect();
+        let mut pending = self.pending.lock();
+        pending.retain(|(_, hazard)| hazard.strong_count() > 0);
+        pending.extend(held.iter().map(|hazard| (toolchain.name.clone(), Arc::downgrade(hazard))));
+        held
     }
 
     /// Takes note of how a variant ended. If it passed with a hazard left in, that is looked at again.
@@ -271,7 +309,7 @@ impl<'a> Known<'a> {
             if hazard.provisional
                 && ending == *study.signature
                 && !self.store.is_built_in(hazard)
-                && let Some(lesson) = study.lesson(&witness, None, 1)?
+                && let Some(lesson) = study.lesson(&witness)?
             {
                 recorded = hazard.relearnt(lesson);
             }

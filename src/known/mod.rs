@@ -9,4 +9,3 @@ pub use beliefs::Known;
 pub(crate) use beliefs::Steered;
 pub use homes::Homes;
 pub use store::HazardStore;
-pub(crate) use study::Study;

@@ -1,9 +1,9 @@
 //! Runs the experiments on a witness that give its pattern.
 
 use crate::{
-    base::process::{Cancelled, side_by_side},
+    base::process::Cancelled,
     grammar::Catalog,
-    hazard::{self, Experiment, Lesson},
+    hazard::{self, Lesson},
     oracle::Checked,
     run::{Outcome, Rig, Sample, Signature},
 };
@@ -27,31 +27,21 @@ impl Study<'_> {
         Ok(Signature::unexcused(result.outcome, &result.message))
     }
 
-    /// Tries `width` changes at once. `original` is what the witness was reduced from. `None` if the
-    /// machine got in the way.
-    pub(crate) fn lesson(
-        &self,
-        witness: &Checked,
-        original: Option<&Checked>,
-        width: usize,
-    ) -> Result<Option<Lesson>, Cancelled> {
+    /// `None` if the machine got in the way.
+    pub(crate) fn lesson(&self, witness: &Checked) -> Result<Option<Lesson>, Cancelled> {
         let (mut passing, mut failing) = (Vec::new(), Vec::new());
-        for round in hazard::experiments(witness, self.catalog).chunks(width) {
-            let endings = side_by_side(round, |tried: &Experiment| self.ending(&tried.program));
-            for (tried, ending) in round.iter().zip(endings) {
-                match ending? {
-                    ending if ending.outcome.passed() => passing.push(tried.clone()),
-                    ending if ending == *self.signature => failing.push(tried.clone()),
-                    ending
-                        if ending.outcome == Outcome::Environment
-                            && self.ending(witness)? != *self.signature =>
-                    {
-                        return Ok(None);
-                    }
-                    _ => {}
+        for tried in hazard::experiments(witness, self.catalog) {
+            match self.ending(&tried.program)? {
+                ending if ending.outcome.passed() => passing.push(tried),
+                ending if ending == *self.signature => failing.push(tried),
+                ending
+                    if ending.outcome == Outcome::Environment && self.ending(witness)? != *self.signature =>
+                {
+                    return Ok(None);
                 }
+                _ => {}
             }
         }
-        Ok(Some(Lesson::learn(witness, self.signature.outcome, passing, &failing, original, self.catalog)))
+        Ok(Some(Lesson::learn(witness, self.signature.outcome, passing, &failing, None, self.catalog)))
     }
 }

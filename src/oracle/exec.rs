@@ -45,6 +45,7 @@ impl Machine {
                 self.teams.in_critical = false;
             }
             Op::Region(region) => self.region(region)?,
+            Op::HostRegion(body) => self.host_region(body)?,
             _ => self.flat_step(node, op)?,
         }
         Ok(())

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     ir::Trait,
-    resolve::core::{AddressMode, CapturedVar, Private, Region},
+    resolve::core::{AddressMode, CapturedVar, Code, Private, Region},
 };
 
 /// The iterations from which a region counts as large.
@@ -44,10 +44,6 @@ impl Machine {
         region.league.into_iter().for_each(|league| self.teams.push(league));
         self.execute(&region.body)?;
         region.league.into_iter().for_each(|_| self.pop_team());
-        self.longest_region = self.longest_region.max(self.iterations);
-        if self.iterations >= LARGE {
-            self.traits.insert(Trait::Large);
-        }
         if !offloaded && !self.is_openmp() {
             // OpenACC does not say whether the host still makes the private copies.
             for original in copies.changed_originals(self) {
@@ -59,6 +55,25 @@ impl Machine {
         }
         self.finish_copies(copies)?;
 
+        self.end_region(descriptors);
+        self.side = Side::Host;
+        Ok(if offloaded { self.release() } else { Ok(()) }?)
+    }
+
+    pub(crate) fn host_region(&mut self, body: &Code) -> Result<(), Refusal> {
+        let descriptors = self.memory.descriptors.len();
+        self.iterations = 0;
+        self.execute(body)?;
+        self.end_region(descriptors);
+        Ok(())
+    }
+
+    /// Forgets what only a running region needs. `descriptors` is how many there were before it.
+    fn end_region(&mut self, descriptors: usize) {
+        self.longest_region = self.longest_region.max(self.iterations);
+        if self.iterations >= LARGE {
+            self.traits.insert(Trait::Large);
+        }
         for cell in std::mem::take(&mut self.reducing) {
             if let Some(state @ CellState::Reducing) =
                 self.memory[cell.alloc].states.get_mut(cell.offset as usize)
@@ -69,8 +84,6 @@ impl Machine {
         self.drop_shadows();
         self.atomic_magnitudes.clear();
         self.memory.descriptors.truncate(descriptors);
-        self.side = Side::Host;
-        Ok(if offloaded { self.release() } else { Ok(()) }?)
     }
 
     fn check_host_execution(&mut self, region: &Region) -> Result<(), Rule> {

@@ -12,9 +12,9 @@ use crate::{
     base::{digest, process::Cancelled},
     edit::{self, Pass, Size},
     generate::{CaseId, generate},
-    grammar::{Catalog, Fallback, Feature, Stratum},
+    grammar::{Catalog, Fallback, Feature},
     hazard,
-    ir::{Dialect, Meaning, Program, Trait},
+    ir::{Dialect, Program},
     oracle::{self, Checked},
     run::Runner,
 };
@@ -80,13 +80,7 @@ fn find(
 ) -> Result<Option<Checked>, Cancelled> {
     type FeaturesOfCases = Memo<(String, CaseId), Option<(Vec<String>, (u64, bool, Size))>>;
     static FEATURES: LazyLock<FeaturesOfCases> = LazyLock::new(Memo::default);
-    let density = |stratum: &Stratum| {
-        let menu = catalog.menu(stratum, dialect);
-        let is_dear = stratum.sizes.large_share > 0.5 && feature.meaning != Meaning::Trait(Trait::Large);
-        menu.has(&feature.name).then(|| (is_dear, !menu.is_focus(feature), menu.entries().len()))
-    };
-    let strata = catalog.strata().iter().filter_map(|stratum| Some((density(stratum)?, stratum)));
-    let Some((_, stratum)) = strata.min_by_key(|&(density, _)| density) else { return Ok(None) };
+    let Some(stratum) = catalog.densest_stratum(feature, dialect) else { return Ok(None) };
     let (method, mut found) = (method(catalog), Vec::new());
     for seed in 1..=SEEDS {
         runner.cancel().check()?;
@@ -119,6 +113,7 @@ fn minimise(
     // A region and something printed stay, so that the probe can answer wrongly.
     let keeps = |case: &Checked| {
         case.device_regions() > 0
+            && case.program().host_regions().is_empty()
             && !case.expected().is_empty()
             && features_of(catalog, case).contains(&feature.name)
     };

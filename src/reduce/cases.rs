@@ -40,6 +40,38 @@ impl Cases {
         Self { members: programs.into_iter().enumerate().map(member).collect(), is_batch: true, pinned: None }
     }
 
+    /// Those of a stored tree, which is trusted no more than any other file; or why it will not do.
+    pub fn of_tree(tree: Tree) -> Result<Self, String> {
+        let check = |program| {
+            oracle::check(program)
+                .map_err(|refusal| format!("the oracle now refuses its program: {}", refusal.rule))
+        };
+        match tree {
+            Tree::One(program) => check(*program).map(Self::one),
+            Tree::Batch(programs) => {
+                Self::fitting(programs.into_iter().map(check).collect::<Result<_, _>>()?)
+                    .ok_or_else(|| "its stored programs cannot share an executable".to_owned())
+            }
+        }
+    }
+
+    /// The same for someone else's tree, whose hints a grammar must know too.
+    pub(crate) fn vouched_for(tree: Tree, catalog: &Catalog) -> Option<Self> {
+        tree.programs()
+            .iter()
+            .all(|program| catalog.has_hints_of(program))
+            .then(|| Self::of_tree(tree).ok())?
+    }
+
+    /// The batch of `members`, if they can share an executable.
+    pub(crate) fn fitting(members: Vec<Checked>) -> Option<Self> {
+        let dialect = members.first()?.program().dialect;
+        let fits = |member: &Checked| {
+            member.program().dialect == dialect && (members.len() == 1 || !member.program().runs_alone())
+        };
+        members.iter().all(fits).then(|| Self::batch(members))
+    }
+
     /// Its programs, in order.
     pub fn programs(&self) -> impl Iterator<Item = &Checked> {
         self.members.iter().map(|member| &*member.checked)
@@ -92,7 +124,11 @@ impl Cases {
     }
 
     pub(crate) fn program(&self, number: usize) -> Option<&Program> {
-        self.members.iter().find(|member| member.number == number).map(|member| member.checked.program())
+        self.member(number).map(Checked::program)
+    }
+
+    pub(super) fn member(&self, number: usize) -> Option<&Checked> {
+        self.members.iter().find(|member| member.number == number).map(|member| &*member.checked)
     }
 
     /// These with one member edited, if the oracle accepts that.

@@ -93,7 +93,7 @@ impl<'a, S: Subject> Reducer<'a, S> {
         &self,
         start: S::Program,
         failure: Option<&Symptom>,
-        test: &Test<'_, S::Program>,
+        test: &dyn Test<S::Program>,
         lost: &mut HashSet<String>,
     ) -> Result<S::Program, Stop> {
         let save = |best: &S::Program, lost: &HashSet<String>| {
@@ -114,7 +114,7 @@ impl<'a, S: Subject> Reducer<'a, S> {
         // The folder could be written a moment ago, and the last save reports if it no longer can.
         let improved = |best: &S::Program, lost: &HashSet<String>| drop(save(best, lost));
         let guesses = if failure.is_some() { self.subject.guesses(&start) } else { Vec::new() };
-        let mut search = Search::new(self.subject, start, test, self.bench.width, lost, &improved);
+        let mut search = Search::new(self.subject, start, test, lost, &improved);
         let finished = search.guess(guesses).and_then(|()| search.run());
         let best = search.into_best();
         save(&best, lost)?;

@@ -4,6 +4,7 @@ use std::{collections::HashSet, fs, path::Path, time::Duration};
 
 use super::{
     Reducer, Stop, Workbench,
+    search::Singly,
     written::{Written, WrittenDraft},
 };
 use crate::{
@@ -44,7 +45,7 @@ pub(crate) fn shrink_by_script(bench: &Workbench<'_>, input: &Input, script: &Pa
     };
     let (start, mut lost) =
         reducer.resume().map_or((original, HashSet::new()), |(best, saved)| (best, saved.lost));
-    let best = reducer.search(start, None, &test, &mut lost)?;
+    let best = reducer.search(start, None, &Singly(bench.width, test), &mut lost)?;
     reducer.checkpoint.clear();
     Ok(Input { files: best.sources.files(), ..input.clone() })
 }

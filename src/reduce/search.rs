@@ -55,8 +55,27 @@ pub(crate) struct Reduction<E> {
     pub edit: E,
 }
 
-/// Says whether a candidate keeps the property, and returns it, perhaps completed, if so.
-pub(crate) type Test<'a, P> = dyn Fn(P) -> Result<Option<P>, Stop> + Sync + 'a;
+/// Tells which candidates keep the property.
+pub(crate) trait Test<P> {
+    /// How many candidates, made from `best`, it takes at once.
+    fn width(&self, best: &P) -> usize;
+
+    /// For each candidate: itself, perhaps completed, if it keeps the property.
+    fn keep(&self, candidates: Vec<P>) -> Result<Vec<Option<P>>, Stop>;
+}
+
+/// A test of one candidate, of which this many run side by side.
+pub(super) struct Singly<F>(pub(super) usize, pub(super) F);
+
+impl<P: Send, F: Fn(P) -> Result<Option<P>, Stop> + Sync> Test<P> for Singly<F> {
+    fn width(&self, _: &P) -> usize {
+        self.0
+    }
+
+    fn keep(&self, candidates: Vec<P>) -> Result<Vec<Option<P>>, Stop> {
+        side_by_side(candidates, &self.1).into_iter().collect()
+    }
+}
 
 /// Is shown each new best, with the fingerprints of the candidates that lost the property.
 type Improved<'a, P> = dyn Fn(&P, &HashSet<String>) + 'a;
@@ -92,9 +111,8 @@ struct Candidate<P> {
 /// A reduction in progress.
 pub(super) struct Search<'a, S: Shrink> {
     subject: &'a S,
-    test: &'a Test<'a, S::Program>,
+    test: &'a dyn Test<S::Program>,
     improved: &'a Improved<'a, S::Program>,
-    width: usize,
     best: S::Program,
     /// How many times `best` has changed.
     generation: usize,
@@ -104,27 +122,25 @@ pub(super) struct Search<'a, S: Shrink> {
 }
 
 impl<'a, S: Shrink> Search<'a, S> {
-    /// Tests up to `width` candidates at once, and none whose fingerprint is in `lost`.
+    /// It tests no candidate whose fingerprint is in `lost`.
     pub(super) fn new(
         subject: &'a S,
         start: S::Program,
-        test: &'a Test<'a, S::Program>,
-        width: usize,
+        test: &'a dyn Test<S::Program>,
         lost: &'a mut HashSet<String>,
         improved: &'a Improved<'a, S::Program>,
     ) -> Self {
         let beliefs = HashMap::new();
-        Self { subject, test, improved, width: width.max(1), best: start, generation: 0, beliefs, lost }
+        Self { subject, test, improved, best: start, generation: 0, beliefs, lost }
     }
 
     /// Takes the first of some guesses that keeps the property.
     pub(super) fn guess(&mut self, guesses: Vec<S::Program>) -> Result<(), Stop> {
-        let start = self.generation;
-        for program in guesses {
-            if self.generation == start {
-                let group = self.group(program, Vec::new());
-                self.try_groups(vec![group])?;
-            }
+        let (start, mut guesses) = (self.generation, guesses.into_iter().peekable());
+        while let Some(next) = guesses.peek().filter(|_| self.generation == start) {
+            let width = self.test.width(next).max(1);
+            let groups = guesses.by_ref().take(width).map(|guess| self.group(guess, Vec::new())).collect();
+            self.try_groups(groups)?;
         }
         Ok(())
     }
@@ -132,10 +148,8 @@ impl<'a, S: Shrink> Search<'a, S> {
     /// Reduces until no single edit keeps the property.
     pub(super) fn run(&mut self) -> Result<(), Stop> {
         loop {
-            let start = self.generation;
-            for pass in self.subject.passes(&self.best) {
-                self.drain(pass)?;
-            }
+            let (start, passes) = (self.generation, self.subject.passes(&self.best));
+            self.drain(&passes)?;
             if self.generation == start && !self.reopen() {
                 return Ok(());
             }
@@ -161,19 +175,26 @@ impl<'a, S: Shrink> Search<'a, S> {
         self.beliefs.values_mut().filter(stale).map(|belief| belief.failed = None).count() > 0
     }
 
-    /// Works on one pass until each of its edits is applied, refused or has failed alone.
-    fn drain(&mut self, pass: S::Pass) -> Result<(), Stop> {
-        let (mut offers, mut listed) = (self.offers(pass), self.generation);
+    /// Works on each pass until its edits are applied, refused or have failed alone. Later passes fill the room
+    /// that one leaves in a test.
+    fn drain(&mut self, passes: &[S::Pass]) -> Result<(), Stop> {
+        let (mut current, mut listed, mut offers) = (0, self.generation, HashMap::new());
         loop {
             if listed != self.generation {
-                (offers, listed) = (self.offers(pass), self.generation);
+                (listed, offers) = (self.generation, HashMap::new());
             }
-            let mut open = self.open_edits(&offers);
-            let mut groups = Vec::new();
-            while groups.len() < self.width
-                && let Some(group) = self.form_group(&mut open)
-            {
-                groups.push(group);
+            let (width, mut groups) = (self.test.width(&self.best).max(1), Vec::new());
+            for (at, pass) in passes.iter().enumerate().skip(current) {
+                let mut open = self.open_edits(offers.entry(at).or_insert_with(|| self.offers(*pass)));
+                while groups.len() < width
+                    && let Some(group) = self.form_group(&mut open)
+                {
+                    groups.push(group);
+                }
+                current += usize::from(groups.is_empty());
+                if groups.len() == width {
+                    break;
+                }
             }
             if groups.is_empty() {
                 return Ok(());
@@ -229,19 +250,20 @@ impl<'a, S: Shrink> Search<'a, S> {
 
     /// Tests groups side by side, learns from each, and adopts the smallest that passes.
     fn try_groups(&mut self, groups: Vec<Candidate<S::Program>>) -> Result<(), Stop> {
-        let (size, test) = (self.subject.size(&self.best), self.test);
+        let (size, mut seen) = (self.subject.size(&self.best), HashSet::new());
         let is_worth_a_test = |group: &Candidate<S::Program>| {
             !self.lost.contains(&group.fingerprint) && self.subject.size(&group.program) < size
         };
-        let candidates = groups.iter().map(|group| is_worth_a_test(group).then(|| group.program.clone()));
-        let results = side_by_side(candidates, |candidate| candidate.map_or(Ok(None), test));
+        let (mut groups, hopeless): (Vec<_>, Vec<_>) = groups.into_iter().partition(is_worth_a_test);
+        hopeless.into_iter().for_each(|group| self.blame(group));
+        // A twin comes up again, when its result is known.
+        groups.retain(|group| seen.insert(group.fingerprint.clone()));
+        let results = self.test.keep(groups.iter().map(|group| group.program.clone()).collect())?;
         let mut kept = Vec::new();
-        let mut stopped = Ok(());
         for (group, result) in groups.into_iter().zip(results) {
             match result {
-                Ok(Some(program)) => kept.push((program, group.members)),
-                Ok(None) => self.blame(group),
-                Err(error) => stopped = Err(error),
+                Some(program) => kept.push((program, group.members)),
+                None => self.blame(group),
             }
         }
         kept.sort_by_cached_key(|(program, _)| self.subject.size(program));
@@ -254,7 +276,7 @@ impl<'a, S: Shrink> Search<'a, S> {
         for key in kept.flat_map(|(_, members)| members) {
             self.beliefs.entry(key).and_modify(|belief| belief.risk = PROVEN);
         }
-        stopped
+        Ok(())
     }
 
     fn blame(&mut self, group: Candidate<S::Program>) {
@@ -327,7 +349,8 @@ mod tests {
             Ok(keeps(&list).then_some(list))
         };
         let mut lost = HashSet::new();
-        let mut search = Search::new(&Numbers, (0..300).collect(), &test, width, &mut lost, &|_, _| ());
+        let test = Singly(width, test);
+        let mut search = Search::new(&Numbers, (0..300).collect(), &test, &mut lost, &|_, _| ());
         search.run().unwrap();
         (search.into_best(), tested.into_inner().unwrap())
     }
@@ -356,7 +379,7 @@ mod tests {
         let sizes = RefCell::new(Vec::new());
         let improved = |list: &Vec<u64>, _: &HashSet<String>| sizes.borrow_mut().push(list.len());
         assert!(matches!(
-            Search::new(&Numbers, (0..300).collect(), &test, 1, &mut HashSet::new(), &improved).run(),
+            Search::new(&Numbers, (0..300).collect(), &Singly(1, test), &mut HashSet::new(), &improved).run(),
             Err(Stop::Interrupted(None))
         ));
         assert!(sizes.borrow().last().is_some_and(|size| (100..300).contains(size)));

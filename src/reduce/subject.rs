@@ -1,8 +1,12 @@
 //! What triage needs to know about a kind of program: generated trees, or sources that people wrote.
 
+use std::collections::BTreeSet;
+
 use super::{Cases, Shrink, Specimen, Stop, Symptom};
 use crate::{
     finding::{Legality, SetAside, Tree},
+    ir::Program,
+    oracle::Checked,
     run::{REPRODUCER, Sample},
     toolchain::Toolchain,
 };
@@ -29,6 +33,16 @@ pub(crate) trait Subject: Shrink {
 
     /// Its trees, if it has any. Only those give hazards.
     fn cases<'p>(&self, _: &'p Self::Program) -> Option<&'p Cases> {
+        None
+    }
+
+    /// Its one tree, unless it is written or a batch.
+    fn tree<'p>(&self, program: &'p Self::Program) -> Option<&'p Checked> {
+        self.cases(program).filter(|cases| !cases.is_batch()).map(Cases::last)
+    }
+
+    /// `program` with another such tree, if that is legal and still prints what was wrong.
+    fn with_tree(&self, _: &Self::Program, _: Program) -> Option<Self::Program> {
         None
     }
 
@@ -67,13 +81,13 @@ pub(crate) trait Subject: Shrink {
         None
     }
 
-    /// What a finding says about its reproducer, which fails on `toolchain` and has
-    /// controls of the kinds in `cures`.
+    /// What a finding says about its reproducer, which fails on `toolchain`. `causes` are the terms of its
+    /// pattern that its controls take away.
     fn assess(
         &self,
         program: &Self::Program,
         toolchain: &Toolchain,
-        cures: &[&str],
+        causes: &BTreeSet<String>,
     ) -> Result<Assessment, Stop>;
 
     /// What an interrupted reduction keeps.
@@ -90,6 +104,8 @@ pub(crate) struct Variation<P> {
     pub description: String,
     /// The change without its names and numbers.
     pub kind: String,
+    /// The terms of patterns that it takes away.
+    pub lost: BTreeSet<String>,
     /// The result.
     pub program: P,
 }
@@ -99,6 +115,8 @@ pub(crate) struct Variation<P> {
 pub(crate) struct Assessment {
     /// What it is about, for the title, such as `firstprivate on target`.
     pub topic: String,
+    /// Whether it computes on the host alone.
+    pub needs_no_device: bool,
     /// Why it is taken to be legal.
     pub legality: Legality,
     /// Why it should not be reported.

@@ -41,6 +41,14 @@ impl Specimen {
             })
     }
 
+    /// The number that the wrong line should hold, if it is one that the program has stored.
+    pub(crate) fn expected_value(&self, failure: &Symptom) -> Option<i64> {
+        let position =
+            self.observations.iter().position(|name| Some(name) == failure.observation.as_ref())?;
+        let line = self.sample.expected.as_ref()?.lines().nth(position)?;
+        line.rsplit(' ').next().filter(|_| !line.starts_with("present:"))?.parse().ok()
+    }
+
     /// Whether it still prints the line that was wrong.
     pub(crate) fn can_show(&self, failure: &Symptom) -> bool {
         failure.observation.as_ref().is_none_or(|name| self.observations.contains(name))

@@ -1,6 +1,7 @@
 //! Generated programs as a subject: every candidate passes the oracle, which gives its output.
 
 use std::{
+    collections::BTreeSet,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
@@ -17,7 +18,7 @@ use crate::{
     edit::{self, Edit, Pass},
     finding::{Citation, Legality, SetAside},
     grammar::Catalog,
-    hazard,
+    hazard::{self, Outline},
     ir::{Program, Trait},
     oracle::{self, Checked},
     run::{Outcome, Runner, Sample},
@@ -150,6 +151,10 @@ impl Subject for Trees<'_> {
         Some(cases)
     }
 
+    fn with_tree(&self, cases: &Cases, tree: Program) -> Option<Cases> {
+        cases.replaced(cases.members.last()?.number, tree)
+    }
+
     fn pin(&self, cases: Cases, failure: &Symptom) -> Cases {
         Cases { pinned: failure.observation.clone(), ..cases }
     }
@@ -171,17 +176,23 @@ impl Subject for Trees<'_> {
     }
 
     fn controls(&self, cases: &Cases) -> Vec<Variation<Cases>> {
-        let variation = |(number, edit): (usize, Edit)| {
-            let program =
-                cases.edited(number, &edit).filter(|edited| edited.uses_device() || !cases.uses_device())?;
-            let before = cases.program(number)?;
-            Some(Variation { description: edit.describe(before), kind: edit.kind(before), program })
-        };
-        cases
-            .edits(|checked| edit::controls(checked, self.catalog))
-            .into_iter()
-            .filter_map(variation)
-            .collect()
+        let mut variations = Vec::new();
+        for CaseInBatch { number, checked } in &cases.members {
+            let (before, workload, outline) =
+                (checked.program(), edit::Workload::of(checked), Outline::of(checked, self.catalog));
+            let variation = |edit: Edit| {
+                let after = edit.apply(before).filter(|after| edit.changes_one_thing(before, after))?;
+                let program = cases.replaced(*number, after)?;
+                let control = program.member(*number).filter(|control| workload.is_kept_by(control))?;
+                let lost = outline.beyond(&Outline::of(control, self.catalog));
+                Some(Variation { description: edit.describe(before), kind: edit.kind(before), lost, program })
+            };
+            let is_fair = |edit: &Edit| cases.pinned.is_none() || !edit.changes_a_value(before);
+            variations.extend(
+                edit::controls(checked, self.catalog).into_iter().filter(is_fair).filter_map(variation),
+            );
+        }
+        variations
     }
 
     fn without(&self, cases: &Cases, feature: &str) -> Option<Cases> {
@@ -192,7 +203,12 @@ impl Subject for Trees<'_> {
         cases.map(edit::translate)
     }
 
-    fn assess(&self, cases: &Cases, toolchain: &Toolchain, cures: &[&str]) -> Result<Assessment, Stop> {
+    fn assess(
+        &self,
+        cases: &Cases,
+        toolchain: &Toolchain,
+        causes: &BTreeSet<String>,
+    ) -> Result<Assessment, Stop> {
         let sample = self.sample(cases);
         let mut names: Vec<_> = cases
             .programs()
@@ -200,6 +216,8 @@ impl Subject for Trees<'_> {
             .collect();
         names.sort();
         names.dedup();
+        // The rule that decides is most likely that of a cause.
+        names.sort_by_key(|name| !causes.contains(name));
         let rule = |name: &String| {
             let feature = self.catalog.feature(name).filter(|feature| !feature.rule.is_empty())?;
             let section = feature
@@ -212,7 +230,9 @@ impl Subject for Trees<'_> {
             })
         };
         let mut assessment = Assessment {
-            topic: topic(cases, self.catalog, cures),
+            topic: topic(cases, self.catalog, causes),
+            needs_no_device: !cases.uses_device()
+                && cases.programs().any(|checked| !checked.program().host_regions().is_empty()),
             legality: Legality {
                 oracle: true,
                 checks: Vec::new(),

@@ -1,5 +1,6 @@
 //! Sources that people wrote, as a subject of triage.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::{
@@ -202,6 +203,7 @@ impl Subject for Written<'_> {
         let variation = |changed: source::Changed| Variation {
             description: changed.description,
             kind: changed.kind,
+            lost: BTreeSet::new(),
             program: WrittenDraft {
                 sources: changed.sources,
                 flags: draft.flags.clone(),
@@ -212,7 +214,7 @@ impl Subject for Written<'_> {
         draft.sources.controls().into_iter().map(variation).collect()
     }
 
-    fn assess(&self, draft: &WrittenDraft, _: &Toolchain, _: &[&str]) -> Result<Assessment, Stop> {
+    fn assess(&self, draft: &WrittenDraft, _: &Toolchain, _: &BTreeSet<String>) -> Result<Assessment, Stop> {
         let checks = self.guard.as_ref().map(Guard::sentences).unwrap_or_default();
         let legality = Legality { oracle: false, checks, rules: Vec::new() };
         let is_steady = self.guard.as_ref().map_or(Ok(true), |guard| guard.is_steady(&self.sample(draft)))?;

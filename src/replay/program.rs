@@ -7,7 +7,7 @@ use super::{
 use crate::{
     base::process::{Cancelled, side_by_side},
     finding::{Finding, Redactor, Row, Standing, kinship, matrix},
-    run::{Cell, Execution, Needs, Outcome, Rig, Runner, Sample, compare},
+    run::{Cell, Execution, Outcome, Rig, Runner, Sample, compare},
     toolchain::{Toolchain, node_name},
 };
 
@@ -53,7 +53,8 @@ impl Replay {
         let showing = |(toolchain, results): (&Toolchain, &Vec<Execution>)| {
             let counted = samples.iter().zip(results).enumerate().map(|(index, (sample, result))| {
                 let before = base.map(|base| (&toolchains[base], raw[base][index].outcome));
-                as_it_counts(sample, toolchain, result.clone(), before)
+                let has_it = index == 0 && self.has_the_bug(toolchain, results);
+                if has_it { result.clone() } else { as_it_counts(sample, toolchain, result.clone(), before) }
             });
             let mut controls: Vec<_> = counted.collect();
             Showing { toolchain: toolchain.record(), result: controls.remove(0), controls }
@@ -64,6 +65,15 @@ impl Replay {
             self.line(toolchain, &Comparison { dialect: self.sample.dialect, finding, now, baseline })
         };
         Ok(toolchains.iter().zip(&showings).map(line).collect())
+    }
+
+    /// Whether the `results` of a finding's reproducer and controls show its bug, whatever the compiler claims.
+    fn has_the_bug(&self, toolchain: &Toolchain, results: &[Execution]) -> bool {
+        let controls: Vec<_> = results[1..].iter().map(|result| result.outcome).collect();
+        let bug = self.finding.as_ref().filter(|finding| finding.set_aside.is_none()).map(kinship);
+        bug.is_some_and(|(family, signature)| {
+            matrix::has_the_bug(&signature, &family, toolchain, &results[0], &controls)
+        })
     }
 
     /// The toolchains on which its failure showed.
@@ -94,7 +104,7 @@ impl Replay {
     ) -> Result<Execution, Cancelled> {
         let studied = self.finding.as_ref().map_or(Outcome::Correct, |finding| finding.outcome);
         let runs = self.finding.as_ref().map_or(1, |finding| finding.reproduction.runs_to_see(MISS));
-        let needs = Needs { version: None, extension: None, ..sample.needs.clone() };
+        let needs = sample.needs.without_claims();
         let mut result =
             Rig::new(runner, toolchain, studied).verdict(&Sample { needs, ..sample.clone() }, runs)?;
         if self.finding.is_some() && result.outcome.is_failure() {
@@ -154,7 +164,8 @@ fn as_it_counts(
 ) -> Execution {
     let is_regression = baseline.is_some_and(|(baseline, before)| {
         rules_out(before, result.outcome)
-            && (result.outcome.executed() || sample.needs.unclaimed(sample.dialect, baseline).is_some())
+            && (result.outcome.executed()
+                || sample.needs.unclaimed(sample.dialect, baseline, result.outcome).is_some())
     });
     if is_regression { result } else { result.excused(&sample.needs, sample.dialect, toolchain) }
 }

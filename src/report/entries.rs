@@ -44,7 +44,7 @@ pub(crate) fn corpus_text(entries: &[Entry]) -> String {
         let tracking = &finding.tracking;
         [
             finding.id.clone(),
-            tracking.status.to_string(),
+            if finding.set_aside.is_some() { "no bug".to_owned() } else { tracking.status.to_string() },
             finding.outcome.to_string(),
             finding.reproducer.dialect.to_string(),
             known(&tracking.first_seen),

@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Rule, resolver::Resolver};
-use crate::ir::{Block, Clause, CompatibleHints, Directive, Flag, Leaf, Level, ListKind, Modifier, Setting};
+use crate::ir::{
+    Block, Clause, CompatibleHints, Directive, Flag, Leaf, Level, ListKind, Modifier, Setting, VarId,
+    Variable,
+};
 
 impl Resolver<'_> {
     /// The checks that a directive can pass or fail on its own.
@@ -17,6 +20,7 @@ impl Resolver<'_> {
             Rule::ClausePlacement.require(leaves.iter().any(|leaf| takes(*leaf, clause)))?;
             Rule::ClauseConflict.require(exclusive_key(clause).is_none_or(|key| unique.insert(key)))?;
             self.check_clause(directive, clause)?;
+            self.check_resident_allocatables(clause)?;
         }
         let mut hints = CompatibleHints::default();
         let conflicts = |clause: &Clause| matches!(clause, Clause::Hint(hint) if !hints.admit(hint));
@@ -26,6 +30,25 @@ impl Resolver<'_> {
         Rule::ClauseConflict.require(!everything || defaultmaps.count() == 1)?;
         Rule::ClausePlacement.require(is_complete(directive))?;
         Rule::ClausePlacement.require(!directive.as_routine || has_routine(directive))
+    }
+
+    /// Whether it is an allocatable in OpenMP's `declare target`. It counts as present from the start, so once it is
+    /// allocated only an `always` map gives it that status on the device, or is sure to copy it (5.8.3, 5.8.4).
+    pub(super) fn is_resident_allocatable(&self, var: VarId) -> bool {
+        let is_resident =
+            |var: &Variable| var.declared == Some(ListKind::Enter) && var.ty.indirection().is_some();
+        self.is_fortran() && self.program.vars.get(&var).is_some_and(is_resident)
+    }
+
+    fn check_resident_allocatables(&self, clause: &Clause) -> Result<(), Rule> {
+        use ListKind::{MapAlloc, MapFrom, MapTo, MapTofrom};
+        let Clause::List { kind: MapAlloc | MapFrom | MapTo | MapTofrom, modifiers, items } = clause else {
+            return Ok(());
+        };
+        Rule::Allocation.require(
+            modifiers.contains(&Modifier::Always)
+                || !items.iter().any(|item| self.is_resident_allocatable(item.var)),
+        )
     }
 
     fn check_clause(&self, directive: &Directive, clause: &Clause) -> Result<(), Rule> {

@@ -109,6 +109,8 @@ pub(crate) enum Op {
         absent_ok: bool,
     },
     Region(Box<Region>),
+    /// Work for the host's own threads or lanes.
+    HostRegion(Code),
     /// Starts work that is ordered by `Schedule` and ends at `EndTask`.
     BeginTask(TaskOrder),
     EndTask,

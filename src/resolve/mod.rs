@@ -11,6 +11,7 @@ pub(crate) mod core;
 mod declarations;
 mod exposure;
 mod host;
+mod host_region;
 mod items;
 mod layout;
 mod loops;

@@ -90,21 +90,14 @@ impl Resolver<'_> {
         let own =
             privates.iter().map(|private| private.place.var).filter(|var| !implicit_scalars.contains(var));
         let device = OnDevice {
-            compute,
-            leaves: Vec::new(),
-            callers_leaves: 0,
-            unordered: false,
-            thread_limit: None,
-            private_counters: None,
             privatised: own.collect(),
             one_gang,
             sized: directive
                 .clauses
                 .iter()
                 .any(|clause| matches!(clause, Clause::Setting(s, _) if *s != Setting::If)),
-            partitioned: None,
-            loop_reductions: Vec::new(),
             implicit_scalars,
+            ..OnDevice::new(compute)
         };
         let body = self.scoped(|resolver| {
             resolver.context.device = Some(device);

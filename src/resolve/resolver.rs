@@ -63,6 +63,26 @@ pub(super) struct OnDevice {
     pub(super) implicit_scalars: Vec<VarId>,
 }
 
+impl OnDevice {
+    /// The start of a region of `compute` that privatises nothing and sets no size.
+    pub(super) fn new(compute: Leaf) -> Self {
+        Self {
+            compute,
+            leaves: Vec::new(),
+            callers_leaves: 0,
+            unordered: false,
+            thread_limit: None,
+            private_counters: None,
+            privatised: Vec::new(),
+            one_gang: true,
+            sized: false,
+            partitioned: None,
+            loop_reductions: Vec::new(),
+            implicit_scalars: Vec::new(),
+        }
+    }
+}
+
 /// A host construct whose body is being lowered.
 #[derive(Clone, Debug)]
 pub(crate) struct Opened {

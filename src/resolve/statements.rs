@@ -5,7 +5,7 @@ use super::{
     core::{Code, Op},
     resolver::{Lowered, Opened, Resolver, from_node},
 };
-use crate::ir::{Scalar, Stmt, StmtKind};
+use crate::ir::{Leaf, Scalar, Stmt, StmtKind};
 
 const MAX_STATEMENTS: usize = 100_000;
 
@@ -45,6 +45,16 @@ impl Resolver<'_> {
             StmtKind::Construct { directive, body } if directive.offloads() => {
                 self.check_directive(directive, body)?;
                 self.region(stmt.id, directive, body)?
+            }
+            StmtKind::Construct { directive, body } if directive.computes_on_host(body) => {
+                self.check_directive(directive, body)?;
+                self.host_region(stmt.id, directive.leaves[0], |resolver| {
+                    let privates = resolver.privates(directive, body)?;
+                    resolver.omp_leaves(directive, &directive.leaves, privates, body)
+                })?
+            }
+            atomic @ StmtKind::Atomic { .. } if self.context.device.is_none() => {
+                self.host_region(stmt.id, Leaf::Atomic, |resolver| Ok(vec![resolver.simple(atomic)?]))?
             }
             StmtKind::Construct { body, .. }
             | StmtKind::Scope { body, .. }
@@ -91,6 +101,9 @@ impl Resolver<'_> {
 
     fn check_host_place(&self, stmt: &Stmt) -> Result<(), Rule> {
         let on_host = self.context.device.is_none();
+        if let StmtKind::ObservePresence { path } = &stmt.kind {
+            Rule::Allocation.require(!self.is_resident_allocatable(path.var))?;
+        }
         match stmt.kind {
             StmtKind::Construct { .. } | StmtKind::Atomic { .. } | StmtKind::Call { .. } => {
                 Rule::Nesting.require(!self.context.plain)

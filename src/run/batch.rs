@@ -159,7 +159,7 @@ impl Work<'_> {
     fn run_built(&mut self, batch: &[usize], cases: &[&Checked], build: &Build<'_>) -> Result<(), Cancelled> {
         let (mut next, mut doubtful, mut run_time) = (0, Vec::new(), Duration::ZERO);
         while next < batch.len() {
-            let executions = match run_from(self.toolchain, build, cases, next)? {
+            let executions = match run_from(self.toolchain, build, cases, next, None)? {
                 Ok(executions) => executions,
                 Err(failure) => {
                     self.take_apart(batch, &batch[next..], failure, Vec::new())?;
@@ -208,6 +208,9 @@ impl Work<'_> {
         } else if is_tainted {
             let message = format!("{} in a batch, after another case had gone wrong there", in_batch.outcome);
             Execution { message, ..alone }.into()
+        } else if in_batch.outcome == Outcome::Hang && self.toolchain.target.is_gpu() {
+            // A GPU that others keep busy can stall a program for longer than a batch waits.
+            Execution { message: "it ran out of time in a batch".to_owned(), ..alone }.into()
         } else {
             CaseResult { execution: in_batch, batch: batch.to_vec() }
         };

@@ -1,5 +1,7 @@
 //! One process of a batch's executable.
 
+use std::time::Duration;
+
 use super::{Assurance, Build, Execution, Launch, Outcome, judge, run_limits, transcript::Transcript};
 use crate::{
     base::process::{Cancelled, Ending},
@@ -14,9 +16,13 @@ pub(super) fn run_from(
     build: &Build<'_>,
     batch: &[&Checked],
     first: usize,
+    limit: Option<Duration>,
 ) -> Result<Result<Vec<Execution>, Execution>, Cancelled> {
     let (limits, cases) = (run_limits(toolchain, batch), &batch[first..]);
-    let launch = Launch { limit: Some(limits.in_batch), ..Launch::default() };
+    let launch = Launch {
+        limit: Some(limit.map_or(limits.in_batch, |limit| limit.min(limits.in_batch))),
+        ..Launch::default()
+    };
     let Some(run) = build.launch(&launch, Some(limits.start), &[first.to_string()])? else {
         return Ok(Ok(vec![build.result().clone(); cases.len()]));
     };

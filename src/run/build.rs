@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     base::process::Cancelled,
-    toolchain::{Target, Toolchain},
+    toolchain::{Shortcut, Target, Toolchain},
 };
 
 /// A finished attempt to build a program. Its folder goes when it is dropped.
@@ -27,11 +27,15 @@ impl Runner {
     /// Builds a program in a folder of its own.
     pub fn build<'a>(&self, toolchain: &'a Toolchain, request: &Request) -> Result<Build<'a>, Cancelled> {
         let program = Executable::build(&self.station, toolchain, request)?;
-        let is_usual = !request.directives_off && request.flags.is_empty();
+        let is_usual =
+            !request.directives_off && request.flags.is_empty() && request.shortcut == Shortcut::default();
         let mut build =
             Build { runner: self.clone(), toolchain, program, in_series: request.in_series, is_usual };
         if is_usual && build.result().outcome == Outcome::Compiled {
             self.sentinels.note(toolchain, request.dialect, Proof::Builds, None, build.program.began);
+        }
+        if !request.directives_off && build.result().outcome == Outcome::Compiled {
+            self.sentinels.note(toolchain, request.dialect, Proof::Parses, None, build.program.began);
         }
         build.program.result = build.checked(build.result().clone())?;
         Ok(build)

@@ -91,9 +91,9 @@ pub(crate) fn run_limits(toolchain: &Toolchain, cases: &[&Checked]) -> RunLimits
         RunLimits { start: part(6), in_batch: part(20), alone: part(6) }
     } else if let [_] = cases {
         // The driver compiles the program as it loads, which a lone case may put off until it runs.
-        RunLimits { start: part(4), in_batch: part(4), alone: part(4) }
+        RunLimits { start: part(4), in_batch: part(6), alone: part(6) }
     } else {
-        RunLimits { start: whole, in_batch: part(12), alone: part(4) }
+        RunLimits { start: whole, in_batch: part(20), alone: part(6) }
     }
 }
 

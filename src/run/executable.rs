@@ -18,7 +18,7 @@ use super::{
 use crate::{
     base::process::{Cancelled, Ending, Finished},
     ir::{Dialect, Model},
-    toolchain::{Class, Compilation, EXECUTABLE, LAUNCHED, Phase, Target, Toolchain},
+    toolchain::{Class, Compilation, EXECUTABLE, LAUNCHED, LastStage, Phase, Target, Toolchain},
 };
 
 /// A finished attempt to build a program. Its folder goes when it is dropped.
@@ -59,7 +59,9 @@ impl Executable {
     ) -> Result<Self, Cancelled> {
         let mut built = Self::compile(station, toolchain, request)?;
         if !matches!(built.result.outcome, Outcome::Compiled | Outcome::NotApplicable) {
-            built.result.assurance = built.doubt(Proof::Builds);
+            let proof =
+                if request.shortcut.stage == LastStage::Syntax { Proof::Parses } else { Proof::Builds };
+            built.result.assurance = built.doubt(proof);
         }
         Ok(built)
     }
@@ -79,7 +81,8 @@ impl Executable {
             flags.extend(toolchain.flags_for_source(&texts.collect::<Vec<_>>().join("\n")));
         }
         let sources = request.sources.iter().map(|source| source.name.as_str()).collect();
-        let what = Compilation { dialect, sources, flags: &flags, directives_off };
+        let what =
+            Compilation { dialect, sources, flags: &flags, directives_off, shortcut: request.shortcut };
         let Some(job) = toolchain.compile_job(&what, folder.path()) else {
             return Ok(Self::without_program(request, Execution::lacking(toolchain, dialect)));
         };
@@ -94,9 +97,11 @@ impl Executable {
         // A file may hold the other model's directives too, and those are meant to be ignored.
         let foreign = if dialect.model() == Model::OpenMp { "#pragma acc" } else { "#pragma omp" };
         let log: String = log.split_inclusive('\n').filter(|line| !line.contains(foreign)).collect();
-        let is_there = folder.path().join(EXECUTABLE).is_file();
+        let links = request.shortcut.stage == LastStage::Link;
+        let is_there = !links || folder.path().join(EXECUTABLE).is_file();
         let failure = judge::build(toolchain.messages(), &finished.ending, &log, is_there);
-        let runs = failure.is_none() && !request.compile_only && (toolchain.can_run() || directives_off);
+        let runs =
+            failure.is_none() && links && !request.compile_only && (toolchain.can_run() || directives_off);
         let settled = settle(failure.unwrap_or((Outcome::Compiled, String::new())), toolchain, folder.path());
         let result =
             Execution { log: toolchain.secrets().mask(&log), build_time: finished.elapsed, ..settled };

@@ -8,6 +8,8 @@ use crate::{ir::Dialect, toolchain::Toolchain};
 /// What a trivial program must still do for a result to count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Proof {
+    /// Passes the front end.
+    Parses,
     Builds,
     /// Where the toolchain is meant to run it.
     Runs,

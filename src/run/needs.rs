@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Execution, Outcome};
 use crate::{
     grammar::{Catalog, Feature},
-    ir::{Dialect, Program, Trait, Version},
+    ir::{Dialect, Leaf, Meaning, Program, Stmt, Trait, Version},
     toolchain::{Memory, Toolchain},
 };
 
@@ -18,6 +18,9 @@ pub struct Needs {
     /// The newest version of the specification that it needs, with a feature that does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<(Version, String)>,
+    /// The same among the features that bring no new word. An older compiler accepts those, and follows an older rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<(Version, String)>,
     /// A feature outside the base language's standard.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extension: Option<String>,
@@ -34,6 +37,7 @@ impl Needs {
     pub fn and(self, other: Self) -> Self {
         Self {
             version: self.version.max(other.version),
+            rule: self.rule.max(other.rule),
             extension: self.extension.or(other.extension),
             real_device: self.real_device.or(other.real_device),
             separate_memory: self.separate_memory || other.separate_memory,
@@ -45,10 +49,18 @@ impl Needs {
         let names = catalog.features(program, traits);
         let features = || names.iter().filter_map(|name| catalog.feature(name));
         let first = |test: fn(&&Feature) -> bool| features().find(test).map(|feature| feature.name.clone());
-        let newest =
-            features().filter_map(|feature| Some((feature.since(program.dialect)?, &feature.name))).max();
+        let newest = |test: fn(&&Feature) -> bool| {
+            let since = |feature: &Feature| Some((feature.since(program.dialect)?, feature.name.clone()));
+            features().filter(test).filter_map(since).max()
+        };
+        let is_league = |stmt: &&Stmt| stmt.directive().is_some_and(|directive| directive.has(Leaf::Teams));
+        let league = catalog
+            .meaning(program.dialect, Meaning::Construct(Leaf::Teams))
+            .filter(|_| program.host_regions().iter().any(is_league))
+            .map(|teams| (Version::HOST_TEAMS, teams.name.clone()));
         Self {
-            version: newest.map(|(version, name)| (version, name.clone())),
+            version: newest(|_| true).max(league),
+            rule: newest(|feature| feature.is_only_a_rule()),
             extension: first(|feature| feature.extension),
             real_device: first(|feature| !feature.cpu_device),
             separate_memory: traits.contains(&Trait::SeparateMemory),
@@ -57,8 +69,8 @@ impl Needs {
 
     /// Why `outcome` does not count on a toolchain, and what it is instead.
     ///
-    /// A run means nothing where the program has no defined result. A failure is `unsupported` where
-    /// the compiler does not claim a feature, unless the compiler itself broke down.
+    /// A run means nothing where the program has no defined result. A refusal is `unsupported` where the
+    /// compiler does not claim a feature. What it has accepted it must get right, unless that rests on a newer rule.
     pub fn excuse(
         &self,
         dialect: Dialect,
@@ -76,12 +88,23 @@ impl Needs {
         if !outcome.is_failure() || matches!(outcome, Outcome::Ice | Outcome::CompileTimeout) {
             return None;
         }
-        self.unclaimed(dialect, toolchain).map(|(_, reason)| (Outcome::Unsupported, reason))
+        self.unclaimed(dialect, toolchain, outcome).map(|(_, reason)| (Outcome::Unsupported, reason))
     }
 
-    /// A feature that a toolchain does not claim, and a sentence that says so.
-    pub(crate) fn unclaimed(&self, dialect: Dialect, toolchain: &Toolchain) -> Option<(&str, String)> {
-        match (&self.version, toolchain.claimed(dialect), &self.extension) {
+    /// These without what depends on a compiler's claims, so that any failure stands.
+    pub(crate) fn without_claims(&self) -> Self {
+        Self { version: None, rule: None, extension: None, ..self.clone() }
+    }
+
+    /// A feature that a toolchain does not claim and that may explain `outcome`, with a sentence that says so.
+    pub(crate) fn unclaimed(
+        &self,
+        dialect: Dialect,
+        toolchain: &Toolchain,
+        outcome: Outcome,
+    ) -> Option<(&str, String)> {
+        let newest = if outcome.executed() { &self.rule } else { &self.version };
+        match (newest, toolchain.claimed(dialect), &self.extension) {
             (Some((version, feature)), Some(claimed), _) if *version > claimed => {
                 let model = dialect.model();
                 Some((feature, format!("{feature} is {model} {version}, and the compiler claims {claimed}")))

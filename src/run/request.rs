@@ -2,7 +2,10 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use crate::ir::{Dialect, SourceFile};
+use crate::{
+    ir::{Dialect, SourceFile},
+    toolchain::Shortcut,
+};
 
 /// What to build.
 #[derive(Clone, Debug)]
@@ -19,6 +22,8 @@ pub struct Request {
     pub compile_only: bool,
     /// A plain host build, without the flags that turn directives on.
     pub directives_off: bool,
+    /// What the build leaves out. One that does not link is never run.
+    pub shortcut: Shortcut,
     /// One of many alike, whose result may stay in doubt if it is of a familiar kind. Whatever is then
     /// kept must pass `Runner::vouch`.
     pub in_series: bool,
@@ -36,6 +41,7 @@ impl Request {
             folder: None,
             compile_only: false,
             directives_off: false,
+            shortcut: Shortcut::default(),
             in_series: false,
             limit: None,
         }

@@ -3,7 +3,10 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::{Build, Execution, Launch, Outcome, Request, Runner, Sample};
-use crate::{base::process::Cancelled, toolchain::Toolchain};
+use crate::{
+    base::process::Cancelled,
+    toolchain::{Shortcut, Toolchain},
+};
 
 /// How many times slower than a good run a program must be to count as stuck.
 pub(crate) const SLOWER: u32 = 10;
@@ -19,6 +22,8 @@ pub struct Rig<'a> {
     pub rebuilds: bool,
     /// Whether a good build ends the matter.
     pub skips_run: bool,
+    /// What its builds leave out.
+    pub shortcut: Shortcut,
     /// Where to build, instead of the scratch folder.
     pub folder: Option<PathBuf>,
     /// The GPU to use, instead of the least busy.
@@ -38,6 +43,7 @@ impl<'a> Rig<'a> {
             toolchain,
             rebuilds,
             skips_run: false,
+            shortcut: Shortcut::default(),
             folder: None,
             gpu: None,
             build_limit: None,
@@ -70,6 +76,7 @@ impl<'a> Rig<'a> {
             compile_only,
             folder: self.folder.clone(),
             limit: self.build_limit,
+            shortcut: self.shortcut,
             in_series: true,
             ..usual
         };

@@ -12,12 +12,16 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{
-    Assurance, Execution, Outcome, Reading, Signature, canary,
+    Assurance, Execution, Outcome, Reading, Request, Signature, canary,
     executable::Executable,
     execution::{Doubt, Proof},
     station::Station,
 };
-use crate::{base::process::Cancelled, ir::Dialect, toolchain::Toolchain};
+use crate::{
+    base::process::Cancelled,
+    ir::Dialect,
+    toolchain::{LastStage, Shortcut, Toolchain},
+};
 
 /// In a series, good evidence serves for this long, or for `DEARER` times what it cost.
 const TRUSTED: Duration = Duration::from_secs(5);
@@ -74,8 +78,11 @@ pub(super) struct Sentinels {
 
 impl Sentinels {
     fn post(&self, toolchain: &Toolchain, dialect: Dialect, proof: Proof, gpu: Option<&str>) -> Arc<Post> {
-        let key =
-            (beat(toolchain, dialect), proof, gpu.filter(|_| proof != Proof::Builds).map(str::to_owned));
+        let key = (
+            beat(toolchain, dialect),
+            proof,
+            gpu.filter(|_| matches!(proof, Proof::Runs | Proof::BuildsAndRuns)).map(str::to_owned),
+        );
         Arc::clone(self.posts.lock().entry(key).or_default())
     }
 
@@ -172,6 +179,13 @@ impl Sentinels {
         Doubt { dialect, proof, .. }: Doubt,
         gpu: Option<&str>,
     ) -> Result<Option<Trouble>, Cancelled> {
+        if proof == Proof::Parses {
+            let shortcut = Shortcut { stage: LastStage::Syntax, is_unoptimised: false };
+            let parsed =
+                Executable::build(station, toolchain, &Request { shortcut, ..canary::request(dialect) })?
+                    .result;
+            return Ok((parsed.outcome != Outcome::Compiled).then_some(Trouble::Fails(parsed.message)));
+        }
         let kept = self.programs.lock().get(&beat(toolchain, dialect)).cloned();
         let program =
             match kept.filter(|kept| proof == Proof::Runs && kept.file().is_some_and(|file| file.exists())) {

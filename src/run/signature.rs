@@ -46,6 +46,16 @@ impl Signature {
                 pattern.replace_all(&text, *replacement).into_owned()
             }),
         };
+        // Flang quotes no names in some errors. A generated one is a letter with digits, and `a` may be a word.
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?<before>(?i:variable) )[a-z]\d*\b\S*|(?<space> )[a-z]\d*[%(]\S*")
+                .expect("a valid pattern")
+        });
+        let text = if outcome == Outcome::Rejected {
+            NAME.replace_all(&text, "$before${space}_").into_owned()
+        } else {
+            text
+        };
         Self { outcome, text: text.trim().to_owned() }
     }
 
@@ -107,6 +117,7 @@ mod tests {
         for (a, b) in pairs {
             assert_eq!(Signature::new(Outcome::Crash, a), Signature::new(Outcome::Crash, b));
         }
+        assert!(alike(Outcome::Rejected, "variable r3%y(int(j,kind=8)) is odd", "variable a is odd"));
         assert!(alike(Outcome::WrongAnswer, "expected `a 1`", "expected `b 2`"));
     }
 

@@ -9,19 +9,24 @@ use crate::toolchain::{Class, Messages, Phase};
 /// The files and lines of a log's errors. A message without a place has the last one before it, as
 /// gfortran prints them.
 pub(super) fn places<'a>(messages: &Messages, log: &'a str) -> BTreeSet<(&'a str, usize)> {
+    errors(messages, log).into_iter().map(|(place, _)| place).collect()
+}
+
+/// The same, each with the line that reports it.
+pub(super) fn errors<'a>(messages: &Messages, log: &'a str) -> Vec<((&'a str, usize), &'a str)> {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"([\w.]+\.(?:f90|c))"?(?:: ?|\(|, (?i:line) (?:= )?)(\d+)"#).expect("valid")
     });
     const LINES_READ: usize = 2000;
     let mut last = None;
-    let mut places = BTreeSet::new();
+    let mut places = Vec::new();
     for line in log.lines().take(LINES_READ) {
         let place =
             PLACE.captures(line).and_then(|found| Some((found.get(1)?.as_str(), found[2].parse().ok()?)));
         last = place.or(last);
         match messages.class_of(Phase::Build, line) {
             Some(Class::Ice | Class::Unsupported | Class::Ignored | Class::Rejected | Class::LinkError) => {
-                places.extend(last.take())
+                places.extend(last.take().map(|place| (place, line)))
             }
             _ if line.to_ascii_lowercase().contains("warning: ") => last = None,
             _ => {}

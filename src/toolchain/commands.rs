@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use super::{
-    Toolchain,
+    LastStage, Shortcut, Toolchain,
     cpu_device::{self, CpuDevice},
     gpu,
     site_setup::SiteSetup,
@@ -43,6 +43,7 @@ pub(crate) struct Compilation<'a> {
     pub(crate) sources: Vec<&'a str>,
     pub(crate) flags: &'a [String],
     pub(crate) directives_off: bool,
+    pub(crate) shortcut: Shortcut,
 }
 
 impl Toolchain {
@@ -63,6 +64,10 @@ impl Toolchain {
         command.extend(what.sources.iter().filter(is_input).map(as_operand));
         // After the sources, so that the user's libraries resolve them.
         command.extend(what.flags.iter().cloned());
+        command.extend(self.shortcut_flags(what.shortcut)?);
+        if what.shortcut.stage != LastStage::Link {
+            return Some(command);
+        }
         command.extend(["-o".to_owned(), EXECUTABLE.to_owned()]);
         if what.directives_off {
             command.push("-lm".to_owned());
@@ -71,6 +76,17 @@ impl Toolchain {
             command.extend(compiler.link.iter().cloned());
         }
         Some(command)
+    }
+
+    /// The flags that a shortcut adds, if the compiler has it.
+    pub(crate) fn shortcut_flags(&self, shortcut: Shortcut) -> Option<Vec<String>> {
+        self.definition.preset().file.shortcuts.of(shortcut)
+    }
+
+    /// Whether its usual build optimises.
+    pub(crate) fn optimises(&self) -> bool {
+        let off = self.shortcut_flags(Shortcut { is_unoptimised: true, ..Shortcut::default() });
+        off.is_some_and(|off| !off.iter().all(|flag| self.definition.plain_flags().contains(flag)))
     }
 
     /// The job that builds [`EXECUTABLE`] in `folder`; `None` for a dialect that this lacks.
@@ -147,7 +163,8 @@ impl Toolchain {
             local.device
         });
         let sources = sources.iter().map(AsRef::as_ref).collect();
-        let what = Compilation { dialect, sources, flags, directives_off: false };
+        let what =
+            Compilation { dialect, sources, flags, directives_off: false, shortcut: Shortcut::default() };
         if let Some(command) = self.compile_command(&what, device.as_ref()) {
             recipe.build.push(around.inside(&shell_join(command)));
             recipe.run.push(around.launched(&format!("./{EXECUTABLE}")));

@@ -107,6 +107,8 @@ pub(super) struct PresetFile {
     pub(super) base: Layer,
     #[serde(default)]
     pub(super) targets: BTreeMap<Target, Layer>,
+    #[serde(default)]
+    pub(super) shortcuts: super::shortcut::ShortcutFlags,
     messages_of: Option<Spanned<String>>,
     header: Option<Spanned<String>>,
     #[serde(default)]

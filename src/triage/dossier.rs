@@ -11,8 +11,9 @@ use crate::{
     finding::{
         Attachment, Control, Finding, Listing, Origin, Row, SetAside, Standing, Tracking, Translation, matrix,
     },
+    grammar::Feature,
     hazard::Pattern,
-    reduce::{Stop, Subject, Variation, Workbench},
+    reduce::{Assessment, Stop, Subject, Variation, Workbench},
     run::{Execution, Outcome, REPRODUCER, Rig, Sample},
     toolchain::Toolchain,
 };
@@ -27,18 +28,24 @@ pub(super) struct Dossier<'a, S: Subject> {
 }
 
 impl<S: Subject> Dossier<'_, S> {
-    /// Runs the matrix and makes the finding. Its id comes from its `pattern`, where it has one.
+    /// Runs the matrix and makes the finding. Its id comes from its `pattern`, where it has one. `lack` is why it is no bug.
     pub(super) fn finding(
         &self,
         controls: Vec<Variation<S::Program>>,
         pattern: Option<&Pattern>,
         origin: Origin,
+        lack: Option<String>,
     ) -> Result<Finding, Stop> {
         let Self { bench, subject, toolchain, program, evidence } = *self;
         let sample = subject.sample(program);
         let signature = &evidence.failure.signature;
-        let cures: Vec<_> = controls.iter().map(|control| control.kind.as_str()).collect();
-        let assessment = subject.assess(program, toolchain, &cures)?;
+        let mut causes = controls::causes(&controls);
+        // A clause that keeps a program free of races has no control. It is to blame if no other clause is.
+        let is_clause = |term: &String| bench.catalog.feature(term).is_some_and(Feature::is_clause);
+        if causes.is_empty() || (signature.outcome.executed() && !causes.iter().any(is_clause)) {
+            causes.extend(pattern.into_iter().flat_map(Pattern::terms).map(str::to_owned));
+        }
+        let assessment = subject.assess(program, toolchain, &causes)?;
 
         let others = bench.toolchains.iter().filter(|other| other.name != toolchain.name);
         let columns: Vec<_> = [toolchain].into_iter().chain(others).collect();
@@ -48,7 +55,9 @@ impl<S: Subject> Dossier<'_, S> {
 
         let mut translation = None;
         if let Some(translated) = subject.translate(program) {
-            let affected = columns.iter().zip(&matrix).filter(|(_, row)| row.standing == Standing::Incorrect);
+            let affected = columns.iter().zip(&matrix).filter(|(column, row)| {
+                row.standing == Standing::Incorrect && !self.is_same_compiler(column)
+            });
             let rows = side_by_side(affected, |(column, _)| self.row(column, &translated, TRANSLATION));
             let rows: Vec<_> =
                 rows.into_iter().map(|row| row.map(|(row, _)| row)).collect::<Result<_, _>>()?;
@@ -66,8 +75,6 @@ impl<S: Subject> Dossier<'_, S> {
             description: variation.description,
             kind: variation.kind,
         };
-        let excuse = sample.needs.excuse(sample.dialect, toolchain, signature.outcome);
-        let unsupported = excuse.map(|(_, reason)| SetAside::Unsupported(reason));
         let identity = pattern.map_or_else(|| sample.digest(), Pattern::to_string);
         let digest = base::digest([&toolchain.family, &signature.to_string(), &identity]);
         let words =
@@ -75,14 +82,15 @@ impl<S: Subject> Dossier<'_, S> {
         let mut finding = Finding {
             version: Finding::VERSION,
             id: format!("{}-{}", base::slug(&words), &digest[..6]),
-            title: title(toolchain, &sample, &assessment.topic, &evidence.result),
+            title: title(toolchain, &sample, &assessment, &evidence.result),
             toolchain: toolchain.name.clone(),
             outcome: signature.outcome,
             message: evidence.result.message.clone(),
             signature: signature.text.clone(),
             found: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             origin,
-            set_aside: unsupported
+            set_aside: lack
+                .map(SetAside::Unsupported)
                 .or(assessment.set_aside)
                 .or_else(|| matrix::dissent(&matrix).map(SetAside::SuspectOracle)),
             reproducer: Listing::new(sample.clone(), REPRODUCER),
@@ -101,6 +109,16 @@ impl<S: Subject> Dossier<'_, S> {
         Ok(finding)
     }
 
+    /// Whether it is another target of the release that has the failure.
+    fn is_same_compiler(&self, column: &Toolchain) -> bool {
+        let command = |toolchain: &Toolchain| {
+            toolchain.record().compilers.into_values().next().map(|compiler| compiler.command)
+        };
+        column.name != self.toolchain.name
+            && column.family == self.toolchain.family
+            && command(column) == command(self.toolchain)
+    }
+
     fn row_with_controls(
         &self,
         column: &Toolchain,
@@ -114,11 +132,19 @@ impl<S: Subject> Dossier<'_, S> {
                 if column.can_run() && !sample.compile_only { Outcome::Correct } else { Outcome::Compiled };
             return Ok((Row { controls: vec![pass; controls.len()], ..row }, support));
         }
-        let (mut row, support) = self.row(column, program, REPRODUCER)?;
-        for control in controls {
-            row.controls.push(self.run(column, &self.subject.sample(&control.program))?.outcome);
-        }
-        Ok((row, support))
+        let sample = self.subject.sample(program).named(REPRODUCER);
+        let result = self.run(column, &Sample { needs: sample.needs.without_claims(), ..sample.clone() })?;
+        // Controls say whether another compiler fails for the same reason.
+        let tried = controls.iter().filter(|_| result.outcome.is_failure() && !self.is_same_compiler(column));
+        let outcomes =
+            tried.map(|control| Ok(self.run(column, &self.subject.sample(&control.program))?.outcome));
+        let outcomes: Vec<_> = outcomes.collect::<Result<_, Cancelled>>()?;
+        let (signature, family) = (&evidence.failure.signature, &self.toolchain.family);
+        let has_it = matrix::has_the_bug(signature, family, column, &result, &outcomes);
+        let result = if has_it { result } else { result.excused(&sample.needs, sample.dialect, column) };
+        let (row, support) =
+            matrix::row(column, &sample, matrix::standing(signature, family, column, &result), &result);
+        Ok((Row { controls: outcomes, ..row }, support))
     }
 
     fn row(
@@ -135,8 +161,12 @@ impl<S: Subject> Dossier<'_, S> {
     }
 
     fn run(&self, column: &Toolchain, sample: &Sample) -> Result<Execution, Cancelled> {
-        let Evidence { failure, reproduction, .. } = self.evidence;
-        let rig = Rig::new(self.bench.runner, column, failure.signature.outcome);
+        let Evidence { failure, reproduction, result, .. } = self.evidence;
+        let mut rig = Rig::new(self.bench.runner, column, failure.signature.outcome);
+        // The gate has waited out the whole limit, and another target of that release is no slower for it.
+        if result.outcome == Outcome::Hang && self.is_same_compiler(column) {
+            rig = rig.impatient_after(result);
+        }
         rig.verdict(sample, reproduction.runs_to_see(controls::MISS))
     }
 }
@@ -144,7 +174,7 @@ impl<S: Subject> Dossier<'_, S> {
 /// The stem of the file names of a reproducer in the other language.
 const TRANSLATION: &str = "translated";
 
-fn title(toolchain: &Toolchain, sample: &Sample, topic: &str, result: &Execution) -> String {
+fn title(toolchain: &Toolchain, sample: &Sample, assessment: &Assessment, result: &Execution) -> String {
     let effect = match result.outcome {
         Outcome::WrongAnswer => "gives a wrong answer",
         Outcome::Crash => "crashes at run time",
@@ -155,6 +185,12 @@ fn title(toolchain: &Toolchain, sample: &Sample, topic: &str, result: &Execution
         Outcome::LinkError => "does not link",
         _ => "is rejected",
     };
-    let topic = if topic.is_empty() { "a legal program" } else { topic };
-    format!("{}, {} {}: {topic} {effect}", toolchain.name, sample.dialect.model(), sample.dialect.language())
+    let topic = if assessment.topic.is_empty() { "a legal program" } else { &assessment.topic };
+    let place = if assessment.needs_no_device { ", with no offloading" } else { "" };
+    format!(
+        "{}, {} {}: {topic} {effect}{place}",
+        toolchain.name,
+        sample.dialect.model(),
+        sample.dialect.language()
+    )
 }

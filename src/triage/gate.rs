@@ -1,19 +1,33 @@
 //! Reruns a failure in several environments before anything is built on it.
 
+use std::time::Duration;
+
 use crate::{
     base::process::{Cancelled, side_by_side},
     finding::Reproduction,
     reduce::{Specimen, Stop, Symptom},
-    run::{Cell, Execution, Needs, Outcome, Rig, Runner, Sample},
+    run::{Cell, Execution, Outcome, Repeats, Rig, Runner, Sample},
     toolchain::Toolchain,
 };
 
 /// A failure that was reproduced.
+#[derive(Clone)]
 pub(super) struct Evidence {
     pub(super) failure: Symptom,
     /// One run that shows it.
     pub(super) result: Execution,
     pub(super) reproduction: Reproduction,
+    /// The runs behind it, by their circumstances.
+    results: Vec<(&'static str, Execution)>,
+}
+
+/// How much the gate asks.
+#[derive(Clone, Copy)]
+pub(super) enum Rigour<'e> {
+    /// Enough to work on: one build, and a short wait for a hang.
+    Glance,
+    /// Enough to report, counting the runs of this glance at the same program.
+    Full(&'e Evidence),
 }
 
 impl Evidence {
@@ -26,6 +40,10 @@ impl Evidence {
 
 /// Runs after which a failure that never missed is confirmed.
 const RUNS_TO_CONFIRM: usize = 6;
+/// The same for a glance. A flaky failure that passes for steady costs a second reduction.
+const RUNS_TO_GLANCE: usize = 4;
+/// How long a glance waits at least before it takes a program to hang.
+const SHORTEST_WAIT: Duration = Duration::from_secs(3);
 /// Runs that look for a rare failure and measure its rate.
 const RUNS_TO_MEASURE: usize = 50;
 /// The same two numbers where each try costs a build or a whole time limit.
@@ -47,7 +65,7 @@ pub fn sight(
     toolchains: &[Toolchain],
 ) -> Result<Vec<Cell>, Cancelled> {
     // A feature past the claimed version may be one that the reduction takes away.
-    let sample = Sample { needs: Needs { version: None, extension: None, ..sample.needs }, ..sample };
+    let sample = Sample { needs: sample.needs.without_claims(), ..sample };
     let cell = |toolchain: &Toolchain| {
         let result = Rig::new(runner, toolchain, Outcome::Correct).verdict(&sample, RUNS_TO_SIGHT)?;
         Ok(Cell::new(name, &toolchain.name, result.outcome, result.message))
@@ -79,19 +97,61 @@ impl<'a> Gate<'a> {
         Self { runner, rig, specimen, reported, wanted, results: Vec::new() }
     }
 
-    /// Reruns in every environment that there is, then repeats. A failure must show twice.
-    pub(super) fn judge(mut self) -> Result<Evidence, Stop> {
-        // The sentinel comes after the first sighting and after the last, and so brackets all but one.
-        let first = self.rig.repeat(&self.specimen.sample).next()?;
-        let first = self.runner.vouch(self.rig.toolchain, first)?.unless_outage()?;
-        self.rig.rebuilds |= first.outcome.is_build_failure();
-        let is_dear =
-            self.rig.rebuilds || [Some(first.outcome), self.reported].contains(&Some(Outcome::Hang));
+    /// Reruns it until it is plain how often it fails. A failure must show twice.
+    pub(super) fn judge(mut self, rigour: Rigour<'_>) -> Result<Evidence, Stop> {
+        let mut repeats = match rigour {
+            Rigour::Glance => self.glance()?,
+            Rigour::Full(glance) => self.elsewhere(glance)?,
+        };
+        let is_dear = self.rig.rebuilds || self.reported == Some(Outcome::Hang) || self.hangs() > 0;
+        let (mut confirm, measure) = if is_dear { DEAR_RUNS } else { (RUNS_TO_CONFIRM, RUNS_TO_MEASURE) };
+        if let Rigour::Glance = rigour {
+            // The sighting that brought it here counts as one.
+            let runs = if self.rig.toolchain.target.is_gpu() { 2 } else { RUNS_TO_GLANCE };
+            confirm = if is_dear && self.reported.is_some() { 1 } else { confirm.min(runs) };
+        }
+        loop {
+            if let Some(trouble) = self.trouble() {
+                return Err(Stop::Environment(trouble));
+            }
+            let evidence = self.evidence(confirm.min(2));
+            let is_steady = evidence.as_ref().is_some_and(|evidence| !evidence.reproduction.is_flaky());
+            if self.results.len() >= if is_steady { confirm } else { measure }
+                || self.hangs() >= DEAR_RUNS.1 / 2
+            {
+                let evidence = if is_steady { evidence } else { self.evidence(2) };
+                // What is not reported needs the sentinel only to tell an outage from a failure that has gone.
+                let needs_proof = evidence.is_none() || matches!(rigour, Rigour::Full(_));
+                for (_, result) in self.results.into_iter().filter(|_| needs_proof) {
+                    self.runner.vouch(self.rig.toolchain, result)?.unless_outage()?;
+                }
+                return evidence.ok_or(Stop::NotReproduced);
+            }
+            self.results.push((REPEATED, repeats.next()?));
+        }
+    }
+
+    fn hangs(&self) -> usize {
+        self.results.iter().filter(|(_, result)| result.outcome == Outcome::Hang).count()
+    }
+
+    /// The first run.
+    fn glance(&mut self) -> Result<Repeats<'a>, Stop> {
+        if self.reported == Some(Outcome::Hang) {
+            let whole = self.rig.toolchain.limits().run;
+            self.rig.run_limit = Some((whole / 4).max(SHORTEST_WAIT).min(whole));
+        }
+        let mut repeats = self.rig.repeat(&self.specimen.sample);
+        let first = repeats.next()?.unless_outage()?;
         let is_studied = first.outcome == Outcome::Unsupported && self.reported == Some(Outcome::Unsupported);
         let is_settled = !is_studied
             && !first.outcome.is_failure()
             && !first.outcome.passed()
             && first.outcome != Outcome::Environment;
+        if first.outcome.is_build_failure() || (is_studied && first.run_time.is_zero()) {
+            self.rig.rebuilds = true;
+            repeats = self.rig.repeat(&self.specimen.sample);
+        }
         if is_settled
             || self.specimen.sample.is_meaningless(self.rig.toolchain, first.outcome)
             || (first.outcome == Outcome::Compiled && !self.rig.rebuilds)
@@ -99,35 +159,30 @@ impl<'a> Gate<'a> {
             return Err(Stop::NotReproduced);
         }
         self.results.push((AS_BEFORE, first));
+        Ok(repeats)
+    }
 
+    /// A run in every other environment that there is.
+    fn elsewhere(&mut self, glance: &Evidence) -> Result<Repeats<'a>, Stop> {
+        // The sentinel comes after the first sightings and after the last, and so brackets the others. A rate is
+        // measured afresh, since the search has favoured programs that were lucky.
+        for (environment, result) in glance.results.iter().filter(|_| !glance.reproduction.is_flaky()) {
+            self.results
+                .push((environment, self.runner.vouch(self.rig.toolchain, result.clone())?.unless_outage()?));
+        }
         // A longer path also moves the stack and the heap.
         let folder = self.runner.scratch().join("another-build-folder-with-a-longer-name");
-        let mut elsewhere = Rig { folder: Some(folder), ..self.rig.clone() }.repeat(&self.specimen.sample);
-        self.results.push((OTHER_FOLDER, elsewhere.next()?));
+        let mut repeats = Rig { folder: Some(folder), ..self.rig.clone() }.repeat(&self.specimen.sample);
+        self.results.push((OTHER_FOLDER, repeats.next()?));
         if !self.rig.rebuilds && self.rig.toolchain.gpu_count() > 1 {
             for (index, environment) in GPUS.into_iter().enumerate() {
                 let mut repeats = Rig { gpu: Some(index), ..self.rig.clone() }.repeat(&self.specimen.sample);
-                for _ in 0..if is_dear { 1 } else { RUNS_TO_CONFIRM } {
+                for _ in 0..if self.reported == Some(Outcome::Hang) { 1 } else { RUNS_TO_CONFIRM } {
                     self.results.push((environment, repeats.next()?));
                 }
             }
         }
-        let (confirm, measure) = if is_dear { DEAR_RUNS } else { (RUNS_TO_CONFIRM, RUNS_TO_MEASURE) };
-        loop {
-            if let Some(trouble) = self.trouble() {
-                return Err(Stop::Environment(trouble));
-            }
-            let hangs = self.results.iter().filter(|(_, result)| result.outcome == Outcome::Hang).count();
-            let evidence = self.evidence();
-            let is_steady = evidence.as_ref().is_some_and(|evidence| !evidence.reproduction.is_flaky());
-            if self.results.len() >= if is_steady { confirm } else { measure } || hangs >= DEAR_RUNS.1 / 2 {
-                for (_, result) in self.results {
-                    self.runner.vouch(self.rig.toolchain, result)?.unless_outage()?;
-                }
-                return evidence.ok_or(Stop::NotReproduced);
-            }
-            self.results.push((REPEATED, elsewhere.next()?));
-        }
+        Ok(repeats)
     }
 
     /// Why the machine is to blame, if it is.
@@ -152,8 +207,8 @@ impl<'a> Gate<'a> {
         splits.then(|| "it always fails on one GPU and never on another".to_owned())
     }
 
-    /// The failure, if at least two runs show it.
-    fn evidence(&self) -> Option<Evidence> {
+    /// The failure, if at least `sightings` runs show it.
+    fn evidence(&self, sightings: usize) -> Option<Evidence> {
         let showing = |failure: &Symptom| -> Vec<_> {
             self.results.iter().filter(|(_, result)| self.specimen.shows(failure, result)).collect()
         };
@@ -165,6 +220,11 @@ impl<'a> Gate<'a> {
         environments.dedup();
         let reproduction =
             Reproduction { failures: hits.len() as u32, runs: self.results.len() as u32, environments };
-        (hits.len() > 1).then(|| Evidence { failure, result: hits[0].1.clone(), reproduction })
+        (hits.len() >= sightings).then(|| Evidence {
+            failure,
+            result: hits[0].1.clone(),
+            reproduction,
+            results: self.results.clone(),
+        })
     }
 }

@@ -1,55 +1,50 @@
 //! Experiments on a reproducer, which give its hazard.
 
-use super::{controls::MISS, gate::Evidence};
+use super::{controls::MISS, gate::Evidence, judge::Conduct, minimise::Reduced};
 use crate::{
     edit,
-    hazard::{Hazard, HazardKind, Lesson},
-    known::Study,
-    reduce::{Cases, Stop, Workbench},
-    run::{Outcome, Rig, run_limits},
+    hazard::{self, Hazard, HazardKind, Lesson},
+    reduce::{Stop, Subject},
     toolchain::Toolchain,
 };
 
-/// The hazard of a reproducer, and its like in the other language if that fails too. `original` is
-/// what it was reduced from.
-pub(super) fn hazards(
-    bench: &Workbench<'_>,
-    reproducer: &Cases,
-    original: &Cases,
-    toolchain: &Toolchain,
-    evidence: &Evidence,
-    is_missing: bool,
-) -> Result<Vec<Hazard>, Stop> {
-    let (catalog, Evidence { failure, result, reproduction }) = (bench.catalog, evidence);
-    let (witness, runs) = (reproducer.last(), reproduction.runs_to_see(MISS));
-    let mut rig = Rig::watching_for(bench.runner, toolchain, evidence.stage()).impatient_after(result);
-    if result.outcome == Outcome::Hang {
-        rig.run_limit = Some(run_limits(toolchain, &[witness]).start);
-    }
-    let study = Study { rig, catalog, signature: &failure.signature, runs };
-    let lesson = if reproducer.is_batch() {
+impl<S: Subject> Reduced<'_, S> {
+    /// Its hazard, and its like in the other language if that fails too. `original` is what it was reduced from.
+    pub(super) fn hazards(&self, original: &S::Program, toolchain: &Toolchain) -> Result<Vec<Hazard>, Stop> {
+        let Self { program, evidence: Evidence { result, reproduction, .. }, judge } = self;
+        let (subject, catalog) = (judge.reducer.subject, judge.reducer.bench.catalog);
+        let Some(cases) = subject.cases(program) else { return Ok(Vec::new()) };
+        let (witness, mut passing, mut failing) = (cases.last(), Vec::new(), Vec::new());
         // The members of a batch pass alone, whatever is changed.
-        Lesson::learn(witness, result.outcome, Vec::new(), &[], None, catalog)
-    } else {
-        let lesson = study.lesson(witness, (!original.is_batch()).then(|| original.last()), bench.width)?;
-        lesson.ok_or_else(|| Stop::Environment(format!("{} stopped working", toolchain.name)))?
-    };
-    let kind = match (reproducer.is_batch(), is_missing) {
-        (true, _) => HazardKind::Batch,
-        (false, true) => HazardKind::Missing,
-        (false, false) => HazardKind::Bug,
-    };
-    let mut own = Hazard::new(kind, &toolchain.family, result.outcome, &result.message, witness, lesson);
-    own.runs = runs;
+        let experiments =
+            subject.tree(program).map(|tree| hazard::experiments(tree, catalog)).unwrap_or_default();
+        let with_program = |tried: hazard::Experiment| {
+            Some((subject.with_tree(program, tried.program.program().clone())?, tried))
+        };
+        let (programs, experiments): (Vec<_>, Vec<_>) =
+            experiments.into_iter().filter_map(with_program).unzip();
+        for (tried, conduct) in experiments.into_iter().zip(judge.conduct(&programs)?) {
+            match conduct {
+                Conduct::Passes => passing.push(tried),
+                Conduct::Fails => failing.push(tried),
+                Conduct::Strays => {}
+            }
+        }
+        let lesson =
+            Lesson::learn(witness, result.outcome, passing, &failing, subject.tree(original), catalog);
+        let kind = if cases.is_batch() { HazardKind::Batch } else { HazardKind::Bug };
+        let mut hazards =
+            vec![Hazard::new(kind, &toolchain.family, result.outcome, &result.message, witness, lesson)];
+        hazards[0].runs = reproduction.runs_to_see(MISS);
 
-    let mut hazards = Vec::new();
-    if let Some(translated) = edit::translate(witness).filter(|_| !reproducer.is_batch())
-        && let Some(other) = own.translated(&translated, catalog)
-        && study.ending(&translated)? == failure.signature
-    {
-        hazards.push(other);
+        if let Some(translated) = subject.tree(program).and_then(edit::translate)
+            && let Some(other) = hazards[0].translated(&translated, catalog)
+            && let Some(ported) = subject.translate(program)
+            && judge.conduct(&[ported])? == [Conduct::Fails]
+        {
+            hazards.push(other);
+        }
+        hazards.iter_mut().for_each(|hazard| hazard.record(&toolchain.record(), true));
+        Ok(hazards)
     }
-    hazards.insert(0, own);
-    hazards.iter_mut().for_each(|hazard| hazard.record(&toolchain.record(), true));
-    Ok(hazards)
 }

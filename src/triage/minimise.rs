@@ -1,34 +1,50 @@
 //! From a failing program to the smallest one that fails the same way.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{collections::HashSet, sync::Arc};
 
 use parking_lot::Mutex;
 
 use super::{
-    gate::{Evidence, Gate},
-    judge::Judge,
+    gate::{Evidence, Gate, Rigour},
+    judge::{Conduct, Judge},
+    route::Route,
+    sieve::Sieve,
 };
 use crate::{
+    edit,
+    hazard::Hazard,
     reduce::{Reducer, Snapshot, Stage, Stop, Subject, Symptom},
-    run::{Outcome, Signature},
+    run::Outcome,
     toolchain::Toolchain,
 };
 
-/// A reduction on one toolchain, whose start and result both pass the gate.
+/// A program has few choices, and each move makes one plainer; the search between moves may undo one, though.
+const MOST_MOVES: usize = 6;
+
+/// A reduction on one toolchain, whose start and result both fail there.
 pub(super) struct Minimiser<'a, S: Subject> {
     pub(super) reducer: &'a Reducer<'a, S>,
     pub(super) toolchain: &'a Toolchain,
-    /// Other failures that candidates showed, which were not followed.
-    pub(super) also_met: Mutex<BTreeSet<Signature>>,
+    /// The known hazards that make programs hang there.
+    pub(super) hanging: Vec<Arc<Hazard>>,
 }
 
-impl<S: Subject> Minimiser<'_, S> {
+/// A reproducer.
+pub(super) struct Reduced<'a, S: Subject> {
+    pub(super) program: S::Program,
+    /// From a glance on the toolchain itself.
+    pub(super) evidence: Evidence,
+    /// It knows what many of the reproducer's neighbours do.
+    pub(super) judge: Judge<'a, S>,
+}
+
+impl<'a, S: Subject> Minimiser<'a, S> {
     /// Carries on from a saved best that still fails, or else starts from `original`. `reported` is the outcome that was seen.
     pub(super) fn run(
         &self,
         original: S::Program,
         reported: Option<Outcome>,
-    ) -> Result<(S::Program, Evidence), Stop> {
+    ) -> Result<Reduced<'a, S>, Stop> {
         let own = &self.reducer.checkpoint;
         let old = own.namesakes_of_release_1();
         for (saved, is_own) in [(own, true)].into_iter().chain(old.iter().map(|old| (old, false))) {
@@ -42,7 +58,7 @@ impl<S: Subject> Minimiser<'_, S> {
             {
                 continue;
             }
-            match self.gate(&best, Some(outcome), Some(&failure)) {
+            match self.gate(&best, Some(outcome), Some(&failure), Rigour::Glance) {
                 Err(Stop::NotReproduced) => {}
                 evidence => {
                     let evidence = evidence?;
@@ -51,7 +67,7 @@ impl<S: Subject> Minimiser<'_, S> {
                 }
             }
         }
-        let evidence = self.gate(&original, reported, None)?;
+        let evidence = self.gate(&original, reported, None, Rigour::Glance)?;
         self.reduce(original, evidence, HashSet::new())
     }
 
@@ -70,64 +86,106 @@ impl<S: Subject> Minimiser<'_, S> {
 
     fn reduce(
         &self,
-        mut program: S::Program,
+        program: S::Program,
         mut evidence: Evidence,
         mut lost: HashSet<String>,
-    ) -> Result<(S::Program, Evidence), Stop> {
-        let mut hasty = true;
+    ) -> Result<Reduced<'a, S>, Stop> {
+        let Reducer { subject, bench, .. } = *self.reducer;
+        let (mut program, mut hasty) = (subject.pin(program, &evidence.failure), true);
+        let mut route = Route::cheapest(bench, self.toolchain, &subject.specimen(&program), &evidence)?;
+        let direct = Route::direct(self.toolchain);
         loop {
-            let failure = &evidence.failure;
-            let judge = Judge::new(self.reducer, self.toolchain, &evidence, &self.also_met, hasty);
-            let best = self.search_within_claims(
-                self.reducer.subject.pin(program.clone(), failure),
-                &judge,
-                &mut lost,
-            )?;
-            let tidied = self.reducer.subject.tidy(&best).map(|tidied| judge.test(tidied)).transpose();
-            let best = tidied?.flatten().unwrap_or(best);
-            match self.gate(&best, Some(failure.signature.outcome), Some(failure)) {
+            let judge = Judge::new(self.reducer, route, (&program, &evidence), self.hanging.clone(), hasty);
+            let (kept, failure) = (Mutex::default(), &evidence.failure);
+            let best = self.search(program.clone(), &judge, &kept, &mut lost)?;
+            match self.gate(&best, Some(failure.signature.outcome), Some(failure), Rigour::Glance) {
                 // The candidates were judged by one run each, which a flaky failure may have missed.
                 Ok(last) if last.reproduction.is_flaky() && !evidence.reproduction.is_flaky() => {
-                    (program, evidence) = (best, last);
+                    (program, evidence, route) = (best, last, direct);
+                }
+                Err(Stop::NotReproduced) if !route.is_direct_to(self.toolchain) => {
+                    let judge_on =
+                        |route| Judge::new(self.reducer, route, (&program, &evidence), Vec::new(), hasty);
+                    let alone = Route { batches: false, ..route };
+                    let is_batches_fault =
+                        route.batches && judge_on(alone).conduct(&[best])? != [Conduct::Fails];
+                    route = match (is_batches_fault, alone.is_direct_to(self.toolchain)) {
+                        (true, _) | (_, true) => alone,
+                        _ if route.batches => direct.batching_for(evidence.stage()),
+                        _ => direct,
+                    };
+                    program = last_failing(&judge_on(route), kept.into_inner())?.unwrap_or(program);
                 }
                 // A short limit, or a rare failure, has led the search astray.
                 Err(Stop::NotReproduced) if hasty => hasty = false,
-                Err(Stop::NotReproduced) => return Ok((program, evidence)),
-                last => return Ok((best, last?)),
+                Err(Stop::NotReproduced) => return Ok(Reduced { program, evidence, judge }),
+                last => return Ok(Reduced { program: best, evidence: last?, judge }),
             }
             lost.clear();
         }
     }
 
-    /// Searches so as to end, if the failure allows it, with only what the compiler claims: any more
-    /// turns a finding into none.
-    fn search_within_claims(
+    /// Searches down and sideways, and makes the result fit to be read.
+    fn search(
         &self,
         program: S::Program,
-        judge: &Judge<'_, S>,
+        judge: &Judge<'a, S>,
+        kept: &Mutex<Vec<S::Program>>,
         lost: &mut HashSet<String>,
     ) -> Result<S::Program, Stop> {
-        let failure = Some(&judge.evidence.failure);
-        let claimed = |program: &S::Program| {
-            if !judge.is_excused(program) {
-                return Ok(Some(program.clone()));
+        let mut sieve =
+            Sieve { judge, home: self.toolchain, kept, keeps_to_claims: false, admits_zero: true };
+        let mut best = sieve.brighter(&program)?.unwrap_or(program);
+        sieve.admits_zero = sieve.expected_value(&best) == Some(0);
+        // Any more than the compiler claims turns a finding into none. Taking features out of a large program
+        // disturbs much else, so a small one gets another try.
+        for is_last_try in [false, true] {
+            let is_excused = sieve.is_excused(&best);
+            let claimed = sieve.first(sieve.within_claims(&best).filter(|_| is_excused))?;
+            sieve.keeps_to_claims = !is_excused || claimed.is_some();
+            if !is_last_try || claimed.is_some() {
+                best = self.reducer.search(
+                    claimed.unwrap_or(best),
+                    Some(&judge.evidence.failure),
+                    &sieve,
+                    lost,
+                )?;
             }
-            judge.within_claims(program).map_or(Ok(None), |claimed| judge.test(claimed))
-        };
-        let start = match claimed(&program)? {
-            Some(start) => start,
-            None => {
-                // Taking features out of a large program disturbs much else, so a small one gets another try.
-                let small =
-                    self.reducer.search(program, failure, &|candidate| judge.test(candidate), lost)?;
-                match claimed(&small)? {
-                    Some(start) if judge.is_excused(&small) => start,
-                    _ => return Ok(small),
+        }
+        for _ in 0..MOST_MOVES {
+            let Some(moved) = sieve.plainer(&best)? else { break };
+            best = self.reducer.search(moved, Some(&judge.evidence.failure), &sieve, lost)?;
+        }
+        best = sieve.brighter(&best)?.unwrap_or(best);
+        Ok(sieve.first(self.reducer.subject.tidy(&best))?.unwrap_or(best))
+    }
+
+    /// A reproducer in which what crashes `reduced` gives a wrong answer, if printing its data shows one.
+    pub(super) fn silent_form(&self, reduced: &Reduced<'a, S>) -> Result<Option<Reduced<'a, S>>, Stop> {
+        let Reducer { subject, bench, .. } = *self.reducer;
+        let is_loud = matches!(reduced.evidence.result.outcome, Outcome::Crash | Outcome::RunError);
+        let Some(tree) = subject.tree(&reduced.program).filter(|_| is_loud) else { return Ok(None) };
+        let shown = edit::with_all_printed(tree);
+        let forms = [shown.program().clone(), edit::enlarged(shown.program())];
+        let forms = forms.into_iter().filter(|form| !shown.expected().is_empty() && form != tree.program());
+        for form in forms.filter_map(|form| subject.with_tree(&reduced.program, form)) {
+            let rig = Route::direct(self.toolchain)
+                .rig(bench, &reduced.evidence)
+                .impatient_after(&reduced.evidence.result);
+            if rig.repeat(&subject.sample(&form)).next()?.outcome == Outcome::WrongAnswer {
+                match self.gate(&form, Some(Outcome::WrongAnswer), None, Rigour::Glance) {
+                    Ok(evidence)
+                        if evidence.result.outcome == Outcome::WrongAnswer
+                            && !evidence.reproduction.is_flaky() =>
+                    {
+                        return self.reduce(form, evidence, HashSet::new()).map(Some);
+                    }
+                    Ok(_) | Err(Stop::NotReproduced) => {}
+                    Err(stop) => return Err(stop),
                 }
             }
-        };
-        let test = |candidate| if judge.is_excused(&candidate) { Ok(None) } else { judge.test(candidate) };
-        self.reducer.search(start, failure, &test, lost)
+        }
+        Ok(None)
     }
 
     pub(super) fn gate(
@@ -135,9 +193,27 @@ impl<S: Subject> Minimiser<'_, S> {
         program: &S::Program,
         reported: Option<Outcome>,
         wanted: Option<&Symptom>,
+        rigour: Rigour<'_>,
     ) -> Result<Evidence, Stop> {
         self.reducer.enter(Stage::Gate, program);
         let specimen = self.reducer.subject.specimen(program);
-        Gate::new(self.reducer.bench.runner, self.toolchain, &specimen, reported, wanted).judge()
+        Gate::new(self.reducer.bench.runner, self.toolchain, &specimen, reported, wanted).judge(rigour)
     }
+}
+
+/// The smallest of ever smaller programs that has the failure, if those before it have it too.
+fn last_failing<S: Subject>(
+    judge: &Judge<'_, S>,
+    programs: Vec<S::Program>,
+) -> Result<Option<S::Program>, Stop> {
+    let (mut rest, mut last) = (&programs[..], None);
+    while !rest.is_empty() {
+        let middle = rest.len() / 2;
+        if judge.conduct(&rest[middle..=middle])? == [Conduct::Fails] {
+            (last, rest) = (Some(rest[middle].clone()), &rest[middle + 1..]);
+        } else {
+            rest = &rest[..middle];
+        }
+    }
+    Ok(last)
 }

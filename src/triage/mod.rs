@@ -10,10 +10,16 @@ mod gate;
 mod judge;
 mod lesson;
 mod minimise;
+mod missing;
+mod neighbours;
+mod normal_form;
 mod pipeline;
+mod route;
+mod sieve;
 mod verdict;
 
 pub use failure::Failure;
 pub use gate::sight;
+pub(crate) use neighbours::serve;
 pub use pipeline::decide;
 pub use verdict::Audience;

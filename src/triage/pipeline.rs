@@ -5,15 +5,17 @@ use super::{
     controls::controls,
     dossier::Dossier,
     duplicates::explain,
-    lesson::hazards,
-    minimise::Minimiser,
+    gate::Rigour,
+    minimise::{Minimiser, Reduced},
+    neighbours,
     verdict::{Audience, Conclusion, Verdict},
 };
 use crate::{
     base::InputError,
     finding::{Decision, Entry, Origin},
+    hazard::Outline,
     known::Known,
-    reduce::{Cases, Reducer, Stage, Stop, Subject, Trees, Workbench},
+    reduce::{Cases, Reducer, Stage, Stop, Subject, Symptom, Trees, Workbench},
     run::{Cell, Outcome, Signature},
     toolchain::Toolchain,
 };
@@ -76,12 +78,14 @@ fn recognise<'a>(
     let explanation =
         if cases.is_batch() { None } else { explain(bench, known, cases.last(), &signature, toolchain)? };
     let Some(hazard) = explanation else { return Ok(None) };
-    // The 2nd, 4th, 8th... cell of a new finding is reduced in full, in case its pattern takes in another bug.
-    let own = known.store.own_finding(&hazard).filter(|_| cell.outcome.is_failure());
+    // The 4th, 16th, 64th... cell of a new finding is reduced in full, in case its pattern takes in another bug.
+    let own =
+        known.store.own_finding(&hazard).filter(|_| cell.outcome.is_failure() && !signature.is_specific());
+    let is_due = |number: usize| number.is_power_of_two() && number.trailing_zeros().is_multiple_of(2);
     if own
         .map(|folder| Entry::read(&folder))
         .transpose()?
-        .is_some_and(|entry| (entry.cell_count() + 1).is_power_of_two())
+        .is_some_and(|entry| entry.cell_count() > 0 && is_due(entry.cell_count() + 1))
     {
         return Ok(None);
     }
@@ -117,7 +121,7 @@ impl<'a> Investigation<'a, '_> {
         }
     }
 
-    /// Gate, reduction, hazards, duplicates, controls and matrix.
+    /// Reduction, hazards and duplicates; and for a new bug the gate, controls and matrix.
     fn study<S: Subject>(
         &self,
         reducer: &Reducer<'_, S>,
@@ -125,47 +129,71 @@ impl<'a> Investigation<'a, '_> {
     ) -> Result<Conclusion<'a>, Stop> {
         let (bench, subject, toolchain, is_new_to) =
             (reducer.bench, reducer.subject, self.toolchain, self.is_new_to);
-        let minimiser = Minimiser { reducer, toolchain, also_met: Default::default() };
-        let (program, evidence) = minimiser.run(original.clone(), self.reported)?;
+        let mut hanging = self.known.holding(toolchain);
+        hanging.retain(|hazard| hazard.outcome == Outcome::Hang && hazard.is_avoidable(bench.catalog));
+        let minimiser = Minimiser { reducer, toolchain, hanging };
+        let mut reduced = minimiser.run(original.clone(), self.reported)?;
 
-        reducer.enter(Stage::Controls, &program);
-        let (sample, outcome) = (subject.sample(&program), evidence.result.outcome);
-        let is_missing = outcome == Outcome::Unsupported
-            || sample.needs.excuse(sample.dialect, toolchain, outcome).is_some();
-        let hazards = match subject.cases(&program).zip(subject.cases(&original)) {
-            Some((reproducer, original)) => {
-                hazards(bench, reproducer, original, toolchain, &evidence, is_missing)?
-            }
-            None => Vec::new(),
-        };
-        // A refusal that was nobody's fault from the start needs no dossier.
-        if let Some(hazard) =
-            hazards.first().filter(|_| is_missing && self.reported == Some(Outcome::Unsupported))
-        {
-            return Ok(Conclusion::Recognised {
+        reducer.enter(Stage::Controls, &reduced.program);
+        let mut hazards = reduced.hazards(&original, toolchain)?;
+        let lack = reduced.lack(&mut hazards, toolchain)?;
+        // Only someone who asks for a reduction wants to read of a missing feature.
+        let is_unasked = is_new_to == Audience::User || self.reported == Some(Outcome::Unsupported);
+        let conclusion = match hazards.first().filter(|_| lack.is_some() && is_unasked) {
+            Some(hazard) => Some(Conclusion::Recognised {
                 hazard: Box::new(hazard.clone()),
-                learnt: hazards,
+                learnt: hazards.clone(),
                 toolchain,
-            });
+            }),
+            None => Conclusion::twin(self.known, &hazards, toolchain, is_new_to)
+                .filter(|twin| !twin.is_outdone(self.known)),
+        };
+        if let Some(conclusion) = conclusion {
+            // A hazard outlives the run, so it must not come from an outage.
+            bench.runner.vouch(toolchain, reduced.evidence.result)?.unless_outage()?;
+            return Ok(conclusion);
         }
-        if let Some(twin) = Conclusion::twin(self.known, &hazards, toolchain, is_new_to) {
-            return Ok(twin);
+        let _avoided = self.known.avoid_meanwhile(toolchain, &hazards);
+        if let Some(silent) = if lack.is_none() { minimiser.silent_form(&reduced)? } else { None } {
+            let (mut its_own, tree) = (silent.hazards(&original, toolchain)?, subject.tree(&silent.program));
+            let is_same_place = tree
+                .zip(hazards.first())
+                .is_some_and(|(tree, loud)| loud.pattern.matches(&Outline::of(tree, bench.catalog)));
+            if is_same_place && silent.lack(&mut its_own, toolchain)?.is_none() {
+                (reduced, hazards) = (silent, [its_own, hazards].concat());
+            }
         }
-        let controls = controls(bench, subject, &program, toolchain, &evidence)?;
 
-        reducer.enter(Stage::Matrix, &program);
-        let also_met =
-            minimiser.also_met.into_inner().iter().take(ALSO_MET).map(Signature::to_string).collect();
-        let lines = subject.sample(&original).lines();
+        // Their good builds stand in for the sentinel before the gate.
+        let pattern = hazards.first().map(|hazard| &hazard.pattern);
+        let controls = controls(
+            &reduced,
+            toolchain,
+            &pattern.map(|pattern| pattern.vocabulary(bench.catalog)).unwrap_or_default(),
+        )?;
+
+        let Symptom { signature, .. } = &reduced.evidence.failure;
+        let rigour = Rigour::Full(&reduced.evidence);
+        reduced.evidence = minimiser.gate(
+            &reduced.program,
+            Some(signature.outcome),
+            Some(&reduced.evidence.failure),
+            rigour,
+        )?;
+        if let Some(cases) = subject.cases(&reduced.program) {
+            neighbours::confirm(bench, cases, toolchain, &mut reduced.evidence)?;
+        }
+        reducer.enter(Stage::Matrix, &reduced.program);
+        let Reduced { program, evidence, judge } = &reduced;
         let origin = Origin {
             case: self.name.to_owned(),
-            lines,
+            lines: subject.sample(&original).lines(),
             compiler_runs: reducer.compiler_runs(),
-            also_met,
+            also_met: judge.also_met.lock().iter().take(ALSO_MET).map(Signature::to_string).collect(),
             is_trimmed: true,
         };
-        let dossier = Dossier { bench, subject, toolchain, program: &program, evidence: &evidence };
-        let finding = dossier.finding(controls, hazards.first().map(|hazard| &hazard.pattern), origin)?;
+        let finding = Dossier { bench, subject, toolchain, program, evidence }
+            .finding(controls, pattern, origin, lack)?;
         Ok(Conclusion::Found { finding: Box::new(finding), hazards, toolchain, is_new_to })
     }
 }

@@ -2,11 +2,11 @@
 
 use crate::{
     base::InputError,
-    finding::{Decision, Entry, FINDINGS, Finding, SET_ASIDE},
+    finding::{BugStatus, Decision, Entry, FINDINGS, Finding, SET_ASIDE},
     hazard::Hazard,
     known::Known,
     reduce::Checkpoint,
-    run::Cell,
+    run::{Cell, Outcome},
     toolchain::Toolchain,
 };
 
@@ -63,6 +63,21 @@ impl<'a> Conclusion<'a> {
         })
     }
 
+    /// Whether this is a wrong answer, and its finding in the output folder, which nobody has been told of, shows only a crash.
+    pub(super) fn is_outdone(&self, known: &Known<'_>) -> bool {
+        let Self::Recognised { hazard, learnt, .. } = self else { return false };
+        let is_loud = |entry: Entry| {
+            matches!(entry.finding.outcome, Outcome::Crash | Outcome::RunError)
+                && entry.finding.tracking.status == BugStatus::Open
+        };
+        learnt.first().is_some_and(|own| own.outcome == Outcome::WrongAnswer)
+            && known
+                .store
+                .own_finding(hazard)
+                .and_then(|folder| Entry::read(&folder).ok())
+                .is_some_and(is_loud)
+    }
+
     fn save(self, known: &Known<'_>) -> Result<(Decision, Option<Entry>), InputError> {
         let out = known.store.out();
         match self {
@@ -84,6 +99,13 @@ impl<'a> Conclusion<'a> {
                 let hazards = finding.adopt(hazards);
                 // Another worker may have found the same bug while the matrix ran.
                 if let Some(twin) = Self::twin(known, &hazards, toolchain, is_new_to) {
+                    if let Self::Recognised { hazard, .. } = &twin
+                        && let Some(folder) = known.store.own_finding(hazard)
+                        && twin.is_outdone(known)
+                        && finding.set_aside.is_none()
+                    {
+                        Entry::renew(&folder, &finding)?;
+                    }
                     return twin.save(known);
                 }
                 let parent = out.join(if finding.set_aside.is_some() { SET_ASIDE } else { FINDINGS });

@@ -33,7 +33,7 @@ fn furnished() -> Option<(Site, Vec<(&'static str, String)>)> {
     }
     site.write("mod.F90", "module m\nend module\n");
     site.script("interesting.sh", "grep -q 'omp target' kernel.c");
-    let campaign = "fuzz core --dialect omp-f --seeds 1052..1052 --out";
+    let campaign = "fuzz core --dialect omp-f --seeds 1052..1052 --rediscover --out";
     for folder in ["night", "out", "cray", "nvidia"] {
         site.offsmith().args(campaign.split(' ')).arg(folder).assert().success();
     }

@@ -107,8 +107,8 @@ fn a_pattern_is_what_meets_at_one_place_and_its_cure_stays_there() {
     let catalog = Catalog::builtin();
     let meets =
         |text: &str| text.lines().any(|line| line.contains("num_teams") && line.contains("thread_limit"));
-    let hazard = learnt(&kernels(&["target teams distribute num_teams(2) thread_limit(4)"]), meets);
-    assert_eq!(hazard.pattern.terms(), ["omp.num_teams", "omp.thread_limit"].into());
+    let hazard = learnt(&program("!target teams num_teams(2) thread_limit(4) { }"), meets);
+    assert_eq!(hazard.pattern.terms(), ["omp.num_teams", "omp.teams", "omp.thread_limit"].into());
 
     let apart = ["target teams distribute num_teams(2)", "target teams distribute thread_limit(4)"];
     assert!(!hazard.pattern.matches(&Outline::of(&kernels(&apart), &catalog)));
@@ -133,7 +133,7 @@ fn a_pattern_whose_programs_mostly_pass_is_narrowed() {
     assert!(matches!(experience.review(&wide, &wide.signature(), &catalog), Review::Fair));
     (0..8).for_each(|_| experience.add(outline(sound), None));
     let Review::Narrowed(narrow) = experience.review(&wide, &wide.signature(), &catalog) else { panic!() };
-    assert_eq!(narrow.pattern.terms(), ["omp.num_teams", "omp.simd"].into());
+    assert_eq!(&narrow.pattern.terms() - &wide.pattern.terms(), ["omp.simd"].into());
     assert_eq!((&narrow.id, narrow.revision), (&wide.id, 1));
 }
 
@@ -163,10 +163,10 @@ fn what_one_campaign_learns_the_next_avoids_until_it_is_mended() {
     let second = cells(&site, "second");
     assert!(findings(&site, "second").is_empty() && lost(&second, "omp.num_teams") >= 4, "{summary}");
     assert!(second.iter().all(|cell| cell.outcome.is_failure() == cell.spared.is_some()), "{second:?}");
-    assert!(summary.contains("mine: omp.num_teams; lost omp.num_teams"), "{summary}");
+    assert!(summary.contains("mine: omp.num_teams + omp.teams; lost omp.num_teams"), "{summary}");
     succeed(&site, "report second");
     let report = fs::read_to_string(site.path().join("second/report/report.md")).unwrap();
-    assert!(report.contains("What hazards cost") && report.contains("omp.num\\_teams"), "{report}");
+    assert!(report.contains("What hazards cost") && report.contains("omp.num_teams ("), "{report}");
 
     let stored = || fs::read_dir(site.path().join("data/hazards")).unwrap().count();
     let before = stored();
@@ -180,7 +180,7 @@ fn what_one_campaign_learns_the_next_avoids_until_it_is_mended() {
 
 #[test]
 fn a_second_bug_behind_the_same_clause_is_still_found() {
-    let behind = r#"[ ! -e "$OFFSMITH_TEST_SITE/second" ] || { echo 'x.c:1:1: internal compiler error: in behind, at omp.cc:2' >&2; exit 1; }"#;
+    let behind = r#"[ ! -e "$OFFSMITH_TEST_SITE/deeper" ] || { echo 'x.c:1:1: internal compiler error: in behind, at omp.cc:2' >&2; exit 1; }"#;
     let faults = [
         Fault {
             when: &["num_teams.*thread_limit|thread_limit.*num_teams"],
@@ -190,7 +190,7 @@ fn a_second_bug_behind_the_same_clause_is_still_found() {
     ];
     let Some(site) = planted(&faults) else { return };
     succeed(&site, &format!("{FUZZ} --seeds 1..9 --out first"));
-    site.write("second", "");
+    site.write("deeper", "");
     // The seeds of this shard are those that spare a hazard.
     succeed(&site, &format!("{FUZZ} --seeds 1..100 --shard 10/10 --out second"));
     let messages: Vec<_> = findings(&site, "second").into_iter().map(|entry| entry.finding.message).collect();

@@ -7,95 +7,20 @@ use std::{
 };
 
 use offsmith::internal::{
-    base::{InputError, process::Cancel},
+    base::process::Cancel,
     emit,
-    finding::{Decision, Entry, Finding, SetAside, Standing, Tree},
-    grammar::Catalog,
+    finding::{Decision, Entry, SetAside, Standing, Tree},
     ir::{Block, Dialect, Program, StmtKind},
-    known::{HazardStore, Homes, Known},
-    oracle::{self, Checked},
+    oracle,
     reduce::{Cases, Progress, Stage, Workbench},
-    run::{Cell, Outcome, Sample},
-    toolchain::Toolchain,
-    triage::{self, Audience, Failure},
+    run::{Cell, Launch, Outcome, Request, Sample},
+    triage::{self, Audience},
 };
 
-use crate::support::{self, Effect, Fault, Site, cases_with, notation};
-
-const SEGFAULT: Effect<'_> =
-    Effect::Compiler("echo 'cc1: internal compiler error: Segmentation fault' >&2; exit 4");
-const OFF_BY_A_DIGIT: Effect<'_> = Effect::Program(r#""$0.real" | sed 's/$/1/'"#);
-
-/// A site whose toolchain `faulty` is GCC on the host with some faults, beside the sound one.
-struct Lab {
-    site: Site,
-    toolchains: Vec<Toolchain>,
-    catalog: Catalog,
-}
-
-impl Lab {
-    fn new(faults: &[Fault<'_>], keys: &str) -> Option<Self> {
-        let (site, sound) = (Site::new(), support::toolchain("gcc-12-host")?);
-        site.plant("faulty", &sound, faults);
-        site.configure(keys);
-        Some(Self { toolchains: vec![site.toolchain("faulty"), sound], site, catalog: Catalog::builtin() })
-    }
-
-    fn with<T>(&self, work: impl FnOnce(Workbench<'_>) -> T) -> T {
-        work(Workbench::new(&support::runner(), &self.toolchains, &self.catalog, self.site.path()).width(1))
-    }
-
-    fn cell(&self, name: &str, checked: &Checked) -> Cell {
-        let result = support::runner().run_case(&self.toolchains[0], &self.catalog, checked).unwrap();
-        Cell::new(name, "faulty", result.outcome, result.message)
-    }
-
-    fn decide(&self, (name, checked): &(String, Checked)) -> Decision {
-        let cell = self.cell(name, checked);
-        assert!(cell.outcome.is_failure(), "{cell:?}");
-        self.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), Audience::User)).unwrap()
-    }
-
-    /// The id of the finding that a case belongs to once it is reduced.
-    fn reduced(&self, (name, checked): &(String, Checked)) -> String {
-        let cell = self.cell(name, checked);
-        self.finding(
-            &self.with(|bench| decide(&bench, &cell, Cases::one(checked.clone()), Audience::Folder)).unwrap(),
-        )
-        .id
-    }
-
-    fn finding(&self, decision: &Decision) -> Finding {
-        let folder = decision.folder(self.site.path()).unwrap_or_else(|| panic!("{decision}"));
-        Entry::read(&folder).unwrap().finding
-    }
-}
-
-fn decide(
-    bench: &Workbench<'_>,
-    cell: &Cell,
-    cases: Cases,
-    is_new_to: Audience,
-) -> Result<Decision, InputError> {
-    let catalog = Catalog::builtin();
-    let known = Known::new(HazardStore::open(bench.out, Homes::default(), &catalog)?, &catalog);
-    Ok(triage::decide(bench, &known, Failure::Generated { cell, cases, is_new_to })?.save(&known)?.0)
-}
-
-fn case(dialect: Dialect, patterns: &[&str]) -> (String, Checked) {
-    cases_with("core", dialect, patterns).next().unwrap()
-}
-
-/// Two collapsed loops under `construct`.
-fn nest(dialect: Dialect, construct: &str) -> (String, Checked) {
-    let program = format!(
-        "let a i32[5, 5]; fill a
-        !{construct} map_tofrom(a) collapse(2)
-        do i = 1, 4 {{ do j = 1, 4 {{ a[i, j] = i + j }} }}
-        print a"
-    );
-    (construct.to_owned(), oracle::check(notation::program(dialect, &program)).unwrap())
-}
+use crate::{
+    lab::{Lab, OFF_BY_A_DIGIT, SEGFAULT, case, decide, nest, written},
+    support::{self, Effect, Fault, cases_with, notation},
+};
 
 /// `block` with each of its statements and clauses, at any depth, taken out in turn.
 fn each_removal(block: &Block) -> Vec<Block> {
@@ -266,7 +191,7 @@ fn a_third_cell_costs_its_cure_and_the_witness_and_a_fourth_is_reduced() {
         (is_known.into_inner(), runs() - before)
     });
     let (known, costs): (Vec<_>, Vec<_>) = costs.unzip();
-    assert_eq!((known, costs[2]), (vec![false, false, true, false], 2));
+    assert_eq!((known, costs[2]), (vec![false, true, true, false], 2));
     let entries = Entry::read_all(&lab.site.path().join("findings")).unwrap();
     assert_eq!(entries.iter().map(Entry::cell_count).collect::<Vec<_>>(), [4]);
 }
@@ -416,22 +341,35 @@ fn two_families_that_agree_on_another_answer_make_the_oracle_suspect() {
 }
 
 #[test]
-fn a_feature_past_the_claimed_version_is_unsupported_unless_the_compiler_crashes() {
-    // GCC 12 claims OpenMP 4.5, and `loop` came with 5.0.
-    let when = &[r"pragma omp .*\bloop\b"];
-    let mut decisions = Vec::new();
-    for effect in [Effect::Program("kill -SEGV $$"), SEGFAULT] {
-        let Some(lab) = Lab::new(&[Fault { when, effect }], "") else { return };
-        let mut cases = cases_with("core", Dialect::OmpC, when);
-        decisions.push(
-            lab.decide(
-                &cases
-                    .find(|(name, checked)| {
-                        matches!(lab.cell(name, checked).outcome, Outcome::Crash | Outcome::Ice)
-                    })
-                    .unwrap(),
-            ),
-        );
-    }
-    assert!(matches!(decisions[..], [Decision::Unsupported(_), Decision::New(_)]), "{decisions:?}");
+fn what_an_older_release_accepts_it_must_get_right_unless_the_rule_is_newer() {
+    // GCC 12 claims OpenMP 4.5. `loop` came with 5.0, and so did the rule that a reduction's result is copied back.
+    let newer_word =
+        "let a i32[4]; fill a; !target teams loop map_tofrom(a) do i = 0, 3 { a[i] = 5 }; print a";
+    let newer_rule =
+        "let s i32; s = 2; !target teams distribute reduction(add: s) do i = 0, 3 { s add= 1 }; print s";
+    let refuses = Effect::Compiler("echo 'a.c:1:1: error: expected a clause' >&2; exit 1");
+    let decided = |when, effect, program| {
+        let lab = Lab::new(&[Fault { when, effect }], "")?;
+        let (name, checked) = written(Dialect::OmpC, program);
+        let result = support::runner()
+            .run(&lab.toolchains[0], &Request::for_case(&checked), &Launch::expecting(checked.expected()))
+            .unwrap();
+        let cell = Cell::new(name, "faulty", result.outcome, result.message);
+        lab.with(|bench| decide(&bench, &cell, Cases::one(checked), Audience::Folder)).ok()
+    };
+    let (with_loop, unmapped) = (&[r"pragma omp .*\bloop\b"][..], &["target.*reduction", r"!map\("][..]);
+    let Some(crash) = decided(with_loop, Effect::Program("kill -SEGV $$"), newer_word) else { return };
+    let decisions = [
+        crash,
+        decided(with_loop, SEGFAULT, newer_word).unwrap(),
+        decided(with_loop, refuses, newer_word).unwrap(),
+        decided(unmapped, OFF_BY_A_DIGIT, newer_rule).unwrap(),
+    ];
+    assert!(
+        matches!(
+            decisions,
+            [Decision::New(_), Decision::New(_), Decision::Unsupported(_), Decision::Unsupported(_)]
+        ),
+        "{decisions:?}"
+    );
 }

@@ -50,6 +50,7 @@ impl Site {
                 env::join_paths([self.join("bin")].into_iter().chain(env::split_paths(&path))).unwrap(),
             )
             .env("OFFSMITH_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("release-cache"))
+            .env("OFFSMITH_DATA", self.join("data"))
             .output()
             .unwrap()
     }

@@ -45,6 +45,7 @@ fn heading(finding: &Finding) -> Vec<String> {
     let known = [
         ("ticket", &tracking.ticket),
         ("first seen in", &tracking.first_seen),
+        ("a regression from", &tracking.last_good),
         ("fixed in", &tracking.fixed_in),
     ];
     facts.extend(known.iter().filter_map(|(what, value)| Some(format!("{what} {}", text(value.as_ref()?)))));

@@ -20,7 +20,7 @@ impl<'p> Finder<'p> {
             self.mark_where(Some(item.var), [(Trait::ElementPointerItem, self.follows_an_element(item))]);
         }
 
-        let on_device = context.on_device || directive.offloads();
+        let on_device = context.on_device || directive.offloads() || directive.computes_on_host(body);
         let waits = directive.clauses.iter().any(|clause| matches!(clause, Clause::Wait(_)));
         self.mark_where(
             None,

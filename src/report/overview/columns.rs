@@ -150,7 +150,8 @@ impl Column {
         }
         self.applicable += 1;
         self.executed += u64::from(cell.outcome.executed());
-        self.unmodified += u64::from(cell.outcome.executed() && cell.variant.is_none());
+        self.unmodified +=
+            u64::from(cell.outcome.executed() && cell.variant.is_none() && cell.removed.is_empty());
         // Removing one feature can bring back another, which is then removed again.
         for feature in BTreeSet::from_iter(&cell.removed) {
             *self.removed.entry(feature.clone()).or_default() += 1;
