@@ -5,7 +5,7 @@ program main
   !$acc enter data copyin(a)
   !$acc exit data copyout(a)
   !$acc serial
-  a(1) = 0
+  a(1) = 8
   !$acc end serial
   print '(a,1x,i0)', 'a', a(1)
 end program

@@ -1,10 +1,11 @@
 program main
   implicit none
-  integer :: a(1)
+  integer, allocatable :: a
+  allocate(a)
   !$acc enter data copyin(a)
   !$acc exit data delete(a)
-  !$acc serial
-  a(1) = 0
+  !$acc serial copy(a)
+  a = 8
   !$acc end serial
-  print '(a,1x,i0)', 'a', a(1)
+  print '(a,1x,i0)', 'a', a
 end program

@@ -9,7 +9,7 @@ program main
   use defs
   implicit none
   integer :: a(2)
-  s = 1
+  s = 8
   call acc_update_device(s)
   !$acc serial
   a(1) = s

@@ -8,7 +8,7 @@ program main
   use defs
   implicit none
   integer :: a(2)
-  s = 1
+  s = 8
   !$acc update device(s)
   !$acc serial
   a(1) = s

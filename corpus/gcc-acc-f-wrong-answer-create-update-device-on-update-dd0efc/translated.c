@@ -5,7 +5,7 @@ int s;
 
 int main(void) {
   int a[2];
-  s = 1;
+  s = 8;
   #pragma acc update device(s)
   #pragma acc serial
   a[0] = s;

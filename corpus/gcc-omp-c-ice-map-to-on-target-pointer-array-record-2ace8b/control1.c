@@ -6,6 +6,6 @@ int main(void) {
   struct rec *r;
   r = malloc(5 * sizeof(struct rec));
   r[4].u = malloc(sizeof(int));
-  #pragma omp target map(tofrom: r[0:5])
+  #pragma omp target
   {}
 }

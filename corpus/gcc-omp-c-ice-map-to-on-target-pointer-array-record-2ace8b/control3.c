@@ -6,6 +6,6 @@ int main(void) {
   struct rec *r;
   r = malloc(sizeof(struct rec));
   r->u = malloc(sizeof(int));
-  #pragma omp target map(to: r->u[0:1]) map(tofrom: r[0:1])
+  #pragma omp target map(tofrom: r->u[0:1], r[0:1])
   {}
 }

@@ -3,6 +3,6 @@ struct rec { int u; };
 int main(void) {
   struct rec r;
   r.u = 1;
-  #pragma omp target parallel
+  #pragma omp parallel
   {}
 }

@@ -1,8 +1,8 @@
-struct rec { int u; };
+#pragma omp declare reduction(plus: int: omp_out = omp_out + omp_in) initializer(omp_priv = 0)
 
 int main(void) {
-  struct rec r;
-  r.u = 1;
-  #pragma omp target map(tofrom: r)
+  int r;
+  r = 1;
+  #pragma omp parallel reduction(plus: r)
   {}
 }

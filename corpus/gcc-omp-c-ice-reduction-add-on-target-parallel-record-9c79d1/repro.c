@@ -5,6 +5,6 @@ struct rec { int u; };
 int main(void) {
   struct rec r;
   r.u = 1;
-  #pragma omp target parallel reduction(plus: r)
+  #pragma omp parallel reduction(plus: r)
   {}
 }

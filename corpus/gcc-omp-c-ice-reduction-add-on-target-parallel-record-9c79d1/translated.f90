@@ -6,6 +6,6 @@ program main
   type(rec) :: r
   !$omp declare reduction(plus: rec: omp_out = rec(omp_out%u + omp_in%u)) initializer(omp_priv = rec(0))
   r%u = 1
-  !$omp target parallel reduction(plus: r)
-  !$omp end target parallel
+  !$omp parallel reduction(plus: r)
+  !$omp end parallel
 end program

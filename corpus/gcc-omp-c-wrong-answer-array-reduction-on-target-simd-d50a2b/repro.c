@@ -3,7 +3,7 @@
 int main(void) {
   int a[2];
   a[1] = 1;
-  #pragma omp target simd reduction(+: a[1:1])
+  #pragma omp simd reduction(+: a[1:1])
   for (int i = 0; i < 2; i++) a[1] += 1;
   printf("a %d\n", a[1]);
 }

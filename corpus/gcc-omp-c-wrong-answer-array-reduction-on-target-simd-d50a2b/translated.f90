@@ -2,7 +2,7 @@ program main
   implicit none
   integer :: a(2), i
   a(2) = 1
-  !$omp target simd reduction(+: a(2:2))
+  !$omp simd reduction(+: a(2:2))
   do i = 1, 2
     a(2) = a(2) + 1
   end do

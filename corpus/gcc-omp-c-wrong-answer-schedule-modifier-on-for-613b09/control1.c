@@ -2,9 +2,8 @@
 
 int main(void) {
   int a[2];
-  a[1] = 1;
-  #pragma omp target parallel
+  #pragma omp parallel
   #pragma omp for
-  for (int i = 0; i < 2; i++) a[i] = 0;
+  for (int i = 0; i < 2; i++) a[i] = 8;
   printf("a %d\n", a[1]);
 }

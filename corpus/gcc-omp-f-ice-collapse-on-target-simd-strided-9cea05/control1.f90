@@ -1,7 +1,7 @@
 program main
   implicit none
   integer :: i
-  !$omp target simd
+  !$omp simd
   do i = 1, 3, 2
   end do
 end program

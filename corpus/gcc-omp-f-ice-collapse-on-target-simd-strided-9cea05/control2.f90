@@ -1,7 +1,9 @@
 program main
   implicit none
-  integer :: i
-  !$omp target simd collapse(1)
-  do i = 1, 3, 2
+  integer :: i, j
+  !$omp simd collapse(2)
+  do i = 1, 3
+    do j = 0, 1
+    end do
   end do
 end program

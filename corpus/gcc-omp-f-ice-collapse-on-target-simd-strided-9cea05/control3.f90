@@ -1,5 +1,7 @@
 program main
   implicit none
-  !$omp target
-  !$omp end target
+  integer :: i
+  !$omp simd collapse(1)
+  do i = 1, 3, 2
+  end do
 end program

@@ -1,7 +1,7 @@
 program main
   implicit none
   integer :: i, j
-  !$omp target simd collapse(2)
+  !$omp simd collapse(2)
   do i = 1, 3, 2
     do j = 0, 1
     end do

@@ -30,8 +30,8 @@ run_reference() {
   return 0
 }
 
-outcome=run-error stage=run builds=1 runs=1
-words='libgomp Trying to update object when only is mapped'
+outcome=wrong-answer stage=run builds=1 runs=1
+words='exit status'
 build_limit=180 run_limit=${RUN_LIMIT:-20} queue_limit=1800
 
 # Whether two files say the same: token by token, and numbers by value.
@@ -173,4 +173,6 @@ cp -- repro.f90 "$work" || give_up 'the current folder lacks the sources'
 prepare affected
 judge reference.out
 (($? == 1)) || stop 1 'not interesting: it lacks this failure'
+[ $(grep -ac '[^[:space:]]' out) = $(grep -ac '[^[:space:]]' reference.out) ] ||
+  stop 1 'not interesting: it prints another number of lines'
 exit 0

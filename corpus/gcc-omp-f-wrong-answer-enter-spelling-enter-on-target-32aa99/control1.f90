@@ -4,7 +4,7 @@ module defs
     integer :: u
   end type
   integer :: s
-  !$omp declare target enter(s)
+  !$omp declare target to(s)
 end module
 
 program main
@@ -13,7 +13,7 @@ program main
   integer :: t
   type(rec) :: r
   !$omp target
-  s = 1
+  s = 8
   !$omp end target
   !$omp target
   t = s

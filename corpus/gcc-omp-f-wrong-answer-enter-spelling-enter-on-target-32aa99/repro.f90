@@ -6,9 +6,9 @@ program main
   integer :: s, t
   type(rec) :: r
   common /s_block/ s
-  !$omp declare target enter(/s_block/)
+  !$omp declare target to(/s_block/)
   !$omp target
-  s = 1
+  s = 8
   !$omp end target
   !$omp target
   t = s

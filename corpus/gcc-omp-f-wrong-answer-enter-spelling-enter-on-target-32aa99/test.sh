@@ -1,5 +1,5 @@
 #!/bin/bash
-# Succeeds while the sources in the current folder keep this bug. llvm-22-host must accept them too.
+# Succeeds while the sources in the current folder keep this bug. gcc-12-cpu must accept them too.
 # The exit status is 125 when it cannot tell. For example: cvise ./test.sh repro.f90
 setup_affected() {
   ulimit -s 524288
@@ -18,11 +18,13 @@ run_affected() {
 }
 setup_reference() {
   ulimit -s 524288
-  export OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive || return
+  export GFORTRAN_UNBUFFERED_PRECONNECTED=y OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive || return
+  gcc-12 -O1 -fPIC -shared -fvisibility=hidden -pthread -Wl,-soname,libgomp-plugin-nvptx.so.1 cpu-device/channel.c cpu-device/device_side.c cpu-device/host_side.c cpu-device/isolation.c cpu-device/memory.c cpu-device/openacc.c cpu-device/plugin.c cpu-device/queries.c cpu-device/queue.c cpu-device/startup.c cpu-device/transfer.c cpu-device/variables.c -o cpu-device/libgomp-plugin-nvptx.so.1 -lgomp -ldl || return
+  gcc-12 -O1 -fPIC -c cpu-device/start.c -o cpu-device/start.o || return
   return 0
 }
 build_reference() {
-  flang-22 -O2 -fopenmp -fopenmp-version=52 repro.f90 -o repro -L/usr/lib/llvm-22/lib -Wl,-rpath,/usr/lib/llvm-22/lib -lm -latomic -Wl,--allow-shlib-undefined || return
+  gfortran-12 -O2 -fopenmp -foffload=disable repro.f90 -o repro cpu-device/start.o cpu-device/libgomp-plugin-nvptx.so.1 -Wl,--wrap=main,--disable-new-dtags,-rpath,cpu-device -lm -latomic || return
   return 0
 }
 run_reference() {
@@ -169,7 +171,7 @@ trap 'rm -rf "$work"' EXIT
 (cd "$here" && cp --parents -- cpu-device/channel.c cpu-device/device.h cpu-device/device_side.c cpu-device/host_side.c cpu-device/isolation.c cpu-device/libgomp_abi.h cpu-device/memory.c cpu-device/openacc.c cpu-device/plugin.c cpu-device/queries.c cpu-device/queue.c cpu-device/start.c cpu-device/startup.c cpu-device/transfer.c cpu-device/variables.c "$work") || give_up 'a file is missing'
 [ -f "$here"/expected.txt ] || give_up 'the expected output is missing'
 cp -- repro.f90 "$work" || give_up 'the current folder lacks the sources'
-(prepare reference; build reference && run reference && mv out reference.out || stop 1 'not interesting: it fails on the reference, llvm-22-host') || exit
+(prepare reference; build reference && run reference && mv out reference.out || stop 1 'not interesting: it fails on the reference, gcc-12-cpu') || exit
 prepare affected
 judge reference.out
 (($? == 1)) || stop 1 'not interesting: it lacks this failure'

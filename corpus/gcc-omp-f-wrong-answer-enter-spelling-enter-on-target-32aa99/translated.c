@@ -2,13 +2,13 @@
 
 struct rec { int u; };
 int s;
-#pragma omp declare target enter(s)
+#pragma omp declare target to(s)
 
 int main(void) {
   int t;
   struct rec r;
   #pragma omp target
-  s = 1;
+  s = 8;
   #pragma omp target
   {
     t = s;

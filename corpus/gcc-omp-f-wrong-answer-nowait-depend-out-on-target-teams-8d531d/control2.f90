@@ -1,9 +1,9 @@
 program main
   implicit none
   integer :: a(2), i
-  !$omp target teams distribute nowait depend(out: a)
+  !$omp target parallel do nowait depend(out: a)
   do i = 1, 2
-    a(i) = 1
+    a(i) = 8
   end do
   !$omp taskwait
   print '(a,1x,i0)', 'a', a(1)

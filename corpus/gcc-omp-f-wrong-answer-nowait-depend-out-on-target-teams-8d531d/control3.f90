@@ -3,7 +3,7 @@ program main
   integer :: a(2), i
   !$omp target nowait depend(out: a)
   do i = 1, 2
-    a(i) = 1
+    a(i) = 8
   end do
   !$omp end target
   !$omp taskwait depend(out: a)

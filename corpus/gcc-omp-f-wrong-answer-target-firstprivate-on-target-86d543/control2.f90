@@ -3,7 +3,7 @@ program main
   integer :: a(1)
   integer, allocatable :: s
   allocate(s)
-  s = 1
+  s = 8
   !$omp target map(to: s)
   a(1) = s
   !$omp end target

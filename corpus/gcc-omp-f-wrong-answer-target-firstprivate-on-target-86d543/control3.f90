@@ -1,7 +1,7 @@
 program main
   implicit none
   integer :: a(1), s
-  s = 1
+  s = 8
   !$omp target firstprivate(s)
   a(1) = s
   !$omp end target

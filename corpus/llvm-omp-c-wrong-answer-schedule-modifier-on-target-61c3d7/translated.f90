@@ -2,7 +2,7 @@ program main
   implicit none
   integer :: i, a(2)
   a = 1
-  !$omp target parallel do schedule(simd: static, 1)
+  !$omp parallel do schedule(simd: static, 1)
   do i = 1, 2
     a(i) = a(i) + 1
   end do

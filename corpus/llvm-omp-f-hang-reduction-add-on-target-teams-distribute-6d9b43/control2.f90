@@ -2,6 +2,6 @@ program main
   implicit none
   integer :: s
   s = 1
-  !$omp target map(tofrom: s)
-  !$omp end target
+  !$omp teams reduction(+: s)
+  !$omp end teams
 end program

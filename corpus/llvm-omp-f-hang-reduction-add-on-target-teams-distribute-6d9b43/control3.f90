@@ -1,7 +1,8 @@
 program main
   implicit none
-  integer :: s
+  integer :: i, s
   s = 1
-  !$omp target teams reduction(+: s)
-  !$omp end target teams
+  !$omp teams distribute reduction(+: s) thread_limit(1)
+  do i = 1, 2
+  end do
 end program

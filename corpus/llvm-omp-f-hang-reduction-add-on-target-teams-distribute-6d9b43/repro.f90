@@ -2,7 +2,7 @@ program main
   implicit none
   integer :: i, s
   s = 1
-  !$omp target teams distribute reduction(+: s)
+  !$omp teams distribute reduction(+: s)
   do i = 1, 2
   end do
 end program

@@ -1,6 +1,6 @@
 int main(void) {
   int s;
   s = 1;
-  #pragma omp target teams distribute reduction(+: s)
+  #pragma omp teams distribute reduction(+: s)
   for (int i = 0; i < 2; i++) {}
 }

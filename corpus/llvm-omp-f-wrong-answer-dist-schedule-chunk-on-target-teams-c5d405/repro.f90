@@ -1,10 +1,9 @@
 program main
   implicit none
   integer :: a(2), i
-  a = 1
-  !$omp target teams distribute parallel do dist_schedule(static, 64)
+  !$omp teams distribute parallel do dist_schedule(static)
   do i = 1, 2
-    a(i) = a(i) + 1
+    a(i) = 1
   end do
   print '(a,1x,i0)', 'a', sum(a)
 end program

@@ -3,7 +3,7 @@
 int main(void) {
   int a[2];
   for (int k = 0; k < 2; k++) a[k] = 1;
-  #pragma omp target parallel
+  #pragma omp parallel
   for (int i = 0; i < 2; i++)
     #pragma omp loop
     for (int j = 0; j < 2; j++) a[j] = a[j] + 1;

@@ -1,1 +1,1 @@
-../../support/c51c42f2a45d5e94/cpu-device/startup.c
+../../support/43d5eecf64ca78e1/cpu-device/startup.c

@@ -1,0 +1,6 @@
+int main(void) {
+  unsigned char s;
+  s = 1;
+  #pragma acc parallel loop copy(s) reduction(+: s) gang vector
+  for (int i = 0; i < 2; i++) {}
+}

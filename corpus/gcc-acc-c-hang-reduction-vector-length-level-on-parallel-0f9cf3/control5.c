@@ -1,0 +1,6 @@
+int main(void) {
+  int s;
+  s = 1;
+  #pragma acc parallel loop copy(s) reduction(+: s) vector_length(64) gang vector
+  for (int i = 0; i < 2; i++) {}
+}

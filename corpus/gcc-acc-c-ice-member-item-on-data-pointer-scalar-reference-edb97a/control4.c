@@ -1,0 +1,11 @@
+#include <stdlib.h>
+
+struct rec { int u; };
+
+int main(void) {
+  struct rec *r;
+  r = malloc(sizeof(struct rec));
+  #pragma acc data copy(r[0:1])
+  #pragma acc data copy(r->u)
+  {}
+}

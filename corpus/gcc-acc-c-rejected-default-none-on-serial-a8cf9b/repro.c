@@ -1,0 +1,7 @@
+int s;
+#pragma acc declare create(s)
+
+int main(void) {
+  #pragma acc serial default(none)
+  s = 1;
+}

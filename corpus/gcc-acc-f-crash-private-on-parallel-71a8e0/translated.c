@@ -1,0 +1,5 @@
+int main(void) {
+  int s;
+  #pragma acc parallel private(s)
+  s = 1;
+}

@@ -1,0 +1,1 @@
+../../support/2972cf67704eb762/cpu-device/plugin.c

@@ -1,0 +1,7 @@
+program main
+  implicit none
+  integer :: a(1)
+  !$acc enter data copyin(a)
+  !$acc host_data use_device(a)
+  !$acc end host_data
+end program

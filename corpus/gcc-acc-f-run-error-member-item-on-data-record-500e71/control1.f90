@@ -1,0 +1,8 @@
+program main
+  implicit none
+  type rec
+    integer :: u(2)
+  end type
+  type(rec) :: r
+  r%u = 1
+end program

@@ -1,0 +1,12 @@
+program main
+  implicit none
+  type rec
+    integer :: u
+  end type
+  type(rec) :: r
+  integer :: s
+  s = 1
+  !$acc parallel copy(r%u)
+  !$acc end parallel
+  print '(a,1x,i0)', 's', s
+end program

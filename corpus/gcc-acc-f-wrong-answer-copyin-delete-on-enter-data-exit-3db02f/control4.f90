@@ -1,0 +1,12 @@
+program main
+  use openacc
+  implicit none
+  integer, allocatable :: a(:)
+  allocate(a(1))
+  call acc_copyin(a)
+  call acc_delete(a)
+  !$acc serial
+  a(1) = 8
+  !$acc end serial
+  print '(a,1x,i0)', 'a', a(1)
+end program

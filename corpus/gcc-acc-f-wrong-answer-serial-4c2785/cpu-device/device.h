@@ -1,0 +1,1 @@
+../../support/4480f11f68ac8e4c/cpu-device/device.h

@@ -1,0 +1,10 @@
+#include <stdlib.h>
+
+struct rec { int *u; };
+
+int main(void) {
+  struct rec r;
+  r.u = malloc(sizeof(int));
+  #pragma omp target parallel map(always, tofrom: r.u[0:1]) map(tofrom: r)
+  {}
+}

@@ -1,0 +1,11 @@
+program main
+  implicit none
+  type rec
+    integer :: u
+    integer, allocatable :: v
+  end type
+  type(rec) :: r
+  !$omp target thread_limit(1) map(alloc: r%u)
+  r%u = 1
+  !$omp end target
+end program

@@ -1,0 +1,7 @@
+program main
+  implicit none
+  integer :: s, i
+  !$omp teams distribute private(s) default(none)
+  do i = 1, 2
+  end do
+end program

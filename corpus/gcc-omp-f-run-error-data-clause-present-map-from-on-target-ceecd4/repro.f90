@@ -1,0 +1,12 @@
+program main
+  implicit none
+  type rec
+    integer, allocatable :: u
+  end type
+  type(rec) :: r
+  allocate(r%u)
+  !$omp target enter data map(to: r)
+  !$omp target enter data map(present, to: r)
+  !$omp target exit data map(from: r)
+  !$omp target exit data map(from: r)
+end program

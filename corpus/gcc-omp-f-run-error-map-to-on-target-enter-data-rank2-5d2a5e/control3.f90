@@ -1,6 +1,0 @@
-program main
-  implicit none
-  integer :: a(2, 1)
-  !$omp target enter data map(to: a)
-  !$omp target update from(a)
-end program

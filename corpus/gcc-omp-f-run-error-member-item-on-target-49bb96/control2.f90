@@ -1,0 +1,16 @@
+program main
+  implicit none
+  type rec
+    integer :: u
+    integer, allocatable :: v
+  end type
+  type box
+    type(rec), allocatable :: u
+  end type
+  type(box) :: r
+  allocate(r%u)
+  allocate(r%u%v)
+  !$omp target map(tofrom: r%u, r%u%v)
+  r%u%u = 1
+  !$omp end target
+end program

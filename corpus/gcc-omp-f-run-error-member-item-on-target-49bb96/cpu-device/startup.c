@@ -1,0 +1,1 @@
+../../support/43d5eecf64ca78e1/cpu-device/startup.c
