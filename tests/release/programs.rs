@@ -1,4 +1,4 @@
-//! A seed gives the program that it gave before. `digests.txt` has what release 0.1.0 printed.
+//! A seed gives the program that it gave before, unless CHANGELOG.md says otherwise. `digests.txt` pins them.
 
 use sha2::{Digest, Sha256};
 
