@@ -38,7 +38,10 @@ fn versions(finding: &Finding) -> String {
     let mut text = String::new();
     for row in &finding.matrix {
         let toolchain = &row.toolchain;
-        let Some(compiler) = toolchain.compilers.get(&finding.reproducer.dialect) else { continue };
+        let Some(compiler) = toolchain.compiler(finding.reproducer.dialect, finding.reproducer.frontend())
+        else {
+            continue;
+        };
         text += &format!("{}: {}\n  compiler: {}\n", toolchain.name, words::result(row), compiler.version);
         text += &format!("  regions run on: {}\n", words::device(toolchain));
         if !toolchain.modules.is_empty() {

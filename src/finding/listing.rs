@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{self, InputError, non_blank_lines},
-    ir::{Dialect, SourceFile},
+    ir::{Dialect, Frontend, SourceFile},
     run::{Needs, REPRODUCER, Sample},
 };
 
@@ -74,6 +74,11 @@ impl Listing {
             expected.map(|text| Attachment::new(name, text)),
         );
         Self { dialect, sources, expected, compile_only, needs }
+    }
+
+    /// The driver that builds it.
+    pub fn frontend(&self) -> Frontend {
+        Frontend::of(self.dialect, self.sources.iter().map(|source| &source.name))
     }
 
     /// Its sources, and then its expected output.

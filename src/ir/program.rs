@@ -302,7 +302,7 @@ pub enum Placement {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SourceFile {
-    /// Its name, without a folder.
+    /// Its path within the folder in which it is built.
     pub name: String,
     /// Its contents. What people wrote need not be UTF-8.
     #[serde(serialize_with = "string_or_bytes")]

@@ -107,8 +107,8 @@ impl<'a> Written<'a> {
     /// check only those can go that plainly do nothing.
     fn spare_options(&self, draft: &WrittenDraft) -> Vec<Reduction<WrittenEdit>> {
         let Some(guard) = &self.guard else { return Vec::new() };
-        let files = self.sample(draft).request().sources;
-        let texts = || files.iter().map(|file| file.text.as_slice());
+        let sample = self.sample(draft);
+        let texts = || sample.sources.iter().chain(&sample.includes).map(|file| file.text.as_slice());
         let spare = source::options(&draft.flags)
             .filter(|option| !guard.is_blind() || source::is_idle(option, texts()));
         let reduction = |option: &[String]| Reduction {

@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use crate::{
     base::{self, InputError},
-    ir::{Dialect, Language, Model, SourceFile},
+    ir::{Dialect, Model, SourceFile, SourceKind},
     run::Sample,
 };
 
@@ -18,17 +18,8 @@ static MODEL: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The program in one file, which finds its included files beside it.
 pub(crate) fn read_sample(path: &Path, dialect: Option<Dialect>) -> Result<Sample, InputError> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let language = match extension.to_lowercase().as_str() {
-        "f90" | "f95" | "f03" | "f08" | "f18" | "f" | "for" => Language::Fortran,
-        _ if extension == "c" => Language::C,
-        _ => {
-            return Err(InputError::new(
-                path,
-                "not a Fortran or C file: expected a name that ends in .f90, .f or .c",
-            ));
-        }
-    };
+    let unknown = || InputError::new(path, "not a Fortran, C or C++ file, by its name");
+    let language = SourceKind::of_name(&path.to_string_lossy()).ok_or_else(unknown)?.language();
     let text = base::read_bytes(path)?;
     let (acc, omp): (Vec<_>, Vec<_>) = MODEL.captures_iter(&text).partition(|found| found.get(1).is_some());
     let is_acc = acc.len() > omp.len();

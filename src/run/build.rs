@@ -32,10 +32,10 @@ impl Runner {
         let mut build =
             Build { runner: self.clone(), toolchain, program, in_series: request.in_series, is_usual };
         if is_usual && build.result().outcome == Outcome::Compiled {
-            self.sentinels.note(toolchain, request.dialect, Proof::Builds, None, build.program.began);
+            self.sentinels.note(toolchain, &build.program, Proof::Builds, None, build.program.began);
         }
         if !request.directives_off && build.result().outcome == Outcome::Compiled {
-            self.sentinels.note(toolchain, request.dialect, Proof::Parses, None, build.program.began);
+            self.sentinels.note(toolchain, &build.program, Proof::Parses, None, build.program.began);
         }
         build.program.result = build.checked(build.result().clone())?;
         Ok(build)
@@ -82,10 +82,9 @@ impl Build<'_> {
 
     /// Takes note of a run that gave a right answer where the toolchain is meant to run it.
     pub(super) fn note_good(&self, run: &RawRun) {
-        let Executable { dialect, began, .. } = self.program;
         if self.is_usual {
-            for (proof, time) in [(Proof::Runs, run.began), (Proof::BuildsAndRuns, began)] {
-                self.runner.sentinels.note(self.toolchain, dialect, proof, run.gpu.as_deref(), time);
+            for (proof, time) in [(Proof::Runs, run.began), (Proof::BuildsAndRuns, self.program.began)] {
+                self.runner.sentinels.note(self.toolchain, &self.program, proof, run.gpu.as_deref(), time);
             }
         }
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Launch, Outcome, Request, executable::Executable, station::Station};
 use crate::{
     base::process::Cancelled,
-    ir::{Dialect, SourceFile},
+    ir::{Dialect, Frontend, SourceFile},
     toolchain::{Target, Toolchain},
 };
 
@@ -53,14 +53,19 @@ impl fmt::Display for Reading {
     }
 }
 
-pub(super) fn request(dialect: Dialect) -> Request {
+/// A C++ driver is often installed without the headers or the library of its language.
+const USES_CXX_LIBRARY: &str = "#include <new>\nint *from_library = new (std::nothrow) int;\n";
+
+pub(super) fn request(dialect: Dialect, frontend: Frontend) -> Request {
     let (name, text) = match dialect {
         Dialect::OmpF => ("canary.f90", include_str!("canaries/omp.f90")),
         Dialect::OmpC => ("canary.c", include_str!("canaries/omp.c")),
         Dialect::AccF => ("canary.f90", include_str!("canaries/acc.f90")),
         Dialect::AccC => ("canary.c", include_str!("canaries/acc.c")),
     };
-    Request::new(dialect, [SourceFile { name: name.to_owned(), text: text.into() }])
+    let (name, preamble) =
+        if frontend == Frontend::Cxx { ("canary.cpp", USES_CXX_LIBRARY) } else { (name, "") };
+    Request::new(dialect, [SourceFile { name: name.to_owned(), text: [preamble, text].concat().into() }])
 }
 
 /// Runs a canary's program, on the GPU with this index if one is given.

@@ -66,7 +66,7 @@ fn try_canary(
     toolchain: &Toolchain,
     dialect: Dialect,
 ) -> Result<(Executable, Reading), Cancelled> {
-    let (request, cache) = (canary::request(dialect), runner.cache());
+    let (request, cache) = (canary::request(dialect, dialect.language().into()), runner.cache());
     // A program finds the CPU device by the cache's path.
     let key = toolchain
         .cache_key("canary", &[&request.sources[0].text.to_string(), &cache.folder().to_string_lossy()]);

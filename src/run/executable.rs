@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     base::process::{Cancelled, Ending, Finished},
-    ir::{Dialect, Model},
+    ir::{Dialect, Frontend, Model},
     toolchain::{Class, Compilation, EXECUTABLE, LAUNCHED, LastStage, Phase, Target, Toolchain},
 };
 
@@ -25,6 +25,7 @@ use crate::{
 #[derive(Debug)]
 pub(super) struct Executable {
     pub(super) dialect: Dialect,
+    pub(super) frontend: Frontend,
     /// [`Outcome::Compiled`], or the failure.
     pub(super) result: Execution,
     /// When its build began.
@@ -44,7 +45,14 @@ pub(super) struct RawRun {
 impl Executable {
     fn without_program(request: &Request, result: Execution) -> Self {
         let Request { dialect, directives_off, .. } = *request;
-        Self { dialect, result, began: Instant::now(), directives_off, folder: None }
+        Self {
+            dialect,
+            frontend: request.frontend(),
+            result,
+            began: Instant::now(),
+            directives_off,
+            folder: None,
+        }
     }
 
     /// The program that an earlier build of `request` made, which is in `folder`.
@@ -68,6 +76,11 @@ impl Executable {
 
     fn compile(station: &Station, toolchain: &Toolchain, request: &Request) -> Result<Self, Cancelled> {
         let Request { dialect, directives_off, .. } = *request;
+        let frontend = request.frontend();
+        if toolchain.supports(dialect) && !toolchain.builds(dialect, frontend) {
+            let lack = format!("{} has no C++ driver; `cxx` in offsmith.toml names one", toolchain.name);
+            return Ok(Self::without_program(request, Execution::new(Outcome::NotApplicable, lack)));
+        }
         let folder = match write_sources(station, request) {
             Ok(folder) => folder,
             Err(error) => {
@@ -77,7 +90,7 @@ impl Executable {
         };
         let mut flags = request.flags.clone();
         if !directives_off {
-            let texts = request.sources.iter().map(|source| source.text.to_string());
+            let texts = request.sources.iter().chain(&request.includes).map(|source| source.text.to_string());
             flags.extend(toolchain.flags_for_source(&texts.collect::<Vec<_>>().join("\n")));
         }
         let sources = request.sources.iter().map(|source| source.name.as_str()).collect();
@@ -89,7 +102,7 @@ impl Executable {
         let permit = station.compiler_permit()?;
         let began = Instant::now();
         let finished = job.limit(request.limit.unwrap_or(toolchain.limits().compile)).run(&station.cancel)?;
-        let change = toolchain.change(Some(dialect), folder.path(), &station.cancel)?;
+        let change = toolchain.change(Some((dialect, frontend)), folder.path(), &station.cancel)?;
         let finished = change.map_or(finished, Finished::not_started);
         drop(permit);
 
@@ -105,11 +118,16 @@ impl Executable {
         let settled = settle(failure.unwrap_or((Outcome::Compiled, String::new())), toolchain, folder.path());
         let result =
             Execution { log: toolchain.secrets().mask(&log), build_time: finished.elapsed, ..settled };
-        Ok(Self { dialect, result, began, directives_off, folder: runs.then_some(folder) })
+        Ok(Self { dialect, frontend, result, began, directives_off, folder: runs.then_some(folder) })
     }
 
     fn doubt(&self, proof: Proof) -> Assurance {
-        Assurance::Pending(Doubt { dialect: self.dialect, proof, since: Instant::now() })
+        Assurance::Pending(Doubt {
+            dialect: self.dialect,
+            frontend: self.frontend,
+            proof,
+            since: Instant::now(),
+        })
     }
 
     /// The program, if there is one that can run here.
@@ -188,7 +206,9 @@ impl Executable {
         let assurance = match settled.outcome {
             Outcome::Correct if toolchain.target == Target::Host || self.directives_off => Assurance::Vouched,
             // A script may have stopped building for the device since the sentinel was built.
-            Outcome::Correct if toolchain.is_scripted(self.dialect) => self.doubt(Proof::BuildsAndRuns),
+            Outcome::Correct if toolchain.is_scripted(self.dialect, self.frontend) => {
+                self.doubt(Proof::BuildsAndRuns)
+            }
             _ if toolchain.can_run() => self.doubt(Proof::Runs),
             _ => self.doubt(Proof::Builds),
         };
@@ -228,7 +248,7 @@ fn write_sources(station: &Station, request: &Request) -> io::Result<TempDir> {
         }
         None => station.folder()?,
     };
-    for source in &request.sources {
+    for source in request.sources.iter().chain(&request.includes) {
         let name = Path::new(&source.name);
         if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Err(io::Error::other(format!("`{}` is outside the build folder", source.name)));

@@ -3,7 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::{Mismatch, Outcome};
-use crate::{ir::Dialect, toolchain::Toolchain};
+use crate::{
+    ir::{Dialect, Frontend},
+    toolchain::Toolchain,
+};
 
 /// What a trivial program must still do for a result to count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +24,7 @@ pub(super) enum Proof {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Doubt {
     pub(super) dialect: Dialect,
+    pub(super) frontend: Frontend,
     pub(super) proof: Proof,
     /// When the result was complete.
     pub(super) since: Instant,

@@ -3,17 +3,19 @@
 use std::{path::PathBuf, time::Duration};
 
 use crate::{
-    ir::{Dialect, SourceFile},
+    ir::{Dialect, Frontend, SourceFile},
     toolchain::Shortcut,
 };
 
 /// What to build.
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// Chooses the driver and its flags.
+    /// With the names of the sources, chooses the driver and its flags.
     pub dialect: Dialect,
     /// The files, in compile order.
     pub sources: Vec<SourceFile>,
+    /// The files that they include.
+    pub includes: Vec<SourceFile>,
     /// Flags besides the toolchain's own, which they override.
     pub flags: Vec<String>,
     /// Where to make the build folder, instead of the scratch folder.
@@ -37,6 +39,7 @@ impl Request {
         Self {
             dialect,
             sources: sources.into_iter().collect(),
+            includes: Vec::new(),
             flags: Vec::new(),
             folder: None,
             compile_only: false,
@@ -45,6 +48,10 @@ impl Request {
             in_series: false,
             limit: None,
         }
+    }
+
+    pub(super) fn frontend(&self) -> Frontend {
+        Frontend::of(self.dialect, self.sources.iter().map(|source| &source.name))
     }
 }
 

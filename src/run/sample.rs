@@ -7,7 +7,7 @@ use crate::{
     base::{self, non_blank_lines},
     emit,
     grammar::Catalog,
-    ir::{Dialect, SourceFile},
+    ir::{Dialect, Frontend, SourceFile},
     oracle::Checked,
     toolchain::Toolchain,
 };
@@ -50,9 +50,15 @@ impl Sample {
         matches!(self.needs.excuse(self.dialect, toolchain, outcome), Some((Outcome::NotApplicable, _)))
     }
 
+    /// The driver that builds it.
+    pub fn frontend(&self) -> Frontend {
+        Frontend::of(self.dialect, self.sources.iter().map(|source| &source.name))
+    }
+
     /// Its usual build.
     pub fn request(&self) -> Request {
-        let mut request = Request::new(self.dialect, self.sources.iter().chain(&self.includes).cloned());
+        let mut request = Request::new(self.dialect, self.sources.clone());
+        request.includes.clone_from(&self.includes);
         request.flags =
             self.flags.iter().cloned().chain(self.compile_only.then(|| "-c".to_owned())).collect();
         request.compile_only = self.compile_only;

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     base::process::Cancelled,
-    ir::Dialect,
+    ir::{Dialect, Frontend},
     toolchain::{LastStage, Shortcut, Toolchain},
 };
 
@@ -60,13 +60,13 @@ struct Post {
     turn: Mutex<()>,
 }
 
-/// A toolchain's name and identity, and a dialect.
-type Beat = (String, Dialect);
+/// A toolchain's name and identity, a dialect, and the driver that builds it.
+type Beat = (String, Dialect, Frontend);
 /// With what is to be proved, and on which GPU.
 type PostKey = (Beat, Proof, Option<String>);
 
-fn beat(toolchain: &Toolchain, dialect: Dialect) -> Beat {
-    (format!("{} {}", toolchain.name, toolchain.identity()), dialect)
+fn beat(toolchain: &Toolchain, dialect: Dialect, frontend: Frontend) -> Beat {
+    (format!("{} {}", toolchain.name, toolchain.identity()), dialect, frontend)
 }
 
 /// The sentinels of every toolchain and dialect, and for runs of every GPU.
@@ -77,9 +77,9 @@ pub(super) struct Sentinels {
 }
 
 impl Sentinels {
-    fn post(&self, toolchain: &Toolchain, dialect: Dialect, proof: Proof, gpu: Option<&str>) -> Arc<Post> {
+    fn post(&self, beat: Beat, proof: Proof, gpu: Option<&str>) -> Arc<Post> {
         let key = (
-            beat(toolchain, dialect),
+            beat,
             proof,
             gpu.filter(|_| matches!(proof, Proof::Runs | Proof::BuildsAndRuns)).map(str::to_owned),
         );
@@ -88,19 +88,19 @@ impl Sentinels {
 
     /// Keeps a canary that has been built, for the runs to come.
     pub(super) fn keep(&self, toolchain: &Toolchain, canary: Arc<Executable>) {
-        self.programs.lock().insert(beat(toolchain, canary.dialect), canary);
+        self.programs.lock().insert(beat(toolchain, canary.dialect, canary.frontend), canary);
     }
 
     /// Takes note of a good result that began at `time`, and proves what the sentinel would.
     pub(super) fn note(
         &self,
         toolchain: &Toolchain,
-        dialect: Dialect,
+        program: &Executable,
         proof: Proof,
         gpu: Option<&str>,
         time: Instant,
     ) {
-        let post = self.post(toolchain, dialect, proof, gpu);
+        let post = self.post(beat(toolchain, program.dialect, program.frontend), proof, gpu);
         let mut testimony = post.testimony.lock();
         testimony.good = testimony.good.max(Some(time));
     }
@@ -112,8 +112,10 @@ impl Sentinels {
         toolchain: &Toolchain,
         result: Execution,
     ) -> Result<Execution, Cancelled> {
-        let Assurance::Pending(Doubt { dialect, proof, since }) = result.assurance else { return Ok(result) };
-        let post = self.post(toolchain, dialect, proof, result.gpu.as_deref());
+        let Assurance::Pending(Doubt { dialect, frontend, proof, since }) = result.assurance else {
+            return Ok(result);
+        };
+        let post = self.post(beat(toolchain, dialect, frontend), proof, result.gpu.as_deref());
         let testimony = post.testimony.lock();
         let is_fresh = |good: Instant| since.duration_since(good) < TRUSTED.max(testimony.cost * DEARER);
         let is_trusted = result.outcome != Outcome::Environment
@@ -131,7 +133,8 @@ impl Sentinels {
         result: Execution,
     ) -> Result<Execution, Cancelled> {
         let Assurance::Pending(doubt) = result.assurance else { return Ok(result) };
-        let post = self.post(toolchain, doubt.dialect, doubt.proof, result.gpu.as_deref());
+        let post =
+            self.post(beat(toolchain, doubt.dialect, doubt.frontend), doubt.proof, result.gpu.as_deref());
         let answer = loop {
             let turn = post.turn.try_lock_for(Duration::from_millis(20));
             if let Some(answer) = post.testimony.lock().since(doubt.since) {
@@ -176,21 +179,24 @@ impl Sentinels {
         &self,
         station: &Station,
         toolchain: &Toolchain,
-        Doubt { dialect, proof, .. }: Doubt,
+        Doubt { dialect, frontend, proof, .. }: Doubt,
         gpu: Option<&str>,
     ) -> Result<Option<Trouble>, Cancelled> {
         if proof == Proof::Parses {
             let shortcut = Shortcut { stage: LastStage::Syntax, is_unoptimised: false };
-            let parsed =
-                Executable::build(station, toolchain, &Request { shortcut, ..canary::request(dialect) })?
-                    .result;
+            let parsed = Executable::build(
+                station,
+                toolchain,
+                &Request { shortcut, ..canary::request(dialect, frontend) },
+            )?
+            .result;
             return Ok((parsed.outcome != Outcome::Compiled).then_some(Trouble::Fails(parsed.message)));
         }
-        let kept = self.programs.lock().get(&beat(toolchain, dialect)).cloned();
+        let kept = self.programs.lock().get(&beat(toolchain, dialect, frontend)).cloned();
         let program =
             match kept.filter(|kept| proof == Proof::Runs && kept.file().is_some_and(|file| file.exists())) {
                 Some(kept) => kept,
-                None => Arc::new(Executable::build(station, toolchain, &canary::request(dialect))?),
+                None => Arc::new(Executable::build(station, toolchain, &canary::request(dialect, frontend))?),
             };
         if program.result.outcome != Outcome::Compiled {
             return Ok(Some(Trouble::Fails(program.result.message.clone())));

@@ -124,8 +124,14 @@ impl fmt::Display for SurveyRow {
             let compiler = self.record.as_ref().and_then(|record| record.compilers.get(dialect));
             let claim =
                 compiler.and_then(|compiler| compiler.claimed).map(|v| format!("{} {v}", dialect.model()));
-            let command = compiler.map_or("", |compiler| &compiler.command);
-            table.add_row([&dialect.to_string(), command, &claim.unwrap_or_default(), &reading.to_string()]);
+            let cxx = self.record.as_ref().and_then(|record| record.cxx.get(dialect));
+            let commands = Vec::from_iter(compiler.into_iter().chain(cxx).map(|compiler| &*compiler.command));
+            table.add_row([
+                &dialect.to_string(),
+                &commands.join(", "),
+                &claim.unwrap_or_default(),
+                &reading.to_string(),
+            ]);
         }
         table.lines().try_for_each(|line| writeln!(f, " {}", line.trim_end()))
     }

@@ -61,7 +61,7 @@ impl Syntax {
                         .filter(|clause| !stays.contains(&&*clause.name))
                         .filter_map(|clause| self.element(&clause.span)),
                 );
-                if self.language == Language::Fortran && close.is_none() {
+                if self.language_at(item.span.start) == Language::Fortran && close.is_none() {
                     cuts.push(Cut::replace(item.span.end..item.span.end, "\n!$omp end target"));
                 }
             }

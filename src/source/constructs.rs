@@ -34,7 +34,7 @@ impl Syntax {
             }
             let next = next_start(span.end).and_then(|start| statements.get(&start)).copied();
             let takes_next = matches!(body, Body::Loop | Body::Statement)
-                || (body == Body::Block && self.language == Language::C);
+                || (body == Body::Block && self.language_at(span.start) == Language::C);
             let statement = next.filter(|_| takes_next);
             let statement_end = statement.map(|statement| self.items[statement].span.end);
             let closes_it = |end: &mut usize| {

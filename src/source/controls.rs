@@ -176,7 +176,12 @@ fn fixed_arrays(syntax: &Syntax) -> Vec<ControlCuts> {
             cuts,
         ))
     };
-    syntax.definitions.iter().filter(|_| syntax.language == Language::Fortran).filter_map(fixed).collect()
+    syntax
+        .definitions
+        .iter()
+        .filter(|found| syntax.language_at(found.name.start) == Language::Fortran)
+        .filter_map(fixed)
+        .collect()
 }
 
 /// `name(N)`, if `name` is assigned an array constructor of `N` values.

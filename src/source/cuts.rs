@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rangemap::RangeSet;
 
+use super::fixed_form;
 use super::lex::Span;
 use super::syntax::{Cut, Syntax, contains};
-use crate::ir::Language;
+use crate::ir::SourceKind;
 
 /// Cuts that do not contradict each other.
 #[derive(Clone, Default)]
@@ -70,8 +71,17 @@ impl Cuts {
         for (list, gone) in &self.elements {
             texts.extend(with_separators(&syntax.lists[*list].elements, gone).map(|span| (span, Vec::new())));
         }
+        let sequence_number = |at: usize| match syntax.file_at(at) {
+            (file, Some(SourceKind::FixedForm { columns })) => {
+                fixed_form::sequence_number(&syntax.text, file, at, columns)
+            }
+            _ => None,
+        };
+        let numbers: Vec<_> =
+            texts.iter().flat_map(|(span, _)| [span.start, span.end]).filter_map(sequence_number).collect();
+        texts.extend(numbers.into_iter().map(|span| (span, Vec::new())));
         texts.sort_by_key(|(span, text)| (span.start, std::cmp::Reverse(span.end), text.len()));
-        let file = |file: &Span| {
+        let file = |(file, kind): (&Span, &Option<SourceKind>)| {
             let (mut output, mut touched, mut at) = (Vec::new(), Vec::new(), file.start);
             for (span, text) in texts
                 .iter()
@@ -81,13 +91,14 @@ impl Cuts {
                     output.extend_from_slice(&syntax.text[at..span.start]);
                     touched.push(output.len());
                     output.extend_from_slice(text);
+                    touched.extend(text.contains(&b'\n').then_some(output.len()));
                 }
                 at = at.max(span.end);
             }
             output.extend_from_slice(&syntax.text[at..file.end]);
-            mend_lines(&output, &touched, syntax.language)
+            mend_lines(&output, &touched, *kind)
         };
-        syntax.files.iter().map(file).collect()
+        syntax.files.iter().zip(&syntax.kinds).map(file).collect()
     }
 }
 
@@ -109,7 +120,7 @@ pub(super) fn with_separators<'l>(
 }
 
 /// Drops the lines that cuts at the `touched` offsets left empty, and blanks at the ends of the rest.
-fn mend_lines(text: &[u8], touched: &[usize], language: Language) -> Vec<u8> {
+fn mend_lines(text: &[u8], touched: &[usize], kind: Option<SourceKind>) -> Vec<u8> {
     let (mut mended, mut start) = (Vec::with_capacity(text.len()), 0);
     let mut touched = touched.iter().peekable();
     for line in text.split_inclusive(|byte| *byte == b'\n') {
@@ -120,10 +131,17 @@ fn mend_lines(text: &[u8], touched: &[usize], language: Language) -> Vec<u8> {
             continue;
         }
         let mut code = line.trim_ascii_end();
+        let line_end: &[u8] = if line.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
+        if let Some(SourceKind::FixedForm { columns }) = kind {
+            mended.extend(
+                fixed_form::mended(code, columns).iter().flat_map(|card| card.iter().chain(line_end)),
+            );
+            continue;
+        }
         let indent = code.len() - code.trim_ascii_start().len();
         mended.extend_from_slice(&code[..indent]);
         code = &code[indent..];
-        if language == Language::Fortran {
+        if kind == Some(SourceKind::FreeForm) {
             code = code.strip_prefix(b";").unwrap_or(code).trim_ascii_start();
             code = code.strip_suffix(b";").unwrap_or(code);
         }
@@ -131,7 +149,7 @@ fn mend_lines(text: &[u8], touched: &[usize], language: Language) -> Vec<u8> {
             mended.truncate(mended.len() - indent);
         } else {
             mended.extend_from_slice(code);
-            mended.extend_from_slice(if line.ends_with(b"\r\n") { b"\r\n" } else { b"\n" });
+            mended.extend_from_slice(line_end);
         }
     }
     mended

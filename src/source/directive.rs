@@ -1,8 +1,9 @@
 //! Parses one directive. Any text gives a result: what is not understood is kept as it is.
 
+use super::fixed_form;
 use super::lex::{self, Span, Token, TokenKind};
 use super::vocabulary::{Body, Construct, Vocabulary};
-use crate::ir::{Language, Leaf, Meaning, Model};
+use crate::ir::{Language, Leaf, Meaning, Model, SourceKind};
 
 /// A directive, with the place of each of its parts.
 #[derive(Clone, Debug)]
@@ -35,17 +36,22 @@ pub(super) struct WrittenClause {
 }
 
 impl WrittenDirective {
-    /// Parses the directive at `span`, which starts with its sentinel or `#`.
+    /// Parses the directive at `span`, which starts with its sentinel, `#` or `_Pragma`.
     pub(crate) fn parse(
         text: &[u8],
         span: Span,
         model: Model,
-        language: Language,
+        kind: SourceKind,
         vocabulary: &Vocabulary,
     ) -> Self {
-        let line = Joined::new(text, span.clone(), language);
-        let tokens = lex::inside(&line.text, 0..line.text.len(), language);
-        let tokens = tokens.get(if language == Language::C { 3 } else { 0 }..).unwrap_or_default();
+        let (line, sentinel_tokens) = match kind {
+            SourceKind::FixedForm { columns } => (Joined::of_cards(text, &span, columns, vocabulary), 0),
+            SourceKind::FreeForm => (Joined::new(text, span.clone(), Language::Fortran), 0),
+            _ if text[span.start] == b'#' => (Joined::new(text, span.clone(), Language::C), 3),
+            _ => (Joined::new(text, quoted(text, &span), Language::C), 1),
+        };
+        let tokens = lex::inside(&line.text, 0..line.text.len(), kind.language());
+        let tokens = tokens.get(sentinel_tokens..).unwrap_or_default();
         let head = Head::read(&line.text, tokens, model, vocabulary);
         let argument = lex::enclosed(&line.text, tokens, head.words);
         let mut next = argument.map_or(head.words, |(_, after)| after);
@@ -173,6 +179,29 @@ impl Joined {
         Self { text: offsets.iter().map(|offset| text[*offset]).collect(), offsets }
     }
 
+    /// In fixed form blanks mean nothing, so the known words say where each one ends.
+    fn of_cards(text: &[u8], span: &Span, columns: usize, vocabulary: &Vocabulary) -> Self {
+        let written = fixed_form::code(text, span, span, columns).into_iter().flatten();
+        let offsets: Vec<_> = written.filter(|at| !text[*at].is_ascii_whitespace()).collect();
+        let (mut joined, mut depth) = (Self { text: Vec::new(), offsets: Vec::new() }, 0);
+        for run in offsets.chunk_by(|a, b| lex::is_word(text[*a]) && lex::is_word(text[*b])) {
+            let letters: Vec<_> = run.iter().map(|at| text[*at].to_ascii_lowercase()).collect();
+            depth += i32::from(letters == b"(") - i32::from(letters == b")");
+            let as_written = || (1..run.len()).filter(|index| run[index - 1] + 1 < run[*index]).collect();
+            let starts = if depth > 0 {
+                Vec::new()
+            } else {
+                vocabulary.word_starts(&letters).unwrap_or_else(as_written)
+            };
+            for (index, &at) in run.iter().enumerate() {
+                let blank = starts.binary_search(&index).is_ok().then_some(b' ');
+                joined.text.extend(blank.into_iter().chain([text[at]]));
+                joined.offsets.resize(joined.text.len(), at);
+            }
+        }
+        joined
+    }
+
     /// Where `tokens` lie in the file.
     fn place(&self, tokens: &[Token]) -> Option<Span> {
         lex::hull(tokens).map(|span| self.offsets[span.start]..self.offsets[span.end - 1] + 1)
@@ -181,6 +210,13 @@ impl Joined {
     fn elements(&self, tokens: &[Token]) -> Vec<Span> {
         lex::split(&self.text, tokens, b',').into_iter().filter_map(|element| self.place(element)).collect()
     }
+}
+
+/// What the quotes of a `_Pragma` enclose.
+fn quoted(text: &[u8], span: &Span) -> Span {
+    let mut quotes = span.clone().filter(|at| text[*at] == b'"');
+    let start = quotes.next().map_or(span.end, |open| open + 1);
+    start..quotes.next_back().unwrap_or(start)
 }
 
 /// The part of a line between its sentinel and its comment, without continuation marks.

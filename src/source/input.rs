@@ -10,6 +10,7 @@ use regex::bytes::Regex;
 
 use super::comments::without_comments;
 use super::flags::{include_folder, with_absolute_folders};
+use super::kinds::kind_of;
 use super::lex::{self, TokenKind};
 use super::parse::parse;
 use super::syntax::Syntax;
@@ -17,7 +18,7 @@ use super::vocabulary::Vocabulary;
 use crate::{
     base::{self, InputError},
     grammar::Catalog,
-    ir::{Dialect, Language, Model, SourceFile},
+    ir::{Dialect, Language, Model, SourceFile, SourceKind},
 };
 
 /// The most text that a file may grow to with everything that it includes.
@@ -51,7 +52,7 @@ pub(crate) fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputEr
         flags.iter().filter_map(|flag| include_folder(flag)).map(PathBuf::from).collect();
     let mut sources = Vec::new();
     for path in paths {
-        match language_of(path, &flags)? {
+        match language_of(path)? {
             Some(language) => sources.push((path, language)),
             None => folders.extend(path.parent().map(Path::to_owned)),
         }
@@ -82,37 +83,24 @@ pub(crate) fn read(paths: &[PathBuf], flags: &[String]) -> Result<Input, InputEr
         flags.insert(0, "-I.".to_owned());
     }
 
-    let texts: Vec<_> = files.iter().map(|file| file.text.as_slice()).collect();
-    let syntax = parse(&texts, language, &Vocabulary::new(&Catalog::builtin(), language), &[]);
+    let texts: Vec<_> =
+        files.iter().map(|file| (file.text.as_slice(), kind_of(&file.name, &file.text, &flags))).collect();
+    let syntax = parse(&texts, &Vocabulary::new(&Catalog::builtin(), language), &[]);
     if syntax.depth > MAX_NESTING {
         return Err(InputError::new(
             first,
             format!("the program is nested more than {MAX_NESTING} levels deep"),
         ));
     }
-    let has_main = syntax.has_main || names_main(&syntax);
+    let has_main = !syntax.mains.is_empty() || names_main(&syntax);
     Ok(Input { dialect: Dialect::new(model_of(&syntax), language), files, headers, flags, has_main })
 }
 
 /// The language of a source file, or `None` for an include file.
-fn language_of(path: &Path, flags: &[String]) -> Result<Option<Language>, InputError> {
-    let has = |names: &[&str]| flags.iter().any(|flag| names.contains(&flag.as_str()));
-    let fixed_form = || InputError::new(path, "fixed-form Fortran is not supported; convert it to free form");
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    match &*extension.to_ascii_lowercase() {
-        "c" if extension == "c" => Ok(Some(Language::C)),
-        "f90" | "f95" | "f03" | "f08" | "f18" if has(&["-ffixed-form", "-Mfixed", "-fixed"]) => {
-            Err(fixed_form())
-        }
-        "f90" | "f95" | "f03" | "f08" | "f18" => Ok(Some(Language::Fortran)),
-        "f" | "for" | "ftn" | "f77" | "fpp" => Err(fixed_form()),
-        "c" | "cc" | "cpp" | "cxx" | "c++" | "hpp" | "cu" => {
-            Err(InputError::new(path, "C++ is not supported"))
-        }
-        "h" | "inc" | "fi" | "def" => base::read_bytes(path).map(|_| None),
-        _ => {
-            Err(InputError::new(path, "not a C file (.c) or a free-form Fortran file (.f90, .F90 and later)"))
-        }
+fn language_of(path: &Path) -> Result<Option<Language>, InputError> {
+    match SourceKind::of_name(&path.to_string_lossy()) {
+        Some(kind) => Ok(Some(kind.language())),
+        None => base::read_bytes(path).map(|_| None),
     }
 }
 
@@ -143,7 +131,7 @@ fn headers_of(
         let found = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
         let is_own = |path: &PathBuf| !path.starts_with("/usr") && !path.starts_with("/opt");
         if let Some(path) = found.filter(|path| is_new && is_header && is_own(path)) {
-            let text = without_comments(&Includer::read(&path, folders, language)?, language);
+            let text = without_comments(&Includer::read(&path, folders, language)?, language.into());
             let header = SourceFile { name, text };
             pending.extend(included(&header).map(str::to_owned));
             headers.push(header);
@@ -251,7 +239,7 @@ fn model_of(syntax: &Syntax) -> Model {
 
 /// Finds a main program that the parser has lost its way in.
 fn names_main(syntax: &Syntax) -> bool {
-    syntax.code.windows(2).any(|pair| match syntax.language {
+    syntax.code.windows(2).any(|pair| match syntax.language_at(pair[0].span.start) {
         Language::C => syntax.slice(&pair[0].span) == b"main" && pair[1].is(&syntax.text, b'('),
         Language::Fortran => syntax.name_at(&pair[0].span) == b"program" && pair[1].kind == TokenKind::Word,
     })

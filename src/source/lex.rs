@@ -1,6 +1,8 @@
-//! Splits Fortran or C text into tokens that cover every byte.
+//! Splits free-form Fortran, C or C++ into tokens that cover every byte.
 
 use std::ops::Range;
+
+use bstr::ByteSlice;
 
 use crate::ir::{Language, Model};
 
@@ -18,6 +20,8 @@ pub(super) enum TokenKind {
     Comment,
     /// White space, and Fortran's conditional-compilation sentinel.
     Blank,
+    /// In fixed form, the mark that joins a line to the one before.
+    Continuation,
     /// A whole directive, continuation lines included.
     Directive(Model),
     /// Any other line that starts with `#`, likewise.
@@ -32,7 +36,7 @@ pub(super) struct Token {
 
 impl Token {
     pub(crate) fn is_trivia(&self) -> bool {
-        matches!(self.kind, TokenKind::Comment | TokenKind::Blank)
+        matches!(self.kind, TokenKind::Comment | TokenKind::Blank | TokenKind::Continuation)
     }
 
     pub(crate) fn is(&self, text: &[u8], symbol: u8) -> bool {
@@ -42,7 +46,26 @@ impl Token {
 
 /// The tokens of a file, which lies at `span` in `text`.
 pub(super) fn file(text: &[u8], span: Span, language: Language) -> Vec<Token> {
-    Lexer { text: &text[..span.end], language }.tokens(span.start, true)
+    let start = after_byte_order_mark(text, &span);
+    with_blanks(Lexer { text: &text[..span.end], language }.tokens(start, true), span)
+}
+
+/// Where the text of the file at `span` starts.
+pub(super) fn after_byte_order_mark(text: &[u8], span: &Span) -> usize {
+    span.end - text[span.clone()].strip_prefix("\u{feff}".as_bytes()).map_or(span.len(), <[u8]>::len)
+}
+
+/// `tokens`, and blanks for the rest of `span`.
+pub(super) fn with_blanks(tokens: Vec<Token>, span: Span) -> Vec<Token> {
+    let (mut all, mut at) = (Vec::with_capacity(tokens.len()), span.start);
+    let blank = |span: Span| (!span.is_empty()).then_some(Token { kind: TokenKind::Blank, span });
+    for token in tokens {
+        all.extend(blank(at..token.span.start));
+        at = token.span.end;
+        all.push(token);
+    }
+    all.extend(blank(at..span.end));
+    all
 }
 
 /// The tokens of a part of a line, without blanks and comments.
@@ -73,7 +96,7 @@ pub(super) fn split<'t>(text: &[u8], tokens: &'t [Token], separator: u8) -> Vec<
     tokens.split(separates).collect()
 }
 
-fn nesting(text: &[u8], token: &Token) -> isize {
+pub(super) fn nesting(text: &[u8], token: &Token) -> isize {
     match (token.kind, text[token.span.start]) {
         (TokenKind::Symbol, b'(' | b'[' | b'{') => 1,
         (TokenKind::Symbol, b')' | b']' | b'}') => -1,
@@ -92,7 +115,7 @@ pub(super) fn sentinel(line: &[u8]) -> Option<Model> {
     model(line.strip_prefix(b"!$")?.get(..3)?).filter(|_| ends)
 }
 
-fn model(word: &[u8]) -> Option<Model> {
+pub(super) fn model(word: &[u8]) -> Option<Model> {
     match &word.to_ascii_lowercase()[..] {
         b"omp" => Some(Model::OpenMp),
         b"acc" => Some(Model::OpenAcc),
@@ -100,7 +123,7 @@ fn model(word: &[u8]) -> Option<Model> {
     }
 }
 
-fn is_word(byte: u8) -> bool {
+pub(super) fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
@@ -113,8 +136,10 @@ impl Lexer<'_> {
     fn tokens(&self, mut at: usize, has_lines: bool) -> Vec<Token> {
         let (mut tokens, mut starts_line) = (Vec::new(), has_lines);
         while at < self.text.len() {
-            let (kind, end) =
-                starts_line.then(|| self.whole_line(at)).flatten().unwrap_or_else(|| self.token(at));
+            let whole = starts_line.then(|| self.whole_line(at)).flatten();
+            let (kind, end) = whole
+                .or_else(|| self.pragma_operator(at).filter(|_| has_lines))
+                .unwrap_or_else(|| self.token(at));
             let ends_line = kind == TokenKind::Blank && self.text[at..end].contains(&b'\n');
             starts_line = has_lines
                 && (ends_line || (starts_line && matches!(kind, TokenKind::Blank | TokenKind::Comment)));
@@ -154,6 +179,26 @@ impl Lexer<'_> {
                 (rest.starts_with(b"!$ ") || rest.starts_with(b"!$\t")).then_some((TokenKind::Blank, at + 2))
             }
         }
+    }
+
+    /// A directive that is written as `_Pragma("...")`.
+    fn pragma_operator(&self, at: usize) -> Option<(TokenKind, usize)> {
+        let after_blanks = |at: usize| self.skip(at, |byte| byte.is_ascii_whitespace());
+        let past = |at: usize, wanted: &[u8]| self.text[at..].starts_with(wanted).then(|| at + wanted.len());
+        let name = past(at, b"_Pragma").filter(|_| self.language == Language::C)?;
+        let quote = after_blanks(past(after_blanks(name), b"(")?);
+        let word = after_blanks(past(quote, b"\"")?);
+        let model = model(&self.text[word..self.skip(word, is_word)])?;
+        Some((TokenKind::Directive(model), past(after_blanks(self.text_end(quote)), b")")?))
+    }
+
+    /// Where a raw string of C++ ends, if one starts at `at` with the prefix that ends at `quote`.
+    fn raw_text_end(&self, at: usize, quote: usize) -> Option<usize> {
+        let is_raw = matches!(&self.text[at..quote], b"R" | b"LR" | b"uR" | b"UR" | b"u8R");
+        let rest =
+            self.text[quote..].strip_prefix(b"\"").filter(|_| is_raw && self.language == Language::C)?;
+        let close = [b")", &rest[..rest.iter().take(17).position(|byte| *byte == b'(')?], b"\""].concat();
+        Some(rest.find(&close).map_or(self.text.len(), |end| quote + 1 + end + close.len()))
     }
 
     fn hash_line_end(&self, mut at: usize) -> usize {
@@ -209,7 +254,10 @@ impl Lexer<'_> {
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, self.number_end(at)),
             // What follows is the name of a literal's kind.
             [b'_', ..] if !is_c && at > 0 && is_word(self.text[at - 1]) => (TokenKind::Symbol, at + 1),
-            [byte, ..] if is_word(byte) => (TokenKind::Word, self.skip(at, is_word)),
+            [byte, ..] if is_word(byte) => {
+                let end = self.skip(at, is_word);
+                self.raw_text_end(at, end).map_or((TokenKind::Word, end), |end| (TokenKind::Text, end))
+            }
             _ => (TokenKind::Symbol, at + 1),
         }
     }
@@ -243,6 +291,9 @@ impl Lexer<'_> {
                 b'.' => {
                     let letters = self.skip(at + 1, |byte| byte.is_ascii_alphabetic());
                     letters == at + 1 || self.text.get(letters) != Some(&b'.')
+                }
+                b'\'' => {
+                    self.language == Language::C && self.text.get(at + 1).is_some_and(u8::is_ascii_hexdigit)
                 }
                 other => other.is_ascii_alphanumeric(),
             };

@@ -11,23 +11,28 @@ mod constructs;
 mod controls;
 mod cuts;
 mod directive;
+mod fixed_form;
 mod flags;
 mod input;
+mod kinds;
 mod lex;
 mod names;
 mod outline;
 mod parse;
+mod plain_text;
 mod preprocessor;
 mod reductions;
 mod sources;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod top_level;
 mod vocabulary;
 
 pub(crate) use caution::Caution;
 pub(crate) use comments::without_comments;
 pub(crate) use flags::{is_idle, options, with_absolute_folders};
 pub(crate) use input::{Input, read, used_headers};
+pub(crate) use kinds::kind_of;
 pub(crate) use reductions::{SourceEdit, SourcePass};
 pub(crate) use sources::{Changed, SourceSize, Sources};

@@ -82,15 +82,19 @@ impl<'s> NameTable<'s> {
             names.declared.push((definition.name.start, entity));
         }
         names.declared.sort_unstable();
-        namesakes
-            .into_iter()
-            .for_each(|((name, is_member), entities)| names.find_uses(&name, is_member, entities));
+        // In C++, a member is also what a name means where nothing local hides it.
+        let (members, others): (Vec<_>, Vec<_>) =
+            namesakes.into_iter().partition(|((_, is_member), _)| *is_member);
+        let mut is_local = vec![false; syntax.code.len()];
+        for ((name, is_member), entities) in others.into_iter().chain(members) {
+            names.find_uses(&name, is_member, entities, &mut is_local);
+        }
         names.used.sort_unstable();
         names
     }
 
     /// Gives each use of `name` to the one of its `namesakes` whose scope is innermost there.
-    fn find_uses(&mut self, name: &[u8], is_member: bool, mut namesakes: Vec<usize>) {
+    fn find_uses(&mut self, name: &[u8], is_member: bool, mut namesakes: Vec<usize>, is_local: &mut [bool]) {
         let Self { syntax, entities, words, declared, used } = self;
         namesakes
             .sort_by_key(|entity| (Reverse(entities[*entity].scope().start), entities[*entity].scope().end));
@@ -102,11 +106,13 @@ impl<'s> NameTable<'s> {
                 open.push(entity);
             }
             while open.pop_if(|entity| entities[*entity].scope().end < span.end).is_some() {}
+            let is_implied = is_member && syntax.is_cxx(span.start) && !is_local[index];
             if let Some(&meant) = open.last()
-                && syntax.follows_selector(index) == is_member
+                && (syntax.follows_selector(index) == is_member || is_implied)
                 && entities_in(declared, span).next().is_none()
                 && !entities[meant].definitions.iter().any(|own| contains(&own.span, span))
             {
+                is_local[index] |= entities[meant].definitions[0].scope.is_some();
                 entities[meant].uses.push(index);
                 used.push((span.start, meant));
             }
@@ -253,7 +259,8 @@ impl Syntax {
     }
 
     fn follows_selector(&self, index: usize) -> bool {
-        match (self.language, self.symbol(index.checked_sub(2)), self.symbol(index.checked_sub(1))) {
+        let language = self.code.get(index).map_or(Language::C, |token| self.language_at(token.span.start));
+        match (language, self.symbol(index.checked_sub(2)), self.symbol(index.checked_sub(1))) {
             (Language::Fortran, _, selector) => selector == b'%',
             (Language::C, before, selector) => selector == b'.' || (before, selector) == (b'-', b'>'),
         }
@@ -280,7 +287,7 @@ impl Syntax {
         let before = [self.symbol(index.checked_sub(2)), self.symbol(index.checked_sub(1))];
         match [self.symbol(Some(next)), self.symbol(Some(next + 1))] {
             [b'=', second] => second != b'=',
-            _ if self.language == Language::Fortran => false,
+            _ if self.language_at(self.code[index].span.start) == Language::Fortran => false,
             [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=']
             | [b'+', b'+']
             | [b'-', b'-']

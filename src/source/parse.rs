@@ -3,69 +3,63 @@
 use std::cmp::Reverse;
 
 use super::directive::WrittenDirective;
-use super::lex::{self, TokenKind};
+use super::kinds;
+use super::lex::{Span, TokenKind};
 use super::syntax::{Syntax, contains};
 use super::vocabulary::Vocabulary;
-use crate::ir::Language;
+use crate::ir::SourceKind;
 
-/// Parses `files`, in which the macros `defined` are set from outside.
+/// Parses `files`, in which the macros `defined` are set from outside. One without a kind is plain text.
 pub(super) fn parse(
-    files: &[&[u8]],
-    language: Language,
+    files: &[(&[u8], Option<SourceKind>)],
     vocabulary: &Vocabulary,
     defined: &[String],
 ) -> Syntax {
-    let mut syntax = Syntax {
-        language,
-        text: files.concat(),
-        files: Vec::new(),
-        tokens: Vec::new(),
-        code: Vec::new(),
-        items: Vec::new(),
-        directives: Vec::new(),
-        lists: Vec::new(),
-        elements: Default::default(),
-        definitions: Vec::new(),
-        expressions: Vec::new(),
-        has_main: false,
-        depth: 0,
-        is_asynchronous: Default::default(),
-    };
-    for file in files {
-        let start = syntax.files.last().map_or(0, |before| before.end);
-        let span = start..start + file.len();
-        let tokens = lex::file(&syntax.text, span.clone(), language);
-        let (first_item, first_directive) = (syntax.items.len(), syntax.directives.len());
-        for token in tokens.iter().filter(|token| !token.is_trivia()) {
-            match token.kind {
-                TokenKind::Directive(model) => {
-                    let directive = WrittenDirective::parse(
-                        &syntax.text,
-                        token.span.clone(),
-                        model,
-                        language,
-                        vocabulary,
-                    );
-                    let name_end = directive.constructs.last().map_or(0, |(_, end)| *end);
-                    syntax.code.extend(
-                        directive.tokens.iter().filter(|inner| inner.span.start >= name_end).cloned(),
-                    );
-                    syntax.directives.push(directive);
-                }
-                TokenKind::Preprocessor => {}
-                _ => syntax.code.push(token.clone()),
-            }
+    let mut syntax = Syntax::default();
+    for (text, kind) in files {
+        let span = syntax.text.len()..syntax.text.len() + text.len();
+        syntax.text.extend_from_slice(text);
+        syntax.files.push(span.clone());
+        syntax.kinds.push(*kind);
+        match kind {
+            Some(kind) => read_source(&mut syntax, span, *kind, vocabulary, defined),
+            None => syntax.read_plain_text(span),
         }
-        let skipped = syntax.read_preprocessor(&tokens, defined);
-        syntax.read_base_language(span.clone(), &tokens, &skipped);
-        syntax.attach_directives(&tokens, first_item, first_directive);
-        syntax.tokens.extend(tokens);
-        syntax.files.push(span);
     }
     syntax.code.sort_by_key(|token| token.span.start);
     nest_items(&mut syntax);
     index_elements(&mut syntax);
     syntax
+}
+
+fn read_source(
+    syntax: &mut Syntax,
+    span: Span,
+    kind: SourceKind,
+    vocabulary: &Vocabulary,
+    defined: &[String],
+) {
+    let tokens = kinds::tokens(&syntax.text, span.clone(), kind);
+    let (first_item, first_directive) = (syntax.items.len(), syntax.directives.len());
+    for token in tokens.iter().filter(|token| !token.is_trivia()) {
+        match token.kind {
+            TokenKind::Directive(model) => {
+                let directive =
+                    WrittenDirective::parse(&syntax.text, token.span.clone(), model, kind, vocabulary);
+                let name_end = directive.constructs.last().map_or(0, |(_, end)| *end);
+                syntax
+                    .code
+                    .extend(directive.tokens.iter().filter(|inner| inner.span.start >= name_end).cloned());
+                syntax.directives.push(directive);
+            }
+            TokenKind::Preprocessor => {}
+            _ => syntax.code.push(token.clone()),
+        }
+    }
+    let skipped = syntax.read_preprocessor(&tokens, defined);
+    syntax.read_base_language(span, kind, &tokens, &skipped);
+    syntax.attach_directives(&tokens, first_item, first_directive);
+    syntax.tokens.extend(tokens);
 }
 
 /// Sorts the items into a tree. One that straddles another, as a conditional may, is dropped.

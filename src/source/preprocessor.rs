@@ -1,7 +1,7 @@
 //! Conditionals and macros. They are not expanded beforehand: each is resolved by an edit of its
 //! own, so a reproducer keeps the names that its author chose for as long as they are needed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rangemap::RangeSet;
 
@@ -26,8 +26,10 @@ impl Syntax {
             .filter(|token| token.kind == TokenKind::Preprocessor)
             .map(|token| token.span.clone())
         {
-            let words = lex::inside(&self.text, line.start + 1..line.end, Language::C);
+            let (words, whole) =
+                (lex::inside(&self.text, line.start + 1..line.end, Language::C), line.clone());
             let Some((keyword, rest)) = words.split_first() else { continue };
+            let is_marker = keyword.kind == TokenKind::Number || self.slice(&keyword.span) == b"line";
             let keyword = self.text[keyword.span.clone()].to_vec();
             let holds = match &keyword[..] {
                 b"ifndef" => !self.holds(rest, &defined),
@@ -67,11 +69,30 @@ impl Syntax {
                     }
                 }
             }
-            if keyword != b"include" {
+            if is_marker {
+                self.line_markers.push(whole);
+            } else if keyword != b"include" {
                 self.code.extend_from_slice(rest);
             }
         }
         skipped
+    }
+
+    /// The names of the macros that stand for a directive, by themselves or through others.
+    pub(super) fn directive_macros(&self) -> HashSet<&[u8]> {
+        let mut users: HashMap<&[u8], Vec<&[u8]>> = HashMap::new();
+        for definition in self.definitions.iter().filter(|found| found.role == Role::Macro) {
+            for token in definition.value.iter().flat_map(|value| &value.body) {
+                let is_sentinel = self.text[..token.span.start].ends_with(b"!$");
+                let used = if is_sentinel { b"_Pragma" } else { self.slice(&token.span) };
+                users.entry(used).or_default().push(self.slice(&definition.name));
+            }
+        }
+        let (mut found, mut pending) = (HashSet::new(), vec![&b"_Pragma"[..]]);
+        while let Some(name) = pending.pop() {
+            pending.extend(users.remove(name).into_iter().flatten().filter(|user| found.insert(*user)));
+        }
+        found
     }
 
     /// A guess at a condition, right for a number, a name, `defined NAME` and their negations.

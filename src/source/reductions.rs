@@ -98,13 +98,23 @@ impl Offers<'_> {
 
     fn layout(&mut self) {
         let syntax = self.syntax;
-        let comments = comments(&syntax.text, &syntax.tokens, syntax.language);
-        let mut cuts: Vec<_> = comments.into_iter().map(|span| Cut::replace(span, " ")).collect();
+        let comments = syntax.files.iter().zip(&syntax.kinds).filter_map(|(file, kind)| {
+            Some(comments(
+                &syntax.text,
+                starting_in(&syntax.tokens, file, |token| token.span.start),
+                (*kind)?,
+            ))
+        });
+        let mut cuts: Vec<_> = comments.flatten().map(|span| Cut::replace(span, " ")).collect();
         // A failure may need one comment, and the others must still go.
         for cut in &cuts {
             self.offer(SourcePass::Lines, vec![cut.clone()]);
         }
-        for token in syntax.tokens.iter().filter(|token| token.kind == TokenKind::Blank) {
+        for token in syntax
+            .tokens
+            .iter()
+            .filter(|token| token.kind == TokenKind::Blank && syntax.file_at(token.span.start).1.is_some())
+        {
             let mut ends = token.span.clone().filter(|at| syntax.text[*at] == b'\n');
             cuts.extend(ends.next().zip(ends.next_back()).map(|(first, last)| Cut::delete(first..last)));
         }

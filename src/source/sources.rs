@@ -8,10 +8,10 @@ use super::names::{Entity, NameTable};
 use super::reductions::{self, SourceEdit, SourcePass};
 use super::syntax::Syntax;
 use super::vocabulary::Vocabulary;
-use super::{Caution, controls, parse::parse};
+use super::{Caution, controls, kinds::kind_of, parse::parse};
 use crate::base::non_blank_lines;
 use crate::grammar::Catalog;
-use crate::ir::{Dialect, Model, SourceFile};
+use crate::ir::{Dialect, Model, SourceFile, SourceKind};
 
 /// Each control is a parsed copy of the program, and triage tries only the first few dozen.
 const MAX_CONTROLS: usize = 256;
@@ -27,6 +27,7 @@ pub(crate) struct Sources {
 #[derive(Debug)]
 struct ParseSetting {
     names: Vec<String>,
+    kinds: Vec<Option<SourceKind>>,
     vocabulary: Vocabulary,
     /// The macros that the compiler and its flags define.
     defined: Vec<String>,
@@ -53,11 +54,16 @@ impl Sources {
         let set = flags.iter().filter_map(|flag| flag.strip_prefix("-D")?.split('=').next());
         let setting = ParseSetting {
             names: files.iter().map(|file| file.name.clone()).collect(),
+            kinds: files
+                .iter()
+                .map(|file| kind_of(&file.name, &file.text, flags).or(Some(dialect.language().into())))
+                .collect(),
             vocabulary: Vocabulary::new(catalog, dialect.language()),
             defined: set.chain([own]).map(str::to_owned).collect(),
         };
-        let texts: Vec<_> = files.iter().map(|file| file.text.as_slice()).collect();
-        let syntax = parse(&texts, dialect.language(), &setting.vocabulary, &setting.defined);
+        let texts: Vec<_> =
+            files.iter().map(|file| file.text.as_slice()).zip(setting.kinds.iter().copied()).collect();
+        let syntax = parse(&texts, &setting.vocabulary, &setting.defined);
         Self { setting: Arc::new(setting), syntax: Arc::new(syntax) }
     }
 
@@ -124,9 +130,10 @@ impl Sources {
     }
 
     fn with(&self, cuts: &Cuts) -> Self {
-        let (texts, ParseSetting { vocabulary, defined, .. }) = (cuts.apply(&self.syntax), &*self.setting);
-        let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
-        let syntax = parse(&texts, self.syntax.language, vocabulary, defined);
+        let (texts, ParseSetting { kinds, vocabulary, defined, .. }) =
+            (cuts.apply(&self.syntax), &*self.setting);
+        let texts: Vec<_> = texts.iter().map(Vec::as_slice).zip(kinds.iter().copied()).collect();
+        let syntax = parse(&texts, vocabulary, defined);
         Self { setting: Arc::clone(&self.setting), syntax: Arc::new(syntax) }
     }
 

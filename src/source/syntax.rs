@@ -5,15 +5,18 @@ use std::sync::OnceLock;
 use rangemap::RangeMap;
 
 use super::directive::WrittenDirective;
+use super::fixed_form;
 use super::lex::{Span, Token, TokenKind};
-use crate::ir::Language;
+use super::top_level::{Namespace, TopLevel};
+use crate::ir::{Language, SourceKind};
 
 /// Parsed text. The files follow each other in `text`, so one offset names any place.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Syntax {
-    pub language: Language,
     pub text: Vec<u8>,
     pub files: Vec<Span>,
+    /// How each file is written; `None` is text in no known language.
+    pub kinds: Vec<Option<SourceKind>>,
     /// They cover `text`.
     pub tokens: Vec<Token>,
     /// The words, literals and symbols, those inside directives and macros too, in order.
@@ -27,7 +30,16 @@ pub(super) struct Syntax {
     pub definitions: Vec<Declarator>,
     /// In order; one that contains another comes first.
     pub expressions: Vec<Expression>,
-    pub has_main: bool,
+    /// The outermost declarations of C and C++, in order.
+    pub top_level: Vec<TopLevel>,
+    pub namespaces: Vec<Namespace>,
+    pub cxx: CxxParts,
+    /// The uses of macros that stand for directives, in order.
+    pub hidden_directives: Vec<Span>,
+    /// The preprocessor's notes of which file a line came from.
+    pub line_markers: Vec<Span>,
+    /// Where the names of its main programs are. Fortran's may have none.
+    pub mains: Vec<Span>,
     /// How many levels its statements, expressions, directives or conditionals are nested.
     pub depth: usize,
     /// Whether it defers any work; found on first need.
@@ -153,6 +165,47 @@ pub(super) struct Expression {
     pub operands: Vec<Span>,
 }
 
+/// What only C++ has.
+#[derive(Debug, Default)]
+pub(super) struct CxxParts {
+    /// With their keywords.
+    pub classes: Vec<(Namespace, Span)>,
+    pub templates: Vec<Template>,
+    pub callables: Vec<Callable>,
+    /// Qualifiers, attributes and the like, without which a declaration is still one.
+    pub trimmings: Vec<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Template {
+    pub name: Span,
+    pub span: Span,
+    /// From `template` to `>`.
+    pub header: Span,
+    pub parameters: Vec<TemplateParameter>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct TemplateParameter {
+    pub span: Span,
+    pub name: Option<Span>,
+    pub default: Option<Span>,
+    pub is_type: bool,
+}
+
+/// A function, method or lambda whose body could stand where it is called.
+#[derive(Clone, Debug)]
+pub(super) struct Callable {
+    /// Its own, or that of the variable which holds it.
+    pub name: Option<Span>,
+    pub span: Span,
+    /// Their names.
+    pub parameters: Vec<Option<Span>>,
+    /// With its braces; or what it returns, if it does nothing else.
+    pub body: Span,
+    pub is_value: bool,
+}
+
 pub(super) fn contains(outer: &Span, inner: &Span) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
@@ -168,10 +221,32 @@ impl Syntax {
         &self.text[span.clone()]
     }
 
+    /// The file that holds the byte at `at`, or else the last one, and how it is written.
+    pub(crate) fn file_at(&self, at: usize) -> (&Span, Option<SourceKind>) {
+        let index = self.files.partition_point(|file| file.end <= at).min(self.files.len() - 1);
+        (&self.files[index], self.kinds[index])
+    }
+
+    pub(crate) fn language_at(&self, at: usize) -> Language {
+        self.file_at(at).1.map_or(Language::C, SourceKind::language)
+    }
+
+    pub(crate) fn is_cxx(&self, at: usize) -> bool {
+        self.file_at(at).1 == Some(SourceKind::Cxx)
+    }
+
+    /// In fixed form, where the code starts on the line of `at`.
+    pub(crate) fn margin_at(&self, at: usize) -> Option<usize> {
+        let (file, Some(SourceKind::FixedForm { columns })) = self.file_at(at) else { return None };
+        Some(fixed_form::code_start(&self.text, file, at, columns))
+    }
+
     /// A name as the language compares it.
     pub(crate) fn name_at(&self, span: &Span) -> Vec<u8> {
-        match self.language {
-            Language::Fortran => self.slice(span).to_ascii_lowercase(),
+        match self.language_at(span.start) {
+            Language::Fortran => {
+                self.slice(span).iter().filter(|byte| **byte != b' ').map(u8::to_ascii_lowercase).collect()
+            }
             Language::C => self.slice(span).to_vec(),
         }
     }
@@ -182,7 +257,14 @@ impl Syntax {
 
     /// The text at `span` on one line.
     pub(crate) fn quote(&self, span: &Span) -> String {
-        let text = String::from_utf8_lossy(self.slice(span)).replace("!$omp&", "").replace("!$acc&", "");
+        let lines = match self.file_at(span.start) {
+            (file, Some(SourceKind::FixedForm { columns })) => {
+                fixed_form::code(&self.text, file, span, columns)
+            }
+            _ => vec![span.clone()],
+        };
+        let code = lines.iter().map(|line| self.slice(line)).collect::<Vec<_>>().join(&b' ');
+        let text = String::from_utf8_lossy(&code).replace("!$omp&", "").replace("!$acc&", "");
         text.split_whitespace().filter(|word| !["&", "\\"].contains(word)).collect::<Vec<_>>().join(" ")
     }
 

@@ -392,7 +392,7 @@ fn any_bytes_parse_as_a_directive_with_its_parts_in_order() {
     for_all(3000, fragments(), |bytes| {
         for (language, start, vocabulary) in &starts {
             let source = [start.as_bytes(), &bytes].concat();
-            let syntax = parse::parse(&[&source], *language, vocabulary, &[]);
+            let syntax = parse::parse(&[(&source, Some((*language).into()))], vocabulary, &[]);
             assert_eq!(print(&syntax), source);
             for directive in &syntax.directives {
                 let parts: Vec<_> = directive.clauses.iter().map(|clause| &clause.span).collect();
@@ -447,8 +447,6 @@ fn reads_includes_and_latin_1_and_refuses_by_name() {
     assert_eq!((input.dialect, input.flags, input.has_main), (Dialect::AccC, vec!["-O1".to_owned()], false));
 
     let refusal = |paths: &[_]| read(paths, &[]).unwrap_err().to_string();
-    assert!(refusal(&[write("old.f", b"      END\n")]).contains("fixed-form Fortran"));
-    assert!(refusal(&[write("new.cpp", b"")]).contains("C++"));
     assert!(refusal(&[main, write("part.f90", b"")]).contains("both Fortran and C"));
     assert!(refusal(&[folder.path().join("missing.c")]).contains("missing.c"));
 }
@@ -500,7 +498,7 @@ fn all_reductions(sources: &Sources, caution: Caution) -> Vec<SourceEdit> {
 
 /// Parses a file in any encoding and prints it again. The result is the same bytes.
 fn round_trip(text: &[u8], language: Language, catalog: &Catalog) -> Vec<u8> {
-    print(&parse::parse(&[text], language, &Vocabulary::new(catalog, language), &[]))
+    print(&parse::parse(&[(text, Some(language.into()))], &Vocabulary::new(catalog, language), &[]))
 }
 
 /// The text, put together again from its tokens.

@@ -55,11 +55,16 @@ const OTHERS: &[(&str, Body)] = &[
     ("workshare", Body::Block),
 ];
 
+/// Words of directives that are in no construct's or clause's name.
+const OTHER_WORDS: &str = "end begin read write capture compare threadprivate copyprivate routine link host";
+
 /// The names of both models in one language.
 #[derive(Clone, Debug)]
 pub(super) struct Vocabulary {
     constructs: Vec<(Model, Construct)>,
     clauses: Vec<(Model, String, Meaning)>,
+    /// Every word of those names, longest first.
+    words: Vec<String>,
 }
 
 impl Vocabulary {
@@ -93,7 +98,27 @@ impl Vocabulary {
             });
             constructs.extend(others.map(|construct| (model, construct)));
         }
-        Self { constructs, clauses }
+        let names = constructs
+            .iter()
+            .map(|(_, construct)| &construct.name)
+            .chain(clauses.iter().map(|(_, name, _)| name));
+        let words = names.flat_map(|name| name.split(' ')).chain(OTHER_WORDS.split(' '));
+        let mut words: Vec<_> = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        words.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
+        words.dedup();
+        Self { constructs, clauses, words }
+    }
+
+    /// Where each word starts in `letters`, which have no blanks, if they are all known words.
+    pub(crate) fn word_starts(&self, letters: &[u8]) -> Option<Vec<usize>> {
+        // The end of the word that starts at each place, where known words fill all the rest.
+        let mut ends = vec![None; letters.len()];
+        for start in (0..letters.len()).rev() {
+            let fitting = self.words.iter().filter(|word| letters[start..].starts_with(word.as_bytes()));
+            ends[start] = fitting.map(|word| start + word.len()).find(|end| ends.get(*end) != Some(&None));
+        }
+        let starts = std::iter::successors(Some(0), |start| ends[*start].filter(|end| *end < letters.len()));
+        ends.first()?.map(|_| starts.collect())
     }
 
     /// The longest name that starts `letters`, which have no blanks, and how many letters it takes.

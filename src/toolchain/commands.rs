@@ -11,7 +11,7 @@ use super::{
 use crate::{
     base::process::{Job, MEMORY_BYTES, STACK_KIB, shell_join},
     emit::MARKER,
-    ir::{Dialect, Language, SourceFile},
+    ir::{Dialect, Frontend, SourceFile},
 };
 
 /// The name of every program that is built.
@@ -48,7 +48,7 @@ pub(crate) struct Compilation<'a> {
 
 impl Toolchain {
     fn compile_command(&self, what: &Compilation<'_>, device: Option<&CpuDevice>) -> Option<Vec<String>> {
-        let compiler = self.compilers.get(&what.dialect)?;
+        let compiler = self.compiler(what.dialect, Frontend::of(what.dialect, &what.sources))?;
         let is_input = |name: &&&str| {
             Path::new(name)
                 .extension()
@@ -153,7 +153,7 @@ impl Toolchain {
             launcher: definition.launcher().first().map(String::as_str),
         };
         let mut recipe = Recipe { setup: around.setup(), ..Recipe::default() };
-        let device = self.device.as_ref().zip(self.definition.driver(Language::C)).map(|(device, gcc)| {
+        let device = self.device.as_ref().zip(self.definition.driver(Frontend::C)).map(|(device, gcc)| {
             let local = cpu_device::recipe(Path::new(gcc), device.gcc_major(), Path::new(DEVICE_FOLDER));
             recipe.setup.extend(local.steps.iter().map(|step| around.inside(&shell_join(step))));
             recipe.files.extend(cpu_device::sources().iter().map(|&(name, text)| SourceFile {

@@ -90,7 +90,7 @@ impl Config {
                     |error| self.document.error_at(named.as_ref().unwrap_or(&entry.name).span(), error),
                 )?,
             };
-        let drivers = [&mut entry.fortran, &mut entry.c].into_iter().flatten();
+        let drivers = [&mut entry.fortran, &mut entry.c, &mut entry.cxx].into_iter().flatten();
         let wrappers = [&mut entry.prefix, &mut entry.launcher]
             .into_iter()
             .filter_map(|words| words.as_mut()?.first_mut());

@@ -99,6 +99,7 @@ entry! {
     family: String,
     fortran: String,
     c: String,
+    cxx: String,
     target: Target,
     arch: String,
     memory: Memory,

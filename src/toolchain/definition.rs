@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::process::shell_quote,
-    ir::{Dialect, Language},
+    ir::{Dialect, Frontend},
     toolchain::{Memory, Target},
 };
 
@@ -104,6 +104,10 @@ impl Definition {
         let variables = layers.iter().flat_map(|layer| layer.env.keys());
         variables.chain(file.root.keys()).try_for_each(|name| check_variable(name))?;
 
+        if entry.cxx.is_some() && entry.c.is_none() {
+            return Err("`cxx` needs `c`, the C driver of the same release".to_owned());
+        }
+
         let definition = Self { family, target, memory, configured, entry, preset, layers };
         if definition.dialects().is_empty() {
             return Err(
@@ -130,18 +134,31 @@ impl Definition {
         Dialect::ALL
             .into_iter()
             .filter(wanted)
-            .filter(|dialect| self.driver(dialect.language()).is_some())
+            .filter(|dialect| self.driver(dialect.language().into()).is_some())
             .collect()
     }
 
     /// An entry that names one driver has no other, so that two releases never mix by accident.
-    pub(super) fn driver(&self, language: Language) -> Option<&str> {
+    pub(super) fn driver(&self, frontend: Frontend) -> Option<&str> {
         let (entry, preset) = (&self.entry, &self.preset.file);
         let (fortran, c) = match (&entry.fortran, &entry.c) {
             (None, None) => (&preset.fortran, &preset.c),
             named => named,
         };
-        if language == Language::Fortran { fortran } else { c }.as_deref()
+        match frontend {
+            Frontend::Fortran => fortran.as_deref(),
+            Frontend::C => c.as_deref(),
+            Frontend::Cxx => entry.cxx.as_deref(),
+        }
+    }
+
+    /// Where the preset's C++ driver would be beside the C one: `bin/g++-12` for `bin/gcc-12`.
+    pub(super) fn cxx_beside_c(&self) -> Option<String> {
+        let preset = &self.preset.file;
+        let (before, version) = self.driver(Frontend::C)?.rsplit_once(preset.c.as_deref()?)?;
+        let is_whole = (before.is_empty() || before.ends_with(['/', '-']))
+            && version.chars().all(|c| c.is_ascii_digit() || "-.".contains(c));
+        Some(format!("{before}{}{version}", preset.cxx.as_deref().filter(|_| is_whole)?))
     }
 
     /// The optimisation level and `-g`.
@@ -151,9 +168,9 @@ impl Definition {
         level.split_whitespace().chain(debug).map(str::to_owned).collect()
     }
 
-    pub(super) fn flags(&self, dialect: Dialect) -> impl Iterator<Item = &String> {
+    pub(super) fn flags(&self, dialect: Dialect, frontend: Frontend) -> impl Iterator<Item = &String> {
         self.layers.iter().flat_map(move |layer| {
-            let scoped = layer.flags_for.iter().filter(move |(scope, _)| scope.covers(dialect));
+            let scoped = layer.flags_for.iter().filter(move |(scope, _)| scope.covers(dialect, frontend));
             layer.flags.iter().chain(scoped.flat_map(|(_, flags)| flags))
         })
     }

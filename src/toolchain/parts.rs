@@ -77,7 +77,8 @@ fn of_gcc(
     };
     let mut programs = ["lto1", "lto-wrapper"].map(str::to_owned).to_vec();
     let mut libraries = vec!["libgomp.spec".to_owned()];
-    programs.push(if language == Language::C { "cc1" } else { "f951" }.to_owned());
+    let frontends: &[&str] = if language == Language::C { &["cc1", "cc1plus"] } else { &["f951"] };
+    programs.extend(frontends.iter().copied().map(str::to_owned));
     if language == Language::Fortran {
         libraries.extend(["omp_lib", "openacc"].map(|module| format!("finclude/{module}.mod")));
     }

@@ -23,7 +23,7 @@ use crate::{
         digest,
         process::{Cancel, Cancelled, Finished},
     },
-    ir::{Dialect, Language, Model, Version},
+    ir::{Dialect, Frontend, Language, Model, Version},
     toolchain::Target,
 };
 
@@ -61,6 +61,7 @@ struct Asker<'a> {
 
 /// One driver's answers.
 struct Driver {
+    frontend: Frontend,
     command: String,
     banner: Banner,
     /// Flags that make programs load this release's run-time libraries.
@@ -89,7 +90,7 @@ impl Definition {
         let errand = Errand { shell: &shell, folder, limit: self.limits().compile, cache, cancel };
         let asker = Asker { definition: self, errand, watch: &watch };
         let drivers = asker.drivers()?;
-        let c = self.driver(Language::C);
+        let c = self.driver(Frontend::C);
         let seen = match self.launcher() {
             [] => gpu::detect(self.target, &shell, c, folder, cancel)?,
             _ => None,
@@ -97,14 +98,20 @@ impl Definition {
         let arch = self.arch(seen.as_ref().map(|gpus| gpus.arch.as_str())).unwrap_or_default();
         let device = asker.cpu_device()?;
 
-        let mut compilers = BTreeMap::new();
+        let (mut compilers, mut cxx) = (BTreeMap::new(), BTreeMap::new());
         let mut identity = vec![self.family.clone(), format!("{} {}", self.target, self.memory)];
         for dialect in self.dialects() {
-            let Some(driver) = drivers.get(&dialect.language()) else { continue };
-            let compiler = asker.compiler(dialect, driver, &arch, device.as_ref())?;
-            identity.extend([dialect.to_string(), driver.stamp.clone(), format!("{:?}", compiler.claimed)]);
-            identity.extend(compiler.flags.iter().chain(&compiler.link).cloned());
-            compilers.insert(dialect, compiler);
+            for driver in drivers.iter().filter(|driver| driver.frontend.language() == dialect.language()) {
+                let compiler = asker.compiler(dialect, driver, &arch, device.as_ref())?;
+                identity.extend([
+                    dialect.to_string(),
+                    driver.stamp.clone(),
+                    format!("{:?}", compiler.claimed),
+                ]);
+                identity.extend(compiler.flags.iter().chain(&compiler.link).cloned());
+                if driver.frontend == Frontend::Cxx { &mut cxx } else { &mut compilers }
+                    .insert(dialect, compiler);
+            }
         }
         if let Some(device) = &device {
             let queues =
@@ -136,6 +143,7 @@ impl Definition {
             definition: self.clone(),
             shell,
             compilers,
+            cxx,
             device,
             gpu: self.entry.gpu.clone().or(seen).or(launched),
             gpus,
@@ -150,26 +158,41 @@ impl Definition {
 
 impl Asker<'_> {
     /// A driver that a preset names may be missing while the other works; one that the user names may not.
-    fn drivers(&self) -> Result<BTreeMap<Language, Driver>, Unusable> {
+    fn drivers(&self) -> Result<Vec<Driver>, Unusable> {
         let entry = &self.definition.entry;
         let mut languages: Vec<Language> = self.definition.dialects().iter().map(|d| d.language()).collect();
         languages.sort();
         languages.dedup();
-        let (mut drivers, mut missing) = (BTreeMap::new(), None);
+        let (mut drivers, mut missing) = (Vec::new(), None);
         for language in languages {
-            match self.driver(language) {
-                Ok(driver) => drop(drivers.insert(language, driver)),
+            match self.driver(language.into()) {
+                Ok(driver) => drivers.push(driver),
                 Err(error @ Unusable::Because(_)) if entry.fortran.is_none() && entry.c.is_none() => {
                     missing.get_or_insert(error);
                 }
                 Err(error) => return Err(error),
             }
         }
+        if let Some(c) = drivers.iter().find(|driver| driver.frontend == Frontend::C) {
+            let cxx =
+                if entry.cxx.is_some() { Some(self.driver(Frontend::Cxx)?) } else { self.cxx_beside(c)? };
+            drivers.extend(cxx);
+        }
         missing.filter(|_| drivers.is_empty()).map_or(Ok(drivers), Err)
     }
 
-    fn driver(&self, language: Language) -> Result<Driver, Unusable> {
-        let command = self.definition.driver(language).unwrap_or_default();
+    /// The C++ driver of the same release as `c`, if there is one. They share their parts and libraries.
+    fn cxx_beside(&self, c: &Driver) -> Result<Option<Driver>, Cancelled> {
+        let Some(command) = self.definition.cxx_beside_c() else { return Ok(None) };
+        let finished = self.errand.run(&[&command, "--version"])?;
+        let banner = Banner::new(format!("{}{}", finished.stdout, finished.stderr))
+            .filter(|banner| finished.succeeded() && banner.release() == c.banner.release());
+        let (runtime, stamp) = (c.runtime.clone(), c.stamp.clone());
+        Ok(banner.map(|banner| Driver { frontend: Frontend::Cxx, command, banner, runtime, stamp }))
+    }
+
+    fn driver(&self, frontend: Frontend) -> Result<Driver, Unusable> {
+        let command = self.definition.driver(frontend).unwrap_or_default();
         let mut complaint = None;
         for flag in ["--version", "-V"] {
             let finished = self.errand.run(&[command, flag])?;
@@ -181,22 +204,23 @@ impl Asker<'_> {
             ));
             if let Some(banner) = Banner::new(said).filter(|_| finished.succeeded()) {
                 self.watch.add_version([command, flag], &banner);
-                let stamp = self.stamp(command, &banner, language)?;
+                let stamp = self.stamp(command, &banner, frontend)?;
                 let runtime =
                     self.runtime_folder(command, &banner)?.map(|folder| folder.display().to_string());
                 let runtime =
                     runtime.iter().flat_map(|f| [format!("-L{f}"), format!("-Wl,-rpath,{f}")]).collect();
-                return Ok(Driver { command: command.to_owned(), banner, runtime, stamp });
+                return Ok(Driver { frontend, command: command.to_owned(), banner, runtime, stamp });
             }
         }
         Err(Unusable::Because(complaint.unwrap_or_default().trim().to_owned()))
     }
 
-    fn stamp(&self, command: &str, banner: &Banner, language: Language) -> Result<String, Unusable> {
-        let definition = self.definition;
+    fn stamp(&self, command: &str, banner: &Banner, frontend: Frontend) -> Result<String, Unusable> {
+        let (definition, language) = (self.definition, frontend.language());
         let dialects = definition.dialects().into_iter().filter(|dialect| dialect.language() == language);
-        let flags =
-            dialects.flat_map(|dialect| definition.flags(dialect).chain(definition.link_flags())).cloned();
+        let flags = dialects
+            .flat_map(|dialect| definition.flags(dialect, frontend).chain(definition.link_flags()))
+            .cloned();
         let flags = Vec::from_iter(flags.chain(definition.plain_flags()));
         // Only `-B` moves a driver's parts, and another flag may be one that it refuses.
         let moves =
@@ -232,7 +256,7 @@ impl Asker<'_> {
         }
         let needs_c =
             || Unusable::Because("the CPU device needs `c`, the gcc of the same release".to_owned());
-        let gcc = definition.driver(Language::C).ok_or_else(needs_c)?;
+        let gcc = definition.driver(Frontend::C).ok_or_else(needs_c)?;
         let Errand { shell, cache, cancel, .. } = self.errand;
         let built = cpu_device::build_with(Path::new(gcc), cache.folder(), &|command, folder| {
             let finished = shell.job(command, folder).limit(DEVICE_BUILD_LIMIT).run(cancel);
@@ -256,8 +280,12 @@ impl Asker<'_> {
                 .replace("{triple}", triple)
         };
         let mut flags = device.map(|device| device.compile_flags(dialect.language())).unwrap_or_default();
-        let own: Vec<String> =
-            self.definition.flags(dialect).map(fill).filter(|flag| !flags.contains(flag)).collect();
+        let own: Vec<String> = self
+            .definition
+            .flags(dialect, driver.frontend)
+            .map(fill)
+            .filter(|flag| !flags.contains(flag))
+            .collect();
         flags.splice(..0, own);
         let link = driver.runtime.iter().cloned().chain(self.definition.link_flags().map(fill)).collect();
         let entry = &self.definition.entry;
@@ -285,7 +313,11 @@ impl Asker<'_> {
             Model::OpenMp => ("_OPENMP", &OPENMP_DATES[..]),
             Model::OpenAcc => ("_OPENACC", &OPENACC_DATES[..]),
         };
-        let file = if dialect.language() == Language::C { "claim.c" } else { "claim.F90" };
+        let file = match driver.frontend {
+            Frontend::Fortran => "claim.F90",
+            Frontend::C => "claim.c",
+            Frontend::Cxx => "claim.cpp",
+        };
         let _ = fs::write(folder.join(file), format!("claims = {name}\n"));
         let command =
             [std::slice::from_ref(&driver.command), flags, &["-E".to_owned(), file.to_owned()]].concat();

@@ -19,7 +19,7 @@ use crate::{
         digest,
         process::{Cancel, Cancelled},
     },
-    ir::{Dialect, Version},
+    ir::{Dialect, Frontend, Version},
 };
 
 /// A compiler release with its target, flags and memory mode: one column of the matrix.
@@ -36,6 +36,8 @@ pub struct Toolchain {
     pub(super) definition: Definition,
     pub(super) shell: Shell,
     pub(super) compilers: BTreeMap<Dialect, Compiler>,
+    /// The same for C++, where it has a driver for that.
+    pub(super) cxx: BTreeMap<Dialect, Compiler>,
     pub(super) device: Option<CpuDevice>,
     /// The GPU's model and architecture.
     pub(super) gpu: Option<String>,
@@ -71,6 +73,15 @@ impl Toolchain {
     /// Whether it builds `dialect`.
     pub fn supports(&self, dialect: Dialect) -> bool {
         self.compilers.contains_key(&dialect)
+    }
+
+    /// Whether it has this driver for `dialect`.
+    pub fn builds(&self, dialect: Dialect, frontend: Frontend) -> bool {
+        self.compiler(dialect, frontend).is_some()
+    }
+
+    pub(super) fn compiler(&self, dialect: Dialect, frontend: Frontend) -> Option<&Compiler> {
+        if frontend == Frontend::Cxx { &self.cxx } else { &self.compilers }.get(&dialect)
     }
 
     /// The version of the specification that its compiler for `dialect` claims.
@@ -145,22 +156,23 @@ impl Toolchain {
     }
 
     /// Says so if it is no longer what its identity stands for. This costs a look at each of its files,
-    /// and after a build in `dialect` by a script, a question in `folder` too.
+    /// and after a build by a script, a question in `folder` too.
     pub fn change(
         &self,
-        built: Option<Dialect>,
+        built: Option<(Dialect, Frontend)>,
         folder: &Path,
         cancel: &Cancel,
     ) -> Result<Option<String>, Cancelled> {
-        let script =
-            built.and_then(|dialect| self.compilers.get(&dialect)).filter(|compiler| compiler.is_script);
+        let script = built
+            .and_then(|(dialect, frontend)| self.compiler(dialect, frontend))
+            .filter(|compiler| compiler.is_script);
         let change = self.watch.change(&self.shell, script.map(|script| &*script.command), folder, cancel)?;
         Ok(change.map(|change| format!("{} changed during the run: {change}", self.name)))
     }
 
     /// Whether it builds `dialect` through a script, whose programs may change while its files do not.
-    pub(crate) fn is_scripted(&self, dialect: Dialect) -> bool {
-        self.compilers.get(&dialect).is_some_and(|compiler| compiler.is_script)
+    pub(crate) fn is_scripted(&self, dialect: Dialect, frontend: Frontend) -> bool {
+        self.compiler(dialect, frontend).is_some_and(|compiler| compiler.is_script)
     }
 
     /// The site's values, to mask in whatever its compilers and programs print.
@@ -207,6 +219,7 @@ impl Toolchain {
                 .iter()
                 .map(|(&dialect, compiler)| (dialect, describe(compiler)))
                 .collect(),
+            cxx: self.cxx.iter().map(|(&dialect, compiler)| (dialect, describe(compiler))).collect(),
             modules: self.definition.modules().to_vec(),
             environment: self.shell.settings.clone(),
             withheld: Some(self.shell.withheld.clone()),
@@ -220,6 +233,7 @@ impl Toolchain {
     /// Takes out a dialect whose canary failed.
     pub(crate) fn drop_dialect(&mut self, dialect: Dialect) {
         self.compilers.remove(&dialect);
+        self.cxx.remove(&dialect);
     }
 
     /// Notes that its canaries found no device.

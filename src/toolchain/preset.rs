@@ -12,7 +12,7 @@ use toml::Spanned;
 use super::messages::{self, Messages, Patterns};
 use crate::{
     base::{self, Document, InputError},
-    ir::{Dialect, Language, Model},
+    ir::{Dialect, Frontend, Model},
     toolchain::{Memory, Target},
 };
 
@@ -35,6 +35,7 @@ pub(super) enum FlagScope {
     Acc,
     Fortran,
     C,
+    Cxx,
     OmpF,
     OmpC,
     AccF,
@@ -42,12 +43,13 @@ pub(super) enum FlagScope {
 }
 
 impl FlagScope {
-    pub(super) fn covers(self, dialect: Dialect) -> bool {
+    pub(super) fn covers(self, dialect: Dialect, frontend: Frontend) -> bool {
         match self {
             Self::Omp => dialect.model() == Model::OpenMp,
             Self::Acc => dialect.model() == Model::OpenAcc,
-            Self::Fortran => dialect.language() == Language::Fortran,
-            Self::C => dialect.language() == Language::C,
+            Self::Fortran => frontend == Frontend::Fortran,
+            Self::C => frontend == Frontend::C,
+            Self::Cxx => frontend == Frontend::Cxx,
             Self::OmpF => dialect == Dialect::OmpF,
             Self::OmpC => dialect == Dialect::OmpC,
             Self::AccF => dialect == Dialect::AccF,
@@ -93,6 +95,7 @@ pub(super) struct PresetFile {
     tried: bool,
     pub(super) fortran: Option<String>,
     pub(super) c: Option<String>,
+    pub(super) cxx: Option<String>,
     pub(super) target: Option<Target>,
     pub(super) runtime: Option<Runtime>,
     /// The variables whose values are needed to reproduce a result, and are no secret.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Dialect, Version};
+use crate::ir::{Dialect, Frontend, Version};
 
 /// Where a toolchain runs offloaded regions.
 #[derive(
@@ -114,6 +114,9 @@ pub struct ToolchainRecord {
     pub memory: Memory,
     /// The compiler of each dialect that works.
     pub compilers: BTreeMap<Dialect, CompilerRecord>,
+    /// The C++ compiler of each dialect that has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cxx: BTreeMap<Dialect, CompilerRecord>,
     /// The environment modules that are loaded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub modules: Vec<String>,
@@ -137,6 +140,11 @@ pub struct ToolchainRecord {
 }
 
 impl ToolchainRecord {
+    /// One of its compilers.
+    pub fn compiler(&self, dialect: Dialect, frontend: Frontend) -> Option<&CompilerRecord> {
+        if frontend == Frontend::Cxx { &self.cxx } else { &self.compilers }.get(&dialect)
+    }
+
     /// What decides whether a known result holds for it, such as `16.2.0 nvptx separate -O2`. A
     /// development build has none: its release number says nothing of what was added yesterday.
     pub fn setting(&self, dialect: Dialect) -> Option<String> {

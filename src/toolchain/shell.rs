@@ -18,7 +18,7 @@ use crate::{
         self,
         process::{Cancel, Cancelled, Finished, Job},
     },
-    ir::Language,
+    ir::Frontend,
 };
 
 /// These variables change what a compiler or a run-time library does, so none is inherited.
@@ -94,7 +94,8 @@ impl Shell {
         settings.retain(|name, _| definition.preset.lists(name));
 
         let (mut secrets, mut withheld) = (Secrets::default(), Vec::new());
-        let drivers = [Language::C, Language::Fortran].map(|language| definition.driver(language));
+        let drivers =
+            [Frontend::C, Frontend::Cxx, Frontend::Fortran].map(|frontend| definition.driver(frontend));
         let lines = definition.setup().concat();
         for (name, value) in
             set_in(&after_own_lines).into_iter().filter(|(name, _)| !settings.contains_key(name))

@@ -187,10 +187,5 @@ fn title(toolchain: &Toolchain, sample: &Sample, assessment: &Assessment, result
     };
     let topic = if assessment.topic.is_empty() { "a legal program" } else { &assessment.topic };
     let place = if assessment.needs_no_device { ", with no offloading" } else { "" };
-    format!(
-        "{}, {} {}: {topic} {effect}{place}",
-        toolchain.name,
-        sample.dialect.model(),
-        sample.dialect.language()
-    )
+    format!("{}, {} {}: {topic} {effect}{place}", toolchain.name, sample.dialect.model(), sample.frontend())
 }

@@ -139,7 +139,7 @@ fn a_program_that_is_at_fault_or_does_not_fail_is_refused() {
         ("good.c", "no failure to reduce"),
         ("typo.c", "no other toolchain accepts it"),
         ("alone.c", "no other toolchain accepts it"),
-        ("old.f", "fixed-form Fortran"),
+        ("old.f", "no failure to reduce"),
     ] {
         let (status, said) = reduce(&site, &[file, "-t", "faulty"]);
         assert!(status == Some(2) && said.contains(why), "{file}: {said}");

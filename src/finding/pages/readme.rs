@@ -4,7 +4,7 @@ use super::words;
 use crate::{
     base::markdown::{block, code, prose, table, text},
     finding::{Finding, Listing, Row, Standing},
-    ir::Language,
+    ir::Frontend,
     run::Outcome,
 };
 
@@ -38,7 +38,7 @@ fn heading(finding: &Finding) -> Vec<String> {
     let (dialect, tracking) = (finding.reproducer.dialect, &finding.tracking);
     let mut facts = vec![
         words::kind(finding.outcome).to_owned(),
-        dialect.language().to_string(),
+        finding.reproducer.frontend().to_string(),
         dialect.model().to_string(),
         tracking.status.to_string(),
     ];
@@ -56,7 +56,7 @@ fn heading(finding: &Finding) -> Vec<String> {
 
 fn matrix(finding: &Finding, rows: &[Row], listing: &Listing, legend: bool) -> Vec<String> {
     let line = |row: &Row| {
-        let compiler = row.toolchain.compilers.get(&listing.dialect);
+        let compiler = row.toolchain.compiler(listing.dialect, listing.frontend());
         let result = words::result(row);
         vec![
             text(&row.toolchain.name),
@@ -113,9 +113,10 @@ fn commands(finding: &Finding) -> Vec<String> {
 }
 
 fn sources(listing: &Listing) -> Vec<String> {
-    let language = match listing.dialect.language() {
-        Language::Fortran => "fortran",
-        Language::C => "c",
+    let language = match listing.frontend() {
+        Frontend::Fortran => "fortran",
+        Frontend::C => "c",
+        Frontend::Cxx => "cpp",
     };
     listing
         .sources

@@ -17,7 +17,9 @@ const FIND_MODULES: &str = "command -v module >/dev/null || . /etc/profile";
 /// `record` has only the variables that are needed to reproduce, and still has its paths.
 pub(super) fn cleaned(commands: &Commands, record: &ToolchainRecord, prefixes: &mut Prefixes) -> Commands {
     let words = |line: &String| shlex::split(line).unwrap_or_default();
-    let is_driver = |word: &String| record.compilers.values().any(|compiler| compiler.command == *word);
+    let is_driver = |word: &String| {
+        record.compilers.values().chain(record.cxx.values()).any(|compiler| compiler.command == *word)
+    };
     let build = commands.build.first().map(words).unwrap_or_default();
     let container = &build[..build.iter().rposition(is_driver).unwrap_or(0)];
     let is_setting = |word: &&String| {

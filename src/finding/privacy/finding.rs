@@ -11,6 +11,7 @@ use super::{
 use crate::{
     base::process::shell_join,
     finding::{Finding, SetAside},
+    ir::SourceKind,
     source,
 };
 
@@ -75,17 +76,18 @@ fn clean(mut finding: Finding) -> (Finding, Redactor) {
 /// Without a compiler, takes out the comments and the flags that plainly do nothing. Release 0.1.0
 /// left them in the programs that people wrote.
 fn trim(finding: &mut Finding, redactor: &mut Redactor) {
-    let language = finding.reproducer.dialect.language();
+    let usual = SourceKind::from(finding.reproducer.dialect.language());
     let controls = finding.controls.iter_mut().map(|control| &mut control.listing);
     let sources =
         [&mut finding.reproducer].into_iter().chain(controls).flat_map(|listing| &mut listing.sources);
     let mut texts = Vec::new();
     for file in sources.chain(&mut finding.includes) {
-        let bare = source::without_comments(&file.text, language);
+        let kind = source::kind_of(&file.name, &file.text, &finding.flags).unwrap_or(usual);
+        let bare = source::without_comments(&file.text, kind);
         // A compiler's message quotes the line that it is about.
         let kept: HashSet<_> = bare.lines().collect();
         for line in file.text.lines().filter(|line| !kept.contains(line)) {
-            let rest = source::without_comments(line, language);
+            let rest = source::without_comments(line, kind);
             redactor.add(line.to_str_lossy().trim(), rest.to_str_lossy().trim());
         }
         texts.push(bare.clone());

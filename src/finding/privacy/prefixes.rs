@@ -105,8 +105,8 @@ fn all_words(finding: &mut Finding) -> impl Iterator<Item = &mut String> {
 
 fn words_of(Row { commands, toolchain, .. }: &mut Row) -> impl Iterator<Item = &mut String> {
     let lines = commands.build.iter_mut().chain(&mut commands.setup).chain(&mut commands.run);
-    let words =
-        toolchain.compilers.values_mut().flat_map(|own| own.flags.iter_mut().chain([&mut own.command]));
+    let compilers = toolchain.compilers.values_mut().chain(toolchain.cxx.values_mut());
+    let words = compilers.flat_map(|own| own.flags.iter_mut().chain([&mut own.command]));
     lines.chain(words).chain(toolchain.environment.values_mut()).chain(&mut toolchain.modules)
 }
 

@@ -93,11 +93,12 @@ impl Redactor {
 
     pub(super) fn record_with(&self, record: &mut ToolchainRecord, prefixes: &mut Prefixes) {
         record.node.clear();
-        for compiler in record.compilers.values_mut() {
+        for compiler in record.compilers.values_mut().chain(record.cxx.values_mut()) {
             compiler.command = prefixes.hide(&compiler.command, true);
             compiler.version = self.text(&compiler.version);
         }
-        let flags = record.compilers.values_mut().flat_map(|compiler| &mut compiler.flags);
+        let compilers = record.compilers.values_mut().chain(record.cxx.values_mut());
+        let flags = compilers.flat_map(|compiler| &mut compiler.flags);
         for word in flags.chain(record.environment.values_mut()).chain(&mut record.modules) {
             *word = prefixes.hide(word, false);
         }

@@ -90,7 +90,7 @@ fn matrix(rows: &[Row], listing: &Listing, controls: usize) -> Markup {
                 th { "Message" }
             } }
             tbody { @for row in rows {
-                @let compiler = row.toolchain.compilers.get(&listing.dialect);
+                @let compiler = row.toolchain.compiler(listing.dialect, listing.frontend());
                 tr {
                     th title=[compiler.map(|compiler| &compiler.version)] {
                         b { (row.toolchain.name) }

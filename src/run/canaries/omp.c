@@ -4,7 +4,7 @@
 
 int main(void) {
   int on_device = 0, seen = 0;
-  int *data = malloc(sizeof *data);
+  int *data = (int *)malloc(sizeof *data);
   data[0] = 7;
 #pragma omp target map(from: on_device, seen) map(to: data[0:1])
   {

@@ -20,6 +20,7 @@ pub fn toolchain(name: &str) -> ToolchainRecord {
     let compiler =
         CompilerRecord { command: "cc".into(), version: format!("{name} 1.0"), flags: vec![], claimed: None };
     ToolchainRecord {
+        cxx: Default::default(),
         name: name.into(),
         family: name.split('-').next().unwrap().into(),
         release: "1.0".into(),
