@@ -21,6 +21,12 @@ pub(crate) fn open_file(path: &Path) -> io::Result<File> {
 
 /// A file's bytes without a byte-order mark; one larger than `limit` is refused.
 pub(crate) fn read_at_most(path: &Path, limit: usize) -> Result<BString, InputError> {
+    let bytes = read_exactly(path, limit)?;
+    Ok(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).into())
+}
+
+/// The same with its mark.
+pub(crate) fn read_exactly(path: &Path, limit: usize) -> Result<BString, InputError> {
     let mut bytes = Vec::new();
     open_file(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
@@ -28,7 +34,7 @@ pub(crate) fn read_at_most(path: &Path, limit: usize) -> Result<BString, InputEr
     if bytes.len() > limit {
         return Err(InputError::new(path, format!("larger than the limit of {} MiB", limit >> 20)));
     }
-    Ok(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).into())
+    Ok(bytes.into())
 }
 
 /// The same within [`MAX_FILE_BYTES`].

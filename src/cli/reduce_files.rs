@@ -14,7 +14,7 @@ use crate::{
     base,
     reduce::{Unfit, Workbench, Written, shrink_by_script},
     report::ReductionMeter,
-    source::{self, Input},
+    source::{self, Input, Purpose},
     toolchain::Toolchain,
     triage::Failure,
 };
@@ -38,9 +38,10 @@ pub(super) struct Options {
 
 pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Global) -> Result<Status> {
     let flags = super::split_flags(options.flags.as_deref())?;
-    let mut input = source::read(files, &flags)?;
+    let purpose = if options.test.is_some() { Purpose::Script } else { Purpose::Reduction };
+    let mut input = source::read(files, &flags, purpose)?;
     let (catalog, runner) = (global.catalog()?, global.runner()?);
-    let name = input.files.last().map(|file| file.name.clone()).unwrap_or_default();
+    let name = input.name();
 
     if let Some(script) = &options.test {
         let meter = ReductionMeter::new(&name);
@@ -51,6 +52,10 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
         if global.toolchains.is_empty() {
             return Ok(Status::Done);
         }
+        input = input.for_compilers()?;
+    }
+    if let Some(ambiguity) = &input.ambiguity {
+        writeln!(io::stderr(), "note: {name}: {ambiguity}; --dialect chooses")?;
     }
 
     let chosen: Vec<Toolchain> = global.toolchains(&runner)?;
@@ -91,17 +96,15 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
 /// needs, so a result that would replace another gets a folder of its own.
 fn keep(input: &Input, reduced: &Path) -> Result<()> {
     let (mut folder, mut number) = (reduced.to_owned(), 1);
+    let files = || input.headers.iter().chain(&input.files);
     let collides = |folder: &Path| {
-        input
-            .files
-            .iter()
-            .any(|file| fs::read(folder.join(&file.name)).is_ok_and(|there| there != *file.text))
+        files().any(|file| fs::read(folder.join(&file.name)).is_ok_and(|there| there != *file.text))
     };
     while collides(&folder) {
         number += 1;
         folder = reduced.join(number.to_string());
     }
-    for file in &input.files {
+    for file in files() {
         let path = base::write_new(&folder.join(&file.name), &file.text, None)?;
         writeln!(
             io::stdout(),

@@ -266,8 +266,7 @@ impl ReplayArgs {
     }
 
     fn file(&self, path: &Path) -> Result<Sample> {
-        let mut sample = read_sample(path, self.dialect)?;
-        sample.flags.extend(super::split_flags(self.flags.as_deref())?);
+        let sample = read_sample(path, &super::split_flags(self.flags.as_deref())?, self.dialect)?;
         Ok(Sample { expected: self.expect.clone(), ..sample })
     }
 }

@@ -10,7 +10,7 @@ use crate::source;
 
 /// Options that change only how a program is compiled. None takes a path, or the next word.
 const HARMLESS: &str = r"(?x-u)^(?:
-    -O(?:[0-4sgz]|fast)? | -g(?:[0-3]|gdb[0-3]?|dwarf(?:-\d)?|line-tables-only)? | -w | -c | -I\.
+    -O(?:[0-4sgz]|fast)? | -g(?:[0-3]|gdb[0-3]?|dwarf(?:-\d)?|line-tables-only)? | -w | -c | -I(?:\.|\w[\w/-]*)
   | -(?:pedantic|pedantic-errors|ansi|pthread|cpp|nocpp|fpp|fast|free|r8|i8|eZ|eF|ef|qopenmp|qopenmp-simd)
   | -l\w[\w+.-]* | -[DU]\w+(?:\([\w,]*\))?(?:=[\w\x20.,:()+*/=-]*)? | -W[a-z][a-z0-9+-]+(?:=[\w+-]+)?
   | -m(?:32|64|p) | -m(?:no-)?(?:avx|sse|ssse|fma|bmi)[\w.]* | -acc | -h(?:no)?(?:omp|acc)
@@ -21,7 +21,7 @@ const HARMLESS: &str = r"(?x-u)^(?:
       | fast-math | (?:finite|unsafe|associative|reciprocal|rounding|trapping)-math(?:-only|-optimizations)?
       | math-errno | signed-zeros | wrapv | trapv | (?:un)?signed-char | short-enums | common | lto | PI[CE] | pi[ce]
       | (?:slp-)?vectorize | omit-frame-pointer | protect-parens | automatic | recursive | stack-arrays | realloc-lhs
-      | bounds-check | backtrace | range-check | implicit-none | free-form | free-line-length-\w+ | backslash
+      | bounds-check | backtrace | range-check | implicit-none | (?:free|fixed)-(?:form|line-length[-=]\w+) | backslash
       | dollar-ok | cray-pointer | allow-argument-mismatch | underscoring | dec | permissive | checking )
   | (?:-std | -m(?:arch|tune|cpu|isa|ptx|fpmath|cmodel|prefer-vector-width|p) | --offload-arch | -acc | -gpu | -fp-model
       | -f(?:no-)?(?:sanitize|sanitize-recover|check|fpe-trap|fp-contract|fp-model|coarray|offload|openmp-version
@@ -67,10 +67,11 @@ mod tests {
     #[test]
     fn only_options_without_side_effects_pass() {
         let harmless = "-O0 -g -DN=8 -UNDEBUG -std=f2018 -fcheck=all -fdefault-real-8 -fno-tree-vectorize -lm -I. \
+            -Isrc/include -ffixed-line-length-132 \
             -Wall -Werror=vla -march=native -fopenmp-targets=x86_64-pc-linux-gnu -gpu=cc90,mem:managed \
             -foffload-options=nvptx-none=-O1 -foffload-options=-lm";
         let harmful = "-wrapper -B. -Bx -specs=s --specs=s -fplugin=p -fpass-plugin=p @file -Wl,-plugin,p -Wa,-o \
-            -Wp,-MD,f -Xclang -Xlinker -mllvm -o -ofile -I/etc -I.. -include -L. -l:file -MF -MD -J.. -module \
+            -Wp,-MD,f -Xclang -Xlinker -mllvm -o -ofile -I/etc -I.. -Ia/../.. -include -L. -l:file -MF -MD -J.. -module \
             --sysroot=s --config=c -fuse-ld=x -fmodules -fprofile-use=f -fdump-tree-all=f -fopt-info=f x.o -T \
             -foffload=-Bx -foffload=nvptx-none=-Bx -foffload-options=-Bx -foffload-options=-DA=1\x20-Bx -DA=$(x) \
             -fsanitize-ignorelist=f -fintrinsic-modules-path -gpu=/x -save-temps";

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Attachment, Legality, Listing, Origin, Reproduction, Row, SetAside, Standing, Tracking, Tree};
 use crate::{
     ir::SourceFile,
-    run::{Outcome, Sample, Signature},
+    run::{Outcome, REPRODUCER, Sample, Signature},
 };
 
 /// A reproducer with its controls, matrix and evidence.
@@ -73,9 +73,21 @@ impl Finding {
 
     /// One of its programs, as a toolchain gets it.
     pub fn sample(&self, listing: &Listing) -> Sample {
+        let own = &self.reproducer.sources;
+        let keeps_names = own.iter().any(|file| !file.name.starts_with(&format!("{REPRODUCER}.")));
+        // Such a reproducer's controls are built under its names.
+        let source = |file: &Attachment| {
+            let inside = file
+                .name
+                .split_once('/')
+                .map(|(_, name)| name)
+                .filter(|_| keeps_names && listing.sources != *own);
+            SourceFile { name: inside.unwrap_or(&file.name).to_owned(), text: file.text.clone() }
+        };
         Sample {
             dialect: listing.dialect,
-            sources: listing.sources.iter().map(SourceFile::from).collect(),
+            sources: listing.sources.iter().map(source).collect(),
+            keeps_names,
             includes: self.includes.iter().map(SourceFile::from).collect(),
             flags: self.flags.clone(),
             expected: listing.expected.as_ref().map(|file| file.text.to_string()),

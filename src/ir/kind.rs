@@ -4,6 +4,9 @@ use std::path::Path;
 
 use super::{Dialect, Language};
 
+/// Asks for free form whatever a file's name is. A toolchain that spells it otherwise takes it too.
+pub const FREE_FORM_FLAG: &str = "-ffree-form";
+
 /// How one source file is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SourceKind {

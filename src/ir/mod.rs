@@ -20,7 +20,7 @@ pub use dialect::{Dialect, Language, Model, Version};
 pub use directive::{Category, Clause, Directive, Flag, Implicit, Leaf, Level, ListKind, Modifier, Setting};
 pub use expr::{BinaryOp, Combiner, Expr, Inquiry, Path, Step, Subscript, UnaryOp};
 pub use hint::{CompatibleHints, Hint, Precondition};
-pub use kind::{Frontend, SourceKind};
+pub use kind::{FREE_FORM_FLAG, Frontend, SourceKind};
 pub use meaning::{Meaning, Trait};
 pub use program::{
     EntryPoint, Intent, Mapper, NodeId, Passing, Placement, ProcId, Procedure, Program, Record, RecordId,

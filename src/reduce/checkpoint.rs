@@ -113,11 +113,13 @@ impl Checkpoint {
             .iter()
             .chain([&Attachment::new(STATE_FILE, json)])
             .try_for_each(|file| file.write(&self.folder))?;
-        // An earlier best may have had more files.
+        // An earlier best may have had other files.
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with(REPRODUCER) && files.iter().all(|file| file.name != name) {
-                let _ = fs::remove_file(entry.path());
+            let is_current =
+                name == STATE_FILE || files.iter().any(|file| Path::new(&file.name).starts_with(&name));
+            if !is_current && !name.starts_with('.') {
+                let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
             }
         }
         Ok(())

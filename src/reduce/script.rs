@@ -18,25 +18,27 @@ use crate::{
 
 /// How long a user's script may take on the original.
 const SCRIPT_LIMIT: Duration = Duration::from_secs(600);
-/// On a candidate it may take this many times as long as it did, and a minute in any case.
+/// On a candidate it may take this many times as long as it did, and [`SHORTEST_LIMIT`] in any case.
 const SCRIPT_SLOWER: u32 = 10;
+const SHORTEST_LIMIT: Duration = Duration::from_secs(2);
 
-/// The smallest sources on which `script` succeeds. As in C-Vise, it runs without arguments in
-/// a fresh folder that holds them under their own names.
+/// The smallest sources on which `script` succeeds. As in C-Vise, a shell runs it without arguments in
+/// a fresh folder that holds them under their own paths.
 pub(crate) fn shrink_by_script(bench: &Workbench<'_>, input: &Input, script: &Path) -> Result<Input, Stop> {
     let program = script.canonicalize().map_err(|error| InputError::new(script, error))?;
-    let written = Written::unguarded(input, bench.catalog);
-    let original = written.original();
-    let first = run_script(bench.runner, &program, &original, SCRIPT_LIMIT)?;
+    let try_on = |input: &Input| {
+        let written = Written::unguarded(input, bench.catalog);
+        let original = written.original();
+        run_script(bench.runner, &program, &original, SCRIPT_LIMIT).map(|first| (written, original, first))
+    };
+    let (mut written, mut original, mut first) = try_on(input)?;
     if !first.succeeded() {
-        let said = first.stderr.lines().last().map(|line| format!(": {line}")).unwrap_or_default();
-        let why = format!(
-            "it must succeed on the original files, in a folder that holds only those ({}{said})",
-            first.ending
-        );
-        return Err(InputError::new(script, why).into());
+        let refusal = InputError::new(script, why_refused(input, &first));
+        // A script may expect the sources side by side, without their folders and headers.
+        let flat = input.flattened().as_ref().map(try_on).transpose()?;
+        (written, original, first) = flat.filter(|(.., first)| first.succeeded()).ok_or(refusal)?;
     }
-    let limit = (first.elapsed * SCRIPT_SLOWER).max(Duration::from_secs(60));
+    let limit = (first.elapsed * SCRIPT_SLOWER).max(SHORTEST_LIMIT);
     let reducer =
         Reducer::new(bench, &written, &original, &written.name(), &base::digest([base::read_bytes(script)?]));
     let test = |draft: WrittenDraft| {
@@ -47,7 +49,22 @@ pub(crate) fn shrink_by_script(bench: &Workbench<'_>, input: &Input, script: &Pa
         reducer.resume().map_or((original, HashSet::new()), |(best, saved)| (best, saved.lost));
     let best = reducer.search(start, None, &Singly(bench.width, test), &mut lost)?;
     reducer.checkpoint.clear();
-    Ok(Input { files: best.sources.files(), ..input.clone() })
+    Ok(written.input_of(&best))
+}
+
+fn why_refused(input: &Input, run: &Finished) -> String {
+    const SHOWN: usize = 10;
+    let mut names =
+        Vec::from_iter(input.files.iter().chain(&input.headers).map(|file| &*file.name).take(SHOWN + 1));
+    names.iter_mut().skip(SHOWN).for_each(|rest| *rest = "and more");
+    let mut lines = run.stderr.lines().filter(|line| !line.trim().is_empty());
+    let said = lines.clone().find(|line| line.to_lowercase().contains("error")).or_else(|| lines.next_back());
+    let said = said.map(|line| format!(": {}", line.trim())).unwrap_or_default();
+    format!(
+        "it must succeed on the original files, in a folder that holds only {} ({}{said})",
+        names.join(", "),
+        run.ending
+    )
 }
 
 fn run_script(
@@ -57,15 +74,18 @@ fn run_script(
     limit: Duration,
 ) -> Result<Finished, Cancelled> {
     let folder = runner.folder().and_then(|folder| {
-        draft
-            .sources
-            .files()
-            .iter()
-            .try_for_each(|file| fs::write(folder.path().join(&file.name), &file.text))?;
+        for file in draft.sources.files() {
+            let path = folder.path().join(&file.name);
+            fs::create_dir_all(path.parent().unwrap_or(folder.path()))?;
+            fs::write(path, &file.text)?;
+        }
         Ok(folder)
     });
     match folder {
-        Ok(folder) => Job::new(script, folder.path()).limit(limit).run(runner.cancel()),
+        Ok(folder) => Job::new("/bin/sh", folder.path())
+            .args([Path::new("-c"), Path::new(r#"exec "$0""#), script])
+            .limit(limit)
+            .run(runner.cancel()),
         Err(error) => Ok(Finished::not_started(format!("cannot write the sources: {error}"))),
     }
 }

@@ -18,7 +18,6 @@ use crate::{
 };
 
 use serde::{Deserialize, Serialize};
-use strum::IntoEnumIterator;
 
 /// One program's sources, with the checks that keep them valid.
 pub struct Written<'a> {
@@ -33,10 +32,22 @@ pub struct Written<'a> {
 /// The sources at one step of a reduction.
 #[derive(Clone)]
 pub(crate) struct WrittenDraft {
+    /// Its headers, and then its sources.
     pub(super) sources: Sources,
+    arrangement: Arrangement,
     flags: Vec<String>,
     expected: Option<String>,
     is_control: bool,
+}
+
+/// How far a draft's files are still those of the user.
+#[derive(Clone, Copy, Default, Hash, Serialize, Deserialize)]
+pub(crate) struct Arrangement {
+    /// How many of them are headers.
+    headers: usize,
+    /// Whether the included files could be written into the sources.
+    is_apart: bool,
+    keeps_names: bool,
 }
 
 /// One step of a reduction.
@@ -44,11 +55,15 @@ pub(crate) enum WrittenEdit {
     Source(SourceEdit),
     /// Does without an option and the words that belong to it.
     Option(Vec<String>),
+    /// Writes the included files into the sources, or names those as a finding does, or both.
+    Files(Arrangement),
 }
 
 #[derive(Serialize, Deserialize)]
 struct SavedSources {
     files: Vec<SourceFile>,
+    #[serde(default)]
+    arrangement: Arrangement,
     flags: Option<Vec<String>>,
     expected: Option<String>,
 }
@@ -62,7 +77,7 @@ impl<'a> Written<'a> {
         toolchain: &'a Toolchain,
     ) -> Result<Self, Unfit> {
         let unguarded = Self::unguarded(input, bench.catalog);
-        let sample = unguarded.sample(&unguarded.draft(&input.files, &input.flags, expected));
+        let sample = unguarded.sample(&WrittenDraft { expected, ..unguarded.original() });
         Ok(Self { guard: Some(Guard::new(bench.runner, toolchain, bench.toolchains, &sample)?), ..unguarded })
     }
 
@@ -77,11 +92,17 @@ impl<'a> Written<'a> {
 
     /// The sources as they were given.
     pub(crate) fn original(&self) -> WrittenDraft {
-        self.draft(
-            &self.input.files,
-            &self.input.flags,
-            self.guard.as_ref().and_then(|guard| guard.expected.clone()),
-        )
+        let Input { files, headers, flags, merged, .. } = &self.input;
+        let arrangement =
+            Arrangement { headers: headers.len(), is_apart: merged.is_some(), keeps_names: true };
+        let expected = self.guard.as_ref().and_then(|guard| guard.expected.clone());
+        self.draft(&[&headers[..], files].concat(), arrangement, flags, expected)
+    }
+
+    /// The program that a draft has become.
+    pub(super) fn input_of(&self, draft: &WrittenDraft) -> Input {
+        let (headers, files) = draft.headers_and_sources();
+        Input { files, headers, flags: draft.flags.clone(), merged: None, ..self.input.clone() }
     }
 
     /// What its reduction will have to do without, if anything.
@@ -91,15 +112,52 @@ impl<'a> Written<'a> {
 
     /// The name of its last file.
     pub fn name(&self) -> String {
-        self.input.files.last().map(|file| file.name.clone()).unwrap_or_default()
+        self.input.name()
     }
 
-    fn draft(&self, files: &[SourceFile], flags: &[String], expected: Option<String>) -> WrittenDraft {
+    fn draft(
+        &self,
+        files: &[SourceFile],
+        arrangement: Arrangement,
+        flags: &[String],
+        expected: Option<String>,
+    ) -> WrittenDraft {
         WrittenDraft {
             sources: Sources::parse(self.input.dialect, files, flags, self.catalog),
+            arrangement,
             flags: flags.to_vec(),
             expected,
             is_control: false,
+        }
+    }
+
+    /// The plainer arrangements of a draft's files, plainest first. A script needs their names.
+    fn arrangements(&self, draft: &WrittenDraft) -> Vec<Reduction<WrittenEdit>> {
+        let own = draft.arrangement;
+        let is_untouched =
+            || draft.sources.files().iter().eq(self.input.headers.iter().chain(&self.input.files));
+        let merged = self.input.merged.as_ref().filter(|_| own.is_apart && is_untouched());
+        let merged =
+            merged.map(|merged| Arrangement { headers: merged.headers.len(), is_apart: false, ..own });
+        let renamed = |from: Arrangement| {
+            (own.keeps_names && self.guard.is_some()).then_some(Arrangement { keeps_names: false, ..from })
+        };
+        let reduction = |arrangement| Reduction {
+            key: BuildHasherDefault::<DefaultHasher>::default().hash_one(arrangement),
+            edit: WrittenEdit::Files(arrangement),
+        };
+        [merged.and_then(renamed), merged, renamed(own)].into_iter().flatten().map(reduction).collect()
+    }
+
+    fn rearranged(&self, draft: &WrittenDraft, arrangement: Arrangement) -> WrittenDraft {
+        match self.input.merged.as_ref().filter(|_| draft.arrangement.is_apart && !arrangement.is_apart) {
+            Some(merged) => self.draft(
+                &[&merged.headers[..], &merged.files].concat(),
+                arrangement,
+                &merged.flags,
+                draft.expected.clone(),
+            ),
+            None => WrittenDraft { arrangement, ..draft.clone() },
         }
     }
 
@@ -119,28 +177,41 @@ impl<'a> Written<'a> {
     }
 }
 
+impl WrittenDraft {
+    fn headers_and_sources(&self) -> (Vec<SourceFile>, Vec<SourceFile>) {
+        let mut headers = self.sources.files();
+        let sources = headers.split_off(self.arrangement.headers.min(headers.len()));
+        (headers, sources)
+    }
+}
+
 impl Shrink for Written<'_> {
     type Program = WrittenDraft;
     type Edit = WrittenEdit;
     type Pass = SourcePass;
-    type Size = (source::SourceSize, usize);
+    type Size = (bool, bool, source::SourceSize, usize);
 
     fn size(&self, draft: &WrittenDraft) -> Self::Size {
-        (draft.sources.size(), draft.flags.len())
+        (draft.arrangement.is_apart, draft.arrangement.keeps_names, draft.sources.size(), draft.flags.len())
     }
 
     fn fingerprint(&self, draft: &WrittenDraft) -> String {
-        let flags = draft.flags.iter().map(String::as_bytes);
+        let names = draft.arrangement.keeps_names.then_some("own names");
+        let flags = draft.flags.iter().map(String::as_str).chain(names).map(str::as_bytes);
         base::digest(draft.sources.files().iter().map(|file| file.text.as_slice()).chain(flags))
     }
 
-    fn passes(&self, _: &WrittenDraft) -> Vec<SourcePass> {
+    fn passes(&self, draft: &WrittenDraft) -> Vec<SourcePass> {
         let is_blind = self.guard.as_ref().is_some_and(Guard::is_blind);
-        SourcePass::iter().filter(|pass| !is_blind || *pass <= SourcePass::Unused).collect()
+        draft.sources.passes().into_iter().filter(|pass| !is_blind || pass.keeps_meaning()).collect()
     }
 
     fn reductions(&self, draft: &WrittenDraft, pass: SourcePass) -> Vec<Reduction<WrittenEdit>> {
-        let options = if pass == SourcePass::Unused { self.spare_options(draft) } else { Vec::new() };
+        let options = match pass {
+            SourcePass::Files => return self.arrangements(draft),
+            SourcePass::Unused => self.spare_options(draft),
+            _ => Vec::new(),
+        };
         if self.is_reduced {
             return options;
         }
@@ -164,29 +235,35 @@ impl Shrink for Written<'_> {
         // An option goes alone, since the sources must be parsed again without it.
         let of_source = edits.iter().map_while(|edit| match edit {
             WrittenEdit::Source(edit) => Some(edit),
-            WrittenEdit::Option(_) => None,
+            WrittenEdit::Option(_) | WrittenEdit::Files(_) => None,
         });
         let first: Vec<_> = of_source.collect();
         if let Some(sources) = draft.sources.apply(&first, took) {
             return Some(WrittenDraft { sources, ..draft.clone() });
         }
-        let WrittenEdit::Option(gone) = edits.get(first.len())? else { return None };
+        let edit = edits.get(first.len())?;
         took(first.len());
+        let gone = match edit {
+            WrittenEdit::Option(gone) => gone,
+            WrittenEdit::Files(arrangement) => return Some(self.rearranged(draft, *arrangement)),
+            WrittenEdit::Source(_) => return None,
+        };
         let options: Vec<_> = source::options(&draft.flags).filter(|option| option != gone).collect();
-        Some(self.draft(&draft.sources.files(), &options.concat(), draft.expected.clone()))
+        Some(self.draft(&draft.sources.files(), draft.arrangement, &options.concat(), draft.expected.clone()))
     }
 }
 
 impl Subject for Written<'_> {
     fn sample(&self, draft: &WrittenDraft) -> Sample {
-        let mut files = draft.sources.files();
+        let (headers, mut files) = draft.headers_and_sources();
         if files.iter().any(|file| !file.text.trim_ascii().is_empty()) {
             files.retain(|file| !file.text.trim_ascii().is_empty());
         }
-        let Input { dialect, headers, has_main, .. } = &self.input;
+        let Input { dialect, has_main, .. } = &self.input;
         Sample {
             flags: draft.flags.clone(),
-            includes: source::used_headers(&files, headers),
+            includes: source::used_headers(&files, &headers),
+            keeps_names: draft.arrangement.keeps_names,
             compile_only: !has_main,
             ..Sample::new(*dialect, files, draft.expected.clone())
         }
@@ -206,6 +283,7 @@ impl Subject for Written<'_> {
             lost: BTreeSet::new(),
             program: WrittenDraft {
                 sources: changed.sources,
+                arrangement: draft.arrangement,
                 flags: draft.flags.clone(),
                 expected: draft.expected.clone(),
                 is_control: true,
@@ -232,13 +310,14 @@ impl Subject for Written<'_> {
     fn save(&self, draft: &WrittenDraft) -> serde_json::Value {
         serde_json::json!(SavedSources {
             files: draft.sources.files(),
+            arrangement: draft.arrangement,
             flags: Some(draft.flags.clone()),
             expected: draft.expected.clone()
         })
     }
 
     fn load(&self, saved: serde_json::Value) -> Option<WrittenDraft> {
-        let SavedSources { files, flags, expected } = serde_json::from_value(saved).ok()?;
-        Some(self.draft(&files, flags.as_ref().unwrap_or(&self.input.flags), expected))
+        let SavedSources { files, arrangement, flags, expected } = serde_json::from_value(saved).ok()?;
+        Some(self.draft(&files, arrangement, flags.as_ref().unwrap_or(&self.input.flags), expected))
     }
 }

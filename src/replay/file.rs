@@ -1,35 +1,28 @@
-//! A Fortran or C file as a sample, without parsing it.
+//! A user's file as a sample.
 
-use std::{path::Path, sync::LazyLock};
-
-use regex::bytes::Regex;
+use std::path::Path;
 
 use crate::{
-    base::{self, InputError},
-    ir::{Dialect, Model, SourceFile, SourceKind},
+    base::InputError,
+    ir::Dialect,
     run::Sample,
+    source::{self, Purpose},
 };
 
-/// A directive, header or module of either model; the first group is set for OpenACC.
-static MODEL: LazyLock<Regex> = LazyLock::new(|| {
-    let acc = r"[!c*]\$acc\b|#\s*pragma\s+acc\b|#\s*include\s*.openacc\.h|use\s+openacc\b";
-    Regex::new(&format!(r"(?im)^\s*(?:({acc})|[!c*]\$omp\b|#\s*pragma\s+omp\b)")).expect("a valid pattern")
-});
-
-/// The program in one file, which finds its included files beside it.
-pub(crate) fn read_sample(path: &Path, dialect: Option<Dialect>) -> Result<Sample, InputError> {
-    let unknown = || InputError::new(path, "not a Fortran, C or C++ file, by its name");
-    let language = SourceKind::of_name(&path.to_string_lossy()).ok_or_else(unknown)?.language();
-    let text = base::read_bytes(path)?;
-    let (acc, omp): (Vec<_>, Vec<_>) = MODEL.captures_iter(&text).partition(|found| found.get(1).is_some());
-    let is_acc = acc.len() > omp.len();
-    let dialect =
-        dialect.unwrap_or(Dialect::new(if is_acc { Model::OpenAcc } else { Model::OpenMp }, language));
-    if dialect.language() != language {
+/// The program in one file, with the files that it includes.
+pub(crate) fn read_sample(
+    path: &Path,
+    flags: &[String],
+    dialect: Option<Dialect>,
+) -> Result<Sample, InputError> {
+    let input = source::read(&[path.to_owned()], flags, Purpose::Replay)?;
+    let language = input.dialect.language();
+    if let Some(dialect) = dialect.filter(|dialect| dialect.language() != language) {
         return Err(InputError::new(path, format!("a {language} file cannot be {dialect}")));
     }
-    let folder = std::path::absolute(path).map_err(|error| InputError::new(path, error))?.with_file_name("");
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let flags = vec![format!("-I{}", folder.display())];
-    Ok(Sample { flags, ..Sample::new(dialect, vec![SourceFile { name, text }], None) })
+    if let Some(ambiguity) = input.ambiguity.filter(|_| dialect.is_none()) {
+        eprintln!("note: {}: {ambiguity}; --dialect chooses", path.display());
+    }
+    let sample = Sample::new(dialect.unwrap_or(input.dialect), input.files, None);
+    Ok(Sample { includes: input.headers, keeps_names: true, flags: input.flags, ..sample })
 }

@@ -21,6 +21,8 @@ pub struct Sample {
     pub sources: Vec<SourceFile>,
     /// The files that they include.
     pub includes: Vec<SourceFile>,
+    /// Whether what it does may depend on its files' names.
+    pub keeps_names: bool,
     /// Flags besides the toolchain's own.
     pub flags: Vec<String>,
     /// Its standard output; without one, only its exit status counts.
@@ -35,7 +37,7 @@ impl Sample {
     /// A whole program that needs no other files or flags.
     pub fn new(dialect: Dialect, sources: Vec<SourceFile>, expected: Option<String>) -> Self {
         let (includes, flags, needs) = Default::default();
-        Self { dialect, sources, includes, flags, expected, compile_only: false, needs }
+        Self { dialect, sources, includes, keeps_names: false, flags, expected, compile_only: false, needs }
     }
 
     /// A generated program, as `gen` writes it.
@@ -76,13 +78,18 @@ impl Sample {
     }
 
     /// Itself under the names that a finding gives its files: `STEM.f90` for the last source, and
-    /// `STEM.1.f90` and so on for those before it.
+    /// `STEM.1.f90` and so on for those before it. A reproducer that keeps its names has just those,
+    /// and any other program has them in the folder `STEM`.
     pub fn named(mut self, stem: &str) -> Self {
         let count = self.sources.len();
         for (source, position) in self.sources.iter_mut().zip(1..) {
             let extension = Path::new(&source.name).extension().unwrap_or_default().to_string_lossy();
             let number = if position < count { format!(".{position}") } else { String::new() };
-            source.name = format!("{stem}{number}.{extension}");
+            match (self.keeps_names, stem) {
+                (true, REPRODUCER) => {}
+                (true, _) => source.name = format!("{stem}/{}", source.name),
+                (false, _) => source.name = format!("{stem}{number}.{extension}"),
+            }
         }
         self
     }

@@ -22,7 +22,10 @@ static VARYING: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
     [
         // Which of its checks the allocator trips depends on the layout of the heap.
         (r".*((free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): |double free|corrupted (size|double-linked)).*", "heap corruption"),
-        (r#"(?i)"?[\w./+-]*\.(f90|f95|f03|f08|f|c|h|o|s)\b"?((:|, line |: ?)\d+)*:?"#, ""),
+        (r#"(?i)"?[\w./+-]*\.(f90|f95|f03|f08|f18|f|for|ftn|f77|fpp|c|i|ii|h|o|s)\b"?((:|, line |: ?)\d+)*:?"#, ""),
+        // Compilers are written in C++ too. Their own files come later in a line, and with no column.
+        (r"(?<program>^repro: |^)[\w./+-]*\.(cc|cp|cpp|cxx|c\+\+|hh|hpp|hxx)(:\d+)*:", "$program"),
+        (r"[\w./+-]*\.(cc|cp|cpp|cxx|c\+\+|hh|hpp|hxx):\d+:\d+:?", ""),
         (r"\(\.[\w.]+\+0x\w+\):", ""),
         (r"(/[\w.+-]+)+/", ""),
         (r"\b(_Q[A-Z]|__omp_offloading_|nvkernel_)[\w.$]+|[\w.]*[._$]omp_fn[.$]\d+", "_"),

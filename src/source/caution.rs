@@ -33,7 +33,11 @@ impl Caution {
             let lists = directive.clauses.iter().any(|clause| !clause.items.is_empty());
             alone && self.at_run_time && (syntax.synchronises(directive) || (self.unwitnessed && lists))
         };
-        self.may_change(syntax, &item.span) && !syntax.directives_at(&item.span).iter().any(is_needed)
+        let is_hidden =
+            syntax.hidden_directives.binary_search_by_key(&item.span.start, |span| span.start).is_ok();
+        !(is_hidden && (self.at_run_time || self.unwitnessed))
+            && self.may_change(syntax, &item.span)
+            && !syntax.directives_at(&item.span).iter().any(is_needed)
     }
 
     /// Whether the directive of `item` may be removed from around its body.

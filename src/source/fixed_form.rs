@@ -212,7 +212,7 @@ pub(super) fn join_lines(plain: &mut [u8], base: usize, tokens: &[Token], column
 pub(super) fn mended(line: &[u8], columns: usize) -> Vec<Vec<u8>> {
     let whole = Card::new(line, 0..line.len(), usize::MAX, &mut None);
     let margin: &[u8] = match whole.sort {
-        CardSort::Remark if !line.contains(&b'!') && line.len() <= MARGIN => return Vec::new(),
+        CardSort::Remark if line.len() <= MARGIN => return Vec::new(),
         CardSort::Remark | CardSort::Vendor | CardSort::Preprocessor => return vec![line.to_vec()],
         CardSort::Directive(_) => &line[..MARGIN - 1],
         CardSort::Statement if whole.label.start > 0 => b"!$   ",

@@ -3,15 +3,20 @@
 /// The options that name a folder of included files.
 const INCLUDE_OPTIONS: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
 
-/// The flags with each folder joined to its option and made absolute, and each macro joined to its `-D` or `-U`.
+/// The flags with each folder joined to its option, folders and input files made absolute, and each macro joined to its `-D` or `-U`.
 pub(crate) fn with_absolute_folders(flags: &[String]) -> Vec<String> {
     let mut rest = flags.iter();
-    let mut joined = Vec::new();
+    let mut joined = Vec::<String>::new();
     while let Some(flag) = rest.next() {
         let mut options = INCLUDE_OPTIONS.into_iter().chain(["-L", "-D", "-U"]);
         let Some((option, value)) = options.find_map(|option| Some((option, flag.strip_prefix(option)?)))
         else {
-            joined.push(flag.clone());
+            let is_input = match joined.last().map_or("", String::as_str) {
+                "-include" | "-imacros" => true,
+                before => before != "-o" && [".o", ".a", ".so"].iter().any(|suffix| flag.ends_with(suffix)),
+            };
+            let file = std::path::absolute(flag).ok().filter(|file| is_input && file.is_file());
+            joined.push(file.map_or_else(|| flag.clone(), |file| file.display().to_string()));
             continue;
         };
         let value = if value.is_empty() { rest.next().map_or("", String::as_str) } else { value };
@@ -21,6 +26,11 @@ pub(crate) fn with_absolute_folders(flags: &[String]) -> Vec<String> {
         });
     }
     joined
+}
+
+/// The macros that flags define.
+pub(super) fn defined_macros(flags: &[String]) -> Vec<String> {
+    flags.iter().filter_map(|flag| flag.strip_prefix("-D")?.split('=').next()).map(str::to_owned).collect()
 }
 
 /// The folder that a flag adds to those of included files.

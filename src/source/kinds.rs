@@ -6,8 +6,9 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::fixed_form;
+use super::includes::Inclusion;
 use super::lex::{self, Span, Token};
-use crate::ir::{Language, SourceKind};
+use crate::ir::{Language, SourceFile, SourceKind};
 
 /// `# 1 "name"`, with which a preprocessor starts its output.
 static FIRST_MARKER: LazyLock<Regex> =
@@ -25,6 +26,26 @@ pub(crate) fn kind_of(name: &str, text: &[u8], flags: &[String]) -> Option<Sourc
         (_, None) if is_free_form(text, columns(flags)) => SourceKind::FreeForm,
         _ => SourceKind::FixedForm { columns: columns(flags) },
     })
+}
+
+/// The kind of each file of a program. Included ones have that of its sources, and any other text has none.
+pub(super) fn kinds_of(files: &[SourceFile], flags: &[String]) -> Vec<Option<SourceKind>> {
+    let own: Vec<_> = files.iter().map(|file| kind_of(&file.name, &file.text, flags)).collect();
+    let usual = own
+        .iter()
+        .flatten()
+        .find(|kind| **kind == SourceKind::Cxx)
+        .or(own.iter().flatten().next_back())
+        .copied();
+    let inclusions: Vec<_> =
+        files.iter().filter(|_| own.contains(&None)).flat_map(|file| Inclusion::all(&file.text)).collect();
+    let included = |file: &SourceFile| match file.name.rsplit_once('.').map_or("", |(_, suffix)| suffix) {
+        "h" => usual.or(Some(SourceKind::Cxx)),
+        "hh" | "hpp" | "hxx" | "tcc" | "cu" | "cuh" | "hip" => Some(SourceKind::Cxx),
+        "inc" | "fi" | "fh" | "def" => usual,
+        _ => usual.filter(|_| inclusions.iter().any(|inclusion| inclusion.may_mean(&file.name))),
+    };
+    files.iter().zip(&own).map(|(file, kind)| kind.or_else(|| included(file))).collect()
 }
 
 /// Whether a flag chooses free form, if it chooses a form.

@@ -46,7 +46,7 @@ impl Entity<'_> {
 
 /// Every entity of a program.
 pub(super) struct NameTable<'s> {
-    syntax: &'s Syntax,
+    pub syntax: &'s Syntax,
     pub entities: Vec<Entity<'s>>,
     /// For each word, its indices into [`Syntax::code`].
     words: HashMap<Vec<u8>, Vec<usize>>,
@@ -124,6 +124,16 @@ impl<'s> NameTable<'s> {
         entities_in(&self.used, &(span.start..span.start + 1)).next().map(|entity| &self.entities[entity])
     }
 
+    /// The entity whose declared name is at `span`.
+    pub(crate) fn declared_at(&self, span: &Span) -> Option<&Entity<'s>> {
+        entities_in(&self.declared, span).next().map(|entity| &self.entities[entity])
+    }
+
+    /// Where a word is, as indices into [`Syntax::code`].
+    pub(crate) fn mentions(&self, word: &[u8]) -> &[usize] {
+        self.words.get(word).map_or(&[], Vec::as_slice)
+    }
+
     fn is_used_after(&self, entity: &Entity<'_>, cuts: &Cuts) -> bool {
         entity.uses.iter().any(|index| !cuts.covers(&self.syntax.code[*index].span))
     }
@@ -198,7 +208,7 @@ impl<'s> NameTable<'s> {
 
     /// The argument at `position` wherever a procedure is declared or called.
     fn arguments(&self, procedure: &Span, position: usize) -> Vec<Cut> {
-        let calls = self.words.get(&self.syntax.name_at(procedure)).into_iter().flatten();
+        let calls = self.mentions(&self.syntax.name_at(procedure)).iter();
         let lists = calls.filter_map(|index| Some(self.syntax.arguments_at(index + 1)?.0));
         let argument = |list: Vec<Span>| with_separators(&list, &BTreeSet::from([position])).next();
         lists.filter(|list| position < list.len()).filter_map(argument).map(Cut::delete).collect()
@@ -215,11 +225,16 @@ impl<'s> NameTable<'s> {
         let mut cuts = vec![syntax.removal_of(&definition.span)?];
         for &index in &entity.uses {
             let mut span = syntax.code[index].span.clone();
-            let mut bound = Vec::new();
+            let mut bound = Vec::<(&[u8], Span)>::new();
             if let Some(parameters) = parameters {
                 let (arguments, end) = syntax.arguments_at(index + 1)?;
                 span.end = end;
-                bound = parameters.iter().map(|name| syntax.slice(name)).zip(arguments).collect();
+                bound = parameters.iter().map(|name| syntax.slice(name)).zip(arguments.clone()).collect();
+                if let (Some((name, rest)), Some(last)) =
+                    (bound.last_mut().filter(|(name, _)| *name == b"..."), arguments.last())
+                {
+                    (*name, rest.end) = (b"__VA_ARGS__", last.end);
+                }
             }
             let is_variable = definition.role != Role::Macro;
             if is_variable
@@ -230,14 +245,7 @@ impl<'s> NameTable<'s> {
             {
                 return None;
             }
-            let mut text = Vec::new();
-            for (position, token) in body.iter().enumerate() {
-                if position > 0 && body[position - 1].span.end < token.span.start {
-                    text.push(b' ');
-                }
-                let argument = bound.iter().find(|(name, _)| *name == syntax.slice(&token.span));
-                text.extend_from_slice(syntax.slice(argument.map_or(&token.span, |(_, argument)| argument)));
-            }
+            let mut text = syntax.substituted(body, &bound);
             if is_variable && body.iter().any(|token| token.kind == TokenKind::Symbol) {
                 text = [b"(", &text[..], b")"].concat();
             }
@@ -252,13 +260,37 @@ fn entities_in<'m>(mentions: &'m [(usize, usize)], span: &Span) -> impl Iterator
 }
 
 impl Syntax {
+    /// A macro's body with its arguments, after `#` and `##`.
+    fn substituted(&self, body: &[Token], arguments: &[(&[u8], Span)]) -> Vec<u8> {
+        let (mut text, mut hashes) = (Vec::new(), 0);
+        for (position, token) in body.iter().enumerate() {
+            let argument = arguments
+                .iter()
+                .find(|(name, _)| *name == self.slice(&token.span))
+                .map(|(_, argument)| argument);
+            let is_hash = token.is(&self.text, b'#');
+            let pastes = hashes == 2
+                || (is_hash && body.get(position + 1).is_some_and(|next| next.is(&self.text, b'#')));
+            if position > 0 && body[position - 1].span.end < token.span.start && !pastes {
+                text.push(b' ');
+            }
+            match argument {
+                _ if is_hash => {}
+                Some(argument) if hashes == 1 => text.extend(format!("{:?}", self.quote(argument)).bytes()),
+                _ => text.extend_from_slice(self.slice(argument.unwrap_or(&token.span))),
+            }
+            hashes = if is_hash { hashes + 1 } else { 0 };
+        }
+        text
+    }
+
     fn symbol(&self, index: Option<usize>) -> u8 {
         let token =
             index.and_then(|index| self.code.get(index)).filter(|token| token.kind == TokenKind::Symbol);
         token.map_or(0, |token| self.text[token.span.start])
     }
 
-    fn follows_selector(&self, index: usize) -> bool {
+    pub(super) fn follows_selector(&self, index: usize) -> bool {
         let language = self.code.get(index).map_or(Language::C, |token| self.language_at(token.span.start));
         match (language, self.symbol(index.checked_sub(2)), self.symbol(index.checked_sub(1))) {
             (Language::Fortran, _, selector) => selector == b'%',
@@ -298,7 +330,7 @@ impl Syntax {
     }
 
     /// The arguments in the parentheses that open at `index` of `code`, and where those end.
-    fn arguments_at(&self, index: usize) -> Option<(Vec<Span>, usize)> {
+    pub(super) fn arguments_at(&self, index: usize) -> Option<(Vec<Span>, usize)> {
         let (inside, after) =
             lex::enclosed(&self.text, &self.code, index).filter(|_| self.symbol(Some(index)) == b'(')?;
         let arguments: Vec<&[Token]> = lex::split(&self.text, inside, b',');

@@ -4,27 +4,29 @@ use std::cmp::Reverse;
 
 use super::directive::WrittenDirective;
 use super::kinds;
-use super::lex::{Span, TokenKind};
+use super::lex::{Span, Token, TokenKind};
 use super::syntax::{Syntax, contains};
 use super::vocabulary::Vocabulary;
 use crate::ir::SourceKind;
 
-/// Parses `files`, in which the macros `defined` are set from outside. One without a kind is plain text.
-pub(super) fn parse(
-    files: &[(&[u8], Option<SourceKind>)],
-    vocabulary: &Vocabulary,
-    defined: &[String],
-) -> Syntax {
+/// A file's text, and how it is written. One without a kind is plain text.
+pub(super) type KindedText<'t> = (&'t [u8], Option<SourceKind>);
+
+/// Parses `files`, in which the macros `defined` are set from outside.
+pub(super) fn parse(files: &[KindedText<'_>], vocabulary: &Vocabulary, defined: &[String]) -> Syntax {
     let mut syntax = Syntax::default();
     for (text, kind) in files {
-        let span = syntax.text.len()..syntax.text.len() + text.len();
-        syntax.text.extend_from_slice(text);
-        syntax.files.push(span.clone());
-        syntax.kinds.push(*kind);
-        match kind {
-            Some(kind) => read_source(&mut syntax, span, *kind, vocabulary, defined),
-            None => syntax.read_plain_text(span),
-        }
+        let span = add_file(&mut syntax, text, *kind);
+        let Some(kind) = *kind else {
+            syntax.read_plain_text(span);
+            continue;
+        };
+        let (first_item, first_directive) = (syntax.items.len(), syntax.directives.len());
+        let tokens = read_words(&mut syntax, &span, kind, vocabulary);
+        let skipped = syntax.read_preprocessor(&tokens, defined);
+        syntax.read_base_language(span, kind, &tokens, &skipped);
+        syntax.attach_directives(&tokens, first_item, first_directive);
+        syntax.tokens.extend(tokens);
     }
     syntax.code.sort_by_key(|token| token.span.start);
     nest_items(&mut syntax);
@@ -32,15 +34,30 @@ pub(super) fn parse(
     syntax
 }
 
-fn read_source(
-    syntax: &mut Syntax,
-    span: Span,
-    kind: SourceKind,
-    vocabulary: &Vocabulary,
-    defined: &[String],
-) {
+/// Only the words, directives and macros of `files`, which costs far less.
+pub(super) fn skim(files: &[KindedText<'_>], vocabulary: &Vocabulary, defined: &[String]) -> Syntax {
+    let mut syntax = Syntax::default();
+    for (text, kind) in files.iter().filter_map(|(text, kind)| Some((text, (*kind)?))) {
+        let span = add_file(&mut syntax, text, Some(kind));
+        let tokens = read_words(&mut syntax, &span, kind, vocabulary);
+        syntax.read_preprocessor(&tokens, defined);
+        syntax.tokens.extend(tokens);
+    }
+    syntax.code.sort_by_key(|token| token.span.start);
+    syntax
+}
+
+fn add_file(syntax: &mut Syntax, text: &[u8], kind: Option<SourceKind>) -> Span {
+    let span = syntax.text.len()..syntax.text.len() + text.len();
+    syntax.text.extend_from_slice(text);
+    syntax.files.push(span.clone());
+    syntax.kinds.push(kind);
+    span
+}
+
+/// Reads the code and the directives of the file at `span`, and gives its tokens.
+fn read_words(syntax: &mut Syntax, span: &Span, kind: SourceKind, vocabulary: &Vocabulary) -> Vec<Token> {
     let tokens = kinds::tokens(&syntax.text, span.clone(), kind);
-    let (first_item, first_directive) = (syntax.items.len(), syntax.directives.len());
     for token in tokens.iter().filter(|token| !token.is_trivia()) {
         match token.kind {
             TokenKind::Directive(model) => {
@@ -56,10 +73,7 @@ fn read_source(
             _ => syntax.code.push(token.clone()),
         }
     }
-    let skipped = syntax.read_preprocessor(&tokens, defined);
-    syntax.read_base_language(span, kind, &tokens, &skipped);
-    syntax.attach_directives(&tokens, first_item, first_directive);
-    syntax.tokens.extend(tokens);
+    tokens
 }
 
 /// Sorts the items into a tree. One that straddles another, as a conditional may, is dropped.

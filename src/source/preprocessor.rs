@@ -75,6 +75,7 @@ impl Syntax {
                 self.code.extend_from_slice(rest);
             }
         }
+        self.skipped.extend(skipped.iter().cloned());
         skipped
     }
 

@@ -3,19 +3,26 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use rangemap::RangeSet;
+
 use super::Caution;
-use super::comments::comments;
 use super::cuts::Cuts;
 use super::directive::WrittenDirective;
-use super::lex::{Span, TokenKind};
+use super::lex::{Span, TokenKind, is_word};
 use super::names::NameTable;
 use super::syntax::{Cut, Part, Role, Sort, Syntax, contains, starting_in};
 
 /// The groups of edits, in the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub(crate) enum SourcePass {
-    /// Comments, blank lines, and conditionals as they are compiled.
+    /// Included files written into their sources, and plainer names for those. The caller offers these.
+    Files,
+    /// Comments, blank lines, conditionals as they are compiled, and macros that stand for directives.
     Layout,
+    /// In a program with a library in it: all that it does not use, at once.
+    Unreachable,
+    /// There too: the statements, names and clauses of its own procedures.
+    Own,
     /// Declarations that nothing uses.
     Unused,
     /// The statements directly in a procedure.
@@ -38,6 +45,13 @@ pub(crate) enum SourcePass {
     Lines,
 }
 
+impl SourcePass {
+    /// Whether its edits leave what a program does as it is.
+    pub(crate) fn keeps_meaning(self) -> bool {
+        self <= Self::Unused && self != Self::Own
+    }
+}
+
 /// One change to the text of the program that offered it.
 #[derive(Clone, Debug)]
 pub(crate) struct SourceEdit {
@@ -50,21 +64,8 @@ pub(crate) struct SourceEdit {
 
 pub(super) fn offers(syntax: &Syntax, caution: Caution, pass: SourcePass) -> Vec<SourceEdit> {
     let names = &NameTable::new(syntax);
-    let mut offers = Offers { syntax, names, caution, pass, edits: Vec::new() };
-    match pass {
-        SourcePass::Layout | SourcePass::Lines => {
-            offers.layout();
-            offers.items();
-        }
-        SourcePass::Unused | SourcePass::Names | SourcePass::Values => offers.names(),
-        SourcePass::OuterStatements | SourcePass::InnerStatements | SourcePass::Structure => offers.items(),
-        SourcePass::Lists => {
-            offers.items();
-            offers.lists();
-        }
-        SourcePass::Expressions => offers.expressions(),
-        SourcePass::Numbers => offers.numbers(),
-    }
+    let mut offers = Offers { syntax, names, caution, pass, focus: None, edits: Vec::new() };
+    offers.all();
     offers.edits
 }
 
@@ -74,17 +75,84 @@ struct Offers<'s> {
     caution: Caution,
     /// The pass whose edits are wanted.
     pass: SourcePass,
+    /// Where they are wanted, if not everywhere.
+    focus: Option<RangeSet<usize>>,
     edits: Vec<SourceEdit>,
 }
 
 impl Offers<'_> {
+    fn all(&mut self) {
+        let (syntax, names) = (self.syntax, self.names);
+        match self.pass {
+            SourcePass::Files => {}
+            SourcePass::Layout => {
+                self.layout();
+                self.items();
+            }
+            SourcePass::Unreachable => self.offer_each(syntax.unreachable()),
+            SourcePass::Own => {
+                let roots = syntax.top_level.iter().filter(|declaration| syntax.is_root(declaration));
+                self.focus = Some(roots.map(|root| root.span.clone()).collect());
+                for pass in [
+                    SourcePass::OuterStatements,
+                    SourcePass::Names,
+                    SourcePass::InnerStatements,
+                    SourcePass::Lists,
+                ] {
+                    self.pass = pass;
+                    self.all();
+                }
+            }
+            SourcePass::Unused | SourcePass::Names => self.names(),
+            SourcePass::OuterStatements | SourcePass::InnerStatements => self.items(),
+            SourcePass::Structure => {
+                self.items();
+                self.offer_each(names.dissolved_scopes());
+                self.offer_each(names.opened_classes());
+            }
+            SourcePass::Lists => {
+                self.items();
+                self.lists();
+                self.trimmings();
+            }
+            SourcePass::Values => {
+                self.names();
+                self.offer_each(names.fixed_templates());
+                if !(self.caution.unwitnessed && self.caution.at_run_time) {
+                    self.offer_each(names.inlined_calls(self.caution.at_run_time));
+                }
+            }
+            SourcePass::Expressions => {
+                self.expressions();
+                self.paths();
+            }
+            SourcePass::Numbers => self.numbers(),
+            SourcePass::Lines => {
+                // A failure may need one comment, and the others must still go.
+                self.offer_each(syntax.comment_cuts().into_iter().map(|cut| vec![cut]));
+                self.offer_each(
+                    syntax.directives.iter().filter_map(|one| Some(vec![syntax.on_one_line(one)?])),
+                );
+                self.items();
+            }
+        }
+    }
+
+    fn is_in_focus(&self, span: &Span) -> bool {
+        self.focus.as_ref().is_none_or(|focus| focus.contains(&span.start))
+    }
+
+    fn offer_each(&mut self, edits: impl IntoIterator<Item = Vec<Cut>>) {
+        edits.into_iter().for_each(|cuts| self.offer(self.pass, cuts));
+    }
+
     /// Adds an edit, unless it would leave a name undeclared.
     fn offer(&mut self, pass: SourcePass, cuts: Vec<Cut>) {
         let syntax = self.syntax;
         let is_idle = |cut: &Cut| matches!(cut, Cut::Text(span, text) if syntax.slice(span) == text);
         if pass != self.pass
             || cuts.iter().all(is_idle)
-            || (pass > SourcePass::Layout && !self.names.dangling(&Cuts::of(syntax, &cuts)).is_empty())
+            || (pass > SourcePass::Unreachable && !self.names.dangling(&Cuts::of(syntax, &cuts)).is_empty())
         {
             return;
         }
@@ -92,50 +160,63 @@ impl Offers<'_> {
         let mut hasher = DefaultHasher::new();
         let first = syntax.slice(&cuts[0].span(syntax)).split(|byte| *byte == b'\n').next();
         let replacement = if let Cut::Text(_, text) = &cuts[0] { &text[..] } else { &[] };
-        (pass, first, replacement).hash(&mut hasher);
+        // Each way to remove what is unreachable is worth a try, whatever became of those before.
+        let extent = (pass == SourcePass::Unreachable).then_some(cuts.len());
+        (pass, first, replacement, extent).hash(&mut hasher);
         self.edits.push(SourceEdit { pass, key: hasher.finish(), cuts });
     }
 
     fn layout(&mut self) {
+        let (syntax, names) = (self.syntax, self.names);
+        self.offer(SourcePass::Layout, [syntax.comment_cuts(), syntax.blank_cuts()].concat());
+        self.offer_each(syntax.marker_cuts());
+        let macros = syntax.directive_macros();
+        let hiding =
+            names.entities.iter().filter(|entity| macros.contains(syntax.slice(&entity.definitions[0].name)));
+        self.offer_each(hiding.filter_map(|entity| names.expand(entity)));
+    }
+
+    /// The qualifiers and attributes of C++, but for those that may keep threads apart or a variable defined.
+    fn trimmings(&mut self) {
         let syntax = self.syntax;
-        let comments = syntax.files.iter().zip(&syntax.kinds).filter_map(|(file, kind)| {
-            Some(comments(
-                &syntax.text,
-                starting_in(&syntax.tokens, file, |token| token.span.start),
-                (*kind)?,
-            ))
-        });
-        let mut cuts: Vec<_> = comments.flatten().map(|span| Cut::replace(span, " ")).collect();
-        // A failure may need one comment, and the others must still go.
-        for cut in &cuts {
-            self.offer(SourcePass::Lines, vec![cut.clone()]);
-        }
-        for token in syntax
-            .tokens
-            .iter()
-            .filter(|token| token.kind == TokenKind::Blank && syntax.file_at(token.span.start).1.is_some())
-        {
-            let mut ends = token.span.clone().filter(|at| syntax.text[*at] == b'\n');
-            cuts.extend(ends.next().zip(ends.next_back()).map(|(first, last)| Cut::delete(first..last)));
-        }
-        self.offer(SourcePass::Layout, cuts);
-        for directive in
-            syntax.directives.iter().filter(|directive| syntax.slice(&directive.span).contains(&b'\n'))
-        {
-            let parts =
-                [&directive.head].into_iter().chain(directive.clauses.iter().map(|clause| &clause.span));
-            let line = parts.map(|part| syntax.quote(part)).collect::<Vec<_>>().join(" ");
-            if line.len() < 90 && !line.contains('!') && line.is_ascii() {
+        for span in &syntax.cxx.trimmings {
+            let is_safe = !matches!(
+                syntax.slice(span),
+                b"static" | b"thread_local" | b"volatile" | b"_Atomic" | [b'=' | b'&', ..]
+            );
+            if self.is_in_focus(span)
+                && self.caution.may_change(syntax, span)
+                && (is_safe || !self.caution.at_run_time)
+            {
+                let blanks = syntax.text[span.end..].iter().take_while(|byte| **byte == b' ').count();
+                let is_apart = syntax.text[..span.start].last().is_none_or(|before| !is_word(*before));
                 self.offer(
-                    SourcePass::Lines,
-                    vec![Cut::replace(directive.head.start..directive.span.end, line)],
+                    SourcePass::Lists,
+                    vec![Cut::delete(span.start..span.end + if is_apart { blanks } else { 0 })],
                 );
             }
         }
     }
 
+    /// Strings that hold the path of a file, as `__FILE__` leaves them.
+    fn paths(&mut self) {
+        let syntax = self.syntax;
+        let strings =
+            syntax.code.iter().filter(|token| token.kind == TokenKind::Text).map(|token| &token.span);
+        let folder = |span: &Span| {
+            Some(span.start + 1..span.start + syntax.slice(span).iter().rposition(|byte| *byte == b'/')? + 1)
+        };
+        let paths = strings.filter(|span| !syntax.slice(span).contains(&b' ')).filter_map(folder);
+        self.offer_each(paths.map(|folder| vec![Cut::delete(folder)]));
+    }
+
     fn names(&mut self) {
-        let mut entities: Vec<_> = self.names.entities.iter().collect();
+        let mut entities: Vec<_> = self
+            .names
+            .entities
+            .iter()
+            .filter(|entity| self.is_in_focus(&entity.definitions[0].name))
+            .collect();
         entities.sort_by_key(|entity| {
             (*entity.role() != Role::Unit, std::cmp::Reverse(entity.definitions[0].name.start))
         });
@@ -179,7 +260,8 @@ impl Offers<'_> {
 
     fn items(&mut self) {
         let syntax = self.syntax;
-        let mut items: Vec<&Part> = syntax.items.iter().rev().collect();
+        let mut items: Vec<&Part> =
+            syntax.items.iter().rev().filter(|item| self.is_in_focus(&item.span)).collect();
         let depth = |item: &Part| {
             syntax
                 .around(&item.span)
@@ -223,10 +305,13 @@ impl Offers<'_> {
                     self.offer(SourcePass::Structure, syntax.without_directive(item));
                 }
                 self.directive(item, directive);
-            } else if self.caution.may_change(syntax, &item.span) && self.can_unwrap(item) {
-                item.bodies
-                    .iter()
-                    .for_each(|body| self.offer(SourcePass::Structure, self.unwrapped(item, body)));
+            } else if self.pass == SourcePass::Structure
+                && self.caution.may_change(syntax, &item.span)
+                && self.can_unwrap(item)
+            {
+                item.bodies.iter().for_each(|body| {
+                    self.offer(SourcePass::Structure, syntax.unwrapped(&item.span, body, item.is_bound))
+                });
             }
         }
     }
@@ -246,29 +331,6 @@ impl Offers<'_> {
                 || (syntax.directive_of(inner).is_some() && !inner.bodies.is_empty())
         };
         !item.is_bound || (inside.next().is_some_and(is_statement) && inside.next().is_none())
-    }
-
-    /// Replaces `item` by `body`, indented as `item` was.
-    fn unwrapped(&self, item: &Part, body: &Span) -> Vec<Cut> {
-        let text = &self.syntax.text;
-        let indent = |start: usize| text[start..].iter().take_while(|byte| b" \t".contains(byte)).count();
-        let line_of = |at: usize| text[..at].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-        let lines: Vec<_> = body
-            .clone()
-            .filter(|at| text[*at] == b'\n')
-            .map(|at| at + 1)
-            .filter(|start| start + indent(*start) < body.end)
-            .collect();
-        let excess =
-            lines.first().map_or(0, |first| indent(*first).saturating_sub(indent(line_of(item.span.start))));
-        let mut cuts = Cut::around(&item.span, body);
-        cuts.extend(
-            lines
-                .iter()
-                .filter(|_| !item.is_bound)
-                .map(|start| Cut::delete(*start..start + excess.min(indent(*start)))),
-        );
-        cuts
     }
 
     fn directive(&mut self, item: &Part, directive: &WrittenDirective) {
@@ -298,7 +360,8 @@ impl Offers<'_> {
         for (index, list) in
             syntax.lists.iter().enumerate().filter(|(_, list)| list.is_loose && list.elements.len() > 1)
         {
-            if !syntax.is_in_directive(&list.elements[0])
+            if self.is_in_focus(&list.elements[0])
+                && !syntax.is_in_directive(&list.elements[0])
                 && self.caution.may_change(syntax, &list.elements[0])
             {
                 (0..list.elements.len())
@@ -359,8 +422,19 @@ impl Offers<'_> {
     fn numbers(&mut self) {
         let syntax = self.syntax;
         let mut equal: BTreeMap<u64, Vec<Span>> = BTreeMap::new();
-        for token in &syntax.code {
-            if let Some(value @ 2..) = syntax.integer(token) {
+        for (index, token) in syntax.code.iter().enumerate() {
+            let follows_jump = || {
+                index > 0
+                    && matches!(&syntax.name_at(&syntax.code[index - 1].span)[..], b"do" | b"to" | b"goto")
+            };
+            let is_label = || {
+                syntax
+                    .margin_at(token.span.start)
+                    .is_some_and(|code| token.span.start < code || follows_jump())
+            };
+            if let Some(value @ 2..) = syntax.integer(token)
+                && !is_label()
+            {
                 equal.entry(value).or_default().push(token.span.clone());
             }
         }

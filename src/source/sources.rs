@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use strum::IntoEnumIterator;
+
 use super::cuts::Cuts;
 use super::names::{Entity, NameTable};
 use super::reductions::{self, SourceEdit, SourcePass};
 use super::syntax::Syntax;
 use super::vocabulary::Vocabulary;
-use super::{Caution, controls, kinds::kind_of, parse::parse};
+use super::{Caution, controls, flags::defined_macros, kinds::kinds_of, parse::parse};
 use crate::base::non_blank_lines;
 use crate::grammar::Catalog;
 use crate::ir::{Dialect, Model, SourceFile, SourceKind};
@@ -51,15 +53,11 @@ impl Sources {
     /// Parses `files`, which are compiled with `flags`.
     pub(crate) fn parse(dialect: Dialect, files: &[SourceFile], flags: &[String], catalog: &Catalog) -> Self {
         let own = if dialect.model() == Model::OpenMp { "_OPENMP" } else { "_OPENACC" };
-        let set = flags.iter().filter_map(|flag| flag.strip_prefix("-D")?.split('=').next());
         let setting = ParseSetting {
             names: files.iter().map(|file| file.name.clone()).collect(),
-            kinds: files
-                .iter()
-                .map(|file| kind_of(&file.name, &file.text, flags).or(Some(dialect.language().into())))
-                .collect(),
+            kinds: kinds_of(files, flags),
             vocabulary: Vocabulary::new(catalog, dialect.language()),
-            defined: set.chain([own]).map(str::to_owned).collect(),
+            defined: [defined_macros(flags), vec![own.to_owned()]].concat(),
         };
         let texts: Vec<_> =
             files.iter().map(|file| file.text.as_slice()).zip(setting.kinds.iter().copied()).collect();
@@ -83,6 +81,18 @@ impl Sources {
         (non_blank_lines(&syntax.text), syntax.code.len(), numbers.sum(), syntax.text.len())
     }
 
+    /// The groups of its edits, in the order in which to try them.
+    pub(crate) fn passes(&self) -> Vec<SourcePass> {
+        let mut passes: Vec<_> = SourcePass::iter().collect();
+        if self.syntax.has_library() {
+            // What the user's own statements no longer need goes at once.
+            passes.insert(SourcePass::Own as usize + 1, SourcePass::Unreachable);
+        } else {
+            passes.retain(|pass| !matches!(pass, SourcePass::Unreachable | SourcePass::Own));
+        }
+        passes
+    }
+
     /// The edits that may make it smaller in one pass.
     pub(crate) fn reductions(&self, caution: Caution, pass: SourcePass) -> Vec<SourceEdit> {
         reductions::offers(&self.syntax, caution, pass)
@@ -97,7 +107,11 @@ impl Sources {
         for (index, edit) in edits.iter().enumerate() {
             if cuts.add(&self.syntax, &edit.cuts) {
                 sweeps = Some(
-                    sweeps.unwrap_or(true) && !matches!(edit.pass, SourcePass::Layout | SourcePass::Lines),
+                    sweeps.unwrap_or(true)
+                        && !matches!(
+                            edit.pass,
+                            SourcePass::Layout | SourcePass::Unreachable | SourcePass::Lines
+                        ),
                 );
                 if !took(index) {
                     break;

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use rangemap::RangeMap;
+use rangemap::{RangeMap, RangeSet};
 
 use super::directive::WrittenDirective;
 use super::fixed_form;
@@ -36,6 +36,8 @@ pub(super) struct Syntax {
     pub cxx: CxxParts,
     /// The uses of macros that stand for directives, in order.
     pub hidden_directives: Vec<Span>,
+    /// The branches of conditionals that are not compiled, as far as can be guessed.
+    pub skipped: RangeSet<usize>,
     /// The preprocessor's notes of which file a line came from.
     pub line_markers: Vec<Span>,
     /// Where the names of its main programs are. Fortran's may have none.

@@ -81,7 +81,8 @@ int main(void) {
 const CAREFUL: Caution = Caution { unwitnessed: false, at_run_time: true };
 
 fn parse(dialect: Dialect, text: &str) -> Sources {
-    Sources::parse(dialect, &[SourceFile { name: "p".into(), text: text.into() }], &[], &Catalog::builtin())
+    let name = if dialect.language() == Language::C { "p.c" } else { "p.f90" };
+    Sources::parse(dialect, &[SourceFile { name: name.into(), text: text.into() }], &[], &Catalog::builtin())
 }
 
 fn text(sources: &Sources) -> String {
@@ -439,14 +440,15 @@ fn reads_includes_and_latin_1_and_refuses_by_name() {
     write("other.h", b"*/");
     let main = write("main.c", b"#include \"sizes.h\"\n#include \"sizes.h\"\n/* caf\xe9\n#include \"other.h\" */\n#pragma acc routine seq\nint f(void);\n");
     let flags = ["-I".to_owned(), folder.path().join("inc").display().to_string(), "-O1".to_owned()];
-    let input = read(std::slice::from_ref(&main), &flags).unwrap();
+    let input = read(std::slice::from_ref(&main), &flags, Purpose::Reduction).unwrap();
+    let merged = input.merged.unwrap();
     assert_eq!(
-        input.files[0].text,
+        merged.files[0].text,
         b"\n#define N 4\n\n/* caf\xe9\n#include \"other.h\" */\n#pragma acc routine seq\nint f(void);\n"
     );
-    assert_eq!((input.dialect, input.flags, input.has_main), (Dialect::AccC, vec!["-O1".to_owned()], false));
+    assert_eq!((input.dialect, merged.flags, input.has_main), (Dialect::AccC, vec!["-O1".to_owned()], false));
 
-    let refusal = |paths: &[_]| read(paths, &[]).unwrap_err().to_string();
+    let refusal = |paths: &[_]| read(paths, &[], Purpose::Reduction).unwrap_err().to_string();
     assert!(refusal(&[main, write("part.f90", b"")]).contains("both Fortran and C"));
     assert!(refusal(&[folder.path().join("missing.c")]).contains("missing.c"));
 }
@@ -470,6 +472,7 @@ fn outside_files_round_trip() {
         let Ok(input) = read(
             std::slice::from_ref(&path),
             &[format!("-I{}", std::env::var("OFFSMITH_INCLUDE").unwrap_or_default())],
+            Purpose::Reduction,
         ) else {
             continue;
         };

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     base::process::{Job, MEMORY_BYTES, STACK_KIB, shell_join},
     emit::MARKER,
-    ir::{Dialect, Frontend, SourceFile},
+    ir::{Dialect, FREE_FORM_FLAG, Frontend, SourceFile},
 };
 
 /// The name of every program that is built.
@@ -63,7 +63,9 @@ impl Toolchain {
         }
         command.extend(what.sources.iter().filter(is_input).map(as_operand));
         // After the sources, so that the user's libraries resolve them.
-        command.extend(what.flags.iter().cloned());
+        let own_spelling =
+            |flag: &String| self.definition.preset.file.free_form.clone().filter(|_| flag == FREE_FORM_FLAG);
+        command.extend(what.flags.iter().map(|flag| own_spelling(flag).unwrap_or_else(|| flag.clone())));
         command.extend(self.shortcut_flags(what.shortcut)?);
         if what.shortcut.stage != LastStage::Link {
             return Some(command);

@@ -96,6 +96,8 @@ pub(super) struct PresetFile {
     pub(super) fortran: Option<String>,
     pub(super) c: Option<String>,
     pub(super) cxx: Option<String>,
+    /// Its spelling of `-ffree-form`, where that differs.
+    pub(super) free_form: Option<String>,
     pub(super) target: Option<Target>,
     pub(super) runtime: Option<Runtime>,
     /// The variables whose values are needed to reproduce a result, and are no secret.

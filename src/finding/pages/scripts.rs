@@ -36,7 +36,8 @@ pub(crate) fn interestingness(finding: &Finding) -> Option<String> {
     let roles: Vec<_> =
         [("affected", home)].into_iter().chain(reference.map(|row| ("reference", row))).collect();
     script += &preamble(finding, &roles);
-    script += &format!("cp -- {sources} \"$work\" || give_up 'the current folder lacks the sources'\n");
+    script +=
+        &format!("cp --parents -- {sources} \"$work\" || give_up 'the current folder lacks the sources'\n");
 
     let mut expected = expected(&finding.reproducer);
     if let Some(row) = reference {
@@ -147,6 +148,11 @@ fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
         "here=$(cd -- \"$(dirname -- \"$0\")\" && pwd)\n\
          work=$(mktemp -d{template}) || give_up 'there is no folder to build in'\ntrap 'rm -rf \"$work\"' EXIT\n"
     );
+    let folders: BTreeSet<_> =
+        finding.reproducer.sources.iter().filter_map(|file| Some(file.name.rsplit_once('/')?.0)).collect();
+    if !folders.is_empty() {
+        script += &format!("(cd \"$work\" && mkdir -p -- {})\n", shell_join(folders));
+    }
     let others = names(finding.includes.iter().chain(&finding.support));
     if !others.is_empty() {
         script +=
@@ -219,6 +225,8 @@ fn sentinel(finding: &Finding, home: &Row) -> String {
     let mut lines = String::from("\n");
     for (position, source) in finding.reproducer.sources.iter().rev().enumerate() {
         let text = match dialect.language() {
+            _ if position == 0 && source.name.ends_with(".i") => without_headers(program, ""),
+            _ if position == 0 && source.name.ends_with(".ii") => without_headers(program, "extern \"C\" "),
             _ if position == 0 => program.to_owned(),
             Language::Fortran => format!("      subroutine s{position}\n      end"),
             Language::C => "typedef int nothing;".to_owned(),
@@ -236,6 +244,13 @@ fn sentinel(finding: &Finding, home: &Row) -> String {
         ),
     };
     lines
+}
+
+/// A sentinel's C for a file that is not preprocessed again.
+fn without_headers(program: &str, linkage: &str) -> String {
+    let declarations = "int puts(const char *), omp_is_initial_device(void), acc_on_device(int);";
+    let code = program.lines().filter(|line| !line.starts_with("#include")).collect::<Vec<_>>().join("\n");
+    format!("{linkage}{declarations}\nenum {{ acc_device_host = 2 }};\n{code}")
 }
 
 /// The correct toolchain that is most likely to be at hand, and then the one that best keeps a program

@@ -73,8 +73,8 @@ impl SourceOutline<'_> {
                         self.define(own(Role::Unit), name, item.span.clone(), None)
                     }
                     // In C, a tag may be the name of its `typedef` too.
-                    Some(name) => self.outermost.push(self.span(name)),
-                    None => {}
+                    Some(name) if place.scope.is_none() => self.outermost.push(self.span(name)),
+                    _ => {}
                 }
                 if !item.is_bound {
                     self.push(Part { sort: Sort::Unit, ..item });
@@ -82,12 +82,13 @@ impl SourceOutline<'_> {
             }
             "enumerator_list" => {
                 let enumerators = children(node);
-                for enumerator in &enumerators {
-                    if let Some(name) = enumerator.child_by_field_name("name") {
-                        let scope = place.scope.clone().filter(|_| !place.in_class);
-                        self.define(own(Role::Variable), name, self.span(*enumerator), scope);
-                    }
-                }
+                let names =
+                    enumerators.iter().filter_map(|enumerator| enumerator.child_by_field_name("name"));
+                let names: Vec<_> = names
+                    .filter(|_| place.scope.is_none() && !place.in_class)
+                    .map(|name| self.span(name))
+                    .collect();
+                self.outermost.extend(names);
                 let elements = enumerators.iter().map(|enumerator| self.span(*enumerator)).collect();
                 self.syntax.add_list(elements, Vec::new());
             }
