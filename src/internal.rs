@@ -25,8 +25,8 @@ pub mod emit {
 pub mod finding {
     pub use crate::finding::{
         Attachment, BugStatus, Citation, Commands, Control, Corpus, Decision, Entry, FINDINGS, Finding,
-        Legality, Listing, Origin, Reproduction, Row, SET_ASIDE, SetAside, Standing, Tree, built_in, bundle,
-        pages, record, with_rows_of,
+        Legality, Listing, Origin, Reproduction, Row, SET_ASIDE, SetAside, Standing, Tree, alike, built_in,
+        bundle, pages, record, with_rows_of,
     };
 }
 
@@ -77,8 +77,8 @@ pub mod replay {
 
 pub mod run {
     pub use crate::run::{
-        CaseResult, Cell, Launch, Outcome, Request, Rig, Runner, Sample, Settings, Signature, compare,
-        examine,
+        CaseResult, Cell, Launch, Leeway, Outcome, Request, Rig, Runner, Sample, Settings, Signature,
+        compare, examine,
     };
 }
 

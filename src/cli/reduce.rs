@@ -60,7 +60,7 @@ impl ReduceArgs {
                 Err(Error::new("reduce takes one case, or the files of one program"))
             }
             Some(_) if self.for_files != reduce_files::Options::default() => {
-                Err(Error::new("--expect, --flags and --test are for files; a case has its own"))
+                Err(Error::new("--expect, --flags, --test and their like are for files; a case has its own"))
             }
             Some(case) => case.map(Some).map_err(Error::new),
         }

@@ -9,10 +9,13 @@ use std::{
 use super::{
     Error, Global, Result, Status,
     decide::{conclude, decide, known},
+    own_program::{FlagOptions, ProgramOptions, note_cleared_variables},
 };
 use crate::{
     base,
-    reduce::{Unfit, Workbench, Written, shrink_by_script},
+    finding::{Decision, Entry, StoredUsage},
+    known::Known,
+    reduce::{Panel, Unfit, Workbench, Written, shrink_by_script},
     report::ReductionMeter,
     source::{self, Input, Purpose},
     toolchain::Toolchain,
@@ -25,21 +28,18 @@ const REDUCED: &str = "reduced";
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "For files")]
 pub(super) struct Options {
-    /// What the program should print [default: what a reference toolchain prints]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    expect: Option<String>,
-    /// Further compiler flags
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    flags: Option<String>,
+    #[command(flatten)]
+    program: ProgramOptions,
+    #[command(flatten)]
+    flags: FlagOptions,
     /// Keep what this script accepts, as C-Vise does, instead of a toolchain's failure
     #[arg(long, value_name = "SCRIPT")]
     test: Option<PathBuf>,
 }
 
 pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Global) -> Result<Status> {
-    let flags = super::split_flags(options.flags.as_deref())?;
     let purpose = if options.test.is_some() { Purpose::Script } else { Purpose::Reduction };
-    let mut input = source::read(files, &flags, purpose)?;
+    let mut input = source::read(files, &options.flags.for_all()?, purpose)?;
     let (catalog, runner) = (global.catalog()?, global.runner()?);
     let name = input.name();
 
@@ -54,42 +54,72 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
         }
         input = input.for_compilers()?;
     }
-    if let Some(ambiguity) = &input.ambiguity {
-        writeln!(io::stderr(), "note: {name}: {ambiguity}; --dialect chooses")?;
-    }
+    options.program.choose_dialect(&mut input)?;
 
     let chosen: Vec<Toolchain> = global.toolchains(&runner)?;
     let toolchains = global.all_toolchains(&runner)?;
     let (bench, known) = (Workbench::new(&runner, &toolchains, &catalog, out), known(global, out, &catalog)?);
-    let mut passed = Vec::new();
+    options.flags.check_families(&toolchains)?;
+    note_cleared_variables(&chosen);
+    let sample = options.program.complete(Written::as_sample(&input, &catalog), files, &options.flags)?;
+    let (dialect, mut panel) = (sample.dialect, Panel::new(&bench, sample));
+    let (mut reasons, mut has_failed) = (Vec::<(String, Vec<&str>)>::new(), false);
     for toolchain in &chosen {
-        let written = match Written::examine(&bench, &input, options.expect.clone(), toolchain) {
-            Ok(written) => written.already_reduced(options.test.is_some()),
-            Err(Unfit::NoFailure { toolchain, outcome }) => {
-                passed.push(format!("{toolchain}: {outcome}"));
-                continue;
+        let reason = match Written::examine(&mut panel, &input, toolchain) {
+            Ok(written) => {
+                let written = written.already_reduced(options.test.is_some());
+                match reduce(&bench, &known, &written, toolchain)? {
+                    Some(decision) => decision.to_string(),
+                    None => return Ok(Status::Done),
+                }
             }
-            Err(unfit) => return Err(Error::new(format!("{name} on {}: {unfit}", toolchain.name))),
+            Err(Unfit::Cancelled(cancelled)) => return Err(cancelled.into()),
+            Err(unfit) => {
+                has_failed |= matches!(unfit, Unfit::Unproven(_));
+                unfit.to_string()
+            }
         };
-        if let Some(caveat) = written.caveat().filter(|_| options.test.is_none()) {
-            writeln!(io::stderr(), "note: {caveat}")?;
-        }
-        let subject = format!("{name} on {}", toolchain.name);
-        let failure = Failure::Written { sources: &written, toolchain };
-        let (decision, entry) = decide(&bench, &known, &subject, failure)?;
-        match conclude(&subject, &decision, entry)? {
-            Some(_) => return Ok(Status::Done),
-            None => passed.push(format!("{}: {decision}", toolchain.name)),
+        match reasons.iter_mut().find(|(other, _)| *other == reason) {
+            Some((_, names)) => names.push(&toolchain.name),
+            None => reasons.push((reason, vec![&toolchain.name])),
         }
     }
-    let hint =
-        if options.expect.is_none() { "; for a wrong answer, give the right one with --expect" } else { "" };
-    let verdict = format!("{name} has no failure to reduce ({}){hint}", passed.join("; "));
+    let mut verdict = format!(
+        "{name}, built as {dialect}, {}",
+        if has_failed { "gives no finding" } else { "has no failure to reduce" }
+    );
+    for (reason, names) in reasons {
+        verdict += &format!("\n  {}: {reason}", names.join(", "));
+    }
+    if options.program.expect.is_none() && !has_failed {
+        verdict += "\nFor a wrong answer, give the right one with --expect. --dialect chooses between OpenMP and OpenACC.";
+    }
     if options.test.is_none() {
         return Err(Error::new(verdict));
     }
     writeln!(io::stdout(), "No finding: {verdict}")?;
     Ok(Status::Done)
+}
+
+/// Reduces a failure, and shows the reproducer. Without one, gives the decision.
+fn reduce<'a>(
+    bench: &Workbench<'a>,
+    known: &Known<'_>,
+    written: &'a Written<'a>,
+    toolchain: &'a Toolchain,
+) -> Result<Option<Decision>> {
+    written.notes().iter().for_each(|note| eprintln!("note: {note}"));
+    let subject = format!("{} on {}", written.name(), toolchain.name);
+    let (decision, entry) = decide(bench, known, &subject, Failure::Written { sources: written, toolchain })?;
+    let Some(Entry { finding, .. }) = conclude(&subject, &decision, entry)? else {
+        return Ok(Some(decision));
+    };
+    let read = finding.usage.iter().flat_map(StoredUsage::files).map(|file| &*file.name);
+    let read = Vec::from_iter(read).join(", ");
+    if !read.is_empty() {
+        eprintln!("note: its folder holds what the program reads, whole: {read}");
+    }
+    Ok(None)
 }
 
 /// Writes what a script has accepted, and shows it. Its files keep their names, which the script

@@ -8,19 +8,19 @@ use std::{
 
 use super::{
     Error, Global, Result, Status,
-    cases::{CaseRange, parse_dialect},
+    cases::CaseRange,
     corpus,
+    own_program::{FlagOptions, ProgramOptions, note_cleared_variables},
 };
 use crate::{
     base::{InputError, process::side_by_side},
     finding::{Entry, is_same_program},
     generate::generate,
     grammar::Catalog,
-    ir::Dialect,
-    replay::{self, Replay, ReplayEnd, ReplayTally, Replayed, read_sample},
+    replay::{self, Replay, ReplayEnd, ReplayTally, Replayed},
     report::{self, Junit},
-    run::{Runner, Sample},
-    source,
+    run::{Outcome, Runner, Sample},
+    source::{self, Input, Purpose},
     toolchain::Toolchain,
 };
 
@@ -29,20 +29,12 @@ use crate::{
   offsmith replay                                 the whole corpus, on every toolchain
   offsmith replay -t gcc-16-cpu --baseline gcc-12-cpu --record
   offsmith replay core:omp-f:1052
-  offsmith replay bug.f90 --expect 'sum 42'")]
+  offsmith replay bug.f90 --expect 'sum 42'
+  offsmith replay mod.F90 main.F90 --together --baseline gcc-12-host")]
 pub(super) struct ReplayArgs {
     /// A corpus entry's id, a folder of or with findings, `built-in`, a case, or a Fortran or C file [default: the whole corpus]
     #[arg(value_name = "ENTRY|CASE|FILE")]
     programs: Vec<String>,
-    /// What each FILE must print [default: anything, with exit status 0]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    expect: Option<String>,
-    /// Further compiler flags for each FILE, and in place of an entry's that are not known to be harmless
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    flags: Option<String>,
-    /// The dialect of each FILE [default: as its name and directives say]
-    #[arg(long, value_parser = parse_dialect)]
-    dialect: Option<Dialect>,
     /// Compare the other toolchains with this one, as it behaves now
     #[arg(long, value_name = "TOOLCHAIN")]
     baseline: Option<String>,
@@ -57,6 +49,16 @@ pub(super) struct ReplayArgs {
     junit: Option<PathBuf>,
     #[command(flatten)]
     place: corpus::CorpusOption,
+    /// The FILEs are one program, in compile order
+    #[arg(long, help_heading = "For files")]
+    together: bool,
+    #[command(flatten, next_help_heading = "For files")]
+    program: ProgramOptions,
+    #[command(
+        flatten,
+        next_help_heading = "For files, and in place of an entry's flags that are not known to be harmless"
+    )]
+    flags: FlagOptions,
 }
 
 /// A program, and its folder if it is an entry.
@@ -94,6 +96,21 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
     let runner = global.runner()?;
     let (toolchains, baseline) = with_baseline(args, global, &runner)?;
     let variants = variants(&named, &toolchains, global, &runner)?;
+    let files = named
+        .iter()
+        .filter(|named| matches!(named, Named::Program(rerun) if rerun.0.finding.is_none()))
+        .count();
+    // GCC tells which lines of a file's output are timings, or sensitive to rounding.
+    let needs_host = files > 0
+        && (args.program.expect.is_some() || toolchains.len() > 1)
+        && toolchains.iter().all(|toolchain| toolchain.family != "gcc" || toolchain.target.is_gpu());
+    let hosts =
+        if needs_host { global.with_others(&runner, toolchains.clone())? } else { toolchains.clone() };
+    args.flags.check_families(&hosts)?;
+    if files > 0 {
+        note_cleared_variables(&toolchains);
+    }
+    let mut may_belong_together = files > 1;
 
     let mut reruns = named.iter().flat_map(|named| -> Box<dyn Iterator<Item = Result<Rerun>>> {
         match named {
@@ -112,7 +129,7 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
         let variants = variants.iter().filter(|variant| needed.contains(&variant.name.as_str()));
         let here: Vec<_> = toolchains.iter().chain(variants).cloned().collect();
         let missing = if wants_all { replay.unavailable(&here) } else { Vec::new() };
-        replay.run(&runner, &here, baseline.as_deref()).map(|lines| [lines, missing].concat())
+        replay.run(&runner, &here, baseline.as_deref(), &hosts).map(|lines| [lines, missing].concat())
     };
     let mut tally = ReplayTally::new(baseline.clone());
     loop {
@@ -127,6 +144,12 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
         for (rerun, lines) in round.iter().zip(side_by_side(&round, run)) {
             let lines = lines?;
             print(&lines, args.json)?;
+            let is_partial =
+                |line: &Replayed| matches!(line.cell.outcome, Outcome::LinkError | Outcome::Rejected);
+            if may_belong_together && rerun.0.finding.is_none() && lines.iter().any(is_partial) {
+                eprintln!("note: each file is a program of its own; --together builds them as one");
+                may_belong_together = false;
+            }
             tally.add(&lines);
             junit.iter_mut().for_each(|junit| lines.iter().for_each(|line| junit.add(line)));
             if args.record {
@@ -206,18 +229,33 @@ fn record((replay, folder): &Rerun, lines: &[Replayed]) -> Result<()> {
 impl ReplayArgs {
     fn named(&self, catalog: &Catalog) -> Result<Vec<Named>> {
         let corpus = self.place.corpus();
+        if self.together {
+            let paths = Vec::from_iter(self.programs.iter().map(PathBuf::from));
+            if self.record || paths.is_empty() {
+                return Err(Error::new(
+                    "--together is for the files of one program, and --record for entries",
+                ));
+            }
+            return Ok(vec![self.program(&paths)?]);
+        }
         let (mut named, mut has_files, mut has_entries) = (Vec::new(), false, false);
-        let given = self.flags.as_deref().map(|flags| super::split_flags(Some(flags))).transpose()?;
-        let (given, mut takes_flags) = (given.map(|flags| source::with_absolute_folders(&flags)), false);
+        let (given, by_family, mut takes_flags) = (self.flags.given()?, self.flags.by_family()?, false);
         let mut stored = |entry: Entry| {
             if self.record && entry.is_built_in() {
                 return Err(corpus::cannot_change(&entry));
             }
             has_entries = true;
-            takes_flags |= entry.finding.vetted_flags(None).is_err();
-            Ok(entry.finding.vetted_flags(given.as_deref()).map_or_else(Named::Refused, |flags| {
+            let vetted = |given, by_family| {
+                Ok((entry.finding.vetted_flags(given)?, entry.finding.vetted_flags_for(by_family)?))
+            };
+            let none = Default::default();
+            takes_flags |= vetted(None, &none).is_err();
+            Ok(vetted(given.as_deref(), &by_family).map_or_else(Named::Refused, |(flags, flags_for)| {
                 let mut replay = Replay::of(entry.finding);
                 replay.sample.flags = flags;
+                if let Some(usage) = &mut replay.sample.usage {
+                    usage.flags_for = flags_for;
+                }
                 Named::Program(Box::new((replay, Some(entry.folder))))
             }))
         };
@@ -229,8 +267,7 @@ impl ReplayArgs {
             if (path.exists() && !path.is_dir())
                 || (!path.exists() && path.extension().is_some() && !name.contains(':'))
             {
-                let replay = Replay { name: name.clone(), sample: self.file(path)?, finding: None };
-                named.push(Named::Program(Box::new((replay, None))));
+                named.push(self.program(&[path.to_owned()])?);
                 has_files = true;
             } else if !path.exists() && name.contains(':') {
                 let cases = CaseRange::parse(name).map_err(Error::new)?;
@@ -253,9 +290,10 @@ impl ReplayArgs {
                 format!("--junit takes at most {} programs, and these are {count}", Junit::MOST_PROGRAMS)
             }
             _ if !has_files
-                && (self.expect.is_some() || (given.is_some() && !takes_flags) || self.dialect.is_some()) =>
+                && (self.program != ProgramOptions::default()
+                    || (self.flags != FlagOptions::default() && !takes_flags)) =>
             {
-                "--expect, --flags and --dialect are for files; entries and cases have their own".to_owned()
+                "--expect, --flags and their like are for files; entries and cases have their own".to_owned()
             }
             _ if self.record && !has_entries => {
                 "--record is for entries; `offsmith reduce` makes one from a case or file".to_owned()
@@ -265,8 +303,15 @@ impl ReplayArgs {
         Err(Error::new(refusal))
     }
 
-    fn file(&self, path: &Path) -> Result<Sample> {
-        let sample = read_sample(path, &super::split_flags(self.flags.as_deref())?, self.dialect)?;
-        Ok(Sample { expected: self.expect.clone(), ..sample })
+    /// The program in these files.
+    fn program(&self, paths: &[PathBuf]) -> Result<Named> {
+        let mut input = source::read(paths, &self.flags.for_all()?, Purpose::Replay)?;
+        self.program.choose_dialect(&mut input)?;
+        let Input { dialect, files, headers, flags, has_main, .. } = input;
+        let usual = Sample::new(dialect, files, None);
+        let sample = Sample { includes: headers, keeps_names: true, flags, compile_only: !has_main, ..usual };
+        let sample = self.program.complete(sample, paths, &self.flags)?;
+        let name = Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(" ");
+        Ok(Named::Program(Box::new((Replay { name, sample, finding: None }, None))))
     }
 }

@@ -23,6 +23,8 @@ pub enum Decision {
     Unsupported(String),
     /// Independent evidence contradicts the expected result.
     SuspectOracle(String),
+    /// Nothing shows a written program to be legal.
+    Disputed(String),
     /// The machine is to blame, for this reason.
     Environment(String),
     /// It did not happen again.
@@ -36,7 +38,9 @@ impl Decision {
     pub fn folder(&self, out: &Path) -> Option<PathBuf> {
         match self {
             Self::New(id) | Self::Duplicate(id) => Some(out.join(FINDINGS).join(id)),
-            Self::Unsupported(id) | Self::SuspectOracle(id) => Some(out.join(SET_ASIDE).join(id)),
+            Self::Unsupported(id) | Self::SuspectOracle(id) | Self::Disputed(id) => {
+                Some(out.join(SET_ASIDE).join(id))
+            }
             _ => None,
         }
     }
@@ -47,6 +51,7 @@ impl Decision {
         match finding.set_aside {
             Some(SetAside::Unsupported(_)) => Self::Unsupported(id),
             Some(SetAside::SuspectOracle(_)) => Self::SuspectOracle(id),
+            Some(SetAside::Disputed(_)) => Self::Disputed(id),
             None if is_new => Self::New(id),
             None => Self::Duplicate(id),
         }
@@ -61,6 +66,7 @@ impl fmt::Display for Decision {
             Self::Known(id) => write!(f, "known as {id}"),
             Self::Unsupported(id) => write!(f, "unsupported, not a finding: {id}"),
             Self::SuspectOracle(id) => write!(f, "suspect oracle, not a finding: {id}"),
+            Self::Disputed(id) => write!(f, "reduced, but not known to be legal, so not a finding: {id}"),
             Self::Environment(trouble) => write!(f, "environment: {trouble}"),
             Self::NotReproduced => write!(f, "not reproduced"),
             Self::Undecided(None) => write!(f, "interrupted"),

@@ -27,6 +27,8 @@ pub enum SetAside {
     Unsupported(String),
     /// Independent evidence, given here, contradicts the expected result.
     SuspectOracle(String),
+    /// Someone wrote it, and nothing shows it to be legal. This says what the compilers make of it.
+    Disputed(String),
 }
 
 /// How often a failure showed when it was rerun.

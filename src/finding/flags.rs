@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Finding;
-use crate::source;
+use crate::{run::FamilyFlags, source};
 
 /// Options that change only how a program is compiled. None takes a path, or the next word.
 const HARMLESS: &str = r"(?x-u)^(?:
@@ -42,17 +42,34 @@ impl Finding {
     /// The flags to build it with: the user's own, if `given`, take the place of those that are not known
     /// to be harmless.
     pub fn vetted_flags(&self, given: Option<&[String]>) -> Result<Vec<String>, String> {
-        let (harmless, others): (Vec<_>, Vec<_>) =
-            source::options(&self.flags).partition(|option| match option {
-                [name, value] if name == "-D" || name == "-U" => is_harmless(&format!("{name}{value}")),
-                option => option.iter().all(|flag| is_harmless(flag)),
-            });
+        self.vetted(&self.flags, given, "--flags")
+    }
+
+    /// The same for the flags of each family.
+    pub(crate) fn vetted_flags_for(&self, given: &FamilyFlags) -> Result<FamilyFlags, String> {
+        let vetted = |(family, flags): (&String, &Vec<String>)| {
+            let option = format!("--flags-for {}=", family.escape_debug());
+            Ok((family.clone(), self.vetted(flags, given.get(family).map(Vec::as_slice), &option)?))
+        };
+        self.usage.iter().flat_map(|usage| &usage.flags_for).map(vetted).collect()
+    }
+
+    fn vetted(
+        &self,
+        flags: &[String],
+        given: Option<&[String]>,
+        option: &str,
+    ) -> Result<Vec<String>, String> {
+        let (harmless, others): (Vec<_>, Vec<_>) = source::options(flags).partition(|option| match option {
+            [name, value] if name == "-D" || name == "-U" => is_harmless(&format!("{name}{value}")),
+            option => option.iter().all(|flag| is_harmless(flag)),
+        });
         match given {
-            _ if others.is_empty() => Ok(self.flags.clone()),
+            _ if others.is_empty() => Ok(flags.to_vec()),
             Some(given) => Ok([&harmless.concat(), given].concat()),
             None => Err(format!(
                 "{} was not replayed: its flags `{}` could run a command or reach other files. If you trust \
-                 them, give them with --flags, with your own folder for any ${{PREFIXn}}",
+                 them, give them with {option}, with your own folder for any ${{PREFIXn}}",
                 self.id,
                 others.concat().join(" ").escape_debug()
             )),

@@ -51,7 +51,7 @@ impl Finding {
             hazard.kind = match (&self.set_aside, &self.program) {
                 (_, Some(Tree::Batch(_))) => HazardKind::Batch,
                 (Some(SetAside::Unsupported(_)), _) => HazardKind::Missing,
-                (Some(SetAside::SuspectOracle(_)), _) => HazardKind::Suspect,
+                (Some(SetAside::SuspectOracle(_) | SetAside::Disputed(_)), _) => HazardKind::Suspect,
                 (None, _) => HazardKind::Bug,
             };
             is_own || rows.iter().any(|row| row.standing == Standing::Incorrect)

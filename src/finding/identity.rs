@@ -23,7 +23,8 @@ fn is_disguise(a: &Finding, b: &Finding) -> bool {
 
 /// Whether a result for one finding's reproducer is a result for the other's.
 pub(crate) fn is_same_program(a: &Finding, b: &Finding) -> bool {
-    is_same_listing(&a.reproducer, &b.reproducer) && (&a.includes, &a.flags) == (&b.includes, &b.flags)
+    is_same_listing(&a.reproducer, &b.reproducer)
+        && (&a.includes, &a.flags, &a.usage) == (&b.includes, &b.flags, &b.usage)
 }
 
 pub(super) fn is_same_listing(a: &Listing, b: &Listing) -> bool {

@@ -60,7 +60,7 @@ pub(crate) fn row(
     standing: Standing,
     result: &Execution,
 ) -> (Row, Vec<Attachment>) {
-    let mut flags = sample.request().flags;
+    let mut flags = sample.request().flags_on(&toolchain.family);
     flags.extend(
         toolchain
             .flags_for_source(&sample.sources.iter().map(|file| file.text.to_string()).collect::<String>()),

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, Legality, Listing, Origin, Reproduction, Row, SetAside, Standing, Tracking, Tree};
+use super::{
+    Attachment, Legality, Listing, Origin, Reproduction, Row, SetAside, Standing, StoredUsage, Tracking, Tree,
+};
 use crate::{
     ir::SourceFile,
-    run::{Outcome, REPRODUCER, Sample, Signature},
+    run::{Outcome, REPRODUCER, Sample, Signature, Usage},
 };
 
 /// A reproducer with its controls, matrix and evidence.
@@ -40,6 +42,9 @@ pub struct Finding {
     /// Flags that the program needs besides a toolchain's own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<String>,
+    /// For a written program: what it reads, and how its output is compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usage: Option<StoredUsage>,
     /// Files that the commands in the matrix need, such as the CPU device's source.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub support: Vec<Attachment>,
@@ -93,6 +98,7 @@ impl Finding {
             expected: listing.expected.as_ref().map(|file| file.text.to_string()),
             compile_only: listing.compile_only,
             needs: listing.needs.clone(),
+            usage: self.usage.as_ref().map(Usage::from),
         }
     }
 
@@ -128,7 +134,8 @@ impl Finding {
         let controls = self.controls.iter().map(|control| &control.listing);
         let translation = self.translation.iter().map(|translation| &translation.listing);
         let listings = [&self.reproducer].into_iter().chain(controls).chain(translation);
-        listings.flat_map(Listing::files).chain(&self.includes).chain(&self.support)
+        let read = self.usage.iter().flat_map(StoredUsage::files);
+        listings.flat_map(Listing::files).chain(&self.includes).chain(&self.support).chain(read)
     }
 
     /// The same, to be changed.
@@ -137,7 +144,8 @@ impl Finding {
         let translation = self.translation.iter_mut().map(|translation| &mut translation.listing);
         let listings = [&mut self.reproducer].into_iter().chain(controls).chain(translation);
         let programs = listings.flat_map(|listing| listing.sources.iter_mut().chain(&mut listing.expected));
-        programs.chain(&mut self.includes).chain(&mut self.support)
+        let read = self.usage.iter_mut().flat_map(StoredUsage::files_mut);
+        programs.chain(&mut self.includes).chain(&mut self.support).chain(read)
     }
 }
 

@@ -5,7 +5,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use super::{Attachment, Finding};
+use super::{Attachment, Finding, StoredUsage};
 use crate::base::{self, InputError};
 
 /// The file that makes a folder a finding.
@@ -30,6 +30,10 @@ pub(super) fn read(folder: &Path) -> Result<Finding, InputError> {
         }
         file.text = base::read_text(&plain_file(folder, Path::new(&file.name))?)?;
     }
+    // What a program reads need not be text.
+    for file in finding.usage.iter_mut().flat_map(StoredUsage::files_mut) {
+        file.text = base::read_exactly(&folder.join(&file.name), base::MAX_FILE_BYTES)?;
+    }
     Ok(finding)
 }
 
@@ -42,7 +46,7 @@ pub fn record(finding: &Finding) -> Attachment {
 }
 
 /// Whether a finding's file or folder may have this name.
-fn is_plain_name(name: &str) -> bool {
+pub(crate) fn is_plain_name(name: &str) -> bool {
     let is_plain =
         |part| matches!(part, Component::Normal(part) if !part.as_encoded_bytes().starts_with(b"."));
     !name.is_empty()

@@ -1,10 +1,12 @@
 //! Makes a failing program smaller: the search and its checkpoints, for trees and for written sources.
 
+mod baggage;
 mod cases;
 mod checkpoint;
 mod guard;
 mod progress;
 mod reducer;
+mod remedy;
 mod sanitised;
 mod script;
 mod search;
@@ -19,7 +21,7 @@ mod written;
 
 pub use cases::Cases;
 pub(crate) use checkpoint::{Checkpoint, Snapshot};
-pub(crate) use guard::Unfit;
+pub(crate) use guard::{Panel, Unfit, calibrate, changing_forms};
 pub use progress::{Progress, Stage};
 pub(crate) use reducer::Reducer;
 pub(crate) use sanitised::Sanitised;

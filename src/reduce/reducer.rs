@@ -10,7 +10,7 @@ use super::{
     checkpoint::{Checkpoint, Snapshot},
     search::{Search, Test},
 };
-use crate::toolchain::Toolchain;
+use crate::{run::Usage, toolchain::Toolchain};
 
 /// The reduction of one program.
 pub(crate) struct Reducer<'a, S: Subject> {
@@ -36,7 +36,8 @@ impl<'a, S: Subject> Reducer<'a, S> {
         let setting = [
             &sample.digest(),
             &sample.flags.join(" "),
-            sample.expected.as_deref().unwrap_or_default(),
+            // A written program's output may never be the same twice.
+            &sample.usage.as_ref().map(Usage::digest).or(sample.expected.clone()).unwrap_or_default(),
             purpose,
         ];
         let checkpoint = Checkpoint::new(bench.out, name, &setting);

@@ -1,6 +1,6 @@
 //! What triage needs to know about a kind of program: generated trees, or sources that people wrote.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use super::{Cases, Shrink, Specimen, Stop, Symptom};
 use crate::{
@@ -53,6 +53,17 @@ pub(crate) trait Subject: Shrink {
         Ok(Some(program))
     }
 
+    /// Whether what a search has reached passes the checks that are too dear for each candidate. After a no, they
+    /// are part of [`Subject::vouch`].
+    fn audit(&self, _: &Self::Program) -> Result<bool, Stop> {
+        Ok(true)
+    }
+
+    /// How long a candidate may run on the failing toolchain, if the original's time says.
+    fn run_limit(&self) -> Option<Duration> {
+        None
+    }
+
     /// `program` marked, if that helps, so that no edit takes away what shows the failure.
     fn pin(&self, program: Self::Program, _: &Symptom) -> Self::Program {
         program
@@ -89,6 +100,11 @@ pub(crate) trait Subject: Shrink {
         toolchain: &Toolchain,
         causes: &BTreeSet<String>,
     ) -> Result<Assessment, Stop>;
+
+    /// What a reproducer is about, where its controls and not a pattern tell.
+    fn topic(&self, _: &Self::Program, _controls: &[Variation<Self::Program>]) -> Option<String> {
+        None
+    }
 
     /// What an interrupted reduction keeps.
     fn save(&self, program: &Self::Program) -> serde_json::Value;

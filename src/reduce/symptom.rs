@@ -34,6 +34,11 @@ impl Specimen {
             return false;
         };
         let expected = self.sample.expected.as_deref().unwrap_or_default();
+        if let Some(usage) = &self.sample.usage {
+            let is_it = |line: usize| self.observations.get(line) == failure.observation.as_ref();
+            return found.observation == failure.observation
+                || usage.leeway.wrong_lines(expected, &result.stdout).into_iter().any(is_it);
+        }
         let mut lines = self.observations.iter().zip(expected.lines().zip(result.stdout.lines()));
         found.observation == failure.observation
             || lines.any(|(name, (expected, observed))| {

@@ -2,18 +2,21 @@
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::time::Duration;
 
 use super::{
     Assessment, Reduction, Shrink, Stop, Subject, Variation, Workbench,
-    guard::{Guard, Unfit},
+    baggage::{Baggage, Spare},
+    guard::{Guard, Occasion, Panel, Unfit},
+    remedy::Remedy,
 };
 use crate::{
-    base,
-    finding::{Legality, SetAside},
+    base::{self, process::Cancelled},
+    finding::Legality,
     grammar::Catalog,
     ir::SourceFile,
-    run::Sample,
-    source::{self, Caution, Input, SourceEdit, SourcePass, Sources},
+    run::{Execution, Outcome, REPRODUCER, Rig, Sample},
+    source::{self, Cause, Input, SourceEdit, SourcePass, Sources},
     toolchain::Toolchain,
 };
 
@@ -22,6 +25,8 @@ use serde::{Deserialize, Serialize};
 /// One program's sources, with the checks that keep them valid.
 pub struct Written<'a> {
     input: Input,
+    /// The original's.
+    baggage: Baggage,
     catalog: &'a Catalog,
     /// A user's script answers for validity itself.
     guard: Option<Guard<'a>>,
@@ -35,9 +40,10 @@ pub(crate) struct WrittenDraft {
     /// Its headers, and then its sources.
     pub(super) sources: Sources,
     arrangement: Arrangement,
-    flags: Vec<String>,
-    expected: Option<String>,
-    is_control: bool,
+    baggage: Baggage,
+    occasion: Occasion,
+    /// What a control has taken away.
+    cause: Option<Cause>,
 }
 
 /// How far a draft's files are still those of the user.
@@ -53,8 +59,7 @@ pub(crate) struct Arrangement {
 /// One step of a reduction.
 pub(crate) enum WrittenEdit {
     Source(SourceEdit),
-    /// Does without an option and the words that belong to it.
-    Option(Vec<String>),
+    Spare(Spare),
     /// Writes the included files into the sources, or names those as a finding does, or both.
     Files(Arrangement),
 }
@@ -66,23 +71,59 @@ struct SavedSources {
     arrangement: Arrangement,
     flags: Option<Vec<String>>,
     expected: Option<String>,
+    #[serde(default)]
+    gone: Vec<Spare>,
 }
 
 impl<'a> Written<'a> {
-    /// Runs `input` on `toolchain`, and finds the checks that it passes.
-    pub fn examine(
-        bench: &Workbench<'a>,
+    /// `input` as a toolchain gets it.
+    pub(crate) fn as_sample(input: &Input, catalog: &Catalog) -> Sample {
+        let unguarded = Written::unguarded(input, catalog);
+        unguarded.sample(&unguarded.original())
+    }
+
+    /// Finds the failure of `input`, which is before `panel`, on `toolchain`, and the checks that it passes.
+    pub(crate) fn examine(
+        panel: &mut Panel<'a>,
         input: &Input,
-        expected: Option<String>,
         toolchain: &'a Toolchain,
     ) -> Result<Self, Unfit> {
-        let unguarded = Self::unguarded(input, bench.catalog);
-        let sample = unguarded.sample(&WrittenDraft { expected, ..unguarded.original() });
-        Ok(Self { guard: Some(Guard::new(bench.runner, toolchain, bench.toolchains, &sample)?), ..unguarded })
+        let Workbench { runner, catalog, .. } = panel.bench;
+        let unguarded = Self::unguarded(input, catalog);
+        let find_remedy = |sample: &Sample, _: &Execution| {
+            let original = WrittenDraft { baggage: Baggage::of(sample), ..unguarded.original() };
+            for remedy in Remedy::candidates(&original.sources) {
+                let runs = |cured: Sample| {
+                    Rig::new(runner, toolchain, Outcome::Correct).verdict(&cured.named(REPRODUCER), 3)
+                };
+                if unguarded.is_cured(&original, &remedy, runs)? {
+                    return Ok(Some(remedy));
+                }
+            }
+            Ok(None)
+        };
+        let (guard, sample) = panel.hear(toolchain, &find_remedy)?;
+        Ok(Self { guard: Some(guard), baggage: Baggage::of(&sample), ..unguarded })
     }
 
     pub(super) fn unguarded(input: &Input, catalog: &'a Catalog) -> Self {
-        Self { input: input.clone(), catalog, guard: None, is_reduced: false }
+        let baggage = Baggage { flags: input.flags.clone(), ..Baggage::default() };
+        Self { input: input.clone(), baggage, catalog, guard: None, is_reduced: false }
+    }
+
+    /// Whether `remedy` makes a program of `draft` that `run` finds correct.
+    fn is_cured(
+        &self,
+        draft: &WrittenDraft,
+        remedy: &Remedy,
+        run: impl Fn(Sample) -> Result<Execution, Cancelled>,
+    ) -> Result<bool, Cancelled> {
+        for sources in remedy.applied(&draft.sources) {
+            if run(self.sample(&WrittenDraft { sources, ..draft.clone() }))?.outcome.passed() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Leaves the sources as they are if a script has reduced them.
@@ -92,22 +133,21 @@ impl<'a> Written<'a> {
 
     /// The sources as they were given.
     pub(crate) fn original(&self) -> WrittenDraft {
-        let Input { files, headers, flags, merged, .. } = &self.input;
+        let Input { files, headers, merged, .. } = &self.input;
         let arrangement =
             Arrangement { headers: headers.len(), is_apart: merged.is_some(), keeps_names: true };
-        let expected = self.guard.as_ref().and_then(|guard| guard.expected.clone());
-        self.draft(&[&headers[..], files].concat(), arrangement, flags, expected)
+        self.draft(&[&headers[..], files].concat(), arrangement, self.baggage.clone())
     }
 
     /// The program that a draft has become.
     pub(super) fn input_of(&self, draft: &WrittenDraft) -> Input {
         let (headers, files) = draft.headers_and_sources();
-        Input { files, headers, flags: draft.flags.clone(), merged: None, ..self.input.clone() }
+        Input { files, headers, flags: draft.baggage.flags.clone(), merged: None, ..self.input.clone() }
     }
 
-    /// What its reduction will have to do without, if anything.
-    pub fn caveat(&self) -> Option<String> {
-        self.guard.as_ref()?.caveat()
+    /// What someone who waits for its reduction should know.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        self.guard.as_ref().map(Guard::notes).unwrap_or_default()
     }
 
     /// The name of its last file.
@@ -115,19 +155,13 @@ impl<'a> Written<'a> {
         self.input.name()
     }
 
-    fn draft(
-        &self,
-        files: &[SourceFile],
-        arrangement: Arrangement,
-        flags: &[String],
-        expected: Option<String>,
-    ) -> WrittenDraft {
+    fn draft(&self, files: &[SourceFile], arrangement: Arrangement, baggage: Baggage) -> WrittenDraft {
         WrittenDraft {
-            sources: Sources::parse(self.input.dialect, files, flags, self.catalog),
+            sources: Sources::parse(self.input.dialect, files, &baggage.flags, self.catalog),
             arrangement,
-            flags: flags.to_vec(),
-            expected,
-            is_control: false,
+            baggage,
+            occasion: Occasion::Candidate,
+            cause: None,
         }
     }
 
@@ -151,29 +185,38 @@ impl<'a> Written<'a> {
 
     fn rearranged(&self, draft: &WrittenDraft, arrangement: Arrangement) -> WrittenDraft {
         match self.input.merged.as_ref().filter(|_| draft.arrangement.is_apart && !arrangement.is_apart) {
-            Some(merged) => self.draft(
-                &[&merged.headers[..], &merged.files].concat(),
-                arrangement,
-                &merged.flags,
-                draft.expected.clone(),
-            ),
+            Some(merged) => {
+                let has =
+                    |flags: &[String], option: &[String]| source::options(flags).any(|own| own == option);
+                let is_kept =
+                    |option: &&[String]| has(&draft.baggage.flags, option) || !has(&self.input.flags, option);
+                let flags = Vec::from_iter(source::options(&merged.flags).filter(is_kept)).concat();
+                let baggage = Baggage { flags, ..draft.baggage.clone() };
+                self.draft(&[&merged.headers[..], &merged.files].concat(), arrangement, baggage)
+            }
             None => WrittenDraft { arrangement, ..draft.clone() },
         }
     }
 
-    /// The options that the failure may do without. A script chooses its own flags, and without a
+    /// The options and inputs that the failure may do without. A script chooses its own, and without a
     /// check only those can go that plainly do nothing.
-    fn spare_options(&self, draft: &WrittenDraft) -> Vec<Reduction<WrittenEdit>> {
+    fn spares(&self, draft: &WrittenDraft) -> Vec<Reduction<WrittenEdit>> {
         let Some(guard) = &self.guard else { return Vec::new() };
         let sample = self.sample(draft);
         let texts = || sample.sources.iter().chain(&sample.includes).map(|file| file.text.as_slice());
-        let spare = source::options(&draft.flags)
-            .filter(|option| !guard.is_blind() || source::is_idle(option, texts()));
-        let reduction = |option: &[String]| Reduction {
-            key: BuildHasherDefault::<DefaultHasher>::default().hash_one(option),
-            edit: WrittenEdit::Option(option.to_vec()),
+        let is_idle =
+            |spare: &Spare| matches!(spare, Spare::Option(_, option) if source::is_idle(option, texts()));
+        let reduction = |spare: Spare| Reduction {
+            key: BuildHasherDefault::<DefaultHasher>::default().hash_one(&spare),
+            edit: WrittenEdit::Spare(spare),
         };
-        spare.map(reduction).collect()
+        draft
+            .baggage
+            .spares()
+            .into_iter()
+            .filter(|spare| !guard.is_blind() || is_idle(spare))
+            .map(reduction)
+            .collect()
     }
 }
 
@@ -192,12 +235,18 @@ impl Shrink for Written<'_> {
     type Size = (bool, bool, source::SourceSize, usize);
 
     fn size(&self, draft: &WrittenDraft) -> Self::Size {
-        (draft.arrangement.is_apart, draft.arrangement.keeps_names, draft.sources.size(), draft.flags.len())
+        (
+            draft.arrangement.is_apart,
+            draft.arrangement.keeps_names,
+            draft.sources.size(),
+            draft.baggage.spares().len(),
+        )
     }
 
     fn fingerprint(&self, draft: &WrittenDraft) -> String {
         let names = draft.arrangement.keeps_names.then_some("own names");
-        let flags = draft.flags.iter().map(String::as_str).chain(names).map(str::as_bytes);
+        let spares = format!("{:?}", draft.baggage.spares());
+        let flags = [&*spares].into_iter().chain(names).map(str::as_bytes);
         base::digest(draft.sources.files().iter().map(|file| file.text.as_slice()).chain(flags))
     }
 
@@ -209,16 +258,13 @@ impl Shrink for Written<'_> {
     fn reductions(&self, draft: &WrittenDraft, pass: SourcePass) -> Vec<Reduction<WrittenEdit>> {
         let options = match pass {
             SourcePass::Files => return self.arrangements(draft),
-            SourcePass::Unused => self.spare_options(draft),
+            SourcePass::Unused => self.spares(draft),
             _ => Vec::new(),
         };
         if self.is_reduced {
             return options;
         }
-        let caution = self.guard.as_ref().map_or_else(Caution::default, |guard| Caution {
-            unwitnessed: !guard.has_reference(),
-            at_run_time: !guard.outcome.is_build_failure(),
-        });
+        let caution = self.guard.as_ref().map(Guard::caution).unwrap_or_default();
         let edits = draft.sources.reductions(caution, pass).into_iter();
         edits
             .map(|edit| Reduction { key: edit.key, edit: WrittenEdit::Source(edit) })
@@ -235,7 +281,7 @@ impl Shrink for Written<'_> {
         // An option goes alone, since the sources must be parsed again without it.
         let of_source = edits.iter().map_while(|edit| match edit {
             WrittenEdit::Source(edit) => Some(edit),
-            WrittenEdit::Option(_) | WrittenEdit::Files(_) => None,
+            WrittenEdit::Spare(_) | WrittenEdit::Files(_) => None,
         });
         let first: Vec<_> = of_source.collect();
         if let Some(sources) = draft.sources.apply(&first, took) {
@@ -244,12 +290,11 @@ impl Shrink for Written<'_> {
         let edit = edits.get(first.len())?;
         took(first.len());
         let gone = match edit {
-            WrittenEdit::Option(gone) => gone,
+            WrittenEdit::Spare(gone) => gone,
             WrittenEdit::Files(arrangement) => return Some(self.rearranged(draft, *arrangement)),
             WrittenEdit::Source(_) => return None,
         };
-        let options: Vec<_> = source::options(&draft.flags).filter(|option| option != gone).collect();
-        Some(self.draft(&draft.sources.files(), draft.arrangement, &options.concat(), draft.expected.clone()))
+        Some(self.draft(&draft.sources.files(), draft.arrangement, draft.baggage.without(gone)))
     }
 }
 
@@ -261,63 +306,98 @@ impl Subject for Written<'_> {
         }
         let Input { dialect, has_main, .. } = &self.input;
         Sample {
-            flags: draft.flags.clone(),
+            flags: draft.baggage.flags.clone(),
+            usage: Some(draft.baggage.usage.clone()),
             includes: source::used_headers(&files, &headers),
             keeps_names: draft.arrangement.keeps_names,
             compile_only: !has_main,
-            ..Sample::new(*dialect, files, draft.expected.clone())
+            ..Sample::new(*dialect, files, draft.baggage.expected.clone())
         }
     }
 
     fn vouch(&self, draft: WrittenDraft) -> Result<Option<WrittenDraft>, Stop> {
         let Some(guard) = &self.guard else { return Ok(Some(draft)) };
-        Ok(guard
-            .vouch(self.sample(&draft), draft.is_control)?
-            .map(|valid| WrittenDraft { expected: valid.expected, ..draft }))
+        let Some(valid) = guard.vouch(self.sample(&draft), draft.occasion)? else { return Ok(None) };
+        let draft = WrittenDraft { baggage: Baggage { expected: valid.expected, ..draft.baggage }, ..draft };
+        let is_cured = match guard.remedy().filter(|_| draft.occasion == Occasion::Candidate) {
+            Some(remedy) => self.is_cured(&draft, remedy, |cured| guard.own_result(&cured))?,
+            None => true,
+        };
+        Ok(is_cured.then_some(draft))
+    }
+
+    fn audit(&self, draft: &WrittenDraft) -> Result<bool, Stop> {
+        self.guard.as_ref().map_or(Ok(true), |guard| guard.audit(self.sample(draft)))
+    }
+
+    fn run_limit(&self) -> Option<Duration> {
+        self.guard.as_ref()?.limit
     }
 
     fn controls(&self, draft: &WrittenDraft) -> Vec<Variation<WrittenDraft>> {
-        let variation = |changed: source::Changed| Variation {
-            description: changed.description,
-            kind: changed.kind,
+        let variation = |source::Changed { description, kind, cause, sources }| Variation {
+            description,
+            kind,
             lost: BTreeSet::new(),
             program: WrittenDraft {
-                sources: changed.sources,
+                sources,
                 arrangement: draft.arrangement,
-                flags: draft.flags.clone(),
-                expected: draft.expected.clone(),
-                is_control: true,
+                baggage: draft.baggage.clone(),
+                occasion: Occasion::Control,
+                cause,
             },
         };
         draft.sources.controls().into_iter().map(variation).collect()
     }
 
     fn assess(&self, draft: &WrittenDraft, _: &Toolchain, _: &BTreeSet<String>) -> Result<Assessment, Stop> {
+        if draft.baggage.expected.as_ref().is_some_and(|expected| expected.len() > base::MAX_FILE_BYTES) {
+            let limit = base::MAX_FILE_BYTES >> 20;
+            return Err(Stop::Environment(format!(
+                "the reproducer prints more than the {limit} MiB that a finding holds"
+            )));
+        }
         let checks = self.guard.as_ref().map(Guard::sentences).unwrap_or_default();
-        let legality = Legality { oracle: false, checks, rules: Vec::new() };
-        let is_steady = self.guard.as_ref().map_or(Ok(true), |guard| guard.is_steady(&self.sample(draft)))?;
-        let doubt = || {
-            SetAside::SuspectOracle("Its reference or host build does not always give one result.".to_owned())
-        };
         Ok(Assessment {
-            topic: draft.sources.topic(),
-            legality,
-            set_aside: (!is_steady).then(doubt),
+            legality: Legality { oracle: false, checks, rules: Vec::new() },
+            set_aside: self.guard.as_ref().map_or(Ok(None), |guard| guard.doubt(&self.sample(draft)))?,
             ..Assessment::default()
         })
     }
 
+    fn topic(&self, draft: &WrittenDraft, controls: &[Variation<WrittenDraft>]) -> Option<String> {
+        Some(
+            draft
+                .sources
+                .topic(&Vec::from_iter(controls.iter().filter_map(|control| control.program.cause.clone()))),
+        )
+    }
+
     fn save(&self, draft: &WrittenDraft) -> serde_json::Value {
+        let Baggage { flags, expected, .. } = draft.baggage.clone();
+        let gone = self
+            .baggage
+            .spares()
+            .into_iter()
+            .filter(|spare| !draft.baggage.spares().contains(spare))
+            .collect();
         serde_json::json!(SavedSources {
             files: draft.sources.files(),
             arrangement: draft.arrangement,
-            flags: Some(draft.flags.clone()),
-            expected: draft.expected.clone()
+            flags: Some(flags),
+            expected,
+            gone
         })
     }
 
     fn load(&self, saved: serde_json::Value) -> Option<WrittenDraft> {
-        let SavedSources { files, arrangement, flags, expected } = serde_json::from_value(saved).ok()?;
-        Some(self.draft(&files, arrangement, flags.as_ref().unwrap_or(&self.input.flags), expected))
+        let SavedSources { files, arrangement, flags, expected, gone } =
+            serde_json::from_value(saved).ok()?;
+        let baggage = gone.iter().fold(self.baggage.clone(), |baggage, spare| baggage.without(spare));
+        Some(self.draft(
+            &files,
+            arrangement,
+            Baggage { flags: flags.unwrap_or(baggage.flags), expected, ..baggage },
+        ))
     }
 }

@@ -25,6 +25,9 @@ pub enum ReplayStatus {
     /// It fails, and the baseline does not get as far as running it.
     #[strum(to_string = "fails beyond the baseline")]
     FailsBeyondBaseline,
+    /// A file ends well, and prints something else than on the baseline.
+    #[strum(to_string = "differs from the baseline")]
+    Differs,
     /// It has a failure other than the one in question.
     #[strum(to_string = "fails another way")]
     FailsAnotherWay,
@@ -37,6 +40,9 @@ pub enum ReplayStatus {
     /// It is correct, and is not known to have failed in these circumstances.
     #[strum(to_string = "correct")]
     Correct,
+    /// A file exits with status 0, and there is nothing to compare its output with.
+    #[strum(to_string = "runs to its end")]
+    Ran,
     /// The outcome says neither that it fails nor that it is correct.
     #[strum(to_string = "no verdict")]
     NoVerdict,

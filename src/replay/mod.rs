@@ -1,13 +1,12 @@
 //! Runs a program again, and says what has changed since its record or against a baseline.
 
-mod file;
 mod judge;
 mod line;
+mod outputs;
 mod program;
 mod record;
 mod tally;
 
-pub(crate) use file::read_sample;
 pub use line::ReplayStatus;
 pub(crate) use line::{Grade, Replayed};
 pub use program::Replay;

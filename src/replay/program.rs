@@ -3,11 +3,12 @@
 use super::{
     judge::{Comparison, Showing, rules_out},
     line::{Grade, ReplayStatus, Replayed, ReplayedControl},
+    outputs::{Compared, FileRuns, Yardstick},
 };
 use crate::{
     base::process::{Cancelled, side_by_side},
     finding::{Finding, Redactor, Row, Standing, kinship, matrix},
-    run::{Cell, Execution, Outcome, Rig, Runner, Sample, compare},
+    run::{Cell, Execution, Outcome, Rig, Runner, Sample},
     toolchain::{Toolchain, node_name},
 };
 
@@ -31,24 +32,41 @@ impl Replay {
         Self { name: finding.id.clone(), sample: finding.sample(&finding.reproducer), finding: Some(finding) }
     }
 
-    /// Runs it on each toolchain. `baseline` names the one that the others are compared with.
+    /// Runs it on each toolchain. `baseline` names the one that the others are compared with. One of
+    /// `hosts` shows which lines of a file's output may change.
     pub fn run(
         &self,
         runner: &Runner,
         toolchains: &[Toolchain],
         baseline: Option<&str>,
+        hosts: &[Toolchain],
     ) -> Result<Vec<Replayed>, Cancelled> {
         let controls = self
             .finding
             .iter()
             .flat_map(|finding| finding.controls.iter().map(|control| finding.sample(&control.listing)));
-        let controls = controls.map(|control| Sample { flags: self.sample.flags.clone(), ..control });
-        let samples: Vec<_> = [self.sample.clone()].into_iter().chain(controls).collect();
+        let controls = controls.map(|control| Sample {
+            flags: self.sample.flags.clone(),
+            usage: self.sample.usage.clone(),
+            ..control
+        });
+        let is_file = self.finding.is_none() && self.sample.usage.is_some();
+        let first =
+            Sample { expected: self.sample.expected.clone().filter(|_| !is_file), ..self.sample.clone() };
+        let samples: Vec<_> = [first].into_iter().chain(controls).collect();
         let raw = side_by_side(toolchains, |toolchain| {
             samples.iter().map(|sample| self.unexcused(runner, toolchain, sample)).collect()
         });
-        let raw = raw.into_iter().collect::<Result<Vec<Vec<_>>, _>>()?;
+        let mut raw = raw.into_iter().collect::<Result<Vec<Vec<_>>, _>>()?;
         let base = toolchains.iter().position(|toolchain| Some(toolchain.name.as_str()) == baseline);
+        let runs = FileRuns {
+            runner,
+            toolchains,
+            results: raw.iter().map(|results| &results[0]).collect(),
+            baseline: base,
+        };
+        let compared = if is_file { runs.compare(&self.sample, hosts)? } else { Vec::new() };
+        raw.iter_mut().zip(&compared).for_each(|(results, compared)| results[0] = compared.result.clone());
 
         let showing = |(toolchain, results): (&Toolchain, &Vec<Execution>)| {
             let counted = samples.iter().zip(results).enumerate().map(|(index, (sample, result))| {
@@ -64,7 +82,16 @@ impl Replay {
             let (finding, baseline) = (self.finding.as_ref(), base.map(|base| &showings[base]));
             self.line(toolchain, &Comparison { dialect: self.sample.dialect, finding, now, baseline })
         };
-        Ok(toolchains.iter().zip(&showings).map(line).collect())
+        let mut lines: Vec<_> = toolchains.iter().zip(&showings).map(line).collect();
+        for (line, Compared { yardstick, note, .. }) in lines.iter_mut().zip(compared) {
+            line.note = note.or(line.note.take());
+            line.status = match (yardstick, line.status) {
+                (Yardstick::Nothing, ReplayStatus::Correct) => ReplayStatus::Ran,
+                (Yardstick::Baseline, ReplayStatus::NewlyFails) => ReplayStatus::Differs,
+                (_, status) => status,
+            };
+        }
+        Ok(lines)
     }
 
     /// Whether the `results` of a finding's reproducer and controls show its bug, whatever the compiler claims.
@@ -124,7 +151,7 @@ impl Replay {
             message: result.message.clone(),
             grade: comparison.control(index),
         });
-        let caveat = || comparison.caveat().filter(|_| status == ReplayStatus::Correct);
+        let caveat = comparison.caveat().filter(|_| status == ReplayStatus::Correct);
         let row = self.finding.as_ref().map(|finding| {
             let (family, signature) = kinship(finding);
             let standing = matrix::standing(&signature, &family, toolchain, result);
@@ -133,24 +160,12 @@ impl Replay {
         });
         let cell = Cell::new(&self.name, &toolchain.name, result.outcome, &result.message);
         Replayed {
-            note: self.unchecked_output(comparison).or_else(caveat),
+            note: caveat,
             controls: control.collect(),
             time: result.build_time + result.run_time,
             row,
             ..Replayed::new(Cell { node: Some(node_name()), gpu: result.gpu.clone(), ..cell }, status, grade)
         }
-    }
-
-    /// For a file that ran with nothing to compare its output with. The baseline's output decides
-    /// nothing, since a program may print times or rounded sums.
-    fn unchecked_output(&self, Comparison { now, baseline, .. }: &Comparison<'_>) -> Option<String> {
-        let has_run = |showing: &&Showing| showing.result.outcome == Outcome::Correct;
-        (self.finding.is_none() && self.sample.expected.is_none() && has_run(now)).then(|| {
-            let other =
-                baseline.filter(has_run).and_then(|it| compare(&it.result.stdout, &now.result.stdout));
-            let other = other.map(|mismatch| format!("; the output is not the baseline's: {mismatch}"));
-            format!("by its exit status alone, as there is no --expect{}", other.unwrap_or_default())
-        })
     }
 }
 

@@ -30,7 +30,10 @@ pub(crate) fn replay_text(lines: &[Replayed]) -> String {
 /// What a line says of the program itself.
 pub(super) fn verdict(Replayed { cell, status, grade, note, .. }: &Replayed) -> String {
     let text = match status {
-        ReplayStatus::Correct | ReplayStatus::Fixed | ReplayStatus::NotAvailable => status.to_string(),
+        ReplayStatus::Correct | ReplayStatus::Ran | ReplayStatus::Fixed | ReplayStatus::NotAvailable => {
+            status.to_string()
+        }
+        ReplayStatus::Differs => format!("{status}: {}", cell.message),
         ReplayStatus::NoVerdict => detail(cell.outcome, &cell.message, *grade),
         // These words already say that it is unexpected.
         ReplayStatus::Fails | ReplayStatus::FailsAgain | ReplayStatus::NewlyFails => {

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Assurance, Build, Execution, Launch, Outcome, judge, run_limits, transcript::Transcript};
+use super::{
+    Assurance, Build, Execution, Launch, Outcome, compare, judge, run_limits, transcript::Transcript,
+};
 use crate::{
     base::process::{Cancelled, Ending},
     oracle::Checked,
@@ -34,10 +36,15 @@ pub(super) fn run_from(
     }
     let run_time = finished.elapsed
         / (transcript.ended.len() as u32 + u32::from(transcript.unfinished.is_some())).max(1);
-    let judge = |ending, stdout, stderr, expected| Execution {
+    let judge = |ending, stdout, stderr, expected: Option<&str>| Execution {
         run_time,
         gpu: run.gpu.clone(),
-        ..build.program.judge(toolchain, ending, [stdout, stderr], expected)
+        ..build.program.judge(
+            toolchain,
+            ending,
+            [stdout, stderr],
+            expected.and_then(|expected| compare(expected, stdout)),
+        )
     };
     for (output, case) in transcript.ended.iter().zip(cases) {
         let mut result = judge(&Ending::Exited(0), output, "", Some(case.expected()));

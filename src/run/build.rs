@@ -27,8 +27,9 @@ impl Runner {
     /// Builds a program in a folder of its own.
     pub fn build<'a>(&self, toolchain: &'a Toolchain, request: &Request) -> Result<Build<'a>, Cancelled> {
         let program = Executable::build(&self.station, toolchain, request)?;
-        let is_usual =
-            !request.directives_off && request.flags.is_empty() && request.shortcut == Shortcut::default();
+        let is_usual = !request.directives_off
+            && request.flags_on(&toolchain.family).is_empty()
+            && request.shortcut == Shortcut::default();
         let mut build =
             Build { runner: self.clone(), toolchain, program, in_series: request.in_series, is_usual };
         if is_usual && build.result().outcome == Outcome::Compiled {
@@ -61,7 +62,7 @@ impl Build<'_> {
     /// Runs the program once. Where there is nothing to run, this is [`Build::result`].
     pub fn run(&self, launch: &Launch) -> Result<Execution, Cancelled> {
         let Some(run) = self.launch(launch, None, &[])? else { return Ok(self.result().clone()) };
-        let result = self.program.judge_run(self.toolchain, &run, launch.expected.as_deref());
+        let result = self.program.judge_run(self.toolchain, &run, launch);
         if result.outcome == Outcome::Correct
             && launch.expected.is_some()
             && self.toolchain.target == Target::Host

@@ -81,7 +81,7 @@ pub(super) fn read(
     };
     let printed =
         run.finished.stdout.lines().find_map(|line| line.trim().strip_prefix("canary 7 ")?.split_once(' '));
-    let result = program.judge_run(toolchain, &run, None);
+    let result = program.judge_run(toolchain, &run, &Launch::default());
     let reason = match (result.outcome, printed) {
         (Outcome::HostFallback, _) => ON_HOST,
         (Outcome::Correct, Some(("0", _))) if toolchain.target != Target::Host => ON_HOST,

@@ -5,7 +5,7 @@ use std::{fmt, sync::LazyLock};
 
 use regex::Regex;
 
-/// Where output first differs from what was expected.
+/// Where output differs from what was expected.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mismatch {
     /// The line of the expected output, from 0; its number of lines when the output goes on past it.
@@ -33,12 +33,16 @@ fn tokens(text: &str) -> impl Iterator<Item = (&str, usize, &str)> {
     lines.flat_map(|(number, line)| TOKEN.find_iter(line).map(move |token| (token.as_str(), number, line)))
 }
 
+/// A line with single blanks between its words.
+pub(super) fn tidy(line: &str) -> String {
+    line.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// The first difference between two outputs; `None` when they say the same.
 pub fn compare(expected: &str, observed: &str) -> Option<Mismatch> {
     if expected == observed {
         return None;
     }
-    let tidy = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
     let (mut wanted, mut got) = (tokens(expected), tokens(observed));
     loop {
         match (wanted.next(), got.next()) {

@@ -18,8 +18,12 @@ use super::{
 use crate::{
     base::process::{Cancelled, Ending, Finished},
     ir::{Dialect, Frontend, Model},
-    toolchain::{Class, Compilation, EXECUTABLE, LAUNCHED, LastStage, Phase, Target, Toolchain},
+    toolchain::{Compilation, EXECUTABLE, LAUNCHED, LastStage, Target, Toolchain},
 };
+
+/// The most standard output that is compared. A generated program that passes it has gone wrong.
+const GENERATED_OUTPUT_BYTES: usize = 4 << 20;
+const WRITTEN_OUTPUT_BYTES: usize = 64 << 20;
 
 /// A finished attempt to build a program. Its folder goes when it is dropped.
 #[derive(Debug)]
@@ -88,7 +92,7 @@ impl Executable {
                 return Ok(Self::without_program(request, Execution::new(Outcome::Environment, message)));
             }
         };
-        let mut flags = request.flags.clone();
+        let mut flags = request.flags_on(&toolchain.family);
         if !directives_off {
             let texts = request.sources.iter().chain(&request.includes).map(|source| source.text.to_string());
             flags.extend(toolchain.flags_for_source(&texts.collect::<Vec<_>>().join("\n")));
@@ -159,9 +163,22 @@ impl Executable {
         };
         let limit = launch.limit.unwrap_or(toolchain.limits().run);
         let start = start.unwrap_or(limit);
-        let job = toolchain.run_job(folder.path(), arguments, &launch.env, gpu.as_deref(), start, limit);
+        let job = toolchain.run_job(
+            folder.path(),
+            &launch.under,
+            arguments,
+            &launch.env,
+            gpu.as_deref(),
+            [start, limit],
+        );
         let began = Instant::now();
-        let mut finished = job.run(&station.cancel)?;
+        let mut finished = match launch.usage.as_ref().map(|usage| usage.furnish(folder.path())) {
+            None => job.whole_stdout(GENERATED_OUTPUT_BYTES).run(&station.cancel)?,
+            Some(Ok((_furnished, stdin))) => {
+                job.whole_stdout(WRITTEN_OUTPUT_BYTES).stdin(stdin).run(&station.cancel)?
+            }
+            Some(Err(error)) => Finished::not_started(format!("cannot write its input: {error}")),
+        };
         if toolchain.is_wrapped() {
             finished.ending = match finished.stdout.find(LAUNCHED) {
                 Some(at) => {
@@ -185,11 +202,10 @@ impl Executable {
         toolchain: &Toolchain,
         ending: &Ending,
         [stdout, stderr]: [&str; 2],
-        expected: Option<&str>,
+        mismatch: Option<Mismatch>,
     ) -> Execution {
         let Some(folder) = self.folder.as_ref().map(TempDir::path) else { return self.result.clone() };
         let (messages, secrets) = (toolchain.messages(), toolchain.secrets());
-        let mismatch = expected.and_then(|expected| compare(expected, stdout));
         let is_correct = *ending == Ending::Exited(0) && mismatch.is_none();
         let failure = if is_correct { None } else { judge::run(messages, ending, stdout, stderr) };
         let wrong = mismatch.as_ref().map(|mismatch| (Outcome::WrongAnswer, mismatch.to_string()));
@@ -198,9 +214,7 @@ impl Executable {
         if let Some(line) = judge::declined(stderr).filter(|_| verdict.0.executed()) {
             verdict = (Outcome::HostFallback, line.to_owned());
         } else if verdict.0.is_failure() {
-            // The compiler warned that it would not do what the program asks.
-            let warning = messages.read(Phase::Build, &self.result.log).remove(&Class::Unsupported);
-            verdict = warning.map_or(verdict, |line| (Outcome::Unsupported, line));
+            verdict = judge::unless_warned(messages, &self.result.log, verdict);
         }
         let settled = settle(verdict, toolchain, folder);
         let assurance = match settled.outcome {
@@ -230,12 +244,20 @@ impl Executable {
     }
 
     /// The same for a whole run.
-    pub(super) fn judge_run(&self, toolchain: &Toolchain, run: &RawRun, expected: Option<&str>) -> Execution {
+    pub(super) fn judge_run(&self, toolchain: &Toolchain, run: &RawRun, launch: &Launch) -> Execution {
         let Finished { ending, stdout, stderr, elapsed } = &run.finished;
+        let mismatch = launch.expected.as_ref().and_then(|expected| match &launch.usage {
+            Some(usage) => usage.leeway.compare(expected, stdout),
+            None => compare(expected, stdout),
+        });
+        // Nothing says how much a written program should print.
+        let limit = WRITTEN_OUTPUT_BYTES >> 20;
+        let unjudged = Ending::NotStarted(format!("it prints more than the limit of {limit} MiB"));
+        let ending = if *ending == Ending::Flooded && launch.usage.is_some() { &unjudged } else { ending };
         Execution {
             run_time: *elapsed,
             gpu: run.gpu.clone(),
-            ..self.judge(toolchain, ending, [stdout, stderr], expected)
+            ..self.judge(toolchain, ending, [stdout, stderr], mismatch)
         }
     }
 }

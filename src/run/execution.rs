@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Mismatch, Outcome};
+use super::{Mismatch, Outcome, judge};
 use crate::{
     ir::{Dialect, Frontend},
     toolchain::Toolchain,
@@ -60,7 +60,7 @@ pub struct Execution {
     pub stdout: String,
     /// The program's standard error.
     pub stderr: String,
-    /// The first difference of a wrong answer.
+    /// The difference of a wrong answer.
     pub mismatch: Option<Mismatch>,
     /// How long the build took.
     pub build_time: Duration,
@@ -92,6 +92,26 @@ impl Execution {
     /// Itself, for work that cannot go on without its toolchain.
     pub fn unless_outage(self) -> Result<Self, ToolchainDown> {
         if self.assurance == Assurance::Outage { Err(ToolchainDown(self.message)) } else { Ok(self) }
+    }
+
+    /// Whether the compiler says that it does not know this option.
+    pub(crate) fn refuses_option(&self, option: &str) -> bool {
+        let name = option.split('=').next().unwrap_or(option);
+        // A compiler quotes the option, or its start, and `-g` is part of many a word.
+        let mut words = self.message.split(|c: char| c.is_whitespace() || "'\"`‘’=".contains(c));
+        matches!(self.outcome, Outcome::Environment | Outcome::Unsupported | Outcome::Rejected)
+            && self.run_time.is_zero()
+            && name.starts_with('-')
+            && words.any(|word| word == name)
+    }
+
+    /// A good run on `toolchain` as it counts once its output has been compared.
+    pub(crate) fn with_mismatch(self, toolchain: &Toolchain, mismatch: Option<Mismatch>) -> Self {
+        let Some(mismatch) = mismatch.filter(|_| self.outcome == Outcome::Correct) else { return self };
+        let wrong = (Outcome::WrongAnswer, mismatch.to_string());
+        let (outcome, message) = judge::unless_warned(toolchain.messages(), &self.log, wrong);
+        let message = toolchain.secrets().mask(&message).chars().take(judge::MESSAGE_CHARS).collect();
+        Self { outcome, message, mismatch: Some(mismatch), ..self }
     }
 
     pub(super) fn lacking(toolchain: &Toolchain, dialect: Dialect) -> Self {

@@ -124,6 +124,12 @@ pub(super) fn run(messages: &Messages, ending: &Ending, stdout: &str, stderr: &s
     })
 }
 
+/// A run's failure, unless the compiler warned in `log` that it would not do what the program asks.
+pub(super) fn unless_warned(messages: &Messages, log: &str, failure: Judgement) -> Judgement {
+    let warning = messages.read(Phase::Build, log).remove(&Class::Unsupported);
+    warning.map_or(failure, |line| (Outcome::Unsupported, line))
+}
+
 /// The line of a sanitizer that let the program go on.
 pub(super) fn sanitizer_report(stderr: &str) -> Option<&str> {
     static REPORT: LazyLock<Regex> = LazyLock::new(|| {

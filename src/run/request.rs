@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use super::{FamilyFlags, Usage};
 use crate::{
     ir::{Dialect, Frontend, SourceFile},
     toolchain::Shortcut,
@@ -18,6 +19,8 @@ pub struct Request {
     pub includes: Vec<SourceFile>,
     /// Flags besides the toolchain's own, which they override.
     pub flags: Vec<String>,
+    /// Further flags, which override those, for the compilers of some families.
+    pub flags_for: FamilyFlags,
     /// Where to make the build folder, instead of the scratch folder.
     pub folder: Option<PathBuf>,
     /// Never runs the program: a good build is [`Outcome::Compiled`].
@@ -41,6 +44,7 @@ impl Request {
             sources: sources.into_iter().collect(),
             includes: Vec::new(),
             flags: Vec::new(),
+            flags_for: FamilyFlags::new(),
             folder: None,
             compile_only: false,
             directives_off: false,
@@ -52,6 +56,11 @@ impl Request {
 
     pub(super) fn frontend(&self) -> Frontend {
         Frontend::of(self.dialect, self.sources.iter().map(|source| &source.name))
+    }
+
+    /// The flags that a compiler of `family` gets besides its toolchain's own.
+    pub fn flags_on(&self, family: &str) -> Vec<String> {
+        self.flags.iter().chain(self.flags_for.get(family).into_iter().flatten()).cloned().collect()
     }
 }
 
@@ -66,6 +75,10 @@ pub struct Launch {
     pub limit: Option<Duration>,
     /// Further environment variables.
     pub env: Vec<(String, String)>,
+    /// For a written program: what it reads, and how its output is compared.
+    pub usage: Option<Usage>,
+    /// The command that watches it, such as a memory checker. A launcher or a container does without.
+    pub under: Vec<String>,
 }
 
 impl Launch {

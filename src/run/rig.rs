@@ -80,12 +80,7 @@ impl<'a> Rig<'a> {
             in_series: true,
             ..usual
         };
-        let launch = Launch {
-            expected: sample.expected.clone(),
-            gpu: self.gpu,
-            limit: self.run_limit,
-            env: Vec::new(),
-        };
+        let launch = Launch { gpu: self.gpu, limit: self.run_limit, ..sample.launch() };
         Repeats { rig: self.clone(), request, launch, build: None }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Needs, Outcome, Request};
+use super::{Launch, Leeway, Mismatch, Needs, Outcome, Request, Usage, compare};
 use crate::{
     base::{self, non_blank_lines},
     emit,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A program as a toolchain gets it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
     /// Its model and language.
     pub dialect: Dialect,
@@ -31,13 +31,25 @@ pub struct Sample {
     pub compile_only: bool,
     /// What it asks of a toolchain.
     pub needs: Needs,
+    /// Present if someone wrote it. A generated program reads nothing, and its output is exact.
+    pub usage: Option<Usage>,
 }
 
 impl Sample {
     /// A whole program that needs no other files or flags.
     pub fn new(dialect: Dialect, sources: Vec<SourceFile>, expected: Option<String>) -> Self {
         let (includes, flags, needs) = Default::default();
-        Self { dialect, sources, includes, keeps_names: false, flags, expected, compile_only: false, needs }
+        Self {
+            dialect,
+            sources,
+            includes,
+            keeps_names: false,
+            flags,
+            expected,
+            compile_only: false,
+            needs,
+            usage: None,
+        }
     }
 
     /// A generated program, as `gen` writes it.
@@ -64,7 +76,30 @@ impl Sample {
         request.flags =
             self.flags.iter().cloned().chain(self.compile_only.then(|| "-c".to_owned())).collect();
         request.compile_only = self.compile_only;
+        request.flags_for = self.usage.as_ref().map(|usage| usage.flags_for.clone()).unwrap_or_default();
         request
+    }
+
+    /// Its usual run.
+    pub fn launch(&self) -> Launch {
+        Launch { expected: self.expected.clone(), usage: self.usage.clone(), ..Launch::default() }
+    }
+
+    /// How its output is compared, as a written program.
+    pub(crate) fn leeway(&self) -> Leeway {
+        self.usage.as_ref().map(|usage| usage.leeway.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn leeway_mut(&mut self) -> &mut Leeway {
+        &mut self.usage.get_or_insert_default().leeway
+    }
+
+    /// How two of its outputs differ, if they do in a way that counts.
+    pub fn compare(&self, expected: &str, observed: &str) -> Option<Mismatch> {
+        match &self.usage {
+            Some(usage) => usage.leeway.compare(expected, observed),
+            None => compare(expected, observed),
+        }
     }
 
     /// How many lines of its sources are not blank.

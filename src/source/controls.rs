@@ -1,11 +1,11 @@
 //! Single changes of written sources that might cure a failure.
 
-use super::Caution;
 use super::directive::{WrittenClause, WrittenDirective};
 use super::lex::{self, TokenKind};
 use super::names::NameTable;
 use super::reductions::{SourcePass, offers};
 use super::syntax::{Cut, Declarator, Role, Syntax};
+use super::{Cause, Caution};
 use crate::ir::{Language, Leaf};
 
 /// A change in words, and its cuts.
@@ -14,10 +14,17 @@ pub(super) struct ControlCuts {
     /// The description without names and numbers.
     pub kind: String,
     pub cuts: Vec<Cut>,
+    pub cause: Option<Cause>,
+}
+
+impl ControlCuts {
+    fn blaming(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
+    }
 }
 
 fn control(description: String, kind: impl Into<String>, cuts: impl IntoIterator<Item = Cut>) -> ControlCuts {
-    ControlCuts { description, kind: kind.into(), cuts: cuts.into_iter().collect() }
+    ControlCuts { description, kind: kind.into(), cuts: cuts.into_iter().collect(), cause: None }
 }
 
 /// The most telling first. None takes a region off the device, or lets its threads collide.
@@ -31,24 +38,27 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<ControlCuts> {
     clauses.retain(|(item, _, clause)| !syntax.protects(item, clause));
     clauses.sort_by_key(|(_, _, clause)| clause.name == "map" || clause.name.starts_with("copy"));
 
-    let mut all: Vec<_> =
-        clauses.iter().flat_map(|(_, directive, clause)| changed_clause(syntax, directive, clause)).collect();
+    let mut all = Vec::new();
+    for (_, directive, clause) in &clauses {
+        let changes = changed_clause(syntax, directive, clause).into_iter();
+        all.extend(changes.map(|change| change.blaming(Cause::of_clause(directive, clause))));
+    }
     for (_, directive, clause) in &clauses {
         let description = format!("`{}` removed from `{}`", syntax.quote(&clause.span), directive.name());
         let position = if clause.items.is_empty() { 0 } else { all.len() };
         all.insert(
             position,
-            control(description, format!("remove {}", clause.name), syntax.element(&clause.span)),
+            control(description, format!("remove {}", clause.name), syntax.element(&clause.span))
+                .blaming(Cause::of_clause(directive, clause)),
         );
     }
     for (item, directive) in &directives {
         if !directive.offloads() && !directive.closes && !syntax.prevents_races(item) {
             let description = format!("`{}` removed", syntax.quote(&directive.span));
-            all.push(control(
-                description,
-                format!("remove {}", directive.name()),
-                syntax.without_directive(item),
-            ));
+            all.push(
+                control(description, format!("remove {}", directive.name()), syntax.without_directive(item))
+                    .blaming(Cause::of_directive(directive)),
+            );
         }
         let shorter = syntax.fewer_constructs(item).into_iter();
         all.extend(shorter.map(|cuts| {
@@ -57,6 +67,7 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<ControlCuts> {
                 "fewer constructs",
                 cuts,
             )
+            .blaming(Cause::of_directive(directive))
         }));
     }
     all.extend(fixed_arrays(syntax));
@@ -65,7 +76,11 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<ControlCuts> {
         names.entities.iter().filter(|entity| *entity.role() == Role::Member && entity.uses.is_empty())
     {
         let description = format!("the unused member `{}` removed", String::from_utf8_lossy(&member.name));
-        all.extend(names.erase(member).map(|cuts| control(description, "remove member", cuts)));
+        all.extend(
+            names
+                .erase(member)
+                .map(|cuts| control(description, "remove member", cuts).blaming(Cause::Member)),
+        );
     }
     all.extend(directives.iter().flat_map(|(_, directive)| additions(directive)));
 
@@ -170,11 +185,10 @@ fn fixed_arrays(syntax: &Syntax) -> Vec<ControlCuts> {
         }
         let shape = shape.map(|shape| syntax.quote(&shape)).or_else(|| assigned_shape(syntax, &name))?;
         cuts.push(Cut::replace(definition.span.clone(), shape.clone()));
-        Some(control(
-            format!("`{shape}` of fixed shape instead of allocatable"),
-            "allocatable -> fixed",
-            cuts,
-        ))
+        Some(
+            control(format!("`{shape}` of fixed shape instead of allocatable"), "allocatable -> fixed", cuts)
+                .blaming(Cause::Allocatable { is_declared: syntax.is_declared_on_device(&name) }),
+        )
     };
     syntax
         .definitions

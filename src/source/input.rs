@@ -35,7 +35,7 @@ pub(crate) enum Purpose {
 
 /// A program that somebody wrote, with the bytes and the paths that its files have.
 #[derive(Clone, Debug)]
-pub struct Input {
+pub(crate) struct Input {
     /// Its language, and the model of most of its directives.
     pub dialect: Dialect,
     /// Why another model might be meant.

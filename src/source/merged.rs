@@ -19,7 +19,7 @@ const MAX_INCLUDE_LEVELS: usize = 64;
 
 /// What a reduction tries first, in place of the program as it was given.
 #[derive(Clone, Debug)]
-pub struct Merged {
+pub(crate) struct Merged {
     /// The sources, with their quoted includes written into them.
     pub files: Vec<SourceFile>,
     /// The headers that they include as `<name>` from the user's folders, without their comments.

@@ -4,6 +4,7 @@
 //! have parsers of their own, and are tied to the statements by position. Edits splice the original
 //! bytes, so what they do not touch keeps its layout.
 
+mod cause;
 mod caution;
 mod clauses;
 mod comments;
@@ -36,6 +37,7 @@ mod tests;
 mod top_level;
 mod vocabulary;
 
+pub(crate) use cause::Cause;
 pub(crate) use caution::Caution;
 pub(crate) use comments::without_comments;
 pub(crate) use flags::{is_idle, options, with_absolute_folders};

@@ -10,7 +10,7 @@ use super::names::{Entity, NameTable};
 use super::reductions::{self, SourceEdit, SourcePass};
 use super::syntax::Syntax;
 use super::vocabulary::Vocabulary;
-use super::{Caution, controls, flags::defined_macros, kinds::kinds_of, parse::parse};
+use super::{Cause, Caution, controls, flags::defined_macros, kinds::kinds_of, parse::parse};
 use crate::base::non_blank_lines;
 use crate::grammar::Catalog;
 use crate::ir::{Dialect, Model, SourceFile, SourceKind};
@@ -42,6 +42,8 @@ pub(crate) struct Changed {
     pub description: String,
     /// The same without names and numbers.
     pub kind: String,
+    /// What it takes away, unless it only adds or simplifies.
+    pub cause: Option<Cause>,
     /// The result.
     pub sources: Sources,
 }
@@ -123,24 +125,30 @@ impl Sources {
 
     /// Single changes that might cure a failure, most telling first.
     pub(crate) fn controls(&self) -> Vec<Changed> {
-        let changed = |control: controls::ControlCuts| {
-            let sources = self.with(&Cuts::of(&self.syntax, &control.cuts));
-            Changed { description: control.description, kind: control.kind, sources }
-        };
-        controls::controls(&self.syntax).into_iter().take(MAX_CONTROLS).map(changed).collect()
+        controls::controls(&self.syntax)
+            .into_iter()
+            .take(MAX_CONTROLS)
+            .map(|cuts| self.changed(cuts))
+            .collect()
     }
 
-    /// What it is about, such as `firstprivate on target`.
-    pub(crate) fn topic(&self) -> String {
-        let opening = self.syntax.directives.iter().filter(|directive| !directive.closes);
-        let is_unusual = |name: &&str| *name != "map" && !name.starts_with("copy");
-        let topics = opening.map(|directive| {
-            match directive.clauses.iter().map(|clause| &*clause.name).find(is_unusual) {
-                Some(clause) => (true, format!("{clause} on {}", directive.name())),
-                None => (false, directive.name()),
-            }
-        });
-        topics.max_by_key(|(has_clause, _)| *has_clause).map(|(_, topic)| topic).unwrap_or_default()
+    /// Those of them that are wanted for their kind and their cause. Each is parsed when its turn comes.
+    pub(crate) fn changes(&self, is_wanted: impl Fn(&str, &Cause) -> bool) -> impl Iterator<Item = Changed> {
+        let mut all = controls::controls(&self.syntax);
+        all.retain(|control| control.cause.as_ref().is_some_and(|cause| is_wanted(&control.kind, cause)));
+        all.into_iter().map(|cuts| self.changed(cuts))
+    }
+
+    fn changed(
+        &self,
+        controls::ControlCuts { description, kind, cuts, cause }: controls::ControlCuts,
+    ) -> Changed {
+        Changed { description, kind, cause, sources: self.with(&Cuts::of(&self.syntax, &cuts)) }
+    }
+
+    /// What a failure with these causes is about, such as `firstprivate on target`.
+    pub(crate) fn topic(&self, causes: &[Cause]) -> String {
+        self.syntax.topic(causes)
     }
 
     fn with(&self, cuts: &Cuts) -> Self {

@@ -107,16 +107,16 @@ impl Toolchain {
         !self.definition.launcher().is_empty() || !self.definition.prefix().is_empty()
     }
 
-    /// The job that runs the [`EXECUTABLE`] in `folder`. It has `start` to reach its first
+    /// The job that runs the [`EXECUTABLE`] in `folder`, `under` a tool unless it is wrapped. It has `start` to reach its first
     /// [`MARKER`], and `limit` afresh from each.
     pub(crate) fn run_job(
         &self,
         folder: &Path,
+        under: &[String],
         arguments: &[String],
         variables: &[(String, String)],
         gpu: Option<&str>,
-        start: Duration,
-        limit: Duration,
+        [start, limit]: [Duration; 2],
     ) -> Job {
         let visible = gpu::visibility_variable(self.target).zip(gpu);
         let variables = variables.iter().map(|(name, value)| (name.as_str(), value.as_str())).chain(visible);
@@ -135,12 +135,12 @@ impl Toolchain {
                 .limit(start.max(limit))
         } else {
             self.shell
-                .job(&[folder.join(EXECUTABLE).to_string_lossy()], folder)
+                .job(&[under, &[folder.join(EXECUTABLE).to_string_lossy().into_owned()]].concat(), folder)
                 .envs(variables)
                 .heartbeat(MARKER, start)
                 .limit(limit)
         };
-        job.args(arguments).whole_stdout().memory(self.limits().memory)
+        job.args(arguments).memory(self.limits().memory)
     }
 
     /// The lines that do what offsmith does with `sources` and these extra `flags`. They build and

@@ -40,6 +40,7 @@ pub(crate) use preset::Preset;
 pub use record::{CompilerRecord, Memory, Target, ToolchainRecord};
 pub use registry::Registry;
 pub(crate) use secrets::Secrets;
+pub(crate) use shell::cleared_variables;
 pub(crate) use shortcut::{LastStage, Shortcut};
 pub use site_setup::withhold_secrets;
 pub(crate) use unusable::Unusable;

@@ -133,6 +133,11 @@ impl Preset {
         BUILT_IN.iter().map(|&(name, _)| name).filter(|&name| name != COMMON)
     }
 
+    /// The families of the built-in presets.
+    pub(crate) fn built_in_families() -> impl Iterator<Item = String> {
+        BUILT_IN.iter().filter_map(|(name, _)| Self::built_in(name).ok()?.file.family.clone())
+    }
+
     /// A built-in preset, or the text of the error for an unknown name.
     pub fn built_in(name: &str) -> Result<Arc<Self>, String> {
         static LOADED: [OnceLock<Result<Arc<Preset>, InputError>>; BUILT_IN.len()] =

@@ -31,6 +31,13 @@ static STEERING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^(({offloading}|{fortran}|MALLOC)_|({others}|{tools})$)")).expect("valid")
 });
 
+/// This process's variables that no toolchain inherits, with their values.
+pub(crate) fn cleared_variables() -> impl Iterator<Item = (String, String)> {
+    let variables =
+        env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+    variables.filter(|(name, _)| STEERING.is_match(name))
+}
+
 type Variables = BTreeMap<OsString, OsString>;
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use super::{gate::Evidence, judge::Conduct, minimise::Reduced};
 use crate::{
     base::process::at_most,
     reduce::{Stop, Subject, Variation, Workbench},
-    run::{Outcome, Rig, compare},
+    run::{Outcome, Rig},
     toolchain::Toolchain,
 };
 
@@ -102,7 +102,8 @@ fn cure<S: Subject>(
     let specimen = subject.specimen(&program);
     let outcome = failure.signature.outcome;
     let expects_the_fault = outcome == Outcome::WrongAnswer
-        && (specimen.sample.expected.as_ref()).is_some_and(|own| compare(own, &result.stdout).is_none());
+        && (specimen.sample.expected.as_ref())
+            .is_some_and(|own| specimen.sample.compare(own, &result.stdout).is_none());
     if expects_the_fault || !specimen.can_show(failure) {
         return Ok(None);
     }

@@ -14,7 +14,7 @@ use crate::{
     grammar::Feature,
     hazard::Pattern,
     reduce::{Assessment, Stop, Subject, Variation, Workbench},
-    run::{Execution, Outcome, REPRODUCER, Rig, Sample},
+    run::{Execution, Outcome, REPRODUCER, Rig, Sample, Usage},
     toolchain::Toolchain,
 };
 
@@ -45,7 +45,8 @@ impl<S: Subject> Dossier<'_, S> {
         if causes.is_empty() || (signature.outcome.executed() && !causes.iter().any(is_clause)) {
             causes.extend(pattern.into_iter().flat_map(Pattern::terms).map(str::to_owned));
         }
-        let assessment = subject.assess(program, toolchain, &causes)?;
+        let mut assessment = subject.assess(program, toolchain, &causes)?;
+        assessment.topic = subject.topic(program, &controls).unwrap_or(assessment.topic);
 
         let others = bench.toolchains.iter().filter(|other| other.name != toolchain.name);
         let columns: Vec<_> = [toolchain].into_iter().chain(others).collect();
@@ -96,6 +97,10 @@ impl<S: Subject> Dossier<'_, S> {
             reproducer: Listing::new(sample.clone(), REPRODUCER),
             includes: sample.includes.iter().map(Attachment::from).collect(),
             flags: sample.flags.clone(),
+            usage: sample.usage.clone().map(|usage| {
+                let outputs = sample.expected.iter().chain([&evidence.result.stdout]).map(String::as_str);
+                Usage { leeway: usage.leeway.trimmed_to(outputs), ..usage }.into()
+            }),
             support,
             reproduction: evidence.reproduction.clone(),
             legality: assessment.legality,
@@ -185,7 +190,8 @@ fn title(toolchain: &Toolchain, sample: &Sample, assessment: &Assessment, result
         Outcome::LinkError => "does not link",
         _ => "is rejected",
     };
-    let topic = if assessment.topic.is_empty() { "a legal program" } else { &assessment.topic };
+    let anything = if assessment.legality.oracle { "a legal program" } else { "a program" };
+    let topic = if assessment.topic.is_empty() { anything } else { &assessment.topic };
     let place = if assessment.needs_no_device { ", with no offloading" } else { "" };
     format!("{}, {} {}: {topic} {effect}{place}", toolchain.name, sample.dialect.model(), sample.frontend())
 }

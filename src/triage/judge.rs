@@ -299,7 +299,10 @@ impl<'a, S: Subject> Judge<'a, S> {
         match self.evidence.failure.signature.outcome {
             Outcome::CompileTimeout => Rig { build_limit: shortened(3000, limits.compile), ..rig },
             Outcome::Hang => Rig { run_limit: shortened(floor, limits.run), ..rig },
-            _ => rig.impatient_after(&self.evidence.result),
+            _ => match self.reducer.subject.run_limit() {
+                None => rig.impatient_after(&self.evidence.result),
+                run_limit => Rig { run_limit, ..rig },
+            },
         }
     }
 }

@@ -53,6 +53,9 @@ impl<'a, S: Subject> Minimiser<'a, S> {
                 continue;
             };
             let outcome = failure.signature.outcome;
+            if !self.reducer.subject.audit(&best)? {
+                continue;
+            }
             if !is_own
                 && !reported.map_or_else(|| self.may_come_from(&best, &original), |seen| seen == outcome)
             {
@@ -93,11 +96,15 @@ impl<'a, S: Subject> Minimiser<'a, S> {
         let Reducer { subject, bench, .. } = *self.reducer;
         let (mut program, mut hasty) = (subject.pin(program, &evidence.failure), true);
         let mut route = Route::cheapest(bench, self.toolchain, &subject.specimen(&program), &evidence)?;
-        let direct = Route::direct(self.toolchain);
+        let (direct, mut may_retreat) = (Route::direct(self.toolchain), true);
         loop {
             let judge = Judge::new(self.reducer, route, (&program, &evidence), self.hanging.clone(), hasty);
             let (kept, failure) = (Mutex::default(), &evidence.failure);
             let best = self.search(program.clone(), &judge, &kept, &mut lost)?;
+            if !subject.audit(&best)? && std::mem::take(&mut may_retreat) {
+                program = last_that(|kept| subject.audit(kept), kept.into_inner())?.unwrap_or(program);
+                continue;
+            }
             match self.gate(&best, Some(failure.signature.outcome), Some(failure), Rigour::Glance) {
                 // The candidates were judged by one run each, which a flaky failure may have missed.
                 Ok(last) if last.reproduction.is_flaky() && !evidence.reproduction.is_flaky() => {
@@ -114,7 +121,11 @@ impl<'a, S: Subject> Minimiser<'a, S> {
                         _ if route.batches => direct.batching_for(evidence.stage()),
                         _ => direct,
                     };
-                    program = last_failing(&judge_on(route), kept.into_inner())?.unwrap_or(program);
+                    let judge = judge_on(route);
+                    let fails = |kept: &S::Program| {
+                        Ok(judge.conduct(std::slice::from_ref(kept))? == [Conduct::Fails])
+                    };
+                    program = last_that(fails, kept.into_inner())?.unwrap_or(program);
                 }
                 // A short limit, or a rare failure, has led the search astray.
                 Err(Stop::NotReproduced) if hasty => hasty = false,
@@ -201,15 +212,15 @@ impl<'a, S: Subject> Minimiser<'a, S> {
     }
 }
 
-/// The smallest of ever smaller programs that has the failure, if those before it have it too.
-fn last_failing<S: Subject>(
-    judge: &Judge<'_, S>,
-    programs: Vec<S::Program>,
-) -> Result<Option<S::Program>, Stop> {
+/// The smallest of ever smaller programs that passes a test, if those before it pass too.
+fn last_that<P: Clone>(
+    passes: impl Fn(&P) -> Result<bool, Stop>,
+    programs: Vec<P>,
+) -> Result<Option<P>, Stop> {
     let (mut rest, mut last) = (&programs[..], None);
     while !rest.is_empty() {
         let middle = rest.len() / 2;
-        if judge.conduct(&rest[middle..=middle])? == [Conduct::Fails] {
+        if passes(&rest[middle])? {
             (last, rest) = (Some(rest[middle].clone()), &rest[middle + 1..]);
         } else {
             rest = &rest[..middle];

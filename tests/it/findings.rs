@@ -169,7 +169,7 @@ fn bad_input_is_named() {
         (&["replay", "--corpus", "corpus"][..], "corpus has no entries"),
         (&["replay", "old"], "format version 7"),
         (&["replay", "torn"], "finding.json: EOF"),
-        (&["replay", "notes.txt"], "not a Fortran or C file"),
+        (&["replay", "notes.txt"], "not a Fortran, C or C++ source"),
         (&["replay", "missing.c"], "missing.c: No such file"),
         (&["replay", "cor:omp-c:1"], "did you mean `core`"),
         (&["replay", "core:omp-c:1", "--expect", "1"], "--expect"),

@@ -15,6 +15,7 @@ mod hand_built;
 mod hazards;
 mod identity;
 mod inputs;
+mod judging;
 mod lab;
 mod layout;
 mod leaks;

@@ -6,7 +6,7 @@ use std::{
     os::fd::OwnedFd,
 };
 
-/// How much of the start of a stream is kept, in bytes.
+/// How much of the start of a stream is usually kept, in bytes.
 pub(super) const KEPT_BYTES: usize = 4 << 20;
 /// How much of its end is kept as well, because that is where a crash is reported.
 const TAIL_BYTES: usize = 64 << 10;
@@ -16,15 +16,17 @@ pub(super) struct Capture {
     pub(super) pipe: Option<File>,
     pub(super) kept: Vec<u8>,
     pub(super) total: usize,
+    /// How much of its start is kept.
+    head: usize,
 }
 
 impl Capture {
-    pub(super) fn new(pipe: Option<impl Into<OwnedFd>>) -> Self {
+    pub(super) fn new(pipe: Option<impl Into<OwnedFd>>, head: usize) -> Self {
         let pipe = pipe.map(|pipe| File::from(pipe.into()));
         if let Some(pipe) = &pipe {
             let _ = rustix::io::ioctl_fionbio(pipe, true);
         }
-        Self { pipe, kept: Vec::new(), total: 0 }
+        Self { pipe, kept: Vec::new(), total: 0, head }
     }
 
     /// Takes what has arrived. One call reads a bounded amount, so a flood cannot hold off the limits.
@@ -36,8 +38,8 @@ impl Capture {
                 Ok(count @ 1..) => {
                     self.total += count;
                     self.kept.extend_from_slice(&buffer[..count]);
-                    if self.kept.len() > KEPT_BYTES + TAIL_BYTES {
-                        self.kept.drain(KEPT_BYTES..self.kept.len() - TAIL_BYTES);
+                    if self.kept.len() > self.head + TAIL_BYTES {
+                        self.kept.drain(self.head..self.kept.len() - TAIL_BYTES);
                     }
                 }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}

@@ -3,6 +3,7 @@
 
 use std::{
     ffi::OsStr,
+    fs::File,
     io,
     os::unix::process::{CommandExt, ExitStatusExt},
     path::Path,
@@ -40,7 +41,8 @@ pub struct Job {
     command: Command,
     limit: Duration,
     heartbeat: Option<(&'static str, Duration)>,
-    stdout_cap: usize,
+    /// How much standard output is kept whole, if more than that stops it.
+    whole_stdout: Option<usize>,
     memory: u64,
     grace: Duration,
 }
@@ -56,7 +58,7 @@ impl Job {
             command,
             limit,
             heartbeat: None,
-            stdout_cap: FLOOD_BYTES,
+            whole_stdout: None,
             memory: MEMORY_BYTES,
             grace: Duration::ZERO,
         }
@@ -103,9 +105,15 @@ impl Job {
         self
     }
 
-    /// Stops the child as soon as its standard output is too long to keep whole.
-    pub fn whole_stdout(mut self) -> Self {
-        self.stdout_cap = KEPT_BYTES;
+    /// Gives it a file to read, if there is one.
+    pub fn stdin(mut self, file: Option<File>) -> Self {
+        self.command.stdin(file.map_or_else(Stdio::null, Stdio::from));
+        self
+    }
+
+    /// Keeps its standard output whole, and stops it as soon as that is longer than `bytes`.
+    pub fn whole_stdout(mut self, bytes: usize) -> Self {
+        self.whole_stdout = Some(bytes);
         self
     }
 
@@ -129,7 +137,10 @@ impl Job {
             }
         };
         let group = ProcessGroup::of(&child);
-        let mut streams = [Capture::new(child.stdout.take()), Capture::new(child.stderr.take())];
+        let mut streams = [
+            Capture::new(child.stdout.take(), self.whole_stdout.unwrap_or(KEPT_BYTES)),
+            Capture::new(child.stderr.take(), KEPT_BYTES),
+        ];
         let stopped = self.watch(&group, &mut streams, cancel);
         if stopped != Ok(None) {
             self.stop(&group);
@@ -185,7 +196,7 @@ impl Job {
                 }
             }
             cancel.check()?;
-            if streams[0].total > self.stdout_cap || streams[1].total > FLOOD_BYTES {
+            if streams[0].total > self.whole_stdout.unwrap_or(FLOOD_BYTES) || streams[1].total > FLOOD_BYTES {
                 return Ok(Some(Ending::Flooded));
             } else if has_exited(group) {
                 return Ok(None);

@@ -61,7 +61,7 @@ fn the_time_limit_ends_descendants_in_other_groups_too() {
 
 #[test]
 fn a_flood_is_stopped_or_cut_in_the_middle() {
-    assert_eq!(finish(shell("yes").whole_stdout()).ending, Ending::Flooded);
+    assert_eq!(finish(shell("yes").whole_stdout(4 << 20)).ending, Ending::Flooded);
     let finished = finish(shell("echo first; yes | head -c 9000000; echo last"));
     assert!(finished.succeeded() && finished.stdout.len() < 2 * KEPT_BYTES);
     assert!(finished.stdout.starts_with("first\n") && finished.stdout.ends_with("last\n"));

@@ -2,8 +2,11 @@
 
 use super::words;
 use crate::{
-    base::markdown::{block, code, prose, table, text},
-    finding::{Finding, Listing, Row, Standing},
+    base::{
+        markdown::{block, code, prose, table, text},
+        process::shell_quote,
+    },
+    finding::{Finding, Listing, Row, Standing, usage::INPUT},
     ir::Frontend,
     run::Outcome,
 };
@@ -37,7 +40,7 @@ fn list(items: impl Iterator<Item = String>) -> String {
 fn heading(finding: &Finding) -> Vec<String> {
     let (dialect, tracking) = (finding.reproducer.dialect, &finding.tracking);
     let mut facts = vec![
-        words::kind(finding.outcome).to_owned(),
+        words::kind_of(finding).to_owned(),
         finding.reproducer.frontend().to_string(),
         dialect.model().to_string(),
         tracking.status.to_string(),
@@ -100,7 +103,7 @@ fn commands(finding: &Finding) -> Vec<String> {
     for row in finding.rows(Standing::Incorrect).chain(correct) {
         let remark = if row.standing == Standing::Correct { " (correct)" } else { "" };
         paragraphs.push(format!("{}{remark}", text(&row.toolchain.name)));
-        paragraphs.push(block("sh", &row.commands.lines().collect::<Vec<_>>().join("\n")));
+        paragraphs.push(block("sh", &lines(finding, row).join("\n")));
     }
     paragraphs.extend(words::variables(finding).map(prose));
     if let Some((folder, _)) = finding.support.first().and_then(|file| file.name.split_once('/')) {
@@ -110,6 +113,16 @@ fn commands(finding: &Finding) -> Vec<String> {
         ));
     }
     paragraphs
+}
+
+/// A row's commands, with what the program reads.
+fn lines(finding: &Finding, Row { commands, .. }: &Row) -> Vec<String> {
+    let usage = finding.usage.as_ref().filter(|_| !commands.run.is_empty());
+    let copy = usage.filter(|usage| !usage.inputs.is_empty()).map(|_| format!("cp -R {INPUT}/. ."));
+    let stdin =
+        usage.and_then(|usage| usage.stdin.as_ref()).map(|file| format!(" <{}", shell_quote(&file.name)));
+    let run = commands.run.iter().map(|line| line.clone() + stdin.as_deref().unwrap_or_default());
+    commands.setup.iter().chain(&commands.build).cloned().chain(copy).chain(run).collect()
 }
 
 fn sources(listing: &Listing) -> Vec<String> {
@@ -139,6 +152,7 @@ fn outputs(finding: &Finding) -> Vec<String> {
         _ if finding.reproducer.compile_only => vec!["Expected: it compiles.".to_owned()],
         _ => vec!["Expected: it builds, runs and exits with status 0.".to_owned()],
     };
+    paragraphs.extend(words::leeway(finding).iter().map(|sentence| prose(sentence)));
     if let Some(row) = finding.home() {
         paragraphs.push(format!("Observed on {}:", text(&row.toolchain.name)));
         paragraphs.push(block("", if row.observed.trim().is_empty() { &row.message } else { &row.observed }));

@@ -9,14 +9,16 @@ use crate::{
         non_blank_lines,
         process::{shell_join, shell_quote},
     },
-    finding::{Attachment, Finding, Listing, Row, Standing},
+    finding::{Attachment, Finding, Listing, Row, Standing, StoredUsage, usage::INPUT},
     ir::{Dialect, Language},
-    run::{MESSAGE_CHARS, Outcome},
+    run::{Leeway, MESSAGE_CHARS, Outcome},
     toolchain::{EXECUTABLE, Memory, Target},
 };
 
 /// The function `same`, which is `run::compare` in awk.
 const SAME: &str = include_str!("scripts/same.sh");
+/// The same function for a written program, which is `run::Leeway` in awk.
+const ALIKE: &str = include_str!("scripts/alike.sh");
 const JUDGE: &str = include_str!("scripts/judge.sh");
 
 /// A test in the style of C-Vise: it succeeds while the sources in the current folder keep the bug.
@@ -117,7 +119,9 @@ check() (
 /// the files that the sources need.
 fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
     let rows = || roles.iter().map(|(_, row)| *row);
-    let mut script: String = roles.iter().map(|(role, row)| functions(role, row)).collect();
+    let mut script: String =
+        roles.iter().map(|(role, row)| functions(role, row, finding.usage.as_ref())).collect();
+    let same = finding.usage.as_ref().map_or(SAME.to_owned(), |usage| alike(&usage.leeway));
 
     let tries = finding.reproduction.runs_to_see(0.001);
     let can_run = u32::from(!roles[0].1.commands.run.is_empty());
@@ -127,7 +131,7 @@ fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
     let run_limit = if rows().any(|row| row.toolchain.target.is_gpu()) { 60 } else { 20 };
     script += &format!(
         "\noutcome={} stage={stage} builds={builds} runs={runs}\nwords={}\n\
-         build_limit=180 run_limit=${{RUN_LIMIT:-{run_limit}}} queue_limit=1800\n\n{SAME}\n{JUDGE}\n",
+         build_limit=180 run_limit=${{RUN_LIMIT:-{run_limit}}} queue_limit=1800\n\n{same}\n{JUDGE}\n",
         finding.outcome,
         shell_quote(&words(finding)),
     );
@@ -153,7 +157,13 @@ fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
     if !folders.is_empty() {
         script += &format!("(cd \"$work\" && mkdir -p -- {})\n", shell_join(folders));
     }
-    let others = names(finding.includes.iter().chain(&finding.support));
+    let others = names(
+        finding
+            .includes
+            .iter()
+            .chain(&finding.support)
+            .chain(finding.usage.iter().flat_map(StoredUsage::files)),
+    );
     if !others.is_empty() {
         script +=
             &format!("(cd \"$here\" && cp --parents -- {others} \"$work\") || give_up 'a file is missing'\n");
@@ -167,7 +177,22 @@ fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
     script
 }
 
-fn functions(role: &str, Row { commands, .. }: &Row) -> String {
+/// The function `same` with this leeway.
+pub fn alike(Leeway { tolerance, only, left_out, slack }: &Leeway) -> String {
+    let forms = slack
+        .iter()
+        .filter(|(form, _)| !left_out.contains(*form))
+        .map(|(form, slack)| format!("{slack:e} {form}"));
+    let forms = Vec::from_iter(forms.chain(left_out.iter().map(|form| format!("out {form}")))).join("\n");
+    format!(
+        "tolerance={} only={}\nforms={}\n\n{ALIKE}",
+        tolerance.map(|tolerance| format!("{tolerance:e}")).unwrap_or_default(),
+        shell_quote(&only.as_ref().map(ToString::to_string).unwrap_or_default()),
+        shell_quote(&forms),
+    )
+}
+
+fn functions(role: &str, Row { commands, .. }: &Row, usage: Option<&StoredUsage>) -> String {
     let function = |verb: &str, lines: Vec<String>| {
         // A system may not allow the stack that is asked for, and a line may end in a comment.
         let step = |line: &String| match line {
@@ -179,9 +204,20 @@ fn functions(role: &str, Row { commands, .. }: &Row) -> String {
         };
         format!("{verb}_{role}() {{\n{}  return 0\n}}\n", lines.iter().map(step).collect::<String>())
     };
-    let launch = |line: &String| match starter(line) {
-        Some(starter) => format!("{starter}sh -c \"$launch\""),
-        None => line.clone(),
+    let launch = |line: &String| match (starter(line), usage) {
+        (Some(starter), None) => format!("{starter}sh -c \"$launch\""),
+        // Each run starts in a folder that holds only its input.
+        (Some(starter), Some(StoredUsage { inputs, stdin, .. })) => {
+            let fill = if inputs.is_empty() { "mkdir".to_owned() } else { format!("cp -R {INPUT}") };
+            let stdin =
+                stdin.as_ref().map(|file| format!(" <{}", shell_quote(&file.name))).unwrap_or_default();
+            let device = commands.build.iter().any(|line| line.contains("rpath,cpu-device"));
+            let device = if device { "ln -s ../cpu-device fresh/ && " } else { "" };
+            format!(
+                "rm -rf fresh && {fill} fresh && {device}{starter}sh -c \"cd fresh; ${{launch%./*}}../{EXECUTABLE}\"{stdin}"
+            )
+        }
+        (None, _) => line.clone(),
     };
     function("setup", commands.setup.clone())
         + &function("build", commands.build.clone())

@@ -4,7 +4,7 @@ use similar::TextDiff;
 
 use crate::{
     finding::{Control, Finding, Reproduction, Row, SetAside, Standing},
-    run::Outcome,
+    run::{Leeway, Outcome, name_forms},
     toolchain::{Target, ToolchainRecord},
 };
 
@@ -21,6 +21,30 @@ pub(crate) fn kind(outcome: Outcome) -> &'static str {
         Outcome::LinkError => "Does not link",
         _ => "No failure",
     }
+}
+
+/// The same for a finding, which says nothing of legality where that is in dispute.
+pub(crate) fn kind_of(finding: &Finding) -> &'static str {
+    match (finding.outcome, &finding.set_aside) {
+        (Outcome::Rejected, Some(SetAside::Disputed(_))) => "The compilers disagree",
+        (outcome, _) => kind(outcome),
+    }
+}
+
+/// How a written program's output is compared, a sentence each.
+pub(crate) fn leeway(finding: &Finding) -> Vec<String> {
+    let usage = finding.usage.as_ref().filter(|_| finding.reproducer.expected.is_some());
+    let Some(Leeway { tolerance, only, left_out, slack }) = usage.map(|usage| &usage.leeway) else {
+        return Vec::new();
+    };
+    let sentences = [
+        tolerance.map(|tolerance| format!("Reals may differ by a relative {tolerance:e}.")),
+        only.as_ref().map(|only| format!("Only lines that match `{only}` are compared.")),
+        (!left_out.is_empty()).then(|| format!("Lines like {} are left out.", name_forms(left_out))),
+        (!slack.is_empty())
+            .then(|| format!("Lines like {} are sensitive to rounding.", name_forms(slack.keys()))),
+    ];
+    sentences.into_iter().flatten().collect()
 }
 
 /// Where a toolchain runs regions.
@@ -58,6 +82,7 @@ pub(crate) fn reliability(reproduction: &Reproduction) -> String {
 pub(crate) fn set_aside(reason: &SetAside) -> String {
     match reason {
         SetAside::Unsupported(reason) => format!("Not a finding, but unsupported: {reason}."),
+        SetAside::Disputed(what) => format!("Not a finding. {what}"),
         SetAside::SuspectOracle(evidence) => {
             format!("Not a finding: the expected result is suspect. {evidence}")
         }

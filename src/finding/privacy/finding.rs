@@ -48,7 +48,8 @@ fn clean(mut finding: Finding) -> (Finding, Redactor) {
         redactor.add_toolchain(&mut row.toolchain, &mut row.commands);
         row.commands = commands::cleaned(&row.commands, &row.toolchain, &mut prefixes);
     }
-    for flag in &mut finding.flags {
+    let for_some = finding.usage.iter_mut().flat_map(|usage| usage.flags_for.values_mut().flatten());
+    for flag in finding.flags.iter_mut().chain(for_some) {
         *flag = prefixes.hide(flag, false);
     }
     for node in finding.tracking.cells.iter_mut().filter_map(|cell| cell.node.take()) {
@@ -66,7 +67,10 @@ fn clean(mut finding: Finding) -> (Finding, Redactor) {
     texts.extend(finding.origin.also_met.iter_mut().chain(&mut finding.legality.checks));
     texts.extend(finding.reproduction.environments.iter_mut());
     texts.extend(
-        finding.set_aside.iter_mut().map(|(SetAside::Unsupported(why) | SetAside::SuspectOracle(why))| why),
+        finding
+            .set_aside
+            .iter_mut()
+            .map(|(SetAside::Unsupported(why) | SetAside::SuspectOracle(why) | SetAside::Disputed(why))| why),
     );
     texts.into_iter().for_each(|text| *text = redactor.text(text));
     number_prefixes(&mut finding);

@@ -100,7 +100,8 @@ fn all_words(finding: &mut Finding) -> impl Iterator<Item = &mut String> {
     let translated = finding.translation.iter_mut().flat_map(|translation| &mut translation.matrix);
     let mut rows: Vec<_> = finding.matrix.iter_mut().chain(translated).collect();
     rows.sort_by_key(|row| row.toolchain.name != finding.toolchain);
-    rows.into_iter().flat_map(words_of).chain(&mut finding.flags)
+    let for_some = finding.usage.iter_mut().flat_map(|usage| usage.flags_for.values_mut().flatten());
+    rows.into_iter().flat_map(words_of).chain(&mut finding.flags).chain(for_some)
 }
 
 fn words_of(Row { commands, toolchain, .. }: &mut Row) -> impl Iterator<Item = &mut String> {

@@ -9,7 +9,7 @@ use crate::{
         Bug, Reproducer,
         tables::{count, minute},
     },
-    run::{Outcome, compare},
+    run::Outcome,
 };
 
 pub(crate) fn finding(bug: &Bug, reproducer: &Reproducer) -> String {
@@ -54,7 +54,7 @@ pub(super) fn tags(bug: &Bug, finding: &Finding) -> Markup {
     let dialect = finding.reproducer.dialect;
     html! {
         @if bug.new { span.tag.new { "new" } }
-        span.tag { (words::kind(finding.outcome)) }
+        span.tag { (words::kind_of(finding)) }
         span.tag { (dialect.model()) " " (dialect.language()) }
         @if bug.status != BugStatus::Open { span.tag.lacking { (bug.status) } }
         @if finding.reproduction.is_flaky() { span.tag.other { "flaky" } }
@@ -161,9 +161,12 @@ fn outputs(finding: &Finding) -> Markup {
         _ => &finding.message,
     };
     let lines: Vec<_> = expected.lines().zip(observed.lines()).collect();
+    let sample = finding.sample(&finding.reproducer);
     let differs = |position: usize| {
         finding.outcome == Outcome::WrongAnswer
-            && lines.get(position).is_some_and(|(expected, observed)| compare(expected, observed).is_some())
+            && lines
+                .get(position)
+                .is_some_and(|(expected, observed)| sample.compare(expected, observed).is_some())
     };
     let caption = format!("Observed on {}", finding.toolchain);
     html! {

@@ -61,7 +61,7 @@ impl From<&Ruling> for CellFate {
             Decision::New(_) | Decision::Duplicate(_) => Self::Finding,
             Decision::Known(_) => Self::Known,
             Decision::Unsupported(_) => Self::Unsupported,
-            Decision::SuspectOracle(_) => Self::SuspectOracle,
+            Decision::SuspectOracle(_) | Decision::Disputed(_) => Self::SuspectOracle,
             Decision::NotReproduced if ruling.decided_on.is_some() => Self::NotOnLaterBuild,
             Decision::NotReproduced => Self::NotReproduced,
             Decision::Environment(_) | Decision::Undecided(_) => Self::Undecided,

@@ -126,6 +126,7 @@ pub fn finding(id: &str, program: &str, matrix: Vec<Row>) -> Finding {
         reproducer: listing("repro", program),
         includes: Vec::new(),
         flags: Vec::new(),
+        usage: None,
         support: Vec::new(),
         reproduction: Reproduction { failures: 6, runs: 6, environments: vec!["as before".into()] },
         legality: Legality { oracle: true, ..Legality::default() },
