@@ -30,6 +30,11 @@ pub(crate) trait Shrink: Sync {
     /// The groups of edits for `program`, coarsest first.
     fn passes(&self, program: &Self::Program) -> Vec<Self::Pass>;
 
+    /// The same program with further edits on offer, which are worth a try only when all others have had theirs.
+    fn widened(&self, _: &Self::Program) -> Option<Self::Program> {
+        None
+    }
+
     /// The edits of one pass that may make `program` smaller, the most rewarding first. Passes are
     /// listed apart because a large program has thousands of fine edits that it will never need.
     fn reductions(&self, program: &Self::Program, pass: Self::Pass) -> Vec<Reduction<Self::Edit>>;
@@ -151,7 +156,8 @@ impl<'a, S: Shrink> Search<'a, S> {
             let (start, passes) = (self.generation, self.subject.passes(&self.best));
             self.drain(&passes)?;
             if self.generation == start && !self.reopen() {
-                return Ok(());
+                let Some(wider) = self.subject.widened(&self.best) else { return Ok(()) };
+                self.best = wider;
             }
         }
     }

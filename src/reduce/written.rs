@@ -255,6 +255,10 @@ impl Shrink for Written<'_> {
         draft.sources.passes().into_iter().filter(|pass| !is_blind || pass.keeps_meaning()).collect()
     }
 
+    fn widened(&self, draft: &WrittenDraft) -> Option<WrittenDraft> {
+        Some(WrittenDraft { sources: draft.sources.widened()?, ..draft.clone() })
+    }
+
     fn reductions(&self, draft: &WrittenDraft, pass: SourcePass) -> Vec<Reduction<WrittenEdit>> {
         let options = match pass {
             SourcePass::Files => return self.arrangements(draft),

@@ -10,7 +10,7 @@ use super::lex::TokenKind;
 use super::merged::{MAX_SOURCE_BYTES, Merged};
 use super::model::model_of;
 use super::parse::{parse, skim};
-use super::syntax::Syntax;
+use super::syntax::{EditScope, Syntax};
 use super::vocabulary::Vocabulary;
 use crate::{
     base::InputError,
@@ -92,7 +92,7 @@ pub(crate) fn read(paths: &[PathBuf], flags: &[String], purpose: Purpose) -> Res
     }
     // A main program of Fortran needs no `program` statement.
     if purpose != Purpose::Replay || (language == Language::Fortran && !has_main) {
-        let syntax = parse(&texts[folder.outside.len()..], &vocabulary, &defined);
+        let syntax = parse(&texts[folder.outside.len()..], &vocabulary, &defined, EditScope::Own);
         if syntax.depth > MAX_NESTING && purpose != Purpose::Replay {
             return Err(InputError::new(
                 &paths[0],

@@ -73,19 +73,24 @@ fn is_free_form(text: &[u8], columns: usize) -> bool {
         Regex::new(r"(?i-u)^(?: {1,4}[a-z]|[abe-z])[a-z_0-9]*[ (=,:]|^(?:end|module|program)")
             .expect("a valid pattern")
     });
+    // Prose under `#if 0` may look like either. A remark of fixed form is no statement of free form.
+    static REMARK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?im-u)^(?:[c*]\$(?:omp|acc)|c[ \t]+[a-z]|c[-*]|c\r?$)").expect("a valid pattern")
+    });
     let (mut is_spliced, mut in_c_comment) = (false, false);
-    text.lines().any(|line| {
-        let is_code = !is_spliced && !in_c_comment && !line.trim_ascii_start().starts_with(b"#");
-        is_spliced = line.ends_with(b"\\");
-        in_c_comment =
-            (in_c_comment || line.trim_ascii_start().starts_with(b"/*")) && !line.contains_str("*/");
-        let code = line.trim_ascii_end();
-        let is_continued = code.starts_with(b" ")
-            && code.ends_with(b"&")
-            && (7..=columns.min(72)).contains(&code.len())
-            && code.find_byteset("!'\"").is_none();
-        is_code && (EARLY.is_match(line) || is_continued)
-    })
+    !REMARK.is_match(text)
+        && text.lines().any(|line| {
+            let is_code = !is_spliced && !in_c_comment && !line.trim_ascii_start().starts_with(b"#");
+            is_spliced = line.ends_with(b"\\");
+            in_c_comment =
+                (in_c_comment || line.trim_ascii_start().starts_with(b"/*")) && !line.contains_str("*/");
+            let code = line.trim_ascii_end();
+            let is_continued = code.starts_with(b" ")
+                && code.ends_with(b"&")
+                && (7..=columns.min(72)).contains(&code.len())
+                && code.find_byteset("!'\"").is_none();
+            is_code && (EARLY.is_match(line) || is_continued)
+        })
 }
 
 /// The tokens of a file, which lies at `span` in `text`.

@@ -6,6 +6,7 @@ use super::comments::comments;
 use super::directive::WrittenDirective;
 use super::lex::{self, Span, TokenKind};
 use super::syntax::{Cut, Syntax, starting_in};
+use crate::ir::SourceKind;
 
 /// A directive that would be longer than this stays on several lines.
 const LONGEST_LINE: usize = 90;
@@ -72,6 +73,66 @@ impl Syntax {
             ));
         }
         Some(Cut::replace(directive.head.start..span.end, written.contains(&b'\n').then(line)??))
+    }
+
+    /// A directive with its name on one line.
+    pub(super) fn with_whole_name(&self, directive: &WrittenDirective) -> Option<Cut> {
+        let name = directive.head.start..directive.constructs.last()?.1;
+        let is_broken = !directive.closes && self.text.get(name.clone())?.contains(&b'\n');
+        is_broken.then(|| Cut::replace(name, directive.name()))
+    }
+
+    /// One cut for each vendor's directive, and for what follows the last column of a remark that must stay.
+    pub(super) fn remnant_cuts(&self) -> Vec<Cut> {
+        let vendors = self
+            .tokens
+            .iter()
+            .filter(|token| token.kind == TokenKind::Comment)
+            .map(|token| token.span.clone());
+        let ends = self.comment_cuts().into_iter().filter_map(|comment| {
+            let span = comment.span(self);
+            let (_, Some(SourceKind::FixedForm { columns })) = self.file_at(span.start) else { return None };
+            let line = self.text[..span.start].rfind_byte(b'\n').map_or(0, |end| end + 1);
+            Some(line.checked_add(columns)?..span.end).filter(|end| span.start < end.start && !end.is_empty())
+        });
+        vendors
+            .filter(|line| self.slice(line).iter().take(6).any(|byte| *byte == b'$'))
+            .chain(ends)
+            .map(Cut::delete)
+            .collect()
+    }
+
+    /// A statement without its label.
+    pub(super) fn after_label(&self, statement: &Span) -> Span {
+        match self.code_in(statement) {
+            [label, first, ..] if label.kind == TokenKind::Number => first.span.start..statement.end,
+            _ => statement.clone(),
+        }
+    }
+
+    /// Whether the number at `index` of `code` is no value in fixed form, but a label or the 8 of `REAL*8`.
+    pub(super) fn is_label_or_width(&self, index: usize) -> bool {
+        let before = |distance| {
+            index.checked_sub(distance).map(|at| self.name_at(&self.code[at].span)).unwrap_or_default()
+        };
+        let start = self.code[index].span.start;
+        self.margin_at(start).is_some_and(|code| {
+            let words = (&before(2)[..], &before(1)[..]);
+            start < code || matches!(words, (_, b"do" | b"to" | b"goto") | (b"real" | b"complex", b"*"))
+        })
+    }
+
+    /// Removes the text at `span` with the blanks on one side of it.
+    pub(super) fn word_removal(&self, span: &Span) -> Cut {
+        let (before, after) = (
+            self.text[..span.start].trim_end_with(|c| c == ' '),
+            self.text[span.end..].trim_start_with(|c| c == ' '),
+        );
+        match (self.text[..span.start].last(), after.first()) {
+            (_, Some(b';' | b',' | b')')) => Cut::delete(before.len()..span.end),
+            (Some(last), _) if lex::is_word(*last) => Cut::delete(span.clone()),
+            _ => Cut::delete(span.start..self.text.len() - after.len()),
+        }
     }
 
     /// Replaces the text at `outer` by `body`, indented as `outer` was unless it `stays`.

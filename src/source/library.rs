@@ -11,11 +11,11 @@ const MANY_DECLARATIONS: usize = 100;
 
 impl Syntax {
     pub(super) fn has_library(&self) -> bool {
-        self.top_level.len() >= MANY_DECLARATIONS
+        self.hides_library || self.top_level.len() >= MANY_DECLARATIONS
     }
 
     /// Whether a declaration is the user's own beyond doubt: it is the main program or has a directive.
-    pub(super) fn is_root(&self, declaration: &TopLevel) -> bool {
+    fn is_root(&self, declaration: &TopLevel) -> bool {
         self.mains.iter().any(|main| contains(&declaration.span, main))
             || !self.directives_at(&declaration.span).is_empty()
     }

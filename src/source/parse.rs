@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::directive::WrittenDirective;
 use super::kinds;
 use super::lex::{Span, Token, TokenKind};
-use super::syntax::{Syntax, contains};
+use super::syntax::{EditScope, Syntax, contains};
 use super::vocabulary::Vocabulary;
 use crate::ir::SourceKind;
 
@@ -13,7 +13,12 @@ use crate::ir::SourceKind;
 pub(super) type KindedText<'t> = (&'t [u8], Option<SourceKind>);
 
 /// Parses `files`, in which the macros `defined` are set from outside.
-pub(super) fn parse(files: &[KindedText<'_>], vocabulary: &Vocabulary, defined: &[String]) -> Syntax {
+pub(super) fn parse(
+    files: &[KindedText<'_>],
+    vocabulary: &Vocabulary,
+    defined: &[String],
+    scope: EditScope,
+) -> Syntax {
     let mut syntax = Syntax::default();
     for (text, kind) in files {
         let span = add_file(&mut syntax, text, *kind);
@@ -24,7 +29,7 @@ pub(super) fn parse(files: &[KindedText<'_>], vocabulary: &Vocabulary, defined: 
         let (first_item, first_directive) = (syntax.items.len(), syntax.directives.len());
         let tokens = read_words(&mut syntax, &span, kind, vocabulary);
         let skipped = syntax.read_preprocessor(&tokens, defined);
-        syntax.read_base_language(span, kind, &tokens, &skipped);
+        syntax.read_base_language(span, kind, &tokens, &skipped, scope);
         syntax.attach_directives(&tokens, first_item, first_directive);
         syntax.tokens.extend(tokens);
     }

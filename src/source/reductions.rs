@@ -1,14 +1,12 @@
 //! The edits that may make written sources smaller.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use rangemap::RangeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 
 use super::Caution;
 use super::cuts::Cuts;
 use super::directive::WrittenDirective;
-use super::lex::{Span, TokenKind, is_word};
+use super::lex::{Span, TokenKind};
 use super::names::NameTable;
 use super::syntax::{Cut, Part, Role, Sort, Syntax, contains, starting_in};
 
@@ -21,8 +19,6 @@ pub(crate) enum SourcePass {
     Layout,
     /// In a program with a library in it: all that it does not use, at once.
     Unreachable,
-    /// There too: the statements, names and clauses of its own procedures.
-    Own,
     /// Declarations that nothing uses.
     Unused,
     /// The statements directly in a procedure.
@@ -48,7 +44,7 @@ pub(crate) enum SourcePass {
 impl SourcePass {
     /// Whether its edits leave what a program does as it is.
     pub(crate) fn keeps_meaning(self) -> bool {
-        self <= Self::Unused && self != Self::Own
+        self <= Self::Unused
     }
 }
 
@@ -62,9 +58,16 @@ pub(crate) struct SourceEdit {
     pub(super) cuts: Vec<Cut>,
 }
 
+/// The edits of [`SourcePass::Unreachable`]. Each is worth a try, whatever became of those before.
+pub(super) fn unreachable(syntax: &Syntax) -> Vec<SourceEdit> {
+    let pass = SourcePass::Unreachable;
+    let key = |cuts: &[Cut]| BuildHasherDefault::<DefaultHasher>::default().hash_one((pass, cuts.len()));
+    syntax.unreachable().into_iter().map(|cuts| SourceEdit { pass, key: key(&cuts), cuts }).collect()
+}
+
 pub(super) fn offers(syntax: &Syntax, caution: Caution, pass: SourcePass) -> Vec<SourceEdit> {
     let names = &NameTable::new(syntax);
-    let mut offers = Offers { syntax, names, caution, pass, focus: None, edits: Vec::new() };
+    let mut offers = Offers { syntax, names, caution, pass, edits: Vec::new() };
     offers.all();
     offers.edits
 }
@@ -75,8 +78,6 @@ struct Offers<'s> {
     caution: Caution,
     /// The pass whose edits are wanted.
     pass: SourcePass,
-    /// Where they are wanted, if not everywhere.
-    focus: Option<RangeSet<usize>>,
     edits: Vec<SourceEdit>,
 }
 
@@ -84,24 +85,10 @@ impl Offers<'_> {
     fn all(&mut self) {
         let (syntax, names) = (self.syntax, self.names);
         match self.pass {
-            SourcePass::Files => {}
+            SourcePass::Files | SourcePass::Unreachable => {}
             SourcePass::Layout => {
                 self.layout();
                 self.items();
-            }
-            SourcePass::Unreachable => self.offer_each(syntax.unreachable()),
-            SourcePass::Own => {
-                let roots = syntax.top_level.iter().filter(|declaration| syntax.is_root(declaration));
-                self.focus = Some(roots.map(|root| root.span.clone()).collect());
-                for pass in [
-                    SourcePass::OuterStatements,
-                    SourcePass::Names,
-                    SourcePass::InnerStatements,
-                    SourcePass::Lists,
-                ] {
-                    self.pass = pass;
-                    self.all();
-                }
             }
             SourcePass::Unused | SourcePass::Names => self.names(),
             SourcePass::OuterStatements | SourcePass::InnerStatements => self.items(),
@@ -109,6 +96,7 @@ impl Offers<'_> {
                 self.items();
                 self.offer_each(names.dissolved_scopes());
                 self.offer_each(names.opened_classes());
+                self.lambdas();
             }
             SourcePass::Lists => {
                 self.items();
@@ -133,13 +121,13 @@ impl Offers<'_> {
                 self.offer_each(
                     syntax.directives.iter().filter_map(|one| Some(vec![syntax.on_one_line(one)?])),
                 );
+                self.offer_each(
+                    syntax.directives.iter().filter_map(|one| Some(vec![syntax.with_whole_name(one)?])),
+                );
+                self.offer_each(syntax.remnant_cuts().into_iter().map(|cut| vec![cut]));
                 self.items();
             }
         }
-    }
-
-    fn is_in_focus(&self, span: &Span) -> bool {
-        self.focus.as_ref().is_none_or(|focus| focus.contains(&span.start))
     }
 
     fn offer_each(&mut self, edits: impl IntoIterator<Item = Vec<Cut>>) {
@@ -152,7 +140,7 @@ impl Offers<'_> {
         let is_idle = |cut: &Cut| matches!(cut, Cut::Text(span, text) if syntax.slice(span) == text);
         if pass != self.pass
             || cuts.iter().all(is_idle)
-            || (pass > SourcePass::Unreachable && !self.names.dangling(&Cuts::of(syntax, &cuts)).is_empty())
+            || (pass > SourcePass::Layout && !self.names.dangling(&Cuts::of(syntax, &cuts)).is_empty())
         {
             return;
         }
@@ -160,9 +148,7 @@ impl Offers<'_> {
         let mut hasher = DefaultHasher::new();
         let first = syntax.slice(&cuts[0].span(syntax)).split(|byte| *byte == b'\n').next();
         let replacement = if let Cut::Text(_, text) = &cuts[0] { &text[..] } else { &[] };
-        // Each way to remove what is unreachable is worth a try, whatever became of those before.
-        let extent = (pass == SourcePass::Unreachable).then_some(cuts.len());
-        (pass, first, replacement, extent).hash(&mut hasher);
+        (pass, first, replacement).hash(&mut hasher);
         self.edits.push(SourceEdit { pass, key: hasher.finish(), cuts });
     }
 
@@ -176,6 +162,22 @@ impl Offers<'_> {
         self.offer_each(hiding.filter_map(|entity| names.expand(entity)));
     }
 
+    /// A statement that has a lambda replaced by the lambda's body.
+    fn lambdas(&mut self) {
+        let syntax = self.syntax;
+        for lambda in
+            syntax.cxx.callables.iter().filter(|callable| callable.name.is_none() && !callable.is_value)
+        {
+            let holder = syntax
+                .around(&lambda.span)
+                .next()
+                .filter(|item| item.sort == Sort::Statement && !item.is_bound);
+            if let Some(item) = holder.filter(|item| self.caution.may_change(syntax, &item.span)) {
+                self.offer(SourcePass::Structure, Cut::around(&item.span, &lambda.body));
+            }
+        }
+    }
+
     /// The qualifiers and attributes of C++, but for those that may keep threads apart or a variable defined.
     fn trimmings(&mut self) {
         let syntax = self.syntax;
@@ -184,16 +186,8 @@ impl Offers<'_> {
                 syntax.slice(span),
                 b"static" | b"thread_local" | b"volatile" | b"_Atomic" | [b'=' | b'&', ..]
             );
-            if self.is_in_focus(span)
-                && self.caution.may_change(syntax, span)
-                && (is_safe || !self.caution.at_run_time)
-            {
-                let blanks = syntax.text[span.end..].iter().take_while(|byte| **byte == b' ').count();
-                let is_apart = syntax.text[..span.start].last().is_none_or(|before| !is_word(*before));
-                self.offer(
-                    SourcePass::Lists,
-                    vec![Cut::delete(span.start..span.end + if is_apart { blanks } else { 0 })],
-                );
+            if self.caution.may_change(syntax, span) && (is_safe || !self.caution.at_run_time) {
+                self.offer(SourcePass::Lists, vec![syntax.word_removal(span)]);
             }
         }
     }
@@ -211,12 +205,7 @@ impl Offers<'_> {
     }
 
     fn names(&mut self) {
-        let mut entities: Vec<_> = self
-            .names
-            .entities
-            .iter()
-            .filter(|entity| self.is_in_focus(&entity.definitions[0].name))
-            .collect();
+        let mut entities: Vec<_> = self.names.entities.iter().collect();
         entities.sort_by_key(|entity| {
             (*entity.role() != Role::Unit, std::cmp::Reverse(entity.definitions[0].name.start))
         });
@@ -260,8 +249,7 @@ impl Offers<'_> {
 
     fn items(&mut self) {
         let syntax = self.syntax;
-        let mut items: Vec<&Part> =
-            syntax.items.iter().rev().filter(|item| self.is_in_focus(&item.span)).collect();
+        let mut items: Vec<&Part> = syntax.items.iter().rev().collect();
         let depth = |item: &Part| {
             syntax
                 .around(&item.span)
@@ -295,7 +283,11 @@ impl Offers<'_> {
                         syntax.around(&item.span).any(|outer| outer.sort == Sort::Unit && outer.is_bound);
                     self.offer(
                         SourcePass::Lines,
-                        if in_main { vec![Cut::delete(item.span.clone())] } else { removal },
+                        if in_main && item.stub.starts_with("return") {
+                            vec![Cut::delete(item.span.clone())]
+                        } else {
+                            removal
+                        },
                     );
                 }
                 _ => self.offer(SourcePass::Lines, removal),
@@ -360,8 +352,7 @@ impl Offers<'_> {
         for (index, list) in
             syntax.lists.iter().enumerate().filter(|(_, list)| list.is_loose && list.elements.len() > 1)
         {
-            if self.is_in_focus(&list.elements[0])
-                && !syntax.is_in_directive(&list.elements[0])
+            if !syntax.is_in_directive(&list.elements[0])
                 && self.caution.may_change(syntax, &list.elements[0])
             {
                 (0..list.elements.len())
@@ -387,7 +378,7 @@ impl Offers<'_> {
             });
             in_subscript
                 || syntax.around(span).next().is_some_and(|item| !item.bodies.is_empty())
-                || statement.start == span.start
+                || syntax.after_label(&statement).start == span.start
         };
         caution.may_change(syntax, span)
             && !(caution.at_run_time && syntax.is_concurrent(span) && has_effect_on_place())
@@ -403,8 +394,8 @@ impl Offers<'_> {
                 let loops =
                     [&b"for"[..], b"while"].iter().any(|word| syntax.slice(&item.span).starts_with(word));
                 loops
-                    || (item.span.start == span.start
-                        && syntax.code_in(&item.span).len() > syntax.code_in(span).len())
+                    || (syntax.after_label(&item.span).start == span.start
+                        && syntax.code_in(&syntax.after_label(&item.span)).len() > syntax.code_in(span).len())
             });
             if !span.is_empty() && !is_fixed && self.may_vary(span) {
                 self.offer(SourcePass::Expressions, vec![Cut::replace(span.clone(), "1")]);
@@ -423,18 +414,7 @@ impl Offers<'_> {
         let syntax = self.syntax;
         let mut equal: BTreeMap<u64, Vec<Span>> = BTreeMap::new();
         for (index, token) in syntax.code.iter().enumerate() {
-            let follows_jump = || {
-                index > 0
-                    && matches!(&syntax.name_at(&syntax.code[index - 1].span)[..], b"do" | b"to" | b"goto")
-            };
-            let is_label = || {
-                syntax
-                    .margin_at(token.span.start)
-                    .is_some_and(|code| token.span.start < code || follows_jump())
-            };
-            if let Some(value @ 2..) = syntax.integer(token)
-                && !is_label()
-            {
+            if let Some(value @ 2..) = syntax.integer(token).filter(|_| !syntax.is_label_or_width(index)) {
                 equal.entry(value).or_default().push(token.span.clone());
             }
         }

@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 use super::cuts::Cuts;
 use super::names::{Entity, NameTable};
 use super::reductions::{self, SourceEdit, SourcePass};
-use super::syntax::Syntax;
+use super::syntax::{EditScope, Syntax};
 use super::vocabulary::Vocabulary;
 use super::{Cause, Caution, controls, flags::defined_macros, kinds::kinds_of, parse::parse};
 use crate::base::non_blank_lines;
@@ -22,6 +22,7 @@ const MAX_CONTROLS: usize = 256;
 #[derive(Clone, Debug)]
 pub(crate) struct Sources {
     setting: Arc<ParseSetting>,
+    scope: EditScope,
     pub(super) syntax: Arc<Syntax>,
 }
 
@@ -61,10 +62,24 @@ impl Sources {
             vocabulary: Vocabulary::new(catalog, dialect.language()),
             defined: [defined_macros(flags), vec![own.to_owned()]].concat(),
         };
-        let texts: Vec<_> =
-            files.iter().map(|file| file.text.as_slice()).zip(setting.kinds.iter().copied()).collect();
-        let syntax = parse(&texts, &setting.vocabulary, &setting.defined);
-        Self { setting: Arc::new(setting), syntax: Arc::new(syntax) }
+        Self::of_texts(Arc::new(setting), files.iter().map(|file| file.text.as_slice()), EditScope::Own)
+    }
+
+    fn of_texts<'t>(
+        setting: Arc<ParseSetting>,
+        texts: impl Iterator<Item = &'t [u8]>,
+        scope: EditScope,
+    ) -> Self {
+        let texts: Vec<_> = texts.zip(setting.kinds.iter().copied()).collect();
+        let syntax = Arc::new(parse(&texts, &setting.vocabulary, &setting.defined, scope));
+        Self { setting, scope, syntax }
+    }
+
+    /// The same with the system's headers that were preprocessed into it open to edits too, if they are not yet.
+    /// They are far larger than the user's code, and most of them go with the lines that need them.
+    pub(crate) fn widened(&self) -> Option<Self> {
+        let texts = self.syntax.files.iter().map(|file| self.syntax.slice(file));
+        self.syntax.hides_library.then(|| Self::of_texts(Arc::clone(&self.setting), texts, EditScope::All))
     }
 
     /// Its files, those that edits have emptied too.
@@ -85,19 +100,19 @@ impl Sources {
 
     /// The groups of its edits, in the order in which to try them.
     pub(crate) fn passes(&self) -> Vec<SourcePass> {
-        let mut passes: Vec<_> = SourcePass::iter().collect();
-        if self.syntax.has_library() {
-            // What the user's own statements no longer need goes at once.
-            passes.insert(SourcePass::Own as usize + 1, SourcePass::Unreachable);
-        } else {
-            passes.retain(|pass| !matches!(pass, SourcePass::Unreachable | SourcePass::Own));
-        }
-        passes
+        SourcePass::iter()
+            .filter(|pass| *pass != SourcePass::Unreachable || self.syntax.has_library())
+            .collect()
     }
 
     /// The edits that may make it smaller in one pass.
     pub(crate) fn reductions(&self, caution: Caution, pass: SourcePass) -> Vec<SourceEdit> {
-        reductions::offers(&self.syntax, caution, pass)
+        match pass {
+            SourcePass::Unreachable => {
+                reductions::unreachable(&self.widened().as_ref().unwrap_or(self).syntax)
+            }
+            pass => reductions::offers(&self.syntax, caution, pass),
+        }
     }
 
     /// Applies edits from [`Sources::reductions`] together, passing over each that collides with an
@@ -152,11 +167,11 @@ impl Sources {
     }
 
     fn with(&self, cuts: &Cuts) -> Self {
-        let (texts, ParseSetting { kinds, vocabulary, defined, .. }) =
-            (cuts.apply(&self.syntax), &*self.setting);
-        let texts: Vec<_> = texts.iter().map(Vec::as_slice).zip(kinds.iter().copied()).collect();
-        let syntax = parse(&texts, vocabulary, defined);
-        Self { setting: Arc::clone(&self.setting), syntax: Arc::new(syntax) }
+        Self::of_texts(
+            Arc::clone(&self.setting),
+            cuts.apply(&self.syntax).iter().map(Vec::as_slice),
+            self.scope,
+        )
     }
 
     /// Without the declarations that were in use in `before` and are not now. One that was unused

@@ -33,6 +33,8 @@ pub(super) struct Syntax {
     /// The outermost declarations of C and C++, in order.
     pub top_level: Vec<TopLevel>,
     pub namespaces: Vec<Namespace>,
+    /// Whether those of the system's headers have been left out of everything but `text` and `tokens`.
+    pub hides_library: bool,
     pub cxx: CxxParts,
     /// The uses of macros that stand for directives, in order.
     pub hidden_directives: Vec<Span>,
@@ -167,6 +169,14 @@ pub(super) struct Expression {
     pub operands: Vec<Span>,
 }
 
+/// How much of a program is open to edits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum EditScope {
+    /// Not the system's headers that have been preprocessed into it.
+    Own,
+    All,
+}
+
 /// What only C++ has.
 #[derive(Debug, Default)]
 pub(super) struct CxxParts {
@@ -254,7 +264,12 @@ impl Syntax {
     }
 
     pub(crate) fn integer(&self, token: &Token) -> Option<u64> {
-        str::from_utf8(self.slice(&token.span)).ok().filter(|_| token.kind == TokenKind::Number)?.parse().ok()
+        str::from_utf8(self.slice(&token.span))
+            .ok()
+            .filter(|_| token.kind == TokenKind::Number)?
+            .replace('\'', "")
+            .parse()
+            .ok()
     }
 
     /// The text at `span` on one line.

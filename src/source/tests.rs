@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
-use super::syntax::{Sort, Syntax};
+use super::syntax::{EditScope, Sort, Syntax};
 use super::vocabulary::Vocabulary;
 use super::*;
 use crate::grammar::Catalog;
@@ -393,7 +393,8 @@ fn any_bytes_parse_as_a_directive_with_its_parts_in_order() {
     for_all(3000, fragments(), |bytes| {
         for (language, start, vocabulary) in &starts {
             let source = [start.as_bytes(), &bytes].concat();
-            let syntax = parse::parse(&[(&source, Some((*language).into()))], vocabulary, &[]);
+            let syntax =
+                parse::parse(&[(&source, Some((*language).into()))], vocabulary, &[], EditScope::All);
             assert_eq!(print(&syntax), source);
             for directive in &syntax.directives {
                 let parts: Vec<_> = directive.clauses.iter().map(|clause| &clause.span).collect();
@@ -501,7 +502,12 @@ fn all_reductions(sources: &Sources, caution: Caution) -> Vec<SourceEdit> {
 
 /// Parses a file in any encoding and prints it again. The result is the same bytes.
 fn round_trip(text: &[u8], language: Language, catalog: &Catalog) -> Vec<u8> {
-    print(&parse::parse(&[(text, Some(language.into()))], &Vocabulary::new(catalog, language), &[]))
+    print(&parse::parse(
+        &[(text, Some(language.into()))],
+        &Vocabulary::new(catalog, language),
+        &[],
+        EditScope::All,
+    ))
 }
 
 /// The text, put together again from its tokens.

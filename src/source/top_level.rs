@@ -1,6 +1,8 @@
 //! Splits C or C++ into its outermost declarations, by their brackets alone. One that the parser
 //! cannot read, as a system's headers have many, then does not take its neighbours with it.
 
+use rangemap::RangeSet;
+
 use super::lex::{self, Span, Token, TokenKind};
 
 /// A declaration or definition that at most namespaces enclose.
@@ -57,6 +59,46 @@ pub(super) fn split(text: &[u8], code: &[Token]) -> (Vec<Span>, Vec<Namespace>) 
         rest = &rest[length..];
     }
     (declarations, namespaces)
+}
+
+/// Those of `declarations` that look as if a system's headers had them, if there are many: a program may
+/// not use names such as `__x` and `_Tp`, and those headers hardly use others.
+pub(super) fn of_system(
+    text: &[u8],
+    code: &[Token],
+    declarations: &[Span],
+    namespaces: &[Namespace],
+) -> Vec<Span> {
+    const MANY: usize = 20;
+    const SHORT: usize = 20;
+    let is_reserved = |span: &Span| matches!(text[span.clone()], [b'_', b'_' | b'A'..=b'Z', ..]);
+    let mut standard = RangeSet::new();
+    let is_standard = |name: &Span| &text[name.clone()] == b"std" || is_reserved(name);
+    standard.extend(
+        namespaces
+            .iter()
+            .filter(|one| one.name.as_ref().is_some_and(is_standard))
+            .map(|one| one.span.clone()),
+    );
+    let mut found = Vec::new();
+    // Short declarations may have no such name, but then one of the next few has.
+    let mut since_last = usize::MAX;
+    for span in declarations.iter().rev() {
+        let tokens = &code[code.partition_point(|token| token.span.start < span.start)..];
+        let words = tokens
+            .iter()
+            .take_while(|token| token.span.start < span.end)
+            .filter(|token| token.kind == TokenKind::Word);
+        let (all, reserved) = (words.clone().count(), words.filter(|word| is_reserved(&word.span)).count());
+        since_last = if 8 * reserved > all || standard.contains(&span.start) {
+            0
+        } else {
+            since_last.saturating_add(1)
+        };
+        found.extend((since_last == 0 || (since_last <= 3 && all < SHORT)).then(|| span.clone()));
+    }
+    found.reverse();
+    if found.len() < MANY { Vec::new() } else { found }
 }
 
 /// How many tokens open a namespace here, with the brace.

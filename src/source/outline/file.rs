@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, ops::ControlFlow};
 
+use bstr::ByteSlice;
 use rangemap::RangeSet;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Range};
 
@@ -9,7 +10,7 @@ use super::reader::{NodePlace, SourceOutline, children};
 use crate::ir::{Frontend, Language, SourceKind};
 use crate::source::fixed_form;
 use crate::source::lex::{self, Span, Token, TokenKind};
-use crate::source::syntax::{Part, Role, Sort, Syntax};
+use crate::source::syntax::{EditScope, Part, Role, Sort, Syntax};
 use crate::source::top_level::{self, TopLevel};
 
 /// How often the parser may report progress, per kilobyte, before its text is taken line by line.
@@ -23,6 +24,7 @@ impl Syntax {
         kind: SourceKind,
         tokens: &[Token],
         skipped: &RangeSet<usize>,
+        extent: EditScope,
     ) {
         let is_code = |token: &&Token| {
             matches!(token.kind, TokenKind::Word | TokenKind::Number | TokenKind::Text | TokenKind::Symbol)
@@ -59,8 +61,16 @@ impl Syntax {
             outline.read_part(&mut parser, file.start..file.end + 1);
             return;
         }
-        let (declarations, namespaces) = top_level::split(&outline.syntax.text, &code);
-        for span in declarations {
+        let (declarations, mut namespaces) = top_level::split(&outline.syntax.text, &code);
+        let mut library = RangeSet::new();
+        if extent == EditScope::Own {
+            let system = top_level::of_system(&outline.syntax.text, &code, &declarations, &namespaces);
+            library.extend(system.into_iter().filter(|span| outline.syntax.directives_at(span).is_empty()));
+            outline.syntax.hides_library |= !library.is_empty();
+            outline.syntax.code.retain(|token| !library.contains(&token.span.start));
+            namespaces.retain(|namespace| !library.overlaps(&namespace.span));
+        }
+        for span in declarations.into_iter().filter(|span| !library.contains(&span.start)) {
             let first_item = outline.syntax.items.len();
             let is_understood = outline.read_part(&mut parser, span.clone());
             if outline.syntax.items[first_item..].iter().all(|item| item.span != span) {
@@ -159,13 +169,22 @@ impl SourceOutline<'_> {
         !tree.root_node().has_error()
     }
 
+    fn whole_lines(&self, span: &Span) -> Span {
+        let start = self.plain[..span.start - self.base].rfind_byte(b'\n').map_or(0, |end| end + 1);
+        self.base + start..span.end + self.plain[span.end - self.base..].find_byte(b'\n').unwrap_or(0)
+    }
+
     /// Records one node, and returns the scope inside it.
     fn read(&mut self, place: &NodePlace<'_>) -> Option<Span> {
         let (node, mut span) = (place.node, self.span(place.node));
         span.start = place.start.unwrap_or(span.start).min(span.start);
         self.syntax.depth = place.depth.max(self.syntax.depth);
         if node.is_error() {
-            self.lines(span.clone());
+            self.lines(if self.kind.language() == Language::Fortran {
+                self.whole_lines(&span)
+            } else {
+                span.clone()
+            });
         }
         self.expression(node);
         match self.kind.language() {

@@ -35,6 +35,18 @@ impl SourceOutline<'_> {
                     if place.parent == "derived_type_definition" { Role::Member } else { Role::Variable };
                 self.declaration(place, &role, Part { sort: Sort::Declaration, ..item });
             }
+            "block_data" | "submodule" | "module_procedure" | "enum" => {
+                self.push(Part { sort: Sort::Unit, ..item })
+            }
+            // The label that ends a loop must stay.
+            kind if place.parent == "end_do_label_loop_statement"
+                && !["statement_label", "keyword_statement", "do_label_virtual"].contains(&kind) =>
+            {
+                self.push(Part { stub: "CONTINUE", ..Part::new(Sort::Statement, self.span(node)) })
+            }
+            "implicit_statement" if children(node).iter().all(|child| child.kind() != "none") => {
+                self.push(Part { sort: Sort::Line, ..item })
+            }
             "contains_statement" if node.next_named_sibling().is_none() => {
                 self.push(Part { sort: Sort::Line, ..item })
             }
@@ -96,6 +108,9 @@ fn is_fortran_statement(node: Node<'_>, parent: &str) -> bool {
         "module",
         "subroutine",
         "function",
+        "block_data",
+        "submodule",
+        "module_procedure",
         "do_loop",
         "if_statement",
         "else_clause",

@@ -28,7 +28,8 @@ pub(super) fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
 
 /// The name that a declarator declares. Operators and destructors have none.
 pub(super) fn declared_name(mut node: Node<'_>) -> Option<Node<'_>> {
-    while !node.kind().ends_with("identifier") {
+    // The grammar knows `size_t` and its like, even where they are being declared.
+    while !node.kind().ends_with("identifier") && node.kind() != "primitive_type" {
         if ["operator_name", "operator_cast", "destructor_name"].contains(&node.kind()) {
             return None;
         }
