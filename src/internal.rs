@@ -14,6 +14,10 @@ pub mod campaign {
     pub use crate::campaign::Archive;
 }
 
+pub mod check {
+    pub use crate::check::{CodeSurvey, Codebase, SourcePlace, outlines};
+}
+
 pub mod edit {
     pub use crate::edit::{Edit, Pass, controls, reductions_in, size, tidy, translate, without_directives};
 }
@@ -40,7 +44,7 @@ pub mod grammar {
 
 pub mod hazard {
     pub use crate::hazard::{
-        Avoidance, Experience, Hazard, HazardKind, Lesson, Outline, Review, experiments, without,
+        Avoidance, Experience, Hazard, HazardKind, Lesson, Outline, Phrase, Review, experiments, without,
     };
 }
 

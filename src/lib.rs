@@ -7,6 +7,7 @@
 
 mod base;
 mod campaign;
+mod check;
 pub mod cli;
 mod cluster;
 mod edit;

@@ -7,7 +7,7 @@ use std::{
 
 use super::{Error, Global, Result};
 use crate::{
-    finding::{Decision, Entry},
+    finding::{Corpus, Decision, Entry},
     grammar::Catalog,
     known::{HazardStore, Homes, Known},
     reduce::Workbench,
@@ -19,6 +19,18 @@ use crate::{
 pub(super) fn known<'a>(global: &Global, out: &Path, catalog: &'a Catalog) -> Result<Known<'a>> {
     let homes = Homes::usual(global.load_config()?.known_folders());
     Ok(Known::new(HazardStore::open(out, homes, catalog)?, catalog))
+}
+
+/// The same with a corpus, whose entries have the tickets.
+pub(super) fn known_with_corpus<'a>(
+    global: &Global,
+    out: &Path,
+    corpus: &Corpus,
+    catalog: &'a Catalog,
+) -> Result<Known<'a>> {
+    let mut team = global.load_config()?.known_folders();
+    team.extend(Some(corpus.folder().to_owned()).filter(|folder| folder.is_dir()));
+    Ok(Known::new(HazardStore::open(out, Homes::usual(team), catalog)?, catalog))
 }
 
 /// Says which hazards could not be read or kept.

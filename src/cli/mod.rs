@@ -1,6 +1,7 @@
 //! The command line: arguments in, an exit status out. Each command has a file of its own.
 
 mod cases;
+mod check;
 mod common;
 mod corpus;
 mod decide;
@@ -42,7 +43,7 @@ struct Cli {
 }
 
 const EXIT_STATUSES: &str = "Exit status: 0 when the work completed; 1 when `replay` met a failure that is not on \
-record, or `--fail-on-new` one that nothing known explains; 2 for bad input, a harness fault, or when nothing was tested.";
+record, `--fail-on-new` one that nothing known explains, or `check` a place to warn of; 2 for bad input, a harness fault, or when nothing was tested.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -58,8 +59,10 @@ enum Command {
     Reduce(reduce::ReduceArgs),
     /// Run corpus entries, cases or files again, and say what has changed
     Replay(replay::ReplayArgs),
-    /// Try a minimal program for each feature, and say what each toolchain lacks
+    /// Say whether features work on each toolchain, and what to write instead
     Probe(probe::ProbeArgs),
+    /// Name the places in your sources that resemble known bugs of your toolchains
+    Check(check::CheckArgs),
     /// Merge campaigns into pages to read, or pack a finding for its vendor
     Report(report::ReportArgs),
     /// Queue a campaign's shards and its report on a Slurm or Flux cluster
@@ -85,6 +88,7 @@ impl Command {
             Self::Reduce(args) => reduce::run(args, global),
             Self::Replay(args) => replay::run(args, global),
             Self::Probe(args) => probe::run(args, global),
+            Self::Check(args) => check::run(args, global),
             Self::Report(args) => report::run(args),
             Self::Submit(args) => submit::run(args, global),
             Self::Corpus(args) => corpus::run(args, global),

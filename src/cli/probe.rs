@@ -10,28 +10,32 @@ use indicatif::ProgressBar;
 use super::{
     Error, Global, Result, Status,
     cases::parse_dialect,
-    decide::{decide, known, warn_of_store},
+    corpus::CorpusOption,
+    decide::{decide, known_with_corpus, warn_of_store},
 };
 use crate::{
-    base,
+    base::process::side_by_side,
     grammar::{Catalog, Feature},
+    hazard::{Hazard, Phrase},
     ir::Dialect,
-    probe::{self, Support, SupportTable},
+    known::Known,
+    probe::{self, HazardNote, Support, SupportTable},
     reduce::{Cases, Workbench},
     report,
-    run::Cell,
+    run::{Cell, Runner},
+    toolchain::Toolchain,
     triage::{Audience, Failure},
 };
 
 #[derive(clap::Args)]
 pub(super) struct ProbeArgs {
-    /// Probe these features, or those of these strata [default: all]
-    #[arg(value_name = "FEATURE|STRATUM")]
+    /// Features as you write them, such as "collapse lastprivate"; or the names of features and strata [default: all]
+    #[arg(value_name = "WORDS")]
     names: Vec<String>,
     /// Probe only in this dialect
     #[arg(long = "dialect", value_name = "D", value_delimiter = ',', value_parser = parse_dialect)]
     dialects: Vec<Dialect>,
-    /// Print each toolchain's whole table as a line of JSON
+    /// Print a line of JSON for each answer, or for each toolchain's whole table
     #[arg(long)]
     json: bool,
     /// Do not turn failing probes into findings
@@ -40,6 +44,8 @@ pub(super) struct ProbeArgs {
     /// Write findings under DIR/findings
     #[arg(long, value_name = "DIR", default_value = super::OUT)]
     out: PathBuf,
+    #[command(flatten)]
+    place: CorpusOption,
 }
 
 /// The features of a dialect that `names` ask for.
@@ -52,46 +58,118 @@ fn chosen<'c>(catalog: &'c Catalog, names: &[String], dialect: Dialect) -> Vec<&
     generated.filter(|feature| names.is_empty() || names.iter().any(|name| is_named(feature, name))).collect()
 }
 
+/// The names of features and strata among `arguments`, and the phrases. Words that stand alone are one phrase.
+fn names_and_phrases(arguments: &[String], catalog: &Catalog) -> (Vec<String>, Vec<String>) {
+    let is_name = |word: &String| catalog.stratum(word).is_ok() || catalog.feature(word).is_some();
+    if arguments.iter().all(is_name) || arguments.iter().any(|argument| argument.trim().contains([' ', '+']))
+    {
+        arguments.iter().cloned().partition(is_name)
+    } else {
+        (Vec::new(), vec![arguments.join(" ")])
+    }
+}
+
+/// The toolchains, and what is being found out about them.
+struct Prober<'a> {
+    args: &'a ProbeArgs,
+    runner: &'a Runner,
+    known: &'a Known<'a>,
+    toolchains: &'a [Toolchain],
+    supports: &'a [Support<'a>],
+}
+
+const NOTHING_TO_PROBE: &str = "nothing to probe: no toolchain builds a dialect that has those features";
+
+impl Prober<'_> {
+    /// The toolchains that are to be tried in a dialect.
+    fn serving(&self, dialect: Dialect) -> impl Iterator<Item = &Support<'_>> {
+        let is_wanted = self.args.dialects.is_empty() || self.args.dialects.contains(&dialect);
+        let both = self.supports.iter().zip(self.toolchains);
+        both.filter(move |(_, toolchain)| is_wanted && toolchain.supports(dialect))
+            .map(|(support, _)| support)
+    }
+
+    fn print_tables(&self, names: &[String]) -> Result<()> {
+        let catalog = self.known.catalog;
+        let dialects = Dialect::ALL.into_iter().filter(|dialect| self.serving(*dialect).next().is_some());
+        let mut wanted: Vec<_> = dialects.map(|dialect| (dialect, chosen(catalog, names, dialect))).collect();
+        wanted.retain(|(_, features)| !features.is_empty());
+        if wanted.is_empty() {
+            return Err(Error::new(NOTHING_TO_PROBE));
+        }
+        let bar = ProgressBar::no_length();
+        let probed = probe::probe_all(self.runner, self.supports, &wanted, &|done, total| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        });
+        bar.finish_and_clear();
+        probed?;
+
+        let mut tables: Vec<SupportTable> = self.supports.iter().map(Support::table).collect();
+        // A stratum has too many features to list the bugs of each.
+        let named: Vec<_> =
+            names.iter().filter_map(|name| catalog.feature(name)).map(Phrase::of_feature).collect();
+        let concerns = |hazard: &Hazard| {
+            hazard.pattern.feature().is_none() && named.iter().any(|phrase| phrase.concerns(hazard, catalog))
+        };
+        let mut bugs = String::new();
+        for ((support, toolchain), table) in self.supports.iter().zip(self.toolchains).zip(&mut tables) {
+            for (dialect, _) in wanted.iter().filter(|(dialect, _)| toolchain.supports(*dialect)) {
+                let hazards = support.measured_hazards(self.runner, self.known, *dialect, concerns)?;
+                table
+                    .hazards
+                    .extend(hazards.iter().map(|hazard| (hazard.id.clone(), HazardNote::of(hazard))));
+                let heading = format!("{} {dialect}: known to go wrong in some uses", table.toolchain);
+                bugs.extend(
+                    (!hazards.is_empty()).then(|| report::bugs_text(&heading, &self.known.advice(&hazards))),
+                );
+            }
+        }
+        if self.args.json {
+            tables
+                .iter()
+                .try_for_each(|table| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(table)?)?))
+        } else {
+            Ok(write!(io::stdout(), "{}{bugs}", report::support_text(&tables, &wanted))?)
+        }
+    }
+
+    fn print_answers(&self, words: &str, readings: &[(Dialect, Phrase)]) -> Result<()> {
+        let questions = readings
+            .iter()
+            .flat_map(|reading| self.serving(reading.0).map(move |support| (support, reading)));
+        let answers = side_by_side(questions, |(support, reading)| {
+            support.answer(self.runner, self.known, words, reading)
+        });
+        let answers = answers.into_iter().collect::<std::result::Result<Vec<_>, _>>()?;
+        if answers.is_empty() {
+            Err(Error::new(NOTHING_TO_PROBE))
+        } else if self.args.json {
+            answers
+                .iter()
+                .try_for_each(|answer| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(answer)?)?))
+        } else {
+            Ok(write!(io::stdout(), "{}", report::answers_text(words, &answers))?)
+        }
+    }
+}
+
 pub(super) fn run(args: ProbeArgs, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
-    if let Some(name) =
-        args.names.iter().find(|name| catalog.stratum(name).is_err() && catalog.feature(name).is_none())
-    {
-        let valid =
-            catalog.all_features().iter().map(|f| &f.name).chain(catalog.strata().iter().map(|s| &s.name));
-        return Err(Error::new(base::unknown("feature or stratum", name, valid)));
-    }
+    let (names, phrases) = names_and_phrases(&args.names, &catalog);
+    let read = |words: &String| Phrase::read(words, &catalog).map_err(Error::new);
+    let readings = phrases.iter().map(read).collect::<Result<Vec<_>>>()?;
     let runner = global.runner()?;
     let toolchains = global.toolchains(&runner)?;
-    let dialects = Dialect::ALL.into_iter().filter(|dialect| {
-        (args.dialects.is_empty() || args.dialects.contains(dialect))
-            && toolchains.iter().any(|t| t.supports(*dialect))
-    });
-    let mut wanted: Vec<_> =
-        dialects.map(|dialect| (dialect, chosen(&catalog, &args.names, dialect))).collect();
-    wanted.retain(|(_, features)| !features.is_empty());
-    if wanted.is_empty() {
-        return Err(Error::new("nothing to probe: no toolchain builds a dialect that has those features"));
-    }
-
+    let known = known_with_corpus(global, &args.out, &args.place.corpus(), &catalog)?;
     let supports: Vec<Support> = toolchains.iter().map(|t| Support::new(&runner, t, &catalog)).collect();
-    let bar = ProgressBar::no_length();
-    let probed = probe::probe_all(&runner, &supports, &wanted, &|done, total| {
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-    });
-    bar.finish_and_clear();
-    probed?;
-    let tables: Vec<SupportTable> = supports.iter().map(Support::table).collect();
-    if args.json {
-        for table in &tables {
-            writeln!(io::stdout(), "{}", serde_json::to_string(table)?)?;
-        }
-    } else {
-        write!(io::stdout(), "{}", report::support_text(&tables, &wanted))?;
+    let prober =
+        Prober { args: &args, runner: &runner, known: &known, toolchains: &toolchains, supports: &supports };
+    if phrases.is_empty() || !names.is_empty() {
+        prober.print_tables(&names)?;
     }
+    phrases.iter().zip(&readings).try_for_each(|(words, readings)| prober.print_answers(words, readings))?;
 
-    let known = known(global, &args.out, &catalog)?;
     for support in &supports {
         support.missing(&runner)?.iter().for_each(|hazard| known.store.remember(hazard));
     }

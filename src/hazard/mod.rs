@@ -7,7 +7,9 @@ mod kinship;
 mod learn;
 mod outline;
 mod pattern;
+mod phrase;
 mod record;
+mod resemblance;
 mod terms;
 
 pub use avoid::{Avoidance, without};
@@ -16,5 +18,7 @@ pub(crate) use learn::Experiment;
 pub use learn::{Lesson, experiments};
 pub use outline::Outline;
 pub(crate) use pattern::Pattern;
+pub use phrase::Phrase;
 pub use record::{Hazard, HazardKind};
-pub(crate) use terms::{ARRAY, IMPLICIT, classes};
+pub(crate) use resemblance::{Occurrence, Resemblance};
+pub(crate) use terms::{ARRAY, CROSS_READ, HOST_ASSOCIATED, IMPLICIT, classes};

@@ -39,7 +39,7 @@ impl Outline {
     }
 
     /// `shown` is where executing the program, or one much like it, has shown traits.
-    pub(super) fn new(program: &Program, shown: &TraitPlaces, catalog: &Catalog) -> Self {
+    pub(crate) fn new(program: &Program, shown: &TraitPlaces, catalog: &Catalog) -> Self {
         let mut outliner =
             Outliner { program, outline: Self::default(), called: BTreeSet::new(), roles: BTreeMap::new() };
         outliner.declarations();
@@ -70,6 +70,15 @@ impl Outline {
         }
         outline.occurrences.extend(roles.into_iter().map(|(term, spots)| (term.to_owned(), spots)));
         outline
+    }
+
+    /// Gives a term to variables, each at a statement or in its declaration.
+    pub(crate) fn add(&mut self, term: &str, places: impl IntoIterator<Item = (Option<NodeId>, VarId)>) {
+        let positions: BTreeMap<NodeId, usize> = self.statements.iter().map(|(id, _)| *id).zip(0..).collect();
+        for (node, var) in places {
+            let position = node.and_then(|node| positions.get(&node).copied());
+            self.occurrences.entry(term.to_owned()).or_default().push(Spot { position, var: Some(var) });
+        }
     }
 
     /// Whether the program has a feature, or another term, at all.
@@ -111,6 +120,34 @@ impl Outline {
 
     pub(super) fn holds(&self, place: Spot, fact: &Fact) -> bool {
         self.grounds(place, fact).next().is_some()
+    }
+
+    /// A quick test that passes every place at which `fact` holds, and few others.
+    pub(super) fn sieve(&self, fact: &Fact) -> impl Fn(Spot) -> bool + use<> {
+        let (spots, relation) = (self.occurrences.get(&fact.term).into_iter().flatten(), fact.relation);
+        let vars: BTreeSet<_> = spots.clone().map(|spot| spot.var).collect();
+        let positions: BTreeSet<_> = spots.map(|spot| spot.position).collect();
+        let mut is_near = vec![false; self.statements.len()];
+        let mut enclosed_until = 0;
+        for (at, (_, end)) in self.statements.iter().enumerate() {
+            if positions.contains(&Some(at)) {
+                enclosed_until = enclosed_until.max(*end);
+            }
+            is_near[at] = match relation {
+                Relation::Here => positions.contains(&Some(at)),
+                Relation::Around => at < enclosed_until,
+                Relation::Inside => positions.range(Some(at)..Some(*end)).next().is_some(),
+                Relation::Data | Relation::Anywhere => true,
+            };
+        }
+        move |place| match relation {
+            Relation::Anywhere => true,
+            Relation::Data => place.var.is_some() && vars.contains(&place.var),
+            _ => {
+                place.position.is_none_or(|at| is_near[at])
+                    && (vars.contains(&None) || vars.contains(&place.var))
+            }
+        }
     }
 
     /// All that is true at a place.

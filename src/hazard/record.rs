@@ -114,6 +114,14 @@ impl Hazard {
         catalog.has_hints_of(&self.witness).then(|| oracle::check(self.witness.clone()).ok())?
     }
 
+    /// The terms of its pattern that a cure takes away, or else all of them.
+    pub(crate) fn cured_terms(&self) -> Vec<&str> {
+        let is_cured =
+            |term: &&str| self.cures.iter().flat_map(|cure| &cure.breaks).any(|fact| fact.term == **term);
+        let (cured, others): (Vec<_>, _) = self.pattern.terms().into_iter().partition(is_cured);
+        if cured.is_empty() { others } else { cured }
+    }
+
     /// How its witness fails, by the rules of this release.
     pub fn signature(&self) -> Signature {
         Signature::new(self.outcome, &self.message)

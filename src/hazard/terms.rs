@@ -22,6 +22,15 @@ pub(super) const USED: &str = "is.used";
 /// One that a statement stores to.
 pub(super) const WRITTEN: &str = "is.written";
 
+/// A main program's variable that one of its procedures names too. Only written programs are searched for it.
+pub(crate) const HOST_ASSOCIATED: &str = "is.host-associated";
+/// One of which an atomic construct stores to one part and reads another. Likewise.
+pub(crate) const CROSS_READ: &str = "is.cross-read";
+/// The roles that a minimal program has only if it needs them.
+pub(super) const PECULIAR: [&str; 2] = [HOST_ASSOCIATED, CROSS_READ];
+/// The terms that say what kind of data a variable is.
+pub(super) const KINDS: [&str; 5] = [ARRAY, SCALAR, FIXED, "any.reference", "record"];
+
 /// The classes of which nearly every program has a member.
 pub(super) const COMMON_CLASSES: [&str; 2] = ["any.compute-construct", "any.data-clause"];
 /// A pattern of only these would take every loop out of every case.

@@ -9,7 +9,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{HazardStore, study::Study};
+use super::{HazardStore, advice::Advice, study::Study};
 use crate::{
     base::{InputError, process::Cancelled},
     grammar::Catalog,
@@ -204,6 +204,39 @@ impl<'a> Known<'a> {
             self.try_witness(runner, toolchain, hazard, &mut belief)?;
         }
         Ok(belief.tried.clone().and_then(|(_, signature)| signature))
+    }
+
+    /// Whether a hazard holds on a toolchain, if that is known without running anything.
+    pub(crate) fn presumed(&self, toolchain: &Toolchain, hazard: &Hazard) -> Option<bool> {
+        self.belief(toolchain, hazard).lock().holds
+    }
+
+    /// Whether its witness fails on this very toolchain, whatever is on record. The answer is cached.
+    pub(crate) fn measure(
+        &self,
+        runner: &Runner,
+        toolchain: &Toolchain,
+        hazard: &Hazard,
+    ) -> Result<bool, Cancelled> {
+        let key = toolchain.cache_key("witness", &[&hazard.id, &toolchain.can_run().to_string()]);
+        if let Some(holds) = runner.cache().get(&key) {
+            return Ok(holds);
+        }
+        let holds = self.witness(runner, toolchain, hazard)?.is_some();
+        // Where the machine got in the way, it has not been tried.
+        if self.belief(toolchain, hazard).lock().tried.is_some() {
+            runner.cache().put(&key, &holds);
+        }
+        Ok(holds)
+    }
+
+    /// What to tell a user of `hazards`: once for each finding, bugs first.
+    pub(crate) fn advice(&self, hazards: &[Arc<Hazard>]) -> Vec<Advice> {
+        let findings = if hazards.is_empty() { Default::default() } else { self.store.findings(hazards) };
+        let mut advice: Vec<_> = hazards.iter().map(|hazard| Advice::of(hazard, &findings)).collect();
+        advice.sort_by_key(|one| (one.kind != HazardKind::Bug, one.id.clone(), one.pattern.len()));
+        advice.dedup_by(|a, b| a.id == b.id);
+        advice
     }
 
     /// How a hazard is taken to fail on a toolchain, without running anything; `None` where it is off.

@@ -2,6 +2,7 @@
 //! share a folder, and a kill leaves nothing half written.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, HashMap, HashSet},
     fs, io,
     path::{Path, PathBuf},
@@ -11,10 +12,13 @@ use std::{
 
 use parking_lot::{Mutex, RwLock};
 
-use super::homes::{HAZARDS, Homes};
+use super::{
+    advice::FindingsById,
+    homes::{HAZARDS, Homes},
+};
 use crate::{
     base::{self, InputError},
-    finding::{Entry, FINDING_FILE, FINDINGS, Finding, SET_ASIDE},
+    finding::{self, Entry, FINDING_FILE, FINDINGS, Finding, SET_ASIDE},
     grammar::Catalog,
     hazard::{Hazard, HazardKind},
 };
@@ -101,6 +105,26 @@ impl HazardStore {
     pub fn own_finding(&self, hazard: &Hazard) -> Option<PathBuf> {
         let folder = |parent: &str| base::inside(&self.out.join(parent), hazard.finding.as_ref()?).ok();
         [FINDINGS, SET_ASIDE].into_iter().filter_map(folder).find(|folder| folder.join(FINDING_FILE).exists())
+    }
+
+    /// The built-in findings and those of `hazards`. A copy in a folder may have a ticket, and so counts.
+    pub(crate) fn findings(&self, hazards: &[Arc<Hazard>]) -> FindingsById {
+        let built_in = finding::built_in().iter().map(|finding| (finding.id.clone(), Cow::Borrowed(finding)));
+        let mut findings: FindingsById = built_in.collect();
+        let wanted: HashSet<_> = hazards.iter().filter_map(|hazard| hazard.finding.as_deref()).collect();
+        for home in self.homes.user.iter().chain([&self.out]).chain(&self.homes.team) {
+            for parent in [home.join(FINDINGS), home.join(SET_ASIDE), home.clone()] {
+                for entry in Entry::each_of(&parent, |id| wanted.contains(id)).into_iter().flatten() {
+                    match entry {
+                        Ok(Entry { finding, .. }) => {
+                            drop(findings.insert(finding.id.clone(), Cow::Owned(finding)))
+                        }
+                        Err(error) => self.warn(format!("{error}; its workarounds are left out")),
+                    }
+                }
+            }
+        }
+        findings
     }
 
     /// Keeps a new or revised hazard in the output folder, and for the user's later campaigns.

@@ -3,7 +3,7 @@
 //! It depends on no toolchain and on nothing that a campaign has met, so every machine probes with
 //! the same programs.
 
-use std::{env, fs, sync::LazyLock};
+use std::{collections::BTreeSet, env, fs, sync::LazyLock};
 
 use strum::IntoEnumIterator;
 
@@ -13,8 +13,8 @@ use crate::{
     edit::{self, Pass, Size},
     generate::{CaseId, generate},
     grammar::{Catalog, Fallback, Feature},
-    hazard,
-    ir::{Dialect, Program},
+    hazard::{self, Outline, Phrase},
+    ir::{Dialect, Program, Version},
     oracle::{self, Checked},
     run::Runner,
 };
@@ -23,6 +23,9 @@ use crate::{
 const SEEDS: u64 = 300;
 /// How many of those are searched even after a find, for a smaller case.
 const FIRST_SEEDS: u64 = 12;
+/// How many cases, of how many strata, are searched for several features together.
+const PHRASE_CASES: usize = 1000;
+const PHRASE_STRATA: usize = 2;
 /// Fewer iterations than this make no case dearer to shrink than another.
 const MANY_ITERATIONS: u64 = 2000;
 
@@ -55,18 +58,91 @@ pub(super) fn sample(
     feature: &Feature,
     nth: usize,
 ) -> Result<Option<Checked>, Cancelled> {
+    let has = |case: &Checked| features_of(catalog, case).contains(&feature.name);
+    cached(runner, catalog, &format!("{dialect} {} {nth}", feature.name), || {
+        let case = find(runner, catalog, dialect, feature, nth)?;
+        case.map(|case| minimise(runner, catalog, feature.since(dialect), &has, case)).transpose()
+    })
+}
+
+/// The same for features that are to meet at one place, as closely as any seed has them.
+pub(super) fn phrase_sample(
+    runner: &Runner,
+    catalog: &Catalog,
+    dialect: Dialect,
+    phrase: &Phrase,
+    nth: usize,
+) -> Result<Option<Checked>, Cancelled> {
+    cached(runner, catalog, &format!("{dialect} {:?} {nth}", phrase.parts()), || {
+        let Some((case, is_strict)) = find_phrase(runner, catalog, dialect, phrase, nth)? else {
+            return Ok(None);
+        };
+        let has = |case: &Checked| phrase.is_in(&Outline::of(case, catalog), is_strict);
+        let earliest = |terms: &BTreeSet<String>| {
+            terms.iter().filter_map(|term| catalog.feature(term)?.since(dialect)).min()
+        };
+        minimise(runner, catalog, phrase.parts().iter().filter_map(earliest).max(), &has, case).map(Some)
+    })
+}
+
+fn cached(
+    runner: &Runner,
+    catalog: &Catalog,
+    name: &str,
+    make: impl FnOnce() -> Result<Option<Checked>, Cancelled>,
+) -> Result<Option<Checked>, Cancelled> {
     // Toolchains ask for the same program at the same moment.
     static MAKING: LazyLock<Memo<String, ()>> = LazyLock::new(Memo::default);
-    let key = format!("sample-{}", digest([method(catalog), format!("{dialect} {} {nth}", feature.name)]));
+    let key = format!("sample-{}", digest([&*method(catalog), name]));
     let turn = MAKING.slot(&key);
     let _turn = turn.lock();
     if let Some(program) = runner.cache().get::<Option<Program>>(&key) {
         return Ok(program.and_then(|program| oracle::check(program).ok()));
     }
-    let case = find(runner, catalog, dialect, feature, nth)?;
-    let sample = case.map(|case| minimise(runner, catalog, feature, case)).transpose()?;
+    let sample = make()?;
     runner.cache().put(&key, &sample.as_ref().map(Checked::program));
     Ok(sample)
+}
+
+/// The `nth` case that has a phrase, and whether it has it strictly. The strata that allow it take turns.
+fn find_phrase(
+    runner: &Runner,
+    catalog: &Catalog,
+    dialect: Dialect,
+    phrase: &Phrase,
+    nth: usize,
+) -> Result<Option<(Checked, bool)>, Cancelled> {
+    let mut strata: Vec<_> =
+        catalog.strata().iter().map(|stratum| (stratum, catalog.menu(stratum, dialect))).collect();
+    strata.retain(|(_, menu)| {
+        let is_offered = |term: &String| catalog.feature(term).is_none() || menu.has(term);
+        phrase.parts().iter().all(|terms| terms.iter().any(is_offered))
+    });
+    // Those that may have large cases are a last resort.
+    if strata.iter().any(|(stratum, _)| stratum.sizes.large_share == 0.0) {
+        strata.retain(|(stratum, _)| stratum.sizes.large_share == 0.0);
+    }
+    strata.sort_by_key(|(_, menu)| menu.entries().len());
+    strata.truncate(PHRASE_STRATA);
+    let ids = (1..).flat_map(|seed| {
+        strata.iter().map(move |(stratum, _)| CaseId { stratum: stratum.name.clone(), dialect, seed })
+    });
+    let (mut strict, mut loose) = (Vec::new(), Vec::new());
+    for (id, tried) in ids.take(if strata.is_empty() { 0 } else { PHRASE_CASES }).zip(1..) {
+        runner.cancel().check()?;
+        let Ok(case) = generate(catalog, &id) else { continue };
+        let outline = Outline::of(&case, catalog);
+        if phrase.is_in(&outline, true) {
+            strict.push(case);
+        } else if loose.len() <= nth && phrase.is_in(&outline, false) {
+            loose.push(case);
+        }
+        if strict.len() > nth || (strict.is_empty() && loose.len() > nth && tried >= SEEDS) {
+            break;
+        }
+    }
+    let is_strict = !strict.is_empty();
+    Ok(if is_strict { strict } else { loose }.into_iter().nth(nth).map(|case| (case, is_strict)))
 }
 
 /// Searches the stratum that uses the feature most densely. Shrinking runs the oracle hundreds of
@@ -104,10 +180,12 @@ fn find(
     Ok(found.get(nth).and_then(|(.., id)| generate(catalog, id).ok()))
 }
 
+/// `since` is the version that what it `has` belongs to.
 fn minimise(
     runner: &Runner,
     catalog: &Catalog,
-    feature: &Feature,
+    since: Option<Version>,
+    has: &dyn Fn(&Checked) -> bool,
     mut case: Checked,
 ) -> Result<Checked, Cancelled> {
     // A region and something printed stay, so that the probe can answer wrongly.
@@ -115,7 +193,7 @@ fn minimise(
         case.device_regions() > 0
             && case.program().host_regions().is_empty()
             && !case.expected().is_empty()
-            && features_of(catalog, case).contains(&feature.name)
+            && has(case)
     };
     let runs_alone = case.program().runs_alone();
     // The test costs no more than an edit, so nothing is gained by trying edits in groups.
@@ -135,8 +213,7 @@ fn minimise(
     }
     // An older spelling is no smaller, but more compilers have it.
     for other in removable(catalog, &case) {
-        let is_spelling = other.fallback == Fallback::Respell
-            && other.since(case.program().dialect) > feature.since(case.program().dialect);
+        let is_spelling = other.fallback == Fallback::Respell && other.since(case.program().dialect) > since;
         if is_spelling && let Some(plainer) = hazard::without(&case, catalog, &other.name).filter(keeps) {
             case = plainer;
         }

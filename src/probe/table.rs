@@ -47,8 +47,7 @@ impl SupportTable {
             hazards: notes,
         };
         for hazard in hazards {
-            let note = HazardNote { pattern: hazard.pattern.to_string(), finding: hazard.finding.clone() };
-            table.hazards.insert(hazard.id.clone(), note);
+            table.hazards.insert(hazard.id.clone(), HazardNote::of(hazard));
             let (dialect, outcome, message) =
                 (hazard.dialect(), Outcome::Unsupported, hazard.message.clone());
             let features: Vec<_> = hazard.pattern.terms().into_iter().map(str::to_owned).collect();
@@ -86,6 +85,12 @@ pub struct HazardNote {
     pub pattern: String,
     /// Its finding, unless it is a missing feature.
     pub finding: Option<String>,
+}
+
+impl HazardNote {
+    pub(crate) fn of(hazard: &Hazard) -> Self {
+        Self { pattern: hazard.pattern.to_string(), finding: hazard.finding.clone() }
+    }
 }
 
 /// What became of a feature's minimal program.

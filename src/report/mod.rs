@@ -1,5 +1,6 @@
 //! Presents results: on the terminal, as Markdown, HTML and JUnit XML.
 
+mod advice;
 mod campaign_end;
 mod campaign_meter;
 mod columns;
@@ -12,7 +13,9 @@ mod junit;
 mod overview;
 mod progress;
 mod replay;
+mod sarif;
 mod support;
+mod warnings;
 
 pub(crate) use campaign_end::CampaignEnd;
 pub(crate) use campaign_meter::CampaignMeter;
@@ -24,4 +27,6 @@ pub(crate) use junit::Junit;
 pub(crate) use overview::{Overview, PriorArt};
 pub(crate) use progress::ReductionMeter;
 pub(crate) use replay::replay_text;
-pub(crate) use support::support_text;
+pub(crate) use sarif::sarif;
+pub(crate) use support::{answers_text, bugs_text, support_text};
+pub(crate) use warnings::{check_remarks, warnings_json, warnings_text};

@@ -2,10 +2,13 @@
 
 use std::fmt::Write;
 
+use super::advice::{notes, one_line};
 use crate::{
     grammar::Feature,
+    hazard::HazardKind,
     ir::Dialect,
-    probe::{Probed, SupportTable},
+    known::Advice,
+    probe::{Availability, ProbeAnswer, Probed, SupportTable},
 };
 
 fn works(probed: &Probed) -> bool {
@@ -42,4 +45,36 @@ pub(crate) fn support_text(tables: &[SupportTable], features: &[(Dialect, Vec<&F
         text.push('\n');
     }
     text
+}
+
+/// Each bug or refused use under a `heading`, with what to write instead.
+pub(crate) fn bugs_text(heading: &str, known: &[Advice]) -> String {
+    let mut text = format!("{}\n", one_line(heading));
+    for advice in known {
+        let kind = if advice.kind == HazardKind::Missing { "" } else { "bug: " };
+        let _ = writeln!(text, "    {kind}{}", one_line(&advice.title));
+        let lines = [format!("when: {}", one_line(&advice.pattern))].into_iter().chain(notes(advice));
+        lines.for_each(|line| _ = writeln!(text, "      {line}"));
+    }
+    text
+}
+
+/// The answers for one question: a line for each toolchain and dialect, and what is known there.
+pub(crate) fn answers_text(words: &str, answers: &[ProbeAnswer]) -> String {
+    let mut text = format!("{}\n", one_line(words));
+    for ProbeAnswer { toolchain, dialect, answer, outcome, message, known, .. } in answers {
+        let is_plain_use_fine = outcome.is_some_and(|outcome| outcome.passed());
+        let word = match answer {
+            Availability::Works if known.is_empty() => "works",
+            Availability::Works => "works, but not in every use",
+            Availability::Missing => "missing",
+            Availability::KnownBug if is_plain_use_fine => "known bug, in some uses",
+            Availability::KnownBug => "known bug",
+            Availability::Fails => "fails",
+            Availability::Unknown => "unknown",
+        };
+        let detail = if message.is_empty() { String::new() } else { format!(": {message}") };
+        text += &bugs_text(&format!("  {toolchain} {dialect}: {word}{detail}"), known);
+    }
+    text + "\n"
 }

@@ -238,18 +238,18 @@ fn fortran_code(line: &[u8]) -> Span {
 }
 
 /// The words that name a directive. Fortran may leave out the blanks between them.
-struct Head {
-    closes: bool,
+pub(super) struct Head {
+    pub closes: bool,
     /// Each with the position of its last letter.
-    constructs: Vec<(Construct, usize)>,
-    words: usize,
+    pub constructs: Vec<(Construct, usize)>,
+    pub words: usize,
 }
 
 impl Head {
     /// No combined directive has more words.
-    const MAX_WORDS: usize = 10;
+    pub(super) const MAX_WORDS: usize = 10;
 
-    fn read(text: &[u8], tokens: &[Token], model: Model, vocabulary: &Vocabulary) -> Self {
+    pub(super) fn read(text: &[u8], tokens: &[Token], model: Model, vocabulary: &Vocabulary) -> Self {
         let words: Vec<_> =
             tokens.iter().take(Self::MAX_WORDS).take_while(|token| token.kind == TokenKind::Word).collect();
         let positions: Vec<usize> = words.iter().flat_map(|word| word.span.clone()).collect();

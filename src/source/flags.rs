@@ -1,10 +1,17 @@
 //! The compiler flags that come with a program.
 
+use std::path::Path;
+
 /// The options that name a folder of included files.
 const INCLUDE_OPTIONS: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
 
 /// The flags with each folder joined to its option, folders and input files made absolute, and each macro joined to its `-D` or `-U`.
 pub(crate) fn with_absolute_folders(flags: &[String]) -> Vec<String> {
+    with_folders_from(Path::new(""), flags)
+}
+
+/// The same for a command that is run in `base`.
+pub(crate) fn with_folders_from(base: &Path, flags: &[String]) -> Vec<String> {
     let mut rest = flags.iter();
     let mut joined = Vec::<String>::new();
     while let Some(flag) = rest.next() {
@@ -20,7 +27,7 @@ pub(crate) fn with_absolute_folders(flags: &[String]) -> Vec<String> {
             continue;
         };
         let value = if value.is_empty() { rest.next().map_or("", String::as_str) } else { value };
-        joined.push(match std::path::absolute(value) {
+        joined.push(match std::path::absolute(base.join(value)) {
             Ok(folder) if !matches!(option, "-D" | "-U") => format!("{option}{}", folder.display()),
             _ => format!("{option}{value}"),
         });
@@ -34,7 +41,7 @@ pub(super) fn defined_macros(flags: &[String]) -> Vec<String> {
 }
 
 /// The folder that a flag adds to those of included files.
-pub(super) fn include_folder(flag: &str) -> Option<&str> {
+pub(crate) fn include_folder(flag: &str) -> Option<&str> {
     INCLUDE_OPTIONS.iter().find_map(|option| flag.strip_prefix(option))
 }
 

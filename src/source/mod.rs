@@ -36,13 +36,16 @@ mod syntax;
 mod tests;
 mod top_level;
 mod vocabulary;
+mod words;
 
 pub(crate) use cause::Cause;
 pub(crate) use caution::Caution;
 pub(crate) use comments::without_comments;
-pub(crate) use flags::{is_idle, options, with_absolute_folders};
+pub(crate) use flags::{include_folder, is_idle, options, with_absolute_folders, with_folders_from};
 pub(crate) use includes::used_headers;
 pub(crate) use input::{Input, Purpose, read};
 pub(crate) use kinds::kind_of;
 pub(crate) use reductions::{SourceEdit, SourcePass};
 pub(crate) use sources::{Changed, SourceSize, Sources};
+pub(crate) use vocabulary::Body;
+pub(crate) use words::{DirectiveName, Splitter, Word, WordKind};

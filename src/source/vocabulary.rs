@@ -5,7 +5,7 @@ use crate::ir::{Dialect, Leaf, Meaning, Model, Trait};
 
 /// What a directive applies to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Body {
+pub(crate) enum Body {
     Nothing,
     /// The loop after it.
     Loop,

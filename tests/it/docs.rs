@@ -80,7 +80,7 @@ fn every_documented_command_runs() {
         let said = String::from_utf8_lossy(&output.stderr);
         let is_fine = match output.status.code() {
             Some(0) => true,
-            Some(1) => words[0] == "replay",
+            Some(1) => ["replay", "check"].contains(&&*words[0]),
             // The arguments are understood, and the compiler is not installed.
             _ => needs_vendor && !said.contains("--help"),
         };

@@ -2,6 +2,7 @@
 
 mod batches;
 mod campaign;
+mod checking;
 mod corpus;
 mod cpu_device;
 mod docs;

@@ -5,6 +5,7 @@ use std::fs;
 use offsmith::internal::{
     base::non_blank_lines,
     grammar::Catalog,
+    hazard::Phrase,
     ir::Dialect,
     probe::{Support, SupportTable},
     run::Outcome,
@@ -97,4 +98,74 @@ fn a_missing_feature_is_kept_for_later_campaigns() {
     succeed(&site, "probe -t faulty omp.num_teams");
     let summary = succeed(&site, "fuzz core -t faulty --seeds 1..12 --no-reduce");
     assert!(summary.contains("lost omp.num_teams") && !summary.contains("unsupported"), "{summary}");
+}
+
+#[test]
+fn features_are_read_as_people_write_them() {
+    let catalog = Catalog::builtin();
+    let terms = |text: &str, dialect| {
+        let (_, phrase) =
+            Phrase::read(text, &catalog).unwrap().into_iter().find(|(own, _)| *own == dialect).unwrap();
+        phrase
+            .parts()
+            .iter()
+            .map(|terms| Vec::from_iter(terms.clone()).join("|"))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    for (text, dialect, read) in [
+        ("collapse+lastprivate", Dialect::OmpC, "omp.collapse omp.lastprivate"),
+        (
+            "Allocatable FIRSTPRIVATE",
+            Dialect::OmpF,
+            "storage.allocatable omp.firstprivate|omp.target-firstprivate",
+        ),
+        (
+            "#pragma omp target data map(always, to: a[0:n])",
+            Dialect::OmpC,
+            "omp.target-data omp.always omp.map-to",
+        ),
+        (
+            "!$acc parallel loop reduction(max:x) on arrays",
+            Dialect::AccF,
+            "acc.parallel acc.loop acc.reduction-max is.array",
+        ),
+        ("derived type with num_gangs(4)", Dialect::AccF, "record acc.num_gangs"),
+        ("omp.simd assumed-shape", Dialect::OmpF, "omp.simd proc.assumed-shape"),
+    ] {
+        assert_eq!(terms(text, dialect), read, "{text}");
+    }
+    let dialects = |text| {
+        Phrase::read(text, &catalog).map(|all| Vec::from_iter(all.into_iter().map(|(dialect, _)| dialect)))
+    };
+    assert_eq!(dialects("fortran gang"), Ok(vec![Dialect::AccF]));
+    assert!(dialects("collapse lastprivat").unwrap_err().contains("did you mean `lastprivate`?"));
+    assert!(dialects("gang teams").unwrap_err().contains("no dialect has all"));
+    assert!(dialects("the (").is_err() && dialects("").is_err());
+}
+
+#[test]
+fn words_are_answered_with_works_missing_or_a_known_bug() {
+    let (site, Some(_)) = (Site::new(), support::toolchain("gcc-12-cpu")) else { return };
+    let questions = ["collapse num_teams", "map(present, to: a)", "collapse simd"];
+    let probe = |more: &[&str]| {
+        let mut command = site.offsmith();
+        command.args(["probe", "-t", "gcc-12-cpu", "--dialect", "omp-f", "--no-reduce"]).args(more);
+        String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
+    };
+    let json = probe(&[&questions[..], &["--json"]].concat());
+    let lines: Vec<serde_json::Value> =
+        json.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        Vec::from_iter(lines.iter().map(|line| &line["answer"])),
+        ["works", "missing", "known-bug"],
+        "{json}"
+    );
+    let text = probe(&["collapse", "simd"]);
+    assert!(
+        text.contains("gcc-12-cpu omp-f: known bug")
+            && text.contains("a step of 1 instead")
+            && text.contains("-9cea05"),
+        "{text}"
+    );
 }

@@ -1,5 +1,6 @@
 //! What the tests share: real toolchains, and folders to run the command in.
 
+pub mod applications;
 mod cases;
 mod faults;
 pub mod notation;
