@@ -193,8 +193,8 @@ fn compilers_that_disagree_are_said_to() {
 
 #[test]
 fn what_a_reproducer_reads_travels_with_it() {
-    let (Some(real), site) = (support::toolchain("gcc-12-cpu"), Site::new()) else { return };
-    let wrong = Effect::Program(r#""$0.real" | sed 's/^got .*/got 1/'"#);
+    let Some((real, site)) = support::toolchain("gcc-12-cpu").zip(site(&["gcc-12-cpu"])) else { return };
+    let wrong = Effect::Program(r#""$0.real" | sed 's/^got 78/got 1/'"#);
     site.plant("faulty", &real, &[Fault { when: &["fgetc.*getchar"], effect: wrong }]);
     site.write("a.bin", b"\r\n");
     site.write("unread.txt", "private");

@@ -37,7 +37,7 @@ pub(in crate::reduce) type RemedySearch<'s> =
     dyn Fn(&Sample, &Execution) -> Result<Option<Remedy>, Cancelled> + 's;
 
 /// A failure, and what the other builds say about it.
-struct Hearing<'h, 'a> {
+struct Inquest<'h, 'a> {
     runner: &'a Runner,
     own: &'a Toolchain,
     sample: &'h Sample,
@@ -109,10 +109,10 @@ impl<'a> Panel<'a> {
         }
 
         let source = expectation.source.as_deref();
-        let hearing =
-            Hearing { runner, own, sample: &sample, failure, others: &others, hosts: &hosts, source };
-        let (reference, warrant) = hearing.warrant(find_remedy)?;
-        let mut guard = hearing.guard(reference, warrant, expectation.plain, &judged);
+        let inquest =
+            Inquest { runner, own, sample: &sample, failure, others: &others, hosts: &hosts, source };
+        let (reference, warrant) = inquest.warrant(find_remedy)?;
+        let mut guard = inquest.guard(reference, warrant, expectation.plain, &judged);
         if !own_flags.is_empty() {
             let (family, flags) = (&own.family, shell_join(own_flags));
             guard.notes.push(format!("Only {family}'s compilers get {flags}, which others do not know."));
@@ -142,7 +142,7 @@ fn refuse_long_lines(
     )))
 }
 
-impl<'h, 'a> Hearing<'h, 'a> {
+impl<'h, 'a> Inquest<'h, 'a> {
     fn is_expected(&self, output: &str) -> bool {
         self.sample.expected.as_ref().is_none_or(|expected| self.sample.compare(expected, output).is_none())
     }
