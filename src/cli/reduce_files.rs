@@ -44,6 +44,11 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
     let name = input.name();
 
     if let Some(script) = &options.test {
+        if options.program != ProgramOptions::default() {
+            eprintln!(
+                "note: the script runs the program itself; --expect, --input and their like are only for --toolchain"
+            );
+        }
         let meter = ReductionMeter::new(&name);
         let bench = Workbench::new(&runner, &[], &catalog, out);
         input = shrink_by_script(&bench.with_progress(&|progress| meter.show(progress)), &input, script)?;

@@ -16,7 +16,7 @@ pub(super) struct Remedy {
 impl Remedy {
     /// The changes of `sources` that are worth a try, those that leave its data clauses alone first.
     pub(super) fn candidates(sources: &Sources) -> Vec<Self> {
-        let declared = sources.changes(|_, cause| *cause == Cause::Allocatable { is_declared: true });
+        let declared = sources.changes(|_, cause| matches!(cause, Cause::Declared { .. }));
         let remedy = |Changed { kind, cause, .. }| Some(Self { kind, cause: cause? });
         declared.take(1).filter_map(remedy).collect()
     }
@@ -40,7 +40,6 @@ impl Remedy {
     }
 
     pub(super) fn sentence(&self) -> String {
-        "It is correct once its declared allocatables have a fixed shape, which maps the same data."
-            .to_owned()
+        "It is correct once the `enter data` that its `declare` directive implies is spelt out.".to_owned()
     }
 }

@@ -46,9 +46,14 @@ pub(crate) trait Subject: Shrink {
         None
     }
 
+    /// A candidate for a wrong answer with its expected output brought up to date, where that costs a compiler run.
+    /// `None` if it has none.
+    fn with_expected(&self, program: Self::Program) -> Result<Option<Self::Program>, Stop> {
+        Ok(Some(program))
+    }
+
     /// The guard that costs compiler runs: `None` if a candidate is not valid, else the candidate
-    /// with its expected output brought up to date. For a wrong answer it is asked before the failing
-    /// toolchain, and otherwise only about candidates that would be kept. Controls pass it too.
+    /// with its expected output. It is asked about candidates that would be kept, and about controls.
     fn vouch(&self, program: Self::Program) -> Result<Option<Self::Program>, Stop> {
         Ok(Some(program))
     }

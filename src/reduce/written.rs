@@ -221,6 +221,10 @@ impl<'a> Written<'a> {
 }
 
 impl WrittenDraft {
+    fn expecting(self, expected: Option<String>) -> Self {
+        Self { baggage: Baggage { expected, ..self.baggage }, ..self }
+    }
+
     fn headers_and_sources(&self) -> (Vec<SourceFile>, Vec<SourceFile>) {
         let mut headers = self.sources.files();
         let sources = headers.split_off(self.arrangement.headers.min(headers.len()));
@@ -319,10 +323,15 @@ impl Subject for Written<'_> {
         }
     }
 
+    fn with_expected(&self, draft: WrittenDraft) -> Result<Option<WrittenDraft>, Stop> {
+        let Some(guard) = &self.guard else { return Ok(Some(draft)) };
+        Ok(guard.with_expected(self.sample(&draft))?.map(|sample| draft.expecting(sample.expected)))
+    }
+
     fn vouch(&self, draft: WrittenDraft) -> Result<Option<WrittenDraft>, Stop> {
         let Some(guard) = &self.guard else { return Ok(Some(draft)) };
         let Some(valid) = guard.vouch(self.sample(&draft), draft.occasion)? else { return Ok(None) };
-        let draft = WrittenDraft { baggage: Baggage { expected: valid.expected, ..draft.baggage }, ..draft };
+        let draft = draft.expecting(valid.expected);
         let is_cured = match guard.remedy().filter(|_| draft.occasion == Occasion::Candidate) {
             Some(remedy) => self.is_cured(&draft, remedy, |cured| guard.own_result(&cured))?,
             None => true,

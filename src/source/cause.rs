@@ -20,10 +20,10 @@ pub(crate) enum Cause {
         name: String,
         moves_data: bool,
     },
-    /// That a variable is allocatable. One in a `declare` directive gets its device copy as it is allocated, and so
-    /// is mapped just as one of fixed shape is.
-    Allocatable {
-        is_declared: bool,
+    Allocatable,
+    /// That only this clause of OpenACC's `declare` gives an allocatable its device copy.
+    Declared {
+        clause: String,
     },
     Member,
 }
@@ -53,21 +53,13 @@ impl Cause {
     pub(crate) fn moves_data(&self) -> bool {
         match *self {
             Self::Clause { moves_data, .. } | Self::Directive { moves_data, .. } => moves_data,
-            Self::Allocatable { is_declared } => !is_declared,
-            Self::Member => false,
+            Self::Allocatable => true,
+            Self::Declared { .. } | Self::Member => false,
         }
     }
 }
 
 impl Syntax {
-    /// Whether an OpenACC `declare` directive keeps a device copy of the variable `name`.
-    pub(super) fn is_declared_on_device(&self, name: &[u8]) -> bool {
-        let declarations = self.directives.iter().filter(|directive| directive.name() == "declare");
-        let clauses = declarations.flat_map(|directive| &directive.clauses);
-        let resident = clauses.filter(|clause| ["create", "device_resident"].contains(&&*clause.name));
-        resident.flat_map(|clause| &clause.items).any(|item| self.name_at(item) == name)
-    }
-
     /// Such as `firstprivate on target (allocatable)`. It blames only `causes`, or else a clause that keeps threads
     /// apart, which no control may remove.
     pub(super) fn topic(&self, causes: &[Cause]) -> String {
@@ -77,12 +69,15 @@ impl Syntax {
             let protecting = directive.clauses.iter().filter(|clause| self.protects(item, clause));
             protecting.map(|clause| Cause::of_clause(directive, clause))
         });
-        let is_clause = |cause: &Cause| matches!(cause, Cause::Clause { .. });
+        let is_clause = |cause: &Cause| matches!(cause, Cause::Clause { .. } | Cause::Declared { .. });
         let mut clauses = Vec::from_iter(causes.iter().cloned().filter(is_clause));
         if clauses.is_empty() {
             clauses.extend(untested);
         }
-        clauses.sort_by_key(Cause::moves_data);
+        // Many a failure goes with the data that it strikes.
+        if !clauses.iter().all(Cause::moves_data) {
+            clauses.retain(|cause| !cause.moves_data());
+        }
         let (mut names, mut constructs, mut data) = (Vec::new(), Vec::new(), Vec::new());
         for cause in clauses.iter().chain(causes.iter().filter(|cause| !is_clause(cause))) {
             match cause {
@@ -91,7 +86,12 @@ impl Syntax {
                     constructs.push(construct.clone());
                 }
                 Cause::Directive { name, .. } => constructs.push(name.clone()),
-                Cause::Allocatable { .. } => data.push("allocatable".to_owned()),
+                Cause::Declared { clause } => {
+                    names.push(clause.clone());
+                    constructs.push("declare".to_owned());
+                    data.push("allocatable".to_owned());
+                }
+                Cause::Allocatable => data.push("allocatable".to_owned()),
                 Cause::Member => data.push("member".to_owned()),
             }
         }

@@ -70,6 +70,7 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<ControlCuts> {
             .blaming(Cause::of_directive(directive))
         }));
     }
+    all.extend(declared_allocations(syntax));
     all.extend(fixed_arrays(syntax));
     let names = NameTable::new(syntax);
     for member in
@@ -153,6 +154,32 @@ fn additions(directive: &WrittenDirective) -> Vec<ControlCuts> {
     clauses.filter_map(add).collect()
 }
 
+/// Spells out what OpenACC implies: an allocatable in a `declare` directive gets its device copy as it is allocated.
+fn declared_allocations(syntax: &Syntax) -> Option<ControlCuts> {
+    let declarations = syntax.directives.iter().filter(|directive| directive.name() == "declare");
+    let clauses = declarations.flat_map(|directive| &directive.clauses);
+    let declared = clauses.filter(|clause| ["create", "device_resident"].contains(&&*clause.name));
+    let declared =
+        Vec::from_iter(declared.flat_map(|clause| clause.items.iter().map(move |item| (clause, item))));
+    let (mut cuts, mut first) = (Vec::new(), None);
+    for element in syntax.lists.iter().flat_map(|list| &list.elements).filter(|_| !declared.is_empty()) {
+        let (Some(name), Some(statement)) = (syntax.code_in(element).first(), syntax.around(element).next())
+        else {
+            continue;
+        };
+        let keyword = syntax.code_in(&statement.span).first().map(|token| syntax.name_at(&token.span));
+        let found = declared.iter().find(|(_, item)| syntax.name_at(item) == syntax.name_at(&name.span));
+        if let Some((clause, item)) = found.filter(|_| keyword.as_deref() == Some(b"allocate")) {
+            let directive = format!("!$acc enter data create({})", syntax.quote(item));
+            cuts.push(Cut::replace(statement.span.end..statement.span.end, format!("\n{directive}")));
+            first = first.or(Some((directive, clause.name.clone())));
+        }
+    }
+    let (directive, clause) = first?;
+    let description = format!("`{directive}` added after `allocate`, as `declare {clause}` implies");
+    Some(control(description, "add enter data", cuts).blaming(Cause::Declared { clause }))
+}
+
 /// Declares an allocatable of Fortran with the shape that its `allocate` statement or an assignment gives it.
 fn fixed_arrays(syntax: &Syntax) -> Vec<ControlCuts> {
     let fixed = |definition: &Declarator| {
@@ -187,7 +214,7 @@ fn fixed_arrays(syntax: &Syntax) -> Vec<ControlCuts> {
         cuts.push(Cut::replace(definition.span.clone(), shape.clone()));
         Some(
             control(format!("`{shape}` of fixed shape instead of allocatable"), "allocatable -> fixed", cuts)
-                .blaming(Cause::Allocatable { is_declared: syntax.is_declared_on_device(&name) }),
+                .blaming(Cause::Allocatable),
         )
     };
     syntax

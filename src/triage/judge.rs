@@ -155,21 +155,20 @@ impl<'a, S: Subject> Judge<'a, S> {
         &self,
         candidates: Vec<Option<S::Program>>,
     ) -> Result<Vec<Option<S::Program>>, Stop> {
-        let vouch = |candidates: Vec<Option<S::Program>>| -> Result<Vec<_>, Stop> {
+        let each = |candidates: Vec<Option<S::Program>>, ask: fn(&S, S::Program) -> Result<_, Stop>| {
             if candidates.iter().flatten().all(|candidate| self.reducer.subject.cases(candidate).is_some()) {
                 return Ok(candidates);
             }
-            let vouched = |candidate: Option<_>| {
-                candidate.map_or(Ok(None), |candidate| self.reducer.subject.vouch(candidate))
+            let asked = |candidate: Option<_>| {
+                candidate.map_or(Ok(None), |candidate| ask(self.reducer.subject, candidate))
             };
-            side_by_side(candidates, vouched).into_iter().collect()
+            side_by_side(candidates, asked).into_iter().collect()
         };
         let needs_its_output = self.evidence.failure.signature.outcome == Outcome::WrongAnswer;
-        let candidates = if needs_its_output { vouch(candidates)? } else { candidates };
+        let candidates = if needs_its_output { each(candidates, S::with_expected)? } else { candidates };
         let mut conduct = self.conduct(&Vec::from_iter(candidates.iter().flatten().cloned()))?.into_iter();
         let fails = |candidate: Option<_>| candidate.filter(|_| conduct.next() == Some(Conduct::Fails));
-        let failing = candidates.into_iter().map(fails).collect();
-        if needs_its_output { Ok(failing) } else { vouch(failing) }
+        each(candidates.into_iter().map(fails).collect(), S::vouch)
     }
 
     fn is_worth_a_run(&self, program: &S::Program, specimen: &Specimen) -> bool {

@@ -42,7 +42,6 @@ pub(in crate::reduce) struct Guard<'a> {
     pub(super) warrant: Warrant<'a>,
     /// The original's outcome.
     pub(super) outcome: Outcome,
-    pub(super) always_fails: bool,
     /// How long a candidate may run on `toolchain`, unless that is the question.
     pub(in crate::reduce) limit: Option<Duration>,
     /// Unless two builds check each other, the wrong line as expected and as observed: both must stay.
@@ -79,37 +78,62 @@ impl Guard<'_> {
         })
     }
 
-    /// A valid program with its own expected output.
+    /// The check that supplies the expected output.
+    fn supplier(&self) -> Option<usize> {
+        self.checks.iter().position(|check| check.agrees)
+    }
+
+    /// `candidate` with its own expected output, if the check that supplies that passes it.
+    pub(in crate::reduce) fn with_expected(&self, candidate: Sample) -> Result<Option<Sample>, Stop> {
+        let Some(supplier) = self.supplier() else {
+            return Ok(Some(Sample {
+                expected: candidate.expected.filter(|_| self.is_blind()),
+                ..candidate
+            }));
+        };
+        let output = self.output_of(&self.checks[supplier], &candidate.clone().named(REPRODUCER))?;
+        Ok(output.map(|output| Sample { expected: Some(output), ..candidate }))
+    }
+
+    /// A valid program with its own expected output. A candidate for a wrong answer has been given that already.
     pub(in crate::reduce) fn vouch(
         &self,
         candidate: Sample,
         occasion: Occasion,
     ) -> Result<Option<Sample>, Stop> {
-        let mut sample = Sample { expected: None, ..candidate.clone().named(REPRODUCER) };
-        let (mut on_host, mut is_tried) = (None::<String>, false);
-        for check in self.checks.iter().filter(|check| self.is_due(check, occasion)) {
+        let is_supplied = occasion == Occasion::Candidate && self.outcome == Outcome::WrongAnswer;
+        let Some(candidate) = (if is_supplied { Some(candidate) } else { self.with_expected(candidate)? })
+        else {
+            return Ok(None);
+        };
+        let sample = candidate.clone().named(REPRODUCER);
+        // Most controls end here, which spares them the other builds.
+        let is_fit = match occasion {
+            Occasion::Control if self.outcome != Outcome::Hang => {
+                self.own_result(&sample)?.unless_outage()?.outcome.passed()
+            }
+            Occasion::Candidate => self.keeps_its_line(&sample)? && self.fails_with_shared_memory(&sample)?,
+            _ => true,
+        };
+        if !is_fit {
+            return Ok(None);
+        }
+        let mut on_host = None;
+        for (at, check) in self.checks.iter().enumerate() {
+            if Some(at) == self.supplier() || !self.is_due(check, occasion) {
+                continue;
+            }
             let Some(output) = self.output_of(check, &sample)? else { return Ok(None) };
-            let is_host = !matches!(check.method, Method::Reference | Method::Plain) && check.limit.is_some();
-            let models =
-                [sample.expected.as_ref().filter(|_| check.agrees), on_host.as_ref().filter(|_| is_host)];
-            if models.into_iter().flatten().any(|model| sample.compare(model, &output).is_some()) {
+            let model = match check.method {
+                _ if check.agrees => sample.expected.as_ref(),
+                Method::Reference | Method::Plain => None,
+                _ => check.limit.map(|_| &*on_host.get_or_insert_with(|| output.clone())),
+            };
+            if model.is_some_and(|model| sample.compare(model, &output).is_some()) {
                 return Ok(None);
             }
-            on_host = on_host.or(is_host.then(|| output.clone()));
-            if check.agrees && !is_tried {
-                // Most programs end here, which spares them the other builds.
-                (sample.expected, is_tried) = (Some(output), true);
-                if !self.suits(&sample, occasion)? {
-                    return Ok(None);
-                }
-            }
         }
-        if !is_tried && self.is_blind() {
-            sample.expected.clone_from(&candidate.expected);
-        }
-        let is_fit = (is_tried || self.suits(&sample, occasion)?)
-            && (occasion != Occasion::Candidate || self.fails_with_shared_memory(&sample)?);
-        Ok(is_fit.then_some(Sample { expected: sample.expected, ..candidate }))
+        Ok(Some(candidate))
     }
 
     fn is_due(&self, check: &Inspection<'_>, occasion: Occasion) -> bool {
@@ -154,23 +178,14 @@ impl Guard<'_> {
         self.runner.run(self.toolchain, &request, &Launch { limit: self.limit, ..sample.launch() })
     }
 
-    /// Whether it may do on the failing toolchain what it is meant to.
-    fn suits(&self, sample: &Sample, occasion: Occasion) -> Result<bool, Stop> {
-        let is_telling = self.outcome == Outcome::WrongAnswer && (self.always_fails || self.pinned.is_some());
-        if occasion == Occasion::Control && self.outcome != Outcome::Hang {
-            return Ok(self.own_result(sample)?.unless_outage()?.outcome.passed());
-        } else if occasion != Occasion::Candidate || !is_telling {
-            return Ok(true);
-        }
+    /// Whether it has the line that is pinned, if one is.
+    fn keeps_its_line(&self, sample: &Sample) -> Result<bool, Stop> {
+        let Some((right, wrong)) = &self.pinned else { return Ok(true) };
         let prints = |text: &str, wanted: &str| {
             wanted.is_empty() || text.lines().any(|line| sample.compare(wanted, line).is_none())
         };
-        let (right, wrong) = self.pinned.clone().unwrap_or_default();
-        if !prints(sample.expected.as_deref().unwrap_or_default(), &right) {
-            return Ok(false);
-        }
-        let result = self.own_result(sample)?.unless_outage()?;
-        Ok(prints(&result.stdout, &wrong) && (!self.always_fails || result.outcome == Outcome::WrongAnswer))
+        Ok(prints(sample.expected.as_deref().unwrap_or_default(), right)
+            && (wrong.is_empty() || prints(&self.own_result(sample)?.unless_outage()?.stdout, wrong)))
     }
 
     /// Where that is what rules out a mapping error.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     hosts::HostBuilds,
-    inspection::{Inspection, Method},
+    inspection::{Inspection, plain_run},
     panel::Deposition,
     unsteady::changing_forms,
 };
@@ -186,17 +186,14 @@ impl<'o, 'a> Outputs<'o, 'a> {
             sample.leeway_mut().leave_out(expected, host);
             families.extend(hosts.run.as_ref().map(|(host, _)| &host.family));
         }
-        if !families.contains(&self.own.family) && !self.always_prints(sample, expected) {
-            for library in [&[][..], &["-lomp".to_owned()]] {
-                let check = Inspection::new(Method::Plain, self.own, library.to_vec());
-                let result = check.run(self.runner, sample)?;
-                if result.outcome == Outcome::Correct {
-                    sample.leeway_mut().leave_out(expected, &result.stdout);
-                    expectation.plain = Some(check.after(&result));
-                    reason = "they do so even with the directives off";
-                    break;
-                }
-            }
+        if !families.contains(&self.own.family)
+            && !self.always_prints(sample, expected)
+            && let Some((check, result)) = plain_run(self.runner, self.own, sample)?
+            && result.outcome == Outcome::Correct
+        {
+            sample.leeway_mut().leave_out(expected, &result.stdout);
+            expectation.plain = Some(check);
+            reason = "they do so even with the directives off";
         }
         let source = expectation.source.as_deref().unwrap_or_default();
         expectation.disagreement =

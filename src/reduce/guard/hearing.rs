@@ -6,7 +6,7 @@ use super::{
     checks::Guard,
     expectation::{Outputs, is_peer, shares_memory},
     hosts::{HostBuilds, LONG_LINES},
-    inspection::{Inspection, Method, limit_after},
+    inspection::{Inspection, Method, limit_after, plain_run},
     panel::{Deposition, Panel},
     warrant::Warrant,
 };
@@ -111,8 +111,25 @@ impl<'a> Panel<'a> {
         let source = expectation.source.as_deref();
         let inquest =
             Inquest { runner, own, sample: &sample, failure, others: &others, hosts: &hosts, source };
-        let (reference, warrant) = inquest.warrant(find_remedy)?;
-        let mut guard = inquest.guard(reference, warrant, expectation.plain, &judged);
+        let (reference, mut warrant) = inquest.warrant(find_remedy)?;
+        let mut plain = expectation.plain;
+        if plain.is_none()
+            && inquest.needs_own_word()
+            && let Some((check, result)) = plain_run(runner, own, &sample)?
+        {
+            match inquest.outcome_of(&result) {
+                Outcome::Correct => plain = sample.expected.as_ref().map(|_| check),
+                outcome if outcome == failure.outcome && inquest.needs_no_directives(reference)? => {
+                    warrant = Warrant::Lacking(format!(
+                        "The compilers disagree: it fails on {} even without directives and optimisation, so it may rely \
+                     on something that its language leaves open.",
+                        own.name
+                    ))
+                }
+                _ => {}
+            }
+        }
+        let mut guard = inquest.guard(reference, warrant, plain, &judged);
         if !own_flags.is_empty() {
             let (family, flags) = (&own.family, shell_join(own_flags));
             guard.notes.push(format!("Only {family}'s compilers get {flags}, which others do not know."));
@@ -151,6 +168,24 @@ impl<'h, 'a> Inquest<'h, 'a> {
     fn outcome_of(&self, result: &Execution) -> Outcome {
         let is_wrong = result.outcome == Outcome::Correct && !self.is_expected(&result.stdout);
         if is_wrong { Outcome::WrongAnswer } else { result.outcome }
+    }
+
+    /// Whether only other families vouch for what the program should do at run time.
+    fn needs_own_word(&self) -> bool {
+        let others = self.others.iter().map(|other| (other.toolchain, &other.result));
+        let mut runs = others.chain(self.hosts.run.as_ref().map(|(host, result)| (*host, result)));
+        self.failure.outcome.executed()
+            && !runs.any(|(toolchain, result)| {
+                toolchain.family == self.own.family && self.outcome_of(result) == Outcome::Correct
+            })
+    }
+
+    /// Whether `reference` is correct without directives too.
+    fn needs_no_directives(&self, reference: Option<&Deposition<'a>>) -> Result<bool, Cancelled> {
+        let plain = reference
+            .map(|reference| plain_run(self.runner, reference.toolchain, self.sample))
+            .transpose()?;
+        Ok(plain.flatten().is_some_and(|(_, result)| self.outcome_of(&result) == Outcome::Correct))
     }
 
     /// The best of the others that `is_fit`: one that is correct, of another family, and cheap.
@@ -326,7 +361,6 @@ impl<'h, 'a> Inquest<'h, 'a> {
             checks,
             warrant,
             outcome: failure.outcome,
-            always_fails: runs.iter().all(|run| run.outcome == failure.outcome),
             limit: (failure.outcome.executed() && failure.outcome != Outcome::Hang)
                 .then(|| limit_after(own, failure)),
             pinned,

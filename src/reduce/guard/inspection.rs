@@ -65,6 +65,23 @@ pub(in crate::reduce) struct Inspection<'a> {
     pub(super) warnings: BTreeSet<Signature>,
 }
 
+/// What `own` makes of `sample` with neither directives nor optimisation, if it can run it so.
+pub(super) fn plain_run<'a>(
+    runner: &Runner,
+    own: &'a Toolchain,
+    sample: &Sample,
+) -> Result<Option<(Inspection<'a>, Execution)>, Cancelled> {
+    // The program may call the run-time library.
+    for library in [None, Some(if own.family == "gcc" { "-lgomp" } else { "-lomp" })] {
+        let check = Inspection::new(Method::Plain, own, Vec::from_iter(library.map(str::to_owned)));
+        let result = check.run(runner, sample)?;
+        if result.outcome.executed() {
+            return Ok(Some((check.after(&result), result)));
+        }
+    }
+    Ok(None)
+}
+
 fn warnings(result: &Execution) -> impl Iterator<Item = Signature> {
     let lines =
         result.log.lines().filter_map(|line| line.split_once("warning: ").or(line.split_once("Warning: ")));
