@@ -1,5 +1,6 @@
 //! Finds the places in people's sources that match hazards. It builds none of those sources.
 
+mod lookout;
 mod reader;
 mod reading;
 mod signs;
@@ -7,6 +8,7 @@ mod survey;
 mod text;
 mod warnings;
 
+pub(crate) use lookout::Lookout;
 pub use reading::outlines;
 pub use survey::{CodeSurvey, SourcePlace};
 pub use text::Codebase;

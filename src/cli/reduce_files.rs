@@ -70,7 +70,7 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
     let (dialect, mut panel) = (sample.dialect, Panel::new(&bench, sample));
     let (mut reasons, mut has_failed) = (Vec::<(String, Vec<&str>)>::new(), false);
     for toolchain in &chosen {
-        let reason = match Written::examine(&mut panel, &input, toolchain) {
+        let reason = match Written::examine(&mut panel, &known, &input, toolchain) {
             Ok(written) => {
                 let written = written.already_reduced(options.test.is_some());
                 match reduce(&bench, &known, &written, toolchain)? {

@@ -15,6 +15,7 @@ use crate::{
     finding::Legality,
     grammar::Catalog,
     ir::SourceFile,
+    known::Known,
     run::{Execution, Outcome, REPRODUCER, Rig, Sample},
     source::{self, Cause, Input, SourceEdit, SourcePass, Sources},
     toolchain::Toolchain,
@@ -85,14 +86,18 @@ impl<'a> Written<'a> {
     /// Finds the failure of `input`, which is before `panel`, on `toolchain`, and the checks that it passes.
     pub(crate) fn examine(
         panel: &mut Panel<'a>,
+        known: &Known<'a>,
         input: &Input,
         toolchain: &'a Toolchain,
     ) -> Result<Self, Unfit> {
         let Workbench { runner, catalog, .. } = panel.bench;
         let unguarded = Self::unguarded(input, catalog);
-        let find_remedy = |sample: &Sample, _: &Execution| {
+        let find_remedy = |sample: &Sample, failure: &Execution| {
             let original = WrittenDraft { baggage: Baggage::of(sample), ..unguarded.original() };
-            for remedy in Remedy::candidates(&original.sources) {
+            let as_sample = |sources: &Sources| unguarded.sample_with(&original, sources);
+            for remedy in
+                Remedy::candidates((runner, known), (toolchain, failure), &original.sources, &as_sample)?
+            {
                 let runs = |cured: Sample| {
                     Rig::new(runner, toolchain, Outcome::Correct).verdict(&cured.named(REPRODUCER), 3)
                 };
@@ -111,15 +116,19 @@ impl<'a> Written<'a> {
         Self { input: input.clone(), baggage, catalog, guard: None, is_reduced: false }
     }
 
+    fn sample_with(&self, draft: &WrittenDraft, sources: &Sources) -> Sample {
+        self.sample(&WrittenDraft { sources: sources.clone(), ..draft.clone() })
+    }
+
     /// Whether `remedy` makes a program of `draft` that `run` finds correct.
     fn is_cured(
         &self,
         draft: &WrittenDraft,
-        remedy: &Remedy,
+        remedy: &Remedy<'_>,
         run: impl Fn(Sample) -> Result<Execution, Cancelled>,
     ) -> Result<bool, Cancelled> {
-        for sources in remedy.applied(&draft.sources) {
-            if run(self.sample(&WrittenDraft { sources, ..draft.clone() }))?.outcome.passed() {
+        for sources in remedy.applied(&draft.sources, &|sources| self.sample_with(draft, sources)) {
+            if run(self.sample_with(draft, &sources))?.outcome.passed() {
                 return Ok(true);
             }
         }

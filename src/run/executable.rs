@@ -114,7 +114,7 @@ impl Executable {
         // A file may hold the other model's directives too, and those are meant to be ignored.
         let foreign = if dialect.model() == Model::OpenMp { "#pragma acc" } else { "#pragma omp" };
         let log: String = log.split_inclusive('\n').filter(|line| !line.contains(foreign)).collect();
-        let links = request.shortcut.stage == LastStage::Link;
+        let links = what.makes_executable();
         let is_there = !links || folder.path().join(EXECUTABLE).is_file();
         let failure = judge::build(toolchain.messages(), &finished.ending, &log, is_there);
         let runs =

@@ -46,6 +46,14 @@ pub(crate) struct Compilation<'a> {
     pub(crate) shortcut: Shortcut,
 }
 
+impl Compilation<'_> {
+    /// Whether it leaves [`EXECUTABLE`]. A lone source with `-c` gives its object that name, and several cannot.
+    pub(crate) fn makes_executable(&self) -> bool {
+        self.shortcut.stage == LastStage::Link
+            && (self.sources.len() == 1 || self.flags.iter().all(|flag| flag != "-c"))
+    }
+}
+
 impl Toolchain {
     fn compile_command(&self, what: &Compilation<'_>, device: Option<&CpuDevice>) -> Option<Vec<String>> {
         let compiler = self.compiler(what.dialect, Frontend::of(what.dialect, &what.sources))?;
@@ -67,7 +75,7 @@ impl Toolchain {
             |flag: &String| self.definition.preset.file.free_form.clone().filter(|_| flag == FREE_FORM_FLAG);
         command.extend(what.flags.iter().map(|flag| own_spelling(flag).unwrap_or_else(|| flag.clone())));
         command.extend(self.shortcut_flags(what.shortcut)?);
-        if what.shortcut.stage != LastStage::Link {
+        if !what.makes_executable() {
             return Some(command);
         }
         command.extend(["-o".to_owned(), EXECUTABLE.to_owned()]);

@@ -122,6 +122,8 @@ int main(void) {
     );
     let (status, said) = offsmith(&site, &whole);
     assert!(status == 0 && said.contains("runs to its end") && !said.contains("correct"), "{said}");
+    site.write("work/thrice.c", "int thrice(int n) { return 3 * n; }\n");
+    assert_says(&site, "replay work/twice.c work/thrice.c --together --flags -DFACTOR=2", 0, &["compiled"]);
     assert_says(&site, &files.replace("gcc=", "gnu="), 2, &["did you mean `gcc`"]);
     assert_says(&site, &format!("{files} --only ^x --expect 1"), 2, &["matches no line"]);
 }

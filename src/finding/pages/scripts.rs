@@ -119,8 +119,7 @@ check() (
 /// the files that the sources need.
 fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
     let rows = || roles.iter().map(|(_, row)| *row);
-    let mut script: String =
-        roles.iter().map(|(role, row)| functions(role, row, finding.usage.as_ref())).collect();
+    let mut script: String = roles.iter().map(|(role, row)| functions(role, row, finding)).collect();
     let same = finding.usage.as_ref().map_or(SAME.to_owned(), |usage| alike(&usage.leeway));
 
     let tries = finding.reproduction.runs_to_see(0.001);
@@ -192,7 +191,10 @@ pub fn alike(Leeway { tolerance, only, left_out, slack }: &Leeway) -> String {
     )
 }
 
-fn functions(role: &str, Row { commands, .. }: &Row, usage: Option<&StoredUsage>) -> String {
+fn functions(role: &str, Row { commands, .. }: &Row, finding: &Finding) -> String {
+    let (usage, program) = (finding.usage.as_ref(), &finding.reproducer);
+    // A good build is known by its result, and several objects have names of their own.
+    let mark = (program.compile_only && program.sources.len() > 1).then(|| format!("touch {EXECUTABLE}"));
     let function = |verb: &str, lines: Vec<String>| {
         // A system may not allow the stack that is asked for, and a line may end in a comment.
         let step = |line: &String| match line {
@@ -220,7 +222,7 @@ fn functions(role: &str, Row { commands, .. }: &Row, usage: Option<&StoredUsage>
         (None, _) => line.clone(),
     };
     function("setup", commands.setup.clone())
-        + &function("build", commands.build.clone())
+        + &function("build", commands.build.iter().cloned().chain(mark).collect())
         + &function("run", commands.run.iter().map(launch).collect())
 }
 

@@ -58,7 +58,7 @@ impl Guard<'_> {
     }
 
     /// The change that must go on curing each candidate.
-    pub(in crate::reduce) fn remedy(&self) -> Option<&Remedy> {
+    pub(in crate::reduce) fn remedy(&self) -> Option<&Remedy<'_>> {
         if let Warrant::Cured(remedy) = &self.warrant { Some(remedy) } else { None }
     }
 

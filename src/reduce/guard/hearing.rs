@@ -33,8 +33,8 @@ pub(crate) enum Unfit {
 }
 
 /// Looks for a change that cures a failure of the original, which should print what the sample says.
-pub(in crate::reduce) type RemedySearch<'s> =
-    dyn Fn(&Sample, &Execution) -> Result<Option<Remedy>, Cancelled> + 's;
+pub(in crate::reduce) type RemedySearch<'s, 'a> =
+    dyn Fn(&Sample, &Execution) -> Result<Option<Remedy<'a>>, Cancelled> + 's;
 
 /// A failure, and what the other builds say about it.
 struct Inquest<'h, 'a> {
@@ -57,7 +57,7 @@ impl<'a> Panel<'a> {
     pub(in crate::reduce) fn hear(
         &mut self,
         own: &'a Toolchain,
-        find_remedy: &RemedySearch<'_>,
+        find_remedy: &RemedySearch<'_, 'a>,
     ) -> Result<(Guard<'a>, Sample), Unfit> {
         let (runner, mut sample) = (self.bench.runner, self.sample.clone());
         let runs = self.own_runs(own)?;
@@ -203,7 +203,7 @@ impl<'h, 'a> Inquest<'h, 'a> {
     /// The reference, and why the failure is or is not taken for the toolchain's.
     fn warrant(
         &self,
-        find_remedy: &RemedySearch<'_>,
+        find_remedy: &RemedySearch<'_, 'a>,
     ) -> Result<(Option<&'h Deposition<'a>>, Warrant<'a>), Unfit> {
         if self.failure.outcome.executed() {
             self.check_time()?;
@@ -235,7 +235,7 @@ impl<'h, 'a> Inquest<'h, 'a> {
 
     fn at_run_time(
         &self,
-        find_remedy: &RemedySearch<'_>,
+        find_remedy: &RemedySearch<'_, 'a>,
     ) -> Result<(Option<&'h Deposition<'a>>, Warrant<'a>), Unfit> {
         let is_correct = |other: &Deposition<'_>| self.outcome_of(&other.result) == Outcome::Correct;
         if let Some(peer) = self.best(|other| is_correct(other) && is_peer(self.own, other.toolchain)) {

@@ -10,7 +10,7 @@ pub(in crate::reduce) enum Warrant<'a> {
     /// Only shared memory is correct, but this build of the same family has the failure with shared memory too.
     SharedToo(Inspection<'a>),
     /// This cures it.
-    Cured(Remedy),
+    Cured(Remedy<'a>),
     /// Nothing, as this says. It is reduced, and set aside.
     Lacking(String),
 }
