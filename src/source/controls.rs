@@ -154,6 +154,22 @@ fn additions(directive: &WrittenDirective) -> Vec<ControlCuts> {
     clauses.filter_map(add).collect()
 }
 
+/// Takes away each privatisation that keeps threads apart. That is no control, but its success can confirm a known bug.
+pub(super) fn shared_instead(syntax: &Syntax) -> Vec<ControlCuts> {
+    let mut all = Vec::new();
+    for (item, directive) in syntax.items.iter().filter_map(|item| Some((item, syntax.directive_of(item)?))) {
+        let private = directive.clauses.iter().filter(|clause| clause.name.ends_with("private"));
+        all.extend(private.filter(|clause| syntax.protects(item, clause)).map(|clause| {
+            let description = format!("`{}` removed from `{}`", syntax.quote(&clause.span), directive.name());
+            let cause =
+                Cause::Clause { name: clause.name.clone(), construct: directive.name(), moves_data: true };
+            control(description, format!("remove {}", clause.name), syntax.element(&clause.span))
+                .blaming(cause)
+        }));
+    }
+    all
+}
+
 /// Spells out what OpenACC implies: an allocatable in a `declare` directive gets its device copy as it is allocated.
 fn declared_allocations(syntax: &Syntax) -> Option<ControlCuts> {
     let declarations = syntax.directives.iter().filter(|directive| directive.name() == "declare");

@@ -147,9 +147,10 @@ impl Sources {
             .collect()
     }
 
-    /// Those of them that are wanted for their kind and their cause. Each is parsed when its turn comes.
+    /// The changes, safe or not, that are wanted for their kind and their cause. Each is parsed when its turn comes.
     pub(crate) fn changes(&self, is_wanted: impl Fn(&str, &Cause) -> bool) -> impl Iterator<Item = Changed> {
         let mut all = controls::controls(&self.syntax);
+        all.extend(controls::shared_instead(&self.syntax));
         all.retain(|control| control.cause.as_ref().is_some_and(|cause| is_wanted(&control.kind, cause)));
         all.into_iter().map(|cuts| self.changed(cuts))
     }

@@ -164,7 +164,7 @@ fn a_program_s_own_mistakes_are_named() {
     assert_says(&site, "reduce stale.c -t gcc-12-cpu", 2, &["probably has a mapping error"]);
     site.write("wide.f90", format!("print *, {}1\nend\n", "1 + ".repeat(40)));
     assert_says(&site, "reduce wide.f90 -t gcc-12-host", 2, &["-ffree-line-length-none"]);
-    // The loop runs neither with zeros nor with a negative pattern.
+    // Fresh memory holds zeros, with which the loop does not run.
     site.write("unset.f90", "integer :: n, i, s\ns = 0\ndo i = 1, n\ns = 1\nend do\nprint *, 's', s\nend\n");
     assert_says(
         &site,
@@ -173,6 +173,19 @@ fn a_program_s_own_mistakes_are_named() {
         &["with the directives off, ", "own"],
     );
     assert!(!site.path().join("offsmith-out/findings").exists());
+}
+
+#[test]
+fn a_known_bug_s_cure_rules_out_a_mapping_error() {
+    let Some(site) = site(&["gcc-12-host", "gcc-12-cpu"]) else { return };
+    let bug = finding::built_in().iter().find(|finding| finding.id.ends_with("0809f2")).unwrap();
+    site.write("mine.c", &bug.reproducer.sources[0].text);
+    assert_says(
+        &site,
+        "reduce mine.c -t gcc-12-cpu",
+        0,
+        &["new finding", &format!("the known bug {}", bug.id)],
+    );
 }
 
 #[test]

@@ -147,17 +147,15 @@ fn first_to_run<'a>(
 /// run-time library.
 fn strictness(toolchain: &Toolchain, sample: &Sample, method: Method) -> Vec<Vec<String>> {
     let (is_gcc, frontend) = (toolchain.family == "gcc", sample.frontend());
-    // Undefined variables get values that show, by differing from those of the other builds. A loop with
-    // undefined bounds runs only if they are positive.
+    // Undefined variables get values that show, by differing from those of the other builds. A loop whose
+    // end is undefined runs only if that is positive.
     let values = match (method, frontend == Frontend::Fortran) {
         (Method::Sanitisers, false) => "-ftrivial-auto-var-init=pattern -D_GLIBCXX_ASSERTIONS",
         (Method::Sanitisers, true) => {
-            "-finit-integer=-77777 -finit-real=nan -finit-logical=true -finit-character=63 -finit-derived"
+            "-finit-integer=77777 -finit-real=nan -finit-logical=true -finit-character=63 -finit-derived"
         }
         (Method::Refilled, false) => "-O0 -ftrivial-auto-var-init=zero",
-        (Method::Refilled, true) => {
-            "-O0 -finit-integer=3 -finit-real=zero -finit-logical=false -finit-character=32 -finit-derived"
-        }
+        (Method::Refilled, true) => "-O0 -finit-local-zero -finit-derived",
         (Method::Optimised, _) => "-O2 -frounding-math",
         _ => "-O0",
     };
