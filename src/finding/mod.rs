@@ -31,7 +31,7 @@ pub use corpus::Corpus;
 pub use decision::Decision;
 pub use evidence::{Citation, Legality, Origin, Reproduction, SetAside};
 pub use folder::{Entry, FINDINGS, SET_ASIDE};
-pub(crate) use identity::{is_same_bug, is_same_program, kinship};
+pub(crate) use identity::{Likeness, is_same_program, kinship};
 pub use listing::{Attachment, Listing};
 pub(crate) use lookup::select;
 pub use merge::with_rows_of;

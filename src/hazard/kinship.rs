@@ -38,12 +38,14 @@ impl Hazard {
             a.edit == b.edit && a.breaks.iter().any(|fact| is_shared(&fact.term))
         };
         let shares_a_cure = self.cures.iter().any(|a| other.cures.iter().any(|b| is_alike(a, b)));
-        let contains = [(self, other), (other, self)]
-            .iter()
-            .any(|(a, b)| a.takes_in(b, catalog) || a.stretches_to(b, catalog));
+        // This checks both witnesses, so it is asked last.
+        let contains = || {
+            [(self, other), (other, self)]
+                .iter()
+                .any(|(a, b)| a.takes_in(b, catalog) || a.stretches_to(b, catalog))
+        };
         self.pattern == other.pattern
-            || (shares_a_cure && contains)
-            || (signature.is_specific() && (shares_a_cure || contains))
+            || if signature.is_specific() { shares_a_cure || contains() } else { shares_a_cure && contains() }
     }
 
     fn outline(&self, catalog: &Catalog) -> Option<Outline> {

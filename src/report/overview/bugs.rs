@@ -10,7 +10,8 @@ use serde::Serialize;
 use super::{InputFolder, PriorArt};
 use crate::{
     base::{self, InputError},
-    finding::{self, BugStatus, Entry, FINDINGS, Finding, Row, SET_ASIDE, SetAside, Standing},
+    finding::{self, BugStatus, Entry, FINDINGS, Finding, Likeness, Row, SET_ASIDE, SetAside, Standing},
+    grammar::Catalog,
     ir::Dialect,
     run::Outcome,
 };
@@ -41,7 +42,7 @@ pub(crate) struct Bug {
     /// The toolchains of other families that are correct on the first reproducer.
     pub witnesses: BTreeSet<String>,
     pub cells: usize,
-    /// Never empty; the best witnessed first, and then the shortest.
+    /// Never empty. A campaign's own come first: the best witnessed, and then the shortest.
     pub reproducers: Vec<Reproducer>,
 }
 
@@ -93,27 +94,36 @@ pub(super) fn gather(
     let mut copies = read(campaigns, known, warnings)?;
     share_rows(&mut copies);
     copies.sort_by_cached_key(|Instance { entry: Entry { finding, .. }, campaign }| {
-        let evidence = (finding.set_aside.is_some(), Reverse(finding.witnesses().count()));
-        (evidence, finding.reproducer.lines(), campaign.is_none(), finding.found.clone())
+        let evidence =
+            (finding.set_aside.is_some(), campaign.is_none(), Reverse(finding.witnesses().count()));
+        (evidence, finding.reproducer.lines(), finding.found.clone())
     });
-    let mut groups: BTreeMap<_, Vec<Vec<Instance>>> = BTreeMap::new();
-    for copy in copies {
-        let finding = &copy.entry.finding;
-        let kin = groups.entry(finding::kinship(finding)).or_default();
-        let has_twin = |group: &&mut Vec<Instance>| {
-            group.iter().any(|other| finding::is_same_bug(&other.entry.finding, finding))
-        };
-        match kin.iter_mut().find(has_twin) {
-            Some(group) => group.push(copy),
-            None => kin.push(vec![copy]),
-        }
-    }
     let mut pages = HashSet::new();
-    let groups = groups.into_values().flatten();
-    let asked_for = groups.filter(|group| group.iter().any(|copy| copy.campaign.is_some()));
-    let mut bugs: Vec<_> = asked_for.map(|group| bug(&group, known, &mut pages)).collect();
+    let mut bugs: Vec<_> = twins(&copies).iter().map(|group| bug(group, known, &mut pages)).collect();
     bugs.sort_by(|a, b| (b.new, &b.found, &a.id).cmp(&(a.new, &a.found, &b.id)));
     Ok(bugs)
+}
+
+/// The copies of each bug that a campaign has, in their order.
+fn twins(copies: &[Instance]) -> Vec<Vec<&Instance>> {
+    let catalog = Catalog::builtin();
+    let mut groups: BTreeMap<_, Vec<Vec<(usize, Likeness<'_>)>>> = BTreeMap::new();
+    // The corpus's entries come last and start no group, so that they are not compared among themselves.
+    let (own, kept): (Vec<_>, Vec<_>) =
+        copies.iter().enumerate().partition(|(_, copy)| copy.campaign.is_some());
+    for (at, Instance { entry: Entry { finding, .. }, campaign }) in own.into_iter().chain(kept) {
+        let (kin, likeness) =
+            (groups.entry(finding::kinship(finding)).or_default(), Likeness::of(finding, &catalog));
+        match kin.iter_mut().find(|group| group.iter().any(|(_, other)| other.is_same_bug(&likeness))) {
+            Some(group) => group.push((at, likeness)),
+            None if campaign.is_some() => kin.push(vec![(at, likeness)]),
+            None => {}
+        }
+    }
+    let in_order = |group: Vec<(usize, Likeness<'_>)>| {
+        BTreeSet::from_iter(group.into_iter().map(|(at, _)| at)).into_iter().map(|at| &copies[at]).collect()
+    };
+    groups.into_values().flatten().map(in_order).collect()
 }
 
 /// A damaged finding is left out with a warning, unless its folder then has nothing to show.
@@ -167,7 +177,7 @@ fn share_rows(copies: &mut [Instance]) {
     }
 }
 
-fn bug(copies: &[Instance], known: PriorArt<'_>, pages: &mut HashSet<String>) -> Bug {
+fn bug(copies: &[&Instance], known: PriorArt<'_>, pages: &mut HashSet<String>) -> Bug {
     let findings = || copies.iter().map(|copy| &copy.entry.finding);
     // The corpus is where a user keeps a bug's status.
     let tracked = copies.iter().filter(|copy| copy.entry.finding.tracking.status != BugStatus::Open);

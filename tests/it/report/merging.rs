@@ -133,3 +133,17 @@ fn only_the_same_variant_speaks_for_the_original_case() {
     assert_eq!(bug["reproducers"][0]["original"], json!({"cce-a": "correct", "gcc-a": "wrong-answer"}));
     assert_eq!(bug["witnesses"], json!([]));
 }
+
+#[test]
+fn a_campaigns_own_reproducer_stands_for_a_bug_that_the_corpus_has_too() {
+    let site = Site::new();
+    let kept = finding("bug", "program", vec![row("gcc-b", "a 2"), row("cce-a", "a 1")]);
+    keep(&campaign(&site, "earlier", &manifest(&[]), &[]), kept);
+    site.offsmith().args(["corpus", "add", "earlier"]).assert().success();
+    let own = finding("bug", "longer\nprogram", vec![row("gcc-a", "a 2")]);
+    keep(&campaign(&site, "night", &manifest(&[]), &[]), Finding { title: "ours".into(), ..own });
+
+    let findings = &report(&site, &["night"])["findings"];
+    assert_eq!((each(findings, "title"), each(findings, "new")), (json!(["ours"]), json!([false])));
+    assert_eq!(each(&findings[0]["reproducers"], "page"), json!(["bug", "bug.2"]));
+}
