@@ -97,7 +97,9 @@ impl Lesson {
             // If nothing that cures it is in the original, the reduction has slipped to another bug.
             let shared = original.as_ref().map(|original| evidence.fit(facts, Some(original)));
             let rank = (std::cmp::Reverse(whole.cures.len()), evidence.cost(&whole.pattern, facts));
-            (rank, shared.filter(|shared| !shared.cures.is_empty()).unwrap_or(whole))
+            let is_of_use =
+                |shared: &Self| !shared.cures.is_empty() && !shared.pattern.is_commonplace(catalog);
+            (rank, shared.filter(is_of_use).unwrap_or(whole))
         });
         fits.min_by_key(|(rank, _)| *rank).map(|(_, lesson)| lesson).unwrap_or_default()
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     fact::{Fact, Relation},
     outline::{Outline, Spot},
+    terms::{COMMON_CLASSES, SCENERY, Weight},
 };
 use crate::{edit::EditKind, grammar::Catalog};
 
@@ -51,6 +52,18 @@ impl Pattern {
     /// Its terms, and the classes of those.
     pub fn vocabulary(&self, catalog: &Catalog) -> BTreeSet<String> {
         self.closure(catalog).into_iter().map(|fact| fact.term).collect()
+    }
+
+    /// Whether nearly every program has it.
+    pub(super) fn is_commonplace(&self, catalog: &Catalog) -> bool {
+        let is_common = |term: &&str| {
+            catalog
+                .feature(term)
+                .map_or_else(|| Weight::of(term, catalog) == Weight::Role, |feature| feature.essential)
+                || COMMON_CLASSES.contains(term)
+                || SCENERY.contains(term)
+        };
+        self.terms().iter().all(is_common)
     }
 
     pub(super) fn places<'a>(&'a self, outline: &'a Outline) -> impl Iterator<Item = Spot> {

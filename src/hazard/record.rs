@@ -8,7 +8,6 @@ use super::{
     learn::Lesson,
     outline::Outline,
     pattern::{Cure, Pattern},
-    terms::{COMMON_CLASSES, SCENERY, Weight},
 };
 use crate::{
     base,
@@ -157,14 +156,7 @@ impl Hazard {
 
     /// Whether cases are steered around it. They cannot be if nearly every program has its pattern.
     pub fn is_avoidable(&self, catalog: &Catalog) -> bool {
-        let is_common = |term: &&str| {
-            catalog
-                .feature(term)
-                .map_or_else(|| Weight::of(term, catalog) == Weight::Role, |feature| feature.essential)
-                || COMMON_CLASSES.contains(term)
-                || SCENERY.contains(term)
-        };
-        self.kind != HazardKind::Batch && !self.pattern.terms().iter().all(is_common)
+        self.kind != HazardKind::Batch && !self.pattern.is_commonplace(catalog)
     }
 
     /// The same hazard in the other language, where `witness` has its pattern and fails alike.

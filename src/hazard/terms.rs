@@ -63,6 +63,7 @@ pub(crate) fn classes(feature: &Feature) -> Vec<String> {
         Type(scalar) if scalar.is_real() => &["real"],
         Is(Trait::Allocatable | Trait::Pointer) => &["reference"],
         Is(Trait::AllocatableMember | Trait::PointerMember) => &["reference-member"],
+        Is(Trait::PointerToPointers | Trait::ArrayOfPointers) => &["nested-pointers"],
         Is(Trait::Rank2 | Trait::Rank3) => &["higher-rank"],
         Is(Trait::Global | Trait::CommonBlock) => &["static"],
         Is(Trait::Async | Trait::AsyncDefault) => &["async"],
