@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench reduction -- [NUMBER]...` runs all, or those named. `OFFSMITH` names another binary, and
 //! `OFFSMITH_0_1_0` one of that release to run in its place, which generates these very programs. The findings
-//! stay under the target folder, to be read.
+//! stay under the target folder, to be read. Three maps of number 19 have gained the `always` that the oracle demands.
 
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/it/support/mod.rs"]

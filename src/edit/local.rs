@@ -99,9 +99,9 @@ pub(crate) fn as_procedure(program: &Program) -> Option<Program> {
     Edit(Rewrite::Entry(EntryPoint::Procedure)).apply(program)
 }
 
-/// `program` with no size above `size`, unless it has none.
-pub(crate) fn miniature(program: &Program, size: i64) -> Option<Program> {
-    Edit(Rewrite::Cap(None, size)).apply(program)
+/// `program` with its sizes capped, the smallest first. The oracle may refuse those that are too small.
+pub(crate) fn miniatures(program: &Program) -> impl Iterator<Item = Program> {
+    [5, 32, 200].into_iter().filter_map(|size| Edit(Rewrite::Cap(None, size)).apply(program))
 }
 
 impl EditKind {

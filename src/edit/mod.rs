@@ -38,7 +38,7 @@ pub use change::Pass;
 pub use controls::controls;
 pub(crate) use exposure::{brightened, enlarged, with_all_printed};
 pub(crate) use fairness::Workload;
-pub(crate) use local::{as_procedure, at, miniature};
+pub(crate) use local::{as_procedure, at, miniatures};
 pub use reductions::reductions_in;
 pub(crate) use reductions::untried_reductions;
 pub(crate) use size::Size;

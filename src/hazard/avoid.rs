@@ -29,8 +29,6 @@ const COSTLY_TRIES: usize = 4;
 const FEW_ITERATIONS: u64 = 100;
 /// One whose regions are longer than this is never cured at full size.
 const MANY_ITERATIONS: u64 = 20_000;
-/// The largest size in a miniature: the first of these that leaves it legal.
-const MINIATURE_SIZES: [i64; 3] = [5, 32, 200];
 
 /// A case as it is after the cures.
 #[derive(Clone, Debug)]
@@ -71,10 +69,10 @@ impl Avoidance {
         // The oracle executes every candidate, so edits are chosen on a copy with small sizes.
         let fresh =
             |program: Checked, avoided| Self { outline: Outline::of(&program, catalog), program, avoided };
-        let miniatures = MINIATURE_SIZES.iter().filter(|_| checked.longest_region() > FEW_ITERATIONS);
-        let mut miniatures =
-            miniatures.filter_map(|size| oracle::check(edit::miniature(checked.program(), *size)?).ok());
-        let Some(small) = miniatures.next() else { return start.cure(unwanted, catalog) };
+        let first_legal = || edit::miniatures(checked.program()).find_map(|small| oracle::check(small).ok());
+        let Some(small) = (checked.longest_region() > FEW_ITERATIONS).then(first_legal).flatten() else {
+            return start.cure(unwanted, catalog);
+        };
         let cured = fresh(small, BTreeMap::new()).cure(unwanted, catalog);
         let mut program = cured.program.program().clone();
         for (id, size) in &mut program.sizes {

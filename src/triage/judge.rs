@@ -45,6 +45,8 @@ pub(super) enum Conduct {
 enum Batching {
     Untried,
     Sound,
+    /// It did before, but not in the last batch.
+    Doubtful,
     Off,
 }
 
@@ -229,9 +231,11 @@ impl<'a, S: Subject> Judge<'a, S> {
             programs.iter().copied().chain(&yardstick).zip(&members).map(&mut foretell).collect();
         if yardstick.is_some() {
             let is_sound = foretold.pop() == Some(Some(Conduct::Fails));
-            if *batching == Batching::Untried {
-                *batching = if is_sound { Batching::Sound } else { Batching::Off };
-            }
+            *batching = match (is_sound, *batching) {
+                (true, _) => Batching::Sound,
+                (false, Batching::Sound) => Batching::Doubtful,
+                (false, _) => Batching::Off,
+            };
             foretold.iter_mut().filter(|_| !is_sound).for_each(|conduct| *conduct = None);
         }
         Ok(foretold)

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     edit,
     hazard::Hazard,
+    ir::Trait,
     reduce::{Reducer, Snapshot, Stage, Stop, Subject, Symptom},
     run::Outcome,
     toolchain::Toolchain,
@@ -146,13 +147,21 @@ impl<'a, S: Subject> Minimiser<'a, S> {
     ) -> Result<S::Program, Stop> {
         let mut sieve =
             Sieve { judge, home: self.toolchain, kept, keeps_to_claims: false, admits_zero: true };
-        let mut best = sieve.brighter(&program)?.unwrap_or(program);
+        // The oracle executes every candidate, so all else waits for long loops to be short.
+        let is_large = |program: &S::Program| {
+            self.reducer.subject.tree(program).is_some_and(|tree| tree.traits().contains(&Trait::Large))
+        };
+        let mut best = sieve.shorter(&program)?.unwrap_or(program);
+        if !is_large(&best) {
+            best = sieve.brighter(&best)?.unwrap_or(best);
+        }
         sieve.admits_zero = sieve.expected_value(&best) == Some(0);
         // Any more than the compiler claims turns a finding into none. Taking features out of a large program
         // disturbs much else, so a small one gets another try.
         for is_last_try in [false, true] {
             let is_excused = sieve.is_excused(&best);
-            let claimed = sieve.first(sieve.within_claims(&best).filter(|_| is_excused))?;
+            let is_due = is_excused && (is_last_try || !is_large(&best));
+            let claimed = sieve.first(is_due.then(|| sieve.within_claims(&best)).flatten())?;
             sieve.keeps_to_claims = !is_excused || claimed.is_some();
             if !is_last_try || claimed.is_some() {
                 best = self.reducer.search(

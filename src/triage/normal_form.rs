@@ -3,6 +3,7 @@
 use super::{judge::Conduct, sieve::Sieve};
 use crate::{
     edit::{self, Edit},
+    ir::Trait,
     reduce::{Stop, Subject},
 };
 
@@ -31,6 +32,14 @@ impl<S: Subject> Sieve<'_, '_, S> {
             }
         }
         Ok(None)
+    }
+
+    /// `program` with small sizes throughout, if its loops are long and the failure does not need that.
+    pub(super) fn shorter(&self, program: &S::Program) -> Result<Option<S::Program>, Stop> {
+        let subject = self.judge.reducer.subject;
+        let large = subject.tree(program).filter(|tree| tree.traits().contains(&Trait::Large));
+        let miniatures = large.into_iter().flat_map(|tree| edit::miniatures(tree.program()));
+        self.first(miniatures.filter_map(|tree| subject.with_tree(program, tree)))
     }
 
     /// `program` with other stored values, if it expects one that memory may hold by chance.
