@@ -34,7 +34,7 @@ use crate::{
 
 After Ctrl-C the best result is under DIR/reducing, and the same command carries on from it.")]
 pub(super) struct ReduceArgs {
-    /// A case, as STRATUM:DIALECT:SEED, or a program's Fortran or C files in compile order
+    /// A case, as STRATUM:DIALECT:SEED, or a program's Fortran, C or C++ files in compile order
     #[arg(value_name = "CASE|FILE", required = true)]
     program: Vec<PathBuf>,
     /// Reduce what failed in this campaign

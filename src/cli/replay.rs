@@ -32,7 +32,7 @@ use crate::{
   offsmith replay bug.f90 --expect 'sum 42'
   offsmith replay mod.F90 main.F90 --together --baseline gcc-12-host")]
 pub(super) struct ReplayArgs {
-    /// A corpus entry's id, a folder of or with findings, `built-in`, a case, or a Fortran or C file [default: the whole corpus]
+    /// A corpus entry's id, a folder of or with findings, `built-in`, a case, or a source file [default: the whole corpus]
     #[arg(value_name = "ENTRY|CASE|FILE")]
     programs: Vec<String>,
     /// Compare the other toolchains with this one, as it behaves now

@@ -14,7 +14,7 @@ use crate::ir::SourceFile;
 
 /// Files under the paths that they have for the user.
 pub(super) struct BuildFolder {
-    pub root: PathBuf,
+    root: PathBuf,
     /// Those that the user named, in order.
     pub named: Vec<SourceFile>,
     /// The others under the root that those include.

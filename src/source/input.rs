@@ -57,14 +57,18 @@ pub(crate) fn read(paths: &[PathBuf], flags: &[String], purpose: Purpose) -> Res
     let suits = |path: &Path| purpose == Purpose::Script || suits_a_finding(path);
     let folder = BuildFolder::read(paths, &with_absolute_folders(flags), suits)?;
     let (named, flags) = (&folder.named, &folder.flags);
-    let sources: Vec<_> =
-        named.iter().filter_map(|file| Some((file, kind_of(&file.name, &file.text, flags)?))).collect();
-    let is_source =
-        |file: &SourceFile| sources.is_empty() || sources.iter().any(|(source, _)| source.name == file.name);
+    let sources: Vec<_> = paths
+        .iter()
+        .zip(named)
+        .filter_map(|(path, file)| Some((&**path, file, kind_of(&file.name, &file.text, flags)?)))
+        .collect();
+    let is_source = |file: &SourceFile| {
+        sources.is_empty() || sources.iter().any(|(_, source, _)| source.name == file.name)
+    };
     let (files, mut headers): (Vec<_>, Vec<_>) = named.iter().cloned().partition(is_source);
     headers.extend(folder.found.iter().cloned());
 
-    let language = sources.first().map_or(Language::C, |(_, kind)| kind.language());
+    let language = sources.first().map_or(Language::C, |(.., kind)| kind.language());
     let vocabulary = Vocabulary::new(&Catalog::builtin(), language);
     let all = [&folder.outside[..], &headers, &files].concat();
     let kinds = kinds_of(&all, flags);

@@ -29,14 +29,13 @@ pub(crate) struct Merged {
 }
 
 impl Merged {
-    /// `sources` are files of `folder`.
+    /// `sources` are files of `folder`, each with the path that the user gave.
     pub(super) fn new(
         folder: &BuildFolder,
-        sources: &[(&SourceFile, SourceKind)],
+        sources: &[(&Path, &SourceFile, SourceKind)],
     ) -> Result<Self, InputError> {
         let mut merged = Self { files: Vec::new(), headers: Vec::new(), flags: folder.flags.clone() };
-        for &(SourceFile { name, .. }, kind) in sources {
-            let source = &folder.root.join(name);
+        for &(source, SourceFile { name, .. }, kind) in sources {
             let (open, once) = Default::default();
             let text =
                 Includer { source, folders: &folder.search, kind, open, once, bytes: 0 }.expand(source)?;

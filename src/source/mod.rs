@@ -19,6 +19,8 @@ mod folder;
 mod includes;
 mod input;
 mod kinds;
+#[cfg(test)]
+mod language_tests;
 mod layout;
 mod lex;
 mod library;

@@ -222,6 +222,13 @@ impl<'s> NameTable<'s> {
         else {
             return None;
         };
+        // Inside another macro, `#` and `##` would take that one's parameters for their arguments.
+        let is_in_macro = |index: &usize| {
+            syntax.around(&syntax.code[*index].span).next().is_some_and(|item| item.sort == Sort::Line)
+        };
+        if body.iter().any(|token| token.is(&syntax.text, b'#')) && entity.uses.iter().any(is_in_macro) {
+            return None;
+        }
         let mut cuts = vec![syntax.removal_of(&definition.span)?];
         for &index in &entity.uses {
             let mut span = syntax.code[index].span.clone();

@@ -90,7 +90,7 @@ fn text(sources: &Sources) -> String {
 }
 
 /// The result of each single edit.
-fn results(sources: &Sources, caution: Caution) -> Vec<String> {
+pub(super) fn results(sources: &Sources, caution: Caution) -> Vec<String> {
     let edits = all_reductions(sources, caution);
     edits
         .iter()
@@ -99,7 +99,7 @@ fn results(sources: &Sources, caution: Caution) -> Vec<String> {
         .collect()
 }
 
-fn reduce(mut best: Sources, keeps: impl Fn(&str) -> bool) -> String {
+pub(super) fn reduce(mut best: Sources, keeps: impl Fn(&str) -> bool) -> String {
     loop {
         let edits = all_reductions(&best, Caution::default());
         let mut smaller = edits.iter().filter_map(|edit| best.apply(&[edit], &mut |_| true));
@@ -317,7 +317,7 @@ fn a_name_means_the_innermost_declaration_and_a_chain_is_swept_at_once() {
 }
 
 /// Runs `check` on seeded samples; `OFFSMITH_FUZZ` multiplies their number for a long run.
-fn for_all<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
+pub(super) fn for_all<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
     let factor = std::env::var("OFFSMITH_FUZZ").map_or(1, |factor| factor.parse().expect("a number"));
     let config = ProptestConfig {
         cases: cases * factor,
@@ -332,7 +332,7 @@ fn for_all<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
     result.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-fn fragments() -> impl Strategy<Value = Vec<u8>> {
+pub(super) fn fragments() -> impl Strategy<Value = Vec<u8>> {
     const PIECES: &[&str] = &[
         "!$omp ",
         "!$acc ",
@@ -494,7 +494,7 @@ fn outside_files_round_trip() {
     assert!(files > 0);
 }
 
-fn all_reductions(sources: &Sources, caution: Caution) -> Vec<SourceEdit> {
+pub(super) fn all_reductions(sources: &Sources, caution: Caution) -> Vec<SourceEdit> {
     <SourcePass as strum::IntoEnumIterator>::iter()
         .flat_map(|pass| sources.reductions(caution, pass))
         .collect()

@@ -18,6 +18,7 @@ mod identity;
 mod inputs;
 mod judging;
 mod lab;
+mod languages;
 mod layout;
 mod leaks;
 mod losses;
