@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::lex::{Span, TokenKind};
+use super::lex::{Span, Token, TokenKind};
 use super::syntax::{Cut, Syntax, contains, starting_in};
 use super::top_level::TopLevel;
 
@@ -58,13 +58,10 @@ struct Reach<'s> {
 
 impl<'s> Reach<'s> {
     fn new(syntax: &'s Syntax) -> Self {
-        let (mut declarations, mut seen) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+        let mut declarations = HashMap::<_, Vec<_>>::new();
         let (mut between, mut at, mut always) = (Vec::new(), 0, Vec::new());
-        for (index, TopLevel { span, names, is_understood }) in syntax.top_level.iter().enumerate() {
-            // A name is declared before it is used, so what the parser could not read declares those that are new.
-            let new: Vec<_> =
-                syntax.words_in(span).filter(|word| seen.insert(*word) && !is_understood).collect();
-            for name in names.iter().map(|name| syntax.slice(name)).chain(new) {
+        for (index, TopLevel { span, names }) in syntax.top_level.iter().enumerate() {
+            for name in names.iter().map(|name| syntax.slice(name)) {
                 declarations.entry(name).or_default().push(index);
             }
             always.extend(syntax.words_in(span).take(2).eq([&b"using"[..], b"namespace"]).then_some(index));
@@ -88,10 +85,17 @@ impl<'s> Reach<'s> {
     fn keep(&mut self, mut pending: Vec<usize>) {
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut self.is_kept[index], true) {
-                let new = self
-                    .syntax
-                    .words_in(&self.syntax.top_level[index].span)
-                    .filter(|word| self.mentioned.insert(*word));
+                let syntax = self.syntax;
+                let is_member = |token: &&Token| {
+                    matches!(
+                        syntax.text[..token.span.start],
+                        [.., b'_' | b')' | b']' | b'a'..=b'z', b'.'] | [.., b'-', b'>']
+                    )
+                };
+                let words =
+                    syntax.code_in(&syntax.top_level[index].span).iter().filter(|token| !is_member(token));
+                let new =
+                    words.map(|token| syntax.slice(&token.span)).filter(|word| self.mentioned.insert(*word));
                 pending.extend(new.filter_map(|word| self.declarations.get(word)).flatten());
             }
         }
@@ -102,7 +106,7 @@ impl<'s> Reach<'s> {
         let syntax = self.syntax;
         loop {
             let fits = |index: &usize| {
-                let TopLevel { span, names, .. } = &syntax.top_level[*index];
+                let TopLevel { span, names } = &syntax.top_level[*index];
                 let head = syntax.code_in(span).iter().take_while(|token| !token.is(&syntax.text, b'{'));
                 let mut words = head.map(|token| syntax.slice(&token.span));
                 !self.is_kept[*index]

@@ -11,7 +11,6 @@ pub(super) struct TopLevel {
     pub span: Span,
     /// What it declares; for a member that is defined outside its class, the class.
     pub names: Vec<Span>,
-    pub is_understood: bool,
 }
 
 /// A namespace, or an `extern "C"` with braces.
@@ -71,6 +70,8 @@ pub(super) fn of_system(
 ) -> Vec<Span> {
     const MANY: usize = 20;
     const SHORT: usize = 20;
+    const NEAR: usize = 3;
+    const FAR: usize = 50;
     let is_reserved = |span: &Span| matches!(text[span.clone()], [b'_', b'_' | b'A'..=b'Z', ..]);
     let mut standard = RangeSet::new();
     let is_standard = |name: &Span| &text[name.clone()] == b"std" || is_reserved(name);
@@ -81,7 +82,7 @@ pub(super) fn of_system(
             .map(|one| one.span.clone()),
     );
     let mut found = Vec::new();
-    // Short declarations may have no such name, but then one of the next few has.
+    // Short declarations may have no such name, but then one has that follows soon.
     let mut since_last = usize::MAX;
     for span in declarations.iter().rev() {
         let tokens = &code[code.partition_point(|token| token.span.start < span.start)..];
@@ -95,10 +96,44 @@ pub(super) fn of_system(
         } else {
             since_last.saturating_add(1)
         };
-        found.extend((since_last == 0 || (since_last <= 3 && all < SHORT)).then(|| span.clone()));
+        let reach = match &text[span.clone()] {
+            own if own.starts_with(b"enum") || own.starts_with(b"typedef") => FAR,
+            _ if all >= SHORT => 0,
+            own if own.contains(&b'{') => NEAR,
+            _ => FAR,
+        };
+        found.extend((since_last <= reach).then(|| span.clone()));
     }
     found.reverse();
     if found.len() < MANY { Vec::new() } else { found }
+}
+
+/// What a declaration that the parser cannot read seems to declare: the last word before its parameters, value or
+/// body, or the class that qualifies that.
+pub(super) fn guessed_name(text: &[u8], tokens: &[Token]) -> Option<Span> {
+    let (mut brackets, mut angles, mut name) = (0, 0, None);
+    let mut before: [&[u8]; 2] = [b"", b""];
+    for (index, token) in tokens.iter().enumerate() {
+        let word = &text[token.span.clone()];
+        let is_outermost = brackets == 0 && angles == 0;
+        let is_scope = before[1] == b":" || tokens.get(index + 1).is_some_and(|next| next.is(text, b':'));
+        match word {
+            b"operator" if is_outermost => return None,
+            b"__attribute__" | b"alignas" | b"decltype" | b"__typeof" | b"final" => {}
+            b"(" if matches!(before[1], b"__attribute__" | b"alignas" | b"decltype" | b"__typeof") => {}
+            b":" if is_scope => {}
+            b"(" | b"{" | b";" | b"=" | b":" if is_outermost => break,
+            b"<" if brackets == 0 => angles += 1,
+            b">" if brackets == 0 => angles -= 1,
+            _ if is_outermost && token.kind == TokenKind::Word && before != [b":", b":"] => {
+                name = Some(token.span.clone())
+            }
+            _ => {}
+        }
+        brackets += lex::nesting(text, token);
+        before = [before[1], word];
+    }
+    name
 }
 
 /// How many tokens open a namespace here, with the brace.

@@ -10,11 +10,13 @@ use super::reader::{NodePlace, SourceOutline, children};
 use crate::ir::{Frontend, Language, SourceKind};
 use crate::source::fixed_form;
 use crate::source::lex::{self, Span, Token, TokenKind};
-use crate::source::syntax::{EditScope, Part, Role, Sort, Syntax};
-use crate::source::top_level::{self, TopLevel};
+use crate::source::syntax::{EditScope, Part, Role, Sort, Syntax, starting_in};
+use crate::source::top_level::{self, Namespace, TopLevel};
 
 /// How often the parser may report progress, per kilobyte, before its text is taken line by line.
 const PATIENCE: usize = 500;
+/// In tokens. An error in such a declaration leaves its names as they are.
+const SHORT_DECLARATION: usize = 40;
 
 impl Syntax {
     /// Reads the file at `file`, apart from the conditional branches that are `skipped`.
@@ -68,19 +70,37 @@ impl Syntax {
             library.extend(system.into_iter().filter(|span| outline.syntax.directives_at(span).is_empty()));
             outline.syntax.hides_library |= !library.is_empty();
             outline.syntax.code.retain(|token| !library.contains(&token.span.start));
-            namespaces.retain(|namespace| !library.overlaps(&namespace.span));
+            let is_empty = |namespace: &Namespace| {
+                !library.is_empty()
+                    && starting_in(&declarations, &namespace.span, |span| span.start).is_empty()
+            };
+            namespaces.retain(|namespace| !library.overlaps(&namespace.span) && !is_empty(namespace));
         }
+        outline
+            .syntax
+            .items
+            .extend(namespaces.iter().map(|namespace| Part::new(Sort::Unit, namespace.span.clone())));
+        outline.syntax.namespaces.extend(namespaces);
         for span in declarations.into_iter().filter(|span| !library.contains(&span.start)) {
             let first_item = outline.syntax.items.len();
             let is_understood = outline.read_part(&mut parser, span.clone());
             if outline.syntax.items[first_item..].iter().all(|item| item.span != span) {
                 outline.push(Part::new(Sort::Unit, span.clone()));
             }
-            let names = std::mem::take(&mut outline.outermost);
-            outline.syntax.top_level.push(TopLevel { span, names, is_understood });
+            let mut names = std::mem::take(&mut outline.outermost);
+            let tokens = starting_in(&code, &span, |token| token.span.start);
+            if !is_understood
+                || tokens
+                    .iter()
+                    .take(SHORT_DECLARATION)
+                    .any(|token| outline.syntax.slice(&token.span) == b"__typeof")
+            {
+                // What the parser makes of the pieces may be anything.
+                names.retain(|_| tokens.len() < SHORT_DECLARATION);
+                names.extend(top_level::guessed_name(&outline.syntax.text, tokens));
+            }
+            outline.syntax.top_level.push(TopLevel { span, names });
         }
-        self.items.extend(namespaces.iter().map(|namespace| Part::new(Sort::Unit, namespace.span.clone())));
-        self.namespaces.extend(namespaces);
     }
 
     /// The uses of macros that the grammar has no rule for: those that stand for a directive, and in

@@ -111,11 +111,20 @@ impl SourceOutline<'_> {
     }
 
     pub(super) fn add_definition(&mut self, mut definition: Declarator, name: Node<'_>) {
+        if name.kind() == "primitive_type" && !self.syntax.slice(&definition.name).ends_with(b"_t") {
+            return;
+        }
         let (mut last, mut owner) = (name, None);
         while let Some(inner) = last.child_by_field_name("name") {
             owner = last.child_by_field_name("scope").or(owner);
             last = inner;
         }
+        let is_namespace = |owner: &Node<'_>| {
+            let mut names = self.syntax.namespaces.iter().filter_map(|namespace| namespace.name.as_ref());
+            owner.kind() == "namespace_identifier"
+                && names.any(|name| self.syntax.slice(name) == self.syntax.slice(&self.span(*owner)))
+        };
+        owner = owner.filter(|owner| !is_namespace(owner));
         if let Some(owner) = owner {
             self.outermost.push(self.span(owner.child_by_field_name("name").unwrap_or(owner)));
             definition.role = Role::Member;
