@@ -46,8 +46,11 @@ impl Resemblance {
         };
         let rank = |fact: &Fact| (fact.relation == Relation::Anywhere, Weight::of(&fact.term, catalog));
         let narrowed = |own: BTreeSet<Fact>| {
-            let mut learnt =
-                Self { pattern: cautious(hazard, witness, &own, catalog), unless: BTreeSet::new() };
+            // What the witness nests inside a directive is not known to fail when combined with it.
+            let nested = hazard.pattern.0.iter().filter(|fact| fact.relation == Relation::Inside);
+            let combined = nested.map(|fact| Fact { relation: Relation::Here, term: fact.term.clone() });
+            let unless = combined.filter(|fact| !own.contains(fact)).collect();
+            let mut learnt = Self { pattern: cautious(hazard, witness, &own, catalog), unless };
             let reproducer = reproducer.filter(|reproducer| !learnt.places(reproducer).is_empty());
             for other in passing {
                 while let Some(place) = learnt.places(other).first() {
@@ -86,12 +89,18 @@ impl Resemblance {
         }
         // A long file has too many places to search every occurrence of a term for each.
         let sieves: Vec<_> = self.pattern.0.iter().map(|fact| outline.sieve(fact)).collect();
-        let places = outline.places().filter(|place| sieves.iter().all(|may_hold| may_hold(*place)));
-        let has_all = |place: &Spot| self.pattern.0.iter().all(|fact| outline.holds(*place, fact));
+        let mut places: Vec<_> =
+            outline.places().filter(|place| sieves.iter().all(|may_hold| may_hold(*place))).collect();
+        // A statement that has the pattern by itself comes first, and then its variables have nothing to do with it.
+        let mut whole = None;
+        places.retain(|place| {
+            let has_it = whole.is_none_or(|whole| outline.node(*place) != Some(whole))
+                && self.pattern.0.iter().all(|fact| outline.holds(*place, fact))
+                && !self.unless.iter().any(|fact| outline.holds(*place, fact));
+            whole = outline.node(*place).filter(|_| has_it && place.var.is_none()).or(whole);
+            has_it
+        });
         places
-            .filter(has_all)
-            .filter(|place| !self.unless.iter().any(|fact| outline.holds(*place, fact)))
-            .collect()
     }
 
     pub(crate) fn occurrences(&self, outline: &Outline) -> Vec<Occurrence> {

@@ -1,7 +1,8 @@
 //! What a user is told of a hazard: what it is, and what to write instead.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, sync::LazyLock};
 
+use regex::Regex;
 use serde::Serialize;
 
 use crate::{
@@ -9,6 +10,11 @@ use crate::{
     hazard::{Hazard, HazardKind},
     run::Outcome,
 };
+
+/// Where in its witness a message points, which would be taken for a place in the user's code.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:(?:\S+:\d+|loc\(\S+\)|(?i:error|warning)): )+").expect("a valid pattern")
+});
 
 /// Findings by id.
 pub(crate) type FindingsById = BTreeMap<String, Cow<'static, Finding>>;
@@ -47,13 +53,14 @@ impl Advice {
         if workarounds.is_empty() {
             workarounds.push(format!("do without {}", hazard.cured_terms().join(" or ")));
         }
+        let said = PLACE.replace(&hazard.message, "");
         let title = match (finding.filter(is_own), hazard.kind) {
-            (_, HazardKind::Missing) => format!("not supported: {}", hazard.message),
+            (_, HazardKind::Missing) => format!("not supported: {said}"),
             // A title starts with the toolchain that found it.
             (Some(finding), _) => {
                 finding.title.split_once(": ").map_or(&*finding.title, |(_, rest)| rest).to_owned()
             }
-            (None, _) => format!("{}: {}", words::kind(hazard.outcome).to_lowercase(), hazard.message),
+            (None, _) => format!("{}: {said}", words::kind(hazard.outcome).to_lowercase()),
         };
         let tracking = finding.map(|finding| &finding.tracking);
         Self {

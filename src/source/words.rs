@@ -89,7 +89,7 @@ impl Splitter {
                     row.mark(WordKind::Sentinel(model), "", start);
                     let directive = WrittenDirective::parse(text, token.span, model, kind, &self.vocabulary);
                     directive.tokens.iter().for_each(|inner| row.add(inner, self.language));
-                    if kind == SourceKind::FreeForm && bytes.trim_ascii_end().ends_with(b"&") {
+                    if kind == SourceKind::FreeForm && is_left_open(bytes) {
                         row.mark(WordKind::Symbol, "&", start);
                     }
                     row.mark(WordKind::End, "", start);
@@ -127,6 +127,13 @@ impl Splitter {
             words: head.words.min(words.len()),
         }
     }
+}
+
+/// Whether a directive of free form goes on after a preprocessor line.
+fn is_left_open(directive: &[u8]) -> bool {
+    let last = directive.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    // The first `!` is the sentinel's, and a second starts a comment.
+    last.split(|byte| *byte == b'!').nth(1).is_some_and(|code| code.trim_ascii_end().ends_with(b"&"))
 }
 
 struct WordRow<'t> {

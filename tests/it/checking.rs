@@ -13,6 +13,9 @@ use offsmith::internal::{
     ir::{Dialect, Meaning, SourceFile, Trait},
     known::HazardStore,
 };
+use rand::{SeedableRng, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::support::{self, Effect, Fault, Site, applications};
@@ -192,7 +195,8 @@ fn a_warning_has_its_place_its_finding_its_ticket_and_a_workaround() {
         (&json!("2.1.0"), &place)
     );
     assert_eq!(run["results"][0]["ruleId"], run["tool"]["driver"]["rules"][0]["id"]);
-    assert_eq!(lines_of(&check(&site, "src --json").1)[0]["toolchains"], json!(["gcc-12-cpu"]));
+    let line = lines_of(&check(&site, "src --json").1).remove(0);
+    assert_eq!([&line["toolchains"], &line["variables"]], [&json!(["gcc-12-cpu"]), &json!([])]);
     assert_eq!(check(&site, "src/cured.f90").0, 0);
     assert_eq!(check(&site, "src --sarif src/cured.f90").0, 2);
 }
@@ -285,6 +289,44 @@ fn what_cannot_be_read_is_named() {
         let (status, _, said) = check(&site, path);
         assert!(status == 2 && said.contains(why), "{said}");
     }
+}
+
+#[test]
+fn a_directive_goes_on_past_conditionals_and_ends_before_its_comment() {
+    let terms = |directive: &str| {
+        let text = format!("integer :: a(9)\n{directive}\ndo i = 1, 9\n  a(i) = 0\nend do\nend\n").into();
+        let codebase = Codebase::of_files([SourceFile { name: "a.F90".into(), text }]);
+        let outline = outlines(&codebase, Dialect::AccF, &Catalog::builtin()).remove(0).unwrap();
+        ["acc.copyin", "acc.copyout", "acc.gang"].map(|term| outline.has(term))
+    };
+    let split = "!$acc parallel loop & ! why\n#if 0\n!$acc copyin(a) &\n#else\n!$acc copyout(a) &\n#endif\n!$acc gang";
+    assert_eq!(terms(split), [false, true, true]);
+    assert_eq!(terms("!$acc parallel loop copyin(a) ! gang &"), [true, false, false]);
+}
+
+#[test]
+fn no_damage_to_a_source_makes_the_reader_panic() {
+    let (catalog, mut random) = (Catalog::builtin(), ChaCha8Rng::seed_from_u64(1));
+    let folder =
+        walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/applications")).sort_by_file_name();
+    let (mut files, pieces) = (Vec::new(), Regex::new(r"\w+|\W").unwrap());
+    for path in folder.into_iter().flatten().map(|entry| entry.into_path()).filter(|path| path.is_file()) {
+        let text = fs::read_to_string(&path).unwrap();
+        for round in 0..std::env::var("ROUNDS").map_or(5, |r| r.parse().unwrap()) {
+            let mut pieces: Vec<_> = pieces.find_iter(&text).map(|piece| piece.as_str()).collect();
+            // Brackets stay in pairs, or the reader would give up at once.
+            let loose: Vec<_> = (0..pieces.len()).filter(|at| !" ()[]{}".contains(pieces[*at])).collect();
+            for at in loose.sample(&mut random, 1 + loose.len() / 30) {
+                pieces[*at] = if at % 2 == 0 { "" } else { pieces[*loose.choose(&mut random).unwrap()] };
+            }
+            files.push(SourceFile {
+                name: format!("{round}-{}", path.file_name().unwrap().display()),
+                text: pieces.concat().into(),
+            });
+        }
+    }
+    let read = outlines(&Codebase::of_files(files), Dialect::OmpC, &catalog);
+    assert!(read.iter().flatten().count() > 10);
 }
 
 #[test]

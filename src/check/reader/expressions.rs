@@ -198,7 +198,7 @@ impl TextReader<'_> {
         let stride = parts.get(2).and_then(|stride| self.constant(stride)).unwrap_or(1).saturating_abs();
         let length = self.constant(first).zip(self.constant(second)).filter(|_| self.is_fortran());
         let count = match length {
-            Some((first, last)) => Expr::int(last.saturating_sub(first) / stride.max(1) + 1),
+            Some((first, last)) => Expr::int((last.saturating_sub(first) / stride.max(1)).saturating_add(1)),
             None if self.is_fortran() => together(vec![self.expression(second), together(Vec::new())]),
             None => self.expression(second),
         };

@@ -57,6 +57,8 @@ struct Preprocessor<'a> {
     /// The files that say `#pragma once`.
     once: HashSet<u32>,
     includes: usize,
+    /// The first file whose conditionals do not pair up.
+    unpaired: Option<u32>,
     expansion: Expansion,
 }
 
@@ -68,8 +70,18 @@ pub(in crate::check) fn preprocess(
     model: Model,
 ) -> Result<Expansion, InputError> {
     let (macros, conditionals, open, once, expansion) = Default::default();
-    let mut state =
-        Preprocessor { shelf, unit, kind, macros, conditionals, open, once, includes: 0, expansion };
+    let mut state = Preprocessor {
+        shelf,
+        unit,
+        kind,
+        macros,
+        conditionals,
+        open,
+        once,
+        includes: 0,
+        unpaired: None,
+        expansion,
+    };
     let mut prelude = format!("#define {} 1\n", if model == Model::OpenMp { "_OPENMP" } else { "_OPENACC" });
     prelude.extend((kind == SourceKind::Cxx).then_some("#define __cplusplus 201703\n"));
     for flag in &unit.flags {
@@ -87,6 +99,10 @@ pub(in crate::check) fn preprocess(
         return Err(InputError::new(&unit.path, why));
     }
     let mut expansion = state.expansion;
+    if let Some(file) = state.unpaired.filter(|_| !expansion.read.is_empty() || !expansion.skipped.is_empty())
+    {
+        return Err(InputError::new(shelf.path(file), "its `#if` and `#endif` lines do not pair up"));
+    }
     if kind.language() == Language::Fortran {
         expansion.words = joined(expansion.words);
     }
@@ -134,10 +150,8 @@ impl Preprocessor<'_> {
         self.lines(words, file)?;
         self.open.pop();
         if self.conditionals.len() != depth {
-            return Err(InputError::new(
-                self.shelf.path(file),
-                "its `#if` and `#endif` lines do not pair up",
-            ));
+            self.conditionals.truncate(depth);
+            self.unpaired.get_or_insert(file);
         }
         Ok(())
     }
@@ -212,14 +226,11 @@ impl Preprocessor<'_> {
                     rest,
                 );
             }
-            keyword @ ("elif" | "elifdef" | "elifndef" | "else" | "endif") => {
-                let stray = || format!("line {}: `#{keyword}` has no `#if`", line[0].line);
-                let before =
-                    self.conditionals.pop().ok_or_else(|| InputError::new(self.shelf.path(file), stray()))?;
-                if keyword != "endif" {
-                    self.branch(before, keyword, rest);
-                }
-            }
+            keyword @ ("elif" | "elifdef" | "elifndef" | "else" | "endif") => match self.conditionals.pop() {
+                Some(_) if keyword == "endif" => {}
+                Some(before) => self.branch(before, keyword, rest),
+                None => _ = self.unpaired.get_or_insert(file),
+            },
             _ if !self.is_on() => {}
             "define" => self.macros.define(rest),
             "undef" => rest.iter().for_each(|name| self.macros.forget(&name.text)),
