@@ -305,7 +305,7 @@ fn a_directive_goes_on_past_conditionals_and_ends_before_its_comment() {
 }
 
 #[test]
-fn no_damage_to_a_source_makes_the_reader_panic() {
+fn no_damage_to_a_source_makes_the_reader_panic_or_hang() {
     let (catalog, mut random) = (Catalog::builtin(), ChaCha8Rng::seed_from_u64(1));
     let folder =
         walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/applications")).sort_by_file_name();

@@ -42,7 +42,7 @@ impl TextReader<'_> {
     fn operands(&mut self, mut words: Stretch<'_>) -> Vec<Expr> {
         let (mut operands, mut is_qualified) = (Vec::new(), false);
         while let Some(first) = words.first() {
-            if !is_qualified && self.variable(&first.text).is_some() {
+            if !is_qualified && first.kind == WordKind::Name && self.variable(&first.text).is_some() {
                 operands.extend(self.path(&mut words).map(Expr::Read));
                 continue;
             }
