@@ -37,11 +37,14 @@ pub struct SourcePlace {
     pub line: u32,
 }
 
+/// A hazard that a place matches, with the variable that it concerns.
+type Resemblance = (Arc<Hazard>, Option<String>);
+
 /// What the text of a codebase shows.
 #[derive(Debug, Default)]
 pub struct CodeSurvey {
-    /// The hazards that each place matches, each with the variable that it concerns.
-    pub matches: BTreeMap<SourcePlace, Vec<(Arc<Hazard>, Option<String>)>>,
+    /// What each place matches.
+    pub matches: BTreeMap<SourcePlace, Vec<Resemblance>>,
     /// Those of the codebase's dialects that text cannot show.
     pub unjudged: Vec<Arc<Hazard>>,
     /// The dialects of its directives.

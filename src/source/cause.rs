@@ -70,7 +70,7 @@ impl Syntax {
             protecting.map(|clause| Cause::of_clause(directive, clause))
         });
         let is_clause = |cause: &Cause| matches!(cause, Cause::Clause { .. } | Cause::Declared { .. });
-        let mut clauses = Vec::from_iter(causes.iter().cloned().filter(is_clause));
+        let mut clauses = Vec::from_iter(causes.iter().filter(|cause| is_clause(cause)).cloned());
         if clauses.is_empty() {
             clauses.extend(untested);
         }

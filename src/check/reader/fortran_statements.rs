@@ -181,7 +181,7 @@ impl TextReader<'_> {
         let is_interface =
             |words: Stretch<'_>| words[0].is("interface") || (words[0].is("abstract") && words.len() == 2);
         let is_type = words[0].is("type")
-            && words.get(1).is_some_and(|next| !next.is("(") && !(next.is("is") && words.len() > 2));
+            && words.get(1).is_some_and(|next| !(next.is("(") || (next.is("is") && words.len() > 2)));
         let what = if is_type { "type" } else { "interface" };
         if !is_type && !is_interface(words) {
             return false;

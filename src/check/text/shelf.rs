@@ -36,6 +36,9 @@ impl Location {
     }
 }
 
+/// The words of a header, which depend on the kind of source that includes it.
+type HeaderReading = (SourceKind, Arc<[Word]>);
+
 #[derive(Default)]
 struct FileRegister {
     /// As each was first named.
@@ -43,7 +46,7 @@ struct FileRegister {
     /// By any name, the real one among them.
     numbers: HashMap<PathBuf, u32>,
     lines: HashMap<u32, usize>,
-    headers: HashMap<u32, Vec<(SourceKind, Arc<[Word]>)>>,
+    headers: HashMap<u32, Vec<HeaderReading>>,
 }
 
 pub(in crate::check) struct Shelf<'a> {
