@@ -38,13 +38,13 @@ pub struct SourcePlace {
 }
 
 /// A hazard that a place matches, with the variable that it concerns.
-type Resemblance = (Arc<Hazard>, Option<String>);
+type PlaceMatch = (Arc<Hazard>, Option<String>);
 
 /// What the text of a codebase shows.
 #[derive(Debug, Default)]
 pub struct CodeSurvey {
     /// What each place matches.
-    pub matches: BTreeMap<SourcePlace, Vec<Resemblance>>,
+    pub matches: BTreeMap<SourcePlace, Vec<PlaceMatch>>,
     /// Those of the codebase's dialects that text cannot show.
     pub unjudged: Vec<Arc<Hazard>>,
     /// The dialects of its directives.
