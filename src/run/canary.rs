@@ -36,6 +36,16 @@ pub enum Reading {
     },
 }
 
+impl Reading {
+    /// Why it does not run.
+    pub(super) fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Runs { .. } => None,
+            Self::Builds { reason } | Self::Fails { reason } => Some(reason),
+        }
+    }
+}
+
 impl fmt::Display for Reading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -48,9 +48,15 @@ fn measure(
     let permit = runner.station.compiler_permit()?;
     let mut toolchain = definition.prepare(folder.path(), runner.cache(), runner.cancel())?;
     drop(permit);
-    let tried = side_by_side(toolchain.dialects(), |dialect| try_canary(runner, &toolchain, dialect));
-    let tried = tried.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let files = Vec::from_iter(tried.iter().filter_map(|(program, _)| program.file()));
+    let tried = loop {
+        let tried = side_by_side(toolchain.dialects(), |dialect| try_canary(runner, &toolchain, dialect));
+        let tried = tried.into_iter().collect::<Result<Vec<_>, _>>()?;
+        if !tried.iter().filter_map(|(_, reading)| reading.reason()).any(|said| toolchain.do_without(said)) {
+            break tried;
+        }
+    };
+    let files =
+        Vec::from_iter(tried.iter().filter_map(|(program, _)| Some((program.dialect, program.file()?))));
     let _permit = runner.station.compiler_permit()?;
     toolchain.identify_libraries(&files, runner.cache(), runner.cancel())?;
     let mut readings = BTreeMap::new();

@@ -116,7 +116,8 @@ impl Executable {
         let log: String = log.split_inclusive('\n').filter(|line| !line.contains(foreign)).collect();
         let links = what.makes_executable();
         let is_there = !links || folder.path().join(EXECUTABLE).is_file();
-        let failure = judge::build(toolchain.messages(), &finished.ending, &log, is_there);
+        let failure = judge::build(toolchain.messages(), &finished.ending, &log, is_there)
+            .map(|failure| judge::unless_absent(toolchain.absent_libraries(), failure));
         let runs =
             failure.is_none() && links && !request.compile_only && (toolchain.can_run() || directives_off);
         let settled = settle(failure.unwrap_or((Outcome::Compiled, String::new())), toolchain, folder.path());

@@ -88,6 +88,14 @@ pub(super) fn build(messages: &Messages, ending: &Ending, log: &str, built: bool
     })
 }
 
+/// A build's failure, unless it wants a symbol of one of the `absent` libraries, such as `__atomic_load_16`.
+pub(super) fn unless_absent(absent: &[String], (outcome, line): Judgement) -> Judgement {
+    match absent.iter().find(|name| outcome == Outcome::LinkError && line.contains(&format!("__{name}_"))) {
+        Some(name) => (Outcome::Environment, format!("lib{name} is not installed: {line}")),
+        None => (outcome, line),
+    }
+}
+
 fn says_only_that_it_crashed(line: &str) -> bool {
     ["unable to execute command", "command failed", "Stack dump"].iter().any(|words| line.contains(words))
 }

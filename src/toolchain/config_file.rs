@@ -112,6 +112,7 @@ entry! {
     openmp: Version,
     openacc: Version,
     root: String,
+    system_libraries: bool,
     setup: Vec<String>,
     modules: Vec<String>,
     unload: Vec<String>,

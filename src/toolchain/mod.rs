@@ -13,6 +13,7 @@ mod definition;
 mod discover;
 mod gpu;
 mod init;
+mod libraries;
 mod messages;
 mod parts;
 mod prepare;

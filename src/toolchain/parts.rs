@@ -121,24 +121,20 @@ pub(super) fn libraries(errand: &Errand<'_>, program: &Path) -> Result<Vec<PathB
     Ok(listing.lines().filter_map(|line| Some(PathBuf::from(&TELLING.captures(line)?["file"]))).collect())
 }
 
-/// The run-time libraries that `executable` loads, and the plugins that those load for `target`.
-pub(super) fn of_program(
-    errand: &Errand<'_>,
-    executable: &Path,
-    target: Target,
-) -> Result<Candidates, Cancelled> {
+/// The run-time libraries that a program has `loaded`, and the plugins that those load for `target`.
+pub(super) fn of_program(errand: &Errand<'_>, loaded: Vec<PathBuf>, target: Target) -> Candidates {
     let plugins: &[&str] = match target {
         Target::Nvptx => &["libgomp-plugin-nvptx.so.1", "libomptarget.rtl.cuda.so"],
         Target::Amdgcn => &["libgomp-plugin-gcn.so.1", "libomptarget.rtl.amdgpu.so"],
         Target::Host | Target::Cpu | Target::Spir64 => &[],
     };
     let mut parts = BTreeMap::<_, Vec<_>>::new();
-    for library in libraries(errand, executable)? {
+    for library in loaded {
         for file in plugins.iter().map(|plugin| library.with_file_name(plugin)).chain([library.clone()]) {
             parts.entry(file.file_name().map(ToOwned::to_owned)).or_default().push(file);
         }
     }
     // The CPU device is offsmith's own, and its sources are what identifies it.
     let is_own = |file: &PathBuf| file.starts_with(errand.cache.folder());
-    Ok(parts.into_values().filter(|places| !places.iter().any(is_own)).collect())
+    parts.into_values().filter(|places| !places.iter().any(is_own)).collect()
 }

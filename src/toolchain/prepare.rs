@@ -1,18 +1,14 @@
 //! From a definition to a toolchain: loads modules, asks the drivers, looks for GPUs.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeMap, env, fs, path::Path, sync::Arc, time::Duration};
 
 use super::{
     Cache, Definition, Toolchain, Unusable,
     banner::Banner,
     cpu_device::{self, CpuDevice, QueueMode},
-    gpu, parts,
+    gpu,
+    libraries::OwnLibraries,
+    parts,
     prepared::Compiler,
     preset::Runtime,
     shell::{Errand, Shell},
@@ -64,8 +60,7 @@ struct Driver {
     frontend: Frontend,
     command: String,
     banner: Banner,
-    /// Flags that make programs load this release's run-time libraries.
-    runtime: Vec<String>,
+    runtime: OwnLibraries,
     /// A digest of its banner and of the files that do its work.
     stamp: String,
 }
@@ -96,7 +91,7 @@ impl Definition {
             _ => None,
         };
         let arch = self.arch(seen.as_ref().map(|gpus| gpus.arch.as_str())).unwrap_or_default();
-        let device = asker.cpu_device()?;
+        let device = asker.cpu_device(&drivers)?;
 
         let (mut compilers, mut cxx) = (BTreeMap::new(), BTreeMap::new());
         let mut identity = vec![self.family.clone(), format!("{} {}", self.target, self.memory)];
@@ -151,6 +146,7 @@ impl Definition {
             identity: digest(identity),
             libraries: BTreeMap::new(),
             watch: Arc::new(watch),
+            absent: Vec::new(),
             runs: true,
         })
     }
@@ -205,10 +201,7 @@ impl Asker<'_> {
             if let Some(banner) = Banner::new(said).filter(|_| finished.succeeded()) {
                 self.watch.add_version([command, flag], &banner);
                 let stamp = self.stamp(command, &banner, frontend)?;
-                let runtime =
-                    self.runtime_folder(command, &banner)?.map(|folder| folder.display().to_string());
-                let runtime =
-                    runtime.iter().flat_map(|f| [format!("-L{f}"), format!("-Wl,-rpath,{f}")]).collect();
+                let runtime = OwnLibraries::of(self.definition, &self.errand, command, &banner)?;
                 return Ok(Driver { frontend, command: command.to_owned(), banner, runtime, stamp });
             }
         }
@@ -232,24 +225,7 @@ impl Asker<'_> {
         Ok(digest(digests.iter().map(String::as_str).chain([banner.line()])))
     }
 
-    fn runtime_folder(&self, command: &str, banner: &Banner) -> Result<Option<PathBuf>, Cancelled> {
-        Ok(match self.definition.preset.file.runtime {
-            None => None,
-            Some(Runtime::InstalledDir) => banner.library_folder("libomp.so"),
-            Some(Runtime::Libgomp) => {
-                let library = fs::canonicalize(
-                    self.errand.run(&[command, "-print-file-name=libgomp.so"])?.stdout.trim(),
-                );
-                let is_system =
-                    |folder: &Path| ["/usr/lib", "/usr/lib64", "/lib"].iter().any(|s| folder.starts_with(s));
-                library
-                    .ok()
-                    .and_then(|file| file.parent().filter(|&folder| !is_system(folder)).map(Path::to_owned))
-            }
-        })
-    }
-
-    fn cpu_device(&self) -> Result<Option<CpuDevice>, Unusable> {
+    fn cpu_device(&self, drivers: &[Driver]) -> Result<Option<CpuDevice>, Unusable> {
         let definition = self.definition;
         if definition.target != Target::Cpu || definition.preset.file.runtime != Some(Runtime::Libgomp) {
             return Ok(None);
@@ -258,8 +234,15 @@ impl Asker<'_> {
             || Unusable::Because("the CPU device needs `c`, the gcc of the same release".to_owned());
         let gcc = definition.driver(Frontend::C).ok_or_else(needs_c)?;
         let Errand { shell, cache, cancel, .. } = self.errand;
+        // The device's own test must meet the libgomp that programs will.
+        let own = drivers.iter().find_map(|driver| driver.runtime.special_folder());
+        let search = own.and_then(|own| {
+            let others = shell.variable("LD_LIBRARY_PATH").into_iter().flat_map(env::split_paths);
+            Some(("LD_LIBRARY_PATH", env::join_paths([own.to_owned()].into_iter().chain(others)).ok()?))
+        });
         let built = cpu_device::build_with(Path::new(gcc), cache.folder(), &|command, folder| {
-            let finished = shell.job(command, folder).limit(DEVICE_BUILD_LIMIT).run(cancel);
+            let finished =
+                shell.job(command, folder).envs(search.clone()).limit(DEVICE_BUILD_LIMIT).run(cancel);
             finished.unwrap_or_else(|cancelled| Finished::not_started(cancelled.to_string()))
         });
         cancel.check()?;
@@ -287,14 +270,16 @@ impl Asker<'_> {
             .filter(|flag| !flags.contains(flag))
             .collect();
         flags.splice(..0, own);
-        let link = driver.runtime.iter().cloned().chain(self.definition.link_flags().map(fill)).collect();
+        let link =
+            driver.runtime.link_flags().into_iter().chain(self.definition.link_flags().map(fill)).collect();
         let entry = &self.definition.entry;
         let claimed = match if dialect.model() == Model::OpenMp { entry.openmp } else { entry.openacc } {
             Some(version) => Some(version),
             None => self.claim(dialect, driver, &flags)?,
         };
         let (command, is_script) = (driver.command.clone(), self.errand.shell.is_script(&driver.command));
-        Ok(Compiler { command, is_script, banner: driver.banner.clone(), flags, link, claimed })
+        let (banner, runtime) = (driver.banner.clone(), driver.runtime.clone());
+        Ok(Compiler { command, is_script, banner, runtime, flags, link, claimed })
     }
 
     /// Reads the model's macro through the preprocessor, which needs no device.

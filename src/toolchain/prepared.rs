@@ -10,6 +10,7 @@ use super::{
     Cache, CompilerRecord, Definition, Limits, Memory, Messages, Secrets, Target, ToolchainRecord, Unusable,
     banner::Banner,
     cpu_device::CpuDevice,
+    libraries::OwnLibraries,
     parts,
     shell::{Errand, Shell},
     watch::Watch,
@@ -49,6 +50,8 @@ pub struct Toolchain {
     /// The digests of the run-time libraries that its programs load.
     pub(super) libraries: BTreeMap<PathBuf, String>,
     pub(super) watch: Arc<Watch>,
+    /// The libraries that its preset can do without, and that this machine lacks.
+    pub(super) absent: Vec<String>,
     pub(super) runs: bool,
 }
 
@@ -59,6 +62,7 @@ pub(super) struct Compiler {
     /// Whether that is a script, which may do anything.
     pub(super) is_script: bool,
     pub(super) banner: Banner,
+    pub(super) runtime: OwnLibraries,
     pub(super) flags: Vec<String>,
     pub(super) link: Vec<String>,
     pub(super) claimed: Option<Version>,
@@ -136,17 +140,27 @@ impl Toolchain {
         &self.identity
     }
 
-    /// Takes the run-time libraries that `executables` load into its identity.
+    /// Takes the run-time libraries that `executables` load into its identity, and refuses another release's.
     pub(crate) fn identify_libraries(
         &mut self,
-        executables: &[PathBuf],
+        executables: &[(Dialect, PathBuf)],
         cache: &Cache,
         cancel: &Cancel,
     ) -> Result<(), Unusable> {
-        for executable in executables {
+        for (dialect, executable) in executables {
             let folder = executable.parent().unwrap_or(executable);
             let errand = Errand { shell: &self.shell, folder, limit: self.limits().compile, cache, cancel };
-            let parts = parts::of_program(&errand, executable, self.target)?;
+            let loaded = parts::libraries(&errand, executable)?;
+            if let Some(compiler) = self.compilers.get(dialect)
+                && let Some(stranger) = compiler.runtime.stranger(&self.definition, &errand, &loaded)?
+            {
+                return Err(Unusable::Because(format!(
+                    "programs of `{}` load {}, which is not that release's own library",
+                    compiler.command,
+                    stranger.display()
+                )));
+            }
+            let parts = parts::of_program(&errand, loaded, self.target);
             self.libraries.extend(self.watch.add(&errand, parts)?);
         }
         let mut digests = Vec::from_iter(self.libraries.values());
@@ -228,6 +242,28 @@ impl Toolchain {
             visible_gpus: self.gpus.clone(),
             node: node_name(),
         }
+    }
+
+    /// Stops linking a library that few programs need, if a failed canary's `complaint` names one.
+    pub(crate) fn do_without(&mut self, complaint: &str) -> bool {
+        let is_named = |name: &&String| {
+            [format!("lib{name}.so"), format!("-l{name}")].iter().any(|word| complaint.contains(word))
+        };
+        let optional = self.definition.preset.file.optional_libraries.iter();
+        let Some(name) = optional.filter(|name| !self.absent.contains(name)).find(is_named) else {
+            return false;
+        };
+        for compiler in self.compilers.values_mut().chain(self.cxx.values_mut()) {
+            compiler.link.retain(|flag| flag.strip_prefix("-l") != Some(name));
+        }
+        self.identity = digest([&self.identity, name]);
+        self.absent.push(name.clone());
+        true
+    }
+
+    /// The names of the libraries that it does without.
+    pub(crate) fn absent_libraries(&self) -> &[String] {
+        &self.absent
     }
 
     /// Takes out a dialect whose canary failed.

@@ -103,6 +103,9 @@ pub(super) struct PresetFile {
     /// The variables whose values are needed to reproduce a result, and are no secret.
     #[serde(default)]
     settings: Vec<String>,
+    /// Libraries among its `link` flags, without `lib` or `-l`, that are left out where they are not installed.
+    #[serde(default)]
+    pub(super) optional_libraries: Vec<String>,
     #[serde(default)]
     pub(super) unload: Vec<String>,
     /// For each search path, the folders under an installation's root that belong on it.

@@ -128,15 +128,18 @@ impl Shell {
         self.settings.insert(name.to_owned(), value.clone());
     }
 
+    /// A variable's value, as commands outside a container see it.
+    pub(super) fn variable(&self, name: &str) -> Option<&OsStr> {
+        self.environment.get(OsStr::new(name)).map(OsString::as_os_str)
+    }
+
     pub(super) fn is_container(&self) -> bool {
         !self.prefix.is_empty()
     }
 
     /// The file that a command stands for, unless it is inside a container.
     pub(super) fn locate(&self, command: &str) -> Option<PathBuf> {
-        which::which_in(command, self.environment.get(OsStr::new("PATH")), "/")
-            .ok()
-            .filter(|_| !self.is_container())
+        which::which_in(command, self.variable("PATH"), "/").ok().filter(|_| !self.is_container())
     }
 
     pub(super) fn is_script(&self, command: &str) -> bool {

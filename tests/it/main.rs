@@ -16,6 +16,7 @@ mod hand_built;
 mod hazards;
 mod identity;
 mod inputs;
+mod installations;
 mod judging;
 mod lab;
 mod languages;

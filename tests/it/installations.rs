@@ -1,0 +1,104 @@
+//! Compilers as sites install them: in other places, with parts missing, and beside other releases.
+
+use std::{fs, os::unix::fs::symlink, path::PathBuf, process::Command};
+
+use offsmith::internal::{
+    ir::Dialect,
+    run::{Launch, Outcome},
+};
+use serde_json::Value;
+
+use crate::{
+    run::{SUM, sum},
+    support::{self, Site},
+};
+
+fn system_file(name: &str) -> PathBuf {
+    let output = Command::new("gcc-12").arg(format!("-print-file-name={name}")).output().unwrap();
+    fs::canonicalize(String::from_utf8(output.stdout).unwrap().trim()).unwrap()
+}
+
+/// A site with GCC 12 under the prefix `gcc` as the toolchain `own`, and the folder of its private files. It has no libgomp yet.
+fn relocated_gcc() -> Option<(Site, PathBuf)> {
+    support::toolchain("gcc-12-host")?;
+    let site = Site::new();
+    let system = system_file("libgomp.spec").parent().unwrap().to_owned();
+    let private = site.path().join("gcc").join(system.strip_prefix("/usr").unwrap());
+    fs::create_dir_all(&private).unwrap();
+    for name in fs::read_dir(&system).unwrap().map(|entry| entry.unwrap().file_name()) {
+        if !name.to_string_lossy().starts_with("libgomp.") || name == "libgomp.spec" {
+            symlink(system.join(&name), private.join(&name)).unwrap();
+        }
+    }
+    // The driver finds the rest from where it really is.
+    fs::create_dir(site.path().join("gcc/bin")).unwrap();
+    fs::copy(support::program("gcc-12")?, site.path().join("gcc/bin/gcc")).unwrap();
+    site.configure(
+        "discover = false\n[[toolchain]]\nname = 'own'\npreset = 'gcc'\nc = 'gcc/bin/gcc'\ndialects = ['omp-c']",
+    );
+    Some((site, private))
+}
+
+/// Puts a libgomp that works, and that no other is equal to, into `folder`.
+fn add_libgomp(site: &Site, folder: &str) {
+    let library = fs::read(system_file("libgomp.so")).unwrap();
+    site.write(&format!("{folder}/libgomp.so.1"), [&library[..], folder.as_bytes()].concat());
+    symlink("libgomp.so.1", site.path().join(folder).join("libgomp.so")).unwrap();
+}
+
+fn first_row(command: &mut assert_cmd::Command) -> Value {
+    let output = command.args(["doctor", "--json"]).output().unwrap();
+    let survey: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    survey["toolchains"][0].clone()
+}
+
+#[test]
+fn a_gcc_loads_its_own_libgomp_whatever_the_search_path_holds() {
+    let Some((site, _)) = relocated_gcc() else { return };
+    add_libgomp(&site, "gcc/lib");
+    add_libgomp(&site, "other");
+    let libraries = |name, path: &str| {
+        let mut command = site.offsmith();
+        command.env("LD_LIBRARY_PATH", site.path().join(path)).args(["-t", name]);
+        first_row(&mut command)["record"]["libraries"].clone()
+    };
+    let own = libraries("own", "none");
+    assert!(own["libgomp.so.1"].is_string(), "only the system's have a path: {own}");
+    assert_eq!(libraries("own", "other"), own);
+
+    site.configure("[[toolchain]]\nname = 'system'\nlike = 'own'\nc = 'gcc-12'");
+    let system = libraries("system", "other");
+    assert!(system.as_object().unwrap().keys().all(|file| file.starts_with('/')), "{system}");
+}
+
+#[test]
+fn a_gcc_that_borrows_the_systems_libgomp_is_refused_unless_that_is_asked_for() {
+    let Some((site, private)) = relocated_gcc() else { return };
+    // As in Red Hat's gcc-toolset.
+    let system = system_file("libgomp.so");
+    fs::write(private.join("libgomp.so"), format!("INPUT ( {} )\n", system.display())).unwrap();
+    let row = first_row(&mut site.offsmith());
+    assert_eq!(row["state"], "unusable");
+    assert!(row["reason"].to_string().contains("libgomp.so.1, which is not that release's own"), "{row}");
+
+    site.configure("system-libraries = true");
+    let mut request = sum(Dialect::OmpC);
+    request.sources[0].text = b"void GOMP_teams99(void);\nint main(void) { GOMP_teams99(); }".into();
+    let result = support::runner().run(&site.toolchain("own"), &request, &Launch::default()).unwrap();
+    assert!(result.outcome == Outcome::Environment && result.message.contains("GOMP_teams99"), "{result:?}");
+}
+
+#[test]
+fn without_libatomic_only_the_programs_that_need_it_are_lost() {
+    let Some((site, private)) = relocated_gcc() else { return };
+    add_libgomp(&site, "gcc/lib");
+    // Red Hat's compiler has this script, and another package has the file that it names.
+    fs::remove_file(private.join("libatomic.so")).unwrap();
+    fs::write(private.join("libatomic.so"), "INPUT ( /absent/libatomic.so.1.2.0 )\n").unwrap();
+    let (toolchain, runner) = (site.toolchain("own"), support::runner());
+    let mut request = sum(Dialect::OmpC);
+    assert_eq!(runner.run(&toolchain, &request, &Launch::expecting(SUM)).unwrap().outcome, Outcome::Correct);
+    request.sources[0].text = b"_Atomic struct { long a[4]; } x, y;\nint main(void) { x = y; }".into();
+    let result = runner.run(&toolchain, &request, &Launch::default()).unwrap();
+    assert!(result.outcome == Outcome::Environment && result.message.contains("libatomic"), "{result:?}");
+}
