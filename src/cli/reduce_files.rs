@@ -90,7 +90,8 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
         }
     }
     let mut verdict = format!(
-        "{name}, built as {dialect}, {}",
+        "{name}, built as {}, {}",
+        dialect.model(),
         if has_failed { "gives no finding" } else { "has no failure to reduce" }
     );
     for (reason, names) in reasons {

@@ -28,6 +28,7 @@ use crate::{
 #[command(after_help = "Examples:
   offsmith replay                                 the whole corpus, on every toolchain
   offsmith replay -t gcc-16-cpu --baseline gcc-12-cpu --record
+  offsmith replay -t gcc-16-cpu --baseline gcc-14-cpu --baseline gcc-15-cpu --changes
   offsmith replay core:omp-f:1052
   offsmith replay bug.f90 --expect 'sum 42'
   offsmith replay mod.F90 main.F90 --together --baseline gcc-12-host")]
@@ -35,9 +36,12 @@ pub(super) struct ReplayArgs {
     /// A corpus entry's id, a folder of or with findings, `built-in`, a case, or a source file [default: the whole corpus]
     #[arg(value_name = "ENTRY|CASE|FILE")]
     programs: Vec<String>,
-    /// Compare the other toolchains with this one, as it behaves now
-    #[arg(long, value_name = "TOOLCHAIN")]
-    baseline: Option<String>,
+    /// Compare the other toolchains with this one, as it behaves now; repeat it for a history of releases
+    #[arg(long = "baseline", value_name = "TOOLCHAIN")]
+    baselines: Vec<String>,
+    /// Show only the programs whose result has changed
+    #[arg(long)]
+    changes: bool,
     /// Add the results to each entry
     #[arg(long)]
     record: bool,
@@ -94,7 +98,7 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
     let catalog = global.catalog()?;
     let named = args.named(&catalog)?;
     let runner = global.runner()?;
-    let (toolchains, baseline) = with_baseline(args, global, &runner)?;
+    let (toolchains, baselines) = with_baselines(args, global, &runner)?;
     let variants = variants(&named, &toolchains, global, &runner)?;
     let files = named
         .iter()
@@ -129,12 +133,19 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
         let variants = variants.iter().filter(|variant| needed.contains(&variant.name.as_str()));
         let here: Vec<_> = toolchains.iter().chain(variants).cloned().collect();
         let missing = if wants_all { replay.unavailable(&here) } else { Vec::new() };
-        replay.run(&runner, &here, baseline.as_deref(), &hosts).map(|lines| [lines, missing].concat())
+        replay.run(&runner, &here, &baselines, &hosts).map(|lines| [lines, missing].concat())
     };
-    let mut tally = ReplayTally::new(baseline.clone());
+    let mut tally = ReplayTally::new(baselines.clone());
     loop {
         let round = reruns.by_ref().take(runner.jobs() * 4).collect::<Result<Vec<_>>>()?;
         if round.is_empty() {
+            let totals = report::totals_text(&tally.totals);
+            // Every line of the standard output is JSON then.
+            if args.json {
+                eprint!("{totals}")
+            } else {
+                write!(io::stdout(), "{totals}")?
+            }
             let refused = named
                 .iter()
                 .filter_map(|named| if let Named::Refused(why) = named { Some(&**why) } else { None });
@@ -143,7 +154,7 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
         }
         for (rerun, lines) in round.iter().zip(side_by_side(&round, run)) {
             let lines = lines?;
-            print(&lines, args.json)?;
+            print(&lines, args, &baselines)?;
             let is_partial =
                 |line: &Replayed| matches!(line.cell.outcome, Outcome::LinkError | Outcome::Rejected);
             if may_belong_together && rerun.0.finding.is_none() && lines.iter().any(is_partial) {
@@ -159,22 +170,25 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
     }
 }
 
-/// The toolchains with the baseline among them, and its name.
-fn with_baseline(
+/// The toolchains with the baselines among them, and the names of those.
+fn with_baselines(
     args: &ReplayArgs,
     global: &Global,
     runner: &Runner,
-) -> Result<(Vec<Toolchain>, Option<String>)> {
-    let mut toolchains = global.toolchains(runner)?;
-    let Some(name) = &args.baseline else { return Ok((toolchains, None)) };
-    let definition = global.registry(runner)?.find(name).map_err(Error::new)?;
-    let name = definition.name().to_owned();
-    if toolchains.iter().all(|toolchain| toolchain.name != name) {
-        let examined = crate::run::examine(runner, &definition)?.toolchain;
-        toolchains
-            .insert(0, examined.map_err(|reason| Error::new(format!("{name} cannot be used: {reason}")))?);
+) -> Result<(Vec<Toolchain>, Vec<String>)> {
+    let (chosen, mut toolchains, mut names) = (global.toolchains(runner)?, Vec::new(), Vec::new());
+    for name in &args.baselines {
+        let definition = global.registry(runner)?.find(name).map_err(Error::new)?;
+        let name = definition.name().to_owned();
+        if !names.contains(&name) && chosen.iter().all(|toolchain| toolchain.name != name) {
+            let examined = crate::run::examine(runner, &definition)?.toolchain;
+            toolchains
+                .push(examined.map_err(|reason| Error::new(format!("{name} cannot be used: {reason}")))?);
+        }
+        names.push(name);
     }
-    Ok((toolchains, Some(name)))
+    toolchains.extend(chosen);
+    Ok((toolchains, names))
 }
 
 /// The variants of `toolchains`, such as `-O0`, that have a failure which none of them has itself.
@@ -204,11 +218,17 @@ fn variants(
     if names.is_empty() { Ok(Vec::new()) } else { global.toolchains_with(runner, &names) }
 }
 
-fn print(lines: &[Replayed], as_json: bool) -> Result<()> {
-    if !as_json {
-        return Ok(write!(io::stdout(), "{}", report::replay_text(lines))?);
+fn print(lines: &[Replayed], args: &ReplayArgs, baselines: &[String]) -> Result<()> {
+    // A change is read beside what the baselines did.
+    let has_context = !args.json && lines.iter().any(Replayed::has_changed);
+    let is_shown = |line: &&Replayed| {
+        !args.changes || line.has_changed() || (has_context && baselines.contains(&line.cell.toolchain))
+    };
+    let shown = Vec::from_iter(lines.iter().filter(is_shown));
+    if !args.json {
+        return Ok(write!(io::stdout(), "{}", report::replay_text(&shown))?);
     }
-    lines.iter().try_for_each(|line| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(line)?)?))
+    shown.iter().try_for_each(|line| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(line)?)?))
 }
 
 fn record((replay, folder): &Rerun, lines: &[Replayed]) -> Result<()> {

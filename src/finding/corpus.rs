@@ -2,12 +2,11 @@
 
 use std::{
     fs,
-    os::unix::fs::symlink,
     path::{Path, PathBuf},
 };
 
-use super::{Attachment, Entry, Finding, built_in, is_same_program, merge::take_in, select, stored::SUPPORT};
-use crate::base::{self, InputError};
+use super::{Entry, Finding, built_in, folder::share, is_same_program, merge::take_in, select};
+use crate::base::InputError;
 
 /// Stands for a folder in the paths of built-in entries.
 const BUILT_IN: &str = "<built-in>";
@@ -89,7 +88,7 @@ impl Corpus {
             return Ok((folder, admission));
         }
         if let Some(entry) = Entry::create(&self.folder, copy.finding.clone())? {
-            entry.finding.support.iter().try_for_each(|file| self.share(&folder, file))?;
+            entry.finding.support.iter().try_for_each(|file| share(&folder, file).map(drop))?;
             admission = Admission::Added;
         } else {
             Entry::update(&folder, |kept| {
@@ -106,18 +105,5 @@ impl Corpus {
             copy.copy_notes(&folder)?;
         }
         Ok((folder, admission))
-    }
-
-    /// Replaces an entry's copy of a support file by a link to the corpus's.
-    fn share(&self, entry: &Path, file: &Attachment) -> Result<(), InputError> {
-        let name = format!("{SUPPORT}/{}/{}", base::digest([&file.text]), file.name);
-        let shared = base::write_new(&base::inside(&self.folder, &name)?, &file.text, None)?;
-        let up: PathBuf = Path::new(&file.name).components().map(|_| "..").collect();
-        let (path, link) = (entry.join(&file.name), entry.join(".link"));
-        // On a file system without links the copy stays, as it does if the corpus's was edited.
-        if shared.ends_with(&name) && symlink(up.join(name), &link).is_ok() {
-            fs::rename(link, &path).map_err(|error| InputError::new(path, error))?;
-        }
-        Ok(())
     }
 }

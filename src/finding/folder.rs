@@ -3,7 +3,7 @@
 use std::{
     ffi::OsString,
     fs::{self, Permissions},
-    os::unix::fs::PermissionsExt,
+    os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
 };
 
@@ -11,7 +11,8 @@ use super::{
     Attachment, Finding,
     pages::{pages, version1},
     privacy::cleaned,
-    stored, with_rows_of,
+    stored::{self, SUPPORT},
+    with_rows_of,
 };
 use crate::{
     base::{self, InputError, OwnedFolder},
@@ -74,7 +75,9 @@ impl Entry {
         change(&mut finding);
         let finding = cleaned(finding);
         for file in finding.attachments().filter(|file| before.attachments().all(|old| old != *file)) {
-            if before.attachments().any(|old| old.name == file.name) {
+            if let Some(old) = before.support.iter().find(|old| old.name == file.name) {
+                replace_support(folder, old, file)?;
+            } else if before.attachments().any(|old| old.name == file.name) {
                 base::write_file(&base::inside(folder, &file.name)?, &file.text)?;
             } else {
                 make_room_for(folder, file)?;
@@ -93,10 +96,7 @@ impl Entry {
             old.attachments()
                 .filter(|file| !old.support.contains(file) && better.attachments().all(|new| new != *file))
         };
-        stale().try_for_each(|file| {
-            base::write_new(&base::inside(folder, Path::new(EARLIER).join(&file.name))?, &file.text, None)
-                .map(drop)
-        })?;
+        stale().try_for_each(|file| keep_as_earlier(folder, file))?;
         let renewed = Self::update(folder, |kept| {
             let mut renewed = with_rows_of(better, [&*kept]);
             renewed.tracking.update(Some(kept.tracking.own_status()), kept.tracking.ticket.clone());
@@ -143,6 +143,35 @@ fn fill(folder: &Path, finding: &Finding) -> Result<bool, InputError> {
     owned.write(pages(finding).into_iter().map(|page| (page.name, page.text)))?;
     make_room_for(folder, &stored::record(finding))?;
     Ok(true)
+}
+
+fn keep_as_earlier(folder: &Path, file: &Attachment) -> Result<(), InputError> {
+    base::write_new(&base::inside(folder, Path::new(EARLIER).join(&file.name))?, &file.text, None).map(drop)
+}
+
+/// Someone may have edited the `old` file, so it stays: in the corpus's shared folder, or else under `earlier/`.
+fn replace_support(folder: &Path, old: &Attachment, new: &Attachment) -> Result<(), InputError> {
+    let path = folder.join(&new.name);
+    if path.is_symlink() && share(folder, new)? {
+        return Ok(());
+    }
+    keep_as_earlier(folder, old)?;
+    fs::remove_file(&path).map_err(|error| InputError::new(&path, error))?;
+    make_room_for(folder, new)
+}
+
+/// Puts a link to the corpus's copy of a support file in place of the entry's, and says whether it could.
+pub(super) fn share(entry: &Path, file: &Attachment) -> Result<bool, InputError> {
+    let name = format!("{SUPPORT}/{}/{}", base::digest([&file.text]), file.name);
+    let shared = base::write_new(&base::inside(&entry.join(".."), &name)?, &file.text, None)?;
+    let up: PathBuf = Path::new(&file.name).components().map(|_| "..").collect();
+    let (path, link) = (entry.join(&file.name), entry.join(".link"));
+    // A file system may have no links, and the corpus's copy may have been edited.
+    let is_linked = shared.ends_with(&name) && symlink(up.join(name), &link).is_ok();
+    if is_linked {
+        fs::rename(link, &path).map_err(|error| InputError::new(path, error))?;
+    }
+    Ok(is_linked)
 }
 
 /// Writes a file that the record refers to by name. Anything else of that name gets a free one.

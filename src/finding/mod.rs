@@ -39,7 +39,8 @@ pub use pages::{pages, scripts::alike};
 pub(crate) use privacy::Redactor;
 pub(crate) use record::Translation;
 pub use record::{Control, Finding};
-pub(crate) use releases::{difference, release_order};
+
+pub(crate) use releases::{ReleaseHistory, difference, release_order};
 pub use row::{Commands, Row, Standing};
 pub use stored::record;
 pub(crate) use stored::{FINDING_FILE, is_plain_name};

@@ -1,20 +1,55 @@
 //! Which releases have a bug, and which one fixed it.
 
-use super::{BugStatus, Finding, Row, Standing};
+use serde::Serialize;
+
+use super::{BugStatus, Finding, Standing};
 use crate::{ir::Dialect, run::Outcome, toolchain::ToolchainRecord};
 
+/// When a failure came and went, among the releases that were tried. Each is named as `gcc 12.2.0`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct ReleaseHistory {
+    /// The oldest release that has it.
+    pub first_bad: String,
+    /// The newest earlier one that is correct, which makes it a regression.
+    pub last_good: Option<String>,
+    /// The oldest correct one after all that have it.
+    pub fixed_in: Option<String>,
+}
+
+impl ReleaseHistory {
+    /// That of a `failure` which shows on `bad`, if on any. One of `good` counts only in the circumstances of a bad one.
+    pub(crate) fn of(
+        bad: &[&ToolchainRecord],
+        good: &[&ToolchainRecord],
+        dialect: Dialect,
+        failure: Outcome,
+    ) -> Option<Self> {
+        let order = |toolchain: &&&ToolchainRecord| release_order(&toolchain.release);
+        let name = |toolchain: &&ToolchainRecord| format!("{} {}", toolchain.family, toolchain.release);
+        let (oldest, newest) = (bad.iter().min_by_key(order)?, bad.iter().max_by_key(order)?);
+        let telling = || {
+            good.iter().filter(|good| bad.iter().any(|bad| difference(bad, good, dialect, failure).is_none()))
+        };
+        Some(Self {
+            first_bad: name(oldest),
+            last_good: telling().filter(|good| order(good) < order(&oldest)).max_by_key(order).map(name),
+            fixed_in: telling().filter(|good| order(good) > order(&newest)).min_by_key(order).map(name),
+        })
+    }
+}
+
 impl Finding {
-    /// Works out from the matrix which release first had the bug, and which no longer has it.
+    /// What the matrix says of the bug's releases.
+    pub fn history(&self) -> Option<ReleaseHistory> {
+        let those = |standing| Vec::from_iter(self.rows(standing).map(|row| &row.toolchain));
+        let (bad, good) = (those(Standing::Incorrect), those(Standing::Correct));
+        ReleaseHistory::of(&bad, &good, self.reproducer.dialect, self.outcome)
+    }
+
+    /// Brings the tracking up to date with that.
     pub fn update_releases(&mut self) {
-        let order = |row: &&Row| release_order(&row.toolchain.release);
-        let name = |row: &Row| format!("{} {}", row.toolchain.family, row.toolchain.release);
-        let Some(newest) = self.rows(Standing::Incorrect).map(|row| order(&row)).max() else { return };
-        let is_fix = |row: &&Row| order(row) > newest && self.would_show_on(&row.toolchain);
-        let fixed_in = self.rows(Standing::Correct).filter(is_fix).min_by_key(order).map(name);
-        self.tracking.first_seen = self.rows(Standing::Incorrect).min_by_key(order).map(name);
-        let oldest = self.rows(Standing::Incorrect).map(|row| order(&row)).min().unwrap_or_default();
-        let is_earlier = |row: &&Row| order(row) < oldest && self.would_show_on(&row.toolchain);
-        self.tracking.last_good = self.rows(Standing::Correct).filter(is_earlier).max_by_key(order).map(name);
+        let Some(ReleaseHistory { first_bad, last_good, fixed_in }) = self.history() else { return };
+        (self.tracking.first_seen, self.tracking.last_good) = (Some(first_bad), last_good);
         self.tracking.set_fixed_in(fixed_in);
     }
 

@@ -57,6 +57,15 @@ impl Comparison<'_> {
         Some(format!("the failure showed on {}, with {what}", then.name))
     }
 
+    /// A program that does not apply to one of the two has not changed.
+    pub(crate) fn departs_from_baseline(&self) -> bool {
+        let outcome = self.now.result.outcome;
+        self.baseline.is_some_and(|baseline| {
+            baseline.result.outcome != outcome
+                && ![baseline.result.outcome, outcome].contains(&Outcome::NotApplicable)
+        })
+    }
+
     pub(crate) fn control(&self, index: usize) -> Grade {
         let outcome = self.now.controls[index].outcome;
         let recorded = self.precedent().and_then(|row| row.controls.get(index).copied());

@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 
 use crate::{
-    finding::{Attachment, Row},
+    finding::{Attachment, ReleaseHistory, Row},
     run::{Cell, Outcome},
 };
 
 /// How a toolchain's result compares with what was known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum ReplayStatus {
     /// It fails, and did not before.
@@ -85,6 +85,12 @@ pub struct Replayed {
     /// What became of each control.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub controls: Vec<ReplayedControl>,
+    /// When the failure came and went in this toolchain's family.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<ReleaseHistory>,
+    /// Whether its outcome is another than its baseline's.
+    #[serde(skip)]
+    pub(super) departs_from_baseline: bool,
     /// How long it took.
     #[serde(skip)]
     pub time: Duration,
@@ -109,7 +115,22 @@ pub struct ReplayedControl {
 
 impl Replayed {
     pub(super) fn new(cell: Cell, status: ReplayStatus, grade: Grade) -> Self {
-        Self { cell, status, grade, note: None, controls: Vec::new(), time: Duration::ZERO, row: None }
+        Self {
+            cell,
+            status,
+            grade,
+            note: None,
+            controls: Vec::new(),
+            history: None,
+            departs_from_baseline: false,
+            time: Duration::ZERO,
+            row: None,
+        }
+    }
+
+    /// Whether it is news, good or bad.
+    pub fn has_changed(&self) -> bool {
+        self.status == ReplayStatus::Fixed || self.departs_from_baseline || self.is_alarming()
     }
 
     /// Whether the program or a control has a failure that is not on record.

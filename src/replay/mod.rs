@@ -1,5 +1,7 @@
 //! Runs a program again, and says what has changed since its record or against a baseline.
 
+mod baselines;
+mod history;
 mod judge;
 mod line;
 mod outputs;
@@ -11,4 +13,4 @@ pub use line::ReplayStatus;
 pub(crate) use line::{Grade, Replayed};
 pub use program::Replay;
 pub(crate) use record::record;
-pub(crate) use tally::{ReplayEnd, ReplayTally};
+pub(crate) use tally::{ReplayEnd, ReplayTally, ReplayTotals};

@@ -1,6 +1,8 @@
 //! Runs one program, with its controls, on several toolchains.
 
 use super::{
+    baselines::Baselines,
+    history::add_history,
     judge::{Comparison, Showing, rules_out},
     line::{Grade, ReplayStatus, Replayed, ReplayedControl},
     outputs::{Compared, FileRuns, Yardstick},
@@ -32,13 +34,13 @@ impl Replay {
         Self { name: finding.id.clone(), sample: finding.sample(&finding.reproducer), finding: Some(finding) }
     }
 
-    /// Runs it on each toolchain. `baseline` names the one that the others are compared with. One of
+    /// Runs it on each toolchain. `baselines` names those that the others are compared with. One of
     /// `hosts` shows which lines of a file's output may change.
     pub fn run(
         &self,
         runner: &Runner,
         toolchains: &[Toolchain],
-        baseline: Option<&str>,
+        baselines: &[String],
         hosts: &[Toolchain],
     ) -> Result<Vec<Replayed>, Cancelled> {
         let controls = self
@@ -58,31 +60,36 @@ impl Replay {
             samples.iter().map(|sample| self.unexcused(runner, toolchain, sample)).collect()
         });
         let mut raw = raw.into_iter().collect::<Result<Vec<Vec<_>>, _>>()?;
-        let base = toolchains.iter().position(|toolchain| Some(toolchain.name.as_str()) == baseline);
+        let baselines = Baselines::among(toolchains, baselines);
+        let outcomes = |raw: &[Vec<Execution>]| Vec::from_iter(raw.iter().map(|results| results[0].outcome));
         let runs = FileRuns {
             runner,
             toolchains,
             results: raw.iter().map(|results| &results[0]).collect(),
-            baseline: base,
+            baseline: baselines.model(&outcomes(&raw)),
         };
         let compared = if is_file { runs.compare(&self.sample, hosts)? } else { Vec::new() };
         raw.iter_mut().zip(&compared).for_each(|(results, compared)| results[0] = compared.result.clone());
 
-        let showing = |(toolchain, results): (&Toolchain, &Vec<Execution>)| {
+        let (records, outcomes) = (Vec::from_iter(toolchains.iter().map(Toolchain::record)), outcomes(&raw));
+        let base_of = |at| baselines.of(at, &records, &outcomes);
+        let showing = |at: usize| {
+            let (toolchain, results, base) = (&toolchains[at], &raw[at], base_of(at));
             let counted = samples.iter().zip(results).enumerate().map(|(index, (sample, result))| {
                 let before = base.map(|base| (&toolchains[base], raw[base][index].outcome));
                 let has_it = index == 0 && self.has_the_bug(toolchain, results);
                 if has_it { result.clone() } else { as_it_counts(sample, toolchain, result.clone(), before) }
             });
             let mut controls: Vec<_> = counted.collect();
-            Showing { toolchain: toolchain.record(), result: controls.remove(0), controls }
+            Showing { toolchain: records[at].clone(), result: controls.remove(0), controls }
         };
-        let showings: Vec<_> = toolchains.iter().zip(&raw).map(showing).collect();
-        let line = |(toolchain, now)| {
-            let (finding, baseline) = (self.finding.as_ref(), base.map(|base| &showings[base]));
-            self.line(toolchain, &Comparison { dialect: self.sample.dialect, finding, now, baseline })
+        let showings: Vec<_> = (0..toolchains.len()).map(showing).collect();
+        let line = |(at, now)| {
+            let (finding, baseline) = (self.finding.as_ref(), base_of(at).map(|base| &showings[base]));
+            self.line(&toolchains[at], &Comparison { dialect: self.sample.dialect, finding, now, baseline })
         };
-        let mut lines: Vec<_> = toolchains.iter().zip(&showings).map(line).collect();
+        let mut lines: Vec<_> = showings.iter().enumerate().map(line).collect();
+        add_history(&mut lines, &showings, self.finding.as_ref(), self.sample.dialect);
         for (line, Compared { yardstick, note, .. }) in lines.iter_mut().zip(compared) {
             line.note = note.or(line.note.take());
             line.status = match (yardstick, line.status) {
@@ -161,6 +168,7 @@ impl Replay {
         let cell = Cell::new(&self.name, &toolchain.name, result.outcome, &result.message);
         Replayed {
             note: caveat,
+            departs_from_baseline: comparison.departs_from_baseline(),
             controls: control.collect(),
             time: result.build_time + result.run_time,
             row,

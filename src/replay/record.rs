@@ -28,9 +28,11 @@ pub(crate) fn record(finding: &mut Finding, lines: &[Replayed]) {
         let has_gone = |old: &Row| old.standing == Standing::Incorrect && row.standing != Standing::Incorrect;
         finding.matrix.retain(|old| !is_same(old) || has_gone(old));
         finding.matrix.push(row.clone());
+        // Today's files serve older releases too, and the stored ones may not serve this one.
         for file in support {
-            if finding.support.iter().all(|old| old.name != file.name) {
-                finding.support.push(file.clone());
+            match finding.support.iter_mut().find(|old| old.name == file.name) {
+                Some(old) => *old = file.clone(),
+                None => finding.support.push(file.clone()),
             }
         }
         let cell = Cell { node: None, ..cell.clone() };

@@ -16,13 +16,16 @@ pub(crate) enum ReplayEnd {
     Incomplete(String),
 }
 
+/// By toolchain: how many programs have each status. Those that do not apply are left out.
+pub(crate) type ReplayTotals = BTreeMap<String, BTreeMap<ReplayStatus, u64>>;
+
 /// What is kept of the lines so far.
 #[derive(Debug, Default)]
 pub(crate) struct ReplayTally {
-    baseline: Option<String>,
+    baselines: Vec<String>,
+    pub(crate) totals: ReplayTotals,
     /// By toolchain: the first result that the machine spoilt, while there is no other kind.
     spoilt: BTreeMap<String, Option<String>>,
-    baseline_applies: bool,
     is_alarming: bool,
     has_tested: bool,
     /// Why the first program that tested nothing did not.
@@ -30,9 +33,9 @@ pub(crate) struct ReplayTally {
 }
 
 impl ReplayTally {
-    /// For a replay with this baseline.
-    pub(crate) fn new(baseline: Option<String>) -> Self {
-        Self { baseline, ..Self::default() }
+    /// For a replay with these baselines.
+    pub(crate) fn new(baselines: Vec<String>) -> Self {
+        Self { baselines, ..Self::default() }
     }
 
     /// Counts the lines of one program.
@@ -41,17 +44,18 @@ impl ReplayTally {
             "" => cell.outcome.to_string(),
             message => format!("{}: {message}", cell.outcome),
         };
-        let is_baseline = |line: &&Replayed| self.baseline.as_ref() == Some(&line.cell.toolchain);
+        let is_baseline = |line: &&Replayed| self.baselines.contains(&line.cell.toolchain);
         for line in lines.iter().filter(|line| line.cell.outcome != Outcome::NotApplicable) {
             let first = self.spoilt.entry(line.cell.toolchain.clone()).or_insert_with(|| Some(said(line)));
             first.take_if(|_| !matches!(line.cell.outcome, Outcome::Environment | Outcome::HostFallback));
-            self.baseline_applies |= is_baseline(&line);
+            *self.totals.entry(line.cell.toolchain.clone()).or_default().entry(line.status).or_default() += 1;
         }
         self.is_alarming |= lines.iter().any(Replayed::is_alarming);
 
         // That other compilers are correct says nothing about a bug of one that is missing.
         let missing = lines.iter().find(|line| line.status == ReplayStatus::NotAvailable);
-        let mut subjects = lines.iter().filter(|line| !is_baseline(line) || lines.len() == 1);
+        let has_only_baselines = lines.iter().all(|line| is_baseline(&line));
+        let mut subjects = lines.iter().filter(|line| !is_baseline(line) || has_only_baselines);
         let first = subjects.clone().next();
         self.has_tested |= subjects.any(|line| match line.grade {
             Grade::Passed => missing.is_none() || line.status == ReplayStatus::Fixed,
@@ -71,13 +75,13 @@ impl ReplayTally {
     pub(crate) fn conclusion(&self) -> ReplayEnd {
         let spoilt =
             |name: &String| Some(format!("{name} tested nothing: {}", self.spoilt.get(name)?.as_ref()?));
-        let reason = match &self.baseline {
-            Some(name) if !self.baseline_applies => {
+        let reason = self.baselines.iter().find_map(|name| {
+            if self.totals.contains_key(name) {
+                spoilt(name).map(|reason| format!("the baseline {reason}"))
+            } else {
                 Some(format!("no program applies to the baseline {name}"))
             }
-            Some(name) => spoilt(name).map(|reason| format!("the baseline {reason}")),
-            None => None,
-        };
+        });
         if reason.is_none() && self.is_alarming {
             return ReplayEnd::Unexpected;
         }

@@ -38,7 +38,8 @@ pub(crate) fn finding_text(entry: &Entry) -> String {
 /// A line for each entry of a corpus, under a heading.
 pub(crate) fn corpus_text(entries: &[Entry]) -> String {
     let header =
-        ["ID", "STATUS", "OUTCOME", "DIALECT", "FIRST SEEN", "FIXED IN", "TICKET"].map(str::to_owned);
+        ["ID", "STATUS", "OUTCOME", "DIALECT", "FIRST SEEN", "FIXED IN", "TICKET", "REGRESSION FROM"]
+            .map(str::to_owned);
     let line = |Entry { finding, .. }: &Entry| {
         let known = |value: &Option<String>| value.clone().unwrap_or_else(|| "-".to_owned());
         let tracking = &finding.tracking;
@@ -50,6 +51,7 @@ pub(crate) fn corpus_text(entries: &[Entry]) -> String {
             known(&tracking.first_seen),
             known(&tracking.fixed_in),
             known(&tracking.ticket),
+            known(&tracking.last_good),
         ]
     };
     columns([header].into_iter().chain(entries.iter().map(line)))

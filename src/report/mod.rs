@@ -26,7 +26,7 @@ pub(crate) use html::INDEX;
 pub(crate) use junit::Junit;
 pub(crate) use overview::{Overview, PriorArt};
 pub(crate) use progress::ReductionMeter;
-pub(crate) use replay::replay_text;
+pub(crate) use replay::{replay_text, totals_text};
 pub(crate) use sarif::sarif;
 pub(crate) use support::{answers_text, bugs_text, support_text};
 pub(crate) use warnings::{check_remarks, warnings_json, warnings_text};

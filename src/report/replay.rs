@@ -1,12 +1,13 @@
 //! The results of a replay on the terminal.
 
 use crate::{
-    replay::{Grade, ReplayStatus, Replayed},
+    finding::ReleaseHistory,
+    replay::{Grade, ReplayStatus, ReplayTotals, Replayed},
     run::Outcome,
 };
 
 /// One program's results: its name, then a line for each toolchain and each control that fails.
-pub(crate) fn replay_text(lines: &[Replayed]) -> String {
+pub(crate) fn replay_text(lines: &[&Replayed]) -> String {
     let Some(first) = lines.first() else { return String::new() };
     let width = lines.iter().map(|line| line.cell.toolchain.chars().count()).max().unwrap_or(0);
     let mut text = format!("{}\n", first.cell.case);
@@ -24,7 +25,39 @@ pub(crate) fn replay_text(lines: &[Replayed]) -> String {
             text += &format!("  {:width$}  control {}: {detail}\n", "", index + 1);
         }
     }
-    text
+    let mut histories = Vec::from_iter(lines.iter().filter_map(|line| history(line.history.as_ref()?)));
+    histories.sort();
+    histories.dedup();
+    histories.iter().fold(text, |text, history| format!("{text}  {history}\n"))
+}
+
+/// With no correct release on either side there is nothing to tell.
+fn history(ReleaseHistory { first_bad, last_good, fixed_in }: &ReleaseHistory) -> Option<String> {
+    let fix = fixed_in.as_ref().map(|release| format!("; fixed in {release}"));
+    match last_good {
+        Some(good) => {
+            Some(format!("A regression: last good {good}, first bad {first_bad}{}", fix.unwrap_or_default()))
+        }
+        None => Some(format!("First bad {first_bad}{}", fix?)),
+    }
+}
+
+/// A line for each toolchain, after a replay of more than one program.
+pub(crate) fn totals_text(totals: &ReplayTotals) -> String {
+    use ReplayStatus::{Fixed, NewlyFails, StillFails};
+    if totals.values().all(|counts| counts.values().sum::<u64>() < 2) {
+        return String::new();
+    }
+    let width = totals.keys().map(|name| name.chars().count()).max().unwrap_or(0);
+    totals.iter().fold("\nTotals\n".to_owned(), |text, (name, counts)| {
+        let main = [Fixed, StillFails, NewlyFails];
+        let [fixed, still, newly] = main.map(|status| counts.get(&status).copied().unwrap_or(0));
+        let others = counts.iter().filter(|(status, _)| !main.contains(status));
+        let others: String = others.map(|(status, count)| format!("; {status}: {count}")).collect();
+        format!(
+            "{text}  {name:width$}  {fixed} fixed, {still} still failing, {newly} newly failing{others}\n"
+        )
+    })
 }
 
 /// What a line says of the program itself.

@@ -41,7 +41,7 @@ fn every_entry_does_what_is_on_record() {
         let mut affected = toolchains.clone();
         affected
             .retain(|here| finding.row(&here.name).is_some_and(|row| row.standing == Standing::Incorrect));
-        Replay::of(finding).run(&runner, &affected, None, &[]).unwrap()
+        Replay::of(finding).run(&runner, &affected, &[], &[]).unwrap()
     };
     let lines: Vec<_> = entries().into_par_iter().flat_map(replay).collect();
     assert!(!lines.is_empty());

@@ -91,6 +91,52 @@ fn a_fix_needs_the_flags_of_the_failure_and_keeps_the_status_that_was_set() {
 }
 
 #[test]
+fn several_baselines_give_the_history_of_a_failure() {
+    let Some(site) = site() else { return };
+    for (major, fault) in [(11, ""), (12, ""), (13, ICE), (14, ICE), (15, ""), (16, "")] {
+        compiler(&site, &format!("v{major}"), &format!("{major}.1.0"), fault);
+    }
+    let earlier = "--baseline v13 --baseline v11 --baseline v12";
+    let history = "A regression: last good gcc 12.1.0, first bad gcc 13.1.0; fixed in gcc 15.1.0\n";
+    let (status, said) = offsmith(&site, &format!("replay bug.c -t v14 -t v15 -t v16 {earlier}"));
+    assert!(status == 0 && said.ends_with(history), "{said}");
+    // Each is compared with the latest release before it, whatever their order.
+    assert_eq!(replay(&site, &format!("bug.c -t v14 {earlier}")), (0, "still-fails".into()));
+    assert_eq!(replay(&site, "bug.c -t v13 --baseline v12 --baseline v14"), (1, "newly-fails".into()));
+
+    site.write("plain.c", "int main(void) {\n#pragma omp target\n  {}\n}\n");
+    let (_, said) = offsmith(&site, "replay bug.c plain.c -t v13 --baseline v12 --changes");
+    assert!(said.contains("bug.c") && !said.contains("plain.c"), "{said}");
+    assert!(said.contains("v13  0 fixed, 0 still failing, 1 newly failing; runs to its end: 1"), "{said}");
+
+    let kept = keep_bug(&site, "v14");
+    let (_, said) = offsmith(&site, &format!("replay -t v15 {earlier} --record"));
+    assert!(said.ends_with(history), "{said}");
+    assert_eq!(kept().tracking.last_good.as_deref(), Some("gcc 12.1.0"));
+    assert!(offsmith(&site, "corpus list").1.trim_end().ends_with("gcc 12.1.0"));
+}
+
+#[test]
+fn recording_brings_the_cpu_device_up_to_date_and_loses_no_edit() {
+    let Some(_) = support::toolchain("gcc-12-cpu") else { return };
+    let site = Site::new();
+    let corpus = site.path().join("corpus");
+    let (folder, _) = Corpus::new(&corpus).add(&Corpus::built_in(&corpus).entry("0809f2").unwrap()).unwrap();
+    let file = |name: &str| folder.join("cpu-device").join(name);
+    let shared = fs::canonicalize(file("plugin.c")).unwrap();
+    fs::write(&shared, "/* edited for all */").unwrap();
+    fs::remove_file(file("queue.c")).unwrap();
+    fs::write(file("queue.c"), "/* edited here */").unwrap();
+
+    assert_eq!(replay(&site, "-t gcc-12-cpu --record"), (0, "still-fails".into()));
+    for name in ["plugin.c", "queue.c"] {
+        assert!(fs::read_to_string(file(name)).unwrap().contains("#include"), "{name}");
+    }
+    assert_eq!(fs::read_to_string(shared).unwrap(), "/* edited for all */");
+    assert_eq!(fs::read_to_string(folder.join("earlier/cpu-device/queue.c")).unwrap(), "/* edited here */");
+}
+
+#[test]
 fn an_entry_runs_on_the_variant_that_it_needs_and_is_untested_without_its_compiler() {
     let Some(site) = site() else { return };
     compiler(&site, "old", "12.1.0", &format!("[[ $* == *-O0* ]] && {ICE}"));

@@ -66,6 +66,7 @@ fn tracking(finding: &Finding) -> Markup {
     let is_link = |ticket: &str| ticket.starts_with("https://") || ticket.starts_with("http://");
     html! {
         @if let Some(release) = &tracking.first_seen { span.tag { "first seen in " (release) } }
+        @if let Some(release) = &tracking.last_good { span.tag.other { "a regression from " (release) } }
         @if let Some(release) = &tracking.fixed_in { span.tag.good { "fixed in " (release) } }
         @if let Some(ticket) = &tracking.ticket {
             span.tag { "ticket " @if is_link(ticket) { a href=(ticket) { (ticket) } } @else { (ticket) } }

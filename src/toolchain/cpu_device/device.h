@@ -10,6 +10,18 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+/* Exports an entry point that takes a session from version 4 of the interface, and did not before. */
+#define BY_INTERFACE(name, plain, in_session)                                                      \
+  static void *choose_##name(void) {                                                               \
+    return interface_version() >= 4 ? (void *)in_session : (void *)plain;                          \
+  }                                                                                                \
+  EXPORT void name(void) __attribute__((ifunc("choose_" #name)))
+
+/* One launch. libgomp provides the storage, and hands over the arguments in device memory. */
+struct session {
+  void *arguments;
+};
+
 /* Repeated, this byte is a huge integer, a huge real and an invalid pointer. A pattern that
    reads as a tiny real would vanish in a sum. */
 enum { POISON = 0x7b };

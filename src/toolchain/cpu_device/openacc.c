@@ -17,17 +17,31 @@ static struct operation launch(void (*body)(void *), size_t count, void **host_v
 }
 
 /* Code compiled for the host has one gang, worker and lane, so the launch sizes do not matter. */
-EXPORT void GOMP_OFFLOAD_openacc_exec(void (*body)(void *), size_t count, void **host_values,
-                                      void **device_values, unsigned *sizes, void *mapping) {
+static void execute(void (*body)(void *), size_t count, void **host_values, void **device_values,
+                    unsigned *sizes, void *mapping) {
   struct operation operation = launch(body, count, host_values, device_values);
   operation_run(&operation);
 }
 
-EXPORT void GOMP_OFFLOAD_openacc_async_exec(void (*body)(void *), size_t count, void **host_values,
-                                            void **device_values, unsigned *sizes, void *mapping,
-                                            struct queue *queue) {
+static void execute_in_session(struct session *session, void (*body)(void *), size_t count,
+                               void **host_values, unsigned *sizes, void *mapping) {
+  execute(body, count, host_values, session->arguments, sizes, mapping);
+}
+
+BY_INTERFACE(GOMP_OFFLOAD_openacc_exec, execute, execute_in_session);
+
+static void enqueue(void (*body)(void *), size_t count, void **host_values, void **device_values,
+                    unsigned *sizes, void *mapping, struct queue *queue) {
   queue_add(queue, launch(body, count, host_values, device_values));
 }
+
+static void enqueue_in_session(struct session *session, void (*body)(void *), size_t count,
+                               void **host_values, unsigned *sizes, void *mapping,
+                               struct queue *queue) {
+  enqueue(body, count, host_values, session->arguments, sizes, mapping, queue);
+}
+
+BY_INTERFACE(GOMP_OFFLOAD_openacc_async_exec, enqueue, enqueue_in_session);
 
 static bool add_transfer(struct queue *queue, void (*copy)(void *, const void *, size_t), void *to,
                          const void *from, size_t size) {

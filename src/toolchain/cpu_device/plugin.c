@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include <errno.h>
+#include <limits.h>
 
 /* libgomp loads plugins only by the names that it was built with, so this one poses as nvptx. */
 EXPORT const char *GOMP_OFFLOAD_get_name(void) { return "nvptx"; }
@@ -15,6 +16,12 @@ EXPORT bool GOMP_OFFLOAD_fini_device(int device) { return true; }
 EXPORT unsigned GOMP_OFFLOAD_get_caps(void) {
   return CAN_RUN_HOST_CODE | CAN_RUN_OPENMP | CAN_RUN_OPENACC;
 }
+
+/* Version 4 takes these for optional, and may still call them unchecked. */
+EXPORT unsigned GOMP_OFFLOAD_get_dev_caps(int device) { return 0; }
+EXPORT int GOMP_OFFLOAD_get_numa_node(int device) { return -1; }
+EXPORT int GOMP_OFFLOAD_supported_teams_dim(int device, int dim) { return dim ? 1 : INT_MAX; }
+EXPORT int GOMP_OFFLOAD_supported_threads_dim(int device, int dim) { return dim ? 1 : INT_MAX; }
 
 EXPORT void *GOMP_OFFLOAD_alloc(int device, size_t size) {
   queues_make_room(size);
@@ -43,7 +50,17 @@ EXPORT bool GOMP_OFFLOAD_memset(int device, void *to, int byte, size_t size) {
   return true;
 }
 
-EXPORT void GOMP_OFFLOAD_run(int device, void (*body)(void *), void *data, void **options) {
+EXPORT size_t GOMP_OFFLOAD_session_size(void) { return sizeof(struct session); }
+
+EXPORT void GOMP_OFFLOAD_session_start(struct session *session, int device) {
+  session->arguments = NULL;
+}
+
+EXPORT void GOMP_OFFLOAD_session_set_target_var_table(struct session *session, void *table) {
+  session->arguments = table;
+}
+
+static void run(int device, void (*body)(void *), void *data, void **options) {
   struct request request = {.action = RUN_OPENMP, .body = body, .data = data};
   for (size_t i = 0; options && options[i];) {
     size_t end = i + ((uintptr_t)options[i] & OPTION_HAS_VALUE_WORD ? 2 : 1);
@@ -56,10 +73,22 @@ EXPORT void GOMP_OFFLOAD_run(int device, void (*body)(void *), void *data, void 
   perform(&request);
 }
 
+static void run_in_session(struct session *session, void (*body)(void *), void **options) {
+  run(0, body, session->arguments, options);
+}
+
+BY_INTERFACE(GOMP_OFFLOAD_run, run, run_in_session);
+
 /* Without this entry point libgomp would ignore `nowait`. With it, the region's data stays
    mapped until the task is waited for. Finishing before the return makes every run the same. */
-EXPORT void GOMP_OFFLOAD_async_run(int device, void (*body)(void *), void *data, void **options,
-                                   void *task) {
-  GOMP_OFFLOAD_run(device, body, data, options);
+static void run_task(int device, void (*body)(void *), void *data, void **options, void *task) {
+  run(device, body, data, options);
   GOMP_PLUGIN_target_task_completion(task);
 }
+
+static void run_task_in_session(struct session *session, void (*body)(void *), void **options,
+                                void *task) {
+  run_task(0, body, session->arguments, options, task);
+}
+
+BY_INTERFACE(GOMP_OFFLOAD_async_run, run_task, run_task_in_session);

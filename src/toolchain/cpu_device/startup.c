@@ -25,10 +25,18 @@ void *allocate_record(size_t size) {
 /* libgomp wants its own version back and does not tell it. The compiler's release is no guide,
    because distributions share one libgomp among releases; the entry points that came with each
    version are. A later version than these makes libgomp refuse the plugin. */
-unsigned interface_version(void) {
+static unsigned find_interface_version(void) {
+  if (dlsym(RTLD_DEFAULT, "GOMP_barrier_ext")) return 4;             /* GCC 17 */
   if (dlsym(RTLD_DEFAULT, "GOMP_target_map_indirect_ptr")) return 3; /* from GCC 14 */
   if (dlsym(RTLD_DEFAULT, "GOMP_taskwait_depend_nowait")) return 2;  /* GCC 13 */
   return 1;
+}
+
+/* libgomp asks for the version first, so BY_INTERFACE never calls dlsym from within dlsym. */
+unsigned interface_version(void) {
+  static unsigned version;
+  if (!version) version = find_interface_version();
+  return version;
 }
 
 bool offer_device(void) {
