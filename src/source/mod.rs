@@ -16,6 +16,7 @@ mod directive;
 mod fixed_form;
 mod flags;
 mod folder;
+mod fortran_calls;
 mod includes;
 mod input;
 mod kinds;

@@ -97,6 +97,9 @@ impl Offers<'_> {
                 self.offer_each(names.dissolved_scopes());
                 self.offer_each(names.opened_classes());
                 self.lambdas();
+                if !(self.caution.unwitnessed && self.caution.at_run_time) {
+                    self.offer_each(names.inlined_subroutines(self.caution));
+                }
             }
             SourcePass::Lists => {
                 self.items();

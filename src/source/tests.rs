@@ -124,6 +124,21 @@ fn outline(dialect: Dialect, source: &str) -> String {
 }
 
 #[test]
+fn a_subroutine_takes_the_place_of_its_only_call() {
+    let inlined = |program: &str| {
+        results(&parse(Dialect::OmpF, program), CAREFUL)
+            .into_iter()
+            .find(|text| text.contains("a(i) = a(i) * 2"))
+    };
+    let text = inlined(&FORTRAN.replace("factor, i\n", "factor, i, own(n)\n")).expect("an edit");
+    assert!(text.contains("map(always, tofrom: a)") && !text.contains("scale"), "{text}");
+    // The caller has an `i` already.
+    assert!(text.contains("type(box) :: x\n  integer :: own(n)\n  allocate"), "{text}");
+    let by_threads = "!$omp parallel\n  call scale(a, 2)\n  !$omp end parallel";
+    assert_eq!(inlined(&FORTRAN.replace("call scale(a, 2)", by_threads)), None);
+}
+
+#[test]
 fn parses_directives_however_they_are_laid_out() {
     let cases = [
         (
