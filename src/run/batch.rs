@@ -208,8 +208,10 @@ impl Work<'_> {
         } else if is_tainted {
             let message = format!("{} in a batch, after another case had gone wrong there", in_batch.outcome);
             Execution { message, ..alone }.into()
-        } else if in_batch.outcome == Outcome::Hang && self.toolchain.target.is_gpu() {
-            // A GPU that others keep busy can stall a program for longer than a batch waits.
+        } else if in_batch.outcome == Outcome::Hang
+            && (self.toolchain.target.is_gpu() || !self.toolchain.definition().launcher().is_empty())
+        {
+            // A GPU that others keep busy, or a node that is failing, can stall a program for longer than a batch waits.
             Execution { message: "it ran out of time in a batch".to_owned(), ..alone }.into()
         } else {
             CaseResult { execution: in_batch, batch: batch.to_vec() }

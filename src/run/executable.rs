@@ -11,14 +11,14 @@ use tempfile::TempDir;
 use super::{
     Assurance, Execution, Launch, Mismatch, Outcome, Request, compare,
     execution::{Doubt, Proof},
-    judge,
+    judge, launcher,
     slots::Resource,
     station::Station,
 };
 use crate::{
     base::process::{Cancelled, Ending, Finished},
     ir::{Dialect, Frontend, Model},
-    toolchain::{Compilation, EXECUTABLE, LAUNCHED, LastStage, Target, Toolchain},
+    toolchain::{Compilation, EXECUTABLE, LastStage, Target, Toolchain},
 };
 
 /// The most standard output that is compared. A generated program that passes it has gone wrong.
@@ -164,34 +164,17 @@ impl Executable {
         };
         let limit = launch.limit.unwrap_or(toolchain.limits().run);
         let start = start.unwrap_or(limit);
-        let job = toolchain.run_job(
-            folder.path(),
-            &launch.under,
-            arguments,
-            &launch.env,
-            gpu.as_deref(),
-            [start, limit],
-        );
         let began = Instant::now();
-        let mut finished = match launch.usage.as_ref().map(|usage| usage.furnish(folder.path())) {
-            None => job.whole_stdout(GENERATED_OUTPUT_BYTES).run(&station.cancel)?,
-            Some(Ok((_furnished, stdin))) => {
-                job.whole_stdout(WRITTEN_OUTPUT_BYTES).stdin(stdin).run(&station.cancel)?
+        let attempt = || {
+            let job =
+                toolchain.run_job(folder.path(), &launch.under, arguments, &launch.env, gpu.as_deref(), [start, limit]);
+            match launch.usage.as_ref().map(|usage| usage.furnish(folder.path())) {
+                None => job.whole_stdout(GENERATED_OUTPUT_BYTES).run(&station.cancel),
+                Some(Ok((_furnished, stdin))) => job.whole_stdout(WRITTEN_OUTPUT_BYTES).stdin(stdin).run(&station.cancel),
+                Some(Err(error)) => Ok(Finished::not_started(format!("cannot write its input: {error}"))),
             }
-            Some(Err(error)) => Finished::not_started(format!("cannot write its input: {error}")),
         };
-        if toolchain.is_wrapped() {
-            finished.ending = match finished.stdout.find(LAUNCHED) {
-                Some(at) => {
-                    finished.stdout.drain(..at + LAUNCHED.len());
-                    judge::through_shell(&finished.ending)
-                }
-                None => {
-                    let said = finished.stderr.lines().next().unwrap_or_default();
-                    Ending::NotStarted(format!("the program was never launched ({}) {said}", finished.ending))
-                }
-            };
-        }
+        let finished = if toolchain.is_wrapped() { launcher::despite_lost_nodes(attempt)? } else { attempt()? };
         let finished =
             toolchain.change(None, folder.path(), &station.cancel)?.map_or(finished, Finished::not_started);
         Ok(Some(RawRun { began, finished, gpu: gpu.filter(|_| toolchain.gpu_count() > 1) }))

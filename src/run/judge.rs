@@ -160,10 +160,11 @@ pub(super) fn disk_is_full(folder: &Path) -> bool {
 
 /// One short line that is the same each time the failure is repeated.
 pub(super) fn tidy(message: &str, folder: &Path) -> String {
-    static CHANGING: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+    static CHANGING: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
         [
             (r"\bcc[[:alnum:]]{6}\.", "ccXXXXXX."),
             (r"-[[:xdigit:]]{6}\.(o|s|bc|img|cubin)\b", "-XXXXXX.$1"),
+            (r"\b(nv|pg)[\w+-]{6,}\.(ll|llvm|gpu|ptx)\b", "${1}XXXXXX.$2"),
             (r"0x[[:xdigit:]]{6,}", "0x..."),
             (r"(__omp_offloading)_[[:xdigit:]]+_[[:xdigit:]]+", "$1"),
             (r"==\d+==|[[:cntrl:]]", " "),

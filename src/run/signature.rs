@@ -26,6 +26,12 @@ static VARYING: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         // Compilers are written in C++ too. Their own files come later in a line, and with no column.
         (r"(?<program>^repro: |^)[\w./+-]*\.(cc|cp|cpp|cxx|c\+\+|hh|hpp|hxx)(:\d+)*:", "$program"),
         (r"[\w./+-]*\.(cc|cp|cpp|cxx|c\+\+|hh|hpp|hxx):\d+:\d+:?", ""),
+        // NVHPC's intermediate files and LLVM's values.
+        (r"[\w./+-]*\.(ll|llvm|gpu)\b(:\d+)*:?", ""),
+        (r"'[%@][^']*'", "'_'"),
+        (r"\bin function \S+ .*\): ", "in function _: "),
+        // CCE names the program unit.
+        (r"^(?<header>ftn-\d+ \w+: \w+) \w+, File", "$header _, File"),
         (r"\(\.[\w.]+\+0x\w+\):", ""),
         (r"(/[\w.+-]+)+/", ""),
         (r"\b(_Q[A-Z]|__omp_offloading_|nvkernel_)[\w.$]+|[\w.]*[._$]omp_fn[.$]\d+", "_"),

@@ -12,6 +12,12 @@ pub(super) struct Banner {
     text: String,
     line: String,
     release: String,
+    /// The compiler's own, where `release` is a vendor's.
+    major: u32,
+}
+
+fn numbers(release: &str) -> Vec<u32> {
+    release.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
 }
 
 impl Banner {
@@ -24,7 +30,17 @@ impl Banner {
             let release = RELEASE.captures_iter(line).find_map(|found| found.get(1))?;
             Some((line.trim().to_owned(), release.as_str().to_owned()))
         })?;
-        Some(Self { text, line, release })
+        // AMD's drops and ROCm's releases keep one number of LLVM's for months.
+        static AMD: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"AFAR drop #(?<drop>\d+(\.\d+)*)| roc-(?<rocm>\d+(\.\d+)+)").expect("valid")
+        });
+        let major = numbers(&release).first().copied().unwrap_or(0);
+        let release = match AMD.captures(&text).map(|found| (found.name("drop"), found.name("rocm"))) {
+            Some((Some(drop), _)) => drop.as_str().to_owned(),
+            Some((_, Some(rocm))) => format!("{release}+rocm{}", rocm.as_str()),
+            _ => release,
+        };
+        Some(Self { text, line, release, major })
     }
 
     pub(super) fn is_gcc(&self) -> bool {
@@ -41,7 +57,11 @@ impl Banner {
     }
 
     pub(super) fn major(&self) -> u32 {
-        self.release.split('.').next().and_then(|major| major.parse().ok()).unwrap_or(0)
+        self.major
+    }
+
+    pub(super) fn is_before(&self, release: &str) -> bool {
+        numbers(&self.release) < numbers(release)
     }
 
     fn field(&self, name: &str) -> Option<&str> {
@@ -79,6 +99,8 @@ mod tests {
             ("Cray Fortran : Version 18.0.1", "18.0.1"),
             ("Intel(R) oneAPI DPC++/C++ Compiler 2024.2.1 (2024.2.1.20240711)", "2024.2.1"),
             ("AMD clang version 20.0.0git", "20.0.0"),
+            ("AMD AFAR drop #22.3.1 01/02/26 flang version 22.0.0git (ssh://x 1234)", "22.3.1"),
+            ("AMD clang version 18.0.0git (https://x/llvm-project roc-6.3.2 25012 ab12)", "18.0.0+rocm6.3.2"),
         ] {
             assert_eq!(Banner::new(text.to_owned()).unwrap().release(), release);
         }

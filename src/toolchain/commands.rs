@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use super::{
-    LastStage, Shortcut, Toolchain,
+    LastStage, Shortcut, Target, Toolchain,
     cpu_device::{self, CpuDevice},
     gpu,
     site_setup::SiteSetup,
@@ -129,8 +129,9 @@ impl Toolchain {
         let visible = gpu::visibility_variable(self.target).zip(gpu);
         let variables = variables.iter().map(|(name, value)| (name.as_str(), value.as_str())).chain(visible);
         let job = if self.is_wrapped() {
+            let choice = if self.target == Target::Amdgcn { gpu::HONOUR_CUDA_VARIABLE } else { "" };
             let script = format!(
-                "ulimit -c 0; ulimit -s {STACK_KIB} 2>/dev/null; echo '{}'; exec env \"$@\"",
+                "{choice}ulimit -c 0; ulimit -s {STACK_KIB} 2>/dev/null; echo '{}'; exec env \"$@\"",
                 LAUNCHED.trim()
             );
             let mut command = ["sh", "-c", &script, "sh"].map(str::to_owned).to_vec();

@@ -1,8 +1,9 @@
 //! A toolchain as it is written down: an entry resolved against its preset.
 
-use std::{collections::BTreeMap, path::Path, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, env, path::Path, sync::Arc, time::Duration};
 
 use super::{
+    banner::Banner,
     config_file::ToolchainEntry,
     preset::{Layer, Preset},
 };
@@ -41,6 +42,13 @@ pub struct Limits {
     pub queue: Duration,
     /// The bytes of memory that one program may hold.
     pub memory: u64,
+}
+
+/// The line that loads `module`, which the shell knows as `word`. Lmod replaces another version of it, and
+/// the Tcl modules must be told to.
+pub(crate) fn load_module(module: &str, word: &str) -> String {
+    let switch = if module.contains('/') { format!(" || module switch {word}") } else { String::new() };
+    format!("module load {word}{switch}")
 }
 
 fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
@@ -168,10 +176,28 @@ impl Definition {
         level.split_whitespace().chain(debug).map(str::to_owned).collect()
     }
 
-    pub(super) fn flags(&self, dialect: Dialect, frontend: Frontend) -> impl Iterator<Item = &String> {
+    /// Refuses a driver that is not its preset's compiler, or is too old for its flags.
+    pub(super) fn accept(&self, command: &str, banner: &Banner) -> Result<(), String> {
+        if self.preset.banner.as_ref().is_some_and(|own| !own.is_match(banner.line())) {
+            return Err(format!("`{command}` is not {}'s compiler, but {}", self.preset.title(), banner.line()));
+        }
+        let binding = self.layers.iter().filter(|layer| layer.flags_before.is_none());
+        match binding.filter_map(|layer| layer.since.as_ref()).find(|since| banner.is_before(since)) {
+            Some(since) => Err(format!(
+                "`{command}` is release {}, and the oldest that works for {} is {since}",
+                banner.release(),
+                self.target
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn flags(&self, dialect: Dialect, frontend: Frontend, banner: &Banner) -> impl Iterator<Item = &String> {
         self.layers.iter().flat_map(move |layer| {
+            let is_older = layer.since.as_ref().is_some_and(|since| banner.is_before(since));
+            let plain = layer.flags_before.as_ref().filter(|_| is_older).unwrap_or(&layer.flags);
             let scoped = layer.flags_for.iter().filter(move |(scope, _)| scope.covers(dialect, frontend));
-            layer.flags.iter().chain(scoped.flat_map(|(_, flags)| flags))
+            plain.iter().chain(scoped.flat_map(|(_, flags)| flags))
         })
     }
 
@@ -219,13 +245,7 @@ impl Definition {
 
     /// The shell lines that load its modules and put its root on the search paths.
     pub(super) fn installation(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        let unload = self.entry.unload.as_ref().unwrap_or(&self.preset.file.unload);
-        if !self.modules().is_empty() {
-            lines.push(DEFINE_MODULE.to_owned());
-            lines.push(format!("module load {}", crate::base::process::shell_join(self.modules())));
-            lines.extend(unload.iter().map(|module| format!("module unload {}", shell_quote(module))));
-        }
+        let mut lines = self.module_lines();
         if let Some(root) = &self.entry.root {
             lines.extend(self.preset.file.root.iter().map(|(variable, folders)| {
                 let folders: Vec<_> =
@@ -237,6 +257,23 @@ impl Definition {
             }));
         }
         lines
+    }
+
+    fn module_lines(&self) -> Vec<String> {
+        // A preset cannot know whether the site has modules at all.
+        let has_modules = !self.modules().is_empty() || env::var_os("LOADEDMODULES").is_some_and(|all| !all.is_empty());
+        let unload = self.entry.unload.as_ref().or(has_modules.then_some(&self.preset.file.unload));
+        let unload = unload.map_or(&[][..], Vec::as_slice);
+        let unloading = |module: &String| format!("module unload {}", shell_quote(module));
+        let mut lines = Vec::from_iter(unload.iter().map(unloading));
+        if !self.modules().is_empty() {
+            lines.extend(self.modules().iter().map(|module| load_module(module, &shell_quote(module))));
+            // One module may have loaded another that is not wanted.
+            let package = |module: &str| module.split('/').next().map(str::to_owned);
+            let is_wanted = |module: &String| self.modules().iter().any(|own| package(own) == package(module));
+            lines.extend(unload.iter().filter(|module| !is_wanted(module)).map(unloading));
+        }
+        (!lines.is_empty()).then(|| DEFINE_MODULE.to_owned()).into_iter().chain(lines).collect()
     }
 
     pub(super) fn limits(&self) -> Limits {

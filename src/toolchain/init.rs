@@ -81,7 +81,8 @@ impl Draft {
         };
         let definition = define(&entry)?;
         let toolchain = definition.prepare(folder, cache, cancel)?;
-        entry.arch = entry.arch.or(toolchain.arch.clone());
+        // A guess in the file would overrule the GPU of the node that runs the job.
+        entry.arch = entry.arch.or(toolchain.arch.clone().filter(|_| !toolchain.guesses_arch));
         if self.name.is_none() {
             let vendor =
                 Path::new(&self.preset).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -32,7 +32,7 @@ pub use cache::Cache;
 pub(crate) use commands::{Compilation, EXECUTABLE, LAUNCHED};
 pub use config::Config;
 pub(crate) use config_file::CONFIG_NAME;
-pub(crate) use definition::{Definition, Limits};
+pub(crate) use definition::{Definition, Limits, load_module};
 pub(crate) use init::Draft;
 pub(crate) use messages::{Class, Messages, Phase};
 pub use prepared::Toolchain;

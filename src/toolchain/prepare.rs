@@ -81,15 +81,14 @@ impl Definition {
     /// canaries have measured the result, it is taken at its word.
     pub fn prepare(&self, folder: &Path, cache: &Cache, cancel: &Cancel) -> Result<Toolchain, Unusable> {
         let mut shell = Shell::new(self, cancel)?;
+        let seen = match self.launcher() {
+            [] => gpu::detect(self, &mut shell, folder, cancel)?,
+            _ => None,
+        };
         let watch = Watch::new(self.prefix().iter().map(Path::new).filter(|word| word.is_absolute()));
         let errand = Errand { shell: &shell, folder, limit: self.limits().compile, cache, cancel };
         let asker = Asker { definition: self, errand, watch: &watch };
         let drivers = asker.drivers()?;
-        let c = self.driver(Frontend::C);
-        let seen = match self.launcher() {
-            [] => gpu::detect(self.target, &shell, c, folder, cancel)?,
-            _ => None,
-        };
         let arch = self.arch(seen.as_ref().map(|gpus| gpus.arch.as_str())).unwrap_or_default();
         let device = asker.cpu_device(&drivers)?;
 
@@ -122,14 +121,14 @@ impl Definition {
             shell.variables.iter().chain(&shell.settings).map(|(name, value)| format!("{name}={value}")),
         );
 
-        let gpus = match (&self.entry.gpus, &seen) {
-            (Some(chosen), _) => chosen.iter().map(u32::to_string).collect(),
-            (None, Some(seen)) => gpu::visible(self.target, seen.count),
-            (None, None) => Vec::new(),
+        let gpus = match (&seen, &self.entry.gpus) {
+            (Some(seen), _) => seen.ids.clone(),
+            (None, chosen) => chosen.iter().flatten().map(u32::to_string).collect(),
         };
+        let guesses_arch = seen.is_none() && self.entry.arch.is_none() && !arch.is_empty();
         let seen = seen.map(|gpus| format!("{} ({})", gpus.model, gpus.arch));
         let arch = (!arch.is_empty()).then_some(arch);
-        let launched = arch.clone().filter(|_| !self.launcher().is_empty());
+        let launched = arch.clone().filter(|_| !self.launcher().is_empty() && !guesses_arch);
         Ok(Toolchain {
             name: self.name().to_owned(),
             family: self.family.clone(),
@@ -143,6 +142,7 @@ impl Definition {
             gpu: self.entry.gpu.clone().or(seen).or(launched),
             gpus,
             arch,
+            guesses_arch,
             identity: digest(identity),
             libraries: BTreeMap::new(),
             watch: Arc::new(watch),
@@ -199,6 +199,7 @@ impl Asker<'_> {
                 finished.ending
             ));
             if let Some(banner) = Banner::new(said).filter(|_| finished.succeeded()) {
+                self.definition.accept(command, &banner).map_err(Unusable::Because)?;
                 self.watch.add_version([command, flag], &banner);
                 let stamp = self.stamp(command, &banner, frontend)?;
                 let runtime = OwnLibraries::of(self.definition, &self.errand, command, &banner)?;
@@ -212,7 +213,7 @@ impl Asker<'_> {
         let (definition, language) = (self.definition, frontend.language());
         let dialects = definition.dialects().into_iter().filter(|dialect| dialect.language() == language);
         let flags = dialects
-            .flat_map(|dialect| definition.flags(dialect, frontend).chain(definition.link_flags()))
+            .flat_map(|dialect| definition.flags(dialect, frontend, banner).chain(definition.link_flags()))
             .cloned();
         let flags = Vec::from_iter(flags.chain(definition.plain_flags()));
         // Only `-B` moves a driver's parts, and another flag may be one that it refuses.
@@ -265,7 +266,7 @@ impl Asker<'_> {
         let mut flags = device.map(|device| device.compile_flags(dialect.language())).unwrap_or_default();
         let own: Vec<String> = self
             .definition
-            .flags(dialect, driver.frontend)
+            .flags(dialect, driver.frontend, &driver.banner)
             .map(fill)
             .filter(|flag| !flags.contains(flag))
             .collect();

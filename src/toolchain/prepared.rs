@@ -45,6 +45,8 @@ pub struct Toolchain {
     pub(super) gpus: Vec<String>,
     /// The architecture that it builds for.
     pub(super) arch: Option<String>,
+    /// Whether that is only its preset's usual one, since no GPU was seen and its entry names none.
+    pub(super) guesses_arch: bool,
     /// A digest of what was asked for and what answered.
     pub(super) identity: String,
     /// The digests of the run-time libraries that its programs load.
@@ -101,6 +103,11 @@ impl Toolchain {
     /// Whether it uses offsmith's own device, where some features have no meaning.
     pub fn is_cpu_device(&self) -> bool {
         self.device.is_some()
+    }
+
+    /// The architecture that it builds for, if that is a guess.
+    pub(crate) fn guessed_arch(&self) -> Option<&str> {
+        self.arch.as_deref().filter(|_| self.guesses_arch)
     }
 
     /// How many GPUs a run can choose from.

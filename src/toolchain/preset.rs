@@ -6,6 +6,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -73,6 +74,10 @@ pub(super) struct Layer {
     /// The only architectures that the compiler takes, oldest first.
     pub(super) arches: Vec<String>,
     pub(super) modes: BTreeMap<Memory, Layer>,
+    /// The oldest release that takes these flags.
+    pub(super) since: Option<String>,
+    /// What older ones take in place of `flags`. Without it, they are refused.
+    pub(super) flags_before: Option<Vec<String>>,
 }
 
 /// How to find a release's own run-time libraries, so that programs do not load another's.
@@ -119,6 +124,7 @@ pub(super) struct PresetFile {
     pub(super) shortcuts: super::shortcut::ShortcutFlags,
     messages_of: Option<Spanned<String>>,
     header: Option<Spanned<String>>,
+    banner: Option<Spanned<String>>,
     #[serde(default)]
     messages: Patterns,
 }
@@ -128,6 +134,8 @@ pub(super) struct PresetFile {
 pub struct Preset {
     pub(super) file: PresetFile,
     messages: Messages,
+    /// What its drivers' `--version` must say, where other compilers go by their names too.
+    pub(super) banner: Option<Regex>,
 }
 
 impl Preset {
@@ -172,7 +180,8 @@ impl Preset {
             messages.extend(&found.messages);
             file.settings.extend(found.file.settings.iter().cloned());
         }
-        Ok(Arc::new(Self { file, messages }))
+        let banner = file.banner.as_ref().map(|banner| messages::compile(document, banner)).transpose()?;
+        Ok(Arc::new(Self { file, messages, banner }))
     }
 
     /// The product's name.

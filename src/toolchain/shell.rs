@@ -69,8 +69,10 @@ fn set_up(
         stages.map(|lines| lines.iter().map(step).collect::<String>() + "env -0").join("; printf '\\0'\n");
     let job = Job::new("bash", Path::new(".")).args(["-c", &script]);
     let finished = job.env_clear().envs(inherited).limit(Duration::from_secs(300)).run(cancel)?;
-    let Some((own, all)) = finished.stdout.split_once("\0\0").filter(|_| finished.succeeded()) else {
-        let said: Vec<&str> = finished.stderr.split_whitespace().take(40).collect();
+    // Environment Modules 3 reports an error as `cce/19(7):ERROR:150: ...`, and succeeds.
+    let is_done = finished.succeeded() && !finished.stderr.contains("):ERROR:");
+    let Some((own, all)) = finished.stdout.split_once("\0\0").filter(|_| is_done) else {
+        let said: Vec<&str> = finished.stderr.split_whitespace().take(80).collect();
         return Err(Unusable::Because(format!(
             "its set-up failed ({}): {}",
             finished.ending,
@@ -131,6 +133,14 @@ impl Shell {
     /// A variable's value, as commands outside a container see it.
     pub(super) fn variable(&self, name: &str) -> Option<&OsStr> {
         self.environment.get(OsStr::new(name)).map(OsString::as_os_str)
+    }
+
+    /// Sets or removes a variable that depends on the node, and so is no part of the toolchain's identity.
+    pub(super) fn set_variable(&mut self, name: &str, value: Option<&str>) {
+        match value {
+            Some(value) => self.environment.insert(name.into(), value.into()),
+            None => self.environment.remove(OsStr::new(name)),
+        };
     }
 
     pub(super) fn is_container(&self) -> bool {

@@ -181,6 +181,19 @@ fn each_entry_has_todays_test_sh_whose_reference_needs_no_gpu_if_a_cpu_will_do()
 }
 
 #[test]
+fn a_launchers_report_is_not_taken_for_the_programs_message() {
+    let (Some(_), site) = (support::toolchain("gcc-12-host"), Site::new()) else { return };
+    let mut finding = on_host();
+    (finding.outcome, finding.message) = (Outcome::RunError, "exit status 3".into());
+    finding.reproducer.sources[0].text = b"int main(void) { return 3; }".into();
+    site.script("srun", r#""$@" || { echo "srun: error: n$$: task 0: Exited with exit code 3" >&2; exit 3; }"#);
+    finding.matrix[0].commands.run = vec!["srun ./repro".into()];
+    let line = format!("OFFSMITH_LAUNCHER={}/srun ./test.sh", site.path().display());
+    let (status, said) = shell(&unpacked(&site, &finding), &line);
+    assert_eq!(status, 0, "{said}");
+}
+
+#[test]
 fn a_launcher_sees_the_program_and_its_queue_is_no_hang() {
     let (Some(_), site) = (support::toolchain("gcc-12-host"), Site::new()) else { return };
     let mut finding = on_host();

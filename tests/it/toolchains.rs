@@ -262,6 +262,69 @@ fn init_writes_a_vendors_entry_on_a_login_node_and_a_missing_gpu_is_not_cached()
 }
 
 #[test]
+fn init_writes_no_guess_and_an_older_release_gets_its_own_flags() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    mock_vendor(&site, "sdk/compilers/bin/nvc", "nvc 23.11-0 64-bit target on x86-64 Linux");
+    site.script("sdk/compilers/bin/nvidia-smi", "exit 9");
+    site.offsmith().args("init --preset nvhpc --root sdk --memory managed".split(' ')).assert().success();
+    site.script("sdk/compilers/bin/nvidia-smi", "echo 'Mock GPU, 9.0'");
+    let row = doctor(site.offsmith().args(["-t", "nvhpc-23.11-nvptx-managed"])).remove(0);
+    let flags = row["record"]["compilers"]["omp-c"]["flags"].to_string();
+    assert!(flags.contains("-gpu=cc90") && flags.contains("-gpu=managed") && !flags.contains("mem:"), "{flags}");
+}
+
+#[test]
+fn a_driver_of_another_vendor_or_of_too_old_a_release_is_refused() {
+    for (keys, banner, reason) in [
+        ("preset = 'cce'", "cc (SUSE Linux) 7.5.0", "but cc (SUSE Linux) 7.5.0"),
+        ("preset = 'gcc'\ntarget = 'nvptx'", "gcc (GCC) 11.4.0", "the oldest that works for nvptx is 12"),
+    ] {
+        let site = Site::new();
+        site.script("cc", &format!("echo '{banner}'"));
+        site.configure(&format!("discover = false\n[[toolchain]]\nname = 'a'\nc = './cc'\n{keys}"));
+        let row = doctor(&mut site.offsmith()).remove(0);
+        assert!(row["reason"].to_string().contains(reason), "{row}");
+    }
+}
+
+#[test]
+fn modules_that_refuse_a_second_version_are_switched_and_unloaded_in_time() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = Site::new();
+    // As the Tcl modules do, with `cc` in conflict with itself and with `rival`, and bringing `mpi` along.
+    let module = r#"() { case $1 in
+        load) [[ $LOADEDMODULES != *cc/* && $LOADEDMODULES != *rival* ]] && export LOADEDMODULES+=" $2 mpi" ;;
+        switch) module unload "${2%/*}/1" && module load "$2" ;;
+        unload) export LOADEDMODULES=${LOADEDMODULES// $2} ;; esac; }"#;
+    site.script("cc", r#"echo "cc 1.0 with$LOADEDMODULES""#);
+    site.configure("discover = false");
+    for (name, keys) in [("a", "modules = ['cc/2']\nunload = ['rival', 'mpi']"), ("b", "unload = ['rival']")] {
+        site.configure(&format!("[[toolchain]]\nname = '{name}'\npreset = 'cce'\nc = './cc'\n{keys}"));
+    }
+    let rows = doctor(site.offsmith().env("BASH_FUNC_module%%", module).env("LOADEDMODULES", " cc/1 rival"));
+    for (row, loaded) in rows.iter().zip(["with cc/2", "with cc/1"]) {
+        assert!(row["reason"].as_str().unwrap().ends_with(loaded), "{row}");
+    }
+}
+
+#[test]
+fn an_amd_toolchain_keeps_to_the_gpus_that_flux_gives() {
+    let site = Site::new();
+    site.script(
+        "clang",
+        r#"[[ $1 == --version ]] && { echo 'clang version 30.1.0'; exit; }
+printf '#!/bin/sh\necho "saw $ROCR_VISIBLE_DEVICES ${CUDA_VISIBLE_DEVICES-alone}" >&2; exit 1\n' >repro; chmod +x repro"#,
+    );
+    site.configure("discover = false\n[[toolchain]]\nname = 'a'\npreset = 'llvm'\nc = './clang'\ntarget = 'amdgcn'");
+    site.configure("[[toolchain]]\nname = 'b'\nlike = 'a'\nlauncher = ['env', 'CUDA_VISIBLE_DEVICES=3']");
+    let rows = doctor(site.offsmith().env("CUDA_VISIBLE_DEVICES", "-1").env_remove("ROCR_VISIBLE_DEVICES"));
+    for (row, seen) in rows.iter().zip(["saw -1 alone", "saw 3 alone"]) {
+        assert!(row["canaries"]["omp-c"]["reason"].to_string().contains(seen), "{row}");
+    }
+}
+
+#[test]
 fn gpus_are_detected_and_runs_are_spread_over_them() {
     let Some(_) = support::toolchain("gcc-12-host") else { return };
     let site = Site::new();

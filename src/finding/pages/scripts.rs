@@ -11,7 +11,7 @@ use crate::{
     },
     finding::{Attachment, Finding, Listing, Row, Standing, StoredUsage, usage::INPUT},
     ir::{Dialect, Language},
-    run::{Leeway, MESSAGE_CHARS, Outcome},
+    run::{LAUNCHERS_LINE, Leeway, MESSAGE_CHARS, Outcome},
     toolchain::{EXECUTABLE, Memory, Target},
 };
 
@@ -191,7 +191,8 @@ pub fn alike(Leeway { tolerance, only, left_out, slack }: &Leeway) -> String {
     )
 }
 
-fn functions(role: &str, Row { commands, .. }: &Row, finding: &Finding) -> String {
+fn functions(role: &str, row: &Row, finding: &Finding) -> String {
+    let commands = &row.commands;
     let (usage, program) = (finding.usage.as_ref(), &finding.reproducer);
     // A good build is known by its result, and several objects have names of their own.
     let mark = (program.compile_only && program.sources.len() > 1).then(|| format!("touch {EXECUTABLE}"));
@@ -221,9 +222,16 @@ fn functions(role: &str, Row { commands, .. }: &Row, finding: &Finding) -> Strin
         }
         (None, _) => line.clone(),
     };
+    let without_launchers_lines = |line: String| {
+        if !has_launcher(row) {
+            return line;
+        }
+        let filter = format!("grep -avE {}", shell_quote(LAUNCHERS_LINE));
+        format!("{{ {{ {line}; }} 2>&1 >&3 | {filter} >&2; (exit ${{PIPESTATUS[0]}}); }} 3>&1")
+    };
     function("setup", commands.setup.clone())
         + &function("build", commands.build.iter().cloned().chain(mark).collect())
-        + &function("run", commands.run.iter().map(launch).collect())
+        + &function("run", commands.run.iter().map(launch).map(without_launchers_lines).collect())
 }
 
 /// What comes before the program in a line that runs it.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::prefixes::Prefixes;
-use crate::{base::process::shell_quote, finding::Commands, toolchain::ToolchainRecord};
+use crate::{base::process::shell_quote, finding::Commands, toolchain::{ToolchainRecord, load_module}};
 
 /// Stands for the words that start a run on another node.
 const LAUNCHER: &str = "$OFFSMITH_LAUNCHER";
@@ -46,11 +46,12 @@ pub(super) fn cleaned(commands: &Commands, record: &ToolchainRecord, prefixes: &
     let build = commands.build.iter().map(words).filter(|words| words.iter().any(is_driver));
     let build = build.filter_map(|words| compile(&words, prefixes)).collect();
 
-    let (mut setup, mut has_modules) = (Vec::new(), false);
+    let mut setup = Vec::new();
+    let has_modules = !record.modules.is_empty() || commands.setup.iter().any(|line| line == FIND_MODULES);
     for (line, words) in commands.setup.iter().map(|line| (line, words(line))) {
         let kept: Vec<_> = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             _ if line == FIND_MODULES => {
-                setup.extend((!record.modules.is_empty()).then(|| line.clone()));
+                setup.push(line.clone());
                 continue;
             }
             ["test", "-n", variable @ ("${OFFSMITH_PREFIX+set}" | "${OFFSMITH_LAUNCHER+set}"), ..] => {
@@ -59,9 +60,10 @@ pub(super) fn cleaned(commands: &Commands, record: &ToolchainRecord, prefixes: &
             }
             ["ulimit", _, _] | [":", _] => words.iter().collect(),
             ["export", ..] => words[..1].iter().chain(words.iter().filter(is_setting)).collect(),
-            ["module", "load", ..] if words[2..] == record.modules => {
-                has_modules = true;
-                words.iter().collect()
+            ["module", "load", ..] if words[2..] == record.modules => words.iter().collect(),
+            ["module", "load", module] | ["module", "load", module, "||", ..] if record.modules.contains(&words[2]) => {
+                setup.push(load_module(module, &written(module, false, prefixes)));
+                continue;
             }
             ["module", "unload", _] if has_modules => words.iter().collect(),
             _ if words.iter().any(|word| word.starts_with("cpu-device/")) => {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use signal_hook::consts::{SIGABRT, SIGSEGV};
 
 use super::*;
-use crate::toolchain::Preset;
+use crate::{run::Signature, toolchain::Preset};
 
 fn built(preset: &str, status: i32, log: &str) -> Option<Outcome> {
     let preset = Preset::built_in(preset).unwrap();
@@ -120,4 +120,89 @@ fn a_message_keeps_nothing_that_changes_between_runs() {
     let message =
         "/s/b1/ccAb12Cd.o: in /s/b1/./a.f90\tat 0x00007ffd12345678 __omp_offloading_fd01_2a_main_l4";
     assert_eq!(tidy(message, Path::new("/s/b1")), "ccXXXXXX.o: in a.f90 at 0x... __omp_offloading_main_l4");
+}
+
+fn judged(preset: &str, log: &str) -> (Outcome, String) {
+    let messages = Preset::built_in(preset).unwrap();
+    let (outcome, line) = build(messages.messages(), &Ending::Exited(1), log, false).unwrap();
+    (outcome, tidy(&line, Path::new("/s")))
+}
+
+#[test]
+fn a_vendors_failure_has_its_class_and_the_line_with_its_cause() {
+    use Outcome::*;
+    for (preset, log, outcome, cause) in [
+        ("nvhpc", "/sdk/bin/llc: /s/nvcK3x_9Qa.ll:8:2: error: expected type\n  %1 = load", Ice, "expected type"),
+        ("nvhpc", "NVFORTRAN-F-0155-Compiler failed to translate OpenACC region  (a.f90: 4)", Ice, "translate"),
+        (
+            "nvhpc",
+            "NVC++-S-0155-Compiler failed to translate accelerator region (see -Minfo messages): Unsupported call (a.c: 4)",
+            Unsupported,
+            "Unsupported call",
+        ),
+        (
+            "nvhpc",
+            "nvvmCompileProgram: failed with error 9: NVVM_ERROR_COMPILATION\nnvnvvmd: error: /s/nvaccZp01xYz.gpu (3, 1): parse no label",
+            Ice,
+            "parse no label",
+        ),
+        ("nvhpc", "NVFORTRAN-F-1196-OpenMP - Only scalars are supported here (a.f90: 3)", Unsupported, "Only"),
+        ("nvhpc", "NVC++-S-0155-GPU targets do not support this clause. (a.c: 3)", Unsupported, "this clause"),
+        ("cce", "error: a.f90:3:0: in function m_$ck_L3_1 void (i64): invalid addrspacecast", Ice, "addrspacecast"),
+        ("cce", "error: a.f90:3:0: in function m_$ck_L3_1 void (i64): unsupported alloca", Unsupported, "alloca"),
+        (
+            "cce",
+            "ftn-1718 ftn: ERROR M, File = a.f90, Line = 3\n  Implementation for the X clause is deferred.",
+            Unsupported,
+            "X clause",
+        ),
+        (
+            "cce",
+            "ftn-855 ftn: ERROR M, File = a.f90, Line = 1\n  Errors in module \"M\".\n\nftn-113 ftn: ERROR F, File = a.f90, Line = 5\n  No type.",
+            Rejected,
+            "No type",
+        ),
+        (
+            "afar",
+            "ld.lld: error: no libcall available for fpow\nclang: error: ld.lld command failed with exit code 1",
+            Unsupported,
+            "fpow",
+        ),
+        (
+            "afar",
+            "Stored value type does not match pointer operand type!\n  store i8 0\nerror: failed to create the LLVM module",
+            Ice,
+            "Stored value",
+        ),
+    ] {
+        let (found, line) = judged(preset, log);
+        assert!(found == outcome && line.contains(cause), "{found}: {line}");
+    }
+}
+
+#[test]
+fn a_vendors_signature_has_no_temporary_file_value_or_program_unit() {
+    for (preset, logs) in [
+        (
+            "nvhpc",
+            [
+                "/sdk/opt: /s/nvcK3x_9Qa.ll:8:2: error: use of undefined value '%.a1$x.addr'",
+                "/sdk/opt: /s/nvc-77bTTe.ll:90:14: error: use of undefined value '%.b22$y.addr'",
+            ],
+        ),
+        (
+            "cce",
+            [
+                "error: a.f90:3:0: in function m_$ck_L3_1 void (i64): invalid addrspacecast",
+                "error: b.f90:9:0: in function case2_$ck_L9_4 void (i64, i64): invalid addrspacecast",
+            ],
+        ),
+        (
+            "cce",
+            ["ftn-113 ftn: ERROR M, File = a.f90, Line = 5\n  Odd.", "ftn-113 ftn: ERROR CASE2, File = b.f90, Line = 9\n  Odd."],
+        ),
+    ] {
+        let [a, b] = logs.map(|log| judged(preset, log)).map(|(outcome, line)| Signature::new(outcome, &line));
+        assert_eq!(a, b);
+    }
 }

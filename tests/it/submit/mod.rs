@@ -169,6 +169,17 @@ fn flux_gets_a_chain_for_each_shard_and_then_the_report() {
 }
 
 #[test]
+fn a_banner_from_sbatch_breaks_no_chain() {
+    let site = Site::new();
+    site.script("bin/sbatch", r#"echo "$*" >>calls; echo 'Welcome; mind your quota'; echo "$(wc -l <calls);cluster""#);
+    let path = format!("{}/bin:/usr/bin:/bin", site.path().display());
+    site.offsmith().env("PATH", path).args("submit --time 2h --walltime 1h".split(' ')).assert().success();
+    let calls = read(site.path().join("calls"));
+    let waits = calls.split_whitespace().filter_map(|word| word.strip_prefix("--dependency="));
+    assert_eq!(Vec::from_iter(waits), ["afterany:1", "afterany:2"]);
+}
+
+#[test]
 fn slips_are_refused_before_anything_is_queued() {
     let site = Site::new();
     site.script("bin/sbatch", "echo 'invalid account' >&2; exit 1");
