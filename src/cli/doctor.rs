@@ -17,7 +17,8 @@ pub(super) fn run(args: DoctorArgs, global: &Global) -> Result<Status> {
     let registry = global.registry(&runner)?;
     let named = global.named(registry)?;
     let examined = run::examine_all(&runner, if named.is_empty() { registry.definitions() } else { &named })?;
-    let survey = Survey::new(&examined, run::advice(registry.definitions()));
+    let survey =
+        Survey::new(&examined, [registry.passed_over(), run::advice(registry.definitions())].concat());
     let text = if args.json { serde_json::to_string_pretty(&survey)? + "\n" } else { survey.to_string() };
     io::stdout().write_all(text.as_bytes())?;
     if examined.iter().all(|examination| examination.toolchain.is_err()) {

@@ -178,7 +178,7 @@ fn warn_of_shortfalls(examination: &Examination) {
         }
     }
     let no_device = examination.readings.values().find_map(|reading| match reading {
-        Reading::Builds { reason } if !toolchain.can_run() => Some(reason),
+        Reading::Builds { reason, .. } if !toolchain.can_run() => Some(reason),
         _ => None,
     });
     if let Some(reason) = no_device {

@@ -28,7 +28,7 @@ pub(crate) fn standing_of(
     message: &str,
 ) -> Standing {
     match outcome {
-        Outcome::Compiled if !signature.outcome.is_build_failure() => Standing::Unknown,
+        Outcome::Compiled if !signature.shows_in_build() => Standing::Unknown,
         outcome if outcome.passed() => Standing::Correct,
         Outcome::Unsupported => Standing::NotSupported,
         Outcome::NotApplicable => Standing::NotApplicable,
@@ -87,7 +87,7 @@ pub(crate) fn row(
 
 fn excerpt(result: &Execution) -> String {
     let streams = match result.outcome {
-        outcome if outcome.is_build_failure() => vec![&result.log],
+        _ if Signature::of_result(result).shows_in_build() => vec![&result.log],
         Outcome::WrongAnswer => vec![&result.stdout],
         _ => vec![&result.stdout, &result.stderr],
     };

@@ -10,9 +10,11 @@ pub(super) fn crash_site(log: &str) -> Option<String> {
     static FRAME: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?m)^ *(?:#\d+|\d+ +\S+) +0x[[:xdigit:]]+ (.+)$").expect("valid"));
     static CRASHING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(llvm::sys::|_|(raise|abort|gsignal|pthread_kill|malloc|free|cfree)$)|Signal|CrashRecovery|fatal_error|unreachable|::die$").expect("valid")
+        Regex::new(r"^(llvm::sys::|_|(raise|abort|gsignal|pthread_kill|malloc|free|cfree)$)|^f90_abort|Signal|CrashRecovery|fatal_error|unreachable|::die$").expect("valid")
     });
-    let dump = &log[log.find("Stack dump")?..];
+    // ifx prints its frames with no heading.
+    let dump =
+        &log[log.find("Stack dump").or_else(|| log.contains("**Internal compiler error").then_some(0))?..];
     FRAME
         .captures_iter(dump)
         .filter_map(|frame| function_name(&frame[1]))
@@ -33,7 +35,10 @@ fn function_name(signature: &str) -> Option<String> {
         }
     }
     // A C function has no parameter list, and is followed by its offset or its source file.
-    name.split_whitespace().take_while(|word| *word != "+" && !word.contains('/')).last().map(str::to_owned)
+    name.split_whitespace()
+        .take_while(|word| *word != "+" && !word.contains(['/', '.']))
+        .last()
+        .map(str::to_owned)
 }
 
 #[cfg(test)]
@@ -53,5 +58,15 @@ mod tests {
 1  libclang.so 0x00007f02 (anonymous namespace)::Parser::Parse(int) + 58";
         assert_eq!(crash_site(without).as_deref(), Some("Parser::Parse"));
         assert_eq!(crash_site("#0 0x1 f()"), None);
+    }
+
+    #[test]
+    fn passes_over_ifxs_own_abort_and_its_frames_without_a_name() {
+        let log = " #0 0x000055a1 f90_abort1 globals.c:0
+ #1 0x000055a2 (/opt/bin/compiler/xfortcom+0x2b)
+ #2 0x000055a3 lower_clause stmt.c:0
+
+a.f90(3): error #5623: **Internal compiler error: internal abort** Please report this";
+        assert_eq!(crash_site(log).as_deref(), Some("lower_clause"));
     }
 }

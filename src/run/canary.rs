@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Launch, Outcome, Request, executable::Executable, station::Station};
+use super::{Launch, MESSAGE_CHARS, Outcome, Request, executable::Executable, station::Station};
 use crate::{
     base::process::Cancelled,
     ir::{Dialect, Frontend, SourceFile},
@@ -28,20 +28,32 @@ pub enum Reading {
     Builds {
         /// What happened instead.
         reason: String,
+        /// What the program printed on standard error.
+        said: Vec<String>,
     },
     /// It could not be built.
     Fails {
         /// The compiler's message.
         reason: String,
+        /// What else the compiler printed.
+        said: Vec<String>,
     },
 }
 
+/// The first lines of what was printed, which have the cause where the later ones have its effects.
+fn excerpt(text: &str) -> Vec<String> {
+    const LINES: usize = 10;
+    let plain =
+        |line: &str| line.trim_end().replace(char::is_control, " ").chars().take(MESSAGE_CHARS).collect();
+    text.lines().filter(|line| !line.trim().is_empty()).take(LINES).map(plain).collect()
+}
+
 impl Reading {
-    /// Why it does not run.
-    pub(super) fn reason(&self) -> Option<&str> {
+    /// Why it does not run, and what was printed.
+    pub(super) fn trouble(&self) -> Option<(&str, &[String])> {
         match self {
             Self::Runs { .. } => None,
-            Self::Builds { reason } | Self::Fails { reason } => Some(reason),
+            Self::Builds { reason, said } | Self::Fails { reason, said } => Some((reason, said)),
         }
     }
 }
@@ -57,8 +69,8 @@ impl fmt::Display for Reading {
                     if *separate_memory { "separate" } else { "shared" }
                 )
             }
-            Self::Builds { reason } => write!(f, "builds, but does not run: {reason}"),
-            Self::Fails { reason } => write!(f, "does not build: {reason}"),
+            Self::Builds { reason, .. } => write!(f, "builds, but does not run: {reason}"),
+            Self::Fails { reason, .. } => write!(f, "does not build: {reason}"),
         }
     }
 }
@@ -87,7 +99,10 @@ pub(super) fn read(
 ) -> Result<Reading, Cancelled> {
     let Some(run) = program.launch(station, toolchain, &Launch { gpu, ..Launch::default() }, None, &[])?
     else {
-        return Ok(Reading::Fails { reason: program.result.message.clone() });
+        return Ok(Reading::Fails {
+            reason: program.result.message.clone(),
+            said: excerpt(&program.result.log),
+        });
     };
     let printed =
         run.finished.stdout.lines().find_map(|line| line.trim().strip_prefix("canary 7 ")?.split_once(' '));
@@ -101,5 +116,5 @@ pub(super) fn read(
         (Outcome::Correct, _) => "it gave a wrong answer",
         _ => &result.message,
     };
-    Ok(Reading::Builds { reason: reason.to_owned() })
+    Ok(Reading::Builds { reason: reason.to_owned(), said: excerpt(&result.stderr) })
 }

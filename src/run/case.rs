@@ -87,7 +87,7 @@ pub(crate) fn run_limits(toolchain: &Toolchain, cases: &[&Checked]) -> RunLimits
     let part = |divisor| (whole / divisor).max(Duration::from_secs(3)).min(whole);
     if cases.iter().any(|case| case.traits().contains(&Trait::Large)) {
         RunLimits { start: whole, in_batch: whole, alone: whole }
-    } else if !toolchain.target.is_gpu() {
+    } else if !toolchain.definition().starts_slowly() {
         RunLimits { start: part(6), in_batch: part(20), alone: part(6) }
     } else if let [_] = cases {
         // The driver compiles the program as it loads, which a lone case may put off until it runs.

@@ -51,7 +51,11 @@ fn measure(
     let tried = loop {
         let tried = side_by_side(toolchain.dialects(), |dialect| try_canary(runner, &toolchain, dialect));
         let tried = tried.into_iter().collect::<Result<Vec<_>, _>>()?;
-        if !tried.iter().filter_map(|(_, reading)| reading.reason()).any(|said| toolchain.do_without(said)) {
+        if !tried
+            .iter()
+            .filter_map(|(_, reading)| reading.trouble())
+            .any(|(reason, _)| toolchain.do_without(reason))
+        {
             break tried;
         }
     };

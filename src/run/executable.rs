@@ -18,7 +18,7 @@ use super::{
 use crate::{
     base::process::{Cancelled, Ending, Finished},
     ir::{Dialect, Frontend, Model},
-    toolchain::{Compilation, EXECUTABLE, LastStage, Target, Toolchain},
+    toolchain::{Compilation, EXECUTABLE, LastStage, Phase, Target, Toolchain},
 };
 
 /// The most standard output that is compared. A generated program that passes it has gone wrong.
@@ -165,16 +165,39 @@ impl Executable {
         let limit = launch.limit.unwrap_or(toolchain.limits().run);
         let start = start.unwrap_or(limit);
         let began = Instant::now();
-        let attempt = || {
-            let job =
-                toolchain.run_job(folder.path(), &launch.under, arguments, &launch.env, gpu.as_deref(), [start, limit]);
+        let attempt = |variables: &[(String, String)]| {
+            let job = toolchain.run_job(
+                folder.path(),
+                &launch.under,
+                arguments,
+                variables,
+                gpu.as_deref(),
+                [start, limit],
+            );
             match launch.usage.as_ref().map(|usage| usage.furnish(folder.path())) {
                 None => job.whole_stdout(GENERATED_OUTPUT_BYTES).run(&station.cancel),
-                Some(Ok((_furnished, stdin))) => job.whole_stdout(WRITTEN_OUTPUT_BYTES).stdin(stdin).run(&station.cancel),
+                Some(Ok((_furnished, stdin))) => {
+                    job.whole_stdout(WRITTEN_OUTPUT_BYTES).stdin(stdin).run(&station.cancel)
+                }
                 Some(Err(error)) => Ok(Finished::not_started(format!("cannot write its input: {error}"))),
             }
         };
-        let finished = if toolchain.is_wrapped() { launcher::despite_lost_nodes(attempt)? } else { attempt()? };
+        let run = |variables: &[_]| {
+            if toolchain.is_wrapped() {
+                launcher::despite_lost_nodes(|| attempt(variables))
+            } else {
+                attempt(variables)
+            }
+        };
+        let mut finished = run(&launch.env)?;
+        if toolchain.definition().compiles_at_start()
+            && judge::start(toolchain.messages(), &finished.ending, &finished.stderr).is_some()
+        {
+            let explained =
+                run(&[launch.env.clone(), toolchain.definition().preset().explaining_variables()].concat())?;
+            let causes = toolchain.messages().read(Phase::Start, &explained.stderr).into_values();
+            finished.stderr.insert_str(0, &causes.map(|cause| cause + "\n").collect::<String>());
+        }
         let finished =
             toolchain.change(None, folder.path(), &station.cancel)?.map_or(finished, Finished::not_started);
         Ok(Some(RawRun { began, finished, gpu: gpu.filter(|_| toolchain.gpu_count() > 1) }))

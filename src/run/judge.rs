@@ -19,6 +19,8 @@ pub(super) type Judgement = (Outcome, String);
 /// Signals that a program does not bring on itself.
 const FROM_OUTSIDE: [i32; 10] =
     [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ];
+/// Starts the message of a compiler that ran inside the program.
+const AT_START: &str = "as the program starts, ";
 /// Where a message is cut off.
 pub(crate) const MESSAGE_CHARS: usize = 300;
 
@@ -97,7 +99,9 @@ pub(super) fn unless_absent(absent: &[String], (outcome, line): Judgement) -> Ju
 }
 
 fn says_only_that_it_crashed(line: &str) -> bool {
-    ["unable to execute command", "command failed", "Stack dump"].iter().any(|words| line.contains(words))
+    ["unable to execute command", "command failed", "Stack dump", "**Internal compiler error: "]
+        .iter()
+        .any(|words| line.contains(words))
 }
 
 /// The failure of a run that is not a matter of its output, or `None`.
@@ -111,25 +115,48 @@ pub(super) fn run(messages: &Messages, ending: &Ending, stdout: &str, stderr: &s
     // Some run-time libraries report on standard output.
     let mut said = messages.read(Phase::Run, &format!("{stderr}\n{stdout}"));
     let mut by = |class, outcome| said.remove(&class).map(|line| (outcome, line));
-    by(Class::Environment, Outcome::Environment).or_else(|| match ending {
-        Ending::Exited(0) | Ending::NotStarted(_) | Ending::Swelled(_) => None,
-        Ending::TimedOut(_) => Some((Outcome::Hang, ending.to_string())),
-        Ending::Flooded if stdout.len() >= stderr.len() => Some((Outcome::WrongAnswer, ending.to_string())),
-        Ending::Flooded => Some((Outcome::RunError, ending.to_string())),
-        Ending::Exited(_) | Ending::Signalled(_) => {
-            // A library that has said what is wrong may then abort; that is still its error.
-            let aborted = *ending == Ending::Signalled(signal_hook::consts::SIGABRT);
-            let error = by(Class::RunError, Outcome::RunError)
-                .filter(|_| aborted || matches!(ending, Ending::Exited(_)));
-            let crash = by(Class::Crash, Outcome::Crash)
-                .filter(|(_, line)| error.is_none() || !line.contains("SIGABRT"));
-            let recognised = by(Class::Unsupported, Outcome::Unsupported).or(crash).or(error);
-            recognised.or_else(|| by(Class::Ambiguous, Outcome::Environment)).or_else(|| match ending {
-                Ending::Signalled(_) => Some((Outcome::Crash, ending.to_string())),
-                _ => Some((Outcome::RunError, with_last_line(ending, stderr))),
-            })
+    by(Class::Environment, Outcome::Environment).or_else(|| start(messages, ending, stderr)).or_else(|| {
+        match ending {
+            Ending::Exited(0) | Ending::NotStarted(_) | Ending::Swelled(_) => None,
+            Ending::TimedOut(_) => Some((Outcome::Hang, ending.to_string())),
+            Ending::Flooded if stdout.len() >= stderr.len() => {
+                Some((Outcome::WrongAnswer, ending.to_string()))
+            }
+            Ending::Flooded => Some((Outcome::RunError, ending.to_string())),
+            Ending::Exited(_) | Ending::Signalled(_) => {
+                // A library that has said what is wrong may then abort; that is still its error.
+                let aborted = *ending == Ending::Signalled(signal_hook::consts::SIGABRT);
+                let error = by(Class::RunError, Outcome::RunError)
+                    .filter(|_| aborted || matches!(ending, Ending::Exited(_)));
+                let crash = by(Class::Crash, Outcome::Crash)
+                    .filter(|(_, line)| error.is_none() || !line.contains("SIGABRT"));
+                let recognised = by(Class::Unsupported, Outcome::Unsupported).or(crash).or(error);
+                recognised.or_else(|| by(Class::Ambiguous, Outcome::Environment)).or_else(|| match ending {
+                    Ending::Signalled(_) => Some((Outcome::Crash, ending.to_string())),
+                    _ => Some((Outcome::RunError, with_last_line(ending, stderr))),
+                })
+            }
         }
     })
+}
+
+/// The failure of a program whose device code did not compile as it started. The front end wrote that code,
+/// so a refusal of it is an internal error.
+pub(super) fn start(messages: &Messages, ending: &Ending, stderr: &str) -> Option<Judgement> {
+    let mut said = messages.read(Phase::Start, stderr);
+    let failure = said.remove(&Class::Ambiguous).filter(|_| *ending != Ending::Exited(0))?;
+    let (outcome, cause) = match said.pop_first() {
+        Some((Class::Environment, cause)) => (Outcome::Environment, cause),
+        Some((Class::Unsupported, cause)) => (Outcome::Unsupported, cause),
+        Some((Class::LinkError, cause)) => (Outcome::LinkError, cause),
+        other => (Outcome::Ice, other.map(|(_, cause)| cause).unwrap_or_default()),
+    };
+    Some((outcome, format!("{AT_START}{failure}: {cause}").trim_end_matches([':', ' ']).to_owned()))
+}
+
+/// If `message` is that of a failure of [`start`], what its program prints without being asked for the cause.
+pub(super) fn printed_at_start(message: &str) -> Option<&str> {
+    message.strip_prefix(AT_START)?.split(": ").next()
 }
 
 /// A run's failure, unless the compiler warned in `log` that it would not do what the program asks.
@@ -160,11 +187,12 @@ pub(super) fn disk_is_full(folder: &Path) -> bool {
 
 /// One short line that is the same each time the failure is repeated.
 pub(super) fn tidy(message: &str, folder: &Path) -> String {
-    static CHANGING: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
+    static CHANGING: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
         [
             (r"\bcc[[:alnum:]]{6}\.", "ccXXXXXX."),
             (r"-[[:xdigit:]]{6}\.(o|s|bc|img|cubin)\b", "-XXXXXX.$1"),
             (r"\b(nv|pg)[\w+-]{6,}\.(ll|llvm|gpu|ptx)\b", "${1}XXXXXX.$2"),
+            (r"\b(ifx\w{6,}/)?ifx\w{6,}\.(bc|o|spv|i90)\b", "ifxXXXXXX.$2"),
             (r"0x[[:xdigit:]]{6,}", "0x..."),
             (r"(__omp_offloading)_[[:xdigit:]]+_[[:xdigit:]]+", "$1"),
             (r"==\d+==|[[:cntrl:]]", " "),

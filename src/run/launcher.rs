@@ -25,7 +25,9 @@ enum Launched {
 
 /// Makes an `attempt` at a run through a launcher or a container, and more if its node is lost. What
 /// it gives is the program's own output and ending.
-pub(super) fn despite_lost_nodes(attempt: impl Fn() -> Result<Finished, Cancelled>) -> Result<Finished, Cancelled> {
+pub(super) fn despite_lost_nodes(
+    attempt: impl Fn() -> Result<Finished, Cancelled>,
+) -> Result<Finished, Cancelled> {
     const ATTEMPTS: u32 = 3;
     let mut made = 0;
     loop {
@@ -59,7 +61,8 @@ impl Launched {
             finished.stderr.split_inclusive('\n').partition(|line| OWN.is_match(line));
         // To stop a program that hangs, offsmith cancels its step.
         let was_stopped = matches!(finished.ending, Ending::TimedOut(_) | Ending::Flooded);
-        let loss = own.iter().find(|line| LOSS.is_match(line) || (!was_stopped && CANCELLATION.is_match(line)));
+        let loss =
+            own.iter().find(|line| LOSS.is_match(line) || (!was_stopped && CANCELLATION.is_match(line)));
         match loss.map(|line| Ending::NotStarted(line.trim().to_owned())) {
             Some(ending) => Self::Lost(Finished { ending, ..finished }),
             None => {
@@ -85,12 +88,22 @@ mod tests {
     fn a_launchers_report_of_a_task_is_not_the_programs() {
         let timed_out = Ending::TimedOut(Duration::ZERO);
         for (ending, report, wanted) in [
-            (Ending::Exited(139), "srun: error: n17: task 0: Segmentation fault (core dumped)", Ending::Signalled(11)),
+            (
+                Ending::Exited(139),
+                "srun: error: n17: task 0: Segmentation fault (core dumped)",
+                Ending::Signalled(11),
+            ),
             (Ending::Exited(3), "srun: error: n4: task 0: Exited with exit code 3", Ending::Exited(3)),
             (Ending::Exited(134), "flux-job: task(s) Aborted", Ending::Signalled(6)),
-            (timed_out.clone(), "slurmstepd-n4: error: *** STEP 7.0 ON n4 CANCELLED AT 2030-01-01T00:00:00 ***", timed_out),
+            (
+                timed_out.clone(),
+                "slurmstepd-n4: error: *** STEP 7.0 ON n4 CANCELLED AT 2030-01-01T00:00:00 ***",
+                timed_out,
+            ),
         ] {
-            let Launched::Ended(run) = read(ending, &format!("own words\n{report}\n")) else { panic!("{report}") };
+            let Launched::Ended(run) = read(ending, &format!("own words\n{report}\n")) else {
+                panic!("{report}")
+            };
             assert_eq!((run.ending, &*run.stdout, &*run.stderr), (wanted, "s 1\n", "own words\n"));
         }
     }

@@ -53,7 +53,8 @@ impl<'a> Rig<'a> {
 
     /// The same where only that outcome matters, so that a good build answers for a build failure.
     pub fn watching_for(runner: &'a Runner, toolchain: &'a Toolchain, studied: Outcome) -> Self {
-        Self { skips_run: studied.is_build_failure(), ..Self::new(runner, toolchain, studied) }
+        let skips_run = studied.is_build_failure() && !toolchain.definition().compiles_at_start();
+        Self { skips_run, ..Self::new(runner, toolchain, studied) }
     }
 
     /// The same for variations of a program whose failure is `seen`. One that runs much longer than

@@ -208,8 +208,8 @@ impl Sentinels {
         let gpu = (0..toolchain.gpu_count()).find(|&index| toolchain.gpu_id(index) == gpu);
         Ok(match canary::read(station, toolchain, &program, gpu)? {
             Reading::Runs { .. } => None,
-            Reading::Builds { reason } if reason == canary::ON_HOST => Some(Trouble::OnHost),
-            Reading::Builds { reason } | Reading::Fails { reason } => Some(Trouble::Fails(reason)),
+            Reading::Builds { reason, .. } if reason == canary::ON_HOST => Some(Trouble::OnHost),
+            Reading::Builds { reason, .. } | Reading::Fails { reason, .. } => Some(Trouble::Fails(reason)),
         })
     }
 }

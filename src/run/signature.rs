@@ -5,7 +5,7 @@ use std::{fmt, sync::LazyLock};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::Execution;
+use super::{Execution, judge};
 use crate::run::Outcome;
 
 /// An outcome and its message, without file names, variable names, addresses and numbers.
@@ -30,6 +30,8 @@ static VARYING: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"[\w./+-]*\.(ll|llvm|gpu)\b(:\d+)*:?", ""),
         (r"'[%@][^']*'", "'_'"),
         (r"\bin function \S+ .*\): ", "in function _: "),
+        // ifx ends an error with the name that it is about.
+        (r"(?<error>error #\d+: .*\.) +\[\w+\]$", "$error"),
         // CCE names the program unit.
         (r"^(?<header>ftn-\d+ \w+: \w+) \w+, File", "$header _, File"),
         (r"\(\.[\w.]+\+0x\w+\):", ""),
@@ -79,6 +81,16 @@ impl Signature {
         Self::new(result.outcome, &result.message)
     }
 
+    /// For device code that did not compile as its program started: the words that the program then prints.
+    pub(crate) fn printed_at_start(&self) -> Option<&str> {
+        judge::printed_at_start(&self.text)
+    }
+
+    /// Whether the failure shows without running the program.
+    pub(crate) fn shows_in_build(&self) -> bool {
+        self.outcome.is_build_failure() && self.printed_at_start().is_none()
+    }
+
     /// Whether the message points at a cause, as a place in the compiler or a diagnostic does and a
     /// bare fault does not.
     pub(crate) fn is_specific(&self) -> bool {
@@ -88,7 +100,9 @@ impl Signature {
             Regex::new(&format!("(?i){symptoms}")).expect("a valid pattern")
         });
         // At run time, one message reports many causes.
-        self.outcome.is_build_failure() && !BARE.is_match(&self.text)
+        self.outcome.is_build_failure()
+            && !BARE.is_match(&self.text)
+            && self.printed_at_start().is_none_or(|words| !self.text.ends_with(words))
     }
 }
 

@@ -1,6 +1,9 @@
 //! The account of a machine's toolchains that `doctor` gives.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use comfy_table::{Table, presets::NOTHING};
 use serde::Serialize;
@@ -36,6 +39,9 @@ struct SurveyRow {
     reason: Option<String>,
     dialects: Vec<Dialect>,
     canaries: BTreeMap<Dialect, Reading>,
+    /// What to do about whatever does not work, or works only in part.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    remedies: Vec<String>,
     preset_tried: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     record: Option<ToolchainRecord>,
@@ -78,6 +84,35 @@ pub(crate) fn advice(definitions: &[Definition]) -> Vec<String> {
     advice
 }
 
+fn remedies(Examination { definition, toolchain, readings }: &Examination) -> Vec<String> {
+    let preset = definition.preset();
+    let refusal =
+        toolchain.as_ref().err().filter(|_| readings.is_empty()).map(|reason| (reason.as_str(), &[][..]));
+    let troubles = refusal.into_iter().chain(readings.values().filter_map(Reading::trouble));
+    let mut remedies = Vec::new();
+    for (reason, said) in troubles {
+        let remedy = preset.remedy(reason).or_else(|| preset.remedy(&said.join("\n")));
+        let remedy = remedy.unwrap_or(
+            "Correct the installation, or this toolchain's entry in offsmith.toml: see docs/toolchains.md.",
+        );
+        if !remedies.iter().any(|known| known == remedy) {
+            remedies.push(remedy.to_owned());
+        }
+    }
+    if let Ok(toolchain) = toolchain {
+        let absent = toolchain.absent_libraries().iter();
+        remedies.extend(absent.map(|name| {
+            format!("Install lib{name}. Until then, the few programs that need it are `environment`.")
+        }));
+        remedies.extend(toolchain.guessed_arch().map(|arch| {
+            format!(
+                "No GPU is seen from here, so it builds for {arch}. `arch` in offsmith.toml chooses another."
+            )
+        }));
+    }
+    remedies
+}
+
 impl Survey {
     /// The account of `examined`, ending with `advice`.
     pub(crate) fn new(examined: &[Examination], advice: Vec<String>) -> Self {
@@ -95,6 +130,7 @@ impl Survey {
                 .map(|toolchain| toolchain.dialects())
                 .unwrap_or_default(),
             canaries: examination.readings.clone(),
+            remedies: remedies(examination),
             preset_tried: examination.definition.preset().tried(),
             record: examination.toolchain.as_ref().ok().map(|toolchain| toolchain.record()),
         };
@@ -116,7 +152,7 @@ impl fmt::Display for SurveyRow {
         }
         writeln!(f)?;
         if let Some(reason) = self.reason.as_ref().filter(|_| self.canaries.is_empty()) {
-            writeln!(f, "  {reason}")?;
+            writeln!(f, "  {}", reason.replace('\n', "\n    "))?;
         }
         let mut table = Table::new();
         table.load_style(NOTHING);
@@ -133,7 +169,18 @@ impl fmt::Display for SurveyRow {
                 &reading.to_string(),
             ]);
         }
-        table.lines().try_for_each(|line| writeln!(f, " {}", line.trim_end()))
+        table.lines().try_for_each(|line| writeln!(f, " {}", line.trim_end()))?;
+        // Dialects mostly fail alike.
+        let mut shown = BTreeSet::new();
+        for (dialect, (reason, said)) in
+            self.canaries.iter().filter_map(|(dialect, reading)| Some((dialect, reading.trouble()?)))
+        {
+            if said.iter().any(|line| !reason.contains(line.trim())) && shown.insert(reason) {
+                writeln!(f, "  For {dialect} it said:")?;
+                said.iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+            }
+        }
+        self.remedies.iter().try_for_each(|remedy| writeln!(f, "  To do: {remedy}"))
     }
 }
 

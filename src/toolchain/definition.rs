@@ -135,6 +135,16 @@ impl Definition {
         &self.preset
     }
 
+    /// Whether its device compiler runs inside each program, so that only a run shows that compiler's failures.
+    pub(crate) fn compiles_at_start(&self) -> bool {
+        self.layers.iter().any(|layer| layer.compiles_at_start)
+    }
+
+    /// Whether a program takes long to start, as it also does while a GPU's driver compiles it.
+    pub(crate) fn starts_slowly(&self) -> bool {
+        self.target.is_gpu() || self.compiles_at_start()
+    }
+
     /// The dialects that it has a compiler for.
     pub fn dialects(&self) -> Vec<Dialect> {
         let listed = self.layers.iter().rev().find_map(|layer| layer.dialects.as_ref());
@@ -179,7 +189,11 @@ impl Definition {
     /// Refuses a driver that is not its preset's compiler, or is too old for its flags.
     pub(super) fn accept(&self, command: &str, banner: &Banner) -> Result<(), String> {
         if self.preset.banner.as_ref().is_some_and(|own| !own.is_match(banner.line())) {
-            return Err(format!("`{command}` is not {}'s compiler, but {}", self.preset.title(), banner.line()));
+            return Err(format!(
+                "`{command}` is not {}'s compiler, but {}",
+                self.preset.title(),
+                banner.line()
+            ));
         }
         let binding = self.layers.iter().filter(|layer| layer.flags_before.is_none());
         match binding.filter_map(|layer| layer.since.as_ref()).find(|since| banner.is_before(since)) {
@@ -192,7 +206,12 @@ impl Definition {
         }
     }
 
-    pub(super) fn flags(&self, dialect: Dialect, frontend: Frontend, banner: &Banner) -> impl Iterator<Item = &String> {
+    pub(super) fn flags(
+        &self,
+        dialect: Dialect,
+        frontend: Frontend,
+        banner: &Banner,
+    ) -> impl Iterator<Item = &String> {
         self.layers.iter().flat_map(move |layer| {
             let is_older = layer.since.as_ref().is_some_and(|since| banner.is_before(since));
             let plain = layer.flags_before.as_ref().filter(|_| is_older).unwrap_or(&layer.flags);
@@ -261,7 +280,8 @@ impl Definition {
 
     fn module_lines(&self) -> Vec<String> {
         // A preset cannot know whether the site has modules at all.
-        let has_modules = !self.modules().is_empty() || env::var_os("LOADEDMODULES").is_some_and(|all| !all.is_empty());
+        let has_modules =
+            !self.modules().is_empty() || env::var_os("LOADEDMODULES").is_some_and(|all| !all.is_empty());
         let unload = self.entry.unload.as_ref().or(has_modules.then_some(&self.preset.file.unload));
         let unload = unload.map_or(&[][..], Vec::as_slice);
         let unloading = |module: &String| format!("module unload {}", shell_quote(module));
@@ -270,7 +290,8 @@ impl Definition {
             lines.extend(self.modules().iter().map(|module| load_module(module, &shell_quote(module))));
             // One module may have loaded another that is not wanted.
             let package = |module: &str| module.split('/').next().map(str::to_owned);
-            let is_wanted = |module: &String| self.modules().iter().any(|own| package(own) == package(module));
+            let is_wanted =
+                |module: &String| self.modules().iter().any(|own| package(own) == package(module));
             lines.extend(unload.iter().filter(|module| !is_wanted(module)).map(unloading));
         }
         (!lines.is_empty()).then(|| DEFINE_MODULE.to_owned()).into_iter().chain(lines).collect()
@@ -283,8 +304,7 @@ impl Definition {
         let usual_gib = if self.target.is_gpu() { 4 } else { 2 };
         Limits {
             compile: or_seconds(self.entry.compile_limit, 180),
-            // A GPU's driver compiles the program's device code as it starts.
-            run: or_seconds(self.entry.run_limit, if self.target.is_gpu() { 60 } else { 20 }),
+            run: or_seconds(self.entry.run_limit, if self.starts_slowly() { 60 } else { 20 }),
             queue: or_seconds(self.entry.queue_limit, 1800),
             memory: self.entry.memory_limit_mib.map_or(usual_gib << 30, |mib| u64::from(mib.get()) << 20),
         }

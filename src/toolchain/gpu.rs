@@ -20,7 +20,7 @@ pub(super) const HONOUR_CUDA_VARIABLE: &str = "if [ \"${CUDA_VISIBLE_DEVICES+set
 
 /// One card.
 #[derive(Clone, Debug, Default)]
-struct Card {
+struct GpuCard {
     model: String,
     arch: String,
     uuid: Option<String>,
@@ -45,6 +45,14 @@ pub(super) fn visibility_variable(target: Target) -> Option<&'static str> {
         Target::Spir64 => Some("ZE_AFFINITY_MASK"),
         Target::Host | Target::Cpu => None,
     }
+}
+
+/// Whether the kernel has a graphics card with Intel's PCI id.
+pub(super) fn has_intel_card() -> bool {
+    let mut cards = fs::read_dir("/sys/class/drm").into_iter().flatten().flatten();
+    cards.any(|card| {
+        fs::read_to_string(card.path().join("device/vendor")).is_ok_and(|id| id.trim() == "0x8086")
+    })
 }
 
 fn listed(shell: &Shell, variable: &str) -> Option<Vec<String>> {
@@ -95,7 +103,7 @@ fn within(outer: Option<Vec<String>>, inner: Vec<String>) -> Vec<String> {
 }
 
 /// Those among the `visible` ones that have the architecture `arch`, or else the first one's.
-fn choose(cards: &[Card], visible: Option<Vec<String>>, arch: Option<&str>) -> Option<Gpus> {
+fn choose(cards: &[GpuCard], visible: Option<Vec<String>>, arch: Option<&str>) -> Option<Gpus> {
     let first = cards.first()?;
     let visible = visible.unwrap_or_else(|| (0..cards.len()).map(|index| index.to_string()).collect());
     let card_of = |id: &String| match id.parse::<usize>() {
@@ -111,7 +119,8 @@ fn choose(cards: &[Card], visible: Option<Vec<String>>, arch: Option<&str>) -> O
     // As for the drivers, an id that names nothing ends the list. So -1 hides all.
     let visible = Vec::from_iter(visible.into_iter().map_while(|id| Some((card_of(&id)?, id))));
     let mut candidates = visible.iter().map(|&(card, _)| card);
-    let model = candidates.clone().find(|card| Some(&*card.arch) == arch).or(candidates.next()).unwrap_or(first);
+    let model =
+        candidates.clone().find(|card| Some(&*card.arch) == arch).or(candidates.next()).unwrap_or(first);
     let ids = visible.into_iter().filter(|(card, _)| card.arch == model.arch).flat_map(|(card, id)| {
         if card.instances.is_empty() || id.starts_with("MIG-") { vec![id] } else { card.instances.clone() }
     });
@@ -119,9 +128,15 @@ fn choose(cards: &[Card], visible: Option<Vec<String>>, arch: Option<&str>) -> O
 }
 
 /// Asks `nvidia-smi`, or else the driver through a program that `c` builds.
-fn nvidia_cards(shell: &Shell, c: Option<&str>, folder: &Path, cancel: &Cancel) -> Result<Vec<Card>, Cancelled> {
+fn nvidia_cards(
+    shell: &Shell,
+    c: Option<&str>,
+    folder: &Path,
+    cancel: &Cancel,
+) -> Result<Vec<GpuCard>, Cancelled> {
     let run = |command: &[&str]| Ok(shell.job(command, folder).run(cancel)?.stdout);
-    let mut cards = read_capabilities(&run(&["nvidia-smi", "--query-gpu=name,compute_cap", "--format=csv,noheader"])?);
+    let mut cards =
+        read_capabilities(&run(&["nvidia-smi", "--query-gpu=name,compute_cap", "--format=csv,noheader"])?);
     if !cards.is_empty() {
         read_ids(&run(&["nvidia-smi", "-L"])?, &mut cards);
     } else if let Some(c) = c.filter(|_| Path::new("/dev/nvidiactl").exists()) {
@@ -134,18 +149,18 @@ fn nvidia_cards(shell: &Shell, c: Option<&str>, folder: &Path, cancel: &Cancel) 
 }
 
 /// Reads lines such as `NVIDIA H200, 9.0`.
-fn read_capabilities(listing: &str) -> Vec<Card> {
+fn read_capabilities(listing: &str) -> Vec<GpuCard> {
     let card = |line: &str| {
         let (model, capability) = line.rsplit_once(',')?;
         let (major, minor) = capability.trim().split_once('.')?;
         let arch = format!("sm_{}{}", major.parse::<u32>().ok()?, minor.parse::<u32>().ok()?);
-        Some(Card { model: model.trim().to_owned(), arch, ..Card::default() })
+        Some(GpuCard { model: model.trim().to_owned(), arch, ..GpuCard::default() })
     };
     listing.lines().filter_map(card).collect()
 }
 
 /// Reads `nvidia-smi -L`, which has a line for each card and below it one for each instance.
-fn read_ids(listing: &str, cards: &mut [Card]) {
+fn read_ids(listing: &str, cards: &mut [GpuCard]) {
     let (mut cards, mut current) = (cards.iter_mut(), None);
     for id in listing.lines().filter_map(|line| line.split_once("(UUID: ")?.1.trim_end().strip_suffix(')')) {
         if !id.starts_with("MIG-") {
@@ -160,7 +175,7 @@ fn read_ids(listing: &str, cards: &mut [Card]) {
 }
 
 /// Reads the kernel's topology, where a CPU has version 0 and `gfx90a` has 90010. ROCm numbers GPUs in its order.
-fn amd_cards(nodes: &Path) -> Vec<Card> {
+fn amd_cards(nodes: &Path) -> Vec<GpuCard> {
     let card = |node: fs::DirEntry| {
         let properties = fs::read_to_string(node.path().join("properties")).ok()?;
         let number = |name| properties.lines().find_map(|line| line.strip_prefix(name)?.parse::<u64>().ok());
@@ -168,7 +183,7 @@ fn amd_cards(nodes: &Path) -> Vec<Card> {
         let arch = format!("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
         let uuid = number("unique_id ").map(|id| format!("GPU-{id:016x}"));
         let position: u32 = node.file_name().to_str()?.parse().ok()?;
-        Some((position, Card { model: "AMD GPU".to_owned(), arch, uuid, instances: Vec::new() }))
+        Some((position, GpuCard { model: "AMD GPU".to_owned(), arch, uuid, instances: Vec::new() }))
     };
     let mut cards = Vec::from_iter(fs::read_dir(nodes).into_iter().flatten().flatten().filter_map(card));
     cards.sort_by_key(|&(position, _)| position);
@@ -183,7 +198,7 @@ mod tests {
         list.split(',').map(str::to_owned).collect()
     }
 
-    fn chosen(cards: &[Card], visible: Option<&str>, arch: Option<&str>) -> String {
+    fn chosen(cards: &[GpuCard], visible: Option<&str>, arch: Option<&str>) -> String {
         let gpus = choose(cards, visible.map(ids), arch).unwrap();
         format!("{} {}", gpus.arch, gpus.ids.join(","))
     }
@@ -215,7 +230,8 @@ mod tests {
         for (node, version) in [(0, 0), (10, 90010), (9, 90402), (11, 90010)] {
             let folder = nodes.path().join(node.to_string());
             fs::create_dir(&folder).unwrap();
-            fs::write(folder.join("properties"), format!("gfx_target_version {version}\nunique_id {node}\n")).unwrap();
+            fs::write(folder.join("properties"), format!("gfx_target_version {version}\nunique_id {node}\n"))
+                .unwrap();
         }
         let cards = amd_cards(nodes.path());
         assert_eq!(chosen(&cards, None, None), "gfx942 0");

@@ -14,6 +14,8 @@ use crate::base::{Document, InputError};
 pub enum Phase {
     /// While compiling or linking.
     Build,
+    /// While a program that has been started compiles its device code. Only the match counts, and not its whole line.
+    Start,
     /// While the program runs.
     Run,
 }
@@ -107,6 +109,9 @@ impl Messages {
         let mut found = BTreeMap::new();
         for (rule, at) in matches {
             found.entry(self.rules[rule].1).or_insert_with(|| {
+                if let Some(words) = self.rules[rule].2.find(lines[at]).filter(|_| phase == Phase::Start) {
+                    return words.as_str().trim().to_owned();
+                }
                 let continues = self.header.as_ref().is_some_and(|header| header.is_match(lines[at]));
                 let parts = lines[at..].iter().take(1 + usize::from(continues));
                 parts.map(|line| line.trim()).collect::<Vec<_>>().join(": ")

@@ -43,8 +43,15 @@ pub(super) fn of_driver(
     if let Some(folder) =
         driver.as_ref().and_then(|driver| Some(fs::canonicalize(driver).ok()?.parent()?.to_owned()))
     {
-        // Where NVIDIA and Intel keep their front and back ends.
-        let names = ["tools/fort1", "tools/fort2", "tools/nvcpfe", "compiler/xfortcom"];
+        // Where NVIDIA and Intel keep their front and back ends, and Intel the compiler for its CPU device.
+        let names = [
+            "tools/fort1",
+            "tools/fort2",
+            "tools/nvcpfe",
+            "compiler/xfortcom",
+            "../lib/libintelocl.so",
+            "../lib/intel-ocl-cpu/libintelocl.so",
+        ];
         parts.extend(names.map(|name| vec![folder.join(name)]));
     }
     for program in programs {

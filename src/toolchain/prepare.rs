@@ -72,7 +72,8 @@ impl Definition {
             Target::Host | Target::Cpu => return true,
             Target::Nvptx => ["/dev/nvidiactl", "/dev/dxg"],
             Target::Amdgcn => ["/dev/kfd", "/dev/dxg"],
-            Target::Spir64 => ["/dev/dri", "/dev/dxg"],
+            Target::Spir64 if gpu::has_intel_card() => return true,
+            Target::Spir64 => return !self.launcher().is_empty(),
         };
         !self.launcher().is_empty() || device_file.iter().any(|file| Path::new(file).exists())
     }

@@ -74,6 +74,8 @@ pub(super) struct Layer {
     /// The only architectures that the compiler takes, oldest first.
     pub(super) arches: Vec<String>,
     pub(super) modes: BTreeMap<Memory, Layer>,
+    /// Whether the run-time library compiles the device code, as the program starts.
+    pub(super) compiles_at_start: bool,
     /// The oldest release that takes these flags.
     pub(super) since: Option<String>,
     /// What older ones take in place of `flags`. Without it, they are refused.
@@ -127,6 +129,19 @@ pub(super) struct PresetFile {
     banner: Option<Spanned<String>>,
     #[serde(default)]
     messages: Patterns,
+    /// Variables with which a program says why its device code did not compile.
+    #[serde(default)]
+    explain_start: BTreeMap<String, String>,
+    #[serde(default)]
+    remedies: Vec<RemedyEntry>,
+}
+
+/// What to do about a toolchain whose trouble matches `when`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RemedyEntry {
+    when: Spanned<String>,
+    then: String,
 }
 
 /// A vendor's drivers, flags, memory modes and messages.
@@ -136,6 +151,7 @@ pub struct Preset {
     messages: Messages,
     /// What its drivers' `--version` must say, where other compilers go by their names too.
     pub(super) banner: Option<Regex>,
+    remedies: Vec<(Regex, String)>,
 }
 
 impl Preset {
@@ -173,15 +189,19 @@ impl Preset {
         let mut messages = Messages::new(document, &file.messages)?;
         messages.header =
             file.header.as_ref().map(|header| messages::compile(document, header)).transpose()?;
+        let remedy =
+            |RemedyEntry { when, then }: &RemedyEntry| Ok((messages::compile(document, when)?, then.clone()));
+        let mut remedies = file.remedies.iter().map(remedy).collect::<Result<Vec<_>, InputError>>()?;
         if inherits {
             let parent = file.messages_of.clone().unwrap_or_else(|| Spanned::new(0..0, COMMON.to_owned()));
             let found =
                 Self::built_in(parent.get_ref()).map_err(|error| document.error_at(parent.span(), error))?;
             messages.extend(&found.messages);
+            remedies.extend(found.remedies.iter().cloned());
             file.settings.extend(found.file.settings.iter().cloned());
         }
         let banner = file.banner.as_ref().map(|banner| messages::compile(document, banner)).transpose()?;
-        Ok(Arc::new(Self { file, messages, banner }))
+        Ok(Arc::new(Self { file, messages, banner, remedies }))
     }
 
     /// The product's name.
@@ -197,6 +217,16 @@ impl Preset {
     /// Whether results may show the value of this variable.
     pub(super) fn lists(&self, variable: &str) -> bool {
         self.file.settings.iter().any(|name| name == variable)
+    }
+
+    /// What to do about a toolchain that does not work, going by the words of its `trouble`.
+    pub(crate) fn remedy(&self, trouble: &str) -> Option<&str> {
+        self.remedies.iter().find(|(when, _)| when.is_match(trouble)).map(|(_, then)| then.as_str())
+    }
+
+    /// The variables with which a program says why its device code did not compile.
+    pub(crate) fn explaining_variables(&self) -> Vec<(String, String)> {
+        self.file.explain_start.clone().into_iter().collect()
     }
 
     /// Its message patterns, with those that it inherits.

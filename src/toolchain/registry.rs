@@ -1,6 +1,11 @@
 //! Every toolchain that has a name: the discovered ones and those of `offsmith.toml`.
 
-use super::{config::Config, config_file::ToolchainEntry, definition::Definition, discover::discover};
+use super::{
+    config::Config,
+    config_file::ToolchainEntry,
+    definition::Definition,
+    discover::{self, Discovery},
+};
 use crate::base::{self, InputError, process::Cancel};
 
 /// The toolchains that can be named.
@@ -8,6 +13,7 @@ use crate::base::{self, InputError, process::Cancel};
 pub struct Registry {
     definitions: Vec<Definition>,
     default: Option<Vec<Definition>>,
+    broken: Vec<String>,
 }
 
 impl Registry {
@@ -17,9 +23,11 @@ impl Registry {
         let (file, document) = (&config.file, &config.document);
         let keeps_discovered = file.discover != Some(false);
         let needs_discovered = keeps_discovered || file.toolchain.iter().any(|entry| entry.like.is_some());
-        let discovered = if needs_discovered { discover(jobs, cancel) } else { Vec::new() };
-        let definitions = discovered.into_iter().map(|entry| config.define(entry, false));
-        let mut registry = Self { definitions: definitions.collect::<Result<_, _>>()?, default: None };
+        let Discovery { entries, broken } =
+            if needs_discovered { discover::discover(jobs, cancel) } else { Discovery::default() };
+        let definitions = entries.into_iter().map(|entry| config.define(entry, false));
+        let mut registry =
+            Self { definitions: definitions.collect::<Result<_, _>>()?, default: None, broken };
         for entry in &file.toolchain {
             registry.add(config, entry.clone())?;
         }
@@ -80,6 +88,20 @@ impl Registry {
     /// Every toolchain: discovered ones by family, release and target, then the file's in order.
     pub fn definitions(&self) -> &[Definition] {
         &self.definitions
+    }
+
+    /// A line on each compiler on `PATH` that gives no toolchain.
+    pub(crate) fn passed_over(&self) -> Vec<String> {
+        let is_used = |preset| {
+            self.definitions.iter().any(|known| {
+                known.entry.preset.as_ref().is_some_and(|own| own.get_ref().eq_ignore_ascii_case(preset))
+            })
+        };
+        let vendors = discover::vendors_at_hand().filter(|&(preset, _)| !is_used(preset));
+        let vendors = vendors.map(|(preset, driver)| {
+            format!("`{driver}` is on PATH: `offsmith init --preset {preset}` adds it.")
+        });
+        self.broken.iter().cloned().chain(vendors).collect()
     }
 
     /// The toolchains that the file makes the default.

@@ -297,7 +297,7 @@ impl<'a, S: Subject> Judge<'a, S> {
             self.hasty.then(|| limit.max(Duration::from_millis(floor)).min(full))
         };
         // A batch spreads a GPU's start-up over its members, and a lone program has all of it.
-        let floor = if self.route.toolchain.target.is_gpu() { 3000 } else { 300 };
+        let floor = if self.route.toolchain.definition().starts_slowly() { 3000 } else { 300 };
         let rig = self.route.rig(self.reducer.bench, &self.evidence);
         match self.evidence.failure.signature.outcome {
             Outcome::CompileTimeout => Rig { build_limit: shortened(3000, limits.compile), ..rig },

@@ -102,3 +102,67 @@ fn without_libatomic_only_the_programs_that_need_it_are_lost() {
     let result = runner.run(&toolchain, &request, &Launch::default()).unwrap();
     assert!(result.outcome == Outcome::Environment && result.message.contains("libatomic"), "{result:?}");
 }
+
+#[test]
+fn doctor_gives_the_compilers_own_words_and_what_to_do() {
+    let Some((site, private)) = relocated_gcc() else { return };
+    add_libgomp(&site, "gcc/lib");
+    fs::remove_file(private.join("include")).unwrap();
+    site.write("offsmith.toml", "version = 1");
+    site.script("gcc/bin/gfortran", "echo 'gfortran: libisl.so.23 is nowhere' >&2; exit 127");
+    site.script("gcc/bin/nvfortran", "");
+    let output = site
+        .offsmith()
+        .env("PATH", site.path().join("gcc/bin"))
+        .args(["doctor", "-t", "gcc-12-host"])
+        .assert()
+        .code(2);
+    let text = String::from_utf8_lossy(&output.get_output().stdout).into_owned();
+    for words in [
+        "omp.h: No such file",
+        "| #include <omp.h>",
+        "To do: A part of this release is missing",
+        "libisl.so.23 is nowhere",
+        "offsmith init --preset nvhpc",
+    ] {
+        assert!(text.contains(words), "{words}: {text}");
+    }
+}
+
+#[test]
+fn intels_compilers_are_discovered_and_a_failure_at_the_start_is_asked_for_its_cause() {
+    let site = Site::new();
+    site.write("intel/lib/libiomp5.so", "");
+    // Its programs need its libraries, and say why they do not start only when they are asked.
+    site.write(
+        "intel/canary.f90",
+        "#!/bin/bash\n[[ $LD_LIBRARY_PATH == */intel/lib* ]] && echo canary 7 $([[ $LIBOMPTARGET_DEVICETYPE ]] && echo 1 7 || echo 0 8)",
+    );
+    site.write(
+        "intel/sum.f90",
+        "#!/bin/bash\n[[ $LIBOMPTARGET_DEBUG ]] && echo 'JIT: Symbols not found: [ g ]' >&2\necho 'Failed to link program: -17' >&2; exit 1",
+    );
+    let compile = r#"PATH+=:/usr/bin:/bin; for word; do [[ $word == *.f90 ]] && install "${0%/bin/*}/$word" repro; done; true"#;
+    site.script(
+        "intel/bin/ifx",
+        &format!("[[ $1 == --version ]] && echo 'ifx (IFX) 2031.1.0 20310101' && exit\n{compile}"),
+    );
+    site.script("other/icx", "echo 'Intel(R) oneAPI DPC++/C++ Compiler 2031.0.4 (2031.0.4.1)'");
+    let path = format!("{0}/intel/bin:{0}/other:/usr/bin:/bin", site.path().display());
+    let offsmith = |line: &str| {
+        let output = site.offsmith().env("PATH", &path).args(line.split(' ')).output().unwrap();
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
+    };
+    let text = offsmith("doctor -t intel-2031-cpu,intel-2031-host,intel-2031.0.4-host");
+    assert!(
+        text.contains("on the device, separate memory") && text.contains("on the host, shared"),
+        "{text}"
+    );
+
+    site.write("sum.f90", "!$omp target\n!$omp end target\nend\n");
+    let text = offsmith("replay sum.f90 -t intel-2031-cpu");
+    assert!(
+        text.contains("link-error: as the program starts, Failed to link program: Symbols not found: [ g ]"),
+        "{text}"
+    );
+}

@@ -186,7 +186,10 @@ fn a_launchers_report_is_not_taken_for_the_programs_message() {
     let mut finding = on_host();
     (finding.outcome, finding.message) = (Outcome::RunError, "exit status 3".into());
     finding.reproducer.sources[0].text = b"int main(void) { return 3; }".into();
-    site.script("srun", r#""$@" || { echo "srun: error: n$$: task 0: Exited with exit code 3" >&2; exit 3; }"#);
+    site.script(
+        "srun",
+        r#""$@" || { echo "srun: error: n$$: task 0: Exited with exit code 3" >&2; exit 3; }"#,
+    );
     finding.matrix[0].commands.run = vec!["srun ./repro".into()];
     let line = format!("OFFSMITH_LAUNCHER={}/srun ./test.sh", site.path().display());
     let (status, said) = shell(&unpacked(&site, &finding), &line);

@@ -271,7 +271,10 @@ fn init_writes_no_guess_and_an_older_release_gets_its_own_flags() {
     site.script("sdk/compilers/bin/nvidia-smi", "echo 'Mock GPU, 9.0'");
     let row = doctor(site.offsmith().args(["-t", "nvhpc-23.11-nvptx-managed"])).remove(0);
     let flags = row["record"]["compilers"]["omp-c"]["flags"].to_string();
-    assert!(flags.contains("-gpu=cc90") && flags.contains("-gpu=managed") && !flags.contains("mem:"), "{flags}");
+    assert!(
+        flags.contains("-gpu=cc90") && flags.contains("-gpu=managed") && !flags.contains("mem:"),
+        "{flags}"
+    );
 }
 
 #[test]
@@ -299,7 +302,8 @@ fn modules_that_refuse_a_second_version_are_switched_and_unloaded_in_time() {
         unload) export LOADEDMODULES=${LOADEDMODULES// $2} ;; esac; }"#;
     site.script("cc", r#"echo "cc 1.0 with$LOADEDMODULES""#);
     site.configure("discover = false");
-    for (name, keys) in [("a", "modules = ['cc/2']\nunload = ['rival', 'mpi']"), ("b", "unload = ['rival']")] {
+    for (name, keys) in [("a", "modules = ['cc/2']\nunload = ['rival', 'mpi']"), ("b", "unload = ['rival']")]
+    {
         site.configure(&format!("[[toolchain]]\nname = '{name}'\npreset = 'cce'\nc = './cc'\n{keys}"));
     }
     let rows = doctor(site.offsmith().env("BASH_FUNC_module%%", module).env("LOADEDMODULES", " cc/1 rival"));
@@ -316,7 +320,9 @@ fn an_amd_toolchain_keeps_to_the_gpus_that_flux_gives() {
         r#"[[ $1 == --version ]] && { echo 'clang version 30.1.0'; exit; }
 printf '#!/bin/sh\necho "saw $ROCR_VISIBLE_DEVICES ${CUDA_VISIBLE_DEVICES-alone}" >&2; exit 1\n' >repro; chmod +x repro"#,
     );
-    site.configure("discover = false\n[[toolchain]]\nname = 'a'\npreset = 'llvm'\nc = './clang'\ntarget = 'amdgcn'");
+    site.configure(
+        "discover = false\n[[toolchain]]\nname = 'a'\npreset = 'llvm'\nc = './clang'\ntarget = 'amdgcn'",
+    );
     site.configure("[[toolchain]]\nname = 'b'\nlike = 'a'\nlauncher = ['env', 'CUDA_VISIBLE_DEVICES=3']");
     let rows = doctor(site.offsmith().env("CUDA_VISIBLE_DEVICES", "-1").env_remove("ROCR_VISIBLE_DEVICES"));
     for (row, seen) in rows.iter().zip(["saw -1 alone", "saw 3 alone"]) {

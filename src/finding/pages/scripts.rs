@@ -46,7 +46,7 @@ pub(crate) fn interestingness(finding: &Finding) -> Option<String> {
         let refuses =
             shell_quote(&format!("not interesting: it fails on the reference, {}", row.toolchain.name))
                 .into_owned();
-        let runs = !finding.outcome.is_build_failure();
+        let runs = !finding.signature().shows_in_build();
         let run = if runs { " && run reference && mv out reference.out" } else { "" };
         script += &format!("(prepare reference; build reference{run} || stop 1 {refuses}) || exit\n");
         if runs && finding.reproducer.expected.is_some() {
@@ -54,7 +54,7 @@ pub(crate) fn interestingness(finding: &Finding) -> Option<String> {
         }
     }
     script += "prepare affected\n";
-    if finding.outcome.is_build_failure() {
+    if finding.signature().shows_in_build() {
         script += "runs=0\n";
     }
     script += &format!("judge {expected}\n(($? == 1)) || stop 1 'not interesting: it lacks this failure'\n");
@@ -125,7 +125,7 @@ fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
     let tries = finding.reproduction.runs_to_see(0.001);
     let can_run = u32::from(!roles[0].1.commands.run.is_empty());
     let (stage, builds, runs) =
-        if finding.outcome.is_build_failure() { ("build", tries, can_run) } else { ("run", 1, tries) };
+        if finding.signature().shows_in_build() { ("build", tries, can_run) } else { ("run", 1, tries) };
     // A GPU's driver may first compile the program.
     let run_limit = if rows().any(|row| row.toolchain.target.is_gpu()) { 60 } else { 20 };
     script += &format!(
@@ -282,7 +282,7 @@ fn sentinel(finding: &Finding, home: &Row) -> String {
     lines += "build affected || give_up 'a trivial program does not build'\n";
     let place = if home.toolchain.target == Target::Host { "" } else { "F" };
     let runs = format!("run affected && grep -aq host={place} out");
-    lines += &match (home.commands.run.is_empty(), finding.outcome.is_build_failure()) {
+    lines += &match (home.commands.run.is_empty(), finding.signature().shows_in_build()) {
         (true, _) => String::new(),
         (false, true) => format!("({runs}) 2>/dev/null || runs=0\n"),
         (false, false) => format!(
@@ -306,7 +306,7 @@ fn reference<'f>(finding: &'f Finding, home: &Row) -> Option<&'f Row> {
     finding.rows(Standing::Correct).max_by_key(|row| {
         (
             !row.toolchain.target.is_gpu() && !has_launcher(row),
-            finding.outcome.is_build_failure() || separate(row) == separate(home),
+            finding.signature().shows_in_build() || separate(row) == separate(home),
             row.toolchain.family != home.toolchain.family,
         )
     })
@@ -314,8 +314,8 @@ fn reference<'f>(finding: &'f Finding, home: &Row) -> Option<&'f Row> {
 
 /// The words that every message with the finding's signature has.
 fn words(finding: &Finding) -> String {
-    let signature = finding.signature().text;
-    let text = match signature.as_str() {
+    let signature = finding.signature();
+    let text = match signature.printed_at_start().unwrap_or(&signature.text) {
         "exit status N" => "exit status no message",
         // offsmith's own words for a frame of a stack dump.
         text => text.strip_prefix("crash in ").unwrap_or(text),

@@ -95,7 +95,7 @@ pub(crate) fn evidence(finding: &Finding) -> Vec<String> {
     let affected = || finding.rows(Standing::Incorrect);
     let on_gpu: Vec<_> = affected().filter(|row| row.toolchain.target.is_gpu()).collect();
     let on = |target| affected().any(|row| row.toolchain.target == target);
-    sentences.push(if finding.outcome.is_build_failure() {
+    sentences.push(if finding.signature().shows_in_build() {
         "It shows while building, so no device is needed.".to_owned()
     } else if !on_gpu.is_empty() {
         format!("Seen on a GPU: {}.", names(on_gpu))

@@ -6,7 +6,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::prefixes::Prefixes;
-use crate::{base::process::shell_quote, finding::Commands, toolchain::{ToolchainRecord, load_module}};
+use crate::{
+    base::process::shell_quote,
+    finding::Commands,
+    toolchain::{ToolchainRecord, load_module},
+};
 
 /// Stands for the words that start a run on another node.
 const LAUNCHER: &str = "$OFFSMITH_LAUNCHER";
@@ -61,7 +65,9 @@ pub(super) fn cleaned(commands: &Commands, record: &ToolchainRecord, prefixes: &
             ["ulimit", _, _] | [":", _] => words.iter().collect(),
             ["export", ..] => words[..1].iter().chain(words.iter().filter(is_setting)).collect(),
             ["module", "load", ..] if words[2..] == record.modules => words.iter().collect(),
-            ["module", "load", module] | ["module", "load", module, "||", ..] if record.modules.contains(&words[2]) => {
+            ["module", "load", module] | ["module", "load", module, "||", ..]
+                if record.modules.contains(&words[2]) =>
+            {
                 setup.push(load_module(module, &written(module, false, prefixes)));
                 continue;
             }

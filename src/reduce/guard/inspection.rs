@@ -18,7 +18,7 @@ const SHORTEST_LIMIT: Duration = Duration::from_secs(2);
 /// How long a candidate may run on `toolchain`, where the original gave `result`.
 pub(super) fn limit_after(toolchain: &Toolchain, result: &Execution) -> Duration {
     // A GPU's driver may have had the original in its cache.
-    let shortest = if toolchain.target.is_gpu() { SHORTEST_LIMIT * 5 } else { SHORTEST_LIMIT };
+    let shortest = if toolchain.definition().starts_slowly() { SHORTEST_LIMIT * 5 } else { SHORTEST_LIMIT };
     (result.run_time * SLOWER).max(shortest).min(toolchain.limits().run)
 }
 

@@ -132,8 +132,18 @@ fn judged(preset: &str, log: &str) -> (Outcome, String) {
 fn a_vendors_failure_has_its_class_and_the_line_with_its_cause() {
     use Outcome::*;
     for (preset, log, outcome, cause) in [
-        ("nvhpc", "/sdk/bin/llc: /s/nvcK3x_9Qa.ll:8:2: error: expected type\n  %1 = load", Ice, "expected type"),
-        ("nvhpc", "NVFORTRAN-F-0155-Compiler failed to translate OpenACC region  (a.f90: 4)", Ice, "translate"),
+        (
+            "nvhpc",
+            "/sdk/bin/llc: /s/nvcK3x_9Qa.ll:8:2: error: expected type\n  %1 = load",
+            Ice,
+            "expected type",
+        ),
+        (
+            "nvhpc",
+            "NVFORTRAN-F-0155-Compiler failed to translate OpenACC region  (a.f90: 4)",
+            Ice,
+            "translate",
+        ),
         (
             "nvhpc",
             "NVC++-S-0155-Compiler failed to translate accelerator region (see -Minfo messages): Unsupported call (a.c: 4)",
@@ -146,10 +156,30 @@ fn a_vendors_failure_has_its_class_and_the_line_with_its_cause() {
             Ice,
             "parse no label",
         ),
-        ("nvhpc", "NVFORTRAN-F-1196-OpenMP - Only scalars are supported here (a.f90: 3)", Unsupported, "Only"),
-        ("nvhpc", "NVC++-S-0155-GPU targets do not support this clause. (a.c: 3)", Unsupported, "this clause"),
-        ("cce", "error: a.f90:3:0: in function m_$ck_L3_1 void (i64): invalid addrspacecast", Ice, "addrspacecast"),
-        ("cce", "error: a.f90:3:0: in function m_$ck_L3_1 void (i64): unsupported alloca", Unsupported, "alloca"),
+        (
+            "nvhpc",
+            "NVFORTRAN-F-1196-OpenMP - Only scalars are supported here (a.f90: 3)",
+            Unsupported,
+            "Only",
+        ),
+        (
+            "nvhpc",
+            "NVC++-S-0155-GPU targets do not support this clause. (a.c: 3)",
+            Unsupported,
+            "this clause",
+        ),
+        (
+            "cce",
+            "error: a.f90:3:0: in function m_$ck_L3_1 void (i64): invalid addrspacecast",
+            Ice,
+            "addrspacecast",
+        ),
+        (
+            "cce",
+            "error: a.f90:3:0: in function m_$ck_L3_1 void (i64): unsupported alloca",
+            Unsupported,
+            "alloca",
+        ),
         (
             "cce",
             "ftn-1718 ftn: ERROR M, File = a.f90, Line = 3\n  Implementation for the X clause is deferred.",
@@ -191,6 +221,14 @@ fn a_vendors_signature_has_no_temporary_file_value_or_program_unit() {
             ],
         ),
         (
+            "intel",
+            [
+                "ifx0123456789abCD/ifxQ1w2E3.bc(1): error #5531: Error parsing input file ifx0123456789abCD/ifxQ1w2E3.bc; Odd",
+                "ifx9876543210zyXW/ifxR4t5Y6.bc(1): error #5531: Error parsing input file ifx9876543210zyXW/ifxR4t5Y6.bc; Odd",
+            ],
+        ),
+        ("intel", ["a.f90(3): error #6404: It is odd.   [S1]", "b.f90(9): error #6404: It is odd.   [A22]"]),
+        (
             "cce",
             [
                 "error: a.f90:3:0: in function m_$ck_L3_1 void (i64): invalid addrspacecast",
@@ -199,10 +237,41 @@ fn a_vendors_signature_has_no_temporary_file_value_or_program_unit() {
         ),
         (
             "cce",
-            ["ftn-113 ftn: ERROR M, File = a.f90, Line = 5\n  Odd.", "ftn-113 ftn: ERROR CASE2, File = b.f90, Line = 9\n  Odd."],
+            [
+                "ftn-113 ftn: ERROR M, File = a.f90, Line = 5\n  Odd.",
+                "ftn-113 ftn: ERROR CASE2, File = b.f90, Line = 9\n  Odd.",
+            ],
         ),
     ] {
-        let [a, b] = logs.map(|log| judged(preset, log)).map(|(outcome, line)| Signature::new(outcome, &line));
+        let [a, b] =
+            logs.map(|log| judged(preset, log)).map(|(outcome, line)| Signature::new(outcome, &line));
         assert_eq!(a, b);
+    }
+}
+
+#[test]
+fn device_code_that_does_not_compile_at_the_start_is_the_compilers_failure() {
+    let preset = Preset::built_in("intel").unwrap();
+    let failure = "PluginInterface error: Failure to load binary image 0x1a2b3c4 on device 0: Failed to build program: -11\n\
+        omptarget fatal error 0: \"the plugin is in an invalid or unsupported state\"";
+    for (log, outcome, is_specific) in [
+        (
+            "SPIRV message: CompilerException No symbol k\nSPIRV message: JIT error: Symbols not found: [ g ]",
+            Outcome::LinkError,
+            true,
+        ),
+        ("SPIRV message: CompilerException Optimization error", Outcome::Ice, true),
+        ("error: half type is not supported on this platform", Outcome::Unsupported, false),
+        ("", Outcome::Ice, false),
+    ] {
+        let (found, line) =
+            run(preset.messages(), &Ending::Signalled(SIGABRT), "", &format!("{log}\n{failure}")).unwrap();
+        let signature = Signature::new(found, &line);
+        assert_eq!(
+            (found, signature.is_specific(), signature.shows_in_build()),
+            (outcome, is_specific, false),
+            "{line}"
+        );
+        assert_eq!(signature.printed_at_start(), Some("Failed to build program"));
     }
 }

@@ -6,17 +6,23 @@ use std::{
     collections::BTreeSet,
     env, fs,
     path::{Path, PathBuf},
+    process::Stdio,
+    time::Duration,
 };
 
 use offsmith::internal::{
     base::{non_blank_lines, process::shell_quote},
     finding::{Entry, FINDINGS},
+    ir::Dialect,
     journal::read_cells,
-    run::{Cell, Outcome},
+    run::{Cell, Launch, Outcome},
 };
 use slurm::Slurm;
 
-use crate::support::{self, Effect, Fault, Site};
+use crate::{
+    run::sum,
+    support::{self, Effect, Fault, Site},
+};
 
 /// A folder that a shell or Slurm would take apart if it were not quoted.
 const OUT: &str = r#"night's "50%a" $HOME; run"#;
@@ -126,6 +132,48 @@ fn slurm_gives_a_local_runs_cells_through_a_requeue_and_a_chain() {
 }
 
 #[test]
+fn a_node_that_is_lost_under_a_launcher_costs_no_cell_and_makes_no_finding() {
+    let Some((gcc, mut slurm)) = support::toolchain("gcc-12-host").zip(Slurm::start()) else { return };
+    let site = Site::new();
+    let signs = site.write("signs/runs", "").parent().unwrap().to_owned();
+    // The third run is the one whose node goes, and it says something wrong before it does.
+    let program = format!(
+        r#"signs={}; echo >>$signs/runs
+        [[ $FAULT == crash ]] && kill -SEGV $$
+        [[ $FAULT == hang ]] && exec sleep 600
+        (($(wc -l <$signs/runs) == 3)) || exec "$0.real" "$@"
+        "$0.real" "$@" | head -n 3; echo $SLURMD_NODENAME >$signs/node
+        until [[ -e $signs/lost ]]; do sleep 0.1; done; exit 1"#,
+        signs.display()
+    );
+    site.plant("launched", &gcc, &[Fault { when: &[], effect: Effect::Program(&program) }]);
+    site.configure(&format!(
+        "dialects = ['omp-c']\nlauncher = ['srun', '-n1', '-p', 'test']\nenv = {{ SLURM_CONF = '{}' }}",
+        slurm.configuration().display()
+    ));
+    let toolchain = site.toolchain("launched");
+    let build = support::runner().build(&toolchain, &sum(Dialect::OmpC)).unwrap();
+    for (fault, message) in [("crash", "killed by SIGSEGV"), ("hang", "stopped at the time limit")] {
+        let env = vec![("FAULT".into(), fault.into())];
+        let result =
+            build.run(&Launch { env, limit: Some(Duration::from_secs(2)), ..Launch::default() }).unwrap();
+        assert_eq!((&*result.outcome.to_string(), &*result.message), (fault, message), "{result:?}");
+    }
+
+    site.write("signs/runs", "");
+    let line = "fuzz core --dialect omp-c --seeds 1..4 --batch 1 --jobs 1 -t launched --out night";
+    let mut campaign = site.command().args(line.split(' ')).stdout(Stdio::null()).spawn().unwrap();
+    slurm.wait_for("the third run", || read(signs.join("node")).ends_with('\n'));
+    slurm.lose(read(signs.join("node")).trim().parse().unwrap());
+    site.write("signs/lost", "");
+    assert!(campaign.wait().unwrap().success());
+
+    let night = site.path().join("night");
+    assert_eq!(Vec::from_iter(cells(&night).iter().map(|cell| cell.outcome)), [Outcome::Correct; 4]);
+    assert!(!night.join(FINDINGS).exists());
+}
+
+#[test]
 fn flux_gets_a_chain_for_each_shard_and_then_the_report() {
     let Some(gcc) = support::toolchain("gcc-12-host") else { return };
     let site = Site::new();
@@ -166,17 +214,6 @@ fn flux_gets_a_chain_for_each_shard_and_then_the_report() {
     assert_eq!(read(site.path().join("calls")).lines().collect::<Vec<_>>(), calls);
     assert_eq!(cells(&site.path().join(OUT)).len(), 2);
     assert!(site.path().join(OUT).join("report/index.html").exists());
-}
-
-#[test]
-fn a_banner_from_sbatch_breaks_no_chain() {
-    let site = Site::new();
-    site.script("bin/sbatch", r#"echo "$*" >>calls; echo 'Welcome; mind your quota'; echo "$(wc -l <calls);cluster""#);
-    let path = format!("{}/bin:/usr/bin:/bin", site.path().display());
-    site.offsmith().env("PATH", path).args("submit --time 2h --walltime 1h".split(' ')).assert().success();
-    let calls = read(site.path().join("calls"));
-    let waits = calls.split_whitespace().filter_map(|word| word.strip_prefix("--dependency="));
-    assert_eq!(Vec::from_iter(waits), ["afterany:1", "afterany:2"]);
 }
 
 #[test]

@@ -107,6 +107,13 @@ impl Slurm {
         String::from_utf8(output.stdout).ok()
     }
 
+    /// Takes a node away, and spares the controller the minutes that it would take to notice.
+    pub fn lose(&mut self, node: usize) {
+        // MUNGE and the controller come first.
+        self.daemons[node + 1].kill().unwrap();
+        self.ask(&format!("scontrol update nodename={node} state=down reason=lost")).unwrap();
+    }
+
     pub fn is_empty(&self) -> bool {
         self.ask("squeue -h").is_some_and(|jobs| jobs.is_empty())
     }
