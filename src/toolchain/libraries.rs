@@ -104,6 +104,11 @@ impl OwnLibraries {
         }))
     }
 
+    /// The folder of the OpenMP library that the driver links with, if that is a shared one.
+    pub(super) fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
     /// Its folder, where the dynamic loader would not choose that by itself.
     pub(super) fn special_folder(&self) -> Option<&Path> {
         let is_plain = |folder: &Path| self.owner.is_some() && is_system(folder) && !self.is_pinned;

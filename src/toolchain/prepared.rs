@@ -206,7 +206,12 @@ impl Toolchain {
         let place =
             [self.identity.as_str(), self.gpu.as_deref().unwrap_or_default(), env!("CARGO_PKG_VERSION")];
         let launcher = self.definition.launcher().iter().map(String::as_str);
-        format!("{kind}-{}", digest(place.into_iter().chain(launcher).chain(method.iter().copied())))
+        // A program that was linked with other libraries says nothing of today's.
+        let linked = self.compilers.values().filter_map(|compiler| compiler.runtime.folder()?.to_str());
+        format!(
+            "{kind}-{}",
+            digest(place.into_iter().chain(launcher).chain(linked).chain(method.iter().copied()))
+        )
     }
 
     /// The description that results keep.

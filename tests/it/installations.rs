@@ -74,7 +74,14 @@ fn a_gcc_loads_its_own_libgomp_whatever_the_search_path_holds() {
 #[test]
 fn a_gcc_that_borrows_the_systems_libgomp_is_refused_unless_that_is_asked_for() {
     let Some((site, private)) = relocated_gcc() else { return };
+    // A canary that was linked with a static library of its own must not speak for it later.
+    symlink(system_file("libgomp.a"), private.join("libgomp.a")).unwrap();
+    assert_eq!(first_row(&mut site.offsmith())["state"], "runs");
+    symlink(system_file("libgomp.so"), private.join("libgomp.so")).unwrap();
+    assert_eq!(first_row(&mut site.offsmith())["state"], "unusable");
+
     // As in Red Hat's gcc-toolset.
+    fs::remove_file(private.join("libgomp.so")).unwrap();
     let system = system_file("libgomp.so");
     fs::write(private.join("libgomp.so"), format!("INPUT ( {} )\n", system.display())).unwrap();
     let row = first_row(&mut site.offsmith());
