@@ -3,6 +3,7 @@
 use std::{fs, os::unix::fs::symlink, path::PathBuf, process::Command};
 
 use offsmith::internal::{
+    finding::{Entry, FINDINGS},
     ir::Dialect,
     run::{Launch, Outcome},
 };
@@ -10,7 +11,7 @@ use serde_json::Value;
 
 use crate::{
     run::{SUM, sum},
-    support::{self, Site},
+    support::{self, Effect, Fault, Site},
 };
 
 fn system_file(name: &str) -> PathBuf {
@@ -172,4 +173,37 @@ fn intels_compilers_are_discovered_and_a_failure_at_the_start_is_asked_for_its_c
         text.contains("link-error: as the program starts, Failed to link program: Symbols not found: [ g ]"),
         "{text}"
     );
+}
+
+#[test]
+fn a_compiler_that_fails_as_its_program_starts_gives_a_finding_whose_script_runs_the_program() {
+    let (Some(gcc), site) = (support::toolchain("gcc-12-host"), Site::new()) else { return };
+    let program =
+        "[[ $WHY ]] && echo 'LLVM ERROR: planted' >&2; echo 'Failed to build program: -11' >&2; exit 1";
+    site.plant("late", &gcc, &[Fault { when: &["omp .*teams"], effect: Effect::Program(program) }]);
+    site.configure("preset = 'late.toml'\ndialects = ['omp-c']");
+    site.write(
+        "late.toml",
+        "version = 1\ntitle = 'Late'\nfamily = 'late'\nmessages-of = 'intel'\nexplain-start = { WHY = '1' }\n\
+         [targets.host]\nflags = ['-fopenmp', '-foffload=disable']\ncompiles-at-start = true",
+    );
+    site.write(
+        "kernel.c",
+        "int a[4];\nint main(void) {\n  a[0] = 1;\n#pragma omp target teams map(a)\n  ;\n}\n",
+    );
+    site.offsmith().args("reduce kernel.c -t late --out out".split(' ')).assert().success();
+    let [Entry { finding, .. }] = &Entry::read_all(&site.path().join("out").join(FINDINGS)).unwrap()[..]
+    else {
+        panic!("there is not one finding")
+    };
+    let message = "as the program starts, Failed to build program: LLVM ERROR: planted";
+    assert_eq!((finding.outcome, &*finding.message), (Outcome::Ice, message));
+    let folder = site.path().join("out").join(FINDINGS).join(&finding.id);
+    assert!(!fs::read_to_string(folder.join("README.md")).unwrap().contains("no device is needed"));
+    let test = Command::new("./test.sh")
+        .env("PREFIX1", site.path().join("wrappers"))
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    assert!(test.status.success(), "{test:?}");
 }
