@@ -136,12 +136,12 @@ fn a_node_that_is_lost_under_a_launcher_costs_no_cell_and_makes_no_finding() {
     let Some((gcc, mut slurm)) = support::toolchain("gcc-12-host").zip(Slurm::start()) else { return };
     let site = Site::new();
     let signs = site.write("signs/runs", "").parent().unwrap().to_owned();
-    // The third run is the one whose node goes, and it says something wrong before it does.
+    // Only a batch has an argument. The third one's node goes, and it says something wrong before that.
     let program = format!(
-        r#"signs={}; echo >>$signs/runs
+        r#"signs={}; (($#)) && echo >>$signs/runs
         [[ $FAULT == crash ]] && kill -SEGV $$
         [[ $FAULT == hang ]] && exec sleep 600
-        (($(wc -l <$signs/runs) == 3)) || exec "$0.real" "$@"
+        (($# && $(wc -l <$signs/runs) == 3)) || exec "$0.real" "$@"
         "$0.real" "$@" | head -n 3; echo $SLURMD_NODENAME >$signs/node
         until [[ -e $signs/lost ]]; do sleep 0.1; done; exit 1"#,
         signs.display()
@@ -160,7 +160,6 @@ fn a_node_that_is_lost_under_a_launcher_costs_no_cell_and_makes_no_finding() {
         assert_eq!((&*result.outcome.to_string(), &*result.message), (fault, message), "{result:?}");
     }
 
-    site.write("signs/runs", "");
     let line = "fuzz core --dialect omp-c --seeds 1..4 --batch 1 --jobs 1 -t launched --out night";
     let mut campaign = site.command().args(line.split(' ')).stdout(Stdio::null()).spawn().unwrap();
     slurm.wait_for("the third run", || read(signs.join("node")).ends_with('\n'));
@@ -171,6 +170,7 @@ fn a_node_that_is_lost_under_a_launcher_costs_no_cell_and_makes_no_finding() {
     let night = site.path().join("night");
     assert_eq!(Vec::from_iter(cells(&night).iter().map(|cell| cell.outcome)), [Outcome::Correct; 4]);
     assert!(!night.join(FINDINGS).exists());
+    assert_eq!(read(signs.join("runs")).lines().count(), 5, "the lost run is made again");
 }
 
 #[test]
