@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Examination, Reading};
 use crate::{
     ir::{Dialect, Language},
-    toolchain::{Definition, Preset, ToolchainRecord},
+    toolchain::{Definition, Preset, Target, ToolchainRecord},
 };
 
 /// What each toolchain can do, and how to add more: text when displayed, and JSON.
@@ -70,7 +70,7 @@ pub(crate) fn what_is_missing(definitions: &[Definition]) -> Option<String> {
 /// How to get more toolchains than `definitions`.
 pub(crate) fn advice(definitions: &[Definition]) -> Vec<String> {
     let mut advice = Vec::from_iter(what_is_missing(definitions));
-    if !definitions.iter().any(|definition| definition.target.is_gpu()) {
+    if !definitions.iter().any(|definition| matches!(definition.target, Target::Nvptx | Target::Amdgcn)) {
         advice.push(
             "GCC's offload compilers (gcc-N-offload-nvptx, gcc-N-offload-amdgcn) would add GPUs.".to_owned(),
         );
