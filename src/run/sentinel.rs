@@ -144,6 +144,9 @@ impl Sentinels {
             if turn.is_some() {
                 let began = Instant::now();
                 let trouble = self.send(station, toolchain, doubt, result.gpu.as_deref())?;
+                if trouble.is_some() {
+                    toolchain.restore_cached_files();
+                }
                 let mut testimony = post.testimony.lock();
                 match trouble {
                     Some(trouble) => testimony.bad = Some((began, trouble)),

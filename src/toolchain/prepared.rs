@@ -100,6 +100,11 @@ impl Toolchain {
         self.runs
     }
 
+    /// Puts back what it keeps in the cache. If that fails the outage goes on, and is reported as one.
+    pub(crate) fn restore_cached_files(&self) {
+        let _ = self.device.as_ref().map(CpuDevice::restore);
+    }
+
     /// Whether it uses offsmith's own device, where some features have no meaning.
     pub fn is_cpu_device(&self) -> bool {
         self.device.is_some()

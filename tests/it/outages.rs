@@ -153,6 +153,20 @@ fn a_program_is_not_correct_on_a_device_that_a_site_has_stopped_using() {
 }
 
 #[test]
+fn a_campaign_outlasts_the_removal_of_its_cache() {
+    let Some((site, _)) = hooked("gcc-12-cpu", "") else { return };
+    site.write(
+        "hook",
+        r#"[[ $* == *canary* ]] || ! mkdir "$site/removed" 2>/dev/null || rm -r "$site/cache""#,
+    );
+    let arguments = "fuzz small -t site --seeds 1..3 --no-reduce --out out".split(' ');
+    site.offsmith().env("OFFSMITH_CACHE", site.path().join("cache")).args(arguments).assert().success();
+    let cells = fs::read_to_string(site.path().join("out/cells.jsonl")).unwrap();
+    assert!(site.path().join("removed").exists());
+    assert_eq!((cells.lines().count(), cells.contains("\"environment\"")), (3, false), "{cells}");
+}
+
+#[test]
 fn a_canary_that_once_ran_on_the_device_is_run_again() {
     let Some(_) = support::toolchain("gcc-12-cpu") else { return };
     let site = Site::new();

@@ -3,9 +3,10 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use super::device::{CpuDevice, PLUGIN, START_OBJECT, recipe, sources};
+use super::device::{BuiltFiles, CpuDevice, PLUGIN, START_OBJECT, recipe, sources};
 use crate::{
     base::{
         self, digest,
@@ -68,9 +69,10 @@ pub fn build_with(
     let here = recipe(gcc, major, Path::new("."));
     let texts = sources().iter().map(|&(_, text)| text).chain([SELF_TEST, &identity]);
     let key = digest(texts.chain(here.steps.iter().flatten().map(String::as_str)));
-    let device = CpuDevice { folder: cache_dir.join(format!("cpu-device-{key}")), gcc_major: major };
-    if base::read_bytes(&device.folder.join(SEAL)).is_ok_and(|sealed| sealed == seal(&device.folder)) {
-        return Ok(device);
+    let folder = cache_dir.join(format!("cpu-device-{key}"));
+    let device = |built| CpuDevice { folder: folder.clone(), gcc_major: major, built: Some(Arc::new(built)) };
+    if let Some(built) = intact(&folder) {
+        return Ok(device(built));
     }
 
     let draft = tempfile::tempdir_in(&cache_dir).map_err(unusable)?;
@@ -82,25 +84,43 @@ pub fn build_with(
         compiler.succeed(step, draft.path())?;
     }
     compiler.self_test(&here.device, draft.path())?;
-    install(draft.path(), &device.folder).map_err(unusable)?;
-    Ok(device)
+    let built = read_built(draft.path());
+    install(&built, &folder).map_err(unusable)?;
+    Ok(device(built))
 }
 
-fn seal(folder: &Path) -> String {
-    digest([PLUGIN, START_OBJECT].map(|name| base::read_bytes(&folder.join(name)).unwrap_or_default()))
+impl CpuDevice {
+    /// Puts its files back if the cache has been damaged or removed since it was built.
+    pub(crate) fn restore(&self) -> io::Result<()> {
+        match &self.built {
+            Some(built) if intact(&self.folder).is_none() => install(built, &self.folder),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn read_built(folder: &Path) -> BuiltFiles {
+    [PLUGIN, START_OBJECT].map(|name| base::read_bytes(&folder.join(name)).unwrap_or_default())
+}
+
+/// The files in `folder`, if its seal vouches for them.
+fn intact(folder: &Path) -> Option<BuiltFiles> {
+    let (built, seal) = (read_built(folder), base::read_bytes(&folder.join(SEAL)).ok()?);
+    (seal == digest(&built)).then_some(built)
 }
 
 /// Replaces each file in one step. Others may be using the folder, or putting the same files there.
-fn install(draft: &Path, folder: &Path) -> io::Result<()> {
-    fs::write(draft.join(SEAL), seal(draft))?;
+fn install(built: &BuiltFiles, folder: &Path) -> io::Result<()> {
     // Damage may have left a file for the folder, or a folder for a file.
     if !folder.is_dir() {
         let _ = fs::remove_file(folder);
     }
     fs::create_dir_all(folder)?;
-    for name in [PLUGIN, START_OBJECT, SEAL] {
+    let (draft, seal) = (tempfile::tempdir_in(folder)?, digest(built));
+    for (name, bytes) in [(PLUGIN, &built[0][..]), (START_OBJECT, &built[1]), (SEAL, seal.as_bytes())] {
+        fs::write(draft.path().join(name), bytes)?;
         let _ = fs::remove_dir(folder.join(name));
-        fs::rename(draft.join(name), folder.join(name))?;
+        fs::rename(draft.path().join(name), folder.join(name))?;
     }
     Ok(())
 }

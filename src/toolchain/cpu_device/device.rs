@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
 };
 
 use regex::Regex;
@@ -62,11 +62,16 @@ pub enum QueueMode {
     Eager,
 }
 
+/// The bytes of the plugin and of the start object.
+pub(super) type BuiltFiles = [bstr::BString; 2];
+
 /// What a program needs in order to run on a device that has been built in some folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CpuDevice {
     pub(super) folder: PathBuf,
     pub(super) gcc_major: u32,
+    /// Kept, since a night's run must outlast the cache. A recipe's device has none yet.
+    pub(super) built: Option<Arc<BuiltFiles>>,
 }
 
 impl CpuDevice {
@@ -147,7 +152,7 @@ pub struct DeviceRecipe {
 /// If `folder` is relative, the steps, the link and the program all run in the folder that it is
 /// relative to. A run path cannot contain a comma, a colon or a dollar sign, so neither can it.
 pub fn recipe(gcc: &Path, gcc_major: u32, folder: &Path) -> DeviceRecipe {
-    let device = CpuDevice { folder: folder.to_owned(), gcc_major };
+    let device = CpuDevice { folder: folder.to_owned(), gcc_major, built: None };
     let step = |flags: &[&str], inputs: &[&str], output: &str| {
         let mut step = vec![gcc.display().to_string()];
         step.extend(["-O1", "-fPIC"].iter().chain(flags).map(|&f| f.to_owned()));
