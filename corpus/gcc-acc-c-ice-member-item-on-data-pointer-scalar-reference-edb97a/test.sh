@@ -1,5 +1,5 @@
 #!/bin/bash
-# Succeeds while the sources in the current folder keep this bug. gcc-16-cpu must accept them too.
+# Succeeds while the sources in the current folder keep this bug. gcc-17-cpu must accept them too.
 # The exit status is 125 when it cannot tell. For example: cvise ./test.sh repro.c
 setup_affected() {
   ulimit -s 524288
@@ -17,12 +17,12 @@ run_affected() {
 setup_reference() {
   ulimit -s 524288
   export GFORTRAN_UNBUFFERED_PRECONNECTED=y OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive || return
-  gcc-16 -O1 -fPIC -shared -fvisibility=hidden -pthread -Wl,-soname,libgomp-plugin-nvptx.so.1 cpu-device/channel.c cpu-device/device_side.c cpu-device/host_side.c cpu-device/isolation.c cpu-device/memory.c cpu-device/openacc.c cpu-device/plugin.c cpu-device/queries.c cpu-device/queue.c cpu-device/startup.c cpu-device/transfer.c cpu-device/variables.c -o cpu-device/libgomp-plugin-nvptx.so.1 -lgomp -ldl || return
-  gcc-16 -O1 -fPIC -c cpu-device/start.c -o cpu-device/start.o || return
+  gcc -O1 -fPIC -shared -fvisibility=hidden -pthread -Wl,-soname,libgomp-plugin-nvptx.so.1 cpu-device/channel.c cpu-device/device_side.c cpu-device/host_side.c cpu-device/isolation.c cpu-device/memory.c cpu-device/openacc.c cpu-device/plugin.c cpu-device/queries.c cpu-device/queue.c cpu-device/startup.c cpu-device/transfer.c cpu-device/variables.c -o cpu-device/libgomp-plugin-nvptx.so.1 -lgomp -ldl || return
+  gcc -O1 -fPIC -c cpu-device/start.c -o cpu-device/start.o || return
   return 0
 }
 build_reference() {
-  gcc-16 -O2 -fopenacc -Wunknown-pragmas -foffload=disable -fno-builtin-omp_is_initial_device -fno-builtin-acc_on_device repro.c -o repro cpu-device/start.o cpu-device/libgomp-plugin-nvptx.so.1 -Wl,--wrap=main,--disable-new-dtags,-rpath,cpu-device -lm -latomic || return
+  gcc -O2 -fopenacc -Wunknown-pragmas -foffload=disable -fno-builtin-omp_is_initial_device -fno-builtin-acc_on_device repro.c -o repro cpu-device/start.o cpu-device/libgomp-plugin-nvptx.so.1 -Wl,--wrap=main,--disable-new-dtags,-rpath,cpu-device -L/usr/lib/gcc-snapshot/lib -Wl,--disable-new-dtags,-rpath,/usr/lib/gcc-snapshot/lib -lm -latomic || return
   return 0
 }
 run_reference() {
@@ -168,8 +168,8 @@ work=$(mktemp -d) || give_up 'there is no folder to build in'
 trap 'rm -rf "$work"' EXIT
 (cd "$here" && cp --parents -- cpu-device/channel.c cpu-device/device.h cpu-device/device_side.c cpu-device/host_side.c cpu-device/isolation.c cpu-device/libgomp_abi.h cpu-device/memory.c cpu-device/openacc.c cpu-device/plugin.c cpu-device/queries.c cpu-device/queue.c cpu-device/start.c cpu-device/startup.c cpu-device/transfer.c cpu-device/variables.c "$work") || give_up 'a file is missing'
 [ -f "$here"/expected.txt ] || give_up 'the expected output is missing'
-cp -- repro.c "$work" || give_up 'the current folder lacks the sources'
-(prepare reference; build reference || stop 1 'not interesting: it fails on the reference, gcc-16-cpu') || exit
+cp --parents -- repro.c "$work" || give_up 'the current folder lacks the sources'
+(prepare reference; build reference || stop 1 'not interesting: it fails on the reference, gcc-17-cpu') || exit
 prepare affected
 runs=0
 judge "$here"/expected.txt

@@ -166,7 +166,7 @@ work=$(mktemp -d) || give_up 'there is no folder to build in'
 trap 'rm -rf "$work"' EXIT
 (cd "$here" && cp --parents -- cpu-device/channel.c cpu-device/device.h cpu-device/device_side.c cpu-device/host_side.c cpu-device/isolation.c cpu-device/libgomp_abi.h cpu-device/memory.c cpu-device/openacc.c cpu-device/plugin.c cpu-device/queries.c cpu-device/queue.c cpu-device/start.c cpu-device/startup.c cpu-device/transfer.c cpu-device/variables.c "$work") || give_up 'a file is missing'
 [ -f "$here"/expected.txt ] || give_up 'the expected output is missing'
-cp -- repro.c "$work" || give_up 'the current folder lacks the sources'
+cp --parents -- repro.c "$work" || give_up 'the current folder lacks the sources'
 (prepare reference; build reference || stop 1 'not interesting: it fails on the reference, gcc-16-host') || exit
 prepare affected
 runs=0

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Succeeds while the sources in the current folder keep this bug. llvm-22-host must accept them too.
+# Succeeds while the sources in the current folder keep this bug. llvm-23-host must accept them too.
 # The exit status is 125 when it cannot tell. For example: cvise ./test.sh repro.f90
 setup_affected() {
   ulimit -s 524288
@@ -20,7 +20,7 @@ setup_reference() {
   return 0
 }
 build_reference() {
-  flang-22 -O2 -fopenmp -fopenmp-version=52 repro.f90 -o repro -L/usr/lib/llvm-22/lib -Wl,-rpath,/usr/lib/llvm-22/lib -lm -latomic -Wl,--allow-shlib-undefined || return
+  flang-23 -O2 -fopenmp -fopenmp-version=52 repro.f90 -o repro -L/usr/lib/llvm-23/lib -Wl,-rpath,/usr/lib/llvm-23/lib -lm -latomic -Wl,--allow-shlib-undefined || return
   return 0
 }
 run_reference() {
@@ -166,8 +166,8 @@ work=$(mktemp -d) || give_up 'there is no folder to build in'
 trap 'rm -rf "$work"' EXIT
 (cd "$here" && cp --parents -- cpu-device/channel.c cpu-device/device.h cpu-device/device_side.c cpu-device/host_side.c cpu-device/isolation.c cpu-device/libgomp_abi.h cpu-device/memory.c cpu-device/openacc.c cpu-device/plugin.c cpu-device/queries.c cpu-device/queue.c cpu-device/start.c cpu-device/startup.c cpu-device/transfer.c cpu-device/variables.c "$work") || give_up 'a file is missing'
 [ -f "$here"/expected.txt ] || give_up 'the expected output is missing'
-cp -- repro.f90 "$work" || give_up 'the current folder lacks the sources'
-(prepare reference; build reference || stop 1 'not interesting: it fails on the reference, llvm-22-host') || exit
+cp --parents -- repro.f90 "$work" || give_up 'the current folder lacks the sources'
+(prepare reference; build reference || stop 1 'not interesting: it fails on the reference, llvm-23-host') || exit
 prepare affected
 runs=0
 judge "$here"/expected.txt

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{BugStatus, Finding, Standing};
-use crate::{ir::Dialect, run::Outcome, toolchain::ToolchainRecord};
+use crate::{ir::Dialect, run::Signature, toolchain::ToolchainRecord};
 
 /// When a failure came and went, among the releases that were tried. Each is named as `gcc 12.2.0`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -22,7 +22,7 @@ impl ReleaseHistory {
         bad: &[&ToolchainRecord],
         good: &[&ToolchainRecord],
         dialect: Dialect,
-        failure: Outcome,
+        failure: &Signature,
     ) -> Option<Self> {
         let order = |toolchain: &&&ToolchainRecord| release_order(&toolchain.release);
         let name = |toolchain: &&ToolchainRecord| format!("{} {}", toolchain.family, toolchain.release);
@@ -43,7 +43,7 @@ impl Finding {
     pub fn history(&self) -> Option<ReleaseHistory> {
         let those = |standing| Vec::from_iter(self.rows(standing).map(|row| &row.toolchain));
         let (bad, good) = (those(Standing::Incorrect), those(Standing::Correct));
-        ReleaseHistory::of(&bad, &good, self.reproducer.dialect, self.outcome)
+        ReleaseHistory::of(&bad, &good, self.reproducer.dialect, &self.signature())
     }
 
     /// Brings the tracking up to date with that.
@@ -55,8 +55,9 @@ impl Finding {
 
     /// Whether the bug has shown in a toolchain's circumstances, so that its absence there means something.
     pub fn would_show_on(&self, toolchain: &ToolchainRecord) -> bool {
+        let (dialect, failure) = (self.reproducer.dialect, self.signature());
         self.rows(Standing::Incorrect)
-            .any(|row| difference(&row.toolchain, toolchain, self.reproducer.dialect, self.outcome).is_none())
+            .any(|row| difference(&row.toolchain, toolchain, dialect, &failure).is_none())
     }
 
     /// Whether it is marked as fixed for a toolchain: from the release on record, or else in all.
@@ -73,9 +74,9 @@ pub(crate) fn difference(
     a: &ToolchainRecord,
     b: &ToolchainRecord,
     dialect: Dialect,
-    failure: Outcome,
+    failure: &Signature,
 ) -> Option<&'static str> {
-    let runs = !failure.is_build_failure();
+    let runs = !failure.shows_in_build();
     let is_set_otherwise = |(name, value): (&String, &String)| {
         (name.starts_with("OMP_") || name.starts_with("ACC_"))
             && b.environment.get(name).is_some_and(|other| other != value)

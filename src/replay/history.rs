@@ -37,8 +37,8 @@ fn of_family(family: &str, showings: &[Showing], dialect: Dialect) -> Option<Rel
     let failure = &failed.max_by_key(|showing| release_order(&showing.toolchain.release))?.result;
     let signature = Signature::of_result(failure);
     let bad = own().filter(|showing| Signature::of_result(&showing.result) == signature);
-    let good = own().filter(|showing| rules_out(showing.result.outcome, failure.outcome));
+    let good = own().filter(|showing| rules_out(showing.result.outcome, &signature));
     let (bad, good) =
         (Vec::from_iter(bad.map(|it| &it.toolchain)), Vec::from_iter(good.map(|it| &it.toolchain)));
-    ReleaseHistory::of(&bad, &good, dialect, failure.outcome)
+    ReleaseHistory::of(&bad, &good, dialect, &signature)
 }

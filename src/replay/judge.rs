@@ -31,12 +31,13 @@ impl Comparison<'_> {
             return self.of_failure();
         }
         let earlier = self.earlier_failure();
-        let in_question = self.finding.map(|finding| finding.outcome).or(earlier.map(|(_, failure)| failure));
-        if !rules_out(outcome, in_question.unwrap_or(Outcome::Ice)) {
+        let in_question =
+            self.finding.map(Finding::signature).or(earlier.clone().map(|(_, failure)| failure));
+        if !in_question.map_or(outcome.passed(), |failure| rules_out(outcome, &failure)) {
             return (ReplayStatus::NoVerdict, Grade::Untested);
         }
         let is_fixed = earlier.is_some_and(|(then, failure)| {
-            difference(then, &self.now.toolchain, self.dialect, failure).is_none()
+            difference(then, &self.now.toolchain, self.dialect, &failure).is_none()
         });
         let change = match outcome {
             _ if is_fixed => ReplayStatus::Fixed,
@@ -51,9 +52,9 @@ impl Comparison<'_> {
         let now = &self.now.toolchain;
         let (then, failure) = self.earlier_failure().or_else(|| {
             let finding = self.finding.filter(|finding| !finding.would_show_on(now))?;
-            Some((&finding.home()?.toolchain, finding.outcome))
+            Some((&finding.home()?.toolchain, finding.signature()))
         })?;
-        let what = difference(then, now, self.dialect, failure).filter(|_| then.family == now.family)?;
+        let what = difference(then, now, self.dialect, &failure).filter(|_| then.family == now.family)?;
         Some(format!("the failure showed on {}, with {what}", then.name))
     }
 
@@ -72,7 +73,9 @@ impl Comparison<'_> {
         match self.baseline.map(|baseline| baseline.controls[index].outcome) {
             _ if outcome.passed() => Grade::Passed,
             _ if !outcome.is_failure() => Grade::Untested,
-            Some(before) if rules_out(before, outcome) => Grade::Unexpected,
+            Some(before) if rules_out(before, &Signature::of_result(&self.now.controls[index])) => {
+                Grade::Unexpected
+            }
             before if [before, recorded].contains(&Some(outcome)) => Grade::Known,
             _ => Grade::Unexpected,
         }
@@ -92,7 +95,7 @@ impl Comparison<'_> {
             return unexpected(ReplayStatus::FailsAgain);
         }
         match self.baseline.map(|baseline| &baseline.result) {
-            Some(before) if rules_out(before.outcome, result.outcome) => {
+            Some(before) if rules_out(before.outcome, &signature) => {
                 return unexpected(ReplayStatus::NewlyFails);
             }
             Some(before) if Signature::of_result(before) == signature => return known,
@@ -106,6 +109,11 @@ impl Comparison<'_> {
             };
         }
         match self.precedent() {
+            Some(row)
+                if is_the_bug && row.toolchain.release != toolchain.release && self.a_later_one_has_it() =>
+            {
+                known
+            }
             Some(row) if Signature::new(row.outcome, &row.message) != signature => {
                 let is_other = row.outcome.is_failure() && !is_the_bug;
                 unexpected(if is_other { ReplayStatus::FailsAnotherWay } else { ReplayStatus::NewlyFails })
@@ -116,6 +124,15 @@ impl Comparison<'_> {
                 unexpected(if is_the_bug { ReplayStatus::NewlyFails } else { ReplayStatus::FailsAnotherWay })
             }
         }
+    }
+
+    /// Then a release that is tried for the first time shows only how old the bug is.
+    fn a_later_one_has_it(&self) -> bool {
+        let now = &self.now.toolchain;
+        let mut affected = self.finding.into_iter().flat_map(|finding| finding.rows(Standing::Incorrect));
+        affected.any(|Row { toolchain: then, .. }| {
+            then.family == now.family && release_order(&then.release) > release_order(&now.release)
+        })
     }
 
     fn is_baseline(&self) -> bool {
@@ -129,7 +146,7 @@ impl Comparison<'_> {
 
     /// Where the failure in question showed before. A later release does not count: this one may never
     /// have had it.
-    fn earlier_failure(&self) -> Option<(&ToolchainRecord, Outcome)> {
+    fn earlier_failure(&self) -> Option<(&ToolchainRecord, Signature)> {
         let now = &self.now.toolchain;
         let order = |then: &ToolchainRecord| release_order(&then.release).cmp(&release_order(&now.release));
         match self.baseline.filter(|_| !self.is_baseline()) {
@@ -137,13 +154,14 @@ impl Comparison<'_> {
             Some(Showing { toolchain, result, .. })
                 if result.outcome.is_failure() && self.is_the_bug(result) =>
             {
-                order(toolchain).is_le().then_some((toolchain, result.outcome))
+                order(toolchain).is_le().then_some((toolchain, Signature::of_result(result)))
             }
             _ => {
                 let row = self.precedent().filter(|row| row.standing == Standing::Incorrect)?;
                 let then = &row.toolchain;
                 let is_rebuilt = then.name == now.name && order(then).is_eq();
-                (is_rebuilt || order(then).is_lt()).then_some((then, row.outcome))
+                (is_rebuilt || order(then).is_lt())
+                    .then_some((then, Signature::new(row.outcome, &row.message)))
             }
         }
     }
@@ -152,11 +170,11 @@ impl Comparison<'_> {
     /// own before its family's, and the nearest release.
     fn precedent(&self) -> Option<&Row> {
         let (finding, now) = (self.finding?, &self.now.toolchain);
-        let release = release_order(&now.release);
+        let (release, failure) = (release_order(&now.release), finding.signature());
         let is_telling = |row: &&Row| {
             let then = &row.toolchain;
             // With other memory a run-time bug may never have shown.
-            let is_alike = finding.outcome.is_build_failure() || then.memory == now.memory;
+            let is_alike = failure.shows_in_build() || then.memory == now.memory;
             !matches!(row.standing, Standing::Unknown | Standing::NotApplicable)
                 && (then.name == now.name || (then.family == now.family && is_alike))
         };
@@ -164,7 +182,7 @@ impl Comparison<'_> {
             let then = &row.toolchain;
             let (theirs, is_own) = (release_order(&then.release), then.name == now.name);
             (
-                difference(then, now, self.dialect, finding.outcome).is_none() && theirs <= release,
+                difference(then, now, self.dialect, &failure).is_none() && theirs <= release,
                 is_own,
                 then.target == now.target,
                 (theirs <= release).then_some(theirs),
@@ -175,6 +193,6 @@ impl Comparison<'_> {
 }
 
 /// Whether `outcome` shows that `failure` is not there. A good build says nothing about a run.
-pub(super) fn rules_out(outcome: Outcome, failure: Outcome) -> bool {
-    outcome == Outcome::Correct || (outcome == Outcome::Compiled && failure.is_build_failure())
+pub(super) fn rules_out(outcome: Outcome, failure: &Signature) -> bool {
+    outcome == Outcome::Correct || (outcome == Outcome::Compiled && failure.shows_in_build())
 }

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::process::{Cancelled, side_by_side},
     finding::{Finding, Redactor, Row, Standing, kinship, matrix},
-    run::{Cell, Execution, Outcome, Rig, Runner, Sample},
+    run::{Cell, Execution, Outcome, Rig, Runner, Sample, Signature},
     toolchain::{Toolchain, node_name},
 };
 
@@ -186,7 +186,7 @@ fn as_it_counts(
     baseline: Option<(&Toolchain, Outcome)>,
 ) -> Execution {
     let is_regression = baseline.is_some_and(|(baseline, before)| {
-        rules_out(before, result.outcome)
+        rules_out(before, &Signature::of_result(&result))
             && (result.outcome.executed()
                 || sample.needs.unclaimed(sample.dialect, baseline, result.outcome).is_some())
     });

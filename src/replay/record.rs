@@ -8,7 +8,7 @@ use crate::{
 
 /// Adds the results of its reproducer to a finding's matrix and tracked cells.
 pub(crate) fn record(finding: &mut Finding, lines: &[Replayed]) {
-    let (dialect, failure) = (finding.reproducer.dialect, finding.outcome);
+    let (dialect, failure) = (finding.reproducer.dialect, finding.signature());
     let rows = lines.iter().filter_map(|line| Some((&line.cell, line.row.as_ref()?)));
     // What the machine spoilt says nothing about a toolchain.
     for (cell, (row, support)) in
@@ -18,7 +18,8 @@ pub(crate) fn record(finding: &mut Finding, lines: &[Replayed]) {
         let is_same = |old: &Row| {
             let (old, new) = (&old.toolchain, &row.toolchain);
             (&old.name, &old.release) == (&new.name, &new.release)
-                && (!old.compilers.contains_key(&dialect) || difference(old, new, dialect, failure).is_none())
+                && (!old.compilers.contains_key(&dialect)
+                    || difference(old, new, dialect, &failure).is_none())
         };
         let is_telling = |row: &Row| !matches!(row.standing, Standing::Unknown | Standing::NotApplicable);
         if !is_telling(row) && finding.matrix.iter().any(|old| is_same(old) && is_telling(old)) {

@@ -41,7 +41,8 @@ fn furnished() -> Option<(Site, Vec<(&'static str, String)>)> {
     let mut words =
         vec![("ID", id.clone()), ("gcc-acc", id), ("$I", "4".into()), ("1..10000", "1..5".into())];
     words.extend(
-        ["gcc-12-host", "gcc-12-cpu", "gcc-16-cpu", "llvm-22-cpu", "nvhpc"]
+        "gcc-12-host gcc-12-cpu gcc-13-cpu gcc-14-cpu gcc-15-cpu gcc-16-cpu llvm-22-cpu nvhpc"
+            .split(' ')
             .map(|name| (name, "faulty".into())),
     );
     Some((site, words))

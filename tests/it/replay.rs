@@ -110,6 +110,7 @@ fn several_baselines_give_the_history_of_a_failure() {
     assert!(said.contains("v13  0 fixed, 0 still failing, 1 newly failing; runs to its end: 1"), "{said}");
 
     let kept = keep_bug(&site, "v14");
+    assert_eq!(replay(&site, "-t v13"), (0, "still-fails".into()));
     let (_, said) = offsmith(&site, &format!("replay -t v15 {earlier} --record"));
     assert!(said.ends_with(history), "{said}");
     assert_eq!(kept().tracking.last_good.as_deref(), Some("gcc 12.1.0"));

@@ -1,1 +1,1 @@
-../../support/43d5eecf64ca78e1/cpu-device/startup.c
+../../support/ac2c8fb1dbc02c51/cpu-device/startup.c

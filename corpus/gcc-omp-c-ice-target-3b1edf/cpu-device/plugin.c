@@ -1,1 +1,1 @@
-../../support/2972cf67704eb762/cpu-device/plugin.c
+../../support/3866591d690fd4dc/cpu-device/plugin.c

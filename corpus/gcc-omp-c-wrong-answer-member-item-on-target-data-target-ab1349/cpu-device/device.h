@@ -1,1 +1,1 @@
-../../support/4480f11f68ac8e4c/cpu-device/device.h
+../../support/1c1e3c009ec4ea88/cpu-device/device.h

@@ -1,1 +1,1 @@
-../../support/5a8fadd55c038c91/cpu-device/openacc.c
+../../support/3f60322ec784e497/cpu-device/openacc.c

@@ -1,1 +1,1 @@
-../../support/c51c42f2a45d5e94/cpu-device/startup.c
+../../support/ac2c8fb1dbc02c51/cpu-device/startup.c
