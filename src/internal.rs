@@ -19,7 +19,9 @@ pub mod check {
 }
 
 pub mod edit {
-    pub use crate::edit::{Edit, Pass, controls, reductions_in, size, tidy, translate, without_directives};
+    pub use crate::edit::{
+        Edit, Pass, controls, reductions_in, size, tidy, translate, with_routines, without_directives,
+    };
 }
 
 pub mod emit {

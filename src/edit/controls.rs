@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use strum::VariantArray;
+
 use super::apply::{Edit, distinct};
 use super::change::{ClauseSite, Form, Rewrite};
 use super::holder::Holder;
@@ -9,8 +11,9 @@ use super::query;
 use super::{reductions, repair, values};
 use crate::grammar::Catalog;
 use crate::ir::{
-    Clause, CompatibleHints, Directive, EntryPoint, Expr, Flag, Hint, Implicit, Indirection, Leaf, Level,
-    ListKind, Modifier, NodeId, Path, Program, Scalar, Scope, Setting, Step, Stmt, StmtKind, Type, VarId,
+    Clause, CompatibleHints, Directive, EntryPoint, Expr, Flag, GpuVendor, Hint, Implicit, Indirection, Leaf,
+    Level, ListKind, Modifier, NodeId, Path, Program, Scalar, Scope, Setting, Step, Stmt, StmtKind, Type,
+    VarId,
 };
 use crate::oracle::Checked;
 
@@ -265,8 +268,7 @@ fn additions(program: &Program, stmt: &Stmt, directive: &Directive) -> Vec<Rewri
 /// `device_type` on each directive that controls the device, and on all of them.
 fn naming_the_device(program: &Program) -> Vec<Rewrite> {
     let mut changes = Vec::new();
-    for name in ["nvidia", "radeon"] {
-        let clause = Clause::DeviceType(name.to_owned());
+    for clause in GpuVendor::VARIANTS.iter().copied().map(Clause::from) {
         let lacks_it = |stmt: &&Stmt| {
             stmt.directive().is_some_and(|directive| {
                 let named = directive.clauses.iter().any(|other| matches!(other, Clause::DeviceType(_)));

@@ -51,7 +51,7 @@ pub(super) fn profile(program: &Program, stmt: &Stmt) -> (&'static str, usize, &
             let is_checksum = values::rank(program, path) > 0 && *digest == Digest::Checksum;
             ("output", 10 + 3 * loops(path) + 30 * usize::from(is_checksum), &[Form::Sum])
         }
-        StmtKind::ObservePresence { .. } => ("output", 13, &[]),
+        StmtKind::ObservePresence { .. } | StmtKind::ObserveQueue => ("output", 13, &[]),
     }
 }
 

@@ -101,7 +101,7 @@ pub(super) fn stands_alone(stmt: &Stmt) -> bool {
 }
 
 pub(super) fn observes(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::Observe { .. } | StmtKind::ObservePresence { .. })
+    matches!(stmt.kind, StmtKind::Observe { .. } | StmtKind::ObservePresence { .. } | StmtKind::ObserveQueue)
 }
 
 /// Whether a statement manages storage or the device, and so tends to have a partner.

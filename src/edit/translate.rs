@@ -289,7 +289,7 @@ fn privatise_counters(program: &mut Program) {
 pub fn without_directives(checked: &Checked) -> Option<Checked> {
     let mut program = checked.program().clone();
     let calls_routine = |stmt: &&Stmt| {
-        matches!(stmt.kind, StmtKind::Memory(_) | StmtKind::ObservePresence { .. })
+        matches!(stmt.kind, StmtKind::Memory(_) | StmtKind::ObservePresence { .. } | StmtKind::ObserveQueue)
             || stmt.directive().is_some_and(|directive| directive.as_routine)
     };
     if program.statements().iter().any(calls_routine) {

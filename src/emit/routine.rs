@@ -10,12 +10,29 @@ use crate::ir::{
     Setting, Type, VarId,
 };
 
+/// The type of the device in use. `acc_get_device_type` may answer `acc_device_none` before its first use (3.2.3).
+const DEVICE_TYPE: &str = "acc_device_default";
+
 impl Printer<'_> {
     /// The number of the device in use.
     pub(super) fn current_device(&self) -> String {
         match self.model() {
             Model::OpenMp => self.runtime("omp_get_default_device", []),
-            Model::OpenAcc => self.runtime("acc_get_device_num", [self.runtime("acc_get_device_type", [])]),
+            Model::OpenAcc => self.runtime("acc_get_device_num", [DEVICE_TYPE.to_owned()]),
+        }
+    }
+
+    /// The queue that `async` without an argument means.
+    pub(super) fn default_queue(&self) -> String {
+        self.runtime("acc_get_default_async", [])
+    }
+
+    /// A queue as a routine's argument. Fortran's interfaces have a kind for it, which need not be the default one.
+    fn handle(&self, queue: &Expr) -> String {
+        match (self.language(), constant(queue)) {
+            (Language::C, _) => self.expr(queue),
+            (Language::Fortran, Some(number)) => format!("{number}_acc_handle_kind"),
+            (Language::Fortran, None) => format!("int({}, acc_handle_kind)", self.expr(queue)),
         }
     }
 
@@ -27,14 +44,12 @@ impl Printer<'_> {
 
     /// The calls that stand for an OpenACC directive, apart from its `if` clause.
     pub(super) fn directive_calls(&self, directive: &Directive) -> Vec<String> {
-        let (mut queue, mut awaited, mut device_type, mut data) = (None, None, None, None);
+        let (mut queue, mut awaited, mut data) = (None, None, None);
+        let handle = |queue: u8| self.handle(&Expr::int(queue.into()));
         for clause in &directive.clauses {
             match clause {
-                Clause::Async(number) => {
-                    queue = Some(number.map_or("acc_async_noval".into(), |n| n.to_string()))
-                }
+                Clause::Async(number) => queue = Some(number.map_or("acc_async_noval".into(), handle)),
                 Clause::Wait(queues) => awaited = Some(queues.as_slice()),
-                Clause::DeviceType(name) => device_type = Some(format!("acc_device_{name}")),
                 Clause::List { kind, items, .. } => data = items.first().map(|item| (*kind, item)),
                 _ => {}
             }
@@ -46,7 +61,7 @@ impl Printer<'_> {
         let mut calls = match awaited.or(directive.has(Leaf::AccWait).then_some(&[])) {
             None => Vec::new(),
             Some([]) => vec![queued("acc_wait_all", Vec::new())],
-            Some(queues) => queues.iter().map(|queue| queued("acc_wait", vec![queue.to_string()])).collect(),
+            Some(queues) => queues.iter().map(|queue| queued("acc_wait", vec![handle(*queue)])).collect(),
         };
         if let Some((kind, item)) = data {
             let update = if directive.has(Leaf::AccUpdate) { "update_" } else { "" };
@@ -59,28 +74,26 @@ impl Printer<'_> {
             };
             calls.push(queued(&format!("acc_{update}{}{finalize}", self.list_kind(kind).0), arguments));
         }
-        calls.extend(self.control_calls(directive, device_type));
+        calls.extend(self.control_calls(directive));
         calls
     }
 
     /// The calls that stand for `init`, `set` and `shutdown`.
-    fn control_calls(&self, directive: &Directive, named_type: Option<String>) -> Vec<String> {
-        let ty = || named_type.clone().unwrap_or_else(|| self.runtime("acc_get_device_type", []));
-        let numbered = |name: &str| self.call(name, [self.current_device(), ty()]);
-        let has_number = directive.has_flag(Flag::CurrentDevice);
+    fn control_calls(&self, directive: &Directive) -> Vec<String> {
+        let ty = || DEVICE_TYPE.to_owned();
         match directive.leaves[..] {
             [leaf @ (Leaf::AccInit | Leaf::AccShutdown)] => {
-                let name = format!("acc_{}", self.leaf(leaf));
-                vec![if has_number { numbered(&format!("{name}_device")) } else { self.call(&name, [ty()]) }]
+                vec![self.call(&format!("acc_{}", self.leaf(leaf)), [ty()])]
             }
             [Leaf::AccSet] => {
-                let device = match &named_type {
-                    _ if has_number => Some(numbered("acc_set_device_num")),
-                    Some(_) => Some(self.call("acc_set_device_type", [ty()])),
-                    None => None,
+                let device = if directive.has_flag(Flag::CurrentDevice) {
+                    Some(self.call("acc_set_device_num", [self.current_device(), ty()]))
+                } else {
+                    let has_type = directive.clauses.contains(&Clause::default_device_type());
+                    has_type.then(|| self.call("acc_set_device_type", [ty()]))
                 };
                 let queue = directive.setting(Setting::DefaultAsync);
-                let queue = queue.map(|queue| self.call("acc_set_default_async", [self.expr(queue)]));
+                let queue = queue.map(|queue| self.call("acc_set_default_async", [self.handle(queue)]));
                 device.into_iter().chain(queue).collect()
             }
             _ => Vec::new(),

@@ -12,8 +12,8 @@ use super::{
 use crate::{
     grammar::{Stratum, StratumSizes},
     ir::{
-        Block, Dialect, Directive, EntryPoint, Language, Model, ProcId, Program, RecordId, Scope, Stmt,
-        StmtKind, Trait, Type, VarId, Variable,
+        Block, Dialect, Directive, EntryPoint, GpuVendor, Language, Model, ProcId, Program, RecordId, Scope,
+        Stmt, StmtKind, Trait, Type, VarId, Variable,
     },
     oracle::{Refusal, Stepper},
 };
@@ -60,6 +60,8 @@ pub(crate) struct WorkInProgress {
     /// The `enter data` directives of the current block that still need their exits.
     pub lifetimes: Vec<Lifetime>,
     pub last_queue: u8,
+    /// Whose GPU its `device_type` clauses name, if it has any.
+    pub vendor: Option<GpuVendor>,
     pub procedure: Option<ProcId>,
     pub setting: Surroundings,
 }
@@ -110,6 +112,7 @@ impl<'c> Generator<'c> {
             member_axes: BTreeMap::new(),
             lifetimes: Vec::new(),
             last_queue: 1,
+            vendor: None,
             procedure: None,
             setting: Surroundings::default(),
         };

@@ -65,6 +65,18 @@ impl Directive {
         self.leaves.first().is_some_and(|leaf| leaf.offloads())
     }
 
+    /// Whether it is `init`, `set` or `shutdown`, however it is written.
+    pub fn controls_device(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.controls_device())
+    }
+
+    /// Whether a clause gives a device's type or number.
+    pub(crate) fn chooses_device(&self) -> bool {
+        self.clauses
+            .iter()
+            .any(|clause| matches!(clause, Clause::DeviceType(_) | Clause::Flag(Flag::CurrentDevice)))
+    }
+
     /// Whether, outside any compute region, it makes the host's own threads or lanes compute `body`. A
     /// team that only hands out tasks and sections does not.
     pub fn computes_on_host(&self, body: &[Stmt]) -> bool {
@@ -160,6 +172,11 @@ impl Leaf {
         (Self::AccParallel..=Self::AccShutdown).contains(&self)
     }
 
+    /// Whether it is `init`, `set` or `shutdown`.
+    pub fn controls_device(self) -> bool {
+        matches!(self, Self::AccInit | Self::AccSet | Self::AccShutdown)
+    }
+
     /// Whether it has no body.
     pub fn stands_alone(self) -> bool {
         matches!(
@@ -223,7 +240,7 @@ pub enum Clause {
     Wait(Vec<u8>),
     /// `defaultmap`, for one category or all.
     Defaultmap(Implicit, Option<Category>),
-    /// `device_type` on `init`, `set` and `shutdown`, such as `nvidia` or `radeon`.
+    /// `device_type` on `init`, `set` and `shutdown`, such as `nvidia` or `radeon`: see [`GpuVendor`].
     DeviceType(String),
     /// A clause that cannot change a legal program's output.
     Hint(Hint),
@@ -233,6 +250,16 @@ impl Clause {
     /// A list clause without modifiers.
     pub fn list(kind: ListKind, items: impl Into<Vec<Path>>) -> Self {
         Self::List { kind, modifiers: Vec::new(), items: items.into() }
+    }
+
+    /// The argument of `acc_set_device_type` that keeps the device in use. No directive has a name for that.
+    pub(crate) fn default_device_type() -> Self {
+        Self::DeviceType("default".to_owned())
+    }
+
+    /// The vendor that it names, if it is a `device_type` clause.
+    pub(crate) fn vendor(&self) -> Option<GpuVendor> {
+        if let Self::DeviceType(name) = self { name.parse().ok() } else { None }
     }
 
     /// The data that it lists.
@@ -249,6 +276,34 @@ impl Clause {
             return None;
         };
         Some(items)
+    }
+}
+
+/// The names that OpenACC recommends for types of GPU (appendix A.1).
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum GpuVendor {
+    /// NVIDIA's.
+    Nvidia,
+    /// AMD's.
+    Radeon,
+}
+
+impl From<GpuVendor> for Clause {
+    fn from(vendor: GpuVendor) -> Self {
+        Self::DeviceType(vendor.to_string())
     }
 }
 

@@ -181,8 +181,12 @@ pub enum Trait {
     WaitRoutine,
     /// `acc_init`; a directive written as a routine does not count as its construct.
     InitRoutine,
-    /// `set` written as a routine.
+    /// `set` of the device, written as a routine.
     SetRoutine,
+    /// `acc_set_default_async`.
+    QueueRoutine,
+    /// `acc_get_default_async`.
+    QueueQuery,
     /// `acc_shutdown`.
     ShutdownRoutine,
     /// A query for presence.

@@ -17,7 +17,9 @@ mod typing;
 mod walk;
 
 pub use dialect::{Dialect, Language, Model, Version};
-pub use directive::{Category, Clause, Directive, Flag, Implicit, Leaf, Level, ListKind, Modifier, Setting};
+pub use directive::{
+    Category, Clause, Directive, Flag, GpuVendor, Implicit, Leaf, Level, ListKind, Modifier, Setting,
+};
 pub use expr::{BinaryOp, Combiner, Expr, Inquiry, Path, Step, Subscript, UnaryOp};
 pub use hint::{CompatibleHints, Hint, Precondition};
 pub use kind::{FREE_FORM_FLAG, Frontend, SourceKind};
@@ -27,5 +29,6 @@ pub use program::{
     Scope, SizeId, SourceFile, VarId, Variable,
 };
 pub use slots::{Expected, Part, PartMut, Slot, SlotMut, SlotRole};
+pub(crate) use stmt::QUEUE_LABEL;
 pub use stmt::{Argument, Atomic, Block, Bounds, DeviceMemory, Digest, Loop, LoopForm, Stmt, StmtKind};
 pub use types::{Dim, Extent, Field, Indirection, Scalar, Type};

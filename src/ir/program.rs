@@ -6,7 +6,8 @@ use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Block, Clause, Dialect, Expr, Field, Leaf, Level, ListKind, Path, Step, Stmt, StmtKind, Type, Version,
+    Block, Clause, Dialect, Directive, Expr, Field, GpuVendor, Level, ListKind, Path, Step, Stmt, StmtKind,
+    Type, Version,
 };
 
 /// Names a variable.
@@ -109,12 +110,17 @@ impl Program {
     /// Whether it needs a process of its own: it is a main program, or changes the state of the
     /// device as a whole.
     pub fn runs_alone(&self) -> bool {
-        let controls_device = |stmt: &&Stmt| {
-            stmt.directive().is_some_and(|directive| {
-                [Leaf::AccInit, Leaf::AccSet, Leaf::AccShutdown].iter().any(|leaf| directive.has(*leaf))
-            })
-        };
-        self.entry == EntryPoint::Main || self.statements().iter().any(controls_device)
+        self.entry == EntryPoint::Main || self.device_controls().next().is_some()
+    }
+
+    /// Its `init`, `set` and `shutdown` directives, and the routines that stand for those.
+    pub fn device_controls(&self) -> impl Iterator<Item = &Directive> {
+        self.statements().into_iter().filter_map(Stmt::directive).filter(|found| found.controls_device())
+    }
+
+    /// The vendors that its `device_type` clauses name.
+    pub(crate) fn named_vendors(&self) -> impl Iterator<Item = GpuVendor> {
+        self.device_controls().flat_map(|directive| &directive.clauses).filter_map(Clause::vendor)
     }
 
     /// Its constructs that compute on the host, outside compute regions and device routines.

@@ -212,6 +212,7 @@ macro_rules! slots {
                     StmtKind::Observe { path: seen, digest: _ } | StmtKind::ObservePresence { path: seen } => {
                         visit(path(seen, OPERAND))
                     }
+                    StmtKind::ObserveQueue => {}
                 }
             }
 

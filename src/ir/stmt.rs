@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Combiner, Directive, Expr, Hint, NodeId, Path, ProcId, VarId};
 
+/// What [`StmtKind::ObserveQueue`] prints first.
+pub(crate) const QUEUE_LABEL: &str = "default_async";
+
 /// Statements in order.
 pub type Block = Vec<Stmt>;
 
@@ -59,6 +62,8 @@ pub enum StmtKind {
     Observe { path: Path, digest: Digest },
     /// Prints `present:`, the path's label, and 1 or 0 for whether it is on the device.
     ObservePresence { path: Path },
+    /// Prints `default_async` and what OpenACC's `acc_get_default_async` returns.
+    ObserveQueue,
 }
 
 /// A loop whose counter goes from `first` as far as `last`.

@@ -10,7 +10,7 @@ use super::{
     memory::{AllocatedBy, CellState},
 };
 use crate::{
-    ir::{Digest, NodeId, Scalar},
+    ir::{Digest, NodeId, QUEUE_LABEL, Scalar},
     resolve::core::{
         AtomicAccess, AtomicChange, Extents, Instruction, Lvalue, Op, Range, TypedCombiner, Value,
     },
@@ -90,6 +90,11 @@ impl Machine {
                 self.print(node, label, present.into());
                 Ok(())
             }
+            Op::ObserveQueue => {
+                let queue = self.default_queue()?;
+                self.print(node, QUEUE_LABEL, queue.into());
+                Ok(())
+            }
             Op::Memory(routine) => self.memory_routine(routine),
             Op::Hold { condition, items } => self.hold_data(condition.as_ref(), items),
             Op::Release => self.release(),
@@ -101,7 +106,8 @@ impl Machine {
             Op::HostTeam { starts } => self.queues.host_team(*starts),
             Op::Init => self.init(),
             Op::Shutdown => self.shutdown(),
-            Op::SetQueue(queue) => self.set_queue(queue.as_ref()),
+            Op::SetDevice => self.set_device(),
+            Op::SetQueue(queue) => self.set_queue(queue),
             _ => Err(Rule::Malformed),
         }
     }

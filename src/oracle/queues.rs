@@ -58,6 +58,10 @@ impl Queues {
         self.current.is_some() || !self.pending.is_empty()
     }
 
+    pub(crate) fn has_default(&self) -> bool {
+        self.default.is_some()
+    }
+
     pub(crate) fn started(&self) -> usize {
         self.started
     }
@@ -197,15 +201,21 @@ impl Machine {
         self.touch(alloc, cells, false)
     }
 
-    pub(crate) fn set_queue(&mut self, queue: Option<&Value>) -> Result<(), Rule> {
+    /// The implementation chooses the first default queue, so only one that was set can be asked for.
+    pub(crate) fn default_queue(&mut self) -> Result<u8, Rule> {
         self.use_device()?;
-        match queue {
-            Some(queue) => {
-                self.queues.default = Some(u8::try_from(self.eval(queue)?).map_err(|_| Rule::ClauseItem)?)
-            }
-            // Nothing says that queues survive the choice of a device, even the same one.
-            None => Rule::Unordered.require(!self.queues.is_busy())?,
-        }
+        self.queues.default.ok_or(Rule::UndefinedRead)
+    }
+
+    pub(crate) fn set_queue(&mut self, queue: &Value) -> Result<(), Rule> {
+        self.use_device()?;
+        self.queues.default = Some(u8::try_from(self.eval(queue)?).map_err(|_| Rule::ClauseItem)?);
         Ok(())
+    }
+
+    /// Nothing says that queues survive the choice of a device, even the same one.
+    pub(crate) fn set_device(&mut self) -> Result<(), Rule> {
+        self.use_device()?;
+        Rule::Unordered.require(!self.queues.is_busy())
     }
 }

@@ -157,6 +157,11 @@ impl Stepper {
         self.machine.traits.iter()
     }
 
+    /// Whether the program has chosen its default queue.
+    pub(crate) fn has_default_queue(&self) -> bool {
+        self.machine.queues.has_default()
+    }
+
     pub(crate) fn is_busy(&self) -> bool {
         self.machine.queues.is_busy()
     }

@@ -82,6 +82,7 @@ impl Support<'_> {
         let mut is_explained = false;
         for nth in 0..2 {
             let Some(sample) = phrase_sample(runner, self.catalog, *dialect, phrase, nth)? else { break };
+            let sample = self.fitted(sample);
             let (execution, outline) =
                 (runner.run_case(self.toolchain, self.catalog, &sample)?, Outline::of(&sample, self.catalog));
             let passed = execution.outcome.passed();

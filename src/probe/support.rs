@@ -15,12 +15,13 @@ use super::{
 };
 use crate::{
     base::process::{Cancelled, side_by_side},
+    edit,
     grammar::{Catalog, Feature},
     hazard::{Hazard, HazardKind, Lesson},
     ir::Dialect,
     oracle::{self, Checked},
     probe::SupportTable,
-    run::{Execution, Outcome, Runner},
+    run::{self, Execution, Outcome, Runner},
     toolchain::Toolchain,
 };
 
@@ -149,9 +150,8 @@ impl<'a> Support<'a> {
         for &feature in features {
             // Without a second program, the first is seen a second time.
             let nth = if sample(runner, self.catalog, dialect, feature, nth)?.is_some() { nth } else { 0 };
-            samples.extend(
-                sample(runner, self.catalog, dialect, feature, nth)?.map(|program| (feature, program)),
-            );
+            let program = sample(runner, self.catalog, dialect, feature, nth)?;
+            samples.extend(program.map(|program| (feature, self.fitted(program))));
         }
         let programs: Vec<&Checked> = samples.iter().map(|(_, program)| program).collect();
         // A second sample will most likely be refused, so a batch would only fail.
@@ -176,6 +176,11 @@ impl<'a> Support<'a> {
             );
         }
         Ok(trials)
+    }
+
+    /// `program`, naming this toolchain's GPU where it names one.
+    pub(super) fn fitted(&self, program: Checked) -> Checked {
+        run::gpu_vendor(self.toolchain).and_then(|vendor| edit::naming(&program, vendor)).unwrap_or(program)
     }
 
     pub(super) fn remember(&self, runner: &Runner, change: impl FnOnce(&mut Knowledge)) {
@@ -209,6 +214,7 @@ impl<'a> Support<'a> {
             }) {
                 let Some(feature) = self.catalog.feature(name) else { continue };
                 let Some(witness) = sample(runner, self.catalog, dialect, feature, 0)? else { continue };
+                let witness = self.fitted(witness);
                 let ((outcome, message), lesson) = (
                     trial.outcome.unexcused(&trial.message),
                     Lesson::of_missing(name, &witness, self.catalog),

@@ -82,7 +82,11 @@ impl Resolver<'_> {
             Clause::Defaultmap(_, category) => {
                 self.is_fortran() || *category != Some(crate::ir::Category::Allocatable)
             }
-            Clause::DeviceType(name) => !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase()),
+            Clause::DeviceType(_) if directive.as_routine => *clause == Clause::default_device_type(),
+            // No machine need have two types of GPU, and a region may be compiled for one only.
+            Clause::DeviceType(_) => {
+                clause.vendor().is_some_and(|own| self.program.named_vendors().all(|other| other == own))
+            }
             // The shape of the nest is checked with its loops.
             Clause::Hint(hint) => hint.fits(directive, true),
             _ => true,
@@ -238,7 +242,7 @@ fn is_complete(directive: &Directive) -> bool {
     }
 }
 
-/// Whether one OpenACC routine does all that the directive says.
+/// Whether OpenACC's routines do all that the directive says: one, or for `set` one for each setting.
 fn has_routine(directive: &Directive) -> bool {
     let items = directive.clauses.iter().map(|clause| clause.items().len()).sum::<usize>();
     let leaf = directive.leaves[0];
@@ -246,16 +250,14 @@ fn has_routine(directive: &Directive) -> bool {
         Clause::List { modifiers, .. } => modifiers.is_empty(),
         Clause::Wait(queues) => leaf == Leaf::AccWait && queues.len() <= 1,
         Clause::Async(queue) => queue.is_some(),
-        Clause::Flag(flag) => matches!(flag, Flag::Finalize | Flag::CurrentDevice),
-        Clause::Setting(setting, _) => *setting == Setting::DefaultAsync,
+        Clause::Flag(Flag::CurrentDevice) | Clause::DeviceType(_) => leaf == Leaf::AccSet,
+        Clause::Flag(flag) => *flag == Flag::Finalize,
+        Clause::Setting(..) => leaf.controls_device(),
         _ => false,
     });
     expressible
         && match leaf {
             Leaf::AccEnterData | Leaf::AccExitData | Leaf::AccUpdate => items == 1,
-            Leaf::AccSet => directive.clauses.len() == 1,
-            Leaf::AccInit | Leaf::AccShutdown => directive.clauses.is_empty(),
-            Leaf::AccWait => true,
-            _ => false,
+            _ => leaf == Leaf::AccWait || leaf.controls_device(),
         }
 }

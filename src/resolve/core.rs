@@ -95,6 +95,7 @@ pub(crate) enum Op {
         label: String,
         item: DataItem,
     },
+    ObserveQueue,
     Memory(MemoryRoutine),
     /// Enters a data region, which the matching `Release` leaves.
     Hold {
@@ -120,7 +121,8 @@ pub(crate) enum Op {
     },
     Init,
     Shutdown,
-    SetQueue(Option<Value>),
+    SetDevice,
+    SetQueue(Value),
 }
 
 /// A scalar computation. The oracle spends most of its time on these, so the tag is a plain byte.

@@ -22,29 +22,35 @@ impl Resolver<'_> {
         let leaf = directive.leaves[0];
         Rule::Nesting.require(!self.in_device_routine())?;
         let condition = self.condition(directive)?;
-        let op = match leaf {
+        let ops = match leaf {
             Leaf::TargetData | Leaf::AccData | Leaf::AccHostData => {
                 return self.data_construct(directive, condition);
             }
             Leaf::Parallel | Leaf::Single | Leaf::Sections | Leaf::Section | Leaf::Task => {
                 return self.host_tasking(directive, body);
             }
-            Leaf::TargetEnterData | Leaf::AccEnterData => Some(Op::Enter(self.items(directive)?)),
-            Leaf::TargetExitData | Leaf::AccExitData => Some(Op::Exit(self.items(directive)?)),
+            Leaf::TargetEnterData | Leaf::AccEnterData => vec![Op::Enter(self.items(directive)?)],
+            Leaf::TargetExitData | Leaf::AccExitData => vec![Op::Exit(self.items(directive)?)],
             Leaf::TargetUpdate | Leaf::AccUpdate => {
                 let absent_ok = self.is_openmp() || directive.has_flag(Flag::IfPresent);
-                Some(Op::Update { items: self.items(directive)?, absent_ok })
+                vec![Op::Update { items: self.items(directive)?, absent_ok }]
             }
-            Leaf::Taskwait | Leaf::AccWait => None,
-            Leaf::AccInit => Some(Op::Init),
-            Leaf::AccShutdown => Some(Op::Shutdown),
+            Leaf::Taskwait | Leaf::AccWait => Vec::new(),
+            Leaf::AccInit => vec![Op::Init],
+            Leaf::AccShutdown => vec![Op::Shutdown],
             Leaf::AccSet => {
                 let queue = directive.setting(Setting::DefaultAsync);
-                Some(Op::SetQueue(queue.map(|queue| self.typed(queue, Scalar::I32)).transpose()?))
+                let queue = queue.map(|queue| self.typed(queue, Scalar::I32)).transpose()?;
+                directive
+                    .chooses_device()
+                    .then_some(Op::SetDevice)
+                    .into_iter()
+                    .chain(queue.map(Op::SetQueue))
+                    .collect()
             }
             _ => return Err(Rule::Nesting),
         };
-        let ops = scheduled(self.schedule(directive)?, op);
+        let ops = scheduled(self.schedule(directive)?, ops);
         // A false `if` may or may not leave the waits and dependences in force; assume that it does not.
         let ops = match condition {
             Some(condition) => vec![Op::If(condition, from_node(node, ops), Vec::new())],

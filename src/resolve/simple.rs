@@ -49,6 +49,7 @@ impl<'p> Resolver<'p> {
                 let item = self.plain_item(path, Default::default())?;
                 Op::ObservePresence { label: format!("present:{}", self.program.label(path)), item }
             }
+            StmtKind::ObserveQueue => Rule::Dialect.require(!self.is_openmp()).map(|()| Op::ObserveQueue)?,
             _ => return Err(Rule::Malformed),
         })
     }

@@ -114,7 +114,8 @@ impl Resolver<'_> {
             | StmtKind::Point { .. }
             | StmtKind::Memory(_)
             | StmtKind::Observe { .. }
-            | StmtKind::ObservePresence { .. } => Rule::HostOnly
+            | StmtKind::ObservePresence { .. }
+            | StmtKind::ObserveQueue => Rule::HostOnly
                 .require(on_host && !self.context.plain && !self.in_host_task() && !self.in_device_routine()),
             _ => Ok(()),
         }

@@ -48,7 +48,7 @@ pub(crate) use judge::MESSAGE_CHARS;
 pub(crate) use launcher::LAUNCHERS_LINE;
 pub use leeway::Leeway;
 pub(crate) use leeway::{LineFilter, name_forms};
-pub(crate) use needs::Needs;
+pub(crate) use needs::{Needs, gpu_vendor};
 pub use outcome::Outcome;
 pub use request::{Launch, Request};
 pub(crate) use rig::Repeats;

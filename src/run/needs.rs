@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{Execution, Outcome};
 use crate::{
     grammar::{Catalog, Feature},
-    ir::{Dialect, Leaf, Meaning, Program, Stmt, Trait, Version},
-    toolchain::{Memory, Toolchain},
+    ir::{Dialect, GpuVendor, Leaf, Meaning, Program, Stmt, Trait, Version},
+    toolchain::{Memory, Target, Toolchain},
 };
 
 /// The features that decide where a program has a meaning, and which compilers owe it one.
@@ -30,6 +30,12 @@ pub struct Needs {
     /// Whether its output depends on the device having memory of its own.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub separate_memory: bool,
+    /// Whose GPU it names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gpu: Option<GpuVendor>,
+    /// Whether it shuts its device down, which is undefined where that is the host (OpenACC 3.3, 3.2.8).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shuts_down: bool,
 }
 
 impl Needs {
@@ -41,6 +47,8 @@ impl Needs {
             extension: self.extension.or(other.extension),
             real_device: self.real_device.or(other.real_device),
             separate_memory: self.separate_memory || other.separate_memory,
+            gpu: self.gpu.or(other.gpu),
+            shuts_down: self.shuts_down || other.shuts_down,
         }
     }
 
@@ -64,6 +72,8 @@ impl Needs {
             extension: first(|feature| feature.extension),
             real_device: first(|feature| !feature.cpu_device),
             separate_memory: traits.contains(&Trait::SeparateMemory),
+            gpu: program.named_vendors().next(),
+            shuts_down: program.device_controls().any(|directive| directive.has(Leaf::AccShutdown)),
         }
     }
 
@@ -77,7 +87,13 @@ impl Needs {
         toolchain: &Toolchain,
         outcome: Outcome,
     ) -> Option<(Outcome, String)> {
+        if let Some(named) = self.gpu.filter(|named| gpu_vendor(toolchain) != Some(*named)) {
+            return Some((Outcome::NotApplicable, format!("it needs a device of type {named}")));
+        }
         if outcome.executed() || outcome == Outcome::HostFallback {
+            if self.shuts_down && toolchain.target == Target::Host {
+                return Some((Outcome::NotApplicable, "the host cannot be shut down".to_owned()));
+            }
             if self.separate_memory && toolchain.memory != Memory::Separate {
                 return Some((Outcome::NotApplicable, "it needs separate memory".to_owned()));
             }
@@ -112,6 +128,15 @@ impl Needs {
             (_, _, Some(feature)) => Some((feature, format!("{feature} is an extension"))),
             _ => None,
         }
+    }
+}
+
+/// The type by which OpenACC knows a toolchain's device. GCC's CPU device poses as NVIDIA's.
+pub(crate) fn gpu_vendor(toolchain: &Toolchain) -> Option<GpuVendor> {
+    match toolchain.target {
+        Target::Nvptx => Some(GpuVendor::Nvidia),
+        Target::Amdgcn => Some(GpuVendor::Radeon),
+        _ => toolchain.is_cpu_device().then_some(GpuVendor::Nvidia),
     }
 }
 

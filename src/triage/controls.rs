@@ -37,6 +37,10 @@ pub(super) fn controls<S: Subject>(
         })
         // A finding has one copy of each included file.
         .filter(|(changed, _)| changed.includes == sample.includes)
+        // Such as one that names another vendor's GPU, whose refusal would pass for an outage.
+        .filter(|(changed, _)| {
+            changed.needs.gpu.is_none() || !changed.is_meaningless(toolchain, Outcome::Correct)
+        })
         .collect();
     // A change that keeps the output is a workaround; another may merely look away.
     variations

@@ -8,8 +8,8 @@ use crate::{
         text::{Line, enclose, indent, lines, list},
     },
     ir::{
-        Argument, Atomic, Combiner, Digest, Directive, Expr, Leaf, Loop, LoopForm, Path, Scalar, Setting,
-        Stmt, StmtKind, Type, UnaryOp,
+        Argument, Atomic, Combiner, Digest, Directive, Expr, Leaf, Loop, LoopForm, Path, QUEUE_LABEL, Scalar,
+        Setting, Stmt, StmtKind, Type, UnaryOp,
     },
 };
 
@@ -172,6 +172,7 @@ impl Printer<'_> {
             StmtKind::ObservePresence { path } => {
                 self.printf(&format!("present:{}", self.label(path)), "d", &self.presence(path))
             }
+            StmtKind::ObserveQueue => self.printf(QUEUE_LABEL, "d", &self.default_queue()),
             StmtKind::Where { .. } | StmtKind::Associate { .. } => unreachable!("the statement is Fortran's"),
         }]
     }

@@ -10,7 +10,7 @@ use crate::{
     },
     ir::{
         Argument, Atomic, Bounds, Combiner, Digest, Directive, Expr, Extent, Indirection, Leaf, Loop,
-        LoopForm, Passing, Path, ProcId, Scalar, Scope, Setting, Stmt, StmtKind, Type, VarId,
+        LoopForm, Passing, Path, ProcId, QUEUE_LABEL, Scalar, Scope, Setting, Stmt, StmtKind, Type, VarId,
     },
 };
 
@@ -110,6 +110,7 @@ impl Printer<'_> {
                 let label = format!("present:{}", self.label(path));
                 return self.print(&label, &format!("merge(1, 0, {})", self.presence(path)));
             }
+            StmtKind::ObserveQueue => return self.print(QUEUE_LABEL, &self.default_queue()),
         }])
     }
 

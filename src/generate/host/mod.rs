@@ -27,6 +27,7 @@ type HostStep<'c> = fn(&mut Generator<'c>) -> StepResult;
 
 impl<'c> Generator<'c> {
     pub(super) fn program_body(&mut self) -> StepResult {
+        self.choose_vendor();
         self.attempt(Self::init);
         let variables = if self.large.is_some() { 1 } else { self.choices.within(&self.sizes.variables) };
         for _ in 0..variables {
@@ -36,6 +37,9 @@ impl<'c> Generator<'c> {
         self.steps(statements);
         if self.state.session.device_regions() == 0 {
             (0..5).find_map(|_| self.attempt(|g| g.region(None))).ok_or(Setback::Unfit)?;
+        }
+        if self.state.session.has_default_queue() && self.choices.wants(Trait::QueueQuery, 30) {
+            self.attempt(Self::query_queue);
         }
         if self.attempt(Self::shutdown).is_none() {
             self.end_lifetimes()?;
@@ -106,7 +110,15 @@ impl<'c> Generator<'c> {
             (Self::wait_some, 40 * u32::from(self.state.session.is_busy()) * free),
             (Self::task, choices.scaled(Leaf::Task, if setting.in_team { 80 } else { 15 }) * nests * once),
             (Self::host_team, choices.scaled(Trait::HostParallel, 20) * nests * once * sequential),
-            (Self::set, choices.scaled(Leaf::AccSet, 20).max(choices.scaled(Trait::SetRoutine, 20)) * free),
+            (Self::set, choices.scaled(Leaf::AccSet, 12) * free),
+            (Self::set_device_by_routine, choices.scaled(Trait::SetRoutine, 5) * free),
+            (Self::set_queue_by_routine, choices.scaled(Trait::QueueRoutine, 5) * free),
+            (
+                Self::query_queue,
+                choices.scaled(Trait::QueueQuery, 15)
+                    * u32::from(self.state.session.has_default_queue())
+                    * free,
+            ),
         ]
     }
 

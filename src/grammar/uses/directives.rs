@@ -15,7 +15,10 @@ impl<'p> Finder<'p> {
             directive.leaves.iter().for_each(|leaf| self.add(Meaning::Construct(*leaf), None));
             self.combinations(directive);
         }
-        directive.clauses.iter().for_each(|clause| self.clause(clause, &directive.leaves, context));
+        // A compiler may have the routines that control the device, and none of these clauses.
+        if !(directive.as_routine && directive.controls_device()) {
+            directive.clauses.iter().for_each(|clause| self.clause(clause, &directive.leaves, context));
+        }
         for item in directive.clauses.iter().flat_map(Clause::items).filter(|_| !directive.as_routine) {
             self.mark_where(Some(item.var), [(Trait::ElementPointerItem, self.follows_an_element(item))]);
         }
@@ -55,7 +58,12 @@ impl<'p> Finder<'p> {
         let shown = match directive.leaves.first() {
             Some(Leaf::AccWait) => Trait::WaitRoutine,
             Some(Leaf::AccInit) => Trait::InitRoutine,
-            Some(Leaf::AccSet) => Trait::SetRoutine,
+            Some(Leaf::AccSet) => {
+                let of_device = directive.chooses_device();
+                let of_queue = directive.setting(Setting::DefaultAsync).is_some();
+                return self
+                    .mark_where(None, [(Trait::SetRoutine, of_device), (Trait::QueueRoutine, of_queue)]);
+            }
             Some(Leaf::AccShutdown) => Trait::ShutdownRoutine,
             _ => Trait::DataRoutine,
         };

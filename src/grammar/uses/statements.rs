@@ -73,6 +73,7 @@ impl<'p> Finder<'p> {
                 self.mark(shown, Some(var));
             }
             StmtKind::ObservePresence { path } => self.mark(Trait::PresenceQuery, Some(path.var)),
+            StmtKind::ObserveQueue => self.mark(Trait::QueueQuery, None),
             StmtKind::Call { procedure, .. } => {
                 self.called_in_simd.extend(context.in_simd.then_some(*procedure))
             }

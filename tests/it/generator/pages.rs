@@ -93,7 +93,7 @@ fn a_member_is_detached_and_then_deleted() {
 }
 
 #[test]
-fn init_is_followed_by_a_default_queue_that_is_used() {
+fn init_is_followed_by_a_default_queue_that_is_used_and_asked_for() {
     assert_generated("device", Dialect::AccF, 1, |case| {
         in_order(
             case.program(),
@@ -109,9 +109,24 @@ fn init_is_followed_by_a_default_queue_that_is_used() {
                     })
                 },
                 &|stmt| written(stmt, Leaf::AccWait).is_some(),
+                &|stmt| stmt.kind == StmtKind::ObserveQueue,
             ],
         )
     });
+}
+
+#[test]
+fn init_set_and_shutdown_name_the_device() {
+    for dialect in [Dialect::AccF, Dialect::AccC] {
+        for leaf in [Leaf::AccInit, Leaf::AccSet, Leaf::AccShutdown] {
+            assert_generated("device", dialect, 1, |case| {
+                let radeon = Clause::DeviceType("radeon".into());
+                case.program()
+                    .device_controls()
+                    .any(|found| found.has(leaf) && found.clauses.contains(&radeon))
+            });
+        }
+    }
 }
 
 #[test]

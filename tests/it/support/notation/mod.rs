@@ -201,6 +201,7 @@ impl<'t> Parser<'t> {
             "fill" => StmtKind::Fill { target: self.path(), start: 1, period: 100 },
             "print" => StmtKind::Observe { path: self.path(), digest: Digest::Sum },
             "query" => StmtKind::ObservePresence { path: self.path() },
+            "query_queue" => StmtKind::ObserveQueue,
             "where" => StmtKind::Where { mask: self.expr(), target: self.path(), value: self.assigned() },
             "allocate" => StmtKind::Allocate {
                 target: self.path(),
