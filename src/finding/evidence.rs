@@ -71,6 +71,9 @@ pub struct Legality {
     pub checks: Vec<String>,
     /// What the specification says about the features that it uses.
     pub rules: Vec<Citation>,
+    /// Whether it sets OpenACC's default queue, which GCC cannot do in any way.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub default_queue: bool,
 }
 
 /// A rule of a specification.

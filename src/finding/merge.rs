@@ -16,10 +16,14 @@ pub fn with_rows_of<'f>(finding: &Finding, others: impl IntoIterator<Item = &'f 
         let joined = merged.clone();
         let adopt = |row| adopted(&joined, other, row);
         add_rows(&mut merged.matrix, other.matrix.iter().map(adopt));
-        if let Some((ours, theirs)) = merged.translation.as_mut().zip(other.translation.as_ref())
-            && is_same_listing(&ours.listing, &theirs.listing)
+        for (ours, theirs) in
+            [(&mut merged.translation, &other.translation), (&mut merged.routines, &other.routines)]
         {
-            add_rows(&mut ours.matrix, theirs.matrix.iter().map(adopt));
+            if let Some((ours, theirs)) = ours.as_mut().zip(theirs.as_ref())
+                && is_same_listing(&ours.listing, &theirs.listing)
+            {
+                add_rows(&mut ours.matrix, theirs.matrix.iter().map(adopt));
+            }
         }
         for file in &other.support {
             if merged.support.iter().all(|known| known.name != file.name) {

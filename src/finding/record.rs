@@ -59,6 +59,9 @@ pub struct Finding {
     /// The same program in the other language.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub translation: Option<Translation>,
+    /// The same program with routines for its `init`, `set` and `shutdown`, on other families that cannot run those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub routines: Option<Translation>,
     /// Where the bug stands with its vendor.
     #[serde(default)]
     pub tracking: Tracking,
@@ -124,15 +127,24 @@ impl Finding {
 
     /// The toolchains that run the reproducer correctly and share no code with one that does not.
     pub fn witnesses(&self) -> impl Iterator<Item = &Row> {
-        self.rows(Standing::Correct).filter(|row| {
-            self.rows(Standing::Incorrect).all(|affected| affected.toolchain.family != row.toolchain.family)
-        })
+        self.rows(Standing::Correct).filter(|row| self.is_independent(row))
+    }
+
+    /// Those that do so once it has [`Self::routines`] in place of directives.
+    pub fn routine_witnesses(&self) -> impl Iterator<Item = &Row> {
+        let rows = self.routines.iter().flat_map(|routines| &routines.matrix);
+        rows.filter(|row| row.outcome == Outcome::Correct && self.is_independent(row))
+    }
+
+    fn is_independent(&self, row: &Row) -> bool {
+        self.rows(Standing::Incorrect).all(|affected| affected.toolchain.family != row.toolchain.family)
     }
 
     /// Every file that `finding.json` names.
     pub fn attachments(&self) -> impl Iterator<Item = &Attachment> {
         let controls = self.controls.iter().map(|control| &control.listing);
-        let translation = self.translation.iter().map(|translation| &translation.listing);
+        let translation =
+            self.translation.iter().chain(&self.routines).map(|translation| &translation.listing);
         let listings = [&self.reproducer].into_iter().chain(controls).chain(translation);
         let read = self.usage.iter().flat_map(StoredUsage::files);
         listings.flat_map(Listing::files).chain(&self.includes).chain(&self.support).chain(read)
@@ -141,7 +153,8 @@ impl Finding {
     /// The same, to be changed.
     pub fn attachments_mut(&mut self) -> impl Iterator<Item = &mut Attachment> {
         let controls = self.controls.iter_mut().map(|control| &mut control.listing);
-        let translation = self.translation.iter_mut().map(|translation| &mut translation.listing);
+        let translation =
+            self.translation.iter_mut().chain(&mut self.routines).map(|translation| &mut translation.listing);
         let listings = [&mut self.reproducer].into_iter().chain(controls).chain(translation);
         let programs = listings.flat_map(|listing| listing.sources.iter_mut().chain(&mut listing.expected));
         let read = self.usage.iter_mut().flat_map(StoredUsage::files_mut);
@@ -161,12 +174,12 @@ pub struct Control {
     pub listing: Listing,
 }
 
-/// The reproducer in the other language.
+/// The reproducer in the other language, or with routines in place of directives.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Translation {
     /// The program.
     #[serde(flatten)]
     pub listing: Listing,
-    /// What it does on the toolchains where the reproducer behaves incorrectly.
+    /// What it does on the toolchains that it was written for.
     pub matrix: Vec<Row>,
 }

@@ -6,9 +6,19 @@ use super::{
     outline::Outline,
     pattern::Cure,
     record::{Hazard, HazardKind},
-    terms::{SCENERY, Weight},
+    terms::{DEVICE_SETUP, SCENERY, Weight},
 };
-use crate::{grammar::Catalog, ir::Meaning};
+use crate::{grammar::Catalog, ir::Meaning, run::Signature};
+
+/// Whether two signatures say the same. gfortran's library announces a signal that kills a C program in silence.
+fn is_same_symptom(a: &Signature, b: &Signature) -> bool {
+    fn signal(Signature { text, .. }: &Signature) -> Option<&str> {
+        let rest =
+            text.strip_prefix("killed by ").or_else(|| text.strip_prefix("Program received signal "))?;
+        rest.split(':').next()
+    }
+    a == b || (a.outcome == b.outcome && signal(a).is_some_and(|own| signal(b) == Some(own)))
+}
 
 impl Hazard {
     /// Whether it and another of its family are one bug. Both witnesses are minimal, so each needs all that it has.
@@ -20,7 +30,7 @@ impl Hazard {
         let (ours, theirs) = (self.causes(catalog), other.causes(catalog));
         let has_same_causes = !ours.is_empty() && ours == theirs;
         let signature = self.signature();
-        if signature != other.signature() {
+        if !is_same_symptom(&signature, &other.signature()) {
             // One fault in the code may show as any symptom, and one gap may trip several checks.
             let sort =
                 |hazard: &Self| (hazard.outcome.executed(), hazard.outcome.is_refusal(), hazard.dialect());
@@ -35,7 +45,10 @@ impl Hazard {
             let is_shared = |term: &str| {
                 Weight::of(term, catalog) <= Weight::Telling && b.breaks.iter().any(|fact| fact.term == term)
             };
-            a.edit == b.edit && a.breaks.iter().any(|fact| is_shared(&fact.term))
+            // `set` goes with its last clause, and `init` by itself: two edits for one change.
+            let drops_setup = |cure: &Cure| cure.breaks.iter().any(|fact| fact.term == DEVICE_SETUP);
+            (a.edit == b.edit && a.breaks.iter().any(|fact| is_shared(&fact.term)))
+                || (drops_setup(a) && drops_setup(b))
         };
         let shares_a_cure = self.cures.iter().any(|a| other.cures.iter().any(|b| is_alike(a, b)));
         // This checks both witnesses, so it is asked last.

@@ -33,6 +33,8 @@ pub(super) const KINDS: [&str; 5] = [ARRAY, SCALAR, FIXED, "any.reference", "rec
 
 /// The classes of which nearly every program has a member.
 pub(super) const COMMON_CLASSES: [&str; 2] = ["any.compute-construct", "any.data-clause"];
+/// The class of `init` and `set`, which both choose a device.
+pub(super) const DEVICE_SETUP: &str = "any.device-setup";
 /// A pattern of only these would take every loop out of every case.
 pub(super) const SCENERY: [&str; 2] = ["any.loop-construct", "any.team"];
 
@@ -46,6 +48,7 @@ pub(crate) fn classes(feature: &Feature) -> Vec<String> {
         Construct(leaf) if leaf.takes_loop() => &["loop-construct"],
         Construct(leaf) if leaf.offloads() => &["compute-construct"],
         Construct(Leaf::Teams | Leaf::Parallel) => &["team"],
+        Construct(Leaf::AccInit | Leaf::AccSet) => &["device-setup"],
         List(kind) if kind.is_map() => &["data-clause"],
         List(Copy | Copyin | Copyout | Create | Present | NoCreate | Delete) => &["data-clause"],
         List(Private) | Is(Trait::TargetPrivate) => &["private", "privatisation"],

@@ -97,6 +97,11 @@ pub(crate) trait Subject: Shrink {
         None
     }
 
+    /// The program with routines in place of its `init`, `set` and `shutdown` directives, if it has any.
+    fn with_routines(&self, _: &Self::Program) -> Option<Self::Program> {
+        None
+    }
+
     /// What a finding says about its reproducer, which fails on `toolchain`. `causes` are the terms of its
     /// pattern that its controls take away.
     fn assess(

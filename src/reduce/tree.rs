@@ -19,7 +19,7 @@ use crate::{
     finding::{Citation, Legality, SetAside},
     grammar::Catalog,
     hazard::{self, Outline},
-    ir::{Program, Trait},
+    ir::{Program, Setting, Trait},
     oracle::{self, Checked},
     run::{Outcome, Runner, Sample},
     toolchain::Toolchain,
@@ -203,6 +203,10 @@ impl Subject for Trees<'_> {
         cases.map(edit::translate)
     }
 
+    fn with_routines(&self, cases: &Cases) -> Option<Cases> {
+        cases.map(edit::with_routines)
+    }
+
     fn assess(
         &self,
         cases: &Cases,
@@ -237,6 +241,12 @@ impl Subject for Trees<'_> {
                 oracle: true,
                 checks: Vec::new(),
                 rules: names.iter().filter_map(rule).collect(),
+                default_queue: cases.programs().any(|checked| {
+                    checked
+                        .program()
+                        .device_controls()
+                        .any(|set| set.setting(Setting::DefaultAsync).is_some())
+                }),
             },
             set_aside: None,
             tree: Some(cases.tree()),

@@ -381,7 +381,7 @@ impl Subject for Written<'_> {
         }
         let checks = self.guard.as_ref().map(Guard::sentences).unwrap_or_default();
         Ok(Assessment {
-            legality: Legality { oracle: false, checks, rules: Vec::new() },
+            legality: Legality { checks, ..Legality::default() },
             set_aside: self.guard.as_ref().map_or(Ok(None), |guard| guard.doubt(&self.sample(draft)))?,
             ..Assessment::default()
         })

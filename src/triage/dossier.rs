@@ -67,6 +67,7 @@ impl<S: Subject> Dossier<'_, S> {
                 matrix: rows,
             });
         }
+        let routines = self.routines(&columns, &matrix)?;
         matrix.sort_by(|a, b| a.toolchain.name.cmp(&b.toolchain.name));
         support.sort_by(|a, b| a.name.cmp(&b.name));
         support.dedup_by(|a, b| a.name == b.name);
@@ -93,7 +94,7 @@ impl<S: Subject> Dossier<'_, S> {
             set_aside: lack
                 .map(SetAside::Unsupported)
                 .or(assessment.set_aside)
-                .or_else(|| matrix::dissent(&matrix).map(SetAside::SuspectOracle)),
+                .or_else(|| dissent(&matrix, routines.as_ref()).map(SetAside::SuspectOracle)),
             reproducer: Listing::new(sample.clone(), REPRODUCER),
             includes: sample.includes.iter().map(Attachment::from).collect(),
             flags: sample.flags.clone(),
@@ -107,11 +108,34 @@ impl<S: Subject> Dossier<'_, S> {
             controls: controls.into_iter().enumerate().map(control).collect(),
             matrix,
             translation,
+            routines,
             tracking: Tracking::default(),
             program: assessment.tree,
         };
         finding.update_releases();
         Ok(finding)
+    }
+
+    /// The reproducer with routines for its `init`, `set` and `shutdown`, on the other families that have not run
+    /// it as it is. That says nothing about a failure to build the directives. `matrix` has a row for each column.
+    fn routines(&self, columns: &[&Toolchain], matrix: &[Row]) -> Result<Option<Translation>, Cancelled> {
+        let has_run = self.evidence.failure.signature.outcome.executed();
+        let Some(program) = self.subject.with_routines(self.program).filter(|_| has_run) else {
+            return Ok(None);
+        };
+        let sample = self.subject.sample(&program);
+        let able = columns.iter().zip(matrix).filter(|(column, row)| {
+            column.family != self.toolchain.family
+                && !row.outcome.executed()
+                && column.supports(sample.dialect)
+                && column.can_run()
+                && !sample.is_meaningless(column, Outcome::Correct)
+        });
+        let rows = side_by_side(able, |(column, _)| self.row(column, &program, ROUTINES));
+        let mut matrix: Vec<_> =
+            rows.into_iter().map(|row| row.map(|(row, _)| row)).collect::<Result<_, _>>()?;
+        matrix.sort_by(|a, b| a.toolchain.name.cmp(&b.toolchain.name));
+        Ok((!matrix.is_empty()).then(|| Translation { listing: Listing::new(sample, ROUTINES), matrix }))
     }
 
     /// Whether it is another target of the release that has the failure.
@@ -178,6 +202,17 @@ impl<S: Subject> Dossier<'_, S> {
 
 /// The stem of the file names of a reproducer in the other language.
 const TRANSLATION: &str = "translated";
+/// The same for one with routines in place of directives.
+const ROUTINES: &str = "routines";
+
+/// How other families contradict the expected result. A run with `routines` counts as one of the reproducer.
+fn dissent(matrix: &[Row], routines: Option<&Translation>) -> Option<String> {
+    matrix::dissent(matrix).or_else(|| {
+        let runs = routines?.matrix.iter().filter(|row| row.outcome.executed());
+        let dissent = matrix::dissent(&Vec::from_iter(matrix.iter().chain(runs).cloned()))?;
+        Some(format!("{dissent} The second ran it with routines in place of `init`, `set` and `shutdown`."))
+    })
+}
 
 fn title(toolchain: &Toolchain, sample: &Sample, assessment: &Assessment, result: &Execution) -> String {
     let effect = match result.outcome {

@@ -5,6 +5,7 @@ mod campaign;
 mod checking;
 mod corpus;
 mod cpu_device;
+mod device_control;
 mod docs;
 mod edits;
 mod epochs;

@@ -6,7 +6,7 @@ use crate::{
         markdown::{block, code, prose, table, text},
         process::shell_quote,
     },
-    finding::{Finding, Listing, Row, Standing, usage::INPUT},
+    finding::{Finding, Listing, Row, Standing, Translation, usage::INPUT},
     ir::Frontend,
     run::Outcome,
 };
@@ -21,6 +21,7 @@ pub(super) fn readme(finding: &Finding) -> String {
         ("Expected and observed", outputs(finding)),
         ("Controls: same compiler, one change", controls(finding)),
         ("The other language", translation(finding)),
+        (words::WITH_ROUTINES, finding.routines.iter().flat_map(|other| rewritten(finding, other)).collect()),
         ("What the specification requires", rules(finding)),
         ("Evidence", vec![list(words::evidence(finding).iter().map(|sentence| prose(sentence)))]),
         ("Origin", origin(finding)),
@@ -186,12 +187,14 @@ fn controls(finding: &Finding) -> Vec<String> {
 
 fn translation(finding: &Finding) -> Vec<String> {
     match &finding.translation {
-        Some(other) => {
-            [matrix(finding, &other.matrix, &other.listing, false), sources(&other.listing)].concat()
-        }
+        Some(other) => rewritten(finding, other),
         None if finding.legality.oracle => vec!["offsmith cannot write this program in it.".to_owned()],
         None => Vec::new(),
     }
+}
+
+fn rewritten(finding: &Finding, other: &Translation) -> Vec<String> {
+    [matrix(finding, &other.matrix, &other.listing, false), sources(&other.listing)].concat()
 }
 
 fn rules(finding: &Finding) -> Vec<String> {

@@ -117,13 +117,24 @@ pub(crate) fn evidence(finding: &Finding) -> Vec<String> {
     sentences.extend(finding.legality.checks.iter().cloned());
     let (ran, compiled): (Vec<_>, Vec<_>) =
         finding.witnesses().partition(|row| row.outcome == Outcome::Correct);
-    if ran.is_empty() {
+    let with_routines: Vec<_> = finding.routine_witnesses().collect();
+    sentences.push(if !ran.is_empty() {
+        format!("Another compiler family runs it correctly: {}.", names(ran))
+    } else if !with_routines.is_empty() {
+        format!(
+            "Another compiler family runs it correctly with the matching routines in place of `init`, `set` \
+             and `shutdown`: {}.",
+            names(with_routines)
+        )
+    } else if finding.legality.default_queue {
+        "It has no witness for its use of the default queue: no compiler of another family has run it \
+         correctly, and GCC has neither `set default_async` nor the matching routines."
+            .to_owned()
+    } else {
         let alone = finding.legality.oracle && finding.legality.checks.is_empty() && compiled.is_empty();
         let rest = if alone { ", so its legality rests on the oracle only" } else { "" };
-        sentences.push(format!("No compiler of another family has run it correctly{rest}."));
-    } else {
-        sentences.push(format!("Another compiler family runs it correctly: {}.", names(ran)));
-    }
+        format!("No compiler of another family has run it correctly{rest}.")
+    });
     if !compiled.is_empty() {
         sentences.push(format!("Another compiler family compiles it: {}.", names(compiled)));
     }
@@ -136,6 +147,9 @@ pub(crate) fn evidence(finding: &Finding) -> Vec<String> {
     }
     sentences
 }
+
+/// The heading of the reproducer's form with routines.
+pub(crate) const WITH_ROUTINES: &str = "With routines, for compilers that lack the directives";
 
 /// The names of rows' toolchains, as a list.
 pub(crate) fn names<'r>(rows: impl IntoIterator<Item = &'r Row>) -> String {

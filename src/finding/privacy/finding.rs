@@ -42,7 +42,8 @@ fn clean(mut finding: Finding) -> (Finding, Redactor) {
     if !finding.origin.is_trimmed && !finding.legality.oracle {
         trim(&mut finding, &mut redactor);
     }
-    let translated = finding.translation.iter_mut().flat_map(|translation| &mut translation.matrix);
+    let translated =
+        finding.translation.iter_mut().chain(&mut finding.routines).flat_map(|other| &mut other.matrix);
     let mut rows: Vec<_> = finding.matrix.iter_mut().chain(translated).collect();
     for row in &mut rows {
         redactor.add_toolchain(&mut row.toolchain, &mut row.commands);

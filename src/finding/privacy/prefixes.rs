@@ -97,7 +97,8 @@ fn renumber<'t>(texts: impl Iterator<Item = &'t mut String>, mut new: impl FnMut
 }
 
 fn all_words(finding: &mut Finding) -> impl Iterator<Item = &mut String> {
-    let translated = finding.translation.iter_mut().flat_map(|translation| &mut translation.matrix);
+    let translated =
+        finding.translation.iter_mut().chain(&mut finding.routines).flat_map(|other| &mut other.matrix);
     let mut rows: Vec<_> = finding.matrix.iter_mut().chain(translated).collect();
     rows.sort_by_key(|row| row.toolchain.name != finding.toolchain);
     let for_some = finding.usage.iter_mut().flat_map(|usage| usage.flags_for.values_mut().flatten());

@@ -43,6 +43,11 @@ pub(crate) fn finding(bug: &Bug, reproducer: &Reproducer) -> String {
             (matrix(&other.matrix, &other.listing, 0))
             @for file in &other.listing.sources { (source(file)) }
         }
+        @if let Some(other) = &finding.routines {
+            h2 { (words::WITH_ROUTINES) }
+            (matrix(&other.matrix, &other.listing, 0))
+            @for file in &other.listing.sources { (source(file)) }
+        }
         h2 { "Origin" }
         (origin(bug, reproducer))
     };

@@ -225,7 +225,7 @@ fn bug(copies: &[&Instance], known: PriorArt<'_>, pages: &mut HashSet<String>) -
         found,
         family: finding::kinship(first).0,
         affected: findings().flat_map(|finding| finding.rows(Standing::Incorrect)).map(name).collect(),
-        witnesses: first.witnesses().map(name).collect(),
+        witnesses: first.witnesses().chain(first.routine_witnesses()).map(name).collect(),
         cells: copies.iter().flat_map(|copy| copy.entry.cell_names()).collect::<HashSet<_>>().len(),
         reproducers,
     }

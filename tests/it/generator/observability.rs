@@ -33,7 +33,7 @@ enum Fault {
     LostStatement,
     /// What the device writes to the variable, or computes from it, is lost.
     LostWrites,
-    /// `init` acts as `shutdown`.
+    /// Starting or choosing the device acts as `shutdown`.
     StoppedDevice,
     /// The iteration that the statement is in does nothing.
     LostIteration,
@@ -71,7 +71,9 @@ fn fault(found: &Use) -> Fault {
         Meaning::Construct(Leaf::TargetEnterData | Leaf::AccEnterData) | Meaning::List(Attach) => {
             Fault::Twice
         }
-        Meaning::Construct(Leaf::AccInit) | Meaning::Trait(Trait::InitRoutine) => Fault::StoppedDevice,
+        Meaning::Construct(Leaf::AccInit) | Meaning::Trait(Trait::InitRoutine | Trait::SetRoutine) => {
+            Fault::StoppedDevice
+        }
         Meaning::Construct(Leaf::AccCache) | Meaning::List(Cache) => Fault::LostIteration,
         _ => Fault::LostStatement,
     }
@@ -150,7 +152,7 @@ fn broken(program: &Program, fault: Fault, node: Option<NodeId>, var: Option<Var
                     (Fault::Twice, _) => block.insert(position, block[position].clone()),
                     (Fault::LostIteration, _) => block.clear(),
                     (Fault::StoppedDevice, StmtKind::Construct { directive, .. }) => {
-                        directive.leaves = vec![Leaf::AccShutdown]
+                        (directive.leaves, directive.clauses) = (vec![Leaf::AccShutdown], Vec::new())
                     }
                     (Fault::LostStatement, StmtKind::Loop(inner)) => {
                         inner.last = inner.first.clone().plus(-inner.step)

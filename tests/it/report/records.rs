@@ -133,6 +133,7 @@ pub fn finding(id: &str, program: &str, matrix: Vec<Row>) -> Finding {
         controls: vec![control],
         matrix,
         translation: None,
+        routines: None,
         tracking: Default::default(),
         program: None,
     }
