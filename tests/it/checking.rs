@@ -178,7 +178,7 @@ fn a_warning_has_its_place_its_finding_its_ticket_and_a_workaround() {
         lines[1].starts_with("src/a b[1].f90:4: note: workaround")
             && lines[1].contains("a step of 1 instead")
     );
-    assert!(lines[2].contains("ticket PR1234; fixed in gcc 16.2.0"), "{text}");
+    assert!(lines[2].contains("ticket PR1234; fixed in gcc 13.5.0"), "{text}");
     assert!(
         remarks.contains("1 warning in 2 files of 22 lines")
             && remarks.contains("could not be judged from text"),

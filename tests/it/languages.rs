@@ -119,7 +119,7 @@ fn a_program_is_built_as_by_hand() {
     site.write("flang.i", "#line \"./p.F\" 1\n      PRINT *,\n     & 7\n      END\n");
     site.write("c.ii", "# 1 \"p.cpp\"\nextern \"C\" int puts(const char *);\nint main() { puts(\"7\"); }\n");
     let said = succeeds(&site, "replay free.F vendor.i90 flang.i c.ii --expect 7");
-    assert_eq!(said.matches("correct").count(), 4, "{said}");
+    assert_eq!(said.matches("own  correct").count(), 4, "{said}");
 }
 
 #[test]
