@@ -1,0 +1,6 @@
+int main(void) {
+  int s;
+  s = 1;
+  #pragma omp atomic update acq_rel
+  s *= 1;
+}

@@ -1,0 +1,7 @@
+program main
+  implicit none
+  integer :: i, s
+  do i = 1, 2
+    s = iachar(merge(achar(55), 'a', i /= 0))
+  end do
+end program

@@ -1,0 +1,10 @@
+program main
+  implicit none
+  integer :: a(2), i, j
+  a = 1
+  !$omp target parallel do collapse(2)
+  do i = 0, 1
+    do j = 1, 2
+    end do
+  end do
+end program

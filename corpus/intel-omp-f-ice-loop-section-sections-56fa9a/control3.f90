@@ -1,0 +1,14 @@
+program main
+  implicit none
+  integer :: i, j
+  !$omp target parallel
+  !$omp sections
+  !$omp section
+  do i = 1, 2
+    !$omp simd
+    do j = 1, 2
+    end do
+  end do
+  !$omp end sections
+  !$omp end target parallel
+end program

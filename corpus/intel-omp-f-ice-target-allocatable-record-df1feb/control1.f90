@@ -1,0 +1,5 @@
+program main
+  implicit none
+  !$omp target
+  !$omp end target
+end program

@@ -1,0 +1,11 @@
+program main
+  implicit none
+  integer :: i, s
+  s = 1
+  !$omp parallel
+  !$omp do linear(s: 2)
+  do i = 1, 2
+    s = s + 2
+  end do
+  !$omp end parallel
+end program

@@ -1,0 +1,11 @@
+program main
+  implicit none
+  integer :: i, s, j
+  !$omp parallel do private(s)
+  do i = 1, 2
+    s = 1
+    !$omp parallel do reduction(+: s)
+    do j = 1, 2
+    end do
+  end do
+end program
