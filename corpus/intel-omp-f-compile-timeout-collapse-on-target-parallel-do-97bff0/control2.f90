@@ -1,0 +1,9 @@
+program main
+  implicit none
+  integer :: i, j
+  !$omp target parallel do collapse(2)
+  do i = 0, 1
+    do j = 1, 2
+    end do
+  end do
+end program

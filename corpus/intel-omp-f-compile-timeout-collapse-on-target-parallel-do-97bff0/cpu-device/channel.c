@@ -1,0 +1,1 @@
+../../support/b9f9a1950f54cc8c/cpu-device/channel.c

@@ -1,0 +1,1 @@
+../../support/3fbca4967e543c57/cpu-device/device_side.c

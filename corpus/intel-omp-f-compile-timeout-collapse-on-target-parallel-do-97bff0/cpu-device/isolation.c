@@ -1,0 +1,1 @@
+../../support/d1bd355658104091/cpu-device/isolation.c

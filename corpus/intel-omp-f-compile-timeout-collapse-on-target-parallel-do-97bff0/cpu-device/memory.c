@@ -1,0 +1,1 @@
+../../support/724402a696e3a3c6/cpu-device/memory.c

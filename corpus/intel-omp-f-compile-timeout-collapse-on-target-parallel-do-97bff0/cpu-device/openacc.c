@@ -1,0 +1,1 @@
+../../support/3f60322ec784e497/cpu-device/openacc.c

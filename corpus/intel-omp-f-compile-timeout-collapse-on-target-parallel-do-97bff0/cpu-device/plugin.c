@@ -1,0 +1,1 @@
+../../support/3866591d690fd4dc/cpu-device/plugin.c

@@ -1,0 +1,1 @@
+../../support/09e70bdda296c7c4/cpu-device/queries.c

@@ -1,0 +1,1 @@
+../../support/a3093eb379a15b58/cpu-device/queue.c

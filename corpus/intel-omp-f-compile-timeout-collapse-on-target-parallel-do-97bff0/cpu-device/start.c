@@ -1,0 +1,1 @@
+../../support/9f55ea0e680913bb/cpu-device/start.c

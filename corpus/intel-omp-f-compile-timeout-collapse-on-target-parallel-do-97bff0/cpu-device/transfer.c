@@ -1,0 +1,1 @@
+../../support/fe1c03cdbc932c7d/cpu-device/transfer.c

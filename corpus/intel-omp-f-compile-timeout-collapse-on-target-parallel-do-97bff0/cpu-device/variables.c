@@ -1,0 +1,1 @@
+../../support/c33b1a0a69a736aa/cpu-device/variables.c
