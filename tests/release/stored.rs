@@ -128,7 +128,11 @@ fn the_campaign_continues_and_keeps_its_cells() {
     assert!(fs::read(site.join("night/cells.jsonl")).unwrap().starts_with(&before));
     assert!(total(&report["toolchains"], "/outcomes/correct") >= 5, "{:#}", report["toolchains"]);
     assert!(total(&report["toolchains"], "/outcomes/ice") >= 8, "{:#}", report["toolchains"]);
-    assert_eq!(report["undecided"], json!([]));
+    // That release stored no programs, and the grammar has grown since. Its open cells are counted, and never guessed at.
+    let open = report["undecided"].as_array().unwrap();
+    assert!(open.iter().all(|kind| kind["earlier_generator"] == true), "{open:#?}");
+    let of_batch = open.iter().find(|kind| kind["message"] == "internal compiler error: in join_cases");
+    assert_eq!(of_batch.unwrap()["cells"], 3);
     assert_eq!(finding(&report, "internal compiler error: in fold_nest")["id"], OF_TREE);
     assert_eq!(finding(&report, "internal compiler error: in join_cases")["id"], OF_BATCH);
     assert!(finding(&report, INTERRUPTED)["cells"].as_u64() >= Some(2));
