@@ -1,6 +1,10 @@
 //! The files that release 0.1.0 wrote or read open whole, and the work in them goes on.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::Path,
+    time::{Duration, SystemTime},
+};
 
 use serde_json::{Value, json};
 
@@ -121,6 +125,9 @@ fn the_configuration_and_its_preset_give_their_toolchains() {
 fn the_campaign_continues_and_keeps_its_cells() {
     let Some(site) = Site::with_compilers() else { return };
     let before = fs::read(site.join("night/cells.jsonl")).unwrap();
+    // A saved reduction must be older than the new epoch, whose start is kept to the second; this copy is fresh.
+    let saved = fs::File::open(site.join("night/reducing/mine-omp-c-10-7e47273c")).unwrap();
+    saved.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
     // It had come to seed 15. Of the further ones, 17 to 19 pass.
     let output = site.run("fuzz mine --seeds 6..19 --out night");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -131,11 +138,18 @@ fn the_campaign_continues_and_keeps_its_cells() {
     // That release stored no programs, and the grammar has grown since. Its open cells are counted, and never guessed at.
     let open = report["undecided"].as_array().unwrap();
     assert!(open.iter().all(|kind| kind["earlier_generator"] == true), "{open:#?}");
-    let of_batch = open.iter().find(|kind| kind["message"] == "internal compiler error: in join_cases");
-    assert_eq!(of_batch.unwrap()["cells"], 3);
+    let open_cells = |message: &str| {
+        open.iter()
+            .filter(|kind| kind["message"] == message)
+            .filter_map(|kind| kind["cells"].as_u64())
+            .sum::<u64>()
+    };
+    assert_eq!(open_cells("internal compiler error: in join_cases"), 3);
     assert_eq!(finding(&report, "internal compiler error: in fold_nest")["id"], OF_TREE);
     assert_eq!(finding(&report, "internal compiler error: in join_cases")["id"], OF_BATCH);
-    assert!(finding(&report, INTERRUPTED)["cells"].as_u64() >= Some(2));
+    // Of its two cells, the one with a saved reduction is decided.
+    assert_eq!(open_cells(INTERRUPTED), 1);
+    assert!(finding(&report, INTERRUPTED)["cells"].as_u64() >= Some(1));
 }
 
 #[test]
