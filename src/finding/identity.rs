@@ -32,6 +32,11 @@ impl<'f> Likeness<'f> {
 
     /// Whether triage would have taken one for a duplicate of the other.
     fn is_disguise_of(&self, other: &Self) -> bool {
+        // Stored findings have had no experiments, so across models only a message that names a cause can join them.
+        let model = |likeness: &Self| likeness.finding.reproducer.dialect.model();
+        if model(self) != model(other) && !self.finding.signature().is_specific() {
+            return false;
+        }
         let is_known =
             |ours: &Hazard| other.hazards().iter().any(|theirs| ours.is_same_bug(theirs, self.catalog));
         self.hazards().iter().any(is_known)
