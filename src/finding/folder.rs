@@ -151,7 +151,7 @@ fn keep_as_earlier(folder: &Path, file: &Attachment) -> Result<(), InputError> {
 
 /// Someone may have edited the `old` file, so it stays: in the corpus's shared folder, or else under `earlier/`.
 fn replace_support(folder: &Path, old: &Attachment, new: &Attachment) -> Result<(), InputError> {
-    let path = folder.join(&new.name);
+    let path = base::inside(folder, &new.name)?;
     if path.is_symlink() && share(folder, new)? {
         return Ok(());
     }

@@ -3,7 +3,7 @@
 use super::Caution;
 use super::lex::{Span, TokenKind};
 use super::names::{Entity, NameTable};
-use super::syntax::{Cut, Part, Role, Sort, Syntax, contains, starting_in};
+use super::syntax::{Cut, Part, Role, Sort, contains};
 use crate::ir::SourceKind;
 
 impl NameTable<'_> {
@@ -92,14 +92,5 @@ impl NameTable<'_> {
         }
         text.extend_from_slice(syntax.text.get(at..span.end)?);
         Some(text)
-    }
-}
-
-impl Syntax {
-    /// The items directly in `item`.
-    fn parts_of(&self, item: &Part) -> Vec<&Part> {
-        let is_child =
-            |part: &&Part| part.parent.is_some_and(|parent| std::ptr::eq(&self.items[parent], item));
-        starting_in(&self.items, &item.span, |part| part.span.start).iter().filter(is_child).collect()
     }
 }

@@ -318,14 +318,11 @@ impl Offers<'_> {
             return !(item.is_bound || (self.caution.at_run_time && syntax.is_concurrent(&item.span)));
         }
         // Without its braces, a loop or directive would keep only the first thing in them.
-        let mut inside = starting_in(&syntax.items, &item.span, |inner| inner.span.start)
-            .iter()
-            .filter(|inner| inner.parent.is_some_and(|parent| std::ptr::eq(&syntax.items[parent], item)));
         let is_statement = |inner: &Part| {
             inner.sort == Sort::Statement
                 || (syntax.directive_of(inner).is_some() && !inner.bodies.is_empty())
         };
-        !item.is_bound || (inside.next().is_some_and(is_statement) && inside.next().is_none())
+        !item.is_bound || matches!(syntax.parts_of(item)[..], [only] if is_statement(only))
     }
 
     fn directive(&mut self, item: &Part, directive: &WrittenDirective) {

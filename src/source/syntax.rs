@@ -319,6 +319,13 @@ impl Syntax {
         chain.map(|index| &self.items[index]).filter(move |item| contains(&item.span, span))
     }
 
+    /// The items directly in `item`.
+    pub(crate) fn parts_of(&self, item: &Part) -> Vec<&Part> {
+        let is_child =
+            |part: &&Part| part.parent.is_some_and(|parent| std::ptr::eq(&self.items[parent], item));
+        starting_in(&self.items, &item.span, |part| part.span.start).iter().filter(is_child).collect()
+    }
+
     /// The directive that an item starts with.
     pub(crate) fn directive_of(&self, item: &Part) -> Option<&WrittenDirective> {
         match item.sort {
