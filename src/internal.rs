@@ -30,9 +30,9 @@ pub mod emit {
 
 pub mod finding {
     pub use crate::finding::{
-        Attachment, BugStatus, Citation, Commands, Control, Corpus, Decision, Entry, FINDINGS, Finding,
-        Legality, Listing, Origin, Reproduction, Row, SET_ASIDE, SetAside, Standing, Tree, alike, built_in,
-        bundle, pages, record, with_rows_of,
+        Attachment, BugStatus, Citation, Commands, Control, Corpus, Culprit, Decision, Entry, FINDINGS,
+        Finding, Legality, Listing, Optimisation, Origin, Reproduction, Row, SET_ASIDE, SetAside, Standing,
+        Tree, alike, built_in, bundle, pages, record, with_rows_of,
     };
 }
 

@@ -164,7 +164,7 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
             tally.add(&lines);
             junit.iter_mut().for_each(|junit| lines.iter().for_each(|line| junit.add(line)));
             if args.record {
-                record(rerun, &lines)?;
+                record(rerun, &lines, &runner, &[&toolchains[..], &variants].concat())?;
             }
         }
     }
@@ -231,11 +231,18 @@ fn print(lines: &[Replayed], args: &ReplayArgs, baselines: &[String]) -> Result<
     shown.iter().try_for_each(|line| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(line)?)?))
 }
 
-fn record((replay, folder): &Rerun, lines: &[Replayed]) -> Result<()> {
+fn record(
+    (replay, folder): &Rerun,
+    lines: &[Replayed],
+    runner: &Runner,
+    toolchains: &[Toolchain],
+) -> Result<()> {
     let Some((folder, replayed)) = folder.as_ref().zip(replay.finding.as_ref()) else { return Ok(()) };
+    let optimisation = replay.missing_optimisation(runner, toolchains, lines)?;
     let now = Entry::update(folder, |finding| {
         if is_same_program(finding, replayed) {
             replay::record(finding, lines);
+            finding.optimisation = finding.optimisation.take().or(optimisation);
         }
     })?;
     if !is_same_program(&now.finding, replayed) {

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Attachment, Legality, Listing, Origin, Reproduction, Row, SetAside, Standing, StoredUsage, Tracking, Tree,
+    Attachment, Legality, Listing, Optimisation, Origin, Reproduction, Row, SetAside, Standing, StoredUsage,
+    Tracking, Tree,
 };
 use crate::{
     ir::SourceFile,
@@ -54,6 +55,9 @@ pub struct Finding {
     pub legality: Legality,
     /// Variations of the reproducer that are correct on the same toolchain, most telling first.
     pub controls: Vec<Control>,
+    /// The levels at which it fails, and the pass or flag that it needs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub optimisation: Option<Optimisation>,
     /// The reproducer and its controls on every toolchain.
     pub matrix: Vec<Row>,
     /// The same program in the other language.

@@ -9,9 +9,10 @@ use super::{
 };
 use crate::{
     base::process::{Cancelled, side_by_side},
-    finding::{Finding, Redactor, Row, Standing, kinship, matrix},
+    finding::{Finding, Optimisation, Redactor, Row, Standing, kinship, matrix, release_order},
     run::{Cell, Execution, Outcome, Rig, Runner, Sample, Signature},
     toolchain::{Toolchain, node_name},
+    triage::blame,
 };
 
 /// The accepted chance that a flaky failure hides in all runs, and so is called fixed.
@@ -108,6 +109,26 @@ impl Replay {
         bug.is_some_and(|(family, signature)| {
             matrix::has_the_bug(&signature, &family, toolchain, &results[0], &controls)
         })
+    }
+
+    /// How its finding depends on the optimiser, if the finding does not say and one of `lines` shows the bug.
+    pub(crate) fn missing_optimisation(
+        &self,
+        runner: &Runner,
+        toolchains: &[Toolchain],
+        lines: &[Replayed],
+    ) -> Result<Option<Optimisation>, Cancelled> {
+        let finding = self
+            .finding
+            .as_ref()
+            .filter(|finding| finding.optimisation.is_none() && finding.set_aside.is_none());
+        let rows = lines.iter().filter_map(|line| Some(&line.row.as_ref()?.0));
+        let affected = rows.filter(|row| row.standing == Standing::Incorrect);
+        let latest = affected.max_by_key(|row| release_order(&row.toolchain.release));
+        let toolchain = latest.and_then(|row| toolchains.iter().find(|own| own.name == row.toolchain.name));
+        finding
+            .zip(toolchain)
+            .map_or(Ok(None), |(finding, toolchain)| blame(runner, toolchain, finding, &self.sample))
     }
 
     /// The toolchains on which its failure showed.

@@ -1,7 +1,7 @@
 //! Findings on the terminal.
 
 use super::columns::columns;
-use crate::finding::{Entry, Standing, pages::words};
+use crate::finding::{Entry, Optimisation, Standing, pages::words};
 
 /// What a finished reduction shows: the reproducer, its controls and its matrix.
 pub(crate) fn finding_text(entry: &Entry) -> String {
@@ -17,6 +17,9 @@ pub(crate) fn finding_text(entry: &Entry) -> String {
     text += "\n";
     for control in &finding.controls {
         text += &format!("Control: {}\n", control.description);
+    }
+    for sentence in finding.optimisation.iter().flat_map(Optimisation::sentences) {
+        text += &format!("{sentence}\n");
     }
     if finding.controls.is_empty() {
         text += "No control was found.\n";

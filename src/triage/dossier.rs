@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{controls, gate::Evidence};
+use super::{blame::blame, controls, gate::Evidence};
 use crate::{
     base::{
         self,
@@ -106,6 +106,7 @@ impl<S: Subject> Dossier<'_, S> {
             reproduction: evidence.reproduction.clone(),
             legality: assessment.legality,
             controls: controls.into_iter().enumerate().map(control).collect(),
+            optimisation: None,
             matrix,
             translation,
             routines,
@@ -113,6 +114,10 @@ impl<S: Subject> Dossier<'_, S> {
             program: assessment.tree,
         };
         finding.update_releases();
+        if finding.set_aside.is_none() {
+            finding.optimisation =
+                blame(bench.runner, toolchain, &finding, &finding.sample(&finding.reproducer))?;
+        }
         Ok(finding)
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The steps are generic over a subject, so generated trees and written sources share them.
 
+mod blame;
 mod controls;
 mod dossier;
 mod duplicates;
@@ -18,6 +19,7 @@ mod route;
 mod sieve;
 mod verdict;
 
+pub(crate) use blame::blame;
 pub use failure::Failure;
 pub use gate::sight;
 pub(crate) use neighbours::serve;

@@ -3,7 +3,7 @@
 use similar::TextDiff;
 
 use crate::{
-    finding::{Control, Finding, Reproduction, Row, SetAside, Standing},
+    finding::{Control, Finding, Optimisation, Reproduction, Row, SetAside, Standing},
     run::{Leeway, Outcome, name_forms},
     toolchain::{Target, ToolchainRecord},
 };
@@ -92,6 +92,7 @@ pub(crate) fn set_aside(reason: &SetAside) -> String {
 /// The evidence for a finding and no more, a sentence each.
 pub(crate) fn evidence(finding: &Finding) -> Vec<String> {
     let mut sentences = vec![reliability(&finding.reproduction)];
+    sentences.extend(finding.optimisation.iter().flat_map(Optimisation::sentences));
     let affected = || finding.rows(Standing::Incorrect);
     let on_gpu: Vec<_> = affected().filter(|row| row.toolchain.target.is_gpu()).collect();
     let on = |target| affected().any(|row| row.toolchain.target == target);

@@ -131,6 +131,7 @@ pub fn finding(id: &str, program: &str, matrix: Vec<Row>) -> Finding {
         reproduction: Reproduction { failures: 6, runs: 6, environments: vec!["as before".into()] },
         legality: Legality { oracle: true, ..Legality::default() },
         controls: vec![control],
+        optimisation: None,
         matrix,
         translation: None,
         routines: None,
