@@ -37,6 +37,9 @@ pub struct Feature {
     /// Only coverage reads it, so it is no part of the digest.
     #[serde(skip)]
     pub(super) never_with: Vec<String>,
+    /// Only pages read it.
+    #[serde(skip)]
+    pub(super) words: BTreeMap<Dialect, String>,
 }
 
 impl Feature {
@@ -92,6 +95,12 @@ impl Feature {
     /// Where its rule stands, such as `OpenMP 5.2, section 10.2`.
     pub fn citation(&self, dialect: Dialect) -> Option<&str> {
         self.citations.get(&dialect).map(String::as_str)
+    }
+
+    /// What a programmer calls it, with code in backquotes: its `words`, or else its first spelling.
+    pub fn in_words(&self, dialect: Dialect) -> Option<String> {
+        let spelling = || self.spellings(dialect.language(), dialect.model().latest()).next();
+        self.words.get(&dialect).cloned().or_else(|| Some(format!("`{}`", spelling()?)))
     }
 
     /// The ways to write it in a language and version.

@@ -49,6 +49,7 @@ struct FeatureTable {
     since: Option<ByDialect<Version>>,
     section: Option<ByDialect<String>>,
     spelling: Option<Spellings>,
+    words: Option<ByDialect<String>>,
     arguments: Option<BTreeMap<String, Vec<toml::Value>>>,
     on: Option<Vec<Leaf>>,
     requires: Option<Vec<Precondition>>,
@@ -115,6 +116,7 @@ impl FeatureDraft<'_> {
             let model = dialect.model();
             feature.citations.insert(dialect, format!("{model} {}, section {section}", model.latest()));
         }
+        feature.words.extend(entry.words.into_iter().flat_map(|words| words.0));
         set(&mut feature.on, entry.on);
         set(&mut feature.requires, entry.requires);
         set(&mut feature.excludes, entry.excludes.map(lower));
@@ -221,6 +223,7 @@ fn plain_feature(
         requires: Vec::new(),
         excludes: Vec::new(),
         never_with: Vec::new(),
+        words: BTreeMap::new(),
     }
 }
 
