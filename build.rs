@@ -1,41 +1,29 @@
-//! Lists the files of `corpus/` for the binary, with each shared file once, joins those of `hazards/`, and digests the generator.
+//! Lists the files of `corpus/` for the binary, joins those of `hazards/`, and digests the generator.
 
 use std::{
-    collections::BTreeMap,
     env,
     fmt::Write,
     fs, io,
     path::{Path, PathBuf},
 };
 
-/// Pages are written again from `finding.json`, which names no hidden file.
-fn is_needed(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    !name.starts_with('.') && !["README.md", "test.sh", "cells"].contains(&&*name)
-}
-
-/// Adds each file under `folder` to the names of its contents.
-fn walk(folder: &Path, names: &mut BTreeMap<PathBuf, Vec<PathBuf>>) -> io::Result<()> {
+/// The files under `folder` that are not hidden, in order.
+fn walk(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    println!("cargo::rerun-if-changed={}", folder.display());
     let mut paths = fs::read_dir(folder)?.map(|file| Ok(file?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
     paths.sort();
-    for path in paths.into_iter().filter(|path| is_needed(path)) {
-        if path.is_dir() {
-            walk(&path, names)?;
-        } else {
-            names.entry(path.canonicalize()?).or_default().push(path);
-        }
-    }
-    Ok(())
+    let files = paths.into_iter().map(|path| if path.is_dir() { walk(&path) } else { Ok(vec![path]) });
+    Ok(files.collect::<io::Result<Vec<_>>>()?.concat())
 }
 
 /// A digest of the sources that decide which program a seed gives. Samples would miss a rare change.
 fn generator_digest() -> io::Result<u64> {
-    let mut names = BTreeMap::new();
+    let mut files = Vec::new();
     for module in ["ir", "grammar", "resolve", "oracle", "emit", "generate"] {
-        println!("cargo::rerun-if-changed=src/{module}");
-        walk(&Path::new("src").join(module), &mut names)?;
+        files.extend(walk(&Path::new("src").join(module))?);
     }
-    let mut sources = names.into_values().flatten().filter(|path| {
+    let mut sources = files.into_iter().filter(|path| {
         path.extension().is_some_and(|extension| extension == "rs")
             && !path.to_string_lossy().contains("/tests")
     });
@@ -46,20 +34,15 @@ fn generator_digest() -> io::Result<u64> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rustc-env=GENERATOR_SOURCES={:016x}", generator_digest()?);
-    println!("cargo::rerun-if-changed=corpus");
-    let mut names = BTreeMap::new();
-    walk(Path::new("corpus"), &mut names)?;
-    println!("cargo::rerun-if-changed=hazards");
-    let (mut hazards, mut lines) = (BTreeMap::new(), String::new());
-    walk(Path::new("hazards"), &mut hazards)?;
-    for file in hazards.keys() {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut lines = String::new();
+    for file in walk(Path::new("hazards"))? {
         lines += &(fs::read_to_string(file)?.replace('\n', "") + "\n");
     }
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("hazards.jsonl"), lines)?;
+    fs::write(out.join("hazards.jsonl"), lines)?;
     let mut table = String::from("&[\n");
-    for (file, names) in names {
-        let names = names.iter().map(|name| name.strip_prefix("corpus")).collect::<Result<Vec<_>, _>>()?;
-        writeln!(table, "(&{names:?}, include_bytes!({file:?})),")?;
+    for file in walk(Path::new("corpus"))? {
+        writeln!(table, "({:?}, include_bytes!({:?})),", file.strip_prefix("corpus")?, file.canonicalize()?)?;
     }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("corpus.rs"), table + "]")?)
+    Ok(fs::write(out.join("corpus.rs"), table + "]")?)
 }

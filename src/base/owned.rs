@@ -127,6 +127,13 @@ impl OwnedFolder {
 
     fn save(&self) -> Result<(), InputError> {
         let path = self.folder.join(Ledger::FILE);
+        if self.ledger.files.is_empty() {
+            return if path.is_file() {
+                fs::remove_file(&path).map_err(|error| InputError::new(path, error))
+            } else {
+                Ok(())
+            };
+        }
         let json =
             serde_json::to_string_pretty(&self.ledger).map_err(|error| InputError::new(&path, error))?;
         write_file(&path, json + "\n")

@@ -5,16 +5,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Global, Result, Status, mend};
+use super::{Error, Global, OUT, Result, Status, mend};
 use crate::{
-    finding::{self, Admission, Corpus, Entry, FINDING_FILE, FINDINGS},
+    finding::{self, Admission, Corpus, Entry, FINDING_FILE, FINDINGS, SET_ASIDE},
+    known::Homes,
     report,
 };
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   offsmith corpus add out/findings/ID --ticket https://gcc.gnu.org/PR104949
-  offsmith corpus add ID --status confirmed      change an entry that is there
+  offsmith corpus set 86d543 --status confirmed --note 'A patch is on the list'
+  offsmith corpus remove 86d543
   offsmith corpus list")]
 pub(super) struct CorpusArgs {
     #[command(subcommand)]
@@ -55,9 +57,9 @@ pub(super) fn cannot_change(entry: &Entry) -> Error {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Keep findings, or change the status or ticket of ones that are kept
+    /// Keep findings, or take in what copies of entries have recorded
     Add {
-        /// A finding's folder, a campaign's folder for all its findings, an entry's ID, or `built-in`
+        /// A finding's folder, a campaign's folder for all its findings, an ID, or `built-in`
         #[arg(required = true, value_name = "FINDING")]
         findings: Vec<String>,
         /// open, reported, confirmed, fixed or disputed [default: reported with --ticket, else open]
@@ -66,6 +68,28 @@ enum Action {
         /// The vendor's ticket
         #[arg(long, value_name = "TEXT")]
         ticket: Option<String>,
+    },
+    /// Change an entry's status, ticket or note
+    #[command(group(clap::ArgGroup::new("change").required(true).multiple(true)))]
+    Set {
+        /// An entry's ID or folder
+        #[arg(value_name = "ID")]
+        entry: String,
+        /// open, reported, confirmed, fixed or disputed [default: reported with a first ticket]
+        #[arg(long, group = "change", value_parser = parse_status)]
+        status: Option<finding::BugStatus>,
+        /// The vendor's ticket; '' removes it
+        #[arg(long, group = "change", value_name = "TEXT")]
+        ticket: Option<String>,
+        /// Your words about it, for reports and not for tickets; '' removes them
+        #[arg(long, group = "change", value_name = "TEXT")]
+        note: Option<String>,
+    },
+    /// Delete entries; files that you added or changed move to the corpus's `removed/`
+    Remove {
+        /// An entry's ID or folder
+        #[arg(required = true, value_name = "ID")]
+        entries: Vec<String>,
     },
     /// Reduce entries again, for a better reproducer, controls, title and matrix; their ids stay
     Mend {
@@ -103,12 +127,26 @@ pub(super) fn run(args: CorpusArgs, global: &Global) -> Result<Status> {
                 writeln!(out, "{verb} {}", folder.display())?;
             }
         }
-        Action::Mend { entries } => {
-            let entries =
-                entries.iter().map(|name| corpus.entry(name)).collect::<std::result::Result<Vec<_>, _>>()?;
-            if let Some(entry) = entries.iter().find(|entry| entry.is_built_in()) {
-                return Err(cannot_change(entry));
+        Action::Set { entry, status, ticket, note } => {
+            let Entry { folder, .. } = Entry::update(&changeable(&corpus, &entry)?.folder, |finding| {
+                let tracking = &mut finding.tracking;
+                tracking.update(status, ticket);
+                tracking.note = note.or(tracking.note.take()).filter(|note| !note.is_empty());
+            })?;
+            writeln!(out, "updated {}", folder.display())?;
+        }
+        Action::Remove { entries } => {
+            for name in &entries {
+                if let Some(entry) = corpus.entry(name).ok().filter(Entry::is_built_in) {
+                    return Err(cannot_change(&entry));
+                }
+                let (folder, rest) = corpus.remove(name)?;
+                let rest = rest.map(|rest| format!("; your files are in {}", rest.display()));
+                writeln!(out, "removed {}{}", folder.display(), rest.unwrap_or_default())?;
             }
+        }
+        Action::Mend { entries } => {
+            let entries = entries.iter().map(|name| changeable(&corpus, name)).collect::<Result<Vec<_>>>()?;
             mend::run(&entries, global)?;
         }
         Action::List { json: true } => {
@@ -124,6 +162,18 @@ pub(super) fn run(args: CorpusArgs, global: &Global) -> Result<Status> {
     Ok(Status::Done)
 }
 
+fn changeable(corpus: &Corpus, name: &str) -> Result<Entry> {
+    let entry = corpus.entry(name)?;
+    if entry.is_built_in() { Err(cannot_change(&entry)) } else { Ok(entry) }
+}
+
+/// The finding with a folder or an ID. Commands print the IDs of the usual campaign and of the user's store too.
+pub(super) fn look_up(corpus: &Corpus, name: &str) -> Result<Entry> {
+    let homes = [PathBuf::from(OUT)].into_iter().chain(Homes::usual(Vec::new()).user);
+    let parents: Vec<_> = homes.flat_map(|home| [home.join(FINDINGS), home.join(SET_ASIDE)]).collect();
+    Ok(corpus.look_up(name, &parents)?)
+}
+
 /// The entries in a finding's or a campaign's folder, or in a folder of entries, or else the one
 /// with an id.
 pub(super) fn entries(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
@@ -132,7 +182,7 @@ pub(super) fn entries(corpus: &Corpus, name: &str) -> Result<Vec<Entry>> {
         return Ok(Corpus::built_in(FOLDER).entries()?);
     }
     if !folder.is_dir() || Entry::is_folder(&folder) {
-        return Ok(vec![corpus.entry(name)?]);
+        return Ok(vec![look_up(corpus, name)?]);
     }
     let entries = [Entry::read_all(&folder)?, Entry::read_all(&folder.join(FINDINGS))?].concat();
     if entries.is_empty() {

@@ -67,7 +67,7 @@ enum Command {
     Report(report::ReportArgs),
     /// Queue a campaign's shards and its report on a Slurm or Flux cluster
     Submit(submit::SubmitArgs),
-    /// Keep findings for replay, and list them
+    /// Keep findings for replay, and track their tickets
     Corpus(corpus::CorpusArgs),
     /// List the features by dialect, or measure how well a stratum covers them
     Features(features::FeaturesArgs),

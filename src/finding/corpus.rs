@@ -5,11 +5,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Entry, Finding, built_in, folder::share, is_same_program, merge::take_in, select};
+use super::{
+    Entry, Finding, built_in,
+    folder::share,
+    is_same_program, lean,
+    lookup::{self, is_called},
+    merge::take_in,
+    select,
+};
 use crate::base::InputError;
 
 /// Stands for a folder in the paths of built-in entries.
 const BUILT_IN: &str = "<built-in>";
+/// Where a corpus keeps people's files of the entries that were removed.
+const REMOVED: &str = "removed";
 
 impl Entry {
     /// Whether it is in the binary, and so has no folder to change.
@@ -81,6 +90,45 @@ impl Corpus {
         Entry::find(name, &self.folder)
     }
 
+    /// The finding that `name` is the folder or the ID of: in this corpus, or else under one of `parents`, or else built in.
+    pub(crate) fn look_up(&self, name: &str, parents: &[PathBuf]) -> Result<Entry, InputError> {
+        if Entry::is_folder(Path::new(name)) {
+            return self.entry(name);
+        }
+        for parent in [&self.folder].into_iter().filter(|_| !self.is_built_in).chain(parents) {
+            if lookup::ids(parent)?.iter().any(|id| is_called(id, name)) {
+                return Entry::find(name, parent);
+            }
+        }
+        let is_built_in = self.is_built_in || built_in().iter().any(|finding| is_called(&finding.id, name));
+        Self { is_built_in, ..self.clone() }.entry(name)
+    }
+
+    /// Deletes the entry with this ID. Gives its folder, and the one that then has the files that people added or changed.
+    pub(crate) fn remove(&self, name: &str) -> Result<(PathBuf, Option<PathBuf>), InputError> {
+        let ids = lookup::ids(&self.folder)?;
+        let is_its_folder = |id: &&String| {
+            fs::canonicalize(name)
+                .is_ok_and(|named| fs::canonicalize(self.folder.join(id)).ok() == Some(named))
+        };
+        let id = match ids.iter().find(is_its_folder) {
+            Some(id) => id,
+            None => select(name, ids.iter().map(|id| (id.as_str(), id)))
+                .map_err(|message| InputError::new(&self.folder, message))?,
+        };
+        let (folder, rest) = (self.folder.join(id), self.folder.join(REMOVED).join(id));
+        let done = match Entry::read(&folder).ok().filter(|_| !folder.is_symlink()) {
+            Some(entry) => {
+                entry.copy_notes(&rest)?;
+                fs::remove_dir_all(&folder)
+            }
+            // Nothing tells whose the files of a damaged entry are.
+            None => fs::create_dir_all(self.folder.join(REMOVED)).and_then(|()| fs::rename(&folder, &rest)),
+        };
+        done.map_err(|error| InputError::new(&folder, error))?;
+        Ok((folder, rest.exists().then_some(rest)))
+    }
+
     /// Adds a finding with its notes, or what a copy knows that its entry does not. Gives the entry's folder.
     pub fn add(&self, copy: &Entry) -> Result<(PathBuf, Admission), InputError> {
         let (folder, mut admission) = (self.folder.join(&copy.finding.id), Admission::Known);
@@ -88,7 +136,9 @@ impl Corpus {
             return Ok((folder, admission));
         }
         if let Some(entry) = Entry::create(&self.folder, copy.finding.clone())? {
-            entry.finding.support.iter().try_for_each(|file| share(&folder, file).map(drop))?;
+            if !lean::is_lean(&folder)? {
+                entry.finding.support.iter().try_for_each(|file| share(&folder, file).map(drop))?;
+            }
             admission = Admission::Added;
         } else {
             Entry::update(&folder, |kept| {

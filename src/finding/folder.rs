@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Attachment, Finding,
+    Attachment, Finding, lean,
     pages::{pages, version1},
     privacy::cleaned,
     stored::{self, SUPPORT},
@@ -74,8 +74,13 @@ impl Entry {
         let mut finding = before.clone();
         change(&mut finding);
         let finding = cleaned(finding);
-        for file in finding.attachments().filter(|file| before.attachments().all(|old| old != *file)) {
-            if let Some(old) = before.support.iter().find(|old| old.name == file.name) {
+        let (kept, pages) = to_store(folder, &finding)?;
+        for file in kept.attachments() {
+            let is_there = folder.join(&file.name).symlink_metadata().is_ok();
+            if is_there && before.attachments().any(|old| old == file) {
+                continue;
+            }
+            if let Some(old) = before.support.iter().find(|old| is_there && old.name == file.name) {
                 replace_support(folder, old, file)?;
             } else if before.attachments().any(|old| old.name == file.name) {
                 base::write_file(&base::inside(folder, &file.name)?, &file.text)?;
@@ -83,12 +88,12 @@ impl Entry {
                 make_room_for(folder, file)?;
             }
         }
-        owned.write(pages(&finding).into_iter().map(|page| (page.name, page.text)))?;
-        stored::record(&finding).write(folder)?;
+        owned.write(pages.into_iter().map(|page| (page.name, page.text)))?;
+        stored::record(&kept).write(folder)?;
         Ok(Self { folder: folder.to_owned(), finding })
     }
 
-    /// Gives the finding in `folder` the reproducer and evidence of a `better` one. Its id, status and ticket stay, and
+    /// Gives the finding in `folder` the reproducer and evidence of a `better` one. Its id, status, ticket and note stay, and
     /// the files that it no longer has go to `earlier/`.
     pub fn renew(folder: &Path, better: &Finding) -> Result<Self, InputError> {
         let old = Self::read(folder)?.finding;
@@ -100,6 +105,7 @@ impl Entry {
         let renewed = Self::update(folder, |kept| {
             let mut renewed = with_rows_of(better, [&*kept]);
             renewed.tracking.update(Some(kept.tracking.own_status()), kept.tracking.ticket.clone());
+            renewed.tracking.note = kept.tracking.note.clone();
             *kept = Finding { id: kept.id.clone(), found: kept.found.clone(), ..renewed };
         })?;
         for file in stale().filter(|file| renewed.finding.attachments().all(|new| new.name != file.name)) {
@@ -139,10 +145,20 @@ fn fill(folder: &Path, finding: &Finding) -> Result<bool, InputError> {
     if stored::read(folder).is_ok() {
         return Ok(false);
     }
-    finding.attachments().try_for_each(|file| make_room_for(folder, file))?;
-    owned.write(pages(finding).into_iter().map(|page| (page.name, page.text)))?;
-    make_room_for(folder, &stored::record(finding))?;
+    let (kept, pages) = to_store(folder, finding)?;
+    kept.attachments().try_for_each(|file| make_room_for(folder, file))?;
+    owned.write(pages.into_iter().map(|page| (page.name, page.text)))?;
+    make_room_for(folder, &stored::record(&kept))?;
     Ok(true)
+}
+
+/// What `folder` keeps of a finding, and its pages.
+fn to_store(folder: &Path, finding: &Finding) -> Result<(Finding, Vec<Attachment>), InputError> {
+    Ok(if lean::is_lean(folder)? {
+        (Finding { support: Vec::new(), ..finding.clone() }, Vec::new())
+    } else {
+        (finding.clone(), pages(finding))
+    })
 }
 
 fn keep_as_earlier(folder: &Path, file: &Attachment) -> Result<(), InputError> {

@@ -86,6 +86,11 @@ fn folders(parent: &Path) -> Result<Vec<PathBuf>, InputError> {
     Ok(folders)
 }
 
+/// The names of the findings' folders directly under `parent`.
+pub(super) fn ids(parent: &Path) -> Result<Vec<String>, InputError> {
+    Ok(folders(parent)?.iter().filter_map(|folder| Some(folder.file_name()?.to_str()?.to_owned())).collect())
+}
+
 fn read_listed(folder: &Path) -> Result<Entry, InputError> {
     if folder.is_symlink() {
         return Err(InputError::new(folder, "a link to a folder, which is not followed"));
@@ -101,6 +106,12 @@ fn read_named(folder: &Path) -> Result<Entry, InputError> {
     Entry::read(folder)
 }
 
+/// Whether `name` is the start or the last six characters of `id`.
+pub(crate) fn is_called(id: &str, name: &str) -> bool {
+    let (id, name) = (id.to_lowercase(), name.to_lowercase());
+    !name.is_empty() && (id.starts_with(&name) || (name.len() == ID_DIGITS && id.ends_with(&name)))
+}
+
 /// The item that `name` is the ID of: its whole id, or else the start or the last six characters of only
 /// one item's. An item may come with several ids.
 pub(crate) fn select<'i, T>(
@@ -112,8 +123,7 @@ pub(crate) fn select<'i, T>(
     }
     let wanted = name.to_lowercase();
     let starts = |id: &str| id.to_lowercase().starts_with(&wanted);
-    let ends = |id: &str| wanted.len() == ID_DIGITS && id.to_lowercase().ends_with(&wanted);
-    let mut matches = ids.clone().filter(|(id, _)| starts(id) || ends(id));
+    let mut matches = ids.clone().filter(|(id, _)| is_called(id, name));
     let (first, item) =
         matches.next().ok_or_else(|| base::unknown("finding", name, ids.map(|(id, _)| id)))?;
     match matches.find(|(_, other)| !std::ptr::eq(*other, item)) {

@@ -42,12 +42,13 @@ pub fn with_rows_of<'f>(finding: &Finding, others: impl IntoIterator<Item = &'f 
     merged
 }
 
-/// Gives a corpus's entry what was recorded in a copy of it. The entry's own status and ticket stand.
+/// Gives a corpus's entry what was recorded in a copy of it. The entry's own status, ticket and note stand.
 pub(super) fn take_in(kept: &mut Finding, copy: &Finding) {
     if kept.tracking.ticket.is_none() && kept.tracking.status == BugStatus::Open {
         // Which release fixed it is worked out again from the rows.
         kept.tracking.update(Some(copy.tracking.own_status()), copy.tracking.ticket.clone());
     }
+    kept.tracking.note = kept.tracking.note.take().or(copy.tracking.note.clone());
     if !is_same_program(kept, copy) {
         return;
     }

@@ -1,5 +1,7 @@
 //! One distinct bug: what `finding.json` and the files beside it hold.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -20,6 +22,9 @@ pub struct Finding {
     pub id: String,
     /// One line that says what goes wrong with what.
     pub title: String,
+    /// The features that its controls blame. Earlier releases kept them only in the title.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub causes: Option<BTreeSet<String>>,
     /// The toolchain that it was reduced on.
     pub toolchain: String,
     /// How the reproducer fails there.

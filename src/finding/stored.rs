@@ -5,7 +5,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use super::{Attachment, Finding, StoredUsage};
+use super::{Attachment, Finding, StoredUsage, lean};
 use crate::base::{self, InputError};
 
 /// The file that makes a folder a finding.
@@ -34,6 +34,7 @@ pub(super) fn read(folder: &Path) -> Result<Finding, InputError> {
     for file in finding.usage.iter_mut().flat_map(StoredUsage::files_mut) {
         file.text = base::read_exactly(&folder.join(&file.name), base::MAX_FILE_BYTES)?;
     }
+    lean::add_device(&mut finding);
     Ok(finding)
 }
 

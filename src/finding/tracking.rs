@@ -15,6 +15,9 @@ pub struct Tracking {
     pub before_fix: Option<BugStatus>,
     /// The vendor's ticket.
     pub ticket: Option<String>,
+    /// The keeper's own words about it. They are no part of a ticket.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     /// The oldest release that is known to have it.
     pub first_seen: Option<String>,
     /// The newest earlier release that is known not to, which makes it a regression.
@@ -27,25 +30,26 @@ pub struct Tracking {
 }
 
 impl Tracking {
-    /// Sets what is given. A first ticket makes an open bug a reported one.
+    /// Sets what is given; an empty ticket is none. A first ticket makes an open bug a reported one.
     pub fn update(&mut self, status: Option<BugStatus>, ticket: Option<String>) {
         if let Some(status) = status {
             self.status = status;
             self.before_fix = (status == BugStatus::Fixed && self.fixed_in.is_some()).then_some(status);
-        } else if ticket.is_some() {
+        } else if ticket.as_ref().is_some_and(|ticket| !ticket.is_empty()) {
             let statuses = [&mut self.status].into_iter().chain(&mut self.before_fix);
             statuses
                 .filter(|status| **status == BugStatus::Open)
                 .for_each(|status| *status = BugStatus::Reported);
         }
-        self.ticket = ticket.or(self.ticket.take());
+        self.ticket = ticket.or(self.ticket.take()).filter(|ticket| !ticket.is_empty());
     }
 
-    /// Takes the status and the ticket of another copy of the bug.
+    /// Takes the status, the ticket and the note of another copy of the bug.
     pub fn follow(&mut self, other: &Self) {
         (self.status, self.before_fix) =
             (other.status, Some(other.own_status()).filter(|_| other.is_fix_on_record()));
         self.ticket = other.ticket.clone().or(self.ticket.take());
+        self.note = other.note.clone().or(self.note.take());
     }
 
     /// The status that does not come from the matrix.

@@ -56,10 +56,7 @@ impl Advice {
         let said = PLACE.replace(&hazard.message, "");
         let title = match (finding.filter(is_own), hazard.kind) {
             (_, HazardKind::Missing) => format!("not supported: {said}"),
-            // A title starts with the toolchain that found it.
-            (Some(finding), _) => {
-                finding.title.split_once(": ").map_or(&*finding.title, |(_, rest)| rest).to_owned()
-            }
+            (Some(finding), _) => finding.statement().to_owned(),
             (None, _) => format!("{}: {said}", words::kind(hazard.outcome).to_lowercase()),
         };
         let tracking = finding.map(|finding| &finding.tracking);

@@ -1,4 +1,4 @@
-//! What a reproducer is about, for its title.
+//! What a reproducer is about, for its id and its title.
 
 use std::collections::{BTreeMap, BTreeSet};
 

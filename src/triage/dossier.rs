@@ -13,7 +13,7 @@ use crate::{
     },
     grammar::Feature,
     hazard::Pattern,
-    reduce::{Assessment, Stop, Subject, Variation, Workbench},
+    reduce::{Stop, Subject, Variation, Workbench},
     run::{Execution, Outcome, REPRODUCER, Rig, Sample, Usage},
     toolchain::Toolchain,
 };
@@ -84,7 +84,8 @@ impl<S: Subject> Dossier<'_, S> {
         let mut finding = Finding {
             version: Finding::VERSION,
             id: format!("{}-{}", base::slug(&words), &digest[..6]),
-            title: title(toolchain, &sample, &assessment, &evidence.result),
+            title: String::new(),
+            causes: None,
             toolchain: toolchain.name.clone(),
             outcome: signature.outcome,
             message: evidence.result.message.clone(),
@@ -113,6 +114,7 @@ impl<S: Subject> Dossier<'_, S> {
             tracking: Tracking::default(),
             program: assessment.tree,
         };
+        finding.entitle(&assessment.topic, assessment.needs_no_device, bench.catalog);
         finding.update_releases();
         if finding.set_aside.is_none() {
             finding.optimisation =
@@ -217,21 +219,4 @@ fn dissent(matrix: &[Row], routines: Option<&Translation>) -> Option<String> {
         let dissent = matrix::dissent(&Vec::from_iter(matrix.iter().chain(runs).cloned()))?;
         Some(format!("{dissent} The second ran it with routines in place of `init`, `set` and `shutdown`."))
     })
-}
-
-fn title(toolchain: &Toolchain, sample: &Sample, assessment: &Assessment, result: &Execution) -> String {
-    let effect = match result.outcome {
-        Outcome::WrongAnswer => "gives a wrong answer",
-        Outcome::Crash => "crashes at run time",
-        Outcome::RunError => "stops with a run-time error",
-        Outcome::Hang => "hangs",
-        Outcome::Ice => "crashes the compiler",
-        Outcome::CompileTimeout => "does not finish compiling",
-        Outcome::LinkError => "does not link",
-        _ => "is rejected",
-    };
-    let anything = if assessment.legality.oracle { "a legal program" } else { "a program" };
-    let topic = if assessment.topic.is_empty() { anything } else { &assessment.topic };
-    let place = if assessment.needs_no_device { ", with no offloading" } else { "" };
-    format!("{}, {} {}: {topic} {effect}{place}", toolchain.name, sample.dialect.model(), sample.frontend())
 }

@@ -170,11 +170,9 @@ fn test_sh_needs_no_final_newline_and_says_when_its_reference_is_missing() {
 }
 
 #[test]
-fn each_entry_has_todays_test_sh_whose_reference_needs_no_gpu_if_a_cpu_will_do() {
+fn the_reference_of_test_sh_needs_no_gpu_if_a_cpu_will_do() {
     for finding in finding::built_in() {
         let script = finding::pages(finding).into_iter().find(|page| page.name == "test.sh").unwrap().text;
-        let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(&finding.id).join("test.sh");
-        assert!(script == fs::read(stored).unwrap(), "`offsmith corpus add corpus` rewrites {}", finding.id);
         let has_cpu = finding.rows(Standing::Correct).any(|row| !row.toolchain.target.is_gpu());
         assert!(!has_cpu || !script.to_string().contains("nvptx must accept"), "{}", finding.id);
     }

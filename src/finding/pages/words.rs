@@ -5,7 +5,7 @@ use similar::TextDiff;
 use crate::{
     finding::{Control, Finding, Optimisation, Reproduction, Row, SetAside, Standing},
     run::{Leeway, Outcome, name_forms},
-    toolchain::{Target, ToolchainRecord},
+    toolchain::{Preset, Target, ToolchainRecord},
 };
 
 /// The kind of bug that an outcome is.
@@ -28,6 +28,19 @@ pub(crate) fn kind_of(finding: &Finding) -> &'static str {
     match (finding.outcome, &finding.set_aside) {
         (Outcome::Rejected, Some(SetAside::Disputed(_))) => "The compilers disagree",
         (outcome, _) => kind(outcome),
+    }
+}
+
+/// The name by which people know a family of compilers.
+pub(crate) fn vendor(family: &str) -> String {
+    Preset::built_in(family).map_or_else(|_| family.to_owned(), |preset| preset.title().to_owned())
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub(crate) fn and(items: impl IntoIterator<Item = String>) -> String {
+    match &Vec::from_iter(items)[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        few => few.concat(),
     }
 }
 

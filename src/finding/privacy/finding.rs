@@ -16,7 +16,8 @@ use crate::{
 };
 
 /// What every command shows, stores and packs. Doing it twice changes nothing more.
-pub(crate) fn cleaned(finding: Finding) -> Finding {
+pub(crate) fn cleaned(mut finding: Finding) -> Finding {
+    finding.modernise_title();
     clean(finding).0
 }
 

@@ -110,6 +110,7 @@ pub fn finding(id: &str, program: &str, matrix: Vec<Row>) -> Finding {
         version: Finding::VERSION,
         id: id.into(),
         title: format!("title of {id}"),
+        causes: None,
         toolchain: matrix[0].toolchain.name.clone(),
         outcome: Outcome::WrongAnswer,
         message: String::new(),

@@ -1,1 +1,0 @@
-../../support/ee82062619b4db56/cpu-device/host_side.c

@@ -1,1 +1,0 @@
-../../support/5a8fadd55c038c91/cpu-device/openacc.c

@@ -1,1 +1,0 @@
-../../support/c33b1a0a69a736aa/cpu-device/variables.c

@@ -1,1 +1,0 @@
-../../support/9f55ea0e680913bb/cpu-device/start.c

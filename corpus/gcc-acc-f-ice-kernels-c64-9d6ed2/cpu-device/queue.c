@@ -1,1 +1,0 @@
-../../support/a3093eb379a15b58/cpu-device/queue.c

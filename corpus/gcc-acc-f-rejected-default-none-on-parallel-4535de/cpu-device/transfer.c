@@ -1,1 +1,0 @@
-../../support/fe1c03cdbc932c7d/cpu-device/transfer.c

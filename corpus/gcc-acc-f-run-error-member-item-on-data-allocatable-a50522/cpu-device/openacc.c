@@ -1,1 +1,0 @@
-../../support/3f60322ec784e497/cpu-device/openacc.c

@@ -1,1 +1,0 @@
-../../support/d1bd355658104091/cpu-device/isolation.c

@@ -1,1 +1,0 @@
-../../support/b9f9a1950f54cc8c/cpu-device/channel.c

@@ -1,1 +1,0 @@
-../../support/3fbca4967e543c57/cpu-device/device_side.c

@@ -1,1 +1,0 @@
-../../support/2972cf67704eb762/cpu-device/plugin.c

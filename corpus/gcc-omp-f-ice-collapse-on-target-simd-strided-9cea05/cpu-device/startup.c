@@ -1,1 +1,0 @@
-../../support/ac2c8fb1dbc02c51/cpu-device/startup.c

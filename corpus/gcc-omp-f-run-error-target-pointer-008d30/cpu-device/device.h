@@ -1,1 +1,0 @@
-../../support/1c1e3c009ec4ea88/cpu-device/device.h

@@ -1,1 +1,0 @@
-../../support/63606f0980d8ee79/cpu-device/libgomp_abi.h

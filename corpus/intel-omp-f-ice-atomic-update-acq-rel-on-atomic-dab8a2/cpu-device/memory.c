@@ -1,1 +1,0 @@
-../../support/724402a696e3a3c6/cpu-device/memory.c

@@ -1,1 +1,0 @@
-../../support/3866591d690fd4dc/cpu-device/plugin.c

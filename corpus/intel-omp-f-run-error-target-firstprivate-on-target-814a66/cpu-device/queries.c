@@ -1,1 +1,0 @@
-../../support/09e70bdda296c7c4/cpu-device/queries.c

@@ -1,1 +1,0 @@
-../../support/c51c42f2a45d5e94/cpu-device/startup.c

@@ -1,1 +1,0 @@
-../../support/4480f11f68ac8e4c/cpu-device/device.h

@@ -1,1 +1,0 @@
-../../support/43d5eecf64ca78e1/cpu-device/startup.c
