@@ -1,19 +1,20 @@
-//! The time and memory that resuming and reporting take as a campaign grows to a million cells.
+//! The time and memory that resuming and reporting take as a campaign grows to 2.6 million cells.
 //!
 //! `cargo bench --bench scale` runs a small real campaign on GCC's two CPU toolchains, and repeats
-//! its cells under further seeds. Each measurement is a process of its own, for its peak memory.
+//! its cells under further seeds. Its 500 findings are made from the corpus's. Each measurement is a process of its own, for its peak memory.
 
 use std::{env, fs, path::Path, process::Command, process::ExitCode, time::Instant};
 
 use offsmith::internal::{
-    finding::Decision,
+    finding::{Decision, Entry, FINDINGS, built_in},
     journal::{CELLS, DECISIONS, Journal, Ruling, Shard, read_cells},
     run::{Cell, Outcome},
 };
 
 /// With this variable set, the benchmark is offsmith, and writes its peak memory to the file it names.
 const PEAK_FILE: &str = "OFFSMITH_BENCH_PEAK";
-const SIZES: [u64; 3] = [250_000, 500_000, 1_000_000];
+const SIZES: [u64; 3] = [650_000, 1_300_000, 2_600_000];
+const FINDING_COUNT: usize = 500;
 const REAL_SEEDS: u64 = 10;
 /// One cell in this many is made to fail, and every other failure has a decision.
 const FAILING: u64 = 20;
@@ -35,6 +36,15 @@ fn main() -> ExitCode {
     measure(site, &fuzz(REAL_SEEDS));
     let mut real = Vec::new();
     read_cells(&out, |cell| real.push(cell)).expect("the cells");
+
+    for (finding, number) in built_in().iter().cycle().take(FINDING_COUNT).zip(0..) {
+        // Another family and another text make it a bug of its own.
+        let mut finding = finding.clone();
+        finding.id = format!("{}-{number:06x}", finding.id);
+        finding.matrix.iter_mut().for_each(|row| row.toolchain.family += &number.to_string());
+        finding.reproducer.sources[0].text.extend(format!("{:number$}\n", "").bytes());
+        Entry::create(&out.join(FINDINGS), finding).expect("room on the disk");
+    }
 
     println!("{:>9} {:>8} {:>19} {:>19}", "cells", "file", "resume", "report");
     let mut rounds = 1;
@@ -80,7 +90,8 @@ fn measure(site: &Path, line: &str) -> String {
         .args(line.split(' '))
         .current_dir(site)
         .env(PEAK_FILE, &peak)
-        .env("OFFSMITH_CACHE", site.join("cache"));
+        .env("OFFSMITH_CACHE", site.join("cache"))
+        .env("OFFSMITH_DATA", site.join("data"));
     let output = command.output().expect("a process");
     let seconds = start.elapsed().as_secs_f64();
     assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));

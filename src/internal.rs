@@ -32,7 +32,7 @@ pub mod finding {
     pub use crate::finding::{
         Attachment, BugStatus, Citation, Commands, Control, Corpus, Culprit, Decision, Entry, FINDINGS,
         Finding, Legality, Listing, Optimisation, Origin, Reproduction, Row, SET_ASIDE, SetAside, Standing,
-        Tree, alike, built_in, bundle, pages, record, with_rows_of,
+        Tree, alike, built_in, pages, record, with_rows_of,
     };
 }
 
@@ -86,6 +86,10 @@ pub mod run {
         CaseResult, Cell, Launch, Leeway, Outcome, Request, Rig, Runner, Sample, Settings, Signature,
         compare, examine,
     };
+}
+
+pub mod ticket {
+    pub use crate::ticket::{Ticket, bundle};
 }
 
 pub mod toolchain {

@@ -29,5 +29,6 @@ mod report;
 mod resolve;
 mod run;
 mod source;
+mod ticket;
 mod toolchain;
 mod triage;

@@ -82,17 +82,24 @@ impl OwnedFolder {
         &mut self,
         files: impl IntoIterator<Item = (N, C)>,
     ) -> Result<Vec<PathBuf>, InputError> {
-        let mut placed = Vec::new();
-        for (name, contents) in files {
-            let place = self.place(name.as_ref(), contents.as_ref())?;
-            self.ledger.claim(&place, &contents);
-            placed.push((place, contents));
-        }
-        self.save()?;
-        for (name, contents) in &placed {
-            self.turn.renew()?;
-            if !holds(&self.folder.join(name), contents.as_ref()) {
-                write_file(&self.folder.join(name), contents)?;
+        // A large report does not fit in memory at once.
+        const PORTION_BYTES: usize = 4 << 20;
+        let (mut files, mut placed) = (files.into_iter().peekable(), Vec::new());
+        while files.peek().is_some() {
+            let (mut portion, mut bytes) = (Vec::new(), 0);
+            while let Some((name, contents)) = files.next_if(|_| bytes < PORTION_BYTES) {
+                let (place, digest) = (self.place(name.as_ref(), contents.as_ref())?, digest([&contents]));
+                self.ledger.files.entry(place.clone()).or_default().insert(digest.clone());
+                bytes += contents.as_ref().len();
+                placed.push((place.clone(), digest));
+                portion.push((place, contents));
+            }
+            self.save()?;
+            for (name, contents) in portion {
+                self.turn.renew()?;
+                if !holds(&self.folder.join(&name), contents.as_ref()) {
+                    write_file(&self.folder.join(name), contents)?;
+                }
             }
         }
         let wanted: BTreeSet<_> = placed.iter().map(|(name, _)| name).collect();
@@ -106,8 +113,8 @@ impl OwnedFolder {
                 parents.for_each(|parent| drop(fs::remove_dir(self.folder.join(parent))));
             }
         }
-        self.ledger.files.clear();
-        placed.iter().for_each(|(name, contents)| self.ledger.claim(name, contents));
+        self.ledger.files =
+            placed.iter().map(|(name, digest)| (name.clone(), [digest.clone()].into())).collect();
         self.save()?;
         Ok(placed.iter().map(|(name, _)| self.folder.join(name)).collect())
     }

@@ -44,8 +44,7 @@ impl CorpusOption {
 }
 
 const FOLDER: &str = "corpus";
-/// The name of all built-in entries.
-const BUILT_IN: &str = "built-in";
+const BUILT_IN: &str = Corpus::BUILT_IN;
 
 /// The error for an attempt to change a built-in entry.
 pub(super) fn cannot_change(entry: &Entry) -> Error {

@@ -21,6 +21,7 @@ mod replay;
 mod report;
 mod status;
 mod submit;
+mod ticket;
 
 use std::{
     io::{self, Write},
@@ -65,6 +66,8 @@ enum Command {
     Check(check::CheckArgs),
     /// Merge campaigns into pages to read, or pack a finding for its vendor
     Report(report::ReportArgs),
+    /// Write a finding as a ticket for its compiler's tracker, or as a test for its suite
+    Ticket(ticket::TicketArgs),
     /// Queue a campaign's shards and its report on a Slurm or Flux cluster
     Submit(submit::SubmitArgs),
     /// Keep findings for replay, and track their tickets
@@ -90,6 +93,7 @@ impl Command {
             Self::Probe(args) => probe::run(args, global),
             Self::Check(args) => check::run(args, global),
             Self::Report(args) => report::run(args),
+            Self::Ticket(args) => ticket::run(args, global),
             Self::Submit(args) => submit::run(args, global),
             Self::Corpus(args) => corpus::run(args, global),
             Self::Features(args) => features::run(args, global),

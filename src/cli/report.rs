@@ -8,9 +8,10 @@ use std::{
 
 use super::{Error, Result, Status, corpus::CorpusOption};
 use crate::{
-    finding::{self, Entry},
+    finding::Entry,
     journal::Manifest,
     report::{Overview, PriorArt},
+    ticket,
 };
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ use crate::{
   offsmith report night --since 12h        only what last night found is new
   offsmith report night --bundle gcc-acc   pack the finding whose id starts so")]
 pub(super) struct ReportArgs {
-    /// Campaigns, corpora or findings [default: offsmith-out]
+    /// Campaigns, corpora, findings or `built-in` [default: offsmith-out]
     #[arg(value_name = "DIR")]
     folders: Vec<PathBuf>,
     /// Write into this folder [default: DIR/report for one campaign, else offsmith-report; . for a bundle]
@@ -59,7 +60,9 @@ pub(super) fn run(args: ReportArgs) -> Result<Status> {
     let out = match (args.out, folders) {
         (Some(out), _) => Some(out),
         _ if printed.is_some() => None,
-        (None, [folder]) if Manifest::read(folder)?.is_some() => Some(folder.join("report")),
+        (None, [folder]) if folder.is_dir() && Manifest::read(folder)?.is_some() => {
+            Some(folder.join("report"))
+        }
         (None, _) => Some("offsmith-report".into()),
     };
     let index = out.map(|out| overview.write(&out)).transpose()?;
@@ -91,7 +94,7 @@ fn bundle(args: &ReportArgs, name: &str) -> Result<Status> {
             folders.push(super::OUT.into());
         }
     }
-    let merged = gather(args, &folders).and_then(|overview| overview.find(&id).cloned().map_err(Error::new));
+    let merged = gather(args, &folders).and_then(|overview| overview.find(&id).map_err(Error::new));
     let finding = &merged.or_else(|error| built_in.ok_or(error))?;
     if finding.set_aside.is_some() {
         return Err(Error::new(format!(
@@ -99,7 +102,7 @@ fn bundle(args: &ReportArgs, name: &str) -> Result<Status> {
             finding.id
         )));
     }
-    let archive = finding::bundle(finding, args.out.as_deref().unwrap_or(Path::new(".")))?;
+    let archive = ticket::bundle(finding, args.out.as_deref().unwrap_or(Path::new(".")))?;
     writeln!(io::stdout(), "{}", archive.display())?;
     Ok(Status::Done)
 }

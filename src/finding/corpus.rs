@@ -53,6 +53,9 @@ pub enum Admission {
 }
 
 impl Corpus {
+    /// The name by which commands take all built-in entries.
+    pub(crate) const BUILT_IN: &str = "built-in";
+
     /// The corpus in `folder`, which need not exist yet.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into(), is_built_in: false }

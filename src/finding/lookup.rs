@@ -20,7 +20,14 @@ const ID_DIGITS: usize = 6;
 impl Entry {
     /// Each finding directly under `parent` by name, or what is wrong with it; none if `parent` does not exist.
     pub fn each(parent: &Path) -> Result<Vec<Result<Self, InputError>>, InputError> {
-        Self::each_of(parent, |_| true)
+        Ok(Self::one_by_one(parent)?.collect())
+    }
+
+    /// The same, each read when its turn comes.
+    pub(crate) fn one_by_one(
+        parent: &Path,
+    ) -> Result<impl Iterator<Item = Result<Self, InputError>> + use<>, InputError> {
+        Ok(folders(parent)?.into_iter().map(|folder| read_listed(&folder)))
     }
 
     /// Reads every finding directly under `parent`.

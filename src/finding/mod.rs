@@ -1,7 +1,6 @@
 //! One distinct bug: its record, its identity, its pages and its folder.
 
 mod built_in;
-mod bundle;
 mod corpus;
 mod decision;
 mod evidence;
@@ -28,19 +27,19 @@ mod tree;
 mod usage;
 
 pub use built_in::built_in;
-pub use bundle::bundle;
 pub(crate) use corpus::Admission;
 pub use corpus::Corpus;
 pub use decision::Decision;
 pub use evidence::{Citation, Legality, Origin, Reproduction, SetAside};
 pub use folder::{Entry, FINDINGS, SET_ASIDE};
 pub(crate) use identity::{Likeness, is_same_program, kinship};
+pub(crate) use lean::DEVICE;
 pub use listing::{Attachment, Listing};
 pub(crate) use lookup::select;
 pub use merge::with_rows_of;
 pub use optimisation::{Culprit, Optimisation};
 pub use pages::{pages, scripts::alike};
-pub(crate) use privacy::Redactor;
+pub(crate) use privacy::{Redactor, cleaned};
 pub(crate) use record::Translation;
 pub use record::{Control, Finding};
 
@@ -51,4 +50,4 @@ pub(crate) use stored::{FINDING_FILE, is_plain_name};
 pub use tracking::BugStatus;
 pub(crate) use tracking::Tracking;
 pub use tree::Tree;
-pub(crate) use usage::StoredUsage;
+pub(crate) use usage::{INPUT, StoredUsage};

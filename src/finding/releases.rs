@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{BugStatus, Finding, Standing};
+use super::{BugStatus, Finding, Row, Standing};
 use crate::{ir::Dialect, run::Signature, toolchain::ToolchainRecord};
 
 /// When a failure came and went, among the releases that were tried. Each is named as `gcc 12.2.0`.
@@ -44,6 +44,21 @@ impl Finding {
         let those = |standing| Vec::from_iter(self.rows(standing).map(|row| &row.toolchain));
         let (bad, good) = (those(Standing::Incorrect), those(Standing::Correct));
         ReleaseHistory::of(&bad, &good, self.reproducer.dialect, &self.signature())
+    }
+
+    /// Each release of its family that has a verdict, in order. A correct one counts only where the bug would show.
+    pub(crate) fn standing_by_release(&self) -> Vec<(&str, Standing)> {
+        let is_telling = |row: &&Row| match row.standing {
+            Standing::Incorrect => true,
+            Standing::Unknown | Standing::NotApplicable => false,
+            _ => self.would_show_on(&row.toolchain),
+        };
+        let mut releases = Vec::from_iter(
+            self.matrix.iter().filter(is_telling).map(|row| (&*row.toolchain.release, row.standing)),
+        );
+        releases.sort_by_key(|&(release, standing)| (release_order(release), standing));
+        releases.dedup_by_key(|(release, _)| *release);
+        releases
     }
 
     /// Brings the tracking up to date with that.

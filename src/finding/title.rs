@@ -4,7 +4,10 @@ use std::{cmp::Reverse, collections::BTreeSet, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{Finding, Listing, Tree, pages::words};
+use super::{
+    Finding, Listing, Tree,
+    pages::words::{self, NO_OFFLOADING},
+};
 use crate::{
     grammar::{Catalog, Feature},
     hazard,
@@ -18,7 +21,6 @@ const MOST: usize = 2;
 const MOST_CLAUSES: usize = 3;
 /// A longer clause is given by its name alone.
 const LONGEST_CLAUSE: usize = 40;
-const NO_OFFLOADING: &str = ", with no offloading";
 
 /// A directive as its program has it.
 #[derive(PartialEq)]
@@ -44,8 +46,8 @@ impl Finding {
                 clauses.map(|clause| if clause.len() > LONGEST_CLAUSE { name_of(clause) } else { clause });
             format!("`{}`", Vec::from_iter([&*directive.name].into_iter().chain(clauses)).join(" "))
         });
-        let anything = if self.legality.oracle { "a legal program" } else { "a program" };
-        let mut subject = quoted.next().unwrap_or_else(|| anything.to_owned());
+        let mut subject =
+            quoted.next().or_else(|| self.first_routine()).unwrap_or_else(|| "a program".to_owned());
         let mut data = Vec::from_iter(data(&causes).filter_map(|feature| feature.in_words(dialect)));
         // The later ones are about parts of the earlier ones.
         data.drain(..data.len().saturating_sub(MOST - quoted.len()));
@@ -75,14 +77,22 @@ impl Finding {
 
     /// Replaces a title that an earlier release made of internal names. One that a person wrote stays.
     pub(super) fn modernise_title(&mut self) {
-        static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::builtin);
         let Some((_, statement)) = parts(&self.title).filter(|_| self.causes.is_none()) else { return };
         let plain = statement.strip_suffix(NO_OFFLOADING);
         if let Some(topic) = plain.unwrap_or(statement).strip_suffix(effect(self.outcome)) {
             let (topic, needs_no_device) =
                 (topic.trim_start_matches("a batch with ").to_owned(), plain.is_some());
-            self.entitle(&topic, needs_no_device, &CATALOG);
+            self.entitle(&topic, needs_no_device, &words::CATALOG);
         }
+    }
+
+    fn first_routine(&self) -> Option<String> {
+        static CALL: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\b((?:omp|acc)_\w+) *\(").expect("a valid pattern"));
+        self.reproducer
+            .sources
+            .iter()
+            .find_map(|file| Some(format!("`{}`", &CALL.captures(&file.text.to_string())?[1])))
     }
 
     fn features_named_by<'c>(&self, topic: &str, catalog: &'c Catalog) -> Vec<&'c Feature> {
@@ -191,13 +201,13 @@ fn blamed(
     clauses.truncate(MOST_CLAUSES);
 
     let rank = |(at, directive): (usize, &QuotedDirective)| {
-        let has_clause = clauses.iter().any(|(_, bearer, _)| *bearer == at);
+        let score = clauses.iter().find(|(_, bearer, _)| *bearer == at).map_or(0, |(score, ..)| score.0);
         let changes = changes(&|all| all.iter().filter(|other| other.name == directive.name).count());
         let is_altered = controls.iter().any(|control| !control.contains(directive));
         // Without a clause to blame, the failure comes of how the constructs meet.
-        let is_telling = clauses.is_empty() || has_clause || changes > 0 || is_altered;
+        let is_telling = clauses.is_empty() || score > 0 || changes > 0 || is_altered;
         // Of equals, the later one is nearer to the failure.
-        is_telling.then_some((has_clause, changes, is_altered, at))
+        is_telling.then_some((score, changes, is_altered, at))
     };
     let ranked: BTreeSet<_> = own.iter().enumerate().filter_map(rank).collect();
     let chosen: BTreeSet<_> = ranked.iter().rev().take(MOST).map(|(.., at)| *at).collect();

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The folder of a finding that holds its input files.
-pub(super) const INPUT: &str = "input";
+pub(crate) const INPUT: &str = "input";
 
 /// A [`Usage`] whose files lie in a finding's folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

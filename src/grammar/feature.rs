@@ -99,8 +99,13 @@ impl Feature {
 
     /// What a programmer calls it, with code in backquotes: its `words`, or else its first spelling.
     pub fn in_words(&self, dialect: Dialect) -> Option<String> {
-        let spelling = || self.spellings(dialect.language(), dialect.model().latest()).next();
-        self.words.get(&dialect).cloned().or_else(|| Some(format!("`{}`", spelling()?)))
+        self.words.get(&dialect).cloned().or_else(|| {
+            let mut spellings = self.spellings(dialect.language(), dialect.model().latest());
+            let first = spellings.next()?;
+            // One argument of a hint must not stand for all.
+            let name = first.split_once('(').filter(|_| spellings.next().is_some());
+            Some(format!("`{}`", name.map_or(first, |(name, _)| name)))
+        })
     }
 
     /// The ways to write it in a language and version.

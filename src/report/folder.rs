@@ -6,12 +6,13 @@ use std::{
 };
 
 use super::{
-    html::{self, INDEX},
-    overview::{Overview, PAGES},
+    html::{self, FindingPage, INDEX},
+    overview::{Bug, Overview, PAGES, Reproducer},
 };
 use crate::{
     base::{self, InputError, Ledger, OwnedFolder},
     finding::{self, Attachment},
+    ticket::Ticket,
 };
 
 const JSON: &str = "report.json";
@@ -21,33 +22,47 @@ impl Overview {
     /// Gives the page to open.
     pub(crate) fn write(&self, folder: &Path) -> Result<PathBuf, InputError> {
         let mut owned = OwnedFolder::open(folder)?;
-        let files = self.files();
         if !owned.ledger.names().any(|name| name.to_string_lossy().starts_with("report.")) {
-            make_way(folder, &owned.ledger, &files)?;
+            make_way(folder, &owned.ledger, self.files())?;
         }
-        let index = files.iter().position(|file| file.name == INDEX).expect("a report has an index");
-        Ok(owned.write(files.into_iter().map(|file| (file.name, file.text)))?.swap_remove(index))
+        Ok(owned.write(self.files().map(|file| (file.name, file.text)))?.swap_remove(0))
     }
 
-    fn files(&self) -> Vec<Attachment> {
-        let mut files = Vec::new();
-        for (bug, reproducer) in self.bugs().flat_map(|bug| bug.reproducers.iter().map(move |own| (bug, own)))
-        {
-            let (finding, page) = (&reproducer.finding, format!("{PAGES}/{}", reproducer.page));
-            let own = finding.attachments().cloned().chain(finding::pages(finding));
-            let own = own.chain([finding::record(finding)]);
+    /// The index comes first. A finding's files are made when their turn comes.
+    fn files(&self) -> impl Iterator<Item = Attachment> {
+        let summaries = [Attachment::new("report.md", self.markdown()), Attachment::new(JSON, self.json())];
+        let bugs = self.bugs().map(|bug| (bug, true)).chain(self.met_before.iter().map(|bug| (bug, false)));
+        let pages = bugs.flat_map(move |(bug, has_folder)| {
+            bug.reproducers.iter().flat_map(move |reproducer| self.files_of(bug, reproducer, has_folder))
+        });
+        html::site(self).into_iter().chain(summaries).chain(pages)
+    }
+
+    fn files_of(&self, bug: &Bug, reproducer: &Reproducer, has_folder: bool) -> Vec<Attachment> {
+        let (finding, page) = (self.whole(&reproducer.finding), format!("{PAGES}/{}", reproducer.page));
+        let ticket = Ticket::new(&finding, &[]).ok();
+        let shown = FindingPage { bug, reproducer, ticket: ticket.as_ref(), has_folder };
+        let mut files = vec![Attachment::new(format!("{page}.html"), shown.html(self))];
+        if has_folder {
+            let own = finding
+                .attachments()
+                .cloned()
+                .chain(finding::pages(&finding))
+                .chain([finding::record(&finding)]);
             files.extend(own.map(|file| Attachment { name: format!("{page}/{}", file.name), ..file }));
-            files.push(Attachment::new(format!("{page}.html"), html::finding(bug, reproducer)));
+            files.extend(ticket.map(|ticket| Attachment::new(format!("{page}.tar.gz"), ticket.archive())));
         }
-        files.extend(html::site(self));
-        files.extend([Attachment::new("report.md", self.markdown()), Attachment::new(JSON, self.json())]);
         files
     }
 }
 
 /// Prepares a folder that has no ledger of a report. Release 0.1.0 kept none, so nothing tells whether
 /// its pages were edited: they move to a folder beside this one.
-fn make_way(folder: &Path, ledger: &Ledger, files: &[Attachment]) -> Result<(), InputError> {
+fn make_way(
+    folder: &Path,
+    ledger: &Ledger,
+    files: impl Iterator<Item = Attachment>,
+) -> Result<(), InputError> {
     let unusable = |error| InputError::new(folder, error);
     let mut names = fs::read_dir(folder).map_err(unusable)?.flatten().map(|file| file.file_name());
     if names.all(|name| ledger.owns(folder, Path::new(&name))) {

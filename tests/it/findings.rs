@@ -88,7 +88,7 @@ fn a_finding_reproduces_without_offsmith() {
     assert!(interesting("repro.c") && !interesting("control1.c") && !interesting("expected.txt"));
 
     let vendor = Site::new();
-    let archive = offsmith::internal::finding::bundle(&finding, vendor.path()).unwrap();
+    let archive = offsmith::internal::ticket::bundle(&finding, vendor.path()).unwrap();
     assert!(clean_shell(vendor.path(), &format!("tar xf {}", archive.display())).status.success());
     let unpacked = vendor.path().join(&finding.id);
     assert_eq!(clean_shell(&unpacked, &format!("grep -rF {} .", site.path().display())).stdout, b"");

@@ -3,8 +3,9 @@
 use std::{fs, os::unix::fs::PermissionsExt, path::Path, thread};
 
 use offsmith::internal::{
-    finding::{self, Entry, Standing},
+    finding::{Entry, Standing},
     run::{Cell, Outcome},
+    ticket,
 };
 
 use crate::{
@@ -144,10 +145,10 @@ fn reports_at_the_same_time_are_whole() {
 #[test]
 fn a_bundle_or_a_scripts_result_replaces_no_other() {
     let (site, Entry { mut finding, .. }) = found();
-    let first = finding::bundle(&finding, site.path()).unwrap();
-    assert_eq!(finding::bundle(&finding, site.path()).unwrap(), first);
+    let first = ticket::bundle(&finding, site.path()).unwrap();
+    assert_eq!(ticket::bundle(&finding, site.path()).unwrap(), first);
     finding.reproducer.sources[0].text = "another".into();
-    assert!(finding::bundle(&finding, site.path()).unwrap().ends_with(format!("{ID}-2.tar.gz")));
+    assert!(ticket::bundle(&finding, site.path()).unwrap().ends_with(format!("{ID}-2.tar.gz")));
 
     for name in ["p", "q"] {
         site.write(&format!("{name}/main.c"), format!("int {name}_kept;\nint gone;\n"));

@@ -38,6 +38,7 @@ mod strata;
 mod stratum_limits;
 mod submit;
 mod support;
+mod tickets;
 mod toolchains;
 mod triage;
 mod written;

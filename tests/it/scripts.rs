@@ -9,6 +9,7 @@ use std::{
 use offsmith::internal::{
     finding::{self, Finding, Row, Standing},
     run::{Outcome, compare},
+    ticket,
 };
 use rand::prelude::*;
 
@@ -42,7 +43,7 @@ fn compile_with(row: &mut Row, driver: &str) {
 }
 
 fn unpacked(site: &Site, finding: &Finding) -> PathBuf {
-    let archive = finding::bundle(finding, &site.path().join("packed")).unwrap();
+    let archive = ticket::bundle(finding, &site.path().join("packed")).unwrap();
     assert_eq!(shell(site.path(), &format!("tar xf {0} && rm {0}", archive.display())).0, 0);
     site.path().join(&finding.id)
 }

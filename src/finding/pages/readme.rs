@@ -7,7 +7,6 @@ use crate::{
         process::shell_quote,
     },
     finding::{Finding, Listing, Row, Standing, Translation, usage::INPUT},
-    ir::Frontend,
     run::Outcome,
 };
 
@@ -32,6 +31,11 @@ pub(super) fn readme(finding: &Finding) -> String {
         paragraphs.extend(body);
     }
     paragraphs.join("\n\n") + "\n"
+}
+
+/// Such a finding gets the page that it had, by which an unedited one is recognised.
+fn is_of_first_release(finding: &Finding) -> bool {
+    finding.causes.is_none()
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {
@@ -99,9 +103,18 @@ fn messages(finding: &Finding) -> Vec<String> {
 }
 
 fn commands(finding: &Finding) -> Vec<String> {
-    let correct = finding.witnesses().chain(finding.rows(Standing::Correct)).next();
+    let has_commands = |row: &&Row| !row.commands.build.is_empty();
+    let correct = finding.witnesses().chain(finding.rows(Standing::Correct)).find(has_commands);
+    // Releases differ only in the driver's name.
+    let is_repeat = |row: &Row| {
+        let mut later =
+            finding.rows(Standing::Incorrect).skip_while(|other| !std::ptr::eq(*other, row)).skip(1);
+        let is_alike = |other: &Row| other.toolchain.target == row.toolchain.target && has_commands(&other);
+        !is_of_first_release(finding) && finding.home() != Some(row) && later.any(is_alike)
+    };
+    let affected = finding.rows(Standing::Incorrect).filter(has_commands).filter(|row| !is_repeat(row));
     let mut paragraphs = vec!["In this folder:".to_owned()];
-    for row in finding.rows(Standing::Incorrect).chain(correct) {
+    for row in affected.chain(correct) {
         let remark = if row.standing == Standing::Correct { " (correct)" } else { "" };
         paragraphs.push(format!("{}{remark}", text(&row.toolchain.name)));
         paragraphs.push(block("sh", &lines(finding, row).join("\n")));
@@ -127,11 +140,7 @@ fn lines(finding: &Finding, Row { commands, .. }: &Row) -> Vec<String> {
 }
 
 fn sources(listing: &Listing) -> Vec<String> {
-    let language = match listing.frontend() {
-        Frontend::Fortran => "fortran",
-        Frontend::C => "c",
-        Frontend::Cxx => "cpp",
-    };
+    let language = words::language(listing);
     listing
         .sources
         .iter()
@@ -201,9 +210,10 @@ fn rules(finding: &Finding) -> Vec<String> {
     if finding.legality.rules.is_empty() {
         return Vec::new();
     }
-    let rules = finding.legality.rules.iter();
-    let rules =
-        rules.map(|rule| format!("{}, {}: {}", code(&rule.feature), text(&rule.section), prose(&rule.text)));
+    let rules = finding.legality.rules.iter().map(|rule| match is_of_first_release(finding) {
+        true => format!("{}, {}: {}", code(&rule.feature), text(&rule.section), prose(&rule.text)),
+        false => prose(&words::rule(rule, finding.reproducer.dialect).replacen(" (paraphrased)", "", 1)),
+    });
     vec!["The rules that the program relies on, paraphrased:".to_owned(), list(rules)]
 }
 

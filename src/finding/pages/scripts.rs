@@ -9,8 +9,8 @@ use crate::{
         non_blank_lines,
         process::{shell_join, shell_quote},
     },
-    finding::{Attachment, Finding, Listing, Row, Standing, StoredUsage, usage::INPUT},
-    ir::{Dialect, Language},
+    finding::{Attachment, DEVICE, Finding, Listing, Row, Standing, StoredUsage, usage::INPUT},
+    ir::{Dialect, Frontend, Language},
     run::{LAUNCHERS_LINE, Leeway, MESSAGE_CHARS, Outcome},
     toolchain::{EXECUTABLE, Memory, Target},
 };
@@ -37,7 +37,10 @@ pub(crate) fn interestingness(finding: &Finding) -> Option<String> {
     );
     let roles: Vec<_> =
         [("affected", home)].into_iter().chain(reference.map(|row| ("reference", row))).collect();
-    script += &preamble(finding, &roles);
+    script.extend(roles.iter().map(|(role, row)| functions(role, row, finding)));
+    let rows = Vec::from_iter(roles.iter().map(|(_, row)| *row));
+    script += &preamble(finding, &rows);
+    script += &demands(&rows);
     script +=
         &format!("cp --parents -- {sources} \"$work\" || give_up 'the current folder lacks the sources'\n");
 
@@ -69,17 +72,22 @@ pub(crate) fn interestingness(finding: &Finding) -> Option<String> {
     Some(script + "exit 0\n")
 }
 
-/// Builds and runs a trivial program, the reproducer and its controls.
-pub(crate) fn run(finding: &Finding) -> Option<String> {
-    let home = finding.home()?;
-    let mut script = format!(
-        "#!/bin/bash\n# Builds and runs the reproducer and its controls as on {}. The exit status is\n\
-         # 1 while the reproducer has this failure, 0 if it is correct, and 125 when that cannot be told.\n",
-        comment(&home.toolchain.name)
-    );
-    script += &preamble(finding, &[("affected", home)]);
-    script += "prepare affected\n";
-    script += &sentinel(finding, home);
+/// Builds and runs the reproducer and its controls, as on the first of `rows` whose compiler builds a trivial program.
+pub(crate) fn run(finding: &Finding, rows: &[&Row]) -> String {
+    let mut script = "#!/bin/bash\n# Builds and runs the reproducer and its controls with the first of the toolchains below that works here.\n\
+        # COMPILER names a driver to use in place of theirs, with any flags that it needs. The exit status is\n\
+        # 1 while the reproducer has this failure, 0 if it is correct, and 125 when that cannot be told.\n"
+        .to_owned();
+    for (row, number) in rows.iter().zip(1..) {
+        let place = if row.toolchain.target == Target::Host { "''" } else { "F" };
+        let row = &with_any_compiler(finding, row);
+        let (name, functions) = (shell_quote(&row.toolchain.name), functions("affected", row, finding));
+        script += &format!(
+            "\ntoolchain_{number}() {{\necho == {name}; place={place}\n{functions}{}}}\n",
+            demands(&[row])
+        );
+    }
+    script += &preamble(finding, rows);
     script += r#"
 check() (
   echo "== $1"
@@ -107,28 +115,65 @@ check() (
         let copies: String = listing.sources.iter().zip(places).map(copy).collect();
         format!("\n{copies}check '{name}' {}\n", expected(listing))
     };
+    script += "\nattempt() (\n$1\nprepare affected\n";
+    script += &sentinel(finding);
+    script += "touch works\n";
     script += &check("reproducer", &finding.reproducer);
     script += "result=$?\n";
     for (control, number) in finding.controls.iter().zip(1..) {
         script += &check(&format!("control {number}"), &control.listing);
     }
-    Some(script + "exit $result\n")
+    format!(
+        "{script}exit $result\n)\n\nfor number in $(seq {}); do\n  attempt toolchain_$number; result=$?\n  \
+         [ -f \"$work/works\" ] && exit $result\ndone\nexit 125\n",
+        rows.len()
+    )
 }
 
-/// The toolchains' commands, the failure, the functions that judge it, and a working folder that has
-/// the files that the sources need.
-fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
-    let rows = || roles.iter().map(|(_, row)| *row);
-    let mut script: String = roles.iter().map(|(role, row)| functions(role, row, finding)).collect();
+/// A row whose commands take their driver from `COMPILER`, where that is set.
+fn with_any_compiler(finding: &Finding, row: &Row) -> Row {
+    let mut row = row.clone();
+    // A C++ driver would take the device's sources for C++.
+    let builds_device =
+        |line: &&mut String| line.contains(DEVICE) && finding.reproducer.frontend() != Frontend::Cxx;
+    for line in row.commands.setup.iter_mut().filter(builds_device).chain(&mut row.commands.build) {
+        let is_plain = |driver: &str| {
+            !driver.starts_with('$')
+                && !driver.contains(['\'', '\\'])
+                && driver.matches('"').count() == 2 * driver.matches("${").count()
+        };
+        if let Some((driver, rest)) = line.split_once(' ').filter(|(driver, _)| is_plain(driver)) {
+            *line = format!("${{COMPILER:-{driver}}} {rest}");
+        }
+    }
+    row
+}
+
+/// Lines that give up unless the variables in the commands of `rows` are set.
+fn demands(rows: &[&Row]) -> String {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{(PREFIX\d+)\}").expect("valid"));
+    let lines = rows.iter().flat_map(|row| row.commands.lines());
+    let prefixes: BTreeSet<_> =
+        lines.flat_map(|line| PREFIX.captures_iter(line)).map(|c| c.extract::<1>().1).collect();
+    let demand = |[name]: [&str; 1]| {
+        format!(
+            "[ -n \"${name}\" ] || give_up 'set {name} to the folder that the commands in README.md need'\nexport {name}\n"
+        )
+    };
+    prefixes.into_iter().map(demand).collect()
+}
+
+/// The failure, the functions that judge it, and a working folder that has the files that the sources need.
+fn preamble(finding: &Finding, rows: &[&Row]) -> String {
+    let rows = || rows.iter().copied();
     let same = finding.usage.as_ref().map_or(SAME.to_owned(), |usage| alike(&usage.leeway));
 
     let tries = finding.reproduction.runs_to_see(0.001);
-    let can_run = u32::from(!roles[0].1.commands.run.is_empty());
     let (stage, builds, runs) =
-        if finding.signature().shows_in_build() { ("build", tries, can_run) } else { ("run", 1, tries) };
+        if finding.signature().shows_in_build() { ("build", tries, 1) } else { ("run", 1, tries) };
     // A GPU's driver may first compile the program.
     let run_limit = if rows().any(|row| row.toolchain.target.is_gpu()) { 60 } else { 20 };
-    script += &format!(
+    let mut script = format!(
         "\noutcome={} stage={stage} builds={builds} runs={runs}\nwords={}\n\
          build_limit=180 run_limit=${{RUN_LIMIT:-{run_limit}}} queue_limit=1800\n\n{same}\n{JUDGE}\n",
         finding.outcome,
@@ -136,15 +181,6 @@ fn preamble(finding: &Finding, roles: &[(&str, &Row)]) -> String {
     );
 
     script += "work=\n";
-    static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{(PREFIX\d+)\}").expect("valid"));
-    let lines = rows().flat_map(|row| row.commands.lines());
-    let prefixes: BTreeSet<_> =
-        lines.flat_map(|line| PREFIX.captures_iter(line)).map(|c| c.extract::<1>().1).collect();
-    for [name] in prefixes {
-        script += &format!(
-            "[ -n \"${name}\" ] || give_up 'set {name} to the folder that the commands in README.md need'\nexport {name}\n"
-        );
-    }
     // Another node cannot see this one's temporary folder.
     let template = if rows().any(has_launcher) { " \"$here/.work.XXXXXX\"" } else { "" };
     script += &format!(
@@ -246,7 +282,7 @@ fn has_launcher(row: &Row) -> bool {
 
 /// Lines that give up unless a trivial program builds with the same commands, and runs where the
 /// reproducer should. A failure to build can be judged without the device.
-fn sentinel(finding: &Finding, home: &Row) -> String {
+fn sentinel(finding: &Finding) -> String {
     let dialect = finding.reproducer.dialect;
     // The Fortran is right in fixed and in free form.
     let program = match dialect {
@@ -280,16 +316,13 @@ fn sentinel(finding: &Finding, home: &Row) -> String {
         lines += &format!("cat >{} <<'EOF'\n{text}\nEOF\n", shell_quote(&source.name));
     }
     lines += "build affected || give_up 'a trivial program does not build'\n";
-    let place = if home.toolchain.target == Target::Host { "" } else { "F" };
-    let runs = format!("run affected && grep -aq host={place} out");
-    lines += &match (home.commands.run.is_empty(), finding.signature().shows_in_build()) {
-        (true, _) => String::new(),
-        (false, true) => format!("({runs}) 2>/dev/null || runs=0\n"),
-        (false, false) => format!(
-            "{runs} ||\n  give_up \"a trivial program does not run, or not on the device: $(cat out)\"\n"
-        ),
-    };
-    lines
+    let runs = "run affected && grep -aq host=$place out";
+    if finding.signature().shows_in_build() {
+        return format!("{lines}({runs}) 2>/dev/null || runs=0\n");
+    }
+    format!(
+        "{lines}{runs} ||\n  give_up \"a trivial program does not run, or not on the device: $(cat out)\"\n"
+    )
 }
 
 /// A sentinel's C for a file that is not preprocessed again.
@@ -303,7 +336,7 @@ fn without_headers(program: &str, linkage: &str) -> String {
 /// legal: it has the same kind of memory, and is of another family.
 fn reference<'f>(finding: &'f Finding, home: &Row) -> Option<&'f Row> {
     let separate = |row: &Row| row.toolchain.memory == Memory::Separate;
-    finding.rows(Standing::Correct).max_by_key(|row| {
+    finding.rows(Standing::Correct).filter(|row| !row.commands.build.is_empty()).max_by_key(|row| {
         (
             !row.toolchain.target.is_gpu() && !has_launcher(row),
             finding.signature().shows_in_build() || separate(row) == separate(home),

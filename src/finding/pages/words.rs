@@ -1,12 +1,21 @@
 //! What every presentation of a finding says about it, as plain text.
 
-use similar::TextDiff;
+use std::sync::LazyLock;
+
+use similar::{ChangeTag, TextDiff};
 
 use crate::{
-    finding::{Control, Finding, Optimisation, Reproduction, Row, SetAside, Standing},
+    finding::{Citation, Control, Finding, Listing, Optimisation, Reproduction, Row, SetAside, Standing},
+    grammar::Catalog,
+    ir::{Dialect, Frontend},
     run::{Leeway, Outcome, name_forms},
     toolchain::{Preset, Target, ToolchainRecord},
 };
+
+/// The grammars that give features their words. A finding may be read far from the user's own.
+pub(crate) static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::builtin);
+/// Ends the title of a bug that needs no device.
+pub(crate) const NO_OFFLOADING: &str = ", with no offloading";
 
 /// The kind of bug that an outcome is.
 pub(crate) fn kind(outcome: Outcome) -> &'static str {
@@ -177,6 +186,57 @@ pub(crate) fn diff(finding: &Finding, control: &Control) -> String {
         (names.join(" "), listing.sources.iter().map(|source| source.text.to_string()).collect::<String>())
     });
     TextDiff::from_lines(&old.1, &new.1).unified_diff().context_radius(1).header(&old.0, &new.0).to_string()
+}
+
+/// The lines that a control takes away and adds, after `-` and `+`. One that has only moved sideways is none.
+pub(crate) fn changed_lines(finding: &Finding, control: &Control) -> Vec<String> {
+    let [old, new] = [&finding.reproducer, &control.listing]
+        .map(|listing| listing.sources.iter().map(|source| source.text.to_string()).collect::<String>());
+    let [old, new] =
+        [&old, &new].map(|text| Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty())));
+    let diff = TextDiff::from_slices(&old, &new);
+    let changes = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
+    changes.map(|change| format!("{} {}", change.tag(), change.value())).collect()
+}
+
+/// Of the controls that do not fail on `row`, the one to show first, with its position: a small one that replaces
+/// something tells more, and is more of a workaround, than one that leaves work out.
+pub(crate) fn best_control<'f>(finding: &'f Finding, row: &Row) -> Option<(usize, &'f Control)> {
+    let expected = |listing: &'f Listing| listing.expected.as_ref().map(|file| &file.text);
+    let cost = |&(position, control): &(usize, &'f Control)| {
+        let lines = changed_lines(finding, control);
+        let added = lines.iter().filter(|line| line.starts_with('+')).count();
+        let size = added.max(lines.len() - added);
+        let is_other_work = expected(&control.listing) != expected(&finding.reproducer);
+        (
+            size > 3,
+            is_other_work,
+            added == 0,
+            size,
+            row.controls.get(position).is_none(),
+            control.kind.starts_with("remove"),
+        )
+    };
+    let may_pass = |(position, _): &(usize, &Control)| {
+        row.controls.get(*position).is_none_or(|outcome| outcome.passed())
+    };
+    finding.controls.iter().enumerate().filter(may_pass).min_by_key(cost)
+}
+
+/// A rule with its source and subject, in the specifications' own word for a record.
+pub(crate) fn rule(Citation { feature, section, text }: &Citation, dialect: Dialect) -> String {
+    let subject = CATALOG.feature(feature).and_then(|feature| feature.in_words(dialect));
+    let subject = subject.map(|subject| format!(", on {subject}")).unwrap_or_default();
+    format!("{section}{subject} (paraphrased): {}", text.replace(" record", " structure"))
+}
+
+/// The name by which Markdown knows a program's language.
+pub(crate) fn language(listing: &Listing) -> &'static str {
+    match listing.frontend() {
+        Frontend::Fortran => "fortran",
+        Frontend::C => "c",
+        Frontend::Cxx => "cpp",
+    }
 }
 
 /// What to set the variables in its commands to, if they name folders.

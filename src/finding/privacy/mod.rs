@@ -5,6 +5,7 @@ mod finding;
 mod prefixes;
 mod redactor;
 
-pub(super) use finding::{cleaned, cleaned_page};
+pub(crate) use finding::cleaned;
+pub(super) use finding::cleaned_page;
 pub(super) use prefixes::set_prefixes_apart;
 pub(crate) use redactor::Redactor;

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use maud::{Markup, html};
 
-use crate::report::overview::{Overview, PAGES, tables::minute};
+use crate::report::overview::{Overview, tables::minute};
 
 const WIDTH: f64 = 1160.0;
 const HEIGHT: f64 = 240.0;
@@ -42,7 +42,7 @@ pub(super) fn over_time(overview: &Overview) -> Markup {
     html! {
         h2 { "Findings over time" }
         p.note { "Distinct findings so far, by the time (UTC) at which each was first found." }
-        svg.chart.panel viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" aria-label="Findings over time" {
+        div.panel.scroll { svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" aria-label="Findings over time" {
             @for tick in 0..=TICKS {
                 @let (height, after) = (y(tick * per_tick), span * tick / TICKS);
                 line x1=(MARGIN.0) x2=(WIDTH - MARGIN.0) y1=(height) y2=(height) {}
@@ -51,10 +51,10 @@ pub(super) fn over_time(overview: &Overview) -> Markup {
             }
             path d={ "M" (MARGIN.0) " " (y(0)) (line) } {}
             @for (x, y, bug) in points() {
-                a href={ (PAGES) "/" (bug.reproducers[0].page) ".html" } {
+                a href=(bug.page()) tabindex="-1" {
                     circle cx=(x) cy=(y) r="4" { title { (bug.title) } }
                 }
             }
-        }
+        } }
     }
 }

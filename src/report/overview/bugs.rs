@@ -7,10 +7,13 @@ use std::{
 
 use serde::Serialize;
 
-use super::{InputFolder, PriorArt};
+use super::{Column, InputFolder, PriorArt, pool::SupportPool};
 use crate::{
     base::{self, InputError},
-    finding::{self, BugStatus, Entry, FINDINGS, Finding, Likeness, Row, SET_ASIDE, SetAside, Standing},
+    finding::{
+        self, BugStatus, Corpus, Entry, FINDINGS, Finding, Likeness, Row, SET_ASIDE, SetAside, Standing,
+        Tracking, Translation,
+    },
     grammar::Catalog,
     ir::Dialect,
     run::Outcome,
@@ -68,15 +71,47 @@ impl Bug {
         &self.reproducers[0].finding
     }
 
+    /// Its place among bugs, the worst first: what nobody notices comes before what stops a build.
+    pub(crate) fn gravity(&self) -> (bool, usize) {
+        use Outcome::*;
+        let order = [WrongAnswer, Hang, Crash, RunError, Ice, CompileTimeout, LinkError, Rejected];
+        (
+            self.status == BugStatus::Fixed,
+            order.iter().position(|other| *other == self.outcome).unwrap_or(order.len()),
+        )
+    }
+
+    /// Whether a campaign or a matrix has shown a toolchain to have it.
+    pub(crate) fn strikes(&self, column: &Column) -> bool {
+        let is_here = |row: &Row| {
+            (&row.toolchain.name, &row.toolchain.release) == (&column.record.name, &column.record.release)
+        };
+        let mut rows = self.reproducers.iter().flat_map(|own| own.finding.rows(Standing::Incorrect));
+        !column.bugs.is_disjoint(&self.ids) || rows.any(is_here)
+    }
+
+    /// Its page, from the top of the report.
+    pub(crate) fn page(&self) -> String {
+        self.reproducers[0].address()
+    }
+
     /// The dialects in which it is known to show.
     pub(crate) fn dialects(&self) -> BTreeSet<Dialect> {
-        let findings = || self.reproducers.iter().map(|reproducer| &reproducer.finding);
-        let translations = findings().filter_map(|finding| finding.translation.as_ref());
-        let failing =
-            translations.filter(|other| other.matrix.iter().any(|row| row.standing == Standing::Incorrect));
-        let listings =
-            findings().map(|finding| &finding.reproducer).chain(failing.map(|other| &other.listing));
-        listings.map(|listing| listing.dialect).collect()
+        self.reproducers.iter().flat_map(Reproducer::dialects).collect()
+    }
+}
+
+impl Reproducer {
+    /// Its page, from the top of the report.
+    pub(crate) fn address(&self) -> String {
+        format!("{PAGES}/{}.html", self.page)
+    }
+
+    /// Its own dialect, and that of its translation if that fails too.
+    pub(crate) fn dialects(&self) -> impl Iterator<Item = Dialect> {
+        let fails = |other: &&Translation| other.matrix.iter().any(|row| row.standing == Standing::Incorrect);
+        let other = self.finding.translation.iter().filter(fails).map(|other| other.listing.dialect);
+        [self.finding.reproducer.dialect].into_iter().chain(other)
     }
 }
 
@@ -86,12 +121,14 @@ struct Instance {
     campaign: Option<usize>,
 }
 
+/// The campaigns' bugs in the order of a report, and then the corpus's other entries. `pool` takes their support files.
 pub(super) fn gather(
     campaigns: &[InputFolder],
     known: PriorArt<'_>,
+    pool: &mut SupportPool,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Bug>, InputError> {
-    let mut copies = read(campaigns, known, warnings)?;
+) -> Result<[Vec<Bug>; 2], InputError> {
+    let mut copies = read(campaigns, known, pool, warnings)?;
     share_rows(&mut copies);
     copies.sort_by_cached_key(|Instance { entry: Entry { finding, .. }, campaign }| {
         let evidence =
@@ -100,8 +137,11 @@ pub(super) fn gather(
     });
     let mut pages = HashSet::new();
     let mut bugs: Vec<_> = twins(&copies).iter().map(|group| bug(group, known, &mut pages)).collect();
-    bugs.sort_by(|a, b| (b.new, &b.found, &a.id).cmp(&(a.new, &a.found, &b.id)));
-    Ok(bugs)
+    bugs.sort_by_cached_key(|bug| (!bug.new, bug.gravity(), Reverse(bug.found.clone()), bug.id.clone()));
+    let ids: HashSet<_> = bugs.iter().flat_map(|bug| &bug.ids).collect();
+    let others = copies.iter().filter(|copy| !ids.contains(&copy.entry.finding.id));
+    let others = others.map(|copy| bug(&[copy], known, &mut pages)).collect();
+    Ok([bugs, others])
 }
 
 /// The copies of each bug that a campaign has, in their order.
@@ -130,34 +170,41 @@ fn twins(copies: &[Instance]) -> Vec<Vec<&Instance>> {
 fn read(
     campaigns: &[InputFolder],
     known: PriorArt<'_>,
+    pool: &mut SupportPool,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Instance>, InputError> {
     let mut copies = Vec::new();
-    let mut read_all = |entries: Vec<Result<Entry, InputError>>, campaign| {
+    let mut read_all = |entries: &mut dyn Iterator<Item = Result<Entry, InputError>>, campaign| {
         let mut damage = Vec::new();
         let before = copies.len();
         for entry in entries {
             match entry {
-                Ok(entry) => copies.push(Instance { entry, campaign }),
+                Ok(mut entry) => {
+                    pool.take_from(&mut entry.finding);
+                    copies.push(Instance { entry, campaign });
+                }
                 Err(error) => damage.push(error),
             }
         }
         warnings.extend(damage.iter().map(|error| format!("{error}; this finding is left out")));
         (copies.len() - before, damage)
     };
-    for (position, InputFolder { path, manifest, .. }) in campaigns.iter().enumerate() {
+    for (position, InputFolder { path, manifest, is_built_in, .. }) in campaigns.iter().enumerate() {
         let mut entries = Vec::from_iter(Entry::is_folder(path).then(|| Entry::read(path)));
-        for parent in [path.clone(), path.join(FINDINGS), path.join(SET_ASIDE)] {
-            entries.extend(Entry::each(&parent)?);
+        if *is_built_in {
+            entries.extend(Corpus::built_in(path).each()?);
         }
-        let (count, damage) = read_all(entries, Some(position));
+        let parents = [path.clone(), path.join(FINDINGS), path.join(SET_ASIDE)];
+        let stored = parents.iter().map(|parent| Entry::one_by_one(parent)).collect::<Result<Vec<_>, _>>()?;
+        let (count, damage) =
+            read_all(&mut entries.into_iter().chain(stored.into_iter().flatten()), Some(position));
         if count == 0 && manifest.is_none() {
             let empty = || InputError::new(path, "this folder holds no campaign and no finding");
             return Err(damage.into_iter().next().unwrap_or_else(empty));
         }
     }
     if let Some(corpus) = known.corpus {
-        read_all(corpus.each()?, None);
+        read_all(&mut corpus.each()?.into_iter(), None);
     }
     Ok(copies)
 }
@@ -180,8 +227,13 @@ fn share_rows(copies: &mut [Instance]) {
 fn bug(copies: &[&Instance], known: PriorArt<'_>, pages: &mut HashSet<String>) -> Bug {
     let findings = || copies.iter().map(|copy| &copy.entry.finding);
     // The corpus is where a user keeps a bug's status.
-    let tracked = copies.iter().filter(|copy| copy.entry.finding.tracking.status != BugStatus::Open);
-    let tracked = tracked.min_by_key(|copy| (copy.entry.is_built_in(), copy.campaign)).unwrap_or(&copies[0]);
+    let is_tracked = |tracking: &Tracking| tracking.status != BugStatus::Open || tracking.note.is_some();
+    let tracked = copies.iter().filter(|copy| is_tracked(&copy.entry.finding.tracking));
+    let tracked = tracked
+        .min_by_key(|copy| {
+            (copy.entry.finding.tracking.status == BugStatus::Open, copy.entry.is_built_in(), copy.campaign)
+        })
+        .unwrap_or(&copies[0]);
     let tracking = &tracked.entry.finding.tracking;
 
     let mut reproducers: Vec<Reproducer> = Vec::new();

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::{
     Bug, InputFolder,
-    columns::{self, CellFate, Column, Parity},
+    columns::{self, CellFate, Column, FeatureCounts},
+    parity::{CellResult, Marks, Parity},
 };
 use crate::{
     base::InputError,
@@ -33,6 +34,9 @@ pub(crate) struct Undecided {
     pub message: String,
     /// Whether their programs were not stored, and their seeds have given others since.
     pub earlier_generator: bool,
+    /// Whether the first one's program was stored, without which only the release that made it can decide it.
+    #[serde(skip)]
+    pub has_program: bool,
 }
 
 /// The cases of one stratum and dialect from one generator, in which a seed always means one program.
@@ -114,7 +118,10 @@ struct Sighting {
 #[derive(Default)]
 struct Counter {
     columns: Vec<Column>,
-    verdicts: HashMap<(SeriesCase, usize), CellFate>,
+    /// Each decided cell's fate, and the position in `causes` of what explains it.
+    verdicts: HashMap<(SeriesCase, usize), (CellFate, Option<u32>)>,
+    causes: Vec<String>,
+    marks: Marks,
     /// A bit for each cell that has been counted, 64 seeds to an entry.
     seen: HashMap<(SeriesCase, usize), u64>,
     signatures: HashMap<(Outcome, String), Signature>,
@@ -122,13 +129,13 @@ struct Counter {
     originals: HashMap<SeriesCase, Vec<Sighting>>,
 }
 
-/// The columns and the undecided failures. It also gives campaigns their counts, and reproducers the
+/// The columns, the undecided failures and the parity. It also gives campaigns their counts, and reproducers the
 /// results of their original cases.
 pub(super) fn count(
     campaigns: &mut [InputFolder],
     bugs: &mut [Bug],
     warnings: &mut Vec<String>,
-) -> Result<(Vec<Column>, Vec<Undecided>), InputError> {
+) -> Result<(Vec<Column>, Vec<Undecided>, Parity), InputError> {
     let (mut counter, mut series) = (Counter::default(), AllSeries::new());
     let manifests: Vec<_> = campaigns.iter_mut().map(|campaign| campaign.manifest.take()).collect();
     let mut names: Vec<Vec<EpochNames<'_>>> = Vec::new();
@@ -149,7 +156,7 @@ pub(super) fn count(
             if let Some((case, _, _, column)) =
                 names.and_then(|names| names.resolve(&ruling.case, &ruling.toolchain))
             {
-                let verdict = CellFate::from(&ruling);
+                let verdict = (CellFate::from(&ruling), counter.cause(&ruling.decision, column));
                 let known = counter.verdicts.entry((case, column)).or_insert(verdict);
                 *known = verdict.min(*known);
                 if let Decision::New(id) | Decision::Unsupported(id) | Decision::SuspectOracle(id) =
@@ -186,8 +193,10 @@ pub(super) fn count(
     }
     let mut undecided: Vec<_> = counter.undecided.into_values().collect();
     undecided.sort_by_key(|kind| Reverse(kind.cells));
+    let series = Vec::from_iter(series.iter().map(|(stratum, dialect, _)| (*stratum, *dialect)));
+    let parity = counter.marks.compare(&counter.columns, &series, &counter.causes);
     counter.columns.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok((counter.columns, undecided))
+    Ok((counter.columns, undecided, parity))
 }
 
 /// A warning for each campaign whose cases are, in every epoch, other programs than an earlier one's.
@@ -211,7 +220,7 @@ impl Counter {
         epochs: &[EpochNames<'_>],
         warnings: &mut Vec<String>,
     ) -> Result<(), InputError> {
-        let mut parity: BTreeMap<(usize, usize, Dialect), Vec<Parity>> = BTreeMap::new();
+        let mut parity: BTreeMap<(usize, usize, Dialect), Vec<FeatureCounts>> = BTreeMap::new();
         let mut stray = None;
         let damage = read_cells(&campaign.path, |cell| {
             let at = epochs.iter().position(|names| names.epoch.id == cell.epoch);
@@ -226,14 +235,24 @@ impl Counter {
             campaign.cells += 1;
             self.columns[column].count(&cell, stratum);
             let (names, counts) = (&epochs[at], parity.entry((at, column, dialect)));
-            let counts = counts.or_insert_with(|| vec![Parity::default(); names.epoch.features.len()]);
-            Parity::count(counts, names.epoch, &cell);
+            let counts = counts.or_insert_with(|| vec![FeatureCounts::default(); names.epoch.features.len()]);
+            FeatureCounts::count(counts, names.epoch, &cell);
             if let Some(sightings) = self.originals.get_mut(&case) {
                 sightings.push(Sighting { column, variant: cell.variant.clone(), outcome: cell.outcome });
             }
+            let verdict = self.verdicts.get(&(case, column)).copied().unwrap_or((CellFate::Undecided, None));
+            if self.columns.len() > 1 && self.columns[column].speaks(dialect) {
+                let verdict = cell.outcome.is_failure().then_some(verdict);
+                self.marks.add(
+                    (case.series.0, case.seed),
+                    column,
+                    &cell,
+                    CellResult { outcome: cell.outcome, verdict },
+                );
+            }
             if cell.outcome.is_failure() {
                 let is_stranded = cell.tree.is_none() && names.outdated.contains(&stratum);
-                self.count_failure(cell, case, column, is_stranded);
+                self.count_failure(cell, verdict.0, column, is_stranded);
             }
         })?;
         for ((at, column, dialect), counts) in parity {
@@ -249,6 +268,20 @@ impl Counter {
         Ok(())
     }
 
+    /// The position of the finding or hazard that a decision names, which is thereby one of the column's.
+    fn cause(&mut self, decision: &Decision, column: usize) -> Option<u32> {
+        use Decision::{Disputed, Duplicate, Known, New, SuspectOracle, Unsupported};
+        let (New(id) | Duplicate(id) | Known(id) | Unsupported(id) | SuspectOracle(id) | Disputed(id)) =
+            decision
+        else {
+            return None;
+        };
+        self.columns[column].bugs.insert(id.clone());
+        let known = self.causes.iter().position(|other| other == id);
+        self.causes.extend(known.is_none().then(|| id.clone()));
+        Some(known.unwrap_or(self.causes.len() - 1) as u32)
+    }
+
     fn is_first_sight(&mut self, case: SeriesCase, column: usize) -> bool {
         let word = self.seen.entry((SeriesCase { seed: case.seed / 64, ..case }, column)).or_default();
         let before = *word;
@@ -256,8 +289,7 @@ impl Counter {
         *word != before
     }
 
-    fn count_failure(&mut self, cell: Cell, case: SeriesCase, column: usize, earlier_generator: bool) {
-        let verdict = self.verdicts.get(&(case, column)).copied().unwrap_or(CellFate::Undecided);
+    fn count_failure(&mut self, cell: Cell, verdict: CellFate, column: usize, earlier_generator: bool) {
         *self.columns[column].decisions.entry(verdict).or_default() += 1;
         if verdict != CellFate::Undecided {
             return;
@@ -265,7 +297,7 @@ impl Counter {
         if self.signatures.len() >= MOST_KINDS {
             self.signatures.clear();
         }
-        let Cell { case, outcome, message, .. } = cell;
+        let Cell { case, outcome, message, tree, .. } = cell;
         let signature = self.signatures.entry((outcome, message.clone()));
         let key = (
             column,
@@ -274,7 +306,15 @@ impl Counter {
         );
         if self.undecided.len() < MOST_KINDS || self.undecided.contains_key(&key) {
             let toolchain = self.columns[column].name.clone();
-            let first = Undecided { toolchain, outcome, cells: 0, case, message, earlier_generator };
+            let first = Undecided {
+                toolchain,
+                outcome,
+                cells: 0,
+                case,
+                message,
+                earlier_generator,
+                has_program: tree.is_some(),
+            };
             self.undecided.entry(key).or_insert(first).cells += 1;
         }
     }

@@ -34,13 +34,16 @@ pub(crate) struct Column {
     pub hazards: BTreeMap<String, HazardCost>,
     pub decisions: BTreeMap<CellFate, u64>,
     pub strata: BTreeMap<String, StratumShare>,
-    pub parity: BTreeMap<Dialect, BTreeMap<String, Parity>>,
+    pub parity: BTreeMap<Dialect, BTreeMap<String, FeatureCounts>>,
     pub support: BTreeMap<Dialect, BTreeMap<String, Probed>>,
     pub combinations: Vec<Combination>,
+    /// The findings whose hazards held on it, or that explain one of its failures.
+    #[serde(skip)]
+    pub bugs: BTreeSet<String>,
 }
 
 /// What triage made of a failing cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum CellFate {
@@ -105,10 +108,11 @@ pub(crate) struct StratumShare {
 
 /// The cells whose case has one feature.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Parity {
+pub(crate) struct FeatureCounts {
     pub generated: u64,
     /// Executed with the feature.
     pub ran: u64,
+    pub correct: u64,
     pub removed: u64,
     /// Failed with the feature, whether or not it is the cause.
     pub failed: u64,
@@ -138,6 +142,7 @@ impl Column {
                 parity: BTreeMap::new(),
                 support: BTreeMap::new(),
                 combinations: Vec::new(),
+                bugs: BTreeSet::new(),
             });
             columns.len() - 1
         })
@@ -172,11 +177,12 @@ impl Column {
     }
 
     /// Adds counts that are in the order of an epoch's features.
-    pub(crate) fn add_parity(&mut self, dialect: Dialect, epoch: &Epoch, counts: &[Parity]) {
+    pub(crate) fn add_parity(&mut self, dialect: Dialect, epoch: &Epoch, counts: &[FeatureCounts]) {
         for (name, counts) in epoch.features.iter().zip(counts).filter(|(_, counts)| counts.generated > 0) {
             let total = self.parity.entry(dialect).or_default().entry(name.clone()).or_default();
             total.generated += counts.generated;
             total.ran += counts.ran;
+            total.correct += counts.correct;
             total.removed += counts.removed;
             total.failed += counts.failed;
         }
@@ -188,7 +194,7 @@ impl Column {
     }
 }
 
-impl Parity {
+impl FeatureCounts {
     /// Counts a cell under each feature of its case; `counts` is in the order of the epoch's.
     pub(crate) fn count(counts: &mut [Self], epoch: &Epoch, cell: &Cell) {
         let variant: Vec<_> = epoch.unpack(&cell.variant_features).collect();
@@ -201,6 +207,7 @@ impl Parity {
                 counts.removed += 1;
             } else {
                 counts.ran += ran;
+                counts.correct += u64::from(cell.outcome == Outcome::Correct);
                 counts.failed += failed;
             }
         });
@@ -225,6 +232,7 @@ pub(super) fn read_support(
                     column.support.entry(dialect).or_default().extend(features);
                 }
                 for (id, note) in table.hazards {
+                    column.bugs.extend(note.finding.clone());
                     column.hazards.entry(id).and_modify(|cost| cost.note = note);
                 }
                 for combination in table.combinations {

@@ -8,7 +8,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Bug, Column, InputFolder, PriorArt, bugs, cells};
+use super::{Bug, CellFate, Column, InputFolder, PriorArt, bugs, cells, parity::Parity, pool::SupportPool};
 use crate::{
     base::InputError,
     finding::{self, Commands, Corpus, Finding, Redactor},
@@ -21,9 +21,15 @@ pub(crate) struct Overview {
     pub(crate) offsmith: &'static str,
     pub(crate) created: String,
     pub(crate) campaigns: Vec<InputFolder>,
-    /// The new ones first, and the latest first among those.
+    /// The new ones first, then the worst, then the latest.
     pub(crate) findings: Vec<Bug>,
     pub(crate) set_aside: Vec<Bug>,
+    /// The corpus's other entries that these toolchains have.
+    #[serde(skip)]
+    pub(crate) met_before: Vec<Bug>,
+    pub(crate) parity: Parity,
+    #[serde(skip)]
+    pool: SupportPool,
     pub(crate) undecided: Vec<cells::Undecided>,
     pub(crate) toolchains: Vec<Column>,
     pub(crate) warnings: Vec<String>,
@@ -46,8 +52,11 @@ impl Overview {
             }
         }
         let mut warnings = Vec::new();
-        let mut bugs = bugs::gather(&campaigns, known, &mut warnings)?;
-        let (toolchains, undecided) = cells::count(&mut campaigns, &mut bugs, &mut warnings)?;
+        let mut pool = SupportPool::default();
+        let [mut bugs, mut met_before] = bugs::gather(&campaigns, known, &mut pool, &mut warnings)?;
+        let (toolchains, undecided, parity) = cells::count(&mut campaigns, &mut bugs, &mut warnings)?;
+        met_before.retain(|bug| toolchains.iter().any(|column| bug.strikes(column)));
+        met_before.sort_by_key(Bug::gravity);
         let (findings, set_aside) = bugs.into_iter().partition(|bug| bug.finding().set_aside.is_none());
         let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let (version, offsmith) = (Self::VERSION, env!("CARGO_PKG_VERSION"));
@@ -58,6 +67,9 @@ impl Overview {
             campaigns,
             findings,
             set_aside,
+            met_before,
+            parity,
+            pool,
             undecided,
             toolchains,
             whole_warnings: warnings.clone(),
@@ -77,8 +89,12 @@ impl Overview {
         let mut texts = Vec::from_iter(&mut self.warnings);
         texts.extend(self.campaigns.iter_mut().map(|campaign| &mut campaign.folder));
         texts.extend(self.undecided.iter_mut().map(|kind| &mut kind.message));
-        let reproducers =
-            self.findings.iter_mut().chain(&mut self.set_aside).flat_map(|bug| &mut bug.reproducers);
+        let reproducers = self
+            .findings
+            .iter_mut()
+            .chain(&mut self.set_aside)
+            .chain(&mut self.met_before)
+            .flat_map(|bug| &mut bug.reproducers);
         texts.extend(reproducers.flat_map(|reproducer| &mut reproducer.copies));
         let mut records = Vec::new();
         for Column { record, support, combinations, .. } in &mut self.toolchains {
@@ -104,9 +120,24 @@ impl Overview {
     }
 
     /// The finding, set aside or not, that has a copy with this ID, with the merged matrix.
-    pub(crate) fn find(&self, id: &str) -> Result<&Finding, String> {
+    pub(crate) fn find(&self, id: &str) -> Result<Finding, String> {
         let ids = self.bugs().flat_map(|bug| bug.ids.iter().map(move |id| (id.as_str(), bug)));
-        finding::select(id, ids).map(Bug::finding)
+        finding::select(id, ids).map(|bug| self.whole(bug.finding()))
+    }
+
+    /// One of its findings with the contents of its support files.
+    pub(crate) fn whole(&self, finding: &Finding) -> Finding {
+        self.pool.restore(finding.clone())
+    }
+
+    /// The bug with a page that has a copy with this id.
+    pub(crate) fn bug(&self, id: &str) -> Option<&Bug> {
+        self.bugs().chain(&self.met_before).find(|bug| bug.ids.contains(id))
+    }
+
+    /// How many failing cells triage has not come to.
+    pub(crate) fn undecided_cells(&self) -> u64 {
+        self.toolchains.iter().filter_map(|column| column.decisions.get(&CellFate::Undecided)).sum()
     }
 
     pub(crate) fn bugs(&self) -> impl Iterator<Item = &Bug> + Clone {

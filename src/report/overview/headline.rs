@@ -16,6 +16,10 @@ impl Overview {
                 )
             }
         };
-        format!("{findings} ({} new){source}.", self.new_findings().count())
+        let undecided = match self.undecided_cells() {
+            0 => String::new(),
+            cells => format!(" {} undecided.", tables::count(cells, "failing cell")),
+        };
+        format!("{findings} ({} new){source}.{undecided}", self.new_findings().count())
     }
 }

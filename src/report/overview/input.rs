@@ -28,6 +28,8 @@ pub(crate) struct InputFolder {
     pub cells: u64,
     #[serde(skip)]
     pub(super) path: PathBuf,
+    #[serde(skip)]
+    pub(super) is_built_in: bool,
     /// A folder of findings alone has none.
     #[serde(skip)]
     pub(super) manifest: Option<Manifest>,
@@ -35,9 +37,20 @@ pub(crate) struct InputFolder {
 
 impl InputFolder {
     pub(super) fn open(path: &Path) -> Result<Self, InputError> {
-        fs::read_dir(path).map_err(|error| InputError::new(path, error))?;
-        let manifest = Manifest::read(path)?;
+        let is_built_in = path == Path::new(Corpus::BUILT_IN) && !path.exists();
+        let mut manifest = None;
+        if !is_built_in {
+            fs::read_dir(path).map_err(|error| InputError::new(path, error))?;
+            manifest = Manifest::read(path)?;
+        }
         let started = manifest.as_ref().map(|manifest| manifest.epochs[0].started.clone());
-        Ok(Self { folder: path.display().to_string(), started, cells: 0, path: path.to_owned(), manifest })
+        Ok(Self {
+            folder: path.display().to_string(),
+            started,
+            cells: 0,
+            path: path.to_owned(),
+            is_built_in,
+            manifest,
+        })
     }
 }

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Bug, Column, Overview, PAGES, Parity,
-    tables::{self, Grid, Table},
+    Bug, FeatureRow, Overview, PAGES,
+    tables::{self, Table},
 };
 use crate::{
-    base::markdown::{code, prose, table, text},
+    base::markdown::{prose, table, text},
     finding::pages::words,
-    ir::Dialect,
 };
 
 impl Overview {
@@ -26,38 +25,34 @@ impl Overview {
                 blocks.extend([format!("## {title}"), table(&header, bugs.into_iter().map(bug_row))]);
             }
         }
-        blocks.extend([self.over_time(), self.reach()].iter().chain(&self.details()).flat_map(section));
-        blocks.extend(self.features("Parity", tables::PARITY_NOTE, self.grid(|c| &c.parity), parity));
-        blocks.extend(self.features(
-            "Support",
-            tables::SUPPORT_NOTE,
-            self.grid(|c| &c.support),
-            tables::support,
-        ));
+        blocks.extend(self.details().iter().chain([&self.over_time()]).flat_map(section));
+        if !self.toolchains.is_empty() {
+            blocks.extend(["## Parity".to_owned(), self.parity_verdict()]);
+        }
+        blocks.extend(self.parity_tables().iter().flat_map(section));
+        for (dialect, features) in self.features() {
+            let columns = self
+                .toolchains
+                .iter()
+                .filter(|column| column.speaks(dialect))
+                .map(|column| text(&column.name));
+            let header =
+                Vec::from_iter(["Feature".to_owned()].into_iter().chain(columns).chain(["Bugs".to_owned()]));
+            let title = format!("## Features of {} {}", dialect.model(), dialect.language());
+            blocks.extend([title, table(&header, features.iter().map(feature_row))]);
+        }
         blocks.extend(section(&self.combinations()));
         blocks.join("\n\n") + "\n"
     }
+}
 
-    fn features<T>(
-        &self,
-        title: &str,
-        note: &str,
-        grid: Grid<'_, T>,
-        show: fn(&Column, Dialect, Option<&T>) -> String,
-    ) -> Vec<String> {
-        let mut blocks = if grid.is_empty() { Vec::new() } else { vec![format!("## {title}"), text(note)] };
-        let names = self.toolchains.iter().map(|column| text(&column.name));
-        let header: Vec<_> = ["Feature".to_owned()].into_iter().chain(names).collect();
-        for (dialect, features) in grid {
-            let rows = features.into_iter().map(|(name, entries)| {
-                let entries = self.toolchains.iter().zip(entries);
-                let entries = entries.map(|(column, entry)| text(&show(column, dialect, entry)));
-                [code(name)].into_iter().chain(entries).collect()
-            });
-            blocks.extend([format!("### {} {}", dialect.model(), dialect.language()), table(&header, rows)]);
-        }
-        blocks
-    }
+fn feature_row(feature: &FeatureRow<'_>) -> Vec<String> {
+    let states = feature.states.iter().map(|(_, state)| text(&state.to_string()));
+    let link = |(bug, _): &(&Bug, _)| {
+        format!("[{}]({})", text(bug.id.rsplit('-').next().unwrap_or_default()), bug.page())
+    };
+    let bugs = Vec::from_iter(feature.bugs.iter().map(link)).join(" ");
+    [prose(&feature.label)].into_iter().chain(states).chain([bugs]).collect()
 }
 
 fn bug_row(bug: &Bug) -> Vec<String> {
@@ -73,15 +68,6 @@ fn bug_row(bug: &Bug) -> Vec<String> {
         tables::number(bug.cells as u64),
         bug.reason.as_ref().map_or_else(|| bug.status.to_string(), |reason| prose(&words::set_aside(reason))),
     ]
-}
-
-fn parity(column: &Column, dialect: Dialect, counts: Option<&Parity>) -> String {
-    let Parity { generated, ran, removed, failed } = counts.copied().unwrap_or_default();
-    if column.speaks(dialect) {
-        format!("{generated} / {ran} / {removed} / {failed}")
-    } else {
-        "n/a".to_owned()
-    }
 }
 
 fn section(Table { title, note, header, rows, .. }: &Table) -> Vec<String> {

@@ -5,17 +5,11 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use super::{Column, Overview};
-use crate::{finding::pages::words, ir::Dialect, probe::Probed, run::Outcome};
+use super::{CellFate, Column, Overview};
+use crate::{finding::pages::words, run::Outcome};
 
 /// How many kinds of undecided failures are shown; the JSON has all.
 const KINDS_SHOWN: usize = 30;
-
-pub(crate) const PARITY_NOTE: &str = "For each feature: the cases generated with it, those that ran on the \
-    device with it, those it was removed from, and those that failed with it. A failure counts under every \
-    feature of its program. A host toolchain's device is the host.";
-pub(crate) const SUPPORT_NOTE: &str = "What became of each feature's minimal program. A campaign probes \
-    only the features that it needs to.";
 
 /// A table under its heading.
 pub(crate) struct Table {
@@ -60,38 +54,7 @@ pub(crate) fn minute(time: &str) -> String {
     time.get(..16).map_or_else(|| time.to_owned(), |time| time.replacen('T', " ", 1))
 }
 
-/// A cell of the support table.
-pub(crate) fn support(column: &Column, dialect: Dialect, probed: Option<&Probed>) -> String {
-    match probed {
-        _ if !column.speaks(dialect) => "n/a".to_owned(),
-        None => "not probed".to_owned(),
-        Some(Probed { blocked_by: Some(other), .. }) => format!("needs {other}"),
-        Some(Probed { outcome: Outcome::Correct, .. }) => "yes".to_owned(),
-        Some(Probed { outcome, .. }) => outcome.to_string(),
-    }
-}
-
-/// For a dialect, each feature's entry in every column.
-pub(crate) type Grid<'o, T> = BTreeMap<Dialect, BTreeMap<&'o str, Vec<Option<&'o T>>>>;
-
 impl Overview {
-    /// The parity table or the support table, by feature.
-    pub(crate) fn grid<'o, T>(
-        &'o self,
-        of: fn(&Column) -> &BTreeMap<Dialect, BTreeMap<String, T>>,
-    ) -> Grid<'o, T> {
-        let mut grid = Grid::new();
-        for (position, column) in self.toolchains.iter().enumerate() {
-            for (dialect, features) in of(column) {
-                for (name, entry) in features {
-                    let row = grid.entry(*dialect).or_default().entry(name);
-                    row.or_insert_with(|| vec![None; self.toolchains.len()])[position] = Some(entry);
-                }
-            }
-        }
-        grid
-    }
-
     /// A table with a column for each toolchain and a row for each key that any has.
     fn by_toolchain<K: Ord + ToString, V>(
         &self,
@@ -110,7 +73,7 @@ impl Overview {
     }
 
     /// How much of the campaign each toolchain ran.
-    pub(crate) fn reach(&self) -> Table {
+    fn reach(&self) -> Table {
         let row = |column: &Column| {
             let failed = column.decisions.values().sum();
             [
@@ -126,12 +89,12 @@ impl Overview {
         Table { is_numeric: true, ..Table::new("What ran", note, header, self.toolchains.iter().map(row)) }
     }
 
-    /// The other tables about cells; none is empty.
+    /// The tables about how the campaigns went; none is empty.
     pub(crate) fn details(&self) -> Vec<Table> {
         let plain = |_: &Column, cells: &u64| number(*cells);
         let mut tables = vec![
-            self.hazards(),
-            self.removed(),
+            self.undecided(),
+            self.reach(),
             self.by_toolchain(["Outcomes", "", "Outcome"], |column| &column.outcomes, plain),
             self.by_toolchain(
                 ["Strata", "Failed cells, of the applicable ones.", "Stratum"],
@@ -143,9 +106,74 @@ impl Overview {
                 |column| &column.decisions,
                 plain,
             ),
-            self.undecided(),
             self.records(),
             self.folders(),
+        ];
+        tables.retain(|table| !table.rows.is_empty());
+        tables
+    }
+
+    /// One or two sentences on whether the toolchains ran the same.
+    pub(crate) fn parity_verdict(&self) -> String {
+        let parity = &self.parity;
+        if parity.pairs.is_empty() {
+            return "No two toolchains share a dialect, so there is nothing to compare.".to_owned();
+        }
+        let reach = match parity.unshared {
+            0 => "Every case reached every toolchain that has its dialect.".to_owned(),
+            cases => format!("{} did not reach every toolchain that has the dialect.", count(cases, "case")),
+        };
+        format!(
+            "{reach} Of {} that reached several, {} were the very same program on all, and {} had the same outcome on all.",
+            count(parity.shared, "case"),
+            number(parity.same_program),
+            number(parity.same_outcome)
+        )
+    }
+
+    /// The tables behind that; none is empty.
+    pub(crate) fn parity_tables(&self) -> Vec<Table> {
+        let pairs = self.parity.pairs.iter().map(|pair| {
+            let ([a, b], share) =
+                (&pair.toolchains, |part| format!("{} ({})", number(part), percent(part, pair.both)));
+            let only = format!("{} / {}", number(pair.only[0]), number(pair.only[1]));
+            [
+                format!("{a} and {b}"),
+                number(pair.both),
+                only,
+                share(pair.same_program),
+                share(pair.same_outcome),
+            ]
+        });
+        let header = ["Toolchains", "Cases on both", "On one only", "Same program", "Same outcome"];
+        let note = "A toolchain's program differs from another's only where it was changed to avoid a bug or a missing feature.";
+        let pairs =
+            Table { is_numeric: true, ..Table::new("Did they run the same cases?", note, header, pairs) };
+
+        let differences = self.parity.differences.iter().map(|row| {
+            let cause = row.cause.clone().unwrap_or_else(|| match row.decision {
+                Some(CellFate::Undecided) => "not known yet: undecided".to_owned(),
+                Some(decision) => decision.to_string().replace('-', " "),
+                None if row.outcome == Outcome::Unsupported => "a missing feature".to_owned(),
+                None => "no failure of the compiler".to_owned(),
+            });
+            [
+                cause,
+                row.toolchain.clone(),
+                row.outcome.to_string(),
+                number(row.cases),
+                number(row.same_program),
+                row.case.clone(),
+            ]
+        });
+        let header = ["Because of", "Toolchain", "Outcome", "Cases", "Same program", "For example"];
+        let note = "The cases that went wrong on one toolchain and had another outcome elsewhere. \"Same program\" counts \
+            those in which the other toolchain ran the very same text.";
+        let mut tables = vec![
+            pairs,
+            Table::new("Where outcomes differed", note, header, differences),
+            self.hazards(),
+            self.removed(),
         ];
         tables.retain(|table| !table.rows.is_empty());
         tables
@@ -176,7 +204,7 @@ impl Overview {
             "Correct / left in",
             "Finding or hazard",
         ];
-        Table::new("What hazards cost", note, header, rows)
+        Table::new("Why cases were changed", note, header, rows)
     }
 
     fn removed(&self) -> Table {
@@ -200,7 +228,7 @@ impl Overview {
             [toolchain, outcome, number(kind.cells), case, kind.message.clone()]
         });
         let note = "The commonest failures that have not been confirmed or reduced, and so are no findings \
-            yet. Running the campaign again takes them up.";
+            yet. Running the campaign again takes up those whose programs it has stored.";
         Table::new(
             "Undecided failures",
             note,

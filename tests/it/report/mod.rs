@@ -1,6 +1,7 @@
 //! `offsmith report`: what it counts, and what it refuses.
 
 mod browser;
+mod chromium;
 mod merging;
 pub mod records;
 
@@ -60,15 +61,52 @@ fn cells_are_counted_by_toolchain_and_feature() {
     assert_eq!(column["removed"], json!({"teams": 1}));
     assert_eq!(column["decisions"], json!({"finding": 1, "undecided": 2}));
     let parity = &column["parity"]["omp-c"];
-    assert_eq!(parity["map"], json!({"generated": 5, "ran": 2, "removed": 0, "failed": 3}));
+    assert_eq!(parity["map"], json!({"generated": 5, "ran": 2, "correct": 1, "removed": 0, "failed": 3}));
     // It went with the construct.
-    assert_eq!(parity["reduction"], json!({"generated": 5, "ran": 1, "removed": 1, "failed": 3}));
+    assert_eq!(
+        parity["reduction"],
+        json!({"generated": 5, "ran": 1, "correct": 0, "removed": 1, "failed": 3})
+    );
     assert_eq!(each(&report["undecided"], "cells"), json!([2]));
 
     let markdown = fs::read_to_string(site.path().join("pages/report.md")).unwrap();
-    for line in ["| gcc-a | 4 | 50.0% | 25.0% | 3 |", "| teams | 1 (25.0%) |", "| `map` | 5 / 2 / 0 / 3 |"] {
+    for line in ["| gcc-a | 4 | 50.0% | 25.0% | 3 |", "| teams | 1 (25.0%) |", "| map | works in 1 case |"] {
         assert!(markdown.contains(line), "{line} is not in:\n{markdown}");
     }
+}
+
+#[test]
+fn parity_says_what_differed_and_because_of_which_bug() {
+    let site = Site::new();
+    let changed = Cell { variant: Some("v".into()), ..cell(2, "gcc-a", Outcome::Correct) };
+    let outcomes = [
+        (1, Outcome::WrongAnswer),
+        (3, Outcome::Ice),
+        (4, Outcome::Correct),
+        (5, Outcome::Hang),
+        (6, Outcome::Correct),
+    ];
+    let mut cells = Vec::from_iter(outcomes.map(|(seed, outcome)| cell(seed, "gcc-a", outcome)));
+    cells.extend([changed, cell(5, "llvm-a", Outcome::Hang)]);
+    cells.extend((1..=4).rev().map(|seed| cell(seed, "llvm-a", Outcome::Correct)));
+    let folder = campaign(&site, "night", &manifest(&["llvm-a", "gcc-a"]), &cells);
+    let ruling = Ruling::new(&cells[0], Decision::New("bug".into()));
+    Journal::open(&folder, DECISIONS, Shard::WHOLE).unwrap().append(&[ruling]).unwrap();
+
+    let parity = &report(&site, &["night"])["parity"];
+    assert_eq!(
+        ["unshared", "shared", "same_program", "same_outcome"].map(|field| &parity[field]),
+        [1, 5, 4, 3]
+    );
+    assert_eq!(
+        parity["pairs"],
+        json!([{"toolchains": ["llvm-a", "gcc-a"], "only": [0, 1], "both": 5, "same_program": 4, "same_outcome": 3}])
+    );
+    let differences = ["cause", "decision", "case"].map(|field| each(&parity["differences"], field));
+    assert_eq!(
+        differences,
+        [json!(["bug", null]), json!(["finding", "undecided"]), json!(["core:omp-c:1", "core:omp-c:3"])]
+    );
 }
 
 #[test]
