@@ -38,9 +38,7 @@ fn an_entry_stores_only_its_own_files_and_is_whole_when_written_out() {
     for Entry { folder, finding } in entries() {
         for file in fs::read_dir(&folder).unwrap().flatten() {
             let name = file.file_name();
-            let is_own = name == "finding.json"
-                || name == "NOTES.md"
-                || finding.attachments().any(|own| name == *own.name);
+            let is_own = name == "finding.json" || finding.attachments().any(|own| name == *own.name);
             assert!(is_own, "{}", file.path().display());
         }
     }
