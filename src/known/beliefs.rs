@@ -331,7 +331,10 @@ impl<'a> Known<'a> {
         let (mut failure, mut recorded) = (None, hazard.clone());
         if let Some(witness) = hazard.witness(self.catalog) {
             let run_limit = Some(run_limits(toolchain, &[&witness]).start);
-            let rig = Rig { run_limit, ..Rig::watching_for(runner, toolchain, hazard.outcome) };
+            // A witness is small, so a compiler that is still at it by then is stuck.
+            let build_limit =
+                (hazard.outcome == Outcome::CompileTimeout).then(|| toolchain.limits().compile / 12);
+            let rig = Rig { run_limit, build_limit, ..Rig::watching_for(runner, toolchain, hazard.outcome) };
             let study =
                 Study { rig, catalog: self.catalog, signature: &hazard.signature(), runs: hazard.runs };
             let ending = study.ending(&witness)?;

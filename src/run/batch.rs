@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     Assurance, Build, Execution, Outcome, Request, Runner, batch_process::run_from, not_applicable,
-    sizes::Bill, trace,
+    patience::Stake, sizes::Bill, trace,
 };
 use crate::{
     base::process::Cancelled, emit, grammar::Catalog, ir::Dialect, oracle::Checked, toolchain::Toolchain,
@@ -134,16 +134,21 @@ impl Work<'_> {
     fn settle(&mut self, batch: &[usize]) -> Result<(), Cancelled> {
         let cases: Vec<&Checked> = batch.iter().map(|&at| self.cases[at]).collect();
         let sources = emit::batch(&cases);
-        let limit = self.toolchain.limits().compile.mul_f64(1.0 + (cases.len() - 1) as f64 / 16.0);
-        let request = Request {
-            limit: Some(limit),
-            in_series: true,
-            ..Request::new(cases[0].program().dialect, sources.files.clone())
-        };
-        let build = self.runner.build(self.toolchain, &request)?;
+        let (request, stake) =
+            (Request::new(cases[0].program().dialect, sources.files.clone()), Stake::Batch(cases.len()));
+        let (build, limit) = self.runner.build_cases(self.toolchain, request, stake)?;
         let result = build.result();
         if result.outcome == Outcome::Compiled {
             return self.run_built(batch, &cases, &build);
+        }
+        if result.outcome == Outcome::CompileTimeout && limit < stake.whole(self.toolchain) {
+            // That is too soon to blame the batch.
+            self.bill.wasted += result.build_time;
+            return batch.iter().try_for_each(|&at| {
+                let alone = self.run_alone(at)?;
+                self.note(at, alone.into());
+                self.hand_over()
+            });
         }
         let places = trace::places(self.toolchain.messages(), &result.log).into_iter();
         let mut suspects: BTreeSet<_> =

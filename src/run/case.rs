@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Execution, Launch, Request, Runner};
+use super::{Build, Execution, Launch, Request, Runner, patience::Stake};
 use crate::{
     base::process::Cancelled,
     emit,
@@ -67,15 +67,26 @@ impl Runner {
         if let Some(execution) = not_applicable(toolchain, catalog, case) {
             return Ok(execution);
         }
-        let execution = self.run(
-            toolchain,
-            &Request { in_series: true, ..Request::for_case(case) },
-            &Launch {
-                limit: Some(run_limits(toolchain, &[case]).alone),
-                ..Launch::expecting(case.expected())
-            },
-        )?;
-        Ok(execution.with_refusal_excused(toolchain, catalog, case))
+        let launch = Launch {
+            limit: Some(run_limits(toolchain, &[case]).alone),
+            ..Launch::expecting(case.expected())
+        };
+        let (build, _) = self.build_cases(toolchain, Request::for_case(case), Stake::Verdict)?;
+        Ok(build.run(&launch)?.with_refusal_excused(toolchain, catalog, case))
+    }
+
+    /// Builds generated cases within the time that such builds take, and says how long that was.
+    pub(super) fn build_cases<'a>(
+        &self,
+        toolchain: &'a Toolchain,
+        request: Request,
+        stake: Stake,
+    ) -> Result<(Build<'a>, Duration), Cancelled> {
+        let limit = self.patience.limit(toolchain, &request, stake);
+        let request = Request { limit: Some(limit), in_series: true, ..request };
+        let build = self.build(toolchain, &request)?;
+        self.patience.learn(toolchain, &request, build.result());
+        Ok((build, limit))
     }
 }
 

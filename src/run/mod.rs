@@ -18,6 +18,7 @@ mod leeway;
 mod needs;
 mod number;
 mod outcome;
+mod patience;
 mod request;
 mod rig;
 mod runner;

@@ -10,7 +10,7 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::{Execution, sentinel::Sentinels, sizes::BatchSizes, station::Station};
+use super::{Execution, patience::Patience, sentinel::Sentinels, sizes::BatchSizes, station::Station};
 use crate::{
     base::process::{Cancel, Cancelled, Scratch},
     toolchain::{Cache, Toolchain},
@@ -35,6 +35,7 @@ pub struct Settings {
 pub struct Runner {
     pub(super) sentinels: Arc<Sentinels>,
     pub(super) sizes: Arc<BatchSizes>,
+    pub(super) patience: Arc<Patience>,
     pub(super) station: Station,
     cache: Cache,
 }
@@ -53,7 +54,13 @@ impl Runner {
         let jobs = settings.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
         let station =
             Station { scratch: Arc::new(scratch), slots: Arc::default(), jobs, cancel: settings.cancel };
-        Ok(Self { sentinels: Arc::default(), sizes: Arc::default(), station, cache })
+        Ok(Self {
+            sentinels: Arc::default(),
+            sizes: Arc::default(),
+            patience: Arc::default(),
+            station,
+            cache,
+        })
     }
 
     /// A runner within the same limits whose work `cancel` stops.
