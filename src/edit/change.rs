@@ -207,6 +207,12 @@ pub(super) enum ClauseSite {
 pub(super) enum Form {
     /// A checksum becomes a sum.
     Sum,
+    /// A checksum of bits becomes one of whole numbers.
+    WholeChecksum,
+    /// Wide and extreme constants become small.
+    SmallValues,
+    /// Real constants lose their powers of two.
+    WholeNumbers,
     /// A fill gives every element one value.
     ConstantFill,
     /// A fill starts at 1, and repeats sooner.

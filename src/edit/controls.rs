@@ -101,6 +101,7 @@ fn rank(program: &Program, change: &Rewrite) -> Option<u8> {
         {
             11
         }
+        Restate(None, Form::SmallValues | Form::WholeNumbers) => 9,
         Cap(Some(_), _) => 12,
         Remove(nodes) if !nodes.iter().filter_map(stmt).any(query::observes) => 13,
         _ => return None,

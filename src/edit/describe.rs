@@ -365,7 +365,7 @@ fn storage_noun(ty: &Type) -> &'static str {
 
 fn expression_noun(expr: &Expr) -> &'static str {
     match expr {
-        Expr::Literal(..) | Expr::Size(_) => "constant",
+        Expr::Literal(..) | Expr::Scaled(..) | Expr::Size(_) => "constant",
         Expr::Read(_) => "variable",
         _ => "expression",
     }
@@ -374,6 +374,9 @@ fn expression_noun(expr: &Expr) -> &'static str {
 fn form_words(form: Form) -> &'static str {
     match form {
         Form::Sum => "a sum instead of a checksum",
+        Form::WholeChecksum => "a checksum of whole numbers",
+        Form::SmallValues => "small values instead of wide ones",
+        Form::WholeNumbers => "whole numbers instead of fractions and exponents",
         Form::ConstantFill => "one initial value for all elements",
         Form::SmallFill => "smaller initial values",
         Form::Assignment => "a plain assignment instead",

@@ -25,9 +25,7 @@ pub(crate) fn with_all_printed(checked: &Checked) -> Checked {
         let mut longer = shown.program().clone();
         let stmt = longer.stmt(kind);
         longer.body.insert(at.min(longer.body.len()), stmt);
-        if let Ok(legal) = oracle::check(longer) {
-            shown = legal;
-        }
+        oracle::check(longer).map(|legal| shown = legal).is_ok()
     };
     for path in data {
         let is_whole = |other: &Path| values::whole(program, other).as_ref() == Some(&path);
@@ -36,7 +34,10 @@ pub(crate) fn with_all_printed(checked: &Checked) -> Checked {
             brighten(program, &mut definition);
             insert(start, definition);
         }
-        insert(usize::MAX, StmtKind::Observe { path, digest: Digest::Sum });
+        // A sum reads best, but takes neither fractions nor the widest integers.
+        if !insert(usize::MAX, StmtKind::Observe { path: path.clone(), digest: Digest::Sum }) {
+            insert(usize::MAX, StmtKind::Observe { path, digest: Digest::Bits });
+        }
     }
     shown
 }
@@ -90,6 +91,7 @@ fn brighten(program: &Program, kind: &mut StmtKind) {
     {
         match (program.type_of(value), &mut *value) {
             (_, Expr::Literal(ty, literal)) => *literal = brighter(*ty, *literal),
+            (_, Expr::Scaled(ty, units, _)) => *units = brighter(*ty, *units),
             (Some(Scalar::I32), _) => *value = value.clone().plus(UNUSUAL),
             _ => {}
         }

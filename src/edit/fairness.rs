@@ -85,6 +85,7 @@ impl Edit {
             Rewrite::Restate(Some(node), Form::Assignment | Form::ConstantFill | Form::SmallFill) => {
                 stores(node)
             }
+            Rewrite::Restate(_, Form::SmallValues | Form::WholeNumbers) => true,
             _ => false,
         }
     }

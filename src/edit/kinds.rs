@@ -48,8 +48,12 @@ pub(super) fn profile(program: &Program, stmt: &Stmt) -> (&'static str, usize, &
         StmtKind::Point { .. } => ("pointer assignment", 20, &[]),
         StmtKind::Memory(_) => ("memory routine", 20, &[]),
         StmtKind::Observe { path, digest } => {
-            let is_checksum = values::rank(program, path) > 0 && *digest == Digest::Checksum;
-            ("output", 10 + 3 * loops(path) + 30 * usize::from(is_checksum), &[Form::Sum])
+            let is_checksum = values::rank(program, path) > 0 && *digest != Digest::Sum;
+            let cost = 10
+                + 3 * loops(path)
+                + 30 * usize::from(is_checksum)
+                + 10 * usize::from(*digest == Digest::Bits);
+            ("output", cost, &[Form::Sum, Form::WholeChecksum])
         }
         StmtKind::ObservePresence { .. } | StmtKind::ObserveQueue => ("output", 13, &[]),
     }

@@ -18,6 +18,7 @@ mod holder;
 mod inline;
 mod kinds;
 mod local;
+mod numbers;
 mod query;
 mod reductions;
 mod repair;

@@ -9,10 +9,10 @@ use super::change::{Attribute, ClauseSite, FEWEST, Form, Pass, Rewrite};
 use super::clauses;
 use super::holder::Holder;
 use super::query;
-use super::{alias, erase, kinds, retype, size, values};
+use super::{alias, erase, kinds, numbers, retype, size, values};
 use crate::ir::{
-    Clause, Directive, EntryPoint, Expr, Indirection, Level, ListKind, NodeId, Part, Path, Placement,
-    Program, Scalar, Scope, Step, Stmt, StmtKind, Subscript,
+    Clause, Constant, Directive, EntryPoint, Expr, Indirection, Level, ListKind, NodeId, Part, Path,
+    Placement, Program, Scalar, Scope, Step, Stmt, StmtKind, Subscript, VarId,
 };
 use crate::oracle::Checked;
 
@@ -111,13 +111,22 @@ pub(super) fn program_wide(program: &Program) -> Vec<Rewrite> {
         Rewrite::ShareCounters,
     ];
     changes.extend(
-        [Form::Sum, Form::ConstantFill, Form::PlainLoop, Form::Directive]
-            .map(|form| Rewrite::Restate(None, form)),
+        [
+            Form::SmallValues,
+            Form::WholeNumbers,
+            Form::Sum,
+            Form::WholeChecksum,
+            Form::ConstantFill,
+            Form::PlainLoop,
+            Form::Directive,
+        ]
+        .map(|form| Rewrite::Restate(None, form)),
     );
     let scalars = Holder::all(program).into_iter().filter_map(|holder| holder.ty(program)?.base().scalar());
     for from in scalars.collect::<BTreeSet<_>>() {
         changes.extend(plainer_types(from).map(|to| Rewrite::Retype { only: None, from, to }));
     }
+    changes.extend(program.vars.keys().filter_map(|var| plain_counter(program, *var)));
     let mut kinds: Vec<&Clause> = Vec::new();
     for clause in program.statements().into_iter().flat_map(query::clauses) {
         if !kinds.iter().any(|other| clauses::same_kind(other, clause)) {
@@ -146,6 +155,13 @@ pub(super) fn program_wide(program: &Program) -> Vec<Rewrite> {
         );
     }
     changes
+}
+
+/// Makes a loop counter a default integer, if it is not.
+fn plain_counter(program: &Program, var: VarId) -> Option<Rewrite> {
+    let counter = program.vars.get(&var).filter(|var| var.scope == Scope::Counter)?;
+    let from = counter.ty.scalar().filter(|ty| *ty != Scalar::I32)?;
+    Some(Rewrite::Retype { only: Some(Holder::Var(var)), from, to: Scalar::I32 })
 }
 
 /// The types to try in place of `ty`; the wider ones hold values that `I32` cannot.
@@ -211,6 +227,12 @@ pub(super) fn of_statement(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     changes.extend(query::callee(stmt).map(|_| Rewrite::Inline(node)));
     let (.., forms) = kinds::profile(program, stmt);
     changes.extend(forms.iter().map(|form| Rewrite::Restate(Some(node), *form)));
+    // Other statements may rely on these constants' size.
+    changes.extend(
+        numbers::forms(program, stmt)
+            .flat_map(|form| [Some(node), None].map(|only| Rewrite::Restate(only, form))),
+    );
+    changes.extend(query::counter_of(stmt).and_then(|counter| plain_counter(program, counter)));
     for from in stmt.parts().into_iter().filter_map(Part::path) {
         let others = other_paths(program, stmt, from).into_iter().filter(|to| to != from);
         changes.extend(others.map(|to| Rewrite::ReplacePath { node, from: from.clone(), to }));
@@ -339,8 +361,8 @@ fn simpler_expressions(program: &Program, expr: &Expr, ty: Scalar) -> Vec<Expr> 
     // As a loop's bound, this keeps a second iteration.
     simpler.extend(ty.is_numeric().then_some(Expr::Literal(ty, FEWEST)));
     match expr {
-        Expr::Literal(_, value) if ty.is_numeric() => {
-            simpler.extend([value / 2, -value].map(|value| Expr::Literal(ty, value)));
+        Expr::Literal(..) | Expr::Scaled(..) if ty.is_numeric() => {
+            simpler.extend(Constant::of(expr).into_iter().flat_map(numbers::smaller));
         }
         // A size shrinks by an edit of its own, together with everything that shares it.
         Expr::Size(_) => {}
@@ -348,7 +370,7 @@ fn simpler_expressions(program: &Program, expr: &Expr, ty: Scalar) -> Vec<Expr> 
             simpler.extend(values::settle(program, expr).filter(|_| ty == Scalar::I32));
             let inside = query::below([Part::Expr(expr)]).into_iter().skip(1);
             let operands = inside.filter_map(|part| match part {
-                Part::Expr(Expr::Literal(..)) | Part::Path(_) | Part::Var(_) => None,
+                Part::Expr(Expr::Literal(..) | Expr::Scaled(..)) | Part::Path(_) | Part::Var(_) => None,
                 Part::Expr(operand) => Some(retype::convert(operand.clone(), program.type_of(operand)?, ty)),
             });
             simpler.extend(operands.collect::<Vec<_>>().into_iter().rev());

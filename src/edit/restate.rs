@@ -2,7 +2,7 @@
 
 use super::change::Form;
 use super::walk;
-use super::{alias, clauses, erase, kinds, query, repair, retype, values};
+use super::{alias, clauses, erase, kinds, numbers, query, repair, values};
 use crate::ir::{
     Atomic, Clause, Combiner, Digest, Expr, Loop, LoopForm, NodeId, Part, PartMut, Path, Program, Scalar,
     Stmt, StmtKind, VarId,
@@ -14,6 +14,9 @@ pub(super) fn restate(program: &mut Program, only: Option<NodeId>, form: Form) {
     let mut next_node = program.next_node;
     walk::flat_map(program, |mut stmt| {
         let applies = only.is_none_or(|node| node == stmt.id);
+        if applies && matches!(form, Form::SmallValues | Form::WholeNumbers) {
+            numbers::restate(&before, &mut stmt, form);
+        }
         let second = applies.then(|| restate_one(&before, &mut stmt.kind, form)).flatten();
         let second = second.map(|kind| {
             next_node += 1;
@@ -28,13 +31,18 @@ pub(super) fn restate(program: &mut Program, only: Option<NodeId>, form: Form) {
 fn restate_one(program: &Program, kind: &mut StmtKind, form: Form) -> Option<StmtKind> {
     match (form, &mut *kind) {
         (Form::Sum, StmtKind::Observe { digest, .. }) => *digest = Digest::Sum,
-        (Form::ConstantFill, StmtKind::Fill { period, .. }) => *period = 1,
-        (Form::SmallFill, StmtKind::Fill { target, start, period }) => {
-            *start = program.constant(&values::one(values::scalar(program, target)?))?;
-            *period = (*period).min(10);
+        (Form::WholeChecksum, StmtKind::Observe { digest: digest @ Digest::Bits, .. }) => {
+            *digest = Digest::Checksum
         }
-        (Form::Assignment, StmtKind::Fill { target, start, .. }) if values::rank(program, target) == 0 => {
-            let value = retype::convert(Expr::int(*start), Scalar::I32, values::scalar(program, target)?);
+        (Form::ConstantFill, StmtKind::Fill { period, spacing, .. }) => (*period, spacing.step) = (1, 1),
+        (Form::SmallFill, StmtKind::Fill { target, start, period, spacing }) => {
+            *start = program.constant(&values::one(values::scalar(program, target)?))?;
+            (*period, spacing.step) = ((*period).min(10), 1);
+        }
+        (Form::Assignment, StmtKind::Fill { target, start, spacing, .. })
+            if values::rank(program, target) == 0 =>
+        {
+            let value = spacing.at(values::scalar(program, target)?, *start, 0)?.into();
             *kind = StmtKind::Assign { target: target.clone(), value };
         }
         (Form::Assignment, StmtKind::Accumulate { target, value, .. }) => {
@@ -90,7 +98,7 @@ fn plain_statements(operation: Atomic) -> (StmtKind, Option<StmtKind>) {
 
 /// Shifts a rising loop that starts at a literal so that it starts at `origin`.
 pub(super) fn start_at(inner: &mut Loop, origin: i64) {
-    if let Expr::Literal(_, first) = inner.first
+    if let Expr::Literal(Scalar::I32, first) = inner.first
         && first != origin
         && inner.step > 0
     {

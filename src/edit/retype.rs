@@ -2,7 +2,9 @@
 
 use super::holder::Holder;
 use super::{erase, kinds, values, walk};
-use crate::ir::{BinaryOp, Combiner, Expr, PartMut, Path, Program, Scalar, SlotMut, SlotRole, Type};
+use crate::ir::{
+    BinaryOp, Combiner, Expr, PartMut, Path, Program, Scalar, SlotMut, SlotRole, StmtKind, Type,
+};
 
 /// Replaces the type `from` by `to`: in one declaration and its other names, or else everywhere.
 pub(super) fn retype(program: &mut Program, only: Option<&Holder>, from: Scalar, to: Scalar) -> Option<()> {
@@ -15,7 +17,9 @@ pub(super) fn retype(program: &mut Program, only: Option<&Holder>, from: Scalar,
     }
     if only.is_none() {
         walk::rewrite_exprs(program, |expr| match expr {
-            Expr::Literal(ty, _) if *ty == from => *expr = convert(expr.clone(), from, to),
+            Expr::Literal(ty, _) | Expr::Scaled(ty, ..) if *ty == from => {
+                *expr = convert(expr.clone(), from, to)
+            }
             Expr::Convert(ty, _) if *ty == from => *ty = to,
             _ => {}
         });
@@ -29,6 +33,17 @@ pub(super) fn retype(program: &mut Program, only: Option<&Holder>, from: Scalar,
     });
     walk::each_stmt(program, |stmt| {
         let target = stmt.written().next().cloned();
+        if let StmtKind::Fill { target, start, period, spacing } = &mut stmt.kind
+            && let Some(ty) = values::scalar(&typed, target).filter(|ty| *ty == to && ty.is_numeric())
+        {
+            spacing.exponent *= i32::from(ty.is_real());
+            if ![0, *period - 1]
+                .iter()
+                .all(|phase| spacing.at(ty, *start, *phase).is_some_and(|end| ty.holds(end.units)))
+            {
+                (*start, spacing.step) = (1, 1);
+            }
+        }
         stmt.slots_mut(|slot| {
             if let SlotMut::Part(part, role) = slot {
                 conform_slot(&typed, part, role, target.as_ref());
@@ -58,9 +73,15 @@ fn sharing_storage(program: &Program, holder: &Holder) -> Vec<Holder> {
 pub(super) fn convert(expr: Expr, from: Scalar, to: Scalar) -> Expr {
     match (expr, from, to) {
         (expr, ..) if from == to => expr,
+        (Expr::Scaled(_, units, exponent), ..) if to.is_real() && to.holds(units) => {
+            Expr::Scaled(to, units, exponent)
+        }
+        (Expr::Scaled(_, units, _), ..) => convert(Expr::Literal(from, units), from, to),
         (Expr::Literal(..), _, Scalar::Char) => values::one(to),
         (Expr::Literal(_, value), _, Scalar::Logical) => Expr::Literal(to, value & 1),
-        (Expr::Literal(_, value), ..) => Expr::Literal(to, if value.abs() > to.limit() { 1 } else { value }),
+        (Expr::Literal(_, value), ..) => {
+            Expr::Literal(to, if from.integer(value).abs() > to.limit().into() { 1 } else { value })
+        }
         (expr, Scalar::Logical, _) => Expr::Choose(Box::new([expr, values::one(to), Expr::Literal(to, 0)])),
         (expr, _, Scalar::Logical) => Expr::binary(BinaryOp::NotEqual, expr, Expr::Literal(from, 0)),
         (expr, ..) => Expr::Convert(to, Box::new(expr)),
@@ -72,6 +93,11 @@ fn conform(program: &Program, expr: &mut Expr, wanted: Scalar) {
     if let Expr::Convert(_, operand) = expr {
         *expr = (**operand).clone();
         conform(program, expr, wanted);
+    } else if let Expr::Binary(BinaryOp::Add, left, right) = expr
+        && matches!((&**left, &**right), (Expr::Convert(..), Expr::Literal(..)))
+    {
+        // The bound of a loop that starts far from zero: its offset must shrink as it does in subscripts.
+        [left, right].into_iter().for_each(|operand| conform(program, operand, wanted));
     } else {
         *expr = convert(expr.clone(), found, wanted);
     }
@@ -91,7 +117,7 @@ fn conform_slot(program: &Program, part: PartMut<'_>, role: SlotRole, target: Op
 
 /// Makes the operands of `expr`, each sound in itself, fit its operator.
 fn conform_operands(program: &Program, expr: &mut Expr) {
-    let follows = |expr: &Expr| matches!(expr, Expr::Literal(..) | Expr::Convert(..));
+    let follows = |expr: &Expr| matches!(expr, Expr::Literal(..) | Expr::Scaled(..) | Expr::Convert(..));
     let unify = |left: &mut Expr, right: &mut Expr| {
         let ty = program.type_of(if follows(left) { right } else { left })?;
         conform(program, left, ty);

@@ -14,9 +14,9 @@ pub struct Size {
     /// Operators and operands.
     expressions: usize,
     /// The sum of the sizes.
-    extents: u64,
+    extents: u128,
     /// The sum of the other constants.
-    constants: u64,
+    constants: u128,
 }
 
 /// The size of `program`.
@@ -44,13 +44,17 @@ pub fn size(program: &Program) -> Size {
         .chain((program.entry == EntryPoint::Procedure).then_some(40))
         .sum();
 
-    let (mut expressions, mut constants) = (0, 0u64);
+    let (mut expressions, mut constants) = (0, 0u128);
     for part in query::all_parts(program) {
         expressions += match part {
             Part::Expr(Expr::Literal(ty, value)) => {
                 let plain = if *ty == Scalar::Char { b'a'.into() } else { 0 };
-                constants = constants.saturating_add(magnitude(value.saturating_sub(plain)));
+                constants += magnitude(ty.integer(*value) - plain);
                 1
+            }
+            Part::Expr(Expr::Scaled(_, units, exponent)) => {
+                constants += magnitude((*units).into()) + magnitude((*exponent).into());
+                2
             }
             // It costs a helper procedure or a volatile variable.
             Part::Expr(Expr::Opaque(_)) => 4,
@@ -59,20 +63,21 @@ pub fn size(program: &Program) -> Size {
         };
     }
     for stmt in statements {
-        if let StmtKind::Fill { start, period, .. } = stmt.kind {
-            constants = constants
-                .saturating_add(magnitude(start.saturating_sub(1)))
-                .saturating_add(magnitude(period));
+        if let StmtKind::Fill { start, period, spacing, .. } = stmt.kind {
+            let numbers =
+                [i128::from(start) - 1, period.into(), spacing.step.into(), spacing.exponent.into()];
+            constants += numbers.map(magnitude).iter().sum::<u128>();
+            expressions += usize::from(spacing.step != 1) + usize::from(spacing.exponent != 0);
         }
-        constants = query::clauses(stmt).iter().map(numbers).fold(constants, u64::saturating_add);
+        constants += query::clauses(stmt).iter().map(|clause| u128::from(numbers(clause))).sum::<u128>();
     }
-    let extents = program.sizes.values().map(|size| magnitude(*size)).fold(0, u64::saturating_add);
+    let extents = program.sizes.values().map(|size| magnitude((*size).into())).sum();
     Size { structure, expressions, extents, constants }
 }
 
 /// Zero and one are equally plain, and a negative number less so than its opposite.
-fn magnitude(value: i64) -> u64 {
-    value.unsigned_abs().max(1).saturating_mul(2).saturating_add((value < 0).into())
+fn magnitude(value: i128) -> u128 {
+    value.unsigned_abs().max(1) * 2 + u128::from(value < 0)
 }
 
 fn numbers(clause: &Clause) -> u64 {

@@ -5,7 +5,7 @@ use super::holder::Holder;
 use super::query;
 use crate::ir::{
     Argument, BinaryOp, Bounds, DeviceMemory, Expr, Extent, Inquiry, Part, Path, Program, Scalar, SizeId,
-    Step, StmtKind, Subscript, Type, VarId,
+    Spacing, Step, StmtKind, Subscript, Type, VarId,
 };
 
 /// How many assignments, calls and pointers a guess follows. It also ends cycles.
@@ -43,7 +43,7 @@ pub(super) fn fold(expr: &mut Expr) {
     }
     let Expr::Binary(op, left, right) = &*expr else { return };
     let ((rest, first), (other, second)) = (split(left), split(right));
-    let Some(value) = op.on_integers(first, second).filter(|value| value.abs() <= Scalar::I32.limit()) else {
+    let Some(value) = op.on_integers(first, second).filter(|value| Scalar::I32.holds(*value)) else {
         return;
     };
     *expr = match (*op, rest, other) {
@@ -243,7 +243,7 @@ pub(super) fn is_elemental(program: &Program, expr: &Expr) -> bool {
                 .slots(|part, _| any |= matches!(part, Part::Expr(e) if is_elemental(program, e)));
             any
         }
-        Expr::Literal(..) | Expr::Size(_) | Expr::Opaque(_) | Expr::Present(_) => false,
+        Expr::Literal(..) | Expr::Scaled(..) | Expr::Size(_) | Expr::Opaque(_) | Expr::Present(_) => false,
         Expr::Inquire(..) | Expr::Sum(_) | Expr::RecordLiteral(..) => false,
     }
 }
@@ -267,6 +267,6 @@ pub(super) fn define(program: &Program, path: &Path) -> Option<StmtKind> {
     }
     Some(match rank(program, &target) {
         0 => StmtKind::Assign { target, value },
-        _ => StmtKind::Fill { target, start: program.constant(&value)?, period: 1 },
+        _ => StmtKind::Fill { target, start: program.constant(&value)?, period: 1, spacing: Spacing::UNIT },
     })
 }

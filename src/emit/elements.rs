@@ -5,8 +5,8 @@ use super::{
     printer::Printer,
 };
 use crate::ir::{
-    BinaryOp, Digest, Dim, Expr, Extent, Inquiry, Language, Loop, LoopForm, Path, Scalar, Step, Subscript,
-    Type, UnaryOp,
+    BinaryOp, Constant, Dim, Expr, Extent, Inquiry, Language, Loop, LoopForm, Path, Scalar, Spacing, Step,
+    Subscript, Type,
 };
 
 /// One open dimension of a path.
@@ -46,6 +46,11 @@ impl Printer<'_> {
     /// The intrinsic type of the elements that `path` stands for.
     pub(super) fn scalar_of(&self, path: &Path) -> Scalar {
         self.data_of(path).0.scalar().expect("only intrinsic types are filled and observed")
+    }
+
+    /// The value with which a fill of `target` starts.
+    pub(super) fn first_filled(&self, target: &Path, start: i64, spacing: Spacing) -> Constant {
+        spacing.at(self.scalar_of(target), start, 0).expect("no step is taken")
     }
 
     /// The type after the last step of `path`.
@@ -138,16 +143,20 @@ impl Printer<'_> {
 
 /// The value that a fill gives to the element at `position` of `count`. A number is left for the
 /// assignment to convert.
-pub(super) fn fill_value(ty: Scalar, start: i64, period: i64, position: Expr, count: &Expr) -> Expr {
+pub(super) fn fill_value(first: Constant, period: i64, step: i64, position: Expr, count: &Expr) -> Expr {
     if period == 1 || constant(&position) == Some(0) {
-        return Expr::Literal(ty, if ty == Scalar::Logical { start.rem_euclid(2) } else { start });
+        return first.into();
     }
+    let Constant { ty, units: start, exponent } = first;
     let most = constant(count).unwrap_or(Scalar::I32.limit());
     let phase = if period >= most { position } else { combine(BinaryOp::Rem, position, Expr::int(period)) };
-    let number = if start.saturating_abs().saturating_add(period.min(most)) <= Scalar::I32.limit() {
-        offset(phase, start)
+    let reach = ty.integer(start).abs() + i128::from(step).abs() * i128::from(period.min(most));
+    let number = if reach <= Scalar::I32.limit().into() && (step > 0 || !ty.is_unsigned()) {
+        offset(combine(BinaryOp::Mul, Expr::int(step), phase), start)
     } else {
-        Expr::binary(BinaryOp::Add, Expr::Literal(Scalar::I64, start), phase)
+        let wide = |value| Expr::Literal(if ty == Scalar::U64 { ty } else { Scalar::I64 }, value);
+        let distance = if step == 1 { phase } else { Expr::binary(BinaryOp::Mul, wide(step), phase) };
+        Expr::binary(BinaryOp::Add, wide(start), distance)
     };
     match ty {
         Scalar::Logical => {
@@ -155,34 +164,9 @@ pub(super) fn fill_value(ty: Scalar, start: i64, period: i64, position: Expr, co
             Expr::binary(BinaryOp::NotEqual, last_bit, Expr::int(0))
         }
         Scalar::Char => Expr::Convert(ty, Box::new(number)),
+        _ if exponent != 0 => {
+            Expr::binary(BinaryOp::Mul, Expr::Convert(ty, number.into()), Expr::Scaled(ty, 1, exponent))
+        }
         _ => number,
     }
-}
-
-/// The integer that `value`, of type `ty`, counts as in a digest: an `I64` if `wide`, and else of
-/// any type that can be added to one.
-pub(super) fn digest_number(ty: Scalar, value: Expr, wide: bool) -> Expr {
-    let widen = |value| Expr::Convert(Scalar::I64, Box::new(value));
-    match ty {
-        Scalar::C32 | Scalar::C64 => {
-            let imaginary = widen(Expr::Unary(UnaryOp::Imaginary, Box::new(value.clone())));
-            let weighted = Expr::binary(BinaryOp::Mul, Expr::int(Digest::IMAGINARY_WEIGHT), imaginary);
-            Expr::binary(BinaryOp::Add, widen(value), weighted)
-        }
-        Scalar::Logical => {
-            let bit = |bit| Expr::Literal(if wide { Scalar::I64 } else { Scalar::I32 }, bit);
-            Expr::Choose(Box::new([value, bit(1), bit(0)]))
-        }
-        Scalar::Char => digest_number(Scalar::I32, Expr::Convert(Scalar::I32, Box::new(value)), wide),
-        Scalar::I64 => value,
-        _ if wide || ty.is_real() || ty == Scalar::U64 => widen(value),
-        _ => value,
-    }
-}
-
-/// The checksum after one more `number`.
-pub(super) fn checksum_step(checksum: Expr, number: Expr) -> Expr {
-    let scaled = Expr::binary(BinaryOp::Mul, Expr::int(Digest::MULTIPLIER), checksum);
-    let sum = Expr::binary(BinaryOp::Add, scaled, number);
-    Expr::binary(BinaryOp::Rem, sum, Expr::Literal(Scalar::I64, Digest::MODULUS))
 }

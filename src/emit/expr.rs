@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::printer::{Need, Printer};
-use crate::ir::{Expr, Language, Path, Scalar, Type};
+use crate::ir::{Constant, Expr, Language, Path, Scalar, Type};
 
 /// How tightly an expression's outermost operator binds, loosest first. Each language uses a part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,8 +38,9 @@ impl ExprText {
     }
 
     /// A number. With a sign it binds as a sum does, which gives `a*(-1)` and `a - (-1)`.
-    pub(crate) fn number(value: i64, suffix: &str) -> Self {
-        Self::new(if value < 0 { Precedence::Sum } else { Precedence::Primary }, format!("{value}{suffix}"))
+    pub(crate) fn number(value: impl fmt::Display, suffix: &str) -> Self {
+        let text = format!("{value}{suffix}");
+        Self::new(if text.starts_with('-') { Precedence::Sum } else { Precedence::Primary }, text)
     }
 
     /// Its text, in parentheses unless it binds at least as tightly as `binding`.
@@ -79,7 +80,9 @@ impl Printer<'_> {
     /// The right side of an assignment, where a number needs no type of its own.
     pub(super) fn assigned(&self, expr: &Expr) -> String {
         match expr {
-            Expr::Literal(ty, value) if ty.is_numeric() && value.abs() <= Scalar::I32.limit() => {
+            Expr::Literal(ty, value)
+                if ty.is_numeric() && ty.integer(*value).abs() <= Scalar::I32.limit().into() =>
+            {
                 value.to_string()
             }
             other => self.expr(other),
@@ -89,6 +92,18 @@ impl Printer<'_> {
     /// `target = value`, without C's semicolon.
     pub(super) fn assignment(&self, target: &Path, value: &Expr) -> String {
         format!("{} = {}", self.path(target), self.assigned(value))
+    }
+
+    /// A subscript, which may be an integer of any type.
+    pub(super) fn subscript(&self, at: &Expr) -> String {
+        match at {
+            Expr::Convert(Scalar::I32, wide)
+                if self.program.type_of(wide).is_some_and(Scalar::is_integer) =>
+            {
+                self.expr(wide)
+            }
+            _ => self.expr(at),
+        }
     }
 
     /// A path as an operand.
@@ -128,4 +143,12 @@ impl Printer<'_> {
 pub(super) fn character(code: i64) -> Option<ExprText> {
     let letter = u8::try_from(code).ok().filter(u8::is_ascii_alphanumeric)?;
     Some(ExprText::primary(format!("'{}'", char::from(letter))))
+}
+
+/// A real constant's exact decimal expansion, with a point, if that is short.
+pub(super) fn decimal(constant: Constant) -> Option<String> {
+    const LONGEST: usize = 20;
+    // Each bit after the point needs one digit there.
+    let digits = -(constant.exponent + constant.units.trailing_zeros() as i32);
+    Some(format!("{:.*}", digits.max(1) as usize, constant.real())).filter(|text| text.len() <= LONGEST)
 }

@@ -9,7 +9,7 @@ pub(super) fn constant(expr: &Expr) -> Option<i64> {
 }
 
 fn fits(value: i64) -> bool {
-    value.abs() <= Scalar::I32.limit()
+    Scalar::I32.holds(value)
 }
 
 /// A folded `I32` expression plus a constant.
@@ -76,7 +76,18 @@ impl Printer<'_> {
             });
             found
         };
+        let ty = self.program.type_of(bound).unwrap_or(Scalar::I32);
+        if let Some(value) = self.program.constant(bound).filter(|_| ty != Scalar::I32) {
+            return Expr::Literal(ty, value.wrapping_add(by));
+        }
         match self.fold(bound) {
+            same if by == 0 => same,
+            Expr::Convert(wide, narrow) if self.program.type_of(&narrow) == Some(Scalar::I32) => {
+                Expr::Convert(wide, offset(*narrow, by).into())
+            }
+            Expr::Binary(BinaryOp::Add, left, right) if matches!(*right, Expr::Literal(wide, _) if wide != Scalar::I32) => {
+                Expr::binary(BinaryOp::Add, *left, right.plus(by))
+            }
             Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right)
                 if has_counter(&left) != has_counter(&right) =>
             {

@@ -4,6 +4,7 @@
 
 mod batch;
 mod c;
+mod digest;
 mod directive;
 mod elements;
 mod expr;

@@ -25,8 +25,8 @@ pub(super) enum Need {
     Reduction(String),
     /// The volatile zero behind opaque values.
     Zero,
-    /// The Fortran subroutine that prints the checksum of an array of this type.
-    Checksum(Scalar),
+    /// The Fortran subroutine that prints the checksum of an array of this type, and whether it is of the bits.
+    Checksum(Scalar, bool),
 }
 
 pub(super) type Prerequisites = BTreeSet<Need>;

@@ -138,11 +138,6 @@ impl Datum {
     }
 }
 
-/// A generous bound on the values that statements store, well within each type.
-pub(crate) fn cap(ty: Scalar) -> i64 {
-    (ty.limit() / 4).clamp(1, 1000)
-}
-
 impl Generator<'_> {
     /// The storage that the datum's window covers, as an item of a data clause.
     pub(crate) fn item(&self, datum: &Datum) -> Path {
@@ -242,20 +237,14 @@ impl Generator<'_> {
 
     /// As [`Self::fill`], for the scalars at `target`.
     pub(crate) fn fill_path(&mut self, datum: &Datum, target: Path) -> StepResult {
-        let cap = cap(datum.ty).min(60);
+        let longest = self.cap(datum.ty).max(3);
         let period = if datum.axes.is_empty() {
             1
         } else {
-            self.choices.among(&[3, 5, 7, 11, 13, 17, 23]).min(cap.max(3))
+            self.choices.among(&[3, 5, 7, 11, 13, 17, 23]).min(longest)
         };
-        let start = match datum.ty {
-            Scalar::Char => self.choices.among(b"aA") as i64 + self.choices.between(0, 26 - period),
-            ty if ty.is_unsigned() || self.choices.chance(70) => {
-                self.choices.between(1, (cap - period).max(2))
-            }
-            _ => self.choices.between(-period, 0),
-        };
-        self.emit(StmtKind::Fill { target, start, period })
+        let (start, spacing) = self.progression(datum.ty, period);
+        self.emit(StmtKind::Fill { target, start, period, spacing })
     }
 
     /// Prints as much of a datum as the host may read now.
@@ -267,7 +256,10 @@ impl Generator<'_> {
             if self.choices.wants(Trait::SeparateMemory, 30) { Readable::Stale } else { Readable::Yes };
         for part in [datum.without_window(), datum.clone()] {
             if self.survey(&part).is_some_and(|survey| survey.host <= worst && !survey.busy_for_reads) {
-                return self.emit(StmtKind::Observe { path: self.scalars(&part), digest: Digest::Checksum });
+                return self.emit(StmtKind::Observe {
+                    path: self.scalars(&part),
+                    digest: Digest::Bits.on(datum.ty),
+                });
             }
         }
         Ok(())

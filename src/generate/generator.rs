@@ -8,12 +8,13 @@ use super::{
     data::{Axis, Datum},
     growing::GrowingProgram,
     host::Lifetime,
+    magnitudes::Magnitudes,
 };
 use crate::{
     grammar::{Stratum, StratumSizes},
     ir::{
-        Block, Dialect, Directive, EntryPoint, GpuVendor, Language, Model, ProcId, Program, RecordId, Scope,
-        Stmt, StmtKind, Trait, Type, VarId, Variable,
+        Block, Dialect, Directive, EntryPoint, GpuVendor, Language, Model, ProcId, Program, RecordId, Scalar,
+        Scope, Stmt, StmtKind, Trait, Type, VarId, Variable,
     },
     oracle::{Refusal, Stepper},
 };
@@ -78,6 +79,7 @@ pub(crate) struct Surroundings {
 pub(crate) struct Generator<'c> {
     pub choices: Choices<'c>,
     pub sizes: &'c StratumSizes,
+    pub(super) magnitudes: Magnitudes,
     pub program: GrowingProgram,
     pub state: WorkInProgress,
     /// The most iterations in one nest of this case, unless it is large.
@@ -118,6 +120,7 @@ impl<'c> Generator<'c> {
         };
         let program = GrowingProgram::new(program);
         Self {
+            magnitudes: Magnitudes::draw(&mut choices),
             choices,
             sizes: &stratum.sizes,
             program,
@@ -244,11 +247,9 @@ impl<'c> Generator<'c> {
     }
 
     /// The loop counter with this name.
-    pub(crate) fn counter(&mut self, name: &str) -> VarId {
+    pub(crate) fn counter(&mut self, name: &str, ty: Scalar) -> VarId {
         let program = &mut self.program;
         let known = program.vars.iter().find(|(_, var)| var.name == name).map(|(id, _)| *id);
-        known.unwrap_or_else(|| {
-            program.add_var(Variable::new(name, Type::Scalar(crate::ir::Scalar::I32), Scope::Counter))
-        })
+        known.unwrap_or_else(|| program.add_var(Variable::new(name, Type::Scalar(ty), Scope::Counter)))
     }
 }

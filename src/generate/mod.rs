@@ -11,6 +11,7 @@ mod generator;
 mod growing;
 mod host;
 mod kernel;
+mod magnitudes;
 mod populate;
 mod records;
 mod statistics;

@@ -3,7 +3,7 @@
 use strum::IntoEnumIterator;
 
 use super::{
-    data::{Access, Axis, Datum, cap},
+    data::{Access, Axis, Datum},
     generator::{Generator, Setback, StepResult, require},
     populate::Way,
 };
@@ -221,9 +221,9 @@ impl Generator<'_> {
         let declared = self.choices.feature(kinds).filter(|_| declares);
         require(declared.is_some() || !must_declare)?;
         let initialised = !common && declared != Some(ListKind::DeviceResident) && self.choices.chance(50);
-        let initial = intrinsic
-            .filter(|_| initialised && !large)
-            .map(|ty| if ty == Scalar::Char { b'q'.into() } else { self.choices.between(1, cap(ty).min(9)) });
+        let initial = intrinsic.filter(|ty| initialised && !large && self.exponent(*ty) == 0).map(|ty| {
+            if ty == Scalar::Char { b'q'.into() } else { self.choices.between(1, self.cap(ty).min(9)) }
+        });
         let variable = self.program.variable_mut(var);
         (variable.scope, variable.declared, variable.initial) =
             (if common { Scope::Common } else { Scope::Global }, declared, initial);

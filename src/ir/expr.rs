@@ -75,8 +75,10 @@ pub enum Subscript {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Expr {
-    /// A constant; a complex one has no imaginary part.
+    /// A whole number; a complex one has no imaginary part, and a `U64` is given by its bits.
     Literal(Scalar, i64),
+    /// A real constant: a whole number times a power of two.
+    Scaled(Scalar, i64, i32),
     /// One of the program's sizes, an `I32` constant.
     Size(SizeId),
     /// An `I32` value that the compiler cannot see through; host code only.
@@ -87,7 +89,8 @@ pub enum Expr {
     Unary(UnaryOp, Box<Expr>),
     /// A binary operation.
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
-    /// A conversion that keeps the value. From complex to another class it takes the real part.
+    /// A conversion. It keeps the value, except that it takes a complex number's real part, truncates a
+    /// real to an integer, and wraps an integer to an unsigned one.
     /// `Logical` is never converted; `Char` only to and from `I32`.
     Convert(Scalar, Box<Expr>),
     /// Condition, value if true, value if false. All three must be safe to evaluate.
@@ -126,9 +129,9 @@ impl Expr {
     /// This `I32` expression plus a constant, with constants merged.
     pub fn plus(self, constant: i64) -> Self {
         match self {
-            Self::Literal(ty, value) => Self::Literal(ty, value + constant),
+            Self::Literal(ty, value) => Self::Literal(ty, value.wrapping_add(constant)),
             Self::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right)
-                if matches!(*right, Self::Literal(..)) =>
+                if matches!(*right, Self::Literal(Scalar::I32, _)) =>
             {
                 let Self::Literal(_, value) = *right else { unreachable!("checked by the guard") };
                 left.offset(constant + if op == BinaryOp::Add { value } else { -value })
@@ -185,7 +188,7 @@ pub enum UnaryOp {
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs, reason = "most names say it all")]
 pub enum BinaryOp {
-    /// `Add`, `Sub` and `Mul` wrap for `U32`; elsewhere the result must fit.
+    /// `Add`, `Sub`, `Mul` and `ShiftLeft` wrap for `U32` and `U64`; elsewhere the result must fit.
     Add,
     Sub,
     Mul,

@@ -200,6 +200,18 @@ pub enum Trait {
     /// A device address found by a routine.
     DeviceLocation,
 
+    // Values.
+    /// A constant that needs more than 15 bits, or more than 24 as an `I32`.
+    WideValue,
+    /// A constant at an end of its integer type's range.
+    ExtremeValue,
+    /// A real constant with bits after the point.
+    Fraction,
+    /// A real constant with a binary exponent beyond 32, either way.
+    LargeExponent,
+    /// A loop counter that is unsigned or has 64 bits.
+    WideCounter,
+
     // Statements and expressions.
     /// An `if` statement.
     Branch,

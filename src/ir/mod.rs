@@ -3,6 +3,7 @@
 //! The tree can hold illegal programs; `oracle::check` decides which are legal. Dimensions and
 //! subscripts are always listed fastest-varying first, so C text shows them reversed.
 
+mod constant;
 mod dialect;
 mod directive;
 mod expr;
@@ -16,6 +17,7 @@ mod types;
 mod typing;
 mod walk;
 
+pub use constant::{Constant, Spacing};
 pub use dialect::{Dialect, Language, Model, Version};
 pub use directive::{
     Category, Clause, Directive, Flag, GpuVendor, Implicit, Leaf, Level, ListKind, Modifier, Setting,

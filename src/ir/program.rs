@@ -6,8 +6,8 @@ use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Block, Clause, Dialect, Directive, Expr, Field, GpuVendor, Level, ListKind, Path, Step, Stmt, StmtKind,
-    Type, Version,
+    Block, Clause, Dialect, Directive, Expr, Field, GpuVendor, Level, ListKind, Path, Scalar, Step, Stmt,
+    StmtKind, Type, Version,
 };
 
 /// Names a variable.
@@ -102,6 +102,9 @@ impl Program {
         match expr {
             Expr::Literal(_, value) => Some(*value),
             Expr::Size(size) => self.sizes.get(size).copied(),
+            Expr::Convert(ty, size) if ty.is_integer() && self.type_of(size)? == Scalar::I32 => {
+                self.constant(size)
+            }
             Expr::Binary(op, left, right) => op.on_integers(self.constant(left)?, self.constant(right)?),
             _ => None,
         }
@@ -221,7 +224,7 @@ pub enum Scope {
     Dummy(ProcId, Passing),
     /// Declared by a `Scope` or `Associate` statement or by a mapper.
     Inner,
-    /// An `I32` loop counter. C declares it in each `for`; Fortran in each procedure that uses it.
+    /// A loop counter: an integer of 32 or 64 bits. C declares it in each `for`; Fortran in each procedure that uses it.
     Counter,
 }
 

@@ -31,6 +31,8 @@ pub enum Expected {
     Any,
     /// This one.
     Exactly(Scalar),
+    /// That of a loop's counter.
+    Counter(VarId),
     /// That of the first path that the statement writes.
     Target,
     /// That of a procedure's dummy, by position.
@@ -72,7 +74,7 @@ macro_rules! slots {
             pub fn slots(self, mut visit: impl FnMut(Self, SlotRole)) {
                 use $Part::{Expr as E, Path as P, Var as V};
                 match self {
-                    V(_) | E(Expr::Literal(_, _) | Expr::Size(_)) => {}
+                    V(_) | E(Expr::Literal(_, _) | Expr::Scaled(_, _, _) | Expr::Size(_)) => {}
                     P(Path { var: _, steps }) => {
                         let subscripts = steps.$iter().flat_map(|step| match step {
                             Step::Select(subscripts) => subscripts.$iter(),
@@ -145,7 +147,7 @@ macro_rules! slots {
                     StmtKind::Assign { target, value } | StmtKind::Accumulate { target, combiner: _, value } => {
                         these!([path(target, Written), expr(value, STORED)])
                     }
-                    StmtKind::Fill { target, start: _, period: _ } => visit(path(target, Written)),
+                    StmtKind::Fill { target, start: _, period: _, spacing: _ } => visit(path(target, Written)),
                     StmtKind::Where { mask, target, value } => {
                         these!([expr(mask, CONDITION), path(target, Written), expr(value, STORED)])
                     }
@@ -153,7 +155,8 @@ macro_rules! slots {
                         these!([expr(condition, CONDITION), block(then), block(otherwise)])
                     }
                     StmtKind::Loop(Loop { counter, first, last, step: _, form: _, body }) => {
-                        these!([var(counter, Bound), expr(first, INTEGER), expr(last, INTEGER), block(body)])
+                        let bound = Read(Expected::Counter(*counter));
+                        these!([var(counter, Bound), expr(first, bound), expr(last, bound), block(body)])
                     }
                     StmtKind::Construct { directive, body } => {
                         for clause in directive.clauses.$iter() {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Combiner, Directive, Expr, Hint, NodeId, Path, ProcId, VarId};
+use super::{Combiner, Directive, Expr, Hint, NodeId, Path, ProcId, Scalar, Spacing, VarId};
 
 /// What [`StmtKind::ObserveQueue`] prints first.
 pub(crate) const QUEUE_LABEL: &str = "default_async";
@@ -31,8 +31,14 @@ pub enum StmtKind {
     /// `target = target op value` on one element: the only way to use a reduction's copy.
     Accumulate { target: Path, combiner: Combiner, value: Expr },
     /// Gives element `k` of `target`, counted from 0 in storage order, the value
-    /// `start + k % period` (its last bit for `Logical`; the real part for complex). Host code only.
-    Fill { target: Path, start: i64, period: i64 },
+    /// `k % period` steps from `start` (its last bit for `Logical`; the real part for complex). Host code only.
+    Fill {
+        target: Path,
+        start: i64,
+        period: i64,
+        #[serde(default, skip_serializing_if = "Spacing::is_unit")]
+        spacing: Spacing,
+    },
     /// Fortran's one-line `where (mask) target = value`.
     Where { mask: Expr, target: Path, value: Expr },
     /// A conditional.
@@ -72,7 +78,7 @@ pub enum StmtKind {
 pub struct Loop {
     /// A variable of scope [`Counter`](super::Scope::Counter), readable in the body only.
     pub counter: VarId,
-    /// The first value.
+    /// The first value, of the counter's type as `last` is.
     pub first: Expr,
     /// The inclusive limit.
     pub last: Expr,
@@ -163,8 +169,8 @@ pub enum DeviceMemory {
 /// How an observation turns scalars into one 64-bit integer.
 ///
 /// Each scalar counts as its value; a logical as 0 or 1, a character as its code, and a complex
-/// number as its real part plus [`Digest::IMAGINARY_WEIGHT`] times its imaginary part. A path
-/// without open dimensions prints that number whatever the digest.
+/// number as its real part plus [`Digest::IMAGINARY_WEIGHT`] times its imaginary part. That must be
+/// a whole number within 64 signed bits. A path without open dimensions prints the number itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Digest {
@@ -173,6 +179,9 @@ pub enum Digest {
     Checksum,
     /// The sum of the numbers, in 64 bits.
     Sum,
+    /// The checksum of the numbers' remainders by `MODULUS`, where a real counts as the bits of a double, without
+    /// the sign of a zero, and a `U64` may have all its bits. It takes any value, and a change of any one bit shows.
+    Bits,
 }
 
 impl Digest {
@@ -182,4 +191,10 @@ impl Digest {
     pub const MODULUS: i64 = 1_000_000_007;
     /// Keeps the parts of a complex number apart.
     pub const IMAGINARY_WEIGHT: i64 = 7;
+
+    /// What it comes to for values of `ty`: a plain checksum sees every bit of all but reals and 64-bit integers.
+    pub fn on(self, ty: Scalar) -> Self {
+        let has_bits = ty.is_real() || matches!(ty, Scalar::I64 | Scalar::U64);
+        if self == Self::Bits && !has_bits { Self::Checksum } else { self }
+    }
 }

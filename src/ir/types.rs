@@ -1,10 +1,12 @@
 //! Types, shapes and storage kinds.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use super::{RecordId, SizeId, VarId};
 
-/// An intrinsic type. Real and complex values are always whole numbers, so that they stay exact.
+/// An intrinsic type. The parts of a complex value are always whole numbers.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::EnumIter,
 )]
@@ -45,6 +47,12 @@ impl Scalar {
         matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
     }
 
+    /// Whether its arithmetic is modular. C computes with narrower unsigned types as `int`.
+    #[inline]
+    pub fn wraps(self) -> bool {
+        matches!(self, Self::U32 | Self::U64)
+    }
+
     /// Whether it is a real type.
     #[inline]
     pub fn is_real(self) -> bool {
@@ -78,8 +86,8 @@ impl Scalar {
 
     /// The largest magnitude that a value, or a part of a complex value, may have.
     ///
-    /// Signed ranges are symmetric, as in Fortran's model of integers. For reals it is the limit of
-    /// exact whole numbers. `U64` and `C64` stop early so that every value fits 64 signed bits.
+    /// For reals it is the limit of the significand. `C64` stops early so that both parts fit 64 bits, and
+    /// for `U64`, which holds any 64 bits, it is only the largest that can be given here.
     #[inline]
     pub fn limit(self) -> i64 {
         match self {
@@ -97,26 +105,37 @@ impl Scalar {
         }
     }
 
-    /// Whether it can hold `value` exactly, as its real part if it is complex.
+    /// Whether it can hold `value` exactly, as its real part if it is complex. Signed ranges are symmetric here, as
+    /// in Fortran's model of integers.
     #[inline(always)]
     pub fn holds(self, value: i64) -> bool {
         match self {
             Self::Char => u8::try_from(value).is_ok_and(|code| code.is_ascii_alphanumeric()),
+            Self::U64 => true,
             _ if self.is_unsigned() || self == Self::Logical => (0..=self.limit()).contains(&value),
             _ => value.unsigned_abs() <= self.limit() as u64,
         }
     }
 
-    /// A value in the 64 bits that the oracle stores: a complex number has a part in each half.
-    #[inline]
-    pub(crate) fn encode(self, real: i64, imaginary: i64) -> i64 {
-        if self.is_complex() { (imaginary << 32) | (real & 0xffff_ffff) } else { real }
+    /// The values of an integer type in C.
+    pub fn range(self) -> RangeInclusive<i128> {
+        let limit = i128::from(self.limit());
+        match self {
+            Self::U64 => 0..=u64::MAX.into(),
+            _ if self.is_unsigned() => 0..=limit,
+            _ => -limit - 1..=limit,
+        }
     }
 
-    /// The real and imaginary parts of a stored value.
+    /// The number that a literal of this type stands for: for `U64`, its bits without a sign.
     #[inline]
-    pub(crate) fn decode(self, stored: i64) -> (i64, i64) {
-        if self.is_complex() { (i64::from(stored as i32), stored >> 32) } else { (stored, 0) }
+    pub fn integer(self, literal: i64) -> i128 {
+        if self == Self::U64 { (literal as u64).into() } else { literal.into() }
+    }
+
+    /// Whether an integer of this type may be shifted by `count` bits.
+    pub(crate) fn shifts_by(self, count: i64) -> bool {
+        (0..self.range().end().count_ones().into()).contains(&count)
     }
 }
 

@@ -52,7 +52,7 @@ impl Program {
     /// The intrinsic type of `expr` or its elements, judged by its first operands alone.
     pub fn type_of(&self, expr: &Expr) -> Option<Scalar> {
         match expr {
-            Expr::Literal(ty, _) | Expr::Convert(ty, _) => Some(*ty),
+            Expr::Literal(ty, _) | Expr::Scaled(ty, ..) | Expr::Convert(ty, _) => Some(*ty),
             Expr::Size(_) | Expr::Opaque(_) | Expr::Inquire(..) => Some(Scalar::I32),
             Expr::Present(_) => Some(Scalar::Logical),
             Expr::Read(path) => self.data_of(path)?.0.scalar(),
@@ -71,6 +71,7 @@ impl Program {
         match expected {
             Expected::Any => None,
             Expected::Exactly(ty) => Some(ty),
+            Expected::Counter(var) => self.vars.get(&var)?.ty.scalar(),
             Expected::Target => self.data_of(target?)?.0.scalar(),
             Expected::Dummy(id, at) => self.vars.get(self.procedures.get(&id)?.dummies.get(at)?)?.ty.scalar(),
             Expected::Member(id, at) => self.records.get(&id)?.fields.get(at)?.ty.scalar(),

@@ -5,14 +5,14 @@
 //! team, so each cell needs to remember just one reader and one writer.
 
 use super::{
-    Rule, arithmetic,
+    Rule,
     machine::Machine,
     memory::{Address, AllocId, AllocatedBy, CellState},
     teams::{Teams, Time},
 };
 use crate::{
     ir::{Combiner, Trait},
-    resolve::core::TypedCombiner,
+    resolve::{arithmetic::Computed, core::TypedCombiner},
 };
 
 /// How a write is protected. Concurrent writes are in order only if they are protected alike.
@@ -135,45 +135,37 @@ impl Machine {
         Ok((value, state))
     }
 
-    /// Folds `value` into a cell; none is the identity. `magnitude` bounds its contributions.
+    /// Folds `value` into a cell; none is the identity.
     pub(crate) fn accumulate(
         &mut self,
         address: Address,
         combination: TypedCombiner,
-        value: Option<i64>,
-        magnitude: u64,
+        value: Option<Computed>,
         guard: Protection,
     ) -> Result<(), Rule> {
         let (old, state) = self.reach(address, true)?;
-        let TypedCombiner { combiner, ty } = combination;
-        let combine = |value| arithmetic::binary(combiner.operator(), ty, old, value);
+        let old = self.recall(address, combination.ty, old);
         let allocation = &self.memory[address.alloc];
         if let AllocatedBy::Reduction(own) = allocation.origin {
             Rule::PartialReduction.require(own == combination)?;
             Rule::RedundantWrite
                 .require(self.teams.owner(allocation.level).is_none_or(|owner| owner.acts_once()))?;
             self.check_write(address, guard, false)?;
-            let bound = &mut self.memory[address.alloc].magnitudes[address.offset as usize];
-            *bound = arithmetic::any_order(combination, *bound, magnitude)?;
             if let Some(value) = value {
-                let value = if state == CellState::Undefined { value } else { combine(value)? };
-                self.memory.set(address, value, CellState::Current);
+                let new =
+                    if state == CellState::Undefined { value } else { old.combined(combination, value)? };
+                self.memory.set(address, new.stored, CellState::Current);
+                self.keep(address, new.spread);
             }
             return Ok(());
         }
         self.use_doubtful(state)?;
-        let mut so_far = arithmetic::magnitude(ty, old);
-        if guard == Protection::None {
-            arithmetic::any_order(combination, so_far, magnitude)?;
-        } else {
-            so_far = so_far.max(self.atomic_magnitudes.get(&address).copied().unwrap_or_default());
-            self.atomic_magnitudes.insert(address, arithmetic::any_order(combination, so_far, magnitude)?);
-        }
+        let new = value.map_or(Ok(old), |value| old.combined(combination, value))?;
         if self.teams.any() {
             let (shadow, level, teams) = self.shadow(address);
             shadow.check_inherited(teams, level)?;
         }
-        self.put(address, value.map_or(Ok(old), combine)?, CellState::Current, guard)
+        self.put(address, new.stored, CellState::Current, guard).map(|()| self.keep(address, new.spread))
     }
 
     /// A cell's record of accesses, its allocation's level, and the teams to judge them by.

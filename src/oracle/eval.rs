@@ -1,13 +1,16 @@
 //! Evaluates values and finds places.
 
 use super::{
-    Rule, arithmetic,
+    Rule,
     machine::Machine,
     memory::{Address, AllocatedBy, View},
 };
 use crate::{
     ir::{BinaryOp, Combiner, Inquiry, Scalar},
-    resolve::core::{DimLayout, Extents, Lvalue, MAX_RANK, Move, Register, Selector, TypedCombiner, Value},
+    resolve::{
+        arithmetic::{self, Computed},
+        core::{DimLayout, Extents, Lvalue, MAX_RANK, Move, Register, Selector, TypedCombiner, Value},
+    },
 };
 
 /// The extents of an array expression; unused dimensions have one position.
@@ -36,8 +39,11 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn eval_binary(&mut self, op: BinaryOp, ty: Scalar, [left, right]: &[Value; 2]) -> Result<i64, Rule> {
-        arithmetic::binary(op, ty, self.eval(left)?, self.eval(right)?)
+    fn eval_binary(&mut self, op: BinaryOp, ty: Scalar, operands: &[Value; 2]) -> Result<i64, Rule> {
+        if ty.is_real() {
+            return self.eval_on_reals(op, ty, operands);
+        }
+        arithmetic::binary(op, ty, self.eval(&operands[0])?, self.eval(&operands[1])?)
     }
 
     #[inline(never)]
@@ -66,13 +72,8 @@ impl Machine {
             }
             Value::Inquire(inquiry, place, dim) => self.inquire(*inquiry, place, *dim),
             Value::Present(var) => Ok(self.binding(*var).is_some().into()),
-            Value::Sum { ty, position, operands, value } => {
-                let shape = self.conforming(None, operands)?;
-                let mut sum = Sum::new(*ty);
-                self.at_each_position(shape, *position, |machine| sum.add(machine.eval(value)?))?;
-                Ok(sum.total)
-            }
-            Value::Product { ty, position, factors } => self.product(*ty, *position, factors),
+            Value::Real(_, inner) => self.eval(inner),
+            Value::Sum { .. } | Value::Product { .. } => Ok(self.eval_sum(value)?.stored),
             Value::Nth(position, values) => {
                 self.eval(values.get(self.register(*position) as usize).ok_or(Rule::Shape)?)
             }
@@ -92,18 +93,35 @@ impl Machine {
         }))
     }
 
-    fn product(&mut self, ty: Scalar, position: Register, factors: &[Lvalue; 2]) -> Result<i64, Rule> {
-        let (left, right) = (self.locate(&factors[0])?, self.locate(&factors[1])?);
-        let row = left.first.plus(self.register(position) as i32 * left.spans[0].stride);
-        let column = right.first.plus(self.register(position + 1) as i32 * right.spans[1].stride);
-        let mut sum = Sum::new(ty);
-        self.spend(left.spans[1].extent as usize)?;
-        for k in 0..left.spans[1].extent {
-            let a = self.load(row.plus(k * left.spans[1].stride))?;
-            let b = self.load(column.plus(k * right.spans[0].stride))?;
-            sum.add(arithmetic::binary(BinaryOp::Mul, ty, a, b)?)?;
+    /// A sum that a compiler may take in any order: of an array, or for an element of a matrix product.
+    pub(super) fn eval_sum(&mut self, value: &Value) -> Result<Computed, Rule> {
+        let mut total = Computed::default();
+        let by = |combiner, ty: &Scalar| TypedCombiner { combiner, ty: *ty };
+        match value {
+            Value::Sum { ty, position, operands, value } => {
+                let shape = self.conforming(None, operands)?;
+                self.at_each_position(shape, *position, |machine| {
+                    total = total.combined(by(Combiner::Add, ty), machine.compute(*ty, value)?)?;
+                    Ok(())
+                })?;
+            }
+            Value::Product { ty, position, factors } => {
+                let (left, right) = (self.locate(&factors[0])?, self.locate(&factors[1])?);
+                let row = left.first.plus(self.register(*position) as i32 * left.spans[0].stride);
+                let column = right.first.plus(self.register(position + 1) as i32 * right.spans[1].stride);
+                self.spend(left.spans[1].extent as usize)?;
+                for k in 0..left.spans[1].extent {
+                    let mut factor = |cell| self.load(cell).map(|stored| self.recall(cell, *ty, stored));
+                    let (a, b) = (
+                        factor(row.plus(k * left.spans[1].stride))?,
+                        factor(column.plus(k * right.spans[0].stride))?,
+                    );
+                    total = total.combined(by(Combiner::Add, ty), a.combined(by(Combiner::Mul, ty), b)?)?;
+                }
+            }
+            _ => return Err(Rule::Malformed),
         }
-        Ok(sum.total)
+        Ok(total)
     }
 
     /// The one shape of `operands`, which must be `expected` if that is given.
@@ -273,28 +291,8 @@ impl Machine {
 
 #[inline]
 fn offset(span: &DimLayout, index: i64) -> Result<i32, Rule> {
-    let position = index - i64::from(span.lower);
+    let position = index.saturating_sub(span.lower.into());
     Rule::Bounds
         .require((0..i64::from(span.extent)).contains(&position))
         .map(|()| position as i32 * span.stride)
-}
-
-/// A sum that a compiler may take in any order.
-struct Sum {
-    ty: Scalar,
-    total: i64,
-    bound: u64,
-}
-
-impl Sum {
-    fn new(ty: Scalar) -> Self {
-        Self { ty, total: 0, bound: 0 }
-    }
-
-    fn add(&mut self, term: i64) -> Result<(), Rule> {
-        let addition = TypedCombiner { combiner: Combiner::Add, ty: self.ty };
-        self.bound = arithmetic::any_order(addition, self.bound, arithmetic::magnitude(self.ty, term))?;
-        self.total = arithmetic::binary(BinaryOp::Add, self.ty, self.total, term)?;
-        Ok(())
-    }
 }

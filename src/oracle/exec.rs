@@ -5,14 +5,14 @@ use std::fmt::Write;
 use super::{
     Refusal, Rule,
     access::Protection,
-    arithmetic,
     machine::Machine,
     memory::{AllocatedBy, CellState},
 };
 use crate::{
-    ir::{Digest, NodeId, QUEUE_LABEL, Scalar},
-    resolve::core::{
-        AtomicAccess, AtomicChange, Extents, Instruction, Lvalue, Op, Range, TypedCombiner, Value,
+    ir::{Digest, NodeId, QUEUE_LABEL, Scalar, Spacing},
+    resolve::{
+        arithmetic,
+        core::{AtomicAccess, AtomicChange, Extents, Instruction, Lvalue, Op, Range, TypedCombiner, Value},
     },
 };
 
@@ -57,7 +57,9 @@ impl Machine {
             Op::Elementwise { target, operands, mask, value } => {
                 self.assign_array(target, operands, mask.as_ref(), value)
             }
-            Op::Fill { target, ty, start, period } => self.fill(target, *ty, *start, *period),
+            Op::Fill { target, ty, start, period, spacing } => {
+                self.fill(target, *ty, *start, *period, *spacing)
+            }
             Op::CopyRecord { target, source, cells } => {
                 let (to, from) = (self.address(target)?, self.address(source)?);
                 self.spend(*cells)?;
@@ -115,15 +117,15 @@ impl Machine {
     #[inline]
     fn assign(&mut self, stores: &[(Lvalue, Value)]) -> Result<(), Rule> {
         let Some(((place, value), rest)) = stores.split_first() else { return Ok(()) };
-        let (value, address) = (self.eval(value)?, self.address(place)?);
+        let (value, address) = (self.compute_stored(value)?, self.address(place)?);
         if !rest.is_empty() {
             self.assign(rest)?;
         }
-        self.store(address, value)
+        self.store_computed(address, value)
     }
 
     fn update(&mut self, place: &Lvalue, combination: TypedCombiner, value: &Value) -> Result<(), Rule> {
-        let (value, address) = (self.eval(value)?, self.address(place)?);
+        let (value, address) = (self.compute(combination.ty, value)?, self.address(place)?);
         let guard = if self.teams.in_critical {
             Protection::Critical(combination.combiner)
         } else {
@@ -137,24 +139,25 @@ impl Machine {
             let old = self.load(address)?;
             return self.store(
                 address,
-                arithmetic::binary(combination.combiner.operator(), combination.ty, old, value)?,
+                arithmetic::binary(combination.combiner.operator(), combination.ty, old, value.stored)?,
             );
         }
-        self.accumulate(
-            address,
-            combination,
-            Some(value),
-            arithmetic::magnitude(combination.ty, value),
-            guard,
-        )
+        self.accumulate(address, combination, Some(value), guard)
     }
 
-    /// A loop's first value and number of iterations. The counter must fit its type one step on.
+    /// A loop's first value and number of iterations. The counter must fit its type one step on, and so must the
+    /// distance that it covers.
     pub(crate) fn trip_count(&mut self, range: &Range) -> Result<(i64, i64), Rule> {
-        let (first, last) = (self.eval(&range.first)?, self.eval(&range.last)?);
-        Rule::Overflow
-            .require(Scalar::I32.holds(last + range.step) && Scalar::I32.holds(last - first + range.step))?;
-        Ok((first, ((last - first + range.step) / range.step).max(0)))
+        let (ty, first, last) = (range.ty, self.eval(&range.first)?, self.eval(&range.last)?);
+        let end = ty.integer(last) + i128::from(range.step);
+        let distance = i64::try_from(end - ty.integer(first)).map_err(|_| Rule::Overflow)?;
+        Rule::Overflow.require(
+            ty.range().contains(&end)
+                && ty.holds(end as i64)
+                && ty.holds(first)
+                && Scalar::I32.holds(distance),
+        )?;
+        Ok((first, (distance / range.step).max(0)))
     }
 
     fn repeat(&mut self, range: &Range, body: &[Instruction]) -> Result<(), Refusal> {
@@ -164,7 +167,7 @@ impl Machine {
         self.iterations += count as u64;
         let outer = self.register(range.counter);
         for trip in 0..count {
-            self.set_register(range.counter, first + trip * range.step);
+            self.set_register(range.counter, first.wrapping_add(trip * range.step));
             self.execute(body)?;
             // C tests the bound again, and Fortran does not.
             Rule::LoopForm.require(self.eval(&range.last)? == last)?;
@@ -185,32 +188,43 @@ impl Machine {
         let mut values = Vec::new();
         self.at_each_position(shape, 0, |machine| {
             let chosen = mask.map_or(Ok(1), |mask| machine.eval(mask))? != 0;
-            values.push(chosen.then_some(machine.eval(value)?));
+            values.push(chosen.then_some(machine.compute_stored(value)?));
             Ok(())
         })?;
         let elements = self.locate(target)?.elements();
-        elements
-            .zip(values)
-            .try_for_each(|(address, value)| value.map_or(Ok(()), |value| self.store(address, value)))
+        elements.zip(values).try_for_each(|(address, value)| {
+            value.map_or(Ok(()), |value| self.store_computed(address, value))
+        })
     }
 
-    fn fill(&mut self, target: &Lvalue, ty: Scalar, start: i64, period: i64) -> Result<(), Rule> {
+    fn fill(
+        &mut self,
+        target: &Lvalue,
+        ty: Scalar,
+        start: i64,
+        period: i64,
+        spacing: Spacing,
+    ) -> Result<(), Rule> {
         let view = self.locate(target)?;
         self.spend(view.count())?;
-        let fits = |value| ty == Scalar::Logical || ty.holds(value);
-        let mut values = (start..start + period).cycle();
-        view.elements().try_for_each(|address| {
-            let value = values.next().unwrap_or(start);
-            Rule::Overflow.require(fits(value))?;
-            self.store(address, if ty == Scalar::Logical { value & 1 } else { ty.encode(value, 0) })
-        })
+        let value = |phase| {
+            arithmetic::constant(spacing.at(ty, start, phase).ok_or(Rule::Overflow)?, !self.is_fortran())
+        };
+        let values: Vec<i64> = (0..period.min(view.count() as i64)).map(value).collect::<Result<_, _>>()?;
+        view.elements()
+            .zip(values.iter().cycle())
+            .try_for_each(|(address, value)| self.store(address, *value))
     }
 
     fn atomic(&mut self, AtomicAccess { x, change, capture }: &AtomicAccess) -> Result<(), Rule> {
         let x = self.address(x)?;
         Rule::PartialReduction.require(!matches!(self.memory[x.alloc].origin, AllocatedBy::Reduction(_)))?;
         self.guarded = Some(x);
-        let value = change.as_ref().map(|(_, value)| self.eval(value)).transpose()?.unwrap_or_default();
+        let value = match change {
+            Some((AtomicChange::Combine(combination), value)) => self.compute(combination.ty, value)?,
+            Some((_, value)) => self.compute_stored(value)?,
+            None => Default::default(),
+        };
         let expected = match change {
             Some((AtomicChange::WriteIfEqual(expected), _)) => Some(self.eval(expected)?),
             _ => None,
@@ -223,17 +237,10 @@ impl Machine {
         let old = if v.is_some() || expected.is_some() { self.load(x)? } else { 0 };
         match change {
             Some((AtomicChange::Combine(combination), _)) => {
-                let magnitude = arithmetic::magnitude(combination.ty, value);
-                self.accumulate(
-                    x,
-                    *combination,
-                    Some(value),
-                    magnitude,
-                    Protection::Atomic(combination.combiner),
-                )?;
+                self.accumulate(x, *combination, Some(value), Protection::Atomic(combination.combiner))?;
             }
             Some(_) if expected.is_none_or(|expected| expected == old) => {
-                self.put(x, value, CellState::Current, Protection::AtomicWrite)?
+                self.put(x, value.stored, CellState::Current, Protection::AtomicWrite)?
             }
             _ => {}
         }
@@ -243,20 +250,22 @@ impl Machine {
         }
     }
 
-    fn observe(&mut self, data: &Lvalue, ty: Scalar, digest: Digest) -> Result<i64, Rule> {
+    fn observe(&mut self, data: &Lvalue, ty: Scalar, digest: Digest) -> Result<i128, Rule> {
         let view = self.locate(data)?;
         self.spend(view.count())?;
-        let digest = if view.rank == 0 { Digest::Sum } else { digest };
-        let mut bound = 0_u64;
-        let number = view.elements().try_fold(0, |so_far, address| {
-            let value = self.load(address)?;
-            bound = bound.saturating_add(arithmetic::magnitude(ty, value));
-            arithmetic::digest(digest, so_far, ty, value)
+        if view.rank == 0 {
+            return arithmetic::digest_number(digest, ty, self.load(view.first)?);
+        }
+        let mut bound = 0;
+        let folded = view.elements().try_fold(0, |so_far, address| {
+            let number = arithmetic::digest_number(digest, ty, self.load(address)?)?;
+            bound += number.unsigned_abs();
+            arithmetic::digest(digest, so_far, number)
         })?;
-        Rule::Overflow.require(digest != Digest::Sum || view.rank == 0 || bound < 1 << 60).map(|()| number)
+        Rule::Overflow.require(digest != Digest::Sum || bound < 1 << 60).map(|()| folded.into())
     }
 
-    fn print(&mut self, node: NodeId, label: &str, number: i64) {
+    fn print(&mut self, node: NodeId, label: &str, number: i128) {
         // Writing to a string cannot fail.
         let _ = writeln!(self.output, "{label} {number}");
         self.observations.push(node);

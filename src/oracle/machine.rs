@@ -1,6 +1,6 @@
 //! The machine's whole state. Its behaviour is spread over this module's files, a topic each.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use super::{
     Rule,
@@ -42,8 +42,8 @@ pub(crate) struct Machine {
     pub queues: Queues,
     /// The open data regions.
     pub held: Vec<Held>,
-    /// The largest that each atomically updated cell could get in any order, in this region.
-    pub atomic_magnitudes: BTreeMap<Address, u64>,
+    /// The allocations whose spreads can go when the region ends.
+    pub with_spreads: BTreeSet<AllocId>,
     /// Cells that are `State::Reducing`.
     pub reducing: Vec<Address>,
     /// The cell that an atomic construct's other operands may not use.
@@ -72,7 +72,7 @@ impl Machine {
             teams: Teams::default(),
             queues: Queues::default(),
             held: Vec::new(),
-            atomic_magnitudes: BTreeMap::new(),
+            with_spreads: BTreeSet::new(),
             reducing: Vec::new(),
             guarded: None,
             device: DeviceState::Untouched,

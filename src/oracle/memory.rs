@@ -8,7 +8,11 @@ use std::{
 use super::{Rule, access::Shadow, mapping::Mapping};
 use crate::{
     ir::{Indirection, Scalar},
-    resolve::core::{DimLayout, Layout, MAX_RANK, TypedCombiner},
+    resolve::{
+        arithmetic,
+        core::{DimLayout, Layout, MAX_RANK, TypedCombiner},
+        spread::Spread,
+    },
 };
 
 /// Enough for a few arrays of 10^7 elements, within 1 GiB.
@@ -70,8 +74,8 @@ pub(crate) struct Allocation {
     pub states: Vec<CellState>,
     /// Empty until a team uses the allocation.
     pub shadows: Vec<Shadow>,
-    /// For a reduction's copy: the largest that each cell could get in any order.
-    pub magnitudes: Vec<u64>,
+    /// How the values that this region computed came about. Empty until it has computed one.
+    pub spreads: Vec<Spread>,
     pub layout: Rc<Layout>,
     pub side: Side,
     pub origin: AllocatedBy,
@@ -224,7 +228,7 @@ impl Allocations {
             values: vec![0; cells],
             states: vec![CellState::Undefined; cells],
             shadows: Vec::new(),
-            magnitudes: Vec::new(),
+            spreads: Vec::new(),
             layout: layout.clone(),
             side,
             origin: AllocatedBy::Plain,
@@ -253,7 +257,7 @@ impl Allocations {
     pub(crate) fn free(&mut self, alloc: AllocId) {
         self.live_cells -= self[alloc].values.len();
         let allocation = &mut self[alloc];
-        (allocation.values, allocation.states, allocation.shadows) = Default::default();
+        (allocation.values, allocation.states, allocation.shadows, allocation.spreads) = Default::default();
         allocation.origin = AllocatedBy::Freed;
     }
 
@@ -275,7 +279,7 @@ impl Allocations {
     }
 
     /// The states that occur in a view whose elements have `cells` cells each, and how far from zero
-    /// any part of a value of type `ty` is. Cells that do not exist count as absent.
+    /// any part of a value of type `ty` is, at most `i64::MAX` or for a real as it is stored. Cells that do not exist count as absent.
     pub(crate) fn contents(&self, view: View, cells: usize, ty: Option<Scalar>) -> (Vec<CellState>, i64) {
         let Allocation { values, states, .. } = &self[view.first.alloc];
         let (mut found, mut largest) = (Vec::new(), 0);
@@ -287,8 +291,7 @@ impl Allocations {
                     found.push(state);
                 }
                 if let (CellState::Current | CellState::Stale, Some(ty)) = (state, ty) {
-                    let (real, imaginary) = ty.decode(values[offset as usize]);
-                    largest = largest.max(real.abs()).max(imaginary.abs());
+                    largest = largest.max(arithmetic::size(ty, values[offset as usize]));
                 }
             }
         };
@@ -311,6 +314,9 @@ impl Allocations {
         let allocation = &mut self[address.alloc];
         allocation.values[address.offset as usize] = value;
         allocation.states[address.offset as usize] = state;
+        if let Some(spread) = allocation.spreads.get_mut(address.offset as usize) {
+            *spread = Spread::default();
+        }
     }
 
     /// The value of a reference to `view`.

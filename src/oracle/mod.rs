@@ -4,7 +4,6 @@
 //! and no sharing of storage between host and device, could give another result.
 
 mod access;
-mod arithmetic;
 mod eval;
 mod exec;
 mod expand;
@@ -13,6 +12,7 @@ mod mapping;
 mod memory;
 mod privates;
 mod queues;
+mod reals;
 mod region;
 mod routines;
 mod scopes;

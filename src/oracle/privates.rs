@@ -5,12 +5,11 @@ use std::rc::Rc;
 use super::{
     Rule,
     access::Protection,
-    arithmetic,
     machine::Machine,
     memory::{Address, AllocatedBy, CellState, NULL, Side, Twin, View},
 };
 use crate::{
-    ir::{BinaryOp, Indirection, Scalar, VarId},
+    ir::{Indirection, VarId},
     resolve::core::{Layout, Original, Private, PrivateRole, TypedCombiner},
 };
 
@@ -143,9 +142,7 @@ impl Machine {
                 PrivateRole::Reduction { combination, .. } => {
                     let cells = original.contiguous(layout.cells)?;
                     Rule::ClauseItem.require(!cells.is_empty())?;
-                    let allocation = &mut self.memory[first.alloc];
-                    (allocation.origin, allocation.magnitudes) =
-                        (AllocatedBy::Reduction(combination), vec![0; cells.len()]);
+                    self.memory[first.alloc].origin = AllocatedBy::Reduction(combination);
                     // The variable keeps its subscripts, and only the section has storage.
                     let twin = Twin { alloc: first.alloc, shift: -cells.start };
                     bound = match is_reference {
@@ -292,16 +289,11 @@ impl Machine {
 
     fn combine(&mut self, copy: &PrivateCopy, combination: TypedCombiner, late: bool) -> Result<(), Rule> {
         for cell in 0..self.memory[copy.private.first.alloc].values.len() {
-            let (value, state) = self.memory.get(copy.private.first.plus(cell as i32))?;
-            let magnitude = self.memory[copy.private.first.alloc].magnitudes[cell];
-            let original = copy.original.first.plus(cell as i32);
-            self.accumulate(
-                original,
-                combination,
-                (state == CellState::Current).then_some(value),
-                magnitude,
-                Protection::None,
-            )?;
+            let (private, original) =
+                (copy.private.first.plus(cell as i32), copy.original.first.plus(cell as i32));
+            let (value, state) = self.memory.get(private)?;
+            let value = (state == CellState::Current).then(|| self.recall(private, combination.ty, value));
+            self.accumulate(original, combination, value, Protection::None)?;
             if late && self.memory[original.alloc].level == 0 {
                 self.memory[original.alloc].states[original.offset as usize] = CellState::Reducing;
                 self.reducing.push(original);
@@ -315,7 +307,9 @@ impl Machine {
 fn linear_values(copies: &Copies) -> impl Iterator<Item = (Address, Result<i64, Rule>)> {
     copies.made.iter().filter_map(|copy| {
         let PrivateRole::Linear(ty, step) = copy.role else { return None };
-        let advanced = arithmetic::binary(BinaryOp::Add, Scalar::I64, copy.start, step * copies.iterations);
-        Some((copy.private.first, advanced.and_then(|value| arithmetic::convert(Scalar::I64, ty, value))))
+        // Whether the step may make it wrap is not said.
+        let value = ty.integer(copy.start) + i128::from(step * copies.iterations);
+        let fits = ty.range().contains(&value) && ty.holds(value as i64);
+        Some((copy.private.first, Rule::Overflow.require(fits).map(|()| value as i64)))
     })
 }

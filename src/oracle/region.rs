@@ -82,7 +82,7 @@ impl Machine {
             }
         }
         self.drop_shadows();
-        self.atomic_magnitudes.clear();
+        self.drop_spreads();
         self.memory.descriptors.truncate(descriptors);
     }
 

@@ -73,8 +73,9 @@ impl Machine {
         match source {
             BoundTo::Fresh { .. } | BoundTo::Absent => Ok(None),
             BoundTo::Value { value, constant } => {
-                let value = self.eval(value)?;
-                cell(self, Layout::scalar(), value, *constant)
+                let value = self.compute_stored(value)?;
+                let view = cell(self, Layout::scalar(), value.stored, *constant)?;
+                Ok(view.inspect(|view| self.keep(view.first, value.spread)))
             }
             BoundTo::Pointer(address) => {
                 let value = self.reference_to(address)?;
@@ -193,7 +194,7 @@ impl Machine {
     }
 
     pub(crate) fn leave(&mut self, result: Option<&(Lvalue, Value)>) -> Result<(), Rule> {
-        let value = result.map(|(_, value)| self.eval(value)).transpose()?;
+        let value = result.map(|(_, value)| self.compute_stored(value)).transpose()?;
         let frame = self.frames.pop().ok_or(Rule::Malformed)?;
         Rule::Unordered
             .require(frame.earlier_tasks.is_none_or(|count| !self.queues.is_pending_after(count)))?;
@@ -204,7 +205,7 @@ impl Machine {
         frame.owned.into_iter().try_for_each(|alloc| self.destroy(alloc))?;
         if let (Some((place, _)), Some(value)) = (result, value) {
             let address = self.address(place)?;
-            self.store(address, value)?;
+            self.store_computed(address, value)?;
         }
         Ok(())
     }

@@ -9,10 +9,10 @@ use super::{
 };
 use crate::{
     ir::{
-        Directive, EntryPoint, ListKind, Loop, NodeId, Path, ProcId, Program, Scope, Stmt, StmtKind, Trait,
-        VarId,
+        Directive, EntryPoint, ListKind, Loop, NodeId, Path, ProcId, Program, Scalar, Scope, Stmt, StmtKind,
+        Trait, VarId,
     },
-    resolve::{Enclosure, Opened, Resolver},
+    resolve::{Enclosure, Opened, Resolver, arithmetic},
 };
 
 /// Bounds variable ids, which index the machine's tables.
@@ -53,13 +53,25 @@ pub(crate) struct DataState {
     pub device: Readable,
     /// Whether the path leads to device memory.
     pub on_device: bool,
-    /// No part of a value in either copy is further from zero.
-    pub bound: i64,
+    /// See [`Self::bound`].
+    largest: i64,
     /// Whether pending work stands in the way of reading it, and of writing it.
     pub busy_for_reads: bool,
     pub busy_for_writes: bool,
     /// Equal for paths into one allocation.
     pub storage: super::memory::AllocId,
+}
+
+impl DataState {
+    /// No part of a value of type `ty` in either copy is further from zero; a real's is counted in units of
+    /// `2^exponent`. `i64::MAX` stands for anything.
+    pub(crate) fn bound(&self, ty: Scalar, exponent: i32) -> i64 {
+        if ty.is_real() {
+            (arithmetic::real(self.largest) * 2_f64.powi(-exponent)).ceil() as i64
+        } else {
+            self.largest
+        }
+    }
 }
 
 impl Stepper {
@@ -218,6 +230,15 @@ impl Stepper {
         let storage = allocation.twin.filter(|_| on_device).map_or(view.first.alloc, |host| host.alloc);
         let (busy_for_reads, busy_for_writes) =
             (machine.queues.would_conflict(storage, false), machine.queues.would_conflict(storage, true));
-        Some(DataState { presence, host, device, on_device, bound, busy_for_reads, busy_for_writes, storage })
+        Some(DataState {
+            presence,
+            host,
+            device,
+            on_device,
+            largest: bound,
+            busy_for_reads,
+            busy_for_writes,
+            storage,
+        })
     }
 }

@@ -194,7 +194,7 @@ impl Machine {
         let (first, count) = self.trip_count(range)?;
         let outer = self.register(range.counter);
         for trip in 0..count {
-            self.set_register(range.counter, first + trip * range.step);
+            self.set_register(range.counter, first.wrapping_add(trip * range.step));
             self.iterate(inner, body, levels, copies)?;
             // In any other team, changing a bound is a race.
             if self.teams.active.last().is_some_and(|active| active.team == Team::Sequence) {

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use crate::ir::{BinaryOp, Combiner, Digest, Indirection, Inquiry, NodeId, Scalar, UnaryOp, VarId};
+use crate::ir::{BinaryOp, Combiner, Digest, Indirection, Inquiry, NodeId, Scalar, Spacing, UnaryOp, VarId};
 
 /// The highest rank of an array.
 pub(crate) const MAX_RANK: usize = 3;
@@ -43,6 +43,7 @@ pub(crate) enum Op {
         ty: Scalar,
         start: i64,
         period: i64,
+        spacing: Spacing,
     },
     CopyRecord {
         target: Lvalue,
@@ -144,6 +145,8 @@ pub(crate) enum Value {
         to: Scalar,
         value: Box<Value>,
     },
+    /// Marks a whole expression as real, for what stores it.
+    Real(Scalar, Box<Value>),
     Choose(Box<[Value; 3]>),
     Inquire(Inquiry, Lvalue, usize),
     Present(VarId),
@@ -237,6 +240,7 @@ pub(crate) struct TypedCombiner {
 #[derive(Clone, Debug)]
 pub(crate) struct Range {
     pub counter: Register,
+    pub ty: Scalar,
     pub first: Value,
     pub last: Value,
     pub step: i64,
@@ -509,7 +513,9 @@ impl Value {
         match (op, ty, right) {
             (BinaryOp::Add, Scalar::I32, Self::Constant(shift)) => Self::Shifted(left.into(), shift),
             (BinaryOp::Sub, Scalar::I32, Self::Constant(shift)) => Self::Shifted(left.into(), -shift),
-            (BinaryOp::Rem, _, Self::Constant(divisor @ 1..)) => Self::Remainder(left.into(), divisor),
+            (BinaryOp::Rem, _, Self::Constant(divisor @ 1..)) if ty != Scalar::U64 => {
+                Self::Remainder(left.into(), divisor)
+            }
             (_, _, right) => Self::Binary(op, ty, Box::new([left, right])),
         }
     }
@@ -517,7 +523,7 @@ impl Value {
     /// A conversion, unless it can neither fail nor change how the value is stored.
     pub(crate) fn convert(self, from: Scalar, to: Scalar) -> Self {
         match (from, to) {
-            (Scalar::I32, Scalar::I64 | Scalar::F64) => self,
+            (Scalar::I32, Scalar::I64) => self,
             _ => Self::Convert { from, to, value: self.into() },
         }
     }

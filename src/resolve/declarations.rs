@@ -8,8 +8,8 @@ use super::{
     resolver::Resolver,
 };
 use crate::ir::{
-    Dim, Expr, Extent, Indirection, Level, ListKind, Placement, ProcId, Procedure, Scalar, Scope, Type,
-    VarId, Variable,
+    Constant, Dim, Expr, Extent, Indirection, Level, ListKind, Placement, ProcId, Procedure, Scalar, Scope,
+    Type, VarId, Variable,
 };
 
 impl Resolver<'_> {
@@ -100,7 +100,10 @@ impl Resolver<'_> {
             Scope::Common => fortran && constant && intrinsic && !var.is_target,
             Scope::Local(_) => assumed == 0,
             Scope::Inner => assumed == 0 || assumed == dims.len(),
-            Scope::Counter => var.ty == Type::Scalar(Scalar::I32) && !var.is_target,
+            Scope::Counter => {
+                var.ty.scalar().is_some_and(|ty| ty.is_integer() && ty.limit() >= Scalar::I32.limit())
+                    && !var.is_target
+            }
             Scope::Dummy(_, passing) if fortran => {
                 let by_value_ok = matches!(var.ty, Type::Scalar(ty) if ty != Scalar::Char)
                     && passing.intent != Some(crate::ir::Intent::InOut);
@@ -113,10 +116,7 @@ impl Resolver<'_> {
         Rule::Declaration.require(fits_scope)?;
         Rule::Declaration
             .require(!var.is_target || (fortran && var.ty.indirection() != Some(Indirection::Pointer)))?;
-        if let Some(initial) = var.initial {
-            Rule::Declaration.require(var.scope == Scope::Global && intrinsic)?;
-            self.check_literal(var.ty.element().scalar().ok_or(Rule::Declaration)?, initial)?;
-        }
+        Rule::Declaration.require(var.initial.is_none() || (var.scope == Scope::Global && intrinsic))?;
         var.declared.map_or(Ok(()), |kind| self.check_declared(var, kind))
     }
 
@@ -151,8 +151,11 @@ impl Resolver<'_> {
             other => (Vec::new(), self.layout(other)?),
         };
         Rule::Declaration.require(dims.iter().all(|(_, extent)| extent.is_some()))?;
-        let initial =
-            variable.initial.zip(variable.ty.element().scalar()).map(|(value, ty)| ty.encode(value, 0));
+        let initial = variable
+            .initial
+            .zip(variable.ty.element().scalar())
+            .map(|(units, ty)| self.literal(Constant { ty, units, exponent: 0 }))
+            .transpose()?;
         Ok(Binding { var, source: BoundTo::Fresh { dims, layout, initial } })
     }
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::ir::{
     BinaryOp, Block, Clause, Directive, Expr, Leaf, ListKind, Loop, LoopForm, Part, Path, Precondition,
-    Scalar, Scope, Step, Stmt, StmtKind, Subscript, VarId,
+    Scope, Step, Stmt, StmtKind, Subscript, VarId,
 };
 
 /// The loops that a directive controls, outermost first.
@@ -56,9 +56,10 @@ impl Resolver<'_> {
         let private = self.context.device.as_ref().and_then(|device| device.private_counters.as_ref());
         Rule::SharedCounter
             .require(!counter_is_variable || private.is_none_or(|listed| listed.contains(&inner.counter)))?;
-        let (first, last) = (self.typed(&inner.first, Scalar::I32)?, self.typed(&inner.last, Scalar::I32)?);
+        let ty = counter.ty.scalar().ok_or(Rule::Malformed)?;
+        let (first, last) = (self.typed(&inner.first, ty)?, self.typed(&inner.last, ty)?);
         self.context.counters.push(inner.counter);
-        Ok(Range { counter: register(inner.counter), first, last, step: inner.step })
+        Ok(Range { counter: register(inner.counter), ty, first, last, step: inner.step })
     }
 
     /// Lowers a directive's loops. `enter` adjusts the context between their headers and the body.

@@ -4,9 +4,11 @@
 //! refused: a missed bug costs less than a false one.
 
 mod acc_loops;
+pub(crate) mod arithmetic;
 mod atomics;
 mod calls;
 mod clauses;
+mod constants;
 pub(crate) mod core;
 mod declarations;
 mod exposure;
@@ -22,6 +24,7 @@ mod resolver;
 mod rule;
 mod sightings;
 mod simple;
+pub(crate) mod spread;
 mod statements;
 mod values;
 

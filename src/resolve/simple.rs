@@ -17,11 +17,12 @@ impl<'p> Resolver<'p> {
                 let (place, ty) = self.element(target)?;
                 Op::Accumulate(place, self.combination(*combiner, ty)?, self.typed(value, ty)?)
             }
-            StmtKind::Fill { target, start, period } => {
+            StmtKind::Fill { target, start, period, spacing } => {
                 self.check_writable(target.var)?;
                 let (target, ty, _) = self.scalars(target)?;
-                Rule::Arithmetic.require((1..1 << 24).contains(period) && start.abs() < 1 << 24)?;
-                Op::Fill { target, ty, start: *start, period: *period }
+                Rule::Arithmetic.require((1..1 << 24).contains(period))?;
+                self.literal(spacing.at(ty, *start, 0).ok_or(Rule::Overflow)?)?;
+                Op::Fill { target, ty, start: *start, period: *period, spacing: *spacing }
             }
             StmtKind::Atomic { operation, hints } => self.atomic(operation, hints)?,
             StmtKind::Allocate { target, bounds } => self.allocation(target, bounds)?,
@@ -39,7 +40,7 @@ impl<'p> Resolver<'p> {
             StmtKind::Memory(routine) => Op::Memory(self.memory(routine)?),
             StmtKind::Observe { path, digest } => {
                 let (data, ty, _) = self.scalars(path)?;
-                Op::Observe { label: self.program.label(path), data, ty, digest: *digest }
+                Op::Observe { label: self.program.label(path), data, ty, digest: digest.on(ty) }
             }
             StmtKind::ObservePresence { path } => {
                 self.scalars(path)?;
@@ -81,7 +82,7 @@ impl<'p> Resolver<'p> {
         let mask = mask.map(|mask| self.operand(mask, Scalar::Logical, &mut arrays)).transpose()?;
         Rule::Shape
             .require(mask.is_none() || arrays.as_ref().is_some_and(|arrays| !arrays.operands.is_empty()))?;
-        let value = self.operand(value, ty, &mut arrays)?;
+        let value = self.whole(value, ty, &mut arrays)?;
         Ok(Op::Elementwise {
             target: place,
             operands: arrays.map(|a| a.operands).unwrap_or_default(),

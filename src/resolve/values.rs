@@ -1,15 +1,16 @@
 //! Type-checks expressions and paths, and lowers them to values and places.
 
 use super::{
-    Rule,
+    Rule, arithmetic,
+    constants::{check_right_operand, known},
     core::{
         Extents, FIRST_COUNTER, Lvalue, MAX_RANK, Move, Pointee, Register, Selector, TypedCombiner, Value,
     },
     resolver::Resolver,
 };
 use crate::ir::{
-    BinaryOp, Combiner, Dim, Expr, Extent, Intent, ListKind, Path, Placement, Scalar, Scope, Step, Subscript,
-    Type, VarId, Variable,
+    BinaryOp, Combiner, Constant, Dim, Expr, Extent, Intent, ListKind, Path, Placement, Scalar, Scope, Step,
+    Subscript, Type, VarId, Variable,
 };
 
 /// The array operands met in an elemental expression.
@@ -67,15 +68,13 @@ impl<'p> Resolver<'p> {
         }
     }
 
-    /// Compilers evaluate constants, and may reject bad ones even in code that never runs.
-    fn check_constants(&self, expr: &Expr, ty: Scalar) -> Result<(), Rule> {
-        if let Expr::Binary(BinaryOp::Div | BinaryOp::Rem | BinaryOp::Modulo, _, divisor) = expr {
-            Rule::Arithmetic.require(self.constant(divisor) != Some(0))?;
-        }
-        Rule::Overflow.require(ty == Scalar::U32 || self.constant(expr).is_none_or(|value| ty.holds(value)))
+    /// The stored value of a constant.
+    pub(super) fn literal(&self, constant: Constant) -> Result<i64, Rule> {
+        Rule::Dialect.require(!(self.is_fortran() && constant.ty.is_c_only()))?;
+        arithmetic::constant(constant, !self.is_fortran())
     }
 
-    /// The same for a subscript.
+    /// Compilers may reject a constant subscript that is out of bounds, even in code that never runs.
     fn check_subscript(&self, dim: &Dim, subscript: &Subscript) -> Result<(), Rule> {
         let Subscript::At(at) = subscript else { return Ok(()) };
         let extent = if let Extent::Size(size) = dim.extent { self.size(size)? } else { Scalar::I32.limit() };
@@ -83,14 +82,20 @@ impl<'p> Resolver<'p> {
             .require(self.constant(at).is_none_or(|at| (0..extent).contains(&at.saturating_sub(dim.lower))))
     }
 
-    pub(super) fn check_literal(&self, ty: Scalar, value: i64) -> Result<(), Rule> {
-        Rule::Dialect.require(!(self.is_fortran() && ty.is_c_only()))?;
-        Rule::Overflow.require(ty.holds(value))
-    }
-
     /// Lowers a scalar expression that must have type `ty`.
     pub(super) fn typed(&mut self, expr: &Expr, ty: Scalar) -> Result<Value, Rule> {
-        self.operand(expr, ty, &mut None)
+        self.whole(expr, ty, &mut None)
+    }
+
+    /// Lowers an expression that is part of no other.
+    pub(super) fn whole(
+        &mut self,
+        expr: &Expr,
+        ty: Scalar,
+        arrays: &mut Option<Elemental>,
+    ) -> Result<Value, Rule> {
+        let value = self.operand(expr, ty, arrays)?;
+        Ok(if ty.is_real() { Value::Real(ty, value.into()) } else { value })
     }
 
     pub(super) fn operand(
@@ -104,10 +109,12 @@ impl<'p> Resolver<'p> {
     }
 
     fn value(&mut self, expr: &Expr, arrays: &mut Option<Elemental>) -> Result<(Value, Scalar), Rule> {
-        Ok(match expr {
-            Expr::Literal(ty, value) => {
-                self.check_literal(*ty, *value)?;
-                (Value::Constant(ty.encode(*value, 0)), *ty)
+        let (value, ty) = match expr {
+            &Expr::Literal(ty, units) => {
+                (Value::Constant(self.literal(Constant { ty, units, exponent: 0 })?), ty)
+            }
+            &Expr::Scaled(ty, units, exponent) => {
+                (Value::Constant(self.literal(Constant { ty, units, exponent })?), ty)
             }
             Expr::Size(size) => (Value::Constant(self.size(*size)?), Scalar::I32),
             Expr::Read(path) => self.read(path, arrays)?,
@@ -118,9 +125,10 @@ impl<'p> Resolver<'p> {
             Expr::Binary(op, left, right) => {
                 Rule::Dialect.require(self.is_fortran() || *op != BinaryOp::Modulo)?;
                 let (left, ty) = self.value(left, arrays)?;
-                self.check_constants(expr, ty)?;
-                let right = self.operand(right, ty, arrays)?;
-                (Value::binary(*op, ty, left, right), op.result(ty).ok_or(Rule::Malformed)?)
+                let (right, result) =
+                    (self.operand(right, ty, arrays)?, op.result(ty).ok_or(Rule::Malformed)?);
+                check_right_operand(*op, ty, &right)?;
+                (Value::binary(*op, ty, left, right), result)
             }
             Expr::Convert(to, operand) => {
                 let (value, from) = self.value(operand, arrays)?;
@@ -141,13 +149,15 @@ impl<'p> Resolver<'p> {
             }
             Expr::Opaque(_) | Expr::RecordLiteral(..) => return Err(Rule::Malformed),
             _ => self.intrinsic(expr, arrays)?,
-        })
+        };
+        known(&value).map(|_| (value, ty))
     }
 
     fn read(&mut self, path: &Path, arrays: &mut Option<Elemental>) -> Result<(Value, Scalar), Rule> {
-        if self.variable(path.var)?.scope == Scope::Counter {
+        let variable = self.variable(path.var)?;
+        if variable.scope == Scope::Counter {
             Rule::Malformed.require(path.steps.is_empty())?;
-            return Ok((Value::Register(register(path.var)), Scalar::I32));
+            return Ok((Value::Register(register(path.var)), variable.ty.scalar().ok_or(Rule::Malformed)?));
         }
         let (mut place, ty, rank) = self.scalars(path)?;
         if rank > 0 {

@@ -2,11 +2,11 @@
 
 use crate::{
     emit::{
-        expr::{ExprText, Precedence, character},
+        expr::{ExprText, Precedence, character, decimal},
         fold::constant,
         printer::{Need, Printer},
     },
-    ir::{BinaryOp, Expr, Path, Scalar, Step, Subscript, Type, UnaryOp},
+    ir::{BinaryOp, Constant, Expr, Path, Scalar, Step, Subscript, Type, UnaryOp},
 };
 
 impl Printer<'_> {
@@ -92,7 +92,7 @@ impl Printer<'_> {
     fn c_subscript(&self, array: &Path, dimension: usize, subscript: &Subscript) -> String {
         let part = |expr: &Expr| self.code(expr).above(Precedence::Conditional);
         match (subscript, self.type_at(array)) {
-            (Subscript::At(at), _) => self.expr(at),
+            (Subscript::At(at), _) => self.subscript(at),
             (Subscript::Range { first, count, stride: 1 }, _) => format!("{}:{}", part(first), part(count)),
             (Subscript::Range { first, count, stride }, _) => {
                 format!("{}:{}:{stride}", part(first), part(count))
@@ -122,6 +122,7 @@ impl Printer<'_> {
     pub(in crate::emit) fn c_code(&self, expr: &Expr) -> ExprText {
         match expr {
             Expr::Literal(ty, value) => self.c_literal(*ty, *value),
+            &Expr::Scaled(ty, units, exponent) => self.c_real(Constant { ty, units, exponent }),
             Expr::Read(path) => self.c_operand(path),
             Expr::Opaque(value) => self.opaque(&self.c_code(value)),
             Expr::Unary(op, operand) => self.c_unary(*op, operand),
@@ -156,7 +157,20 @@ impl Printer<'_> {
             Scalar::F64 | Scalar::C64 => ".0",
             _ => "",
         };
-        ExprText::number(value, suffix)
+        if matches!(ty, Scalar::I32 | Scalar::I64) && !ty.holds(value) {
+            // The least value has no literal, since its magnitude is not of its type.
+            return ExprText::new(Precedence::Sum, format!("{}{suffix} - 1", value.saturating_add(1)));
+        }
+        ExprText::number(ty.integer(value), suffix)
+    }
+
+    fn c_real(&self, constant: Constant) -> ExprText {
+        let Constant { ty, units, exponent } = constant;
+        let sign = if units < 0 { "-" } else { "" };
+        let digits =
+            decimal(constant).unwrap_or_else(|| format!("{sign}{:#x}p{exponent}", units.unsigned_abs()));
+        let number = ExprText::number(digits, if ty == Scalar::F32 { "f" } else { "" });
+        if ty == Scalar::F16 { self.cast(ty, &number) } else { number }
     }
 
     fn c_unary(&self, op: UnaryOp, operand: &Expr) -> ExprText {
@@ -233,7 +247,7 @@ impl Printer<'_> {
 
 /// Whether an operand can be written twice without clutter.
 fn is_short(expr: &Expr) -> bool {
-    matches!(expr, Expr::Literal(..) | Expr::Read(_))
+    matches!(expr, Expr::Literal(..) | Expr::Scaled(..) | Expr::Read(_))
 }
 
 fn conditional(condition: &str, yes: &ExprText, no: &ExprText) -> ExprText {

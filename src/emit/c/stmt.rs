@@ -2,7 +2,8 @@
 
 use crate::{
     emit::{
-        elements::{checksum_step, digest_number, fill_value},
+        digest::digest_number,
+        elements::fill_value,
         expr::Precedence,
         printer::{Need, Printer},
         text::{Line, enclose, indent, lines, list},
@@ -109,10 +110,9 @@ impl Printer<'_> {
             StmtKind::Accumulate { target, combiner, value } => {
                 simple(self.c_update(target, *combiner, value))
             }
-            StmtKind::Fill { target, start, period } => {
-                let all = self.elements(target);
-                let value =
-                    fill_value(self.scalar_of(target), *start, *period, all.position.clone(), &all.count());
+            StmtKind::Fill { target, start, period, spacing } => {
+                let (all, first) = (self.elements(target), self.first_filled(target, *start, *spacing));
+                let value = fill_value(first, *period, spacing.step, all.position.clone(), &all.count());
                 self.c_nest(&all.loops, self.assignment(&all.element, &value))
             }
             StmtKind::If { condition, then, otherwise } => {
@@ -201,15 +201,19 @@ impl Printer<'_> {
         let counter = self.name(inner.counter);
         let (comparison, sign) = if inner.step > 0 { ("<", "+") } else { (">", "-") };
         let (equal, limit) = match inner.form {
-            LoopForm::Inclusive => ("=", inner.last.clone()),
+            LoopForm::Inclusive => ("=", self.shifted_bound(&inner.last, 0)),
             _ => ("", self.shifted_bound(&inner.last, inner.step.signum())),
         };
         let step = match inner.step.abs() {
             1 => format!("{sign}{sign}"),
             distance => format!(" {sign}= {distance}"),
         };
-        let (first, limit) = (self.expr(&inner.first), self.code(&limit).above(Precedence::Comparison));
-        format!("for (int {counter} = {first}; {counter} {comparison}{equal} {limit}; {counter}{step})")
+        let (first, limit) = (
+            self.expr(&self.shifted_bound(&inner.first, 0)),
+            self.code(&limit).above(Precedence::Comparison),
+        );
+        let ty = self.c_type(&self.program.vars[&inner.counter].ty);
+        format!("for ({ty} {counter} = {first}; {counter} {comparison}{equal} {limit}; {counter}{step})")
     }
 
     fn c_nest(&self, loops: &[Loop], statement: String) -> CStatement {
@@ -281,7 +285,15 @@ impl Printer<'_> {
     fn c_observe(&self, path: &Path, digest: Digest, has_digest: &mut bool) -> Vec<CStatement> {
         let (ty, all, label) = (self.scalar_of(path), self.elements(path), self.label(path));
         let element = Expr::Read(all.element);
-        let number = if ty.is_numeric() { digest_number(ty, element, false) } else { element };
+        if all.loops.is_empty() && digest.on(ty) == Digest::Bits {
+            return vec![self.printf(
+                &label,
+                if ty == Scalar::U64 { "lu" } else { "ld" },
+                &self.bits(ty, &element),
+            )];
+        }
+        let number =
+            if ty.is_numeric() { digest_number(ty, element.clone(), false) } else { element.clone() };
         if all.loops.is_empty() {
             let format = match ty {
                 Scalar::U32 => "u",
@@ -296,9 +308,7 @@ impl Printer<'_> {
             let total = Path::from(self.scratch.digest);
             let step = match digest {
                 Digest::Sum => self.c_update(&total, Combiner::Add, &number),
-                Digest::Checksum => {
-                    self.assignment(&total, &checksum_step(Expr::read(total.clone()), number))
-                }
+                Digest::Checksum | Digest::Bits => self.checksum_step(digest, ty, element),
             };
             let declaration = if std::mem::replace(has_digest, true) { "" } else { "long " };
             let total = self.path(&total);

@@ -2,13 +2,13 @@
 
 use crate::{
     emit::{
-        expr::{ExprText, Precedence, character},
+        expr::{ExprText, Precedence, character, decimal},
         fold::last_position,
         printer::Printer,
         routine::width,
         text::list,
     },
-    ir::{BinaryOp, Expr, Inquiry, Path, Scalar, Step, Subscript, Type, UnaryOp},
+    ir::{BinaryOp, Constant, Expr, Inquiry, Path, Scalar, Step, Subscript, Type, UnaryOp},
 };
 
 /// The kind number of a type, unless it is the default of its class.
@@ -54,7 +54,7 @@ impl Printer<'_> {
 
     pub(in crate::emit) fn fortran_path(&self, path: &Path) -> String {
         let subscript = |subscript: &Subscript| match subscript {
-            Subscript::At(at) => self.expr(at),
+            Subscript::At(at) => self.subscript(at),
             Subscript::All => ":".to_owned(),
             Subscript::Range { first, count, stride } => {
                 let last = last_position(self.fold(first), self.fold(count), *stride);
@@ -89,6 +89,11 @@ impl Printer<'_> {
     pub(in crate::emit) fn fortran_code(&self, expr: &Expr) -> ExprText {
         match expr {
             Expr::Literal(ty, value) => literal(*ty, *value),
+            &Expr::Scaled(ty, units, exponent) => match decimal(Constant { ty, units, exponent }) {
+                Some(digits) => ExprText::number(digits, if ty == Scalar::F64 { "d0" } else { "" }),
+                // How a decimal constant is rounded is the compiler's choice, and `scale` is exact.
+                None => function("scale", [literal(ty, units), literal(Scalar::I32, exponent.into())]),
+            },
             Expr::Size(_) => self.code(expr),
             Expr::Read(path) => ExprText::primary(self.path(path)),
             Expr::Opaque(value) => self.opaque(&self.fortran_code(value)),

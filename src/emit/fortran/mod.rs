@@ -10,6 +10,7 @@ pub(super) use sums::has_small_sums;
 
 use super::{
     Unit,
+    digest::{fortran_bits, fortran_bits_step},
     printer::{Need, Prerequisites, Printer},
     routine::width,
     text::{Line, enclose, indent, lines, list, paragraphs},
@@ -27,8 +28,11 @@ pub(super) fn print(label: &str, value: &str, flushed: bool) -> Vec<Line> {
 /// The external subroutines that text with these needs calls; the cases of a batch share them.
 pub(super) fn helpers(needs: &Prerequisites, flushed: bool) -> Vec<Line> {
     paragraphs(needs.iter().filter_map(|need| {
-        let Need::Checksum(ty) = *need else { return None };
-        let step = format!("h = mod({}*h + int(values(k), 8), {}_8)", Digest::MULTIPLIER, Digest::MODULUS);
+        let Need::Checksum(ty, of_bits) = *need else { return None };
+        let step = match of_bits {
+            true => fortran_bits_step("h", &fortran_bits(ty, "values(k)")),
+            false => format!("h = mod({}*h + int(values(k), 8), {}_8)", Digest::MULTIPLIER, Digest::MODULUS),
+        };
         let values = format!("{} :: values(n)", expr::type_name(ty));
         let start = [
             "implicit none",
@@ -42,15 +46,20 @@ pub(super) fn helpers(needs: &Prerequisites, flushed: bool) -> Vec<Line> {
             [lines(start), enclose("do k = 1, n", lines([step]), "end do"), print("label", "h", flushed)];
         Some(unit(
             "subroutine",
-            &format!("{}(label, values, n)", checksum_name(ty)),
+            &format!("{}(label, values, n)", checksum_name(ty, of_bits)),
             body.concat(),
             Vec::new(),
         ))
     }))
 }
 
-fn checksum_name(ty: Scalar) -> String {
-    format!("checksum_{}{}", if ty.is_real() { 'r' } else { 'i' }, width(ty))
+fn checksum_name(ty: Scalar, of_bits: bool) -> String {
+    format!(
+        "{}_{}{}",
+        if of_bits { "bitsum" } else { "checksum" },
+        if ty.is_real() { 'r' } else { 'i' },
+        width(ty)
+    )
 }
 
 /// A program unit or procedure, with the procedures that it contains.

@@ -3,14 +3,16 @@
 use super::{checksum_name, expr::binary};
 use crate::{
     emit::{
-        elements::{checksum_step, digest_number, fill_value},
+        digest::digest_number,
+        elements::fill_value,
         fold::constant,
         printer::{Need, Printer},
         text::{Line, enclose, indent, lines, list},
     },
     ir::{
         Argument, Atomic, Bounds, Combiner, Digest, Directive, Expr, Extent, Indirection, Leaf, Loop,
-        LoopForm, Passing, Path, ProcId, QUEUE_LABEL, Scalar, Scope, Setting, Stmt, StmtKind, Type, VarId,
+        LoopForm, Passing, Path, ProcId, QUEUE_LABEL, Scalar, Scope, Setting, Spacing, Stmt, StmtKind, Type,
+        VarId,
     },
 };
 
@@ -56,7 +58,9 @@ impl Printer<'_> {
         lines([match &stmt.kind {
             StmtKind::Assign { target, value } => self.assignment(target, value),
             StmtKind::Accumulate { target, combiner, value } => self.fortran_update(target, *combiner, value),
-            StmtKind::Fill { target, start, period } => return self.fortran_fill(target, *start, *period),
+            StmtKind::Fill { target, start, period, spacing } => {
+                return self.fortran_fill(target, *start, *period, *spacing);
+            }
             StmtKind::Where { mask, target, value } => {
                 format!("where ({}) {}", self.expr(mask), self.assignment(target, value))
             }
@@ -120,8 +124,11 @@ impl Printer<'_> {
 
     fn fortran_do(&self, inner: &Loop, body: Vec<Line>) -> Vec<Line> {
         let step = (inner.step != 1).then(|| inner.step.to_string());
-        let bounds: Vec<_> =
-            [self.expr(&inner.first), self.expr(&inner.last)].into_iter().chain(step).collect();
+        let bounds: Vec<_> = [&inner.first, &inner.last]
+            .map(|bound| self.expr(&self.shifted_bound(bound, 0)))
+            .into_iter()
+            .chain(step)
+            .collect();
         let counter = self.name(inner.counter);
         let header = match inner.form {
             LoopForm::Concurrent => format!("do concurrent ({counter} = {})", bounds.join(":")),
@@ -203,9 +210,9 @@ impl Printer<'_> {
         format!("{}({})", callee.name, list(arguments.iter().zip(&callee.dummies).filter_map(actual)))
     }
 
-    fn fortran_fill(&self, target: &Path, start: i64, period: i64) -> Vec<Line> {
-        let all = self.elements(target);
-        let value = |position| fill_value(self.scalar_of(target), start, period, position, &all.count());
+    fn fortran_fill(&self, target: &Path, start: i64, period: i64, spacing: Spacing) -> Vec<Line> {
+        let (all, first) = (self.elements(target), self.first_filled(target, start, spacing));
+        let value = |position| fill_value(first, period, spacing.step, position, &all.count());
         match constant(&all.count()) {
             _ if period == 1 || all.loops.is_empty() => {
                 lines([self.assignment(target, &value(Expr::int(0)))])
@@ -228,23 +235,26 @@ impl Printer<'_> {
         let (ty, all, label) = (self.scalar_of(path), self.elements(path), self.label(path));
         let whole = |wide| self.expr(&digest_number(ty, Expr::read(path.clone()), wide));
         let count = constant(&all.count());
+        let of_bits = digest.on(ty) == Digest::Bits;
         if all.loops.is_empty() {
-            self.print(&label, &whole(false))
+            self.print(&label, &if of_bits { self.bits(ty, &Expr::read(path.clone())) } else { whole(false) })
         } else if digest == Digest::Sum {
             self.print(&label, &format!("sum({})", whole(ty != Scalar::I32 || !self.has_small_sums)))
         } else if self.has_many_checksums() && count.is_none_or(|count| count <= COPIED_ELEMENTS) {
             // Converting in place takes a quarter of gfortran's time on a typical case.
             let is_passed = (ty.is_integer() || ty.is_real()) && self.is_contiguous_whole(path);
-            let (ty, values) =
-                if is_passed { (ty, self.path(path)) } else { (Scalar::I64, self.widened(ty, path)) };
-            self.need(Need::Checksum(ty));
+            let (ty, values) = match (is_passed, of_bits) {
+                (true, _) => (ty, self.path(path)),
+                (false, true) => (ty, format!("({})", self.path(path))),
+                (false, false) => (Scalar::I64, self.widened(ty, path)),
+            };
+            self.need(Need::Checksum(ty, of_bits));
             let count = count.map_or_else(|| format!("size({})", self.path(path)), |count| count.to_string());
-            lines([format!("call {}('{label}', {values}, {count})", checksum_name(ty))])
+            lines([format!("call {}('{label}', {values}, {count})", checksum_name(ty, of_bits))])
         } else {
             let total = Path::from(self.scratch.digest);
-            let step =
-                checksum_step(Expr::read(total.clone()), digest_number(ty, Expr::Read(all.element), false));
-            let steps = self.fortran_nest(&all.loops, self.assignment(&total, &step));
+            let steps =
+                self.fortran_nest(&all.loops, self.checksum_step(digest, ty, Expr::Read(all.element)));
             [lines([self.assignment(&total, &Expr::int(0))]), steps, self.print(&label, &self.path(&total))]
                 .concat()
         }
@@ -265,7 +275,7 @@ impl Printer<'_> {
     }
 
     fn has_many_checksums(&self) -> bool {
-        let is_checksum = |stmt: &&Stmt| matches!(&stmt.kind, StmtKind::Observe { path, digest: Digest::Checksum } if self.data_of(path).1 > 0);
+        let is_checksum = |stmt: &&Stmt| matches!(&stmt.kind, StmtKind::Observe { path, digest: Digest::Checksum | Digest::Bits } if self.data_of(path).1 > 0);
         self.program.statements().into_iter().filter(is_checksum).count() > CHECKSUMS_IN_PLACE
     }
 

@@ -115,7 +115,7 @@ pub(super) fn assign(target: impl Into<Path>, value: Expr) -> StmtKind {
 }
 
 pub(super) fn fill(target: impl Into<Path>, start: i64, period: i64) -> StmtKind {
-    Fill { target: target.into(), start, period }
+    Fill { target: target.into(), start, period, spacing: crate::ir::Spacing::UNIT }
 }
 
 /// One combined loop construct over 64 elements.

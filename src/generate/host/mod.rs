@@ -16,7 +16,7 @@ use super::{
     variables::DatumSpec,
 };
 use crate::{
-    ir::{Block, Expr, Leaf, ListKind, Loop, LoopForm, Scope, StmtKind, Trait},
+    ir::{Block, Expr, Leaf, ListKind, Loop, LoopForm, Scalar, Scope, StmtKind, Trait},
     oracle::Stepper,
 };
 
@@ -145,7 +145,7 @@ impl<'c> Generator<'c> {
     }
 
     fn host_loop(&mut self) -> StepResult {
-        let (counter, trips) = (self.counter("step"), self.choices.between(2, 3));
+        let (counter, trips) = (self.counter("step", Scalar::I32), self.choices.between(2, 3));
         let header = Loop {
             counter,
             first: Expr::int(1),

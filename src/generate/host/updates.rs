@@ -76,7 +76,7 @@ impl Generator<'_> {
         self.emit_update(datum, part.clone(), ListKind::UpdateHost, true)?;
         self.wait_for(datum)?;
         require(!self.state.setting.in_task)?;
-        self.emit(StmtKind::Observe { path: part, digest: Digest::Checksum })
+        self.emit(StmtKind::Observe { path: part, digest: Digest::Bits.on(datum.ty) })
     }
 
     /// At times, a section of a datum's window: contiguous, or in OpenMP with gaps.

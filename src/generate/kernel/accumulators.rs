@@ -2,10 +2,10 @@
 
 use strum::IntoEnumIterator;
 
-use super::{DatumRole, Kernel};
+use super::{DatumRole, EnclosingLoop, Kernel};
 use crate::{
     generate::{
-        data::{Access, Datum, cap},
+        data::{Access, Datum},
         generator::{Generator, Setback, StepResult, require},
         variables::DatumSpec,
     },
@@ -47,13 +47,15 @@ impl Kernel<'_, '_> {
         allowed: impl Fn(&Self, Combiner) -> u32,
     ) -> StepResult<(Combiner, i64)> {
         let parts = if ty.is_complex() { 2 } else { 1 };
+        let cap = self.g.cap(ty);
         let room = |combiner| match combiner {
-            Combiner::Add => {
-                ((ty.limit().min(1 << 40) / parts - start) / (count.max(1) * CONTRIBUTORS)).min(cap(ty))
-            }
-            Combiner::Mul => i64::from(start.max(1).saturating_mul(parts << CONTRIBUTORS) <= ty.limit()),
-            _ if start > ty.limit() / 2 && ty.is_numeric() => 0,
-            _ => cap(ty),
+            _ if ty.wraps() || !ty.is_numeric() => cap,
+            Combiner::Add => ((ty.limit() / parts - start) / (count.max(1) * CONTRIBUTORS)).min(cap),
+            Combiner::Mul => i64::from(start.max(1) <= ty.limit() / (parts << CONTRIBUTORS)),
+            Combiner::Min | Combiner::Max => cap,
+            _ if ty.is_unsigned() => cap,
+            // The bits of two negative numbers can give the one value that is too low.
+            _ => cap.min(ty.limit() / 2) * i64::from(start <= ty.limit() / 2),
         };
         let fits = |combiner: &Combiner| combiner.operator().result(ty) == Some(ty) && room(*combiner) > 0;
         let options: Vec<_> =
@@ -66,11 +68,17 @@ impl Kernel<'_, '_> {
     pub(super) fn contribution(&mut self, combiner: Combiner, ty: Scalar, most: i64, depth: usize) -> Expr {
         let position = self.loops[depth..]
             .iter()
-            .map(|counter| Expr::read(counter.var).plus(-counter.axis.lower))
+            .map(EnclosingLoop::position)
             .reduce(|sum, position| Expr::binary(BinaryOp::Add, sum, position));
         let first = |position| Expr::binary(BinaryOp::Less, position, Expr::int(1));
         match (combiner, position) {
             // Few factors may be above 1; the others only flip the sign.
+            (Combiner::Mul, _)
+                if ty.wraps() && most == ty.limit() && self.g.choices.allows(BinaryOp::BitOr) =>
+            {
+                // Odd factors never multiply to zero.
+                Expr::binary(BinaryOp::BitOr, self.limited(ty, most), Expr::Literal(ty, 1))
+            }
             (Combiner::Mul, Some(position))
                 if self.repeats == 1
                     && self.g.choices.allows(Trait::Choose)
@@ -193,11 +201,12 @@ impl Kernel<'_, '_> {
         let item = self.cells[cell].path.clone();
         let value = self.literal(ty, 3);
         block.push(self.stmt(StmtKind::Assign { target: item.clone(), value }));
-        self.cells[cell].bound = if combiner == Combiner::Add {
-            3 + most * count * CONTRIBUTORS
+        let bound = if combiner == Combiner::Add {
+            most.saturating_mul(count * CONTRIBUTORS).saturating_add(3)
         } else {
-            (cap(ty) * 2).max(3 << CONTRIBUTORS)
+            self.g.cap(ty).saturating_mul(2).max(3 << CONTRIBUTORS)
         };
+        self.cells[cell].bound = bound.min(ty.limit());
         let target = Datum::new(item.clone(), Vec::new(), ty);
         self.accumulators.push(Accumulator {
             item,

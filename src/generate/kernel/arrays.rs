@@ -3,7 +3,7 @@
 use super::{Executor, Kernel, expressions::Bounded};
 use crate::{
     generate::{
-        data::{Axis, Datum, cap},
+        data::{Axis, Datum},
         generator::{Setback, StepResult, require},
     },
     ir::{BinaryOp, Block, Expr, Path, Scalar, StmtKind, Subscript, Trait},
@@ -45,7 +45,7 @@ impl Kernel<'_, '_> {
         let count = self.g.choices.between(2, 5);
         let shape = [self.g.axis(count)];
         let Bounded { expr, ty, bound } = self.section(&shape, None)?;
-        require(ty.is_numeric() && bound.saturating_mul(2 * count) <= ty.limit())?;
+        require(ty.is_numeric() && bound <= ty.limit() / (2 * count))?;
         Ok(Bounded { expr: Expr::Sum(Box::new(expr)), ty, bound: bound * count })
     }
 
@@ -59,7 +59,9 @@ impl Kernel<'_, '_> {
         let used = self.output_datum(site, shape, None)?;
         let (datum, defined, bound) =
             (self.uses[used].datum.clone(), self.uses[used].needs_values, self.uses[used].bound);
-        let (ty, most) = (datum.ty, cap(datum.ty));
+        let ty = datum.ty;
+        let increment = self.room_above(ty, bound).filter(|_| defined && self.g.choices.chance(50));
+        let most = increment.unwrap_or(self.g.cap(ty));
         let whole = self.loops.is_empty()
             && datum.tail.is_empty()
             && datum.window.is_none()
@@ -73,12 +75,15 @@ impl Kernel<'_, '_> {
             [axis] if (1..=5).contains(&axis.count) && self.g.choices.wants(Trait::ArrayConstructor, 60) => {
                 Expr::ArrayLiteral((0..axis.count).map(|_| self.expression(ty, most, 0, &[])).collect())
             }
-            _ => self.matrix_product(shape, ty).unwrap_or_else(|_| self.expression(ty, most, depth, shape)),
+            _ => self
+                .matrix_product(shape, ty, most)
+                .unwrap_or_else(|_| self.expression(ty, most, depth, shape)),
         };
-        if defined && ty.is_numeric() && bound <= ty.limit() / 4 && self.g.choices.chance(50) {
+        if increment.is_some() {
             value = Expr::binary(BinaryOp::Add, Expr::Read(target.clone()), value);
         }
-        self.uses[used].bound += most;
+        self.uses[used].bound =
+            if increment.is_some() { bound.saturating_add(most) } else { bound.max(most) };
         let mask = match defined && self.g.choices.wants(Trait::Where, 40) {
             true => self.section(shape, None).and_then(|section| self.fit(section, Scalar::Logical, 1)).ok(),
             false => None,
@@ -90,17 +95,17 @@ impl Kernel<'_, '_> {
         Ok(())
     }
 
-    fn matrix_product(&mut self, shape: &[Axis], ty: Scalar) -> StepResult<Expr> {
+    fn matrix_product(&mut self, shape: &[Axis], ty: Scalar, most: i64) -> StepResult<Expr> {
         require(shape.len() <= 2 && self.g.choices.wants(Trait::Matmul, 50))?;
         let count = self.g.choices.between(1, 3);
         let inner = self.g.axis(count);
         let left = self.section(&[shape[0], inner], None)?;
         let right = self.section(&[&[inner], &shape[1..]].concat(), Some(left.ty))?;
         let bound = left.bound.saturating_mul(right.bound).saturating_mul(4 * count);
-        require(left.ty.is_numeric() && bound <= left.ty.limit() / 2)?;
+        require(left.ty.is_numeric() && self.g.exponent(left.ty) == 0 && bound <= left.ty.limit() / 2)?;
         let (Expr::Read(first), Expr::Read(second)) = (left.expr, right.expr) else {
             return Err(Setback::Unfit);
         };
-        self.fit(Bounded { expr: Expr::MatMul(Box::new([first, second])), ty: left.ty, bound }, ty, cap(ty))
+        self.fit(Bounded { expr: Expr::MatMul(Box::new([first, second])), ty: left.ty, bound }, ty, most)
     }
 }

@@ -3,7 +3,7 @@
 use super::{DatumRole, Executor, Kernel};
 use crate::{
     generate::{
-        data::{Access, Axis, Datum, cap},
+        data::{Access, Axis, Datum},
         generator::{Generator, Setback, StepResult, require},
         variables::DatumSpec,
     },
@@ -125,19 +125,17 @@ impl Kernel<'_, '_> {
 
         // The other operands may not be the element itself, though they may be its neighbours.
         self.cells[cell].defined = false;
-        let neighbour = self
-            .neighbour(&x)
-            .filter(|_| ty.is_numeric() && bound <= ty.limit() / 4 && self.g.choices.chance(60));
-        let mut value = if form == Trait::AtomicCapture {
-            self.contribution(combiner, ty, most, self.loops.len())
-        } else {
-            self.stored(ty)
+        let others = self.uses.iter().filter(|used| used.datum.path.var == x.var).map(|used| used.bound);
+        let room = self.room_above(ty, others.fold(bound, i64::max)).filter(|_| form != Trait::AtomicCapture);
+        let value = match self.neighbour(&x).zip(room).filter(|_| self.g.choices.chance(60)) {
+            Some((neighbour, room)) => {
+                Expr::binary(BinaryOp::Add, Expr::Read(neighbour), self.limited(ty, room))
+            }
+            None if form == Trait::AtomicCapture => self.contribution(combiner, ty, most, self.loops.len()),
+            None => self.stored(ty),
         };
-        if let Some(neighbour) = neighbour.filter(|_| form != Trait::AtomicCapture) {
-            value = Expr::binary(BinaryOp::Add, Expr::Read(neighbour), value);
-        }
         let expected = self.limited(ty, 3);
-        self.wrote(cell, bound.saturating_mul(2).saturating_add(cap(ty) * 2));
+        self.wrote(cell, bound.saturating_mul(2).saturating_add(self.g.cap(ty).saturating_mul(2)));
 
         let captures = matches!(form, Trait::AtomicRead | Trait::AtomicCapture | Trait::AtomicSwap);
         let captured = if captures { Some(self.output(site, Some(ty), true)?) } else { None };

@@ -3,8 +3,8 @@
 use super::{DatumRole, Executor, Kernel, OwnElement, statements::tolerate};
 use crate::{
     generate::{
-        data::{Access, Axis, Datum, cap},
-        generator::{Generator, StepResult},
+        data::{Access, Axis, Datum},
+        generator::{Generator, Setback, StepResult},
         variables::DatumSpec,
     },
     ir::{
@@ -121,6 +121,10 @@ impl Kernel<'_, '_> {
         )?;
         let used = self.acquire(datum.clone(), DatumRole::Result, true)?;
         let step = self.g.choices.between(1, 3);
+        if self.uses[used].bound > datum.ty.limit() - step * (count + 1) {
+            self.uses.truncate(used);
+            return Err(Setback::Unfit);
+        }
         self.add_to_owner(Clause::Linear(step, vec![datum.path.clone()]));
         self.cells.push(OwnElement {
             path: datum.path,
@@ -144,7 +148,7 @@ impl Kernel<'_, '_> {
         let positions: Vec<Option<i64>> =
             datum.axes.first().map_or(vec![None], |axis| (axis.lower..=axis.upper()).map(Some).collect());
         for position in positions {
-            let value = self.limited(datum.ty, cap(datum.ty));
+            let value = self.limited(datum.ty, self.g.cap(datum.ty));
             body.push(self.stmt(StmtKind::Assign { target: datum.element(position.map(Expr::int)), value }));
         }
         Ok(())

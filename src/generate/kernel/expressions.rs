@@ -5,8 +5,9 @@ use strum::IntoEnumIterator;
 use super::Kernel;
 use crate::{
     generate::{
-        data::{Axis, cap},
+        data::Axis,
         generator::{Setback, StepResult, require},
+        magnitudes::{bits, is_wide},
     },
     ir::{BinaryOp, Expr, Scalar, Trait, UnaryOp},
 };
@@ -29,7 +30,7 @@ enum ExprForm {
 impl Kernel<'_, '_> {
     /// An expression of the usual depth that a statement may store.
     pub(super) fn stored(&mut self, ty: Scalar) -> Expr {
-        self.limited(ty, cap(ty))
+        self.limited(ty, self.g.cap(ty))
     }
 
     pub(super) fn limited(&mut self, ty: Scalar, most: i64) -> Expr {
@@ -51,7 +52,7 @@ impl Kernel<'_, '_> {
         let comparison = |op| matches!(op, Equal | NotEqual | Less | LessEqual);
         let gives = |op: &BinaryOp| match op {
             Complex => ty.is_complex() && choices.allows(ty.part()),
-            Sub => ty.is_numeric() && (!ty.is_unsigned() || ty == Scalar::U32),
+            Sub => ty.is_numeric() && (!ty.is_unsigned() || ty.wraps()),
             _ => op.result(ty) == Some(ty) || (ty == Scalar::Logical && comparison(*op)),
         };
         let unary = |op: &UnaryOp| {
@@ -64,7 +65,19 @@ impl Kernel<'_, '_> {
             .chain(UnaryOp::iter().filter(unary).map(|op| (ExprForm::Unary(op), choices.scaled(op, 50))))
             .chain([(ExprForm::Choose, choices.scaled(Trait::Choose, 50))])
             .collect();
-        let small = |kernel: &mut Self, least, most| Expr::Literal(ty, kernel.g.choices.between(least, most));
+        let divisor = |kernel: &mut Self, small: i64| {
+            let is_small = !is_wide(most) || kernel.g.choices.chance(40);
+            Expr::Literal(
+                ty,
+                if is_small {
+                    kernel.g.choices.between(2, most.min(small))
+                } else {
+                    kernel.g.wide_magnitude(most).max(2)
+                },
+            )
+        };
+        // Then any result will do.
+        let wraps = ty.wraps() && most >= ty.limit();
         Ok(match self.g.choices.weighted(forms).ok_or(Setback::Unfit)? {
             ExprForm::Choose => {
                 let condition = self.expression(Scalar::Logical, 1, depth, shape);
@@ -77,62 +90,91 @@ impl Kernel<'_, '_> {
             ExprForm::Unary(UnaryOp::Imaginary) => {
                 let complex = if ty == Scalar::F32 { Scalar::C32 } else { Scalar::C64 };
                 require(self.g.choices.on(complex))?;
-                Expr::Unary(
-                    UnaryOp::Imaginary,
-                    Box::new(self.expression(complex, most.min(cap(complex)), depth, shape)),
-                )
+                let whole = self.expression(complex, most.min(self.g.cap(complex)), depth, shape);
+                self.g.as_units(ty, Expr::Unary(UnaryOp::Imaginary, Box::new(whole)))
             }
             ExprForm::Unary(op) => Expr::Unary(op, Box::new(self.expression(ty, most - 1, depth, shape))),
             ExprForm::Binary(op) if comparison(op) => self.comparison(op, depth, shape),
             ExprForm::Binary(Complex) => {
-                let [real, imaginary] =
-                    [depth, 0].map(|depth| self.expression(ty.part(), most, depth, shape));
+                let [real, imaginary] = [depth, 0].map(|depth| {
+                    let part = self.expression(ty.part(), most, depth, shape);
+                    self.g.as_whole(ty.part(), part)
+                });
                 Expr::binary(Complex, real, imaginary)
             }
-            ExprForm::Binary(Sub) if ty == Scalar::U32 => {
-                let [left, right] = [depth, 0].map(|depth| self.expression(ty, cap(ty), depth, shape));
-                Expr::binary(Rem, Expr::binary(Sub, left, right), small(self, 2, most.min(99)))
+            ExprForm::Binary(op @ (Add | Sub | Mul)) if wraps || (op == Sub && ty.wraps()) => {
+                let [left, right] = [depth, 0].map(|depth| self.expression(ty, self.g.cap(ty), depth, shape));
+                let any = Expr::binary(op, left, right);
+                if wraps { any } else { Expr::binary(Rem, any, divisor(self, 99)) }
             }
             ExprForm::Binary(op @ (Div | Rem | Modulo)) => {
-                let dividend =
-                    self.expression(ty, if op == Div { most } else { most.max(cap(ty)) }, depth, shape);
-                Expr::binary(op, dividend, small(self, 2, most.min(13)))
+                let dividend = self.expression(
+                    ty,
+                    if op == Div { most } else { most.max(self.g.cap(ty)) },
+                    depth,
+                    shape,
+                );
+                Expr::binary(op, dividend, divisor(self, 13))
             }
             ExprForm::Binary(op @ (ShiftLeft | ShiftRight)) => {
-                let operand = self.expression(ty, most / 4, depth, shape);
                 require(ty.is_unsigned() || self.g.choices.on(UnaryOp::Abs))?;
-                Expr::binary(
-                    op,
-                    if ty.is_unsigned() { operand } else { Expr::Unary(UnaryOp::Abs, Box::new(operand)) },
-                    small(self, 1, 2),
-                )
-            }
-            ExprForm::Binary(op) => {
-                let (left, right) = match op {
-                    Mul => {
-                        let room = if ty.is_complex() { most / 4 } else { most };
-                        let factor = self.g.choices.between(2, room.isqrt().clamp(2, 9)).min(room);
-                        (room / factor, factor)
-                    }
-                    Add | Sub | BitAnd | BitOr | BitXor => (most / 2, most / 2),
-                    _ => (most, most),
+                let count = self.g.choices.between(1, bits(most) - i64::from(!wraps) - 1);
+                let room = if wraps {
+                    most
+                } else if op == ShiftLeft {
+                    most >> count
+                } else {
+                    most - 1
                 };
-                let shallower = self.g.choices.between(0, depth.into()) as u32;
+                let operand = self.expression(ty, room, depth, shape);
+                let operand =
+                    if ty.is_unsigned() { operand } else { Expr::Unary(UnaryOp::Abs, Box::new(operand)) };
+                Expr::binary(op, operand, Expr::Literal(ty, count))
+            }
+            ExprForm::Binary(Mul) => self.product(ty, most, depth, shape),
+            ExprForm::Binary(op) => {
+                let halves = matches!(op, Add | Sub) || (matches!(op, BitAnd | BitOr | BitXor) && !wraps);
+                let (each, shallower) =
+                    (if halves { most / 2 } else { most }, self.g.choices.between(0, depth.into()));
                 Expr::binary(
                     op,
-                    self.expression(ty, left, depth, shape),
-                    self.expression(ty, right, shallower, shape),
+                    self.expression(ty, each, depth, shape),
+                    self.expression(ty, each, shallower as u32, shape),
                 )
             }
         })
     }
 
-    /// Compares operands that are small enough to be equal at times.
+    /// The right factor is a whole number, so that the product has the left one's unit.
+    fn product(&mut self, ty: Scalar, most: i64, depth: u32, shape: &[Axis]) -> Expr {
+        let room = if ty.is_complex() { most / 4 } else { most };
+        let largest = if is_wide(room) {
+            1 << self.g.choices.between(1, bits(room) / 2)
+        } else {
+            room.isqrt().clamp(2, 9)
+        };
+        let factor = self.g.choices.between(2, largest).min(room);
+        let left = self.expression(ty, room / factor, depth, shape);
+        let shallower = self.g.choices.between(0, depth.into()) as u32;
+        let right = if self.g.multiplies(ty) {
+            let units = self.expression(ty, factor, shallower, shape);
+            self.g.as_whole(ty, units)
+        } else {
+            Expr::Convert(ty, Box::new(self.expression(Scalar::I32, factor, shallower, shape)))
+        };
+        Expr::binary(BinaryOp::Mul, left, right)
+    }
+
+    /// Compares operands that are small enough to be equal at times, or else are ordered.
     fn comparison(&mut self, op: BinaryOp, depth: u32, shape: &[Axis]) -> Expr {
         let ty = Some(self.g.scalar_type())
             .filter(|ty| op.result(*ty).is_some() && *ty != Scalar::Logical)
             .unwrap_or(Scalar::I32);
-        let most = self.g.choices.among(&[3, 7, 20]);
+        let orders = matches!(op, BinaryOp::Less | BinaryOp::LessEqual)
+            && ty.is_numeric()
+            && self.g.choices.chance(50);
+        let widest = self.g.cap(ty).min(if ty.is_real() { ty.limit() / 2 } else { ty.limit() });
+        let most = if orders { widest } else { self.g.choices.among(&[3, 7, 20]) };
         let left = self.expression(ty, most, depth, shape);
         let right = Some(self.leaf(ty, most, shape))
             .filter(|right| *right != left)
@@ -154,18 +196,17 @@ impl Kernel<'_, '_> {
     }
 
     pub(super) fn literal(&mut self, ty: Scalar, most: i64) -> Expr {
-        let most = most.min(9);
-        Expr::Literal(
-            ty,
-            match ty {
-                Scalar::Char => self.g.choices.between(b'a'.into(), b'm'.into()),
-                Scalar::Logical => self.g.choices.between(0, 1),
-                _ if ty.is_unsigned() || self.g.choices.chance(80) => {
-                    self.g.choices.between(most.min(1), most)
-                }
-                _ => self.g.choices.between(-most, 0),
-            },
-        )
+        let small = most.min(9);
+        let units = match ty {
+            Scalar::Char => self.g.choices.between(b'a'.into(), b'm'.into()),
+            Scalar::Logical => self.g.choices.between(0, 1),
+            _ if (is_wide(most) || most == ty.limit()) && self.g.choices.chance(70) => {
+                self.g.wide_number(ty, most)
+            }
+            _ if ty.is_unsigned() || self.g.choices.chance(80) => self.g.choices.between(small.min(1), small),
+            _ => self.g.choices.between(-small, 0),
+        };
+        self.g.units(ty, units)
     }
 
     /// Something to read, of any type; the wanted one is preferred.
@@ -197,60 +238,11 @@ impl Kernel<'_, '_> {
             }
             Some(2) => {
                 let counter = self.g.choices.among(&self.loops);
-                let bound = counter.axis.lower.abs().max(counter.axis.upper().abs());
-                Ok(Bounded { expr: Expr::read(counter.var), ty: Scalar::I32, bound })
+                Ok(Bounded { expr: Expr::read(counter.var), ty: counter.ty, bound: counter.bound() })
             }
             Some(4) => self.array_sum(),
             _ => Ok(Bounded { expr: self.literal(wanted, 1), ty: wanted, bound: 1 })
                 .and_then(|literal| require(!wanted.is_numeric()).map(|()| literal)),
         }
-    }
-
-    /// Turns an operand into a value of `ty` within `most`, keeping what it can of the information.
-    pub(super) fn fit(&mut self, operand: Bounded, ty: Scalar, most: i64) -> StepResult<Expr> {
-        let Bounded { mut expr, ty: mut from, mut bound } = operand;
-        let convert = |to, expr| Expr::Convert(to, Box::new(expr));
-        if from == ty && (bound <= most || !ty.is_numeric()) {
-            return Ok(expr);
-        }
-        if from == Scalar::Logical {
-            require(self.g.choices.on(Trait::Choose))?;
-            return Ok(Expr::Choose(Box::new([expr, self.literal(ty, most), self.literal(ty, most)])));
-        }
-        if from == Scalar::Char {
-            (expr, from, bound) = (convert(Scalar::I32, expr), Scalar::I32, Scalar::Char.limit());
-        }
-        let signs_clash = !from.is_unsigned() && (ty.is_unsigned() || ty == Scalar::Char);
-        if ty.is_numeric() && bound <= most && !signs_clash {
-            return Ok(if from == ty { expr } else { convert(ty, expr) });
-        }
-        // Everything else goes through the remainder of a signed 32-bit or wider integer.
-        if !matches!(from, Scalar::I32 | Scalar::I64) {
-            require(bound <= Scalar::I32.limit())?;
-            (expr, from) = (convert(Scalar::I32, expr), Scalar::I32);
-        }
-        let remainder = |expr, modulus| Expr::binary(BinaryOp::Rem, expr, Expr::Literal(from, modulus));
-        let plus = |expr, offset| Expr::binary(BinaryOp::Add, expr, Expr::Literal(from, offset));
-        expr = match ty {
-            Scalar::Logical => {
-                return Ok(Expr::binary(
-                    BinaryOp::Less,
-                    remainder(expr, self.g.choices.between(2, 5)),
-                    Expr::Literal(from, 1),
-                ));
-            }
-            Scalar::Char if from == Scalar::I32 => plus(remainder(expr, 12), b'm'.into()),
-            Scalar::Char => return Err(Setback::Unfit),
-            _ if ty.is_unsigned() => {
-                require(most >= 2)?;
-                let half = (most / 2).min(48);
-                plus(remainder(expr, half + 1), half)
-            }
-            _ => {
-                require(most >= 1)?;
-                remainder(expr, (most + 1).min(self.g.choices.among(&[7, 13, 31, 97])))
-            }
-        };
-        Ok(if from == ty { expr } else { convert(ty, expr) })
     }
 }

@@ -4,8 +4,10 @@
 mod accumulators;
 mod arrays;
 mod atomics;
+mod counters;
 mod directives;
 mod expressions;
+mod fitting;
 mod nest;
 mod openacc;
 mod openmp;
@@ -13,13 +15,13 @@ mod operands;
 mod routines;
 mod statements;
 
-use self::{accumulators::Accumulator, routines::DummyRow};
+use self::{accumulators::Accumulator, counters::EnclosingLoop, routines::DummyRow};
 use super::{
-    data::{Axis, Datum},
+    data::Datum,
     generator::{Generator, StepResult},
 };
 use crate::{
-    ir::{Block, Clause, Leaf, Level, Path, ProcId, Scalar, Stmt, StmtKind, VarId},
+    ir::{Block, Clause, Leaf, Level, Path, ProcId, Scalar, Stmt, StmtKind},
     oracle::DataState,
 };
 
@@ -78,15 +80,6 @@ struct Executor {
     conditional: bool,
     /// Whether the enclosing `parallel` has the reductions, and not the loops in it.
     fork_reduces: bool,
-}
-
-/// A loop that encloses the code being written.
-#[derive(Clone, Copy, Debug)]
-struct EnclosingLoop {
-    var: VarId,
-    axis: Axis,
-    /// Whether it visits every position of its axis.
-    complete: bool,
 }
 
 /// One element that belongs to the current iteration or to an enclosing one.

@@ -9,8 +9,6 @@ use crate::{
     ir::{Block, Expr, Inquiry, Leaf, Loop, LoopForm, Stmt, StmtKind, Trait},
 };
 
-const COUNTERS: [&str; 5] = ["i", "j", "k", "l", "m"];
-
 impl Kernel<'_, '_> {
     /// The whole body of a compute construct.
     pub(super) fn region_block(&mut self, site: Executor) -> StepResult<Block> {
@@ -209,13 +207,13 @@ impl Kernel<'_, '_> {
         self.scoped(|kernel| {
             let mut headers = Vec::new();
             for (position, axis) in axes[..depth].iter().enumerate() {
-                let header = kernel.loop_header(*axis, triangular)?;
+                let (header, counter) = kernel.loop_header(*axis, triangular)?;
                 let outer = kernel.loops.last().copied().filter(|_| triangular && position > 0);
                 let (last, complete) = match outer.filter(|outer| outer.axis.count <= axis.count) {
                     Some(outer) => (Expr::read(outer.var).plus(axis.lower - outer.axis.lower), false),
                     None => (header.last, header.step.abs() == 1),
                 };
-                kernel.loops.push(EnclosingLoop { var: header.counter, axis: *axis, complete });
+                kernel.loops.push(counter.visiting(complete));
                 headers.push(Loop { last, ..header });
             }
             kernel.enter_row();
@@ -229,13 +227,14 @@ impl Kernel<'_, '_> {
         })
     }
 
-    fn loop_header(&mut self, axis: Axis, unit: bool) -> StepResult<Loop> {
-        let counter = self.g.counter(COUNTERS.get(self.loops.len()).ok_or(Setback::Unfit)?);
-        let (mut first, mut last) = (Expr::int(axis.lower), self.upper_bound(axis));
+    fn loop_header(&mut self, axis: Axis, unit: bool) -> StepResult<(Loop, EnclosingLoop)> {
         let choices = &mut self.g.choices;
         let mut step =
             if !unit && choices.wants(Trait::StridedLoop, 12) { choices.among(&[2, 2, 3, 5]) } else { 1 };
-        if !unit && choices.wants(Trait::NegativeStep, 15) {
+        let descends = !unit && choices.wants(Trait::NegativeStep, 15);
+        let counter = self.next_counter(axis, unit, descends)?;
+        let (mut first, mut last) = (counter.at(Expr::int(axis.lower)), counter.at(self.upper_bound(axis)));
+        if descends {
             (first, last, step) = (last, first, -step);
         }
         let form = if !self.g.is_fortran() && self.g.choices.chance(20) {
@@ -243,7 +242,7 @@ impl Kernel<'_, '_> {
         } else {
             LoopForm::Plain
         };
-        Ok(Loop { counter, first, last, step, form, body: Block::new() })
+        Ok((Loop { counter: counter.var, first, last, step, form, body: Block::new() }, counter))
     }
 
     /// An axis's last position: a constant, a variable, or an array's bound.

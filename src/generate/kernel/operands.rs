@@ -3,7 +3,7 @@
 use super::{DatumRole, DatumUse, Executor, Kernel, OwnElement};
 use crate::{
     generate::{
-        data::{Access, Axis, Datum, cap},
+        data::{Access, Axis, Datum},
         generator::{Generator, Setback, StepResult, require},
         variables::DatumSpec,
     },
@@ -84,11 +84,11 @@ impl Kernel<'_, '_> {
             self.g.attempt(|g| g.make_readable(&datum)).ok_or(Setback::Unfit)?;
         }
         let survey = if needs_values { self.g.survey(&datum) } else { before };
-        let bound = survey.map_or(0, |survey| survey.bound);
+        let bound = survey.map_or(0, |survey| survey.bound(datum.ty, self.g.exponent(datum.ty)));
         let written = matches!(role, DatumRole::Output | DatumRole::Result | DatumRole::Contended);
         // A host loop comes back to values that have grown.
         let bound = if self.g.state.setting.in_loop && datum.holds.is_none() {
-            bound.max(cap(datum.ty))
+            bound.max(self.g.cap(datum.ty).saturating_mul(4).min(datum.ty.limit()))
         } else {
             bound
         };
@@ -158,7 +158,7 @@ impl Kernel<'_, '_> {
             return Expr::int(axis.lower + self.g.choices.between(0, axis.count.min(3) - 1));
         }
         let counter = self.g.choices.among(&self.loops);
-        let position = Expr::read(counter.var).plus(-counter.axis.lower);
+        let position = counter.position();
         if counter.axis.count <= axis.count && self.g.choices.chance(85) {
             return position.plus(axis.lower);
         }
@@ -183,7 +183,7 @@ impl Kernel<'_, '_> {
 
     /// The current iteration's subscripts in the last of `axes`, the fastest first.
     pub(super) fn own_subscripts(&self, axes: &[Axis]) -> Vec<Expr> {
-        let position = |counter: &super::EnclosingLoop| Expr::read(counter.var).plus(-counter.axis.lower);
+        let position = super::EnclosingLoop::position;
         if let ([axis], [outermost, inner @ ..]) = (axes, self.loops.as_slice()) {
             let fold = |outer, counter: &super::EnclosingLoop| {
                 Expr::binary(

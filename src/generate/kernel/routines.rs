@@ -3,7 +3,7 @@
 use super::{Executor, Kernel, OwnElement};
 use crate::{
     generate::{
-        data::{Axis, Datum, cap},
+        data::{Axis, Datum},
         generator::{Setback, StepResult, require},
     },
     ir::{
@@ -38,7 +38,7 @@ impl Kernel<'_, '_> {
             call.cells.push(OwnElement {
                 path: dummy.into(),
                 ty,
-                bound: cap(ty),
+                bound: self.g.cap(ty),
                 defined: true,
                 output_at: None,
             });
@@ -192,7 +192,7 @@ impl Kernel<'_, '_> {
             )
             .map_err(|_| Setback::Abandoned)?;
         call.arguments.push(Argument::Place(row));
-        self.uses[used].bound += 4 * cap(datum.ty);
+        self.uses[used].bound = bound.saturating_add(self.g.cap(datum.ty).saturating_mul(4));
 
         let plain = site.unordered || (site.in_simd && !self.g.choices.on(Trait::NestedInSimd));
         let site = Executor {

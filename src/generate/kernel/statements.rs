@@ -2,10 +2,7 @@
 
 use super::{DatumRole, DatumUse, Executor, Kernel, OwnElement, expressions::Bounded};
 use crate::{
-    generate::{
-        data::cap,
-        generator::{Setback, StepResult, require},
-    },
+    generate::generator::{Setback, StepResult, require},
     ir::{BinaryOp, Block, Expr, Path, Scalar, Scope, Step, StmtKind, Trait, Type},
 };
 
@@ -76,20 +73,23 @@ impl Kernel<'_, '_> {
     /// Assigns to a cell; with `source`, the value depends on it.
     pub(super) fn assign(&mut self, cell: usize, source: Option<Bounded>, block: &mut Block) {
         let OwnElement { path, ty, bound, defined, .. } = self.cells[cell].clone();
-        let most = cap(ty);
-        let fitted = source.and_then(|source| self.fit(source, ty, most).ok());
-        let mut value = fitted.unwrap_or_else(|| self.stored(ty));
-        let mut new_bound = most;
         // Building on the old value shows an iteration that runs twice, and a missing transfer.
-        let room = bound.saturating_add(most).saturating_mul(2) <= ty.limit()
-            && !self.g.state.setting.in_loop
-            || ty.limit() > 1 << 20;
-        if defined && ty.is_numeric() && room && bound < ty.limit() / 2 && self.g.choices.chance(70) {
+        let increment = self.room_above(ty, bound).filter(|_| defined && self.g.choices.chance(70));
+        let most = increment.unwrap_or(self.g.cap(ty));
+        let fitted = source.and_then(|source| self.fit(source, ty, most).ok());
+        let mut value = fitted.unwrap_or_else(|| self.limited(ty, most));
+        if increment.is_some() {
             value = Expr::binary(BinaryOp::Add, Expr::Read(path.clone()), value);
-            new_bound += bound;
         }
-        self.wrote(cell, new_bound);
+        self.wrote(cell, most.saturating_add(increment.map_or(0, |_| bound)));
         block.push(self.stmt(StmtKind::Assign { target: path, value }));
+    }
+
+    /// How much may be added to a value within `bound`, if that is worth it.
+    pub(super) fn room_above(&self, ty: Scalar, bound: i64) -> Option<i64> {
+        let shares = if self.g.state.setting.in_loop { 8 } else { 2 };
+        let room = if ty.wraps() { ty.limit() } else { (ty.limit() - bound) / shares };
+        (ty.is_numeric() && room >= 4).then(|| room.min(self.g.cap(ty)))
     }
 
     /// Notes that a cell now holds a value within `bound`.
@@ -260,14 +260,14 @@ impl Kernel<'_, '_> {
                     DatumRole::Output,
                     false,
                 )?;
-                self.uses[used].bound = self.uses[used].bound.max(cap(self.uses[used].datum.ty));
+                self.uses[used].bound = self.uses[used].bound.max(self.g.cap(self.uses[used].datum.ty));
             }
             let values = types.into_iter().map(|ty| self.stored(ty)).collect();
             Ok(StmtKind::Assign { target, value: Expr::RecordLiteral(id, values) })
         })();
         match written {
             Ok(assignment) => {
-                self.wrote(cell, cap(self.cells[cell].ty));
+                self.wrote(cell, self.g.cap(self.cells[cell].ty));
                 block.push(self.stmt(assignment));
             }
             Err(_) => self.assign(cell, None, block),

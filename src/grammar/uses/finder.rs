@@ -1,6 +1,8 @@
 //! Collects uses, and finds those in expressions.
 
-use crate::ir::{Expr, Language, Meaning, NodeId, Part, Path, ProcId, Program, Scalar, Trait, VarId};
+use crate::ir::{
+    Constant, Expr, Language, Meaning, NodeId, Part, Path, ProcId, Program, Scalar, Trait, VarId,
+};
 
 /// One use of a feature. A variable's type and storage have no `node`, a construct has no `var`,
 /// and a clause has both, once per item; joining them relates the four on one variable.
@@ -75,11 +77,15 @@ impl<'p> Finder<'p> {
     pub(super) fn operands(&mut self, part: Part<'p>) {
         part.walk(&mut |part| {
             let Part::Expr(expr) = part else { return };
+            Constant::of(expr)
+                .into_iter()
+                .flat_map(Constant::traits)
+                .for_each(|shown| self.mark(shown, None));
             match expr {
                 // Counters and conditions have these types in every program.
                 Expr::Literal(Scalar::I32 | Scalar::Logical, _) => {}
                 Expr::Size(_) | Expr::Read(_) | Expr::Present(_) => {}
-                Expr::Literal(ty, _) => self.add(Meaning::Type(*ty), None),
+                Expr::Literal(ty, _) | Expr::Scaled(ty, ..) => self.add(Meaning::Type(*ty), None),
                 Expr::Convert(ty, _) => {
                     self.mark(Trait::Conversion, None);
                     self.add(Meaning::Type(*ty), None);

@@ -2,7 +2,9 @@
 
 use super::directives::{count, uses_device};
 use super::finder::{Finder, Nesting};
-use crate::ir::{Atomic, Block, Combiner, DeviceMemory, Directive, LoopForm, Path, Stmt, StmtKind, Trait};
+use crate::ir::{
+    Atomic, Block, Combiner, Constant, DeviceMemory, Directive, LoopForm, Path, Scalar, Stmt, StmtKind, Trait,
+};
 
 impl<'p> Finder<'p> {
     pub(super) fn block(&mut self, block: &'p Block, context: &Nesting) {
@@ -33,6 +35,7 @@ impl<'p> Finder<'p> {
                 None,
                 [
                     (Trait::StridedLoop, inner.step.unsigned_abs() > 1),
+                    (Trait::WideCounter, self.program.type_of(&inner.first) != Some(Scalar::I32)),
                     (Trait::NegativeStep, inner.step < 0),
                     (Trait::DoConcurrent, inner.form == LoopForm::Concurrent),
                     (Trait::HostLoop, !context.on_device && count(&inner.body, uses_device) > 0),
@@ -77,8 +80,11 @@ impl<'p> Finder<'p> {
             StmtKind::Call { procedure, .. } => {
                 self.called_in_simd.extend(context.in_simd.then_some(*procedure))
             }
+            StmtKind::Fill { target, .. } => {
+                let ends = self.program.fill_ends(&stmt.kind).into_iter().flatten();
+                ends.flat_map(Constant::traits).for_each(|shown| self.mark(shown, Some(target.var)));
+            }
             StmtKind::Accumulate { .. }
-            | StmtKind::Fill { .. }
             | StmtKind::Construct { .. }
             | StmtKind::Point { target: None, .. }
             | StmtKind::Observe { .. } => {}

@@ -198,7 +198,7 @@ impl<'t> Parser<'t> {
                 then: self.block(),
                 otherwise: if self.tokens.eat("else") { self.block() } else { Block::new() },
             },
-            "fill" => StmtKind::Fill { target: self.path(), start: 1, period: 100 },
+            "fill" => StmtKind::Fill { target: self.path(), start: 1, period: 100, spacing: Spacing::UNIT },
             "print" => StmtKind::Observe { path: self.path(), digest: Digest::Sum },
             "query" => StmtKind::ObservePresence { path: self.path() },
             "query_queue" => StmtKind::ObserveQueue,
