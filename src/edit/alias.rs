@@ -62,7 +62,7 @@ pub(super) fn select(
             0 => {
                 let Step::Select(last) = chosen.steps.last_mut()? else { return None };
                 let Subscript::At(first) = last.first()?.clone() else { return None };
-                last[0] = Subscript::Range { first, count: Expr::int(1), stride: 1 };
+                last[0] = Subscript::range(first, Expr::int(1), 1);
             }
             rank => chosen.steps.push(Step::Select(vec![Subscript::All; rank])),
         }
@@ -86,9 +86,8 @@ pub(super) fn select(
         };
         match inner {
             Subscript::At(at) => *subscript = Subscript::At(place(at)),
-            Subscript::Range { first, count, stride: step } => {
-                *subscript =
-                    Subscript::Range { first: place(first), count: count.clone(), stride: stride * step };
+            Subscript::Range { first, count, stride: step, .. } => {
+                *subscript = Subscript::range(place(first), count.clone(), stride * step);
             }
             Subscript::All => {}
         }

@@ -248,6 +248,8 @@ pub(super) enum Attribute {
     Optional,
     Value,
     Intent,
+    #[strum(to_string = "len=*")]
+    AssumedLength,
     Common,
     Initializer,
 }

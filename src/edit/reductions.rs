@@ -309,8 +309,9 @@ pub(super) fn other_paths(program: &Program, stmt: &Stmt, path: &Path) -> Vec<Pa
         for step in &mut contiguous.steps {
             let Step::Select(subscripts) = step else { continue };
             for subscript in subscripts {
-                let Subscript::Range { stride, .. } = subscript else { continue };
-                *stride = 1;
+                let Subscript::Range { stride, stride_in, .. } = subscript else { continue };
+                // A stride first loses its variable, and then its gaps.
+                *stride = if stride_in.take().is_some() { *stride } else { 1 };
             }
         }
         others.push(contiguous);

@@ -122,7 +122,11 @@ fn variable(program: &Program, var: &Variable) -> usize {
         Scope::Global => 30,
         Scope::Common => 40,
         Scope::Dummy(_, passing) => {
-            30 + usize::from(passing.by_value) + usize::from(passing.optional) + passing.intent.iter().count()
+            30 + [passing.by_value, passing.optional, passing.assumed_length]
+                .map(usize::from)
+                .iter()
+                .sum::<usize>()
+                + passing.intent.iter().count()
         }
     };
     let declared = var

@@ -16,6 +16,7 @@ pub(super) fn remove_attribute(program: &mut Program, id: VarId, attribute: Attr
         (Attribute::Target, _) => var.is_target = false,
         (Attribute::Common, scope @ Scope::Common) => *scope = Scope::Global,
         (Attribute::Value, Scope::Dummy(_, passing)) if is_fortran => passing.by_value = false,
+        (Attribute::AssumedLength, Scope::Dummy(_, passing)) => passing.assumed_length = false,
         (Attribute::Intent, Scope::Dummy(_, passing)) => passing.intent = None,
         (Attribute::Optional, Scope::Dummy(_, passing)) if passing.optional => {
             passing.optional = false;

@@ -91,7 +91,7 @@ fn to_c(program: &mut Program) -> Option<()> {
         match &mut var.scope {
             scope @ Scope::Common => *scope = Scope::Global,
             Scope::Dummy(_, passing) => {
-                *passing = Passing { by_value: true, optional: false, intent: None };
+                *passing = Passing { by_value: true, ..Passing::default() };
                 if let Type::Array { element, .. } = &var.ty {
                     var.ty = Type::Reference { kind: Indirection::Pointer, target: element.clone(), rank: 1 };
                 }
@@ -210,6 +210,7 @@ fn spell_out_targets(program: &mut Program) {
                             first: Expr::int(shape[0].lower),
                             count,
                             stride: 1,
+                            stride_in: None,
                         }]))
                     })
                 }

@@ -218,7 +218,7 @@ pub(super) fn contents(program: &Program, path: Path) -> Option<Path> {
         Type::Reference { rank: 0, .. } => Some(path.then(Step::Deref)),
         Type::Reference { .. } => {
             let count = settle(program, &shape(program, &path)?.first()?.extent)?;
-            Some(path.then(Step::Select(vec![Subscript::Range { first: Expr::int(0), count, stride: 1 }])))
+            Some(path.then(Step::Select(vec![Subscript::range(Expr::int(0), count, 1)])))
         }
         _ => Some(path),
     }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::ir::{
     Atomic, Clause, Combiner, Directive, Flag, Hint, Language, Leaf, Level, ListKind, Model, RecordId, Scope,
-    Setting, Type, VarId,
+    Setting, VarId,
 };
 
 impl Printer<'_> {
@@ -152,36 +152,6 @@ impl Printer<'_> {
 
     pub(super) fn mapper_name(&self, id: RecordId) -> String {
         self.local_name(&format!("{}_map", self.record_name(id)))
-    }
-
-    fn reduction_name(&self, combiner: Combiner) -> String {
-        self.global_name(if combiner == Combiner::Mul { "times" } else { "plus" })
-    }
-
-    fn declare_reduction(&self, combiner: Combiner, ty: &Type) {
-        let symbol = self.combiner(combiner);
-        let identity = i32::from(combiner == Combiner::Mul).to_string();
-        let both = |member: &str| format!("omp_out{member} {symbol} omp_in{member}");
-        let (combined, initial) = match ty {
-            Type::Record(id) => {
-                let members = || self.program.records[id].fields.iter();
-                let access = self.spell('%', '.');
-                (
-                    self.record_literal(*id, members().map(|field| both(&format!("{access}{}", field.name)))),
-                    self.record_literal(*id, members().map(|_| identity.clone())),
-                )
-            }
-            _ => (both(""), identity),
-        };
-        let ty = match (self.language(), ty) {
-            (Language::Fortran, Type::Record(id)) => self.record_name(*id).to_owned(),
-            (Language::Fortran, _) => self.fortran_type(ty),
-            (Language::C, _) => self.c_type(ty),
-        };
-        self.need(Need::Reduction(self.pragma([
-            format!("declare reduction({}: {ty}: omp_out = {combined})", self.reduction_name(combiner)),
-            format!("initializer(omp_priv = {initial})"),
-        ])));
     }
 
     /// A structure constructor or compound literal.

@@ -84,7 +84,7 @@ impl Printer<'_> {
         let inquire = |inquiry| Expr::Inquire(inquiry, array.clone(), dimension);
         Some(match (subscript, self.type_at(array)) {
             (Subscript::At(_), _) => return None,
-            (Subscript::Range { first, count, stride }, _) => {
+            (Subscript::Range { first, count, stride, .. }, _) => {
                 counted(self.fold(first), self.fold(count), *stride)
             }
             (Subscript::All, Type::Array { dims, .. }) => {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::printer::{Need, Printer};
-use crate::ir::{Constant, Expr, Language, Path, Scalar, Type};
+use crate::ir::{Constant, Expr, Language, Path, Scalar, Type, VarId};
 
 /// How tightly an expression's outermost operator binds, loosest first. Each language uses a part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,6 +104,10 @@ impl Printer<'_> {
             }
             _ => self.expr(at),
         }
+    }
+
+    pub(super) fn stride(&self, stride: i64, holder: Option<VarId>) -> String {
+        holder.map_or_else(|| stride.to_string(), |holder| self.name(holder).to_owned())
     }
 
     /// A path as an operand.

@@ -11,6 +11,7 @@ mod expr;
 mod fold;
 mod fortran;
 mod printer;
+mod reduction;
 mod routine;
 mod spelling;
 mod text;

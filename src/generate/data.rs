@@ -28,7 +28,7 @@ impl Axis {
     }
 
     pub(crate) fn range(&self) -> Subscript {
-        Subscript::Range { first: Expr::int(self.lower), count: self.extent(), stride: 1 }
+        Subscript::range(Expr::int(self.lower), self.extent(), 1)
     }
 
     pub(crate) fn dim(&self) -> Dim {

@@ -20,7 +20,7 @@ impl Generator<'_> {
             if spread { &[] } else { axes },
             MEMBER,
             if spread { 0 } else { 60 },
-            false,
+            self.choices.on(Trait::PointersMember),
         );
         let mut levels = 1;
         loop {

@@ -54,6 +54,18 @@ impl Generator<'_> {
         axes
     }
 
+    /// One to three axes with about so many positions in all.
+    pub(crate) fn large_axes(&mut self, positions: i64) -> Vec<Axis> {
+        let ranks =
+            [(1, 100), (2, self.choices.weight(Trait::Rank2)), (3, self.choices.weight(Trait::Rank3))];
+        let rank = self.choices.weighted(ranks).unwrap_or(1);
+        let mut axes = self.draw_axes(rank - 1, positions / 10, false);
+        let rest = positions / axes.iter().map(|axis| axis.count).product::<i64>();
+        axes.push(self.axis(rest));
+        self.choices.shuffle(&mut axes);
+        axes
+    }
+
     fn draw_rank(&mut self) -> usize {
         let ranks = [
             (0, 60),
@@ -196,7 +208,18 @@ impl Generator<'_> {
         if !global && !common {
             return Ok(());
         }
+        let has_references = self.program.contains_type(&ty, &|ty| ty.indirection().is_some());
+        let has_mapper = matches!(ty.base(), Type::Record(id) if self.program.records[id].mapper.is_some());
+        let record =
+            matches!(ty.base(), Type::Record(_)) && !has_mapper && self.choices.on(Trait::DeclaredRecord);
         let mut kinds = match (openmp, intrinsic, ty.indirection()) {
+            (true, ..) if record && !has_references => vec![ListKind::Enter, ListKind::Link],
+            (false, ..) if record && !has_references => {
+                vec![ListKind::Create, ListKind::Copyin, ListKind::DeviceResident]
+            }
+            _ if record && matches!(ty, Type::Record(_)) => {
+                vec![if openmp { ListKind::Enter } else { ListKind::Create }]
+            }
             (true, Some(_), _) => vec![ListKind::Enter, ListKind::Enter, ListKind::Link],
             (true, _, Some(kind))
                 if ty.element().scalar().is_some() && (kind == Indirection::Allocatable || !fortran) =>

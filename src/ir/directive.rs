@@ -94,9 +94,17 @@ impl Directive {
         match self.leaves[..] {
             [Leaf::Parallel] => !(self.clauses.iter().all(is_tasking) && body.iter().all(hands_out)),
             [Leaf::Parallel, Leaf::Sections] => false,
+            _ if self.launches_from_threads(body) => false,
             [Leaf::Parallel | Leaf::Simd | Leaf::Teams, ..] => true,
             _ => false,
         }
+    }
+
+    /// Whether it is a `parallel for` whose iterations start target regions.
+    pub fn launches_from_threads(&self, body: &[Stmt]) -> bool {
+        let mut inside = body.iter().flat_map(Stmt::blocks).flatten();
+        self.leaves == [Leaf::Parallel, Leaf::For]
+            && inside.any(|stmt| stmt.directive().is_some_and(Self::offloads))
     }
 
     /// How many nested loops it controls, if it takes a loop.
@@ -130,6 +138,8 @@ pub enum Leaf {
     Sections,
     Section,
     Critical,
+    /// The block, which holds only assignments. The clause is [`Flag::Ordered`].
+    Ordered,
     Barrier,
     Task,
     Taskwait,
@@ -217,7 +227,7 @@ pub enum Clause {
         /// How contributions combine.
         combiner: Combiner,
         /// Named through a `declare reduction` that applies the combiner, member by member for a
-        /// record of scalars of one type. Only `Add` and `Mul` on numbers.
+        /// record of scalars of one type.
         declared: bool,
         /// Variables or sections of them.
         items: Vec<Path>,
@@ -390,8 +400,10 @@ pub enum Flag {
     BindParallel,
     BindThread,
     OrderConcurrent,
+    Ordered,
     DefaultShared,
     DefaultNone,
+    DefaultFirstprivate,
     DefaultPresent,
     Auto,
     Independent,

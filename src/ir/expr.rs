@@ -65,9 +65,19 @@ pub enum Subscript {
         count: Expr,
         /// Positive.
         stride: i64,
+        /// An `I32` variable that holds the stride, and is written in its place.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        stride_in: Option<VarId>,
     },
     /// The whole dimension. A C pointer has no extent, so never takes it.
     All,
+}
+
+impl Subscript {
+    /// `count` positions from `first`, a constant `stride` apart.
+    pub fn range(first: Expr, count: Expr, stride: i64) -> Self {
+        Self::Range { first, count, stride, stride_in: None }
+    }
 }
 
 /// An expression without side effects. Operands of a binary operator have one type, and no

@@ -35,7 +35,9 @@ impl Hint {
     pub(crate) fn fits(&self, directive: &Directive, rectangular: bool) -> bool {
         self.requires.iter().all(|precondition| match precondition {
             Precondition::Rectangular => rectangular,
-            Precondition::Unordered => !directive.has_flag(Flag::OrderConcurrent),
+            Precondition::Unordered => {
+                !directive.has_flag(Flag::OrderConcurrent) && !directive.has_flag(Flag::Ordered)
+            }
             Precondition::NoLoopLeaf => !directive.has(Leaf::Loop),
         })
     }

@@ -67,6 +67,16 @@ pub enum Trait {
     ValueDummy,
     /// A pointer or allocatable Fortran dummy.
     DescriptorDummy,
+    /// A Fortran dummy of type `character(*)`.
+    AssumedLength,
+    /// A dummy array of records.
+    RecordArrayDummy,
+    /// An array that is local to a device routine.
+    RoutineArray,
+    /// A call directly inside `teams`.
+    CallInTeams,
+    /// A record in `declare target` or OpenACC's `declare`.
+    DeclaredRecord,
     /// A module variable or C global.
     Global,
     /// A common block.
@@ -95,6 +105,10 @@ pub enum Trait {
     PointerToPointers,
     /// A C array of pointers.
     ArrayOfPointers,
+    /// A member that is one of those two.
+    PointersMember,
+    /// A pointer in a `private` or `firstprivate` clause.
+    PrivatePointer,
     /// Storage allocated again after it was freed.
     Reallocation,
     /// An allocation, or a section in a clause, of no elements.
@@ -115,6 +129,8 @@ pub enum Trait {
     // Clause items and clauses.
     /// An array section in a clause.
     Section,
+    /// A section in a clause whose start, length or stride is a variable.
+    VariableSection,
     /// A section with gaps in an update.
     StridedUpdate,
     /// A record's member in a data clause.
@@ -151,12 +167,16 @@ pub enum Trait {
     ArrayReduction,
     /// A reduction through `declare reduction`.
     DeclaredReduction,
+    /// A reduction of one element of an array.
+    ElementReduction,
     /// A reduction of one variable on two nested directives.
     NestedReduction,
     /// A directive with more than one leaf.
     Combined,
     /// `parallel` on the host, around device constructs.
     HostParallel,
+    /// A host `parallel for` around target regions.
+    HostThreads,
 
     // Combinations that came later than their parts; a generator need not aim at them.
     /// `declare target enter`, in a program whose version spells it so.
@@ -227,6 +247,8 @@ pub enum Trait {
     StridedLoop,
     /// A loop that counts down.
     NegativeStep,
+    /// A loop whose bound is a private variable of an enclosing construct.
+    PrivateBound,
     /// A directive's loop whose bounds depend on another of its counters.
     NonRectangular,
     /// A statement beside a loop directive, inside a loop directive.
@@ -282,6 +304,8 @@ pub enum Trait {
     DeepMap,
     /// A pointer or allocatable member, or an element of an array of pointers, is attached.
     Attachment,
+    /// A reference that was attached gets another target while its record stays on the device.
+    Reassociation,
     /// Data that is present already is mapped again.
     Remap,
     /// An exit or update names data that is absent.

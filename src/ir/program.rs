@@ -229,7 +229,7 @@ pub enum Scope {
 }
 
 /// How a dummy argument is passed. Every C parameter is by value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Passing {
     /// Fortran's `value`.
@@ -238,6 +238,9 @@ pub struct Passing {
     pub optional: bool,
     /// Fortran's `intent`.
     pub intent: Option<Intent>,
+    /// Fortran's `character(*)`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub assumed_length: bool,
 }
 
 /// A Fortran dummy's intent.

@@ -82,9 +82,10 @@ macro_rules! slots {
                         });
                         subscripts.for_each(|subscript| match subscript {
                             Subscript::At(at) => visit(E(at), INTEGER),
-                            Subscript::Range { first, count, stride: _ } => {
+                            Subscript::Range { first, count, stride: _, stride_in } => {
                                 visit(E(first), INTEGER);
                                 visit(E(count), INTEGER);
+                                stride_in.$iter().for_each(|holder| visit(V(holder), INTEGER));
                             }
                             Subscript::All => {}
                         });

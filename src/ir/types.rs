@@ -117,6 +117,17 @@ impl Scalar {
         }
     }
 
+    /// For a real type, the largest power of two that it holds.
+    #[inline]
+    pub fn largest_exponent(self) -> Option<u16> {
+        match self {
+            Self::F16 => Some(15),
+            Self::F32 => Some(127),
+            Self::F64 => Some(1023),
+            _ => None,
+        }
+    }
+
     /// The values of an integer type in C.
     pub fn range(self) -> RangeInclusive<i128> {
         let limit = i128::from(self.limit());

@@ -1,6 +1,8 @@
 //! The types of paths and expressions.
 
-use super::{Expected, Expr, Language, Path, Program, Scalar, Step, Subscript, Type};
+use super::{
+    Expected, Expr, Indirection, Language, ListKind, Path, Program, Scalar, Step, Subscript, Type, VarId,
+};
 
 /// What a path designates.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +78,15 @@ impl Program {
             Expected::Dummy(id, at) => self.vars.get(self.procedures.get(&id)?.dummies.get(at)?)?.ty.scalar(),
             Expected::Member(id, at) => self.records.get(&id)?.fields.get(at)?.ty.scalar(),
         }
+    }
+
+    /// Whether it is or holds an allocatable, in OpenMP's `declare target`. It counts as present from the start, so once
+    /// that is allocated only an `always` map gives it this status on the device, or is sure to copy it (5.8.3, 5.8.4).
+    pub(crate) fn is_resident_allocatable(&self, var: VarId) -> bool {
+        let is_allocatable = |ty: &Type| ty.indirection() == Some(Indirection::Allocatable);
+        self.vars.get(&var).is_some_and(|var| {
+            var.declared == Some(ListKind::Enter) && self.contains_type(&var.ty, &is_allocatable)
+        })
     }
 
     /// Whether `ty` is or contains, at any depth held in place, a type that `wanted` accepts.

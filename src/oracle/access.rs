@@ -24,6 +24,7 @@ pub(crate) enum Protection {
     AtomicWrite,
     Atomic(Combiner),
     Critical(Combiner),
+    Ordered,
 }
 
 /// The accesses to one cell that later ones could conflict with.
@@ -188,6 +189,9 @@ impl Machine {
     #[inline(always)]
     fn check_read(&mut self, address: Address) -> Result<(), Rule> {
         let (shadow, level, teams) = self.shadow(address);
+        if teams.ordered == Some(address) {
+            return shadow.check_inherited(teams, level);
+        }
         Rule::Race.require(!teams.is_concurrent(shadow.write, level))?;
         // An older reader that is still concurrent stays so for at least as long as this one.
         if !teams.is_concurrent(shadow.read, level) {
@@ -206,6 +210,7 @@ impl Machine {
                 Protection::None => false,
                 Protection::AtomicWrite => same_value,
                 Protection::Atomic(_) => true,
+                Protection::Ordered => teams.is_in_this_loop(shadow.write, level),
                 Protection::Critical(_) => !teams.is_other_league_member(shadow.write, level),
             };
             Rule::Race.require(ordered && guard == shadow.guard)?;

@@ -270,7 +270,9 @@ impl Machine {
             match selector {
                 Selector::At(index) => view.first.offset += offset(span, self.eval(index)?)?,
                 Selector::All => view.push(DimLayout { lower: 1, ..*span }),
-                Selector::Range { first, count, stride } => {
+                Selector::Range { first, count, stride, written } => {
+                    let written = written.as_ref().map(|written| self.eval(written)).transpose()?;
+                    Rule::Bounds.require(written.is_none_or(|written| written == *stride))?;
                     let (first, count) = (self.eval(first)?, self.eval(count)?);
                     if count == 0 {
                         Rule::Bounds

@@ -71,6 +71,15 @@ impl Machine {
             Op::AtLeast(value, least) => Rule::ClauseItem.require(self.eval(value)? >= *least),
             Op::Mention(place) => self.locate(place).and_then(|view| self.check_within(view)),
             Op::Atomic(atomic) => self.atomic(atomic),
+            Op::Ordered(place, value) => {
+                let address = self.address(place)?;
+                self.teams.ordered = Some(address);
+                let value = self.compute_stored(value)?;
+                self.teams.ordered = None;
+                self.put(address, value.stored, CellState::Current, Protection::Ordered)?;
+                self.keep(address, value.spread);
+                Ok(())
+            }
             Op::Barrier => {
                 self.teams.barrier();
                 Ok(())

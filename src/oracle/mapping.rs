@@ -186,7 +186,7 @@ impl Machine {
 
     /// Whether host cells are all present, or none; anything between is refused.
     pub(crate) fn covers(&mut self, alloc: AllocId, cells: &Range<i32>) -> Result<bool, Rule> {
-        self.touch(alloc, cells.clone(), false)?;
+        self.look_up(alloc, cells.clone())?;
         self.memory.get(Address { alloc, offset: cells.start })?;
         Rule::Attachment
             .require(self.memory[alloc].mapping.as_ref().is_none_or(|mapping| !mapping.may_be_gone))?;

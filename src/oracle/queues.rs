@@ -35,6 +35,7 @@ impl PendingUse {
 struct Task {
     id: usize,
     deferred: bool,
+    is_iteration: bool,
     queue: Option<Queue>,
     /// Every task that completes before this one starts.
     after: BTreeSet<usize>,
@@ -135,8 +136,15 @@ impl Machine {
             .flat_map(|task| task.after.iter().copied().chain([task.id]))
             .collect();
         queues.started += 1;
-        let task =
-            Task { id: queues.started, deferred: schedule.deferred, queue, after, depends, uses: Vec::new() };
+        let task = Task {
+            id: queues.started,
+            deferred: schedule.deferred,
+            is_iteration: schedule.is_iteration,
+            queue,
+            after,
+            depends,
+            uses: Vec::new(),
+        };
         Rule::Nesting.require(queues.current.replace(task).is_none())
     }
 
@@ -187,6 +195,13 @@ impl Machine {
             None => task.uses.push(used),
         }
         Ok(())
+    }
+
+    /// Notes that cells are looked up in the table of present data. Threads may do that side by side while each
+    /// writes its own elements; one that changes the table writes the cells.
+    pub(crate) fn look_up(&mut self, alloc: AllocId, cells: Range<i32>) -> Result<(), Rule> {
+        let is_iteration = self.queues.current.as_ref().is_some_and(|task| task.is_iteration);
+        if is_iteration { Ok(()) } else { self.touch(alloc, cells, false) }
     }
 
     /// Notes a read of an allocation, and of the allocatables in it.

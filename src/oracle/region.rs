@@ -128,7 +128,7 @@ impl Machine {
             if let (Some(twin), Some(cells)) = (twin, found) {
                 // A declared global is there whatever is pending.
                 if !permanent {
-                    self.touch(data.first.alloc, cells, false)?;
+                    self.look_up(data.first.alloc, cells)?;
                 }
                 translated = Some(data.through(twin));
             }

@@ -287,6 +287,13 @@ impl Machine {
     pub(crate) fn point(&mut self, pointer: &Lvalue, target: Option<&core::Pointee>) -> Result<(), Rule> {
         let cell = self.address(pointer)?;
         let value = target.map_or(Ok(NULL), |target| self.reference_to(target))?;
+        if self.side == Side::Device
+            || self.memory[cell.alloc].level > 0
+            || self.scratch.contains(&cell.alloc)
+        {
+            // A private pointer, whose target nothing maps through it.
+            return self.store(cell, value);
+        }
         self.retarget(cell, value)
     }
 
@@ -305,7 +312,8 @@ impl Machine {
         // An OpenACC data construct's clause on a C pointer stays visible, and means the old target.
         let mapping = self.memory.target(cell).and_then(|old| self.memory[old.first.alloc].mapping.as_ref());
         let in_use = mapping.is_some_and(|mapping| self.is_fortran() || mapping.structured > 0);
-        Rule::StillMapped.require(!in_use && self.may_change_reference(cell))?;
+        Rule::StillMapped.require(!in_use)?;
+        self.change_reference(cell, self.is_allocatable(cell))?;
         self.store(cell, value)
     }
 

@@ -2,7 +2,12 @@
 //!
 //! Code that every member runs is executed once, and may not write what members share.
 
-use super::{Refusal, Rule, machine::Machine, memory::AllocId, privates::Copies};
+use super::{
+    Refusal, Rule,
+    machine::Machine,
+    memory::{Address, AllocId},
+    privates::Copies,
+};
 use crate::resolve::core::{Code, Private, Range, SharedWork, Team, Workshare};
 
 /// Counts tasks; 0 is before any.
@@ -41,6 +46,8 @@ pub(crate) struct Teams {
     active: Vec<Active>,
     pub now: Time,
     pub in_critical: bool,
+    /// The cell that an `ordered` block is about to write. That write stands for its reads too.
+    pub ordered: Option<Address>,
     /// Allocations whose shadows can go when the region ends.
     pub shadowed: Vec<AllocId>,
 }
@@ -76,6 +83,13 @@ impl Teams {
         self.sharing(level)
             .iter()
             .any(|team| team.team == Team::League { alone: false } && team.is_concurrent(time))
+    }
+
+    /// Whether only the present loop of the innermost team runs beside the access.
+    pub(crate) fn is_in_this_loop(&self, time: Time, level: usize) -> bool {
+        self.sharing(level).split_last().is_some_and(|(innermost, outer)| {
+            time >= innermost.work_start && !outer.iter().any(|team| team.is_concurrent(time))
+        })
     }
 
     #[inline]

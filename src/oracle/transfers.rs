@@ -91,11 +91,17 @@ impl Machine {
         Ok(())
     }
 
-    /// Whether the host may change the reference in a cell.
-    pub(crate) fn may_change_reference(&self, cell: Address) -> bool {
-        self.memory[cell.alloc]
-            .mapping
-            .as_ref()
-            .is_none_or(|mapping| mapping.permanent && !mapping.is_attached())
+    /// Checks that the host may change the reference in a cell. While its record is present, it must have been
+    /// detached, and OpenMP leaves an allocatable's status on the device unspecified then (5.8.3).
+    pub(crate) fn change_reference(&mut self, cell: Address, is_allocatable: bool) -> Result<(), Rule> {
+        let Some(mapping) = &self.memory[cell.alloc].mapping else { return Ok(()) };
+        let count = mapping.attachments.get(&cell.offset).copied();
+        if mapping.permanent {
+            return Rule::StillMapped
+                .require(mapping.pointed_to == 0 && count.is_none_or(|count| count == 0));
+        }
+        Rule::StillMapped.require(count == Some(0) && !(is_allocatable && self.is_openmp()))?;
+        self.traits.insert(Trait::Reassociation);
+        Ok(())
     }
 }

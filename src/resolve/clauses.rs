@@ -3,10 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Rule, resolver::Resolver};
-use crate::ir::{
-    Block, Clause, CompatibleHints, Directive, Flag, Leaf, Level, ListKind, Modifier, Setting, VarId,
-    Variable,
-};
+use crate::ir::{Block, Clause, CompatibleHints, Directive, Flag, Leaf, Level, ListKind, Modifier, Setting};
 
 impl Resolver<'_> {
     /// The checks that a directive can pass or fail on its own.
@@ -32,14 +29,6 @@ impl Resolver<'_> {
         Rule::ClausePlacement.require(!directive.as_routine || has_routine(directive))
     }
 
-    /// Whether it is an allocatable in OpenMP's `declare target`. It counts as present from the start, so once it is
-    /// allocated only an `always` map gives it that status on the device, or is sure to copy it (5.8.3, 5.8.4).
-    pub(super) fn is_resident_allocatable(&self, var: VarId) -> bool {
-        let is_resident =
-            |var: &Variable| var.declared == Some(ListKind::Enter) && var.ty.indirection().is_some();
-        self.is_fortran() && self.program.vars.get(&var).is_some_and(is_resident)
-    }
-
     fn check_resident_allocatables(&self, clause: &Clause) -> Result<(), Rule> {
         use ListKind::{MapAlloc, MapFrom, MapTo, MapTofrom};
         let Clause::List { kind: MapAlloc | MapFrom | MapTo | MapTofrom, modifiers, items } = clause else {
@@ -47,7 +36,7 @@ impl Resolver<'_> {
         };
         Rule::Allocation.require(
             modifiers.contains(&Modifier::Always)
-                || !items.iter().any(|item| self.is_resident_allocatable(item.var)),
+                || !items.iter().any(|item| self.program.is_resident_allocatable(item.var)),
         )
     }
 
@@ -74,6 +63,17 @@ impl Resolver<'_> {
             }
             // After `parallel`, it would belong to a construct that ends with a barrier anyway.
             Clause::Flag(Flag::Nowait) => directive.has(Leaf::Target) || !directive.has(Leaf::Parallel),
+            // Versions differ on `ordered` beside `simd` and `collapse`, and `distribute` takes none.
+            Clause::Flag(Flag::Ordered) => {
+                directive.leaves.last() == Some(&Leaf::For)
+                    && !directive.has(Leaf::Distribute)
+                    && !directive
+                        .clauses
+                        .iter()
+                        .any(|other| matches!(other, Clause::Collapse(_) | Clause::Linear(..)))
+            }
+            // It would not apply to `target`, as a `firstprivate` clause there does.
+            Clause::Flag(Flag::DefaultFirstprivate) => !directive.has(Leaf::Target),
             Clause::Collapse(depth) => *depth > 0,
             Clause::Tile(sizes) => {
                 !sizes.is_empty() && !sizes.contains(&Some(0)) && !directive.has_level(Level::Seq)
@@ -133,6 +133,8 @@ pub(crate) fn takes(leaf: Leaf, clause: &Clause) -> bool {
             Flag::Nowait => (device_data && leaf != TargetData) || matches!(leaf, For | Single | Sections),
             Flag::BindTeams | Flag::BindParallel | Flag::BindThread => leaf == Loop,
             Flag::OrderConcurrent => matches!(leaf, For | Simd | Loop),
+            Flag::Ordered => leaf == For,
+            Flag::DefaultFirstprivate => matches!(leaf, Teams | Parallel),
             Flag::DefaultShared => matches!(leaf, Teams | Parallel | Task),
             Flag::DefaultNone => compute || matches!(leaf, Teams | Parallel | AccData),
             Flag::DefaultPresent => compute || leaf == AccData,
@@ -209,7 +211,10 @@ fn exclusive_key(clause: &Clause) -> Option<String> {
     Some(match clause {
         Clause::List { .. } | Clause::Reduction { .. } | Clause::Linear(..) | Clause::Hint(_) => return None,
         Clause::Flag(Flag::BindTeams | Flag::BindParallel | Flag::BindThread) => "bind".into(),
-        Clause::Flag(Flag::DefaultShared | Flag::DefaultNone | Flag::DefaultPresent) => "default".into(),
+        Clause::Flag(
+            Flag::DefaultShared | Flag::DefaultNone | Flag::DefaultFirstprivate | Flag::DefaultPresent,
+        ) => "default".into(),
+        Clause::Flag(Flag::OrderConcurrent | Flag::Ordered) => "order".into(),
         Clause::Flag(Flag::Auto | Flag::Independent) | Clause::Level(Level::Seq, _) => "seq".into(),
         Clause::Flag(flag) => format!("{flag:?}"),
         Clause::Setting(setting, _) => format!("{setting:?}"),

@@ -66,6 +66,8 @@ pub(crate) enum Op {
     Share(Workshare),
     Barrier,
     Critical(Code),
+    /// A store that the iterations of the innermost loop make in their order.
+    Ordered(Lvalue, Value),
     /// Binds variables until the matching `Leave`. `reaches` are the outer variables that a
     /// Fortran procedure names, which its arguments may not alias.
     Bind {
@@ -202,7 +204,13 @@ pub(crate) enum Move {
 #[derive(Clone, Debug)]
 pub(crate) enum Selector {
     At(Value),
-    Range { first: Value, count: Value, stride: i64 },
+    /// `written` is how the program says the stride, if not as a constant.
+    Range {
+        first: Value,
+        count: Value,
+        stride: i64,
+        written: Option<Value>,
+    },
     All,
 }
 
@@ -460,6 +468,8 @@ pub(crate) enum AddressMode {
 pub(crate) struct TaskOrder {
     /// Whether the host goes on without waiting for it.
     pub deferred: bool,
+    /// Whether all that runs beside it does the same with other elements, as the iterations of a host loop do.
+    pub is_iteration: bool,
     pub queue: Option<Queue>,
     pub after: After,
     /// Storage, its cells per element, and whether the dependence writes.

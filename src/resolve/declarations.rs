@@ -107,7 +107,9 @@ impl Resolver<'_> {
             Scope::Dummy(_, passing) if fortran => {
                 let by_value_ok = matches!(var.ty, Type::Scalar(ty) if ty != Scalar::Char)
                     && passing.intent != Some(crate::ir::Intent::InOut);
-                (assumed == 0 || assumed == dims.len()) && (!passing.by_value || by_value_ok)
+                (assumed == 0 || assumed == dims.len())
+                    && (!passing.by_value || by_value_ok)
+                    && !(passing.assumed_length && var.ty.indirection().is_some())
             }
             Scope::Dummy(_, passing) => {
                 !passing.optional && matches!(var.ty, Type::Scalar(_) | Type::Reference { .. })
@@ -139,7 +141,10 @@ impl Resolver<'_> {
             }
             _ => false,
         };
-        Rule::Declaration.require(allowed && !holds_reference && !has_mapper)
+        // A member's target is attached later, to the copy of a global that is there from the start.
+        let may_hold_references =
+            matches!(var.ty, Type::Record(_)) && var.scope == Scope::Global && matches!(kind, Enter | Create);
+        Rule::Declaration.require(allowed && (!holds_reference || may_hold_references) && !has_mapper)
     }
 
     /// The binding that gives `var` storage of its own.

@@ -110,7 +110,9 @@ impl Resolver<'_> {
             (ListKind::IsDevicePtr | ListKind::Deviceptr, true) => explicit && dummy,
             (ListKind::HasDeviceAddr, _) => explicit,
             (ListKind::UseDeviceAddr, false) => array,
-            (ListKind::UseDeviceAddr | ListKind::UseDevice, _) => variable.ty.rank() > 0,
+            (ListKind::UseDeviceAddr | ListKind::UseDevicePtr | ListKind::UseDevice, _) => {
+                variable.ty.rank() > 0
+            }
             _ => false,
         };
         let optional = matches!(variable.scope, Scope::Dummy(_, passing) if passing.optional);
@@ -183,8 +185,8 @@ impl Resolver<'_> {
         for clause in &directive.clauses {
             for part in clause.parts() {
                 part.walk(&mut |part| {
-                    if let Part::Expr(Expr::Read(path)) = part {
-                        schedule.read_at_once.push(path.var);
+                    if let Part::Expr(Expr::Read(Path { var, .. })) | Part::Var(var) = part {
+                        schedule.read_at_once.push(*var);
                     }
                 });
             }

@@ -7,7 +7,7 @@ use super::{
     values::register,
 };
 use crate::ir::{
-    BinaryOp, Block, Clause, Directive, Expr, Leaf, ListKind, Loop, LoopForm, Part, Path, Precondition,
+    BinaryOp, Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Loop, LoopForm, Part, Path, Precondition,
     Scope, Step, Stmt, StmtKind, Subscript, VarId,
 };
 
@@ -96,7 +96,9 @@ impl Resolver<'_> {
         }
         let needs_rectangle = |clause: &Clause| match clause {
             Clause::Hint(hint) => hint.requires.contains(&Precondition::Rectangular),
-            Clause::Linear(..) | Clause::List { kind: ListKind::Lastprivate, .. } => true,
+            Clause::Linear(..)
+            | Clause::Flag(Flag::Ordered)
+            | Clause::List { kind: ListKind::Lastprivate, .. } => true,
             _ => false,
         };
         Rule::LoopForm.require(rectangular || !directive.clauses.iter().any(needs_rectangle))?;
@@ -109,7 +111,13 @@ impl Resolver<'_> {
             _ => (None, innermost.as_slice()),
         };
         let mut code = cache.map_or(Ok(Vec::new()), |cache| self.cache(cache, rest))?;
-        code.extend(self.block(rest)?);
+        super::ordered::check_loop(directive, rest)?;
+        for stmt in rest {
+            match self.ordered(stmt) {
+                Some(ops) => code.extend(from_node(stmt.id, ops?)),
+                None => code.extend(self.block(std::slice::from_ref(stmt))?),
+            }
+        }
         Ok(SharedWork::Loops { ranges, rectangular, body: code })
     }
 
@@ -124,7 +132,7 @@ impl Resolver<'_> {
             for subscript in subscripts {
                 let first = match subscript {
                     Subscript::At(at) => at,
-                    Subscript::Range { first, count, stride: 1 }
+                    Subscript::Range { first, count, stride: 1, stride_in: None }
                         if self.constant(count).is_some_and(|n| n > 0) =>
                     {
                         first

@@ -13,12 +13,12 @@ use crate::ir::{
     StmtKind, Trait, Type, VarId,
 };
 
-/// Whether `block` has a `simd` loop with no `parallel` of its own. OpenMP 5.2 makes its Fortran
+/// Whether `block` has a `simd` loop with no separate `parallel` around it. OpenMP 5.2 makes its Fortran
 /// counter private in the enclosing construct, but older versions may leave it shared there.
 fn has_exposed_simd(block: &Block) -> bool {
     block.iter().any(|stmt| match stmt.directive() {
-        Some(directive) if directive.has(Leaf::Parallel) => false,
         Some(directive) if directive.has(Leaf::Simd) => true,
+        Some(directive) if directive.has(Leaf::Parallel) => false,
         _ => stmt.blocks().any(has_exposed_simd),
     })
 }
@@ -120,6 +120,18 @@ impl Resolver<'_> {
             Rule::UnlistedVariable.require(outside.all(|var| named.contains(&var)))?;
             Rule::SharedCounter.require(!(self.is_fortran() && has_exposed_simd(body)))?;
         }
+        if directive.has_flag(Flag::DefaultFirstprivate) {
+            for var in exposed(self.program, directive, body).difference(&named) {
+                let scope = self.declaration(*var)?.scope;
+                // C wants a global listed, and a copy of an absent dummy is not defined.
+                let is_plain = !matches!(scope, Scope::Dummy(_, passing) if passing.optional);
+                Rule::UnlistedVariable.require(is_plain && (self.is_fortran() || scope != Scope::Global))?;
+                let copy =
+                    self.private(&(*var).into(), PrivateRole::Copy { first: true, last: false }, body)?;
+                privates.extend(copy.map(|copy| Private { is_listed: true, ..copy }));
+            }
+            Rule::SharedCounter.require(!(self.is_fortran() && has_exposed_simd(body)))?;
+        }
         Ok(privates)
     }
 
@@ -184,8 +196,8 @@ impl Resolver<'_> {
 
     fn reduction(&mut self, item: &Path, combiner: Combiner, declared: bool) -> Result<PrivateRole, Rule> {
         let variable = self.variable(item.var)?;
-        let (element, rank) = self.program.data_of(item).ok_or(Rule::Malformed)?;
-        let sectioned = matches!(item.steps.as_slice(), [Step::Select(_)]) && rank > 0;
+        let (element, _) = self.program.data_of(item).ok_or(Rule::Malformed)?;
+        let sectioned = matches!(item.steps.as_slice(), [Step::Select(_)]);
         Rule::ClauseItem.require(item.steps.is_empty() || sectioned)?;
         // OpenACC does not say what a private allocatable is; Fortran pointers add nothing.
         let reference_ok = match variable.ty.indirection() {
@@ -204,7 +216,6 @@ impl Resolver<'_> {
             }
             _ => return Err(Rule::ClauseItem),
         };
-        Rule::ClauseItem.require(!declared || matches!(combiner, Combiner::Add | Combiner::Mul))?;
         Rule::ClauseItem.require(self.is_fortran() || !matches!(combiner, Combiner::Eqv | Combiner::Neqv))?;
         // OpenACC lists the C types that reduce, and _Float16 is not among them.
         Rule::ClauseItem.require(self.is_openmp() || ty != Scalar::F16)?;

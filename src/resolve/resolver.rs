@@ -19,7 +19,7 @@ pub(crate) struct Enclosure {
     pub(super) counters: Vec<VarId>,
     /// The enclosing data constructs, in this procedure.
     pub(super) data: Vec<Directive>,
-    /// The innermost host `parallel`, `single`, `sections`, `section` or `task`.
+    /// The innermost host `parallel`, `for`, `single`, `sections`, `section` or `task`.
     pub(super) host: Option<Leaf>,
     /// Inside `do concurrent` or `associate`, where no directive or call may go.
     pub(super) plain: bool,
@@ -135,9 +135,9 @@ impl<'p> Resolver<'p> {
         self.context.device.as_mut().ok_or(Rule::Nesting)
     }
 
-    /// Whether this runs beside other host code, in a task or section.
+    /// Whether this runs beside other host code, in a task, section or iteration.
     pub(super) fn in_host_task(&self) -> bool {
-        matches!(self.context.host, Some(Leaf::Task | Leaf::Section))
+        matches!(self.context.host, Some(Leaf::Task | Leaf::Section | Leaf::For))
     }
 
     pub(super) fn in_device_routine(&self) -> bool {

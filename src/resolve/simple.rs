@@ -136,7 +136,7 @@ impl<'p> Resolver<'p> {
     }
 
     fn is_mirrored(&self, path: &Path) -> bool {
-        self.program.vars[&path.var].declared == Some(ListKind::Create)
+        path.steps.is_empty() && self.program.vars[&path.var].declared == Some(ListKind::Create)
     }
 
     /// Fortran takes the address only of a target, or of something reached through a pointer.

@@ -77,12 +77,7 @@ impl Spread {
     #[inline]
     pub(crate) fn within(self, ty: Scalar) -> Result<Self, Rule> {
         Rule::Overflow.require(self.units <= ty.limit() as u64)?;
-        let largest_exponent = match ty {
-            Scalar::F16 => 15,
-            Scalar::F32 => 127,
-            Scalar::F64 => 1023,
-            _ => return Ok(self),
-        };
+        let Some(largest_exponent) = ty.largest_exponent() else { return Ok(self) };
         let all = self.reaching();
         Rule::Overflow.require(all.above <= largest_exponent && all.below < largest_exponent).map(|()| all)
     }

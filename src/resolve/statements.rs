@@ -46,6 +46,10 @@ impl Resolver<'_> {
                 self.check_directive(directive, body)?;
                 self.region(stmt.id, directive, body)?
             }
+            StmtKind::Construct { directive, body } if directive.launches_from_threads(body) => {
+                self.check_directive(directive, body)?;
+                self.host_threads(stmt.id, directive, body)?
+            }
             StmtKind::Construct { directive, body } if directive.computes_on_host(body) => {
                 self.check_directive(directive, body)?;
                 self.host_region(stmt.id, directive.leaves[0], |resolver| {
@@ -102,13 +106,19 @@ impl Resolver<'_> {
     fn check_host_place(&self, stmt: &Stmt) -> Result<(), Rule> {
         let on_host = self.context.device.is_none();
         if let StmtKind::ObservePresence { path } = &stmt.kind {
-            Rule::Allocation.require(!self.is_resident_allocatable(path.var))?;
+            Rule::Allocation.require(!self.program.is_resident_allocatable(path.var))?;
         }
         match stmt.kind {
             StmtKind::Construct { .. } | StmtKind::Atomic { .. } | StmtKind::Call { .. } => {
                 Rule::Nesting.require(!self.context.plain)
             }
             StmtKind::Fill { .. } => Rule::HostOnly.require(on_host && !self.context.plain),
+            // Only a private pointer: one that is mapped or attached may not change there.
+            StmtKind::Point { ref pointer, .. } if !on_host => Rule::HostOnly.require(
+                pointer.steps.is_empty()
+                    && !self.in_device_routine()
+                    && self.device()?.privatised.contains(&pointer.var),
+            ),
             StmtKind::Allocate { .. }
             | StmtKind::Deallocate { .. }
             | StmtKind::Point { .. }

@@ -249,10 +249,12 @@ impl<'p> Resolver<'p> {
         for subscript in subscripts {
             selectors.push(match subscript {
                 Subscript::At(at) => Selector::At(self.typed(at, Scalar::I32)?),
-                Subscript::Range { first, count, stride } => {
+                Subscript::Range { first, count, stride, stride_in } => {
                     Rule::Bounds.require((1..1 << 20).contains(stride))?;
                     let (first, count) = (self.typed(first, Scalar::I32)?, self.typed(count, Scalar::I32)?);
-                    Selector::Range { first, count, stride: *stride }
+                    let written =
+                        stride_in.map(|holder| self.typed(&Expr::read(holder), Scalar::I32)).transpose()?;
+                    Selector::Range { first, count, stride: *stride, written }
                 }
                 Subscript::All => Selector::All,
             });

@@ -119,7 +119,7 @@ impl TextReader<'_> {
             let extent =
                 if let Extent::Size(size) = extent { self.program.sizes.get(&size).copied() } else { None };
             match subscript {
-                Subscript::Range { first, count, stride } => {
+                Subscript::Range { first, count, stride, .. } => {
                     let is_short =
                         self.program.constant(count).is_some_and(|count| count < extent.unwrap_or(1));
                     *stride == 1

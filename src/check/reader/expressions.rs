@@ -202,7 +202,7 @@ impl TextReader<'_> {
             None if self.is_fortran() => together(vec![self.expression(second), together(Vec::new())]),
             None => self.expression(second),
         };
-        Subscript::Range { first: self.expression(first), count, stride }
+        Subscript::range(self.expression(first), count, stride)
     }
 
     /// The storage that `words` assign to, the operator, and what follows it.

@@ -233,10 +233,7 @@ impl<'a> TextReader<'a> {
     }
 
     pub(super) fn dummy(&mut self, name: &Word, ty: Option<Type>, procedure: ProcId) -> VarId {
-        let outer = std::mem::replace(
-            &mut self.scope,
-            Scope::Dummy(procedure, Passing { by_value: false, optional: false, intent: None }),
-        );
+        let outer = std::mem::replace(&mut self.scope, Scope::Dummy(procedure, Passing::default()));
         let var = self.declare(name, ty);
         self.scope = outer;
         var

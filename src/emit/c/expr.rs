@@ -93,9 +93,11 @@ impl Printer<'_> {
         let part = |expr: &Expr| self.code(expr).above(Precedence::Conditional);
         match (subscript, self.type_at(array)) {
             (Subscript::At(at), _) => self.subscript(at),
-            (Subscript::Range { first, count, stride: 1 }, _) => format!("{}:{}", part(first), part(count)),
-            (Subscript::Range { first, count, stride }, _) => {
-                format!("{}:{}:{stride}", part(first), part(count))
+            (Subscript::Range { first, count, stride: 1, .. }, _) => {
+                format!("{}:{}", part(first), part(count))
+            }
+            (Subscript::Range { first, count, stride, stride_in }, _) => {
+                format!("{}:{}:{}", part(first), part(count), self.stride(*stride, *stride_in))
             }
             (Subscript::All, Type::Array { dims, .. }) => {
                 format!("0:{}", self.extent(&dims[dimension]).as_ref().map_or(String::new(), part))

@@ -56,9 +56,13 @@ impl Printer<'_> {
         let subscript = |subscript: &Subscript| match subscript {
             Subscript::At(at) => self.subscript(at),
             Subscript::All => ":".to_owned(),
-            Subscript::Range { first, count, stride } => {
+            Subscript::Range { first, count, stride, stride_in } => {
                 let last = last_position(self.fold(first), self.fold(count), *stride);
-                let stride = if *stride == 1 { String::new() } else { format!(":{stride}") };
+                let stride = if *stride == 1 {
+                    String::new()
+                } else {
+                    format!(":{}", self.stride(*stride, *stride_in))
+                };
                 format!("{}:{}{stride}", self.expr(first), self.expr(&last))
             }
         };

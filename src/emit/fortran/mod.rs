@@ -256,6 +256,9 @@ impl Printer<'_> {
         let mut attributes = vec![self.type_spec(&var.ty)];
         attributes.extend(var.is_target.then(|| "target".into()));
         if let Scope::Dummy(_, passing) = var.scope {
+            if passing.assumed_length && var.ty.base().scalar() == Some(Scalar::Char) {
+                attributes[0] = attributes[0].replacen("character", "character(*)", 1);
+            }
             attributes.extend(passing.by_value.then(|| "value".into()));
             attributes.extend(passing.optional.then(|| "optional".into()));
             attributes.extend(passing.intent.map(|intent| match intent {

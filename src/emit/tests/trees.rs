@@ -19,7 +19,7 @@ pub(super) fn at(var: impl Into<Path>, subscripts: &[Expr]) -> Path {
 }
 
 pub(super) fn range(var: impl Into<Path>, first: i64, count: i64, stride: i64) -> Path {
-    var.into().then(Step::Select(vec![Subscript::Range { first: int(first), count: int(count), stride }]))
+    var.into().then(Step::Select(vec![Subscript::range(int(first), int(count), stride)]))
 }
 
 fn checksum(numbers: impl IntoIterator<Item = i64>) -> i64 {
@@ -246,7 +246,7 @@ pub(super) fn procedures(dialect: Dialect) -> (Program, String) {
     let record = t.0.add_record(Record { name: "t".into(), fields, mapper: None });
     let (r, s, origin) = (t.var("r", Type::Record(record), Scope::Entry), t.scalar("s", I32), t.origin());
 
-    let passing = Passing { by_value: true, optional: false, intent: None };
+    let passing = Passing { by_value: true, ..Passing::default() };
     let n = t.var("n", Type::Scalar(I32), Scope::Dummy(ProcId(0), passing));
     let y = t.var("y", Type::Scalar(I32), Scope::Local(ProcId(0)));
     let body = t.block([assign(y, Expr::binary(Mul, Expr::read(n), Expr::Read(at(g, &[int(19)]))))]);

@@ -52,7 +52,12 @@ impl Generator<'_> {
 
     pub(super) fn use_device_address(&mut self) -> StepResult {
         let datum = self.present_array()?;
-        let pointer = !self.is_fortran() && datum.behind.is_some();
+        // In Fortran both clauses take an array, and mean the same.
+        let pointer = if self.is_fortran() {
+            self.choices.wants(ListKind::UseDevicePtr, 40)
+        } else {
+            datum.behind.is_some()
+        };
         let (leaf, kind) = match (self.is_openmp(), pointer) {
             (false, _) => (Leaf::AccHostData, ListKind::UseDevice),
             (true, true) => (Leaf::TargetData, ListKind::UseDevicePtr),

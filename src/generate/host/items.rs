@@ -20,10 +20,17 @@ pub(crate) struct Planned {
     /// Whether it holds nothing but one datum.
     pub exclusive: bool,
     pub named_mapper: bool,
+    /// Whether only an `always` map gives it its allocation on the device.
+    pub needs_always: bool,
 }
 
 impl Planned {
     pub(crate) fn clause(&self, kind: ListKind, mut modifiers: Vec<Modifier>) -> Clause {
+        let enters =
+            matches!(kind, ListKind::MapTo | ListKind::MapFrom | ListKind::MapTofrom | ListKind::MapAlloc);
+        if self.needs_always && enters && !modifiers.contains(&Modifier::Always) {
+            modifiers.push(Modifier::Always);
+        }
         modifiers.extend(self.named_mapper.then_some(Modifier::Mapper));
         Clause::List { kind, modifiers, items: vec![self.path.clone()] }
     }
@@ -58,6 +65,8 @@ impl Generator<'_> {
                             data: Vec::new(),
                             exclusive,
                             named_mapper,
+                            needs_always: self.program.is_resident_allocatable(var)
+                                && self.choices.allows(Modifier::Always),
                         });
                         planned.len() - 1
                     });
@@ -95,8 +104,13 @@ impl Generator<'_> {
         let mut chain = datum.holders.clone();
         chain.extend(datum.own_storage.then(|| self.item(datum)));
         let reference = |path: &Path| program.designate(path).and_then(|found| found.ty.indirection());
+        let is_resident = self.variable(datum.path.var).declared.is_some_and(|kind| kind != ListKind::Link);
         if self.has_mapper(datum) {
             chain.truncate(1);
+        } else if is_resident && chain.len() > 1 {
+            // The record is there already.
+            chain.remove(0);
+            return chain;
         } else if cut > 0 {
             let members = datum.path.steps.iter().take_while(|step| matches!(step, Step::Member(_))).count();
             let member = datum.path.prefix(members.min(cut));

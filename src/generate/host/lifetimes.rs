@@ -4,9 +4,11 @@ use super::items::Planned;
 use crate::{
     generate::{
         data::{Access, Datum},
-        generator::{Generator, StepResult, require},
+        generator::{Generator, Setback, StepResult, require},
     },
-    ir::{Block, Clause, Directive, Flag, Leaf, ListKind, Modifier, Path, Setting, StmtKind, Trait},
+    ir::{
+        Block, Clause, Directive, Flag, Indirection, Leaf, ListKind, Modifier, Path, Setting, StmtKind, Trait,
+    },
     oracle::{DataState, Presence, Readable},
 };
 
@@ -47,7 +49,7 @@ impl Generator<'_> {
             {
                 _ if datum.holds.is_some()
                     || datum.count() == 0
-                    || declared.contains(&datum.path.var)
+                    || (declared.contains(&datum.path.var) && datum.behind.is_none())
                     || chosen.iter().any(|(other, _)| other.is(datum)) =>
                 {
                     0
@@ -121,10 +123,11 @@ impl Generator<'_> {
         }
         data.iter().try_for_each(|datum| self.wait_for(datum))?;
 
-        let directive = Directive::new(
+        let mut directive = Directive::new(
             [if self.is_openmp() { Leaf::TargetData } else { Leaf::AccData }],
             self.arrange(clauses),
         );
+        self.vary_sections(&mut directive);
         let anchor = data
             .iter()
             .find(|datum| datum.is_writable() && !kept_in.iter().any(|kept| kept.is(datum)))
@@ -232,6 +235,45 @@ impl Generator<'_> {
             }
         }
         self.state.lifetimes.push(Lifetime { items, before, sole, by_level, doubled, attached });
+        Ok(())
+    }
+
+    /// The members' targets that have an `enter data` to themselves, each with its lifetime.
+    fn attached_members(&self) -> impl Iterator<Item = (&Lifetime, &Planned)> {
+        let apart = |lifetime: &&Lifetime| lifetime.sole && lifetime.by_level && lifetime.attached.is_empty();
+        let items = self
+            .state
+            .lifetimes
+            .iter()
+            .filter(apart)
+            .flat_map(|all| all.items.iter().map(move |item| (all, item)));
+        items.filter(|(_, item)| item.level > 0 && item.exclusive && item.data[0].access == Access::Any)
+    }
+
+    pub(super) fn has_attached_member(&self) -> bool {
+        self.attached_members().next().is_some()
+    }
+
+    /// Takes a member's target off the device, and attaches a new one to the record that stayed there.
+    pub(super) fn reassociate(&mut self) -> StepResult {
+        let members: Vec<_> =
+            self.attached_members().map(|(all, item)| (all.clone(), item.clone())).collect();
+        require(!members.is_empty() && self.choices.allows(Trait::Reallocation))?;
+        let (lifetime, item) = self.choices.among(&members);
+        let (datum, pointer) = (item.data[0].clone(), self.pointer_of(&item).ok_or(Setback::Unfit)?);
+        require(!self.is_openmp() || datum.behind == Some(Indirection::Pointer))?;
+        self.exit(&Lifetime { items: vec![item.clone()], ..lifetime }, false)?;
+        self.wait_all()?;
+        self.emit(StmtKind::Deallocate { target: pointer.clone() })?;
+        self.allocate(&pointer, &datum.axes)?;
+        self.fill(&datum)?;
+        let (leaf, to) = if self.is_openmp() {
+            (Leaf::TargetEnterData, ListKind::MapTo)
+        } else {
+            (Leaf::AccEnterData, ListKind::Copyin)
+        };
+        self.emit_transfer(Directive::new([leaf], [item.clause(to, Vec::new())]), &[item])?;
+        self.attempt(|g| g.region(Some(datum)));
         Ok(())
     }
 
@@ -372,5 +414,7 @@ impl Generator<'_> {
 fn levels(items: &[Planned], apart: bool) -> Vec<Vec<Planned>> {
     let level = |item: &Planned| if apart { item.level } else { 0 };
     let deepest = items.iter().map(level).max().unwrap_or(0);
-    (0..=deepest).map(|wanted| items.iter().filter(|item| level(item) == wanted).cloned().collect()).collect()
+    let groups = (0..=deepest)
+        .map(|wanted| Vec::from_iter(items.iter().filter(|item| level(item) == wanted).cloned()));
+    groups.filter(|group| !group.is_empty()).collect()
 }

@@ -1,6 +1,7 @@
 //! Host code: the order of regions, transfers, calls and observations.
 
 mod addresses;
+mod arguments;
 mod control;
 mod items;
 mod lifetimes;
@@ -8,6 +9,7 @@ mod ordering;
 mod procedures;
 mod region;
 mod storage;
+mod threads;
 mod updates;
 
 pub(crate) use self::lifetimes::Lifetime;
@@ -32,6 +34,9 @@ impl<'c> Generator<'c> {
         let variables = if self.large.is_some() { 1 } else { self.choices.within(&self.sizes.variables) };
         for _ in 0..variables {
             self.attempt(|g| g.new_datum(DatumSpec::default()));
+        }
+        if let Some(iterations) = self.large.filter(|_| self.choices.chance(40)) {
+            self.attempt(|g| g.reduce_large_array(iterations));
         }
         let statements = self.choices.within(&self.sizes.host_statements);
         self.steps(statements);
@@ -110,6 +115,14 @@ impl<'c> Generator<'c> {
             (Self::wait_some, 40 * u32::from(self.state.session.is_busy()) * free),
             (Self::task, choices.scaled(Leaf::Task, if setting.in_team { 80 } else { 15 }) * nests * once),
             (Self::host_team, choices.scaled(Trait::HostParallel, 20) * nests * once * sequential),
+            (
+                Self::host_threads,
+                choices.scaled(Trait::HostThreads, 15) * once * sequential * u32::from(self.large.is_none()),
+            ),
+            (
+                Self::reassociate,
+                choices.scaled(Trait::Reassociation, 60) * once * u32::from(self.has_attached_member()),
+            ),
             (Self::set, choices.scaled(Leaf::AccSet, 12) * free),
             (Self::set_device_by_routine, choices.scaled(Trait::SetRoutine, 5) * free),
             (Self::set_queue_by_routine, choices.scaled(Trait::QueueRoutine, 5) * free),

@@ -28,6 +28,7 @@ impl Generator<'_> {
             let mut directive = directive.clone();
             directive.clauses.extend(extra);
             if !directive.as_routine {
+                g.vary_sections(&mut directive);
                 directive.clauses.extend(g.device_clause());
                 directive.clauses = g.arrange(directive.clauses);
             }

@@ -4,6 +4,7 @@ use crate::{
     generate::{
         data::{Access, Axis, Datum},
         generator::{Generator, Setback, StepResult, require},
+        variables::DatumSpec,
     },
     ir::{
         Argument, Block, Dim, Expr, Extent, Indirection, Intent, Level, ListKind, Passing, Path, Placement,
@@ -53,8 +54,15 @@ impl Generator<'_> {
 
     pub(crate) fn add_dummy(&mut self, procedure: ProcId, prefix: &str, ty: Type, intent: Intent) -> VarId {
         let stated = self.is_fortran() && (intent == Intent::In || self.choices.chance(60));
-        let passing =
-            Passing { by_value: !self.is_fortran(), optional: false, intent: stated.then_some(intent) };
+        let assumed_length = ty.indirection().is_none()
+            && ty.base().scalar() == Some(Scalar::Char)
+            && self.choices.wants(Trait::AssumedLength, 60);
+        let passing = Passing {
+            by_value: !self.is_fortran(),
+            optional: false,
+            intent: stated.then_some(intent),
+            assumed_length,
+        };
         let dummy = self.add_variable(prefix, ty, Scope::Dummy(procedure, passing));
         self.program.procedure_mut(procedure).dummies.push(dummy);
         dummy
@@ -171,6 +179,11 @@ impl Generator<'_> {
             }
         }
         require(!dummies.is_empty())?;
+        let automatic = self.choices.wants(Trait::Automatic, 25).then(|| {
+            let axis = self.draw_axes(1, 300, false)[0];
+            arguments.push(Argument::Value(axis.extent()));
+            (axis, self.value_dummy(procedure, Scalar::I32))
+        });
         if self.choices.wants(Trait::OptionalDummy, 30) {
             dummies.extend(self.optional_dummy(procedure, &mut arguments, &mut lent)?);
         }
@@ -189,12 +202,12 @@ impl Generator<'_> {
         let (hidden, visible): (Vec<Datum>, Vec<Datum>) = std::mem::take(&mut self.state.data)
             .into_iter()
             .partition(|datum| barred.contains(&datum.path.var));
-        let anchor = dummies.iter().find(|datum| datum.is_writable()).cloned();
+        let anchor = dummies.iter().find(|datum| datum.is_writable() && self.large.is_none()).cloned();
         self.state.data = [visible, dummies].concat();
         let caller = self.state.procedure.replace(procedure);
         let call = StmtKind::Call { procedure, arguments, result: None };
         self.enclose(call.clone(), |g| {
-            g.automatic_local()?;
+            automatic.map_or(Ok(()), |(axis, extent)| g.automatic_local(axis, extent))?;
             g.inner_steps(anchor)?;
             g.end_lifetimes()?;
             g.wait_all()?;
@@ -241,8 +254,15 @@ impl Generator<'_> {
             && matches!(variable.ty, Type::Record(_))
             && !read_only
             && self.choices.chance(60);
-        if descriptor || whole_record || (self.is_fortran() && variable.ty.scalar().is_some() && !read_only) {
-            let dummy = self.add_dummy(procedure, "x", variable.ty, intent);
+        let records =
+            (!descriptor && !read_only).then(|| self.record_array_dummy(&variable.ty, actual)).flatten();
+        if descriptor
+            || whole_record
+            || records.is_some()
+            || (self.is_fortran() && variable.ty.scalar().is_some() && !read_only)
+        {
+            let behind = records.as_ref().and_then(Type::indirection);
+            let dummy = self.add_dummy(procedure, "x", records.unwrap_or(variable.ty), intent);
             arguments.push(Argument::Place(actual.path.var.into()));
             if let Some(cut) = self.state.cuts.get(&actual.path.var).copied() {
                 self.state.cuts.insert(dummy, cut);
@@ -253,6 +273,7 @@ impl Generator<'_> {
                 .map(|datum| Datum {
                     path: rebase(&datum.path),
                     holders: datum.holders.iter().map(rebase).collect(),
+                    behind: behind.or(datum.behind),
                     ..datum.clone()
                 })
                 .collect());
@@ -296,6 +317,46 @@ impl Generator<'_> {
         Ok(vec![dummy])
     }
 
+    /// At times, the type of a dummy for all of an array of records.
+    fn record_array_dummy(&mut self, ty: &Type, actual: &Datum) -> Option<Type> {
+        let Type::Array { element, dims } = ty else { return None };
+        let is_wanted =
+            matches!(**element, Type::Record(_)) && self.choices.wants(Trait::RecordArrayDummy, 80);
+        let is_fixed = dims.iter().all(|dim| matches!(dim.extent, Extent::Size(_)));
+        if !is_wanted || !is_fixed {
+            return None;
+        }
+        if !self.is_fortran() {
+            let mut own = self.state.data.iter().filter(|datum| datum.path.var == actual.path.var);
+            let is_flat = dims.len() == 1 && own.all(|datum| datum.path.steps.is_empty());
+            return is_flat.then(|| Type::Reference {
+                kind: Indirection::Pointer,
+                target: element.clone(),
+                rank: 1,
+            });
+        }
+        let is_assumed =
+            self.choices.feature([Trait::AssumedShape, Trait::ExplicitShape])? == Trait::AssumedShape;
+        let dims =
+            dims.iter().map(|dim| if is_assumed { Dim { extent: Extent::Assumed, ..*dim } } else { *dim });
+        Some(Type::Array { element: element.clone(), dims: dims.collect() })
+    }
+
+    /// Declares an array with an element for each of so many iterations, and has a region go through it: here, or in a
+    /// procedure that also gets a scalar to reduce into.
+    pub(super) fn reduce_large_array(&mut self, iterations: i64) -> StepResult {
+        let axes = Some(self.large_axes(iterations));
+        let ty = self.choices.feature([Scalar::I32, Scalar::I64, Scalar::F32, Scalar::F64]);
+        let array = self.new_datum(DatumSpec { ty, axes, variable: true, ..DatumSpec::default() })?;
+        let total =
+            self.new_datum(DatumSpec { ty, axes: Some(Vec::new()), variable: true, ..DatumSpec::default() })?;
+        if self.choices.wants(Trait::RegionInProcedure, 70) {
+            self.call_with(vec![array, total])
+        } else {
+            self.region(None)
+        }
+    }
+
     /// An optional dummy, for a new actual argument or for none.
     fn optional_dummy(
         &mut self,
@@ -337,21 +398,13 @@ impl Generator<'_> {
         Ok(Some(Datum { optional: Some(present), access: Access::Constant, ..dummy }))
     }
 
-    /// At times, gives the procedure being written an automatic array of its own.
-    fn automatic_local(&mut self) -> StepResult {
-        let Some(procedure) = self.state.procedure else { return Ok(()) };
-        let extents = self.state.data.iter().filter(|datum| matches!(self.variable(datum.path.var).scope, Scope::Dummy(owner, _) if owner == procedure)).find_map(|datum| match &self.variable(datum.path.var).ty {
-            Type::Array { dims, .. } if matches!(dims[0].extent, Extent::Variable(_)) && datum.optional.is_none() => Some((dims[0], datum.axes[0])),
-            _ => None,
-        });
-        let Some((dim, axis)) = extents.filter(|_| self.choices.wants(Trait::Automatic, 40)) else {
-            return Ok(());
-        };
-        let ty = self.scalar_type();
+    /// Gives the procedure being written an array of its own, whose length is the dummy `extent`.
+    fn automatic_local(&mut self, axis: Axis, extent: VarId) -> StepResult {
+        let (ty, dims) = (self.scalar_type(), vec![Dim { extent: Extent::Variable(extent), ..axis.dim() }]);
         let var = self.add_variable(
             "a",
-            Type::Array { element: Box::new(Type::Scalar(ty)), dims: vec![dim] },
-            Scope::Local(procedure),
+            Type::Array { element: Box::new(Type::Scalar(ty)), dims },
+            self.local_scope(),
         );
         self.declare(var)?;
         self.add_datum(Datum::new(var.into(), vec![axis], ty))

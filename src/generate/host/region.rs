@@ -6,15 +6,22 @@ use crate::{
     generate::{
         data::{Access, Datum},
         generator::{Generator, Setback, StepResult},
-        kernel::{DatumRole, DatumUse, Kernel, KernelBody, LaunchShape},
+        kernel::{DatumRole, DatumUse, HostIteration, Kernel, KernelBody, LaunchShape},
     },
     ir::{
-        BinaryOp, Block, Category, Clause, Directive, Expr, Flag, Implicit, Leaf, ListKind, Scope, Setting,
-        Stmt, StmtKind, Trait, Type, VarId,
+        Block, Category, Clause, Directive, Expr, Flag, Implicit, Indirection, Leaf, ListKind, Path, Scope,
+        Setting, Stmt, StmtKind, Trait, Type, VarId,
     },
     oracle::{Presence, Readable},
     resolve::category,
 };
+
+/// A compute construct that has yet to get its data clauses.
+pub(super) struct WrittenRegion {
+    directive: Directive,
+    pub body: Block,
+    pub uses: Vec<DatumUse>,
+}
 
 impl Generator<'_> {
     /// Emits a compute region that writes `anchor`, or data of its own choice.
@@ -36,37 +43,56 @@ impl Generator<'_> {
                 .map(|(datum, _)| datum),
         };
         let anchor = anchor.filter(Datum::is_writable).map(|anchor| self.draw_window(&anchor));
+        let region = self.write_region(anchor, None)?;
+        self.emit_region(&region, |g, directive, around| {
+            if around.is_empty() {
+                let touched: Vec<_> =
+                    region.uses.iter().map(|used| (used.datum.clone(), used.written)).collect();
+                return g.emit_ordered(directive, region.body.clone(), &touched);
+            }
+            g.wait_all()?;
+            let mut nest = StmtKind::Construct { directive, body: region.body.clone() };
+            for clauses in around.into_iter().rev() {
+                nest = StmtKind::Construct {
+                    directive: Directive::new([Leaf::AccData], g.arrange(clauses)),
+                    body: vec![g.stmt(nest)],
+                };
+            }
+            g.emit(nest)
+        })
+    }
+
+    pub(super) fn write_region(
+        &mut self,
+        anchor: Option<Datum>,
+        host: Option<HostIteration>,
+    ) -> StepResult<WrittenRegion> {
         let (launch, mut sizes) = self.launch();
-        let KernelBody { block, mut clauses, uses } = Kernel::write(self, launch, anchor)?;
+        let KernelBody { block, mut clauses, uses } = Kernel::write(self, launch, anchor, host)?;
         clauses.append(&mut sizes);
         let (directive, body) = self.combine(Directive::new([launch.compute], clauses), block);
+        Ok(WrittenRegion { directive, body, uses })
+    }
 
+    /// Completes a region's directive, which `emit` gets with the clauses of the `data` constructs around it.
+    pub(super) fn emit_region(
+        &mut self,
+        region: &WrittenRegion,
+        emit: impl Fn(&mut Self, Directive, Vec<Vec<Clause>>) -> StepResult,
+    ) -> StepResult {
         // The first tries take more liberties with the clauses; the kernel stays the same.
         let emitted = [true, true, false].into_iter().find_map(|bold| {
             self.attempt(|g| {
-                let mut directive = directive.clone();
-                let around = g.add_data_clauses(&mut directive, &uses, bold)?;
+                let mut directive = region.directive.clone();
+                let around = g.add_data_clauses(&mut directive, &region.uses, bold)?;
                 if bold {
                     g.add_options(&mut directive)?;
                 }
-                let touched: Vec<(Datum, bool)> =
-                    uses.iter().map(|used| (used.datum.clone(), used.written)).collect();
-                if around.is_empty() {
-                    return g.emit_ordered(directive, body.clone(), &touched);
-                }
-                g.wait_all()?;
-                let mut nest = StmtKind::Construct { directive, body: body.clone() };
-                for clauses in around.into_iter().rev() {
-                    nest = StmtKind::Construct {
-                        directive: Directive::new([Leaf::AccData], g.arrange(clauses)),
-                        body: vec![g.stmt(nest)],
-                    };
-                }
-                g.emit(nest)
+                emit(g, directive, around)
             })
         });
         emitted.ok_or(Setback::Unfit)?;
-        uses.iter().try_for_each(|used| self.follow_up(used))
+        region.uses.iter().try_for_each(|used| self.follow_up(used))
     }
 
     fn launch(&mut self) -> (LaunchShape, Vec<Clause>) {
@@ -106,7 +132,11 @@ impl Generator<'_> {
         let joins = matches!(inner.leaves[0], Leaf::Teams | Leaf::Parallel | Leaf::Simd | Leaf::AccLoop)
             && !inner.has(Leaf::Sections);
         let own_data = outer.clauses.iter().any(|clause| !clause.items().is_empty());
-        if !joins || own_data || !self.choices.wants(Trait::Combined, 35) {
+        // These mean something else on `target`.
+        let is_pointer = |item: &Path| self.variable(item.var).ty.indirection() == Some(Indirection::Pointer);
+        let stays_apart =
+            inner.has_flag(Flag::DefaultFirstprivate) || inner.items(ListKind::Firstprivate).any(is_pointer);
+        if !joins || own_data || stays_apart || !self.choices.wants(Trait::Combined, 35) {
             return (outer, block);
         }
         outer.leaves.extend(&inner.leaves);
@@ -130,18 +160,6 @@ impl Generator<'_> {
                 .push(Clause::Setting(Setting::ThreadLimit, Expr::int(self.choices.among(&[64, 128]))));
         }
         Ok(())
-    }
-
-    /// An `if` clause with a known value, which the compiler often cannot see.
-    pub(super) fn if_clause(&mut self, value: bool) -> StepResult<Clause> {
-        let known = self.state.data.iter().find_map(|datum| datum.holds);
-        let size = known.unwrap_or_else(|| self.axis(3).size);
-        let condition = match self.attempt(|g| g.opaque(size)) {
-            Some(variable) if value => Expr::binary(BinaryOp::Less, Expr::int(-1), Expr::Read(variable.path)),
-            Some(variable) => Expr::binary(BinaryOp::Less, Expr::Read(variable.path), Expr::int(0)),
-            None => Expr::binary(BinaryOp::Less, Expr::int(0), Expr::int(value.into())),
-        };
-        Ok(Clause::Setting(Setting::If, condition))
     }
 
     /// Gives each variable a clause, or leaves it to the implicit rules where they do what it needs.
@@ -186,9 +204,10 @@ impl Generator<'_> {
                     !matches!(clause, Clause::List { kind: ListKind::Shared, .. })
                 })
                 && self.choices.wants(Trait::ImpliedMap, 30);
-            let present = first.survey.is_some_and(|survey| survey.presence == Presence::Whole);
             let declared = self.variable(var).declared.is_some_and(|kind| kind != ListKind::Link)
-                && present
+                && own
+                    .iter()
+                    .all(|used| used.survey.is_some_and(|survey| survey.presence == Presence::Whole))
                 && self.choices.chance(75);
             if plain_private
                 || (first.role == DatumRole::Private && !self.is_openmp())
@@ -283,7 +302,7 @@ impl Generator<'_> {
                 false => {
                     (present && whole_present)
                         || self.has_mapper(&used.datum)
-                        || (used.datum.behind == Some(crate::ir::Indirection::Allocatable)
+                        || (used.datum.behind == Some(Indirection::Allocatable)
                             && self.choices.on(Trait::DeepMap))
                 }
             }

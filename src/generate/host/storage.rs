@@ -78,7 +78,8 @@ impl Generator<'_> {
             // A declared allocatable has a device copy for as long as it is allocated.
             let mirrored = scope == Scope::Entry
                 && variable.declared == Some(ListKind::Create)
-                && datum.behind.is_some();
+                && datum.behind.is_some()
+                && datum.is_variable();
             mirrored
                 || (datum.behind == Some(Indirection::Pointer)
                     && datum.tail.is_empty()

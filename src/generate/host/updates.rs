@@ -17,7 +17,14 @@ impl Generator<'_> {
     /// Moves `path`, which is some of `datum`, to one side.
     fn emit_update(&mut self, datum: &Datum, path: Path, kind: ListKind, present: bool) -> StepResult {
         let named_mapper = !datum.tail.is_empty() && self.mapper_is_named(datum.path.var);
-        let item = Planned { path, level: 0, data: vec![datum.clone()], exclusive: true, named_mapper };
+        let item = Planned {
+            path,
+            level: 0,
+            data: vec![datum.clone()],
+            exclusive: true,
+            named_mapper,
+            needs_always: false,
+        };
         let modifiers = Vec::from_iter(
             (present && self.choices.wants(Modifier::Present, 10)).then_some(Modifier::Present),
         );
@@ -98,7 +105,7 @@ impl Generator<'_> {
             let skip = self.choices.between(0, axis.count.min(4) - 1);
             let stride = if gaps { self.choices.between(1, 3) } else { 1 };
             let count = self.choices.between(1, ((axis.count - skip - 1) / stride + 1).min(9));
-            Subscript::Range { first: Expr::int(axis.lower + skip), count: Expr::int(count), stride }
+            Subscript::range(Expr::int(axis.lower + skip), Expr::int(count), stride)
         };
         Some(datum.path.clone().then(Step::Select(axes.iter().enumerate().map(&mut subscript).collect())))
     }

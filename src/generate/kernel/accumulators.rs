@@ -2,10 +2,10 @@
 
 use strum::IntoEnumIterator;
 
-use super::{DatumRole, EnclosingLoop, Kernel};
+use super::{DatumRole, EnclosingLoop, Kernel, expressions::Bounded};
 use crate::{
     generate::{
-        data::{Access, Datum},
+        data::{Access, Axis, Datum},
         generator::{Generator, Setback, StepResult, require},
         variables::DatumSpec,
     },
@@ -98,8 +98,18 @@ impl Kernel<'_, '_> {
             }
             (Combiner::Mul, _) => Expr::Literal(ty, if ty.is_unsigned() { 1 } else { -1 }),
             (Combiner::Or, Some(position)) if self.g.choices.chance(50) => first(position),
-            _ => self.limited(ty, most),
+            _ => self.swept_element(ty, most).unwrap_or_else(|| self.limited(ty, most)),
         }
+    }
+
+    /// Mostly, the iteration's own element of the array that the nest goes through.
+    fn swept_element(&mut self, ty: Scalar, most: i64) -> Option<Expr> {
+        let (array, bound) =
+            self.swept.clone().filter(|_| self.routine.is_none() && self.g.choices.chance(80))?;
+        let axes = array.live_axes();
+        let covers = self.loops.iter().map(|counter| counter.axis).eq(axes.iter().rev().copied());
+        let expr = Expr::Read(array.element(covers.then(|| self.own_subscripts(&axes))?));
+        self.fit(Bounded { expr, ty: array.ty, bound }, ty, most).ok()
     }
 
     /// Starts a reduction whose result the host sees, over `count` iterations.
@@ -141,11 +151,18 @@ impl Kernel<'_, '_> {
             DatumSpec { axes: Some(axes), variable: true, ..DatumSpec::default() },
         )?;
         let datum = if self.g.choices.on(Trait::SectionReduction) {
-            self.windowed(datum)
+            Some(self.windowed(datum)).filter(|datum| datum.count() > 0).ok_or(Setback::Unfit)?
         } else {
             datum.without_window()
         };
-        let (is_record, item) = (!datum.is_variable(), self.g.item(&datum));
+        let element = (datum.is_variable()
+            && !datum.axes.is_empty()
+            && datum.count() > 0
+            && self.g.choices.allows(Trait::SectionReduction))
+        .then(|| self.g.choices.wants(Trait::ElementReduction, 35).then(|| self.one_element(&datum)))
+        .flatten();
+        let (is_record, item) =
+            (!datum.is_variable(), element.clone().unwrap_or_else(|| self.g.item(&datum)));
         require(item.steps.is_empty() || is_record || self.g.choices.allows(Trait::SectionReduction))?;
         require(datum.behind.is_none() || !fortran || self.g.choices.allows(Trait::PrivateDescriptor))?;
 
@@ -164,18 +181,16 @@ impl Kernel<'_, '_> {
                 let used = self.acquire(member, DatumRole::Result, true)?;
                 start = start.max(self.uses[used].bound);
             }
-            let declarable = |combiner| matches!(combiner, Combiner::Add | Combiner::Mul);
             let repeats = if self.g.state.setting.in_loop { 3 } else { 1 };
             let (combiner, most) =
                 self.combination(datum.ty, start, count * repeats, |kernel, combiner| {
-                    kernel.g.choices.weight(combiner) * u32::from(!is_record || declarable(combiner))
+                    kernel.g.choices.weight(combiner)
                 })?;
-            let declared =
-                is_record || (declarable(combiner) && self.g.choices.wants(Trait::DeclaredReduction, 15));
+            let declared = is_record || self.g.choices.wants(Trait::DeclaredReduction, 15);
             let item = if is_record { datum.path.var.into() } else { item };
             self.accumulators.push(Accumulator {
                 item,
-                target: datum,
+                target: element.map_or(datum.clone(), |element| Datum::new(element, Vec::new(), datum.ty)),
                 combiner,
                 declared,
                 most,
@@ -188,6 +203,17 @@ impl Kernel<'_, '_> {
             self.uses.truncate(uses);
         }
         started
+    }
+
+    /// The last element of a datum's window, whose subscript a variable may give.
+    fn one_element(&mut self, datum: &Datum) -> Path {
+        let axes = datum.live_axes();
+        let last = |axis: &Axis| {
+            let holder =
+                self.g.choices.wants(Trait::OpaqueBound, 60).then(|| self.size_holder(axis.size)).flatten();
+            holder.map_or(Expr::Size(axis.size), Expr::Read).plus(axis.lower - axis.trim - 1)
+        };
+        datum.element(Vec::from_iter(axes.iter().map(last)))
     }
 
     /// Starts a reduction into a temporary, over the `count` iterations of the loops that follow.

@@ -43,7 +43,7 @@ impl Kernel<'_, '_> {
     /// Every iteration updates one of a few shared elements, atomically or in a critical section.
     pub(super) fn contended_update(&mut self, site: Executor, block: &mut Block) -> StepResult {
         self.may_be_atomic(site)?;
-        require(self.routine.is_none())?;
+        require(self.routine.is_none() && !self.beside_others)?;
         let critical =
             site.in_parallel && !site.in_league && !site.in_simd && self.g.choices.wants(Leaf::Critical, 50);
         require(critical || self.g.choices.on(Trait::AtomicUpdate))?;

@@ -1,6 +1,6 @@
 //! Loop counters: their types, and where in its type's range a loop runs.
 
-use super::Kernel;
+use super::{HostIteration, Kernel};
 use crate::{
     generate::{
         data::Axis,
@@ -22,6 +22,12 @@ pub(super) struct EnclosingLoop {
     pub axis: Axis,
     /// Whether it visits every position of its axis.
     pub complete: bool,
+}
+
+impl From<HostIteration> for EnclosingLoop {
+    fn from(HostIteration { counter, axis }: HostIteration) -> Self {
+        Self { var: counter, ty: Scalar::I32, origin: axis.lower, axis, complete: true }
+    }
 }
 
 impl EnclosingLoop {

@@ -8,7 +8,8 @@ use crate::{
         variables::DatumSpec,
     },
     ir::{
-        Block, Clause, Combiner, Directive, Expr, Indirection, Leaf, Level, ListKind, Stmt, StmtKind, Trait,
+        BinaryOp, Block, Clause, Combiner, Directive, Expr, Flag, Indirection, Leaf, Level, ListKind, Scalar,
+        Stmt, StmtKind, Trait,
     },
     resolve::exposed,
 };
@@ -46,6 +47,16 @@ impl Kernel<'_, '_> {
             directive.clauses.push(Clause::Collapse(depth as u8));
         }
         let triangular = depth == 2 && choices.wants(Trait::NonRectangular, 30);
+        let in_order = self.loops.is_empty()
+            && self.routine.is_none()
+            && !site.in_league
+            && !site.unordered
+            && !outer.conditional
+            && site.leaf == Some(For)
+            && !collapsed
+            && choices.on(Leaf::Ordered)
+            && choices.wants(Flag::Ordered, 20);
+        directive.clauses.extend(in_order.then_some(Clause::Flag(Flag::Ordered)));
         let hints =
             choices.hints(&directive.leaves, 30).into_iter().filter(|hint| hint.fits(directive, !triangular));
         directive.clauses.extend(hints.map(Clause::Hint).collect::<Vec<_>>());
@@ -58,6 +69,7 @@ impl Kernel<'_, '_> {
             && !site.unordered
             && axes[..depth].iter().all(|axis| axis.count > 0);
         let linear = once
+            && !in_order
             && depth == 1
             && !directive.has(Distribute)
             && matches!(site.leaf, Some(For | Simd))
@@ -78,6 +90,9 @@ impl Kernel<'_, '_> {
                     combiner: Combiner::Add,
                     value: Expr::Literal(ty, step),
                 }));
+            }
+            if in_order {
+                tolerate(kernel.ordered_update(body))?;
             }
             if kernel.g.choices.wants(Leaf::AccCache, 30) {
                 kernel.cache(body);
@@ -113,7 +128,7 @@ impl Kernel<'_, '_> {
         let datum = self.result_variable(
             wide,
             DatumSpec {
-                ty: Some(crate::ir::Scalar::I32),
+                ty: Some(Scalar::I32),
                 axes: Some(Vec::new()),
                 variable: true,
                 ..DatumSpec::default()
@@ -134,6 +149,27 @@ impl Kernel<'_, '_> {
             output_at: None,
         });
         Ok(step)
+    }
+
+    /// Folds a value of each iteration into a shared integer, so that the result shows their order.
+    fn ordered_update(&mut self, body: &mut Block) -> StepResult {
+        let anchor = self.anchor.clone();
+        let suits = |_: &Generator, datum: &Datum| {
+            let spare =
+                datum.access == Access::Any && !anchor.as_ref().is_some_and(|anchor| anchor.is(datum));
+            u32::from(spare && datum.ty == Scalar::I32 && datum.axes.is_empty()) * 100
+        };
+        let wanted = DatumSpec { ty: Some(Scalar::I32), axes: Some(Vec::new()), ..DatumSpec::default() };
+        let datum = self.find_or_declare(DatumRole::Contended, suits, wanted)?;
+        self.acquire(datum.clone(), DatumRole::Contended, true)?;
+        let earlier = Expr::binary(BinaryOp::Rem, Expr::read(datum.path.clone()), Expr::int(10_007));
+        let own = Expr::binary(BinaryOp::Add, self.loops[0].position(), self.limited(Scalar::I32, 99));
+        let value = Expr::binary(BinaryOp::Add, Expr::binary(BinaryOp::Mul, earlier, Expr::int(3)), own);
+        let update = vec![self.stmt(StmtKind::Assign { target: datum.path, value })];
+        body.push(
+            self.stmt(StmtKind::Construct { directive: Directive::new([Leaf::Ordered], []), body: update }),
+        );
+        Ok(())
     }
 
     /// Assigns all of a small lastprivate variable in each iteration.

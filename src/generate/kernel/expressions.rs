@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 use super::Kernel;
 use crate::{
     generate::{
-        data::Axis,
+        data::{Axis, Datum},
         generator::{Setback, StepResult, require},
         magnitudes::{bits, is_wide},
     },
@@ -209,6 +209,13 @@ impl Kernel<'_, '_> {
         self.g.units(ty, units)
     }
 
+    /// An element of some input that `fits`.
+    pub(super) fn input_element(&mut self, fits: impl Fn(&Datum) -> bool) -> StepResult<Bounded> {
+        let (datum, bound) = self.input(fits)?;
+        let indices: Vec<Expr> = datum.live_axes().iter().map(|axis| self.subscript(axis)).collect();
+        Ok(Bounded { expr: Expr::Read(datum.element(indices)), ty: datum.ty, bound })
+    }
+
     /// Something to read, of any type; the wanted one is preferred.
     fn operand(&mut self, wanted: Scalar, shape: &[Axis]) -> StepResult<Bounded> {
         if !shape.is_empty() && self.g.choices.chance(75) {
@@ -226,9 +233,7 @@ impl Kernel<'_, '_> {
         match self.g.choices.weighted(kinds) {
             Some(0) => {
                 let strict = self.g.choices.chance(40);
-                let (datum, bound) = self.input(|datum| !strict || datum.ty == wanted)?;
-                let indices: Vec<Expr> = datum.live_axes().iter().map(|axis| self.subscript(axis)).collect();
-                Ok(Bounded { expr: Expr::Read(datum.element(indices)), ty: datum.ty, bound })
+                self.input_element(|datum| !strict || datum.ty == wanted)
             }
             Some(1) => {
                 // The newest are most in need of a reader.

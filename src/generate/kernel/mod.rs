@@ -8,6 +8,7 @@ mod counters;
 mod directives;
 mod expressions;
 mod fitting;
+mod locals;
 mod nest;
 mod openacc;
 mod openmp;
@@ -17,11 +18,11 @@ mod statements;
 
 use self::{accumulators::Accumulator, counters::EnclosingLoop, routines::DummyRow};
 use super::{
-    data::Datum,
+    data::{Axis, Datum},
     generator::{Generator, StepResult},
 };
 use crate::{
-    ir::{Block, Clause, Leaf, Level, Path, ProcId, Scalar, Stmt, StmtKind},
+    ir::{Block, Clause, Leaf, Level, Path, ProcId, Scalar, SizeId, Stmt, StmtKind, VarId},
     oracle::DataState,
 };
 
@@ -116,10 +117,23 @@ pub(crate) struct Kernel<'g, 'c> {
     /// The device routine being written, and the arrays that it was given to read.
     routine: Option<(ProcId, Vec<(Datum, i64)>)>,
     row: Option<DummyRow>,
+    /// Whether other host threads run the region at the same time, so that it can share no result with them.
+    beside_others: bool,
+    /// An array that the nest reads each element of, if it has no anchor.
+    swept: Option<(Datum, i64)>,
+    /// A size, and the private variable that holds it for the next loop.
+    held_size: Option<(SizeId, Path)>,
     /// Arrays whose bounds the loops ask for.
     inquired: Vec<Datum>,
     /// Iterations that the callers of a routine repeat it for.
     repeats: i64,
+}
+
+/// The iteration of a host loop that starts a region, over the last axis of its anchor.
+#[derive(Clone, Copy)]
+pub(crate) struct HostIteration {
+    pub counter: VarId,
+    pub axis: Axis,
 }
 
 /// How a compute construct is launched.
@@ -136,6 +150,7 @@ impl<'g, 'c> Kernel<'g, 'c> {
         g: &'g mut Generator<'c>,
         launch: LaunchShape,
         anchor: Option<Datum>,
+        host: Option<HostIteration>,
     ) -> StepResult<KernelBody> {
         let mut kernel = Self {
             g,
@@ -144,7 +159,10 @@ impl<'g, 'c> Kernel<'g, 'c> {
             thread_limit: None,
             anchor,
             uses: Vec::new(),
-            loops: Vec::new(),
+            loops: host.into_iter().map(EnclosingLoop::from).collect(),
+            beside_others: host.is_some(),
+            swept: None,
+            held_size: None,
             cells: Vec::new(),
             accumulators: Vec::new(),
             owners: vec![Owner { leaves: vec![launch.compute], clauses: Vec::new() }],

@@ -3,10 +3,10 @@
 use super::{DatumRole, EnclosingLoop, Executor, Kernel, statements::tolerate};
 use crate::{
     generate::{
-        data::Axis,
-        generator::{Setback, StepResult, require},
+        data::{Access, Axis, Datum},
+        generator::{Generator, Setback, StepResult, require},
     },
-    ir::{Block, Expr, Inquiry, Leaf, Loop, LoopForm, Stmt, StmtKind, Trait},
+    ir::{Block, Expr, Inquiry, Leaf, Loop, LoopForm, Path, SizeId, Stmt, StmtKind, Trait},
 };
 
 impl Kernel<'_, '_> {
@@ -14,7 +14,7 @@ impl Kernel<'_, '_> {
     pub(super) fn region_block(&mut self, site: Executor) -> StepResult<Block> {
         let axes = self.nest_shape(site);
         let count = axes.iter().map(|axis| axis.count.max(1)).product();
-        if !axes.is_empty() {
+        if !axes.is_empty() && !self.beside_others {
             let wanted = if self.anchor.is_none() {
                 self.g.choices.between(1, 2)
             } else {
@@ -32,14 +32,16 @@ impl Kernel<'_, '_> {
 
     /// The axes of the loops, outermost first: the anchor's, and perhaps more to reduce over.
     fn nest_shape(&mut self, site: Executor) -> Vec<Axis> {
-        let mut axes: Vec<Axis> = self.anchor.iter().flat_map(|anchor| anchor.live_axes()).rev().collect();
-        if let Some(iterations) = self.g.large.filter(|_| axes.is_empty()) {
-            let rank = self.g.choices.between(1, 3) as usize;
-            axes = self.g.draw_axes(rank - 1, iterations / 10, false);
-            let rest = iterations / axes.iter().map(|axis| axis.count).product::<i64>();
-            axes.push(self.g.axis(rest));
-            self.g.choices.shuffle(&mut axes);
+        let own = self.anchor.iter().flat_map(|anchor| anchor.live_axes()).rev();
+        let mut axes: Vec<Axis> = own.skip(self.loops.len()).collect();
+        if self.beside_others {
             return axes;
+        }
+        if let Some(swept) = self.anchor.is_none().then(|| self.array_to_sweep()).flatten() {
+            return self.swept.insert(swept).0.live_axes().into_iter().rev().collect();
+        }
+        if let Some(iterations) = self.g.large.filter(|_| axes.is_empty()) {
+            return self.g.large_axes(iterations);
         }
         // Some regions have no loop at all, or write only a part of the anchor.
         if !site.redundant && self.g.choices.chance(10) {
@@ -55,6 +57,18 @@ impl Kernel<'_, '_> {
         };
         axes.extend(self.g.draw_axes(extra.min(4 - axes.len()), budget, true));
         axes
+    }
+
+    /// At times an input for the nest to go through, with the bound on its values; in a large case, a large one.
+    fn array_to_sweep(&mut self) -> Option<(Datum, i64)> {
+        let fewest = self.g.large.map_or(2, |iterations| iterations / 2);
+        let suits = |_: &Generator, datum: &Datum| {
+            u32::from(datum.count() >= fewest && datum.access != Access::WriteOnly) * 100
+        };
+        let is_wanted = self.g.large.is_some() || self.g.choices.chance(50);
+        let (datum, _) = is_wanted.then(|| self.unused(DatumRole::Input, suits).ok()).flatten()?;
+        let used = self.acquire(datum.clone(), DatumRole::Input, true).ok()?;
+        Some((datum, self.uses[used].bound))
     }
 
     /// One nest, and perhaps another that reads what it wrote.
@@ -136,7 +150,7 @@ impl Kernel<'_, '_> {
         if axes.len() == 1
             && !site.plain
             && self.accumulators.is_empty()
-            && self.g.choices.wants(Trait::DeviceCall, 25)
+            && self.g.choices.wants(Trait::DeviceCall, if site.leaf == Some(Leaf::Teams) { 50 } else { 25 })
         {
             let before = block.len();
             tolerate(self.row_call(site, *next, &mut block))?;
@@ -148,7 +162,12 @@ impl Kernel<'_, '_> {
         let count = axes.iter().map(|axis| axis.count.max(1)).product();
         let reduces = !site.redundant && between && (self.anchor_is_due() || self.g.choices.chance(10));
         let total = if reduces { self.local_accumulator(count, &mut block).ok() } else { None };
-        block.push(self.construct(site, axes)?);
+        if between && self.g.choices.wants(Trait::PrivateBound, 10) {
+            tolerate(self.private_bound(*next, &mut block))?;
+        }
+        let nest = self.construct(site, axes);
+        self.held_size = None;
+        block.push(nest?);
         if let Some(total) = total {
             self.accumulators.pop();
             self.cells[total].defined = true;
@@ -248,12 +267,13 @@ impl Kernel<'_, '_> {
     /// An axis's last position: a constant, a variable, or an array's bound.
     fn upper_bound(&mut self, axis: Axis) -> Expr {
         let from_extent = |extent: Expr| extent.plus(axis.lower - axis.trim - 1);
-        let dim =
-            self.anchor.as_ref().filter(|anchor| anchor.window.is_none() && self.routine.is_none()).and_then(
-                |anchor| {
-                    Some((anchor.clone(), anchor.axes.iter().position(|own| *own == axis && own.count > 0)?))
-                },
-            );
+        if let Some((_, holder)) = self.held_size.take_if(|(size, _)| *size == axis.size) {
+            return from_extent(Expr::Read(holder));
+        }
+        let array = self.anchor.as_ref().or(self.swept.as_ref().map(|(swept, _)| swept));
+        let dim = array.filter(|array| array.window.is_none() && self.routine.is_none()).and_then(|array| {
+            Some((array.clone(), array.axes.iter().position(|own| *own == axis && own.count > 0)?))
+        });
         if let Some((anchor, dim)) = dim
             && self.g.choices.wants(Trait::Inquiry, 25)
         {
@@ -263,17 +283,21 @@ impl Kernel<'_, '_> {
                 false => from_extent(Expr::Inquire(Inquiry::Extent, anchor.path, dim)),
             };
         }
-        let known =
-            self.uses.iter().find(|used| used.datum.holds == Some(axis.size)).map(|used| used.datum.clone());
-        if self.routine.is_none()
-            && self.g.choices.wants(Trait::OpaqueBound, 30)
-            && let Some(size) = known.or_else(|| {
-                let size = self.g.attempt(|g| g.opaque(axis.size))?;
-                self.acquire(size.clone(), DatumRole::Input, true).ok().map(|_| size)
-            })
-        {
-            return from_extent(Expr::Read(size.path));
+        let is_hidden = self.routine.is_none() && self.g.choices.wants(Trait::OpaqueBound, 30);
+        from_extent(
+            is_hidden
+                .then(|| self.size_holder(axis.size))
+                .flatten()
+                .map_or(Expr::Size(axis.size), Expr::Read),
+        )
+    }
+
+    /// A variable of the region that holds a size, unknown to the compiler.
+    pub(super) fn size_holder(&mut self, size: SizeId) -> Option<Path> {
+        if let Some(known) = self.uses.iter().find(|used| used.datum.holds == Some(size)) {
+            return Some(known.datum.path.clone());
         }
-        from_extent(Expr::Size(axis.size))
+        let holder = self.g.attempt(|g| g.opaque(size))?;
+        self.acquire(holder.clone(), DatumRole::Input, true).ok().map(|_| holder.path)
     }
 }

@@ -6,7 +6,10 @@ use crate::{
         data::Axis,
         generator::{Setback, StepResult},
     },
-    ir::{Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Path, Setting, Stmt, StmtKind, Trait, VarId},
+    ir::{
+        Block, Clause, Directive, Expr, Flag, Indirection, Leaf, ListKind, Path, Scope, Setting, Stmt,
+        StmtKind, Trait, VarId,
+    },
     resolve::{exposed, takes},
 };
 use Leaf::{Distribute, For, Loop, Parallel, Sections, Simd, Single, Teams};
@@ -77,9 +80,9 @@ impl Kernel<'_, '_> {
         let nested = self.g.choices.wants(Trait::NestedInSimd, 30);
         let shares = self.g.choices.on(For) || self.g.choices.on(Loop);
         let leaves = match site.leaf {
-            Some(Teams) => {
-                self.choose_leaves(&IN_TEAMS, |leaves| !reduces || site.fork_reduces != (leaves == [Loop]))?
-            }
+            Some(Teams) => self.choose_leaves(&IN_TEAMS, |leaves| {
+                (!reduces || site.fork_reduces != (leaves == [Loop])) && !(orphaned && leaves == [Loop])
+            })?,
             Some(Parallel) => self.choose_leaves(&IN_PARALLEL, |leaves| match leaves {
                 [Loop] => !(orphaned || (reduces && site.fork_reduces)),
                 _ if site.unordered => false,
@@ -229,11 +232,38 @@ impl Kernel<'_, '_> {
                 .iter()
                 .any(|owner| owner.clauses.iter().flat_map(Clause::items).any(|item| item.var == *var))
         };
+        let forks = matches!(directive.leaves[0], Teams | Parallel);
+        let copies_by_default = forks && self.g.choices.on(ListKind::Shared) && !directive.has(Simd);
+        let (copied, shared): (Vec<VarId>, Vec<VarId>) = outside.iter().partition(|var| {
+            read_only(var)
+                && !copied_outside(var)
+                && (self.g.is_fortran() || self.g.variable(**var).scope != Scope::Global)
+        });
+        let is_plain_pointer = |var: &VarId| {
+            let variable = self.g.variable(*var);
+            let is_mapped = self.uses.iter().any(|used| {
+                used.datum.path.var == *var && matches!(used.role, DatumRole::Input | DatumRole::Output)
+            });
+            variable.ty.indirection() == Some(Indirection::Pointer)
+                && variable.declared.is_none()
+                && is_mapped
+                && self.routine.is_none()
+        };
+        let pointer = outside.iter().position(|var| forks && is_plain_pointer(var) && !copied_outside(var));
         // Only a construct that forks, or whose team shares the original, may copy it in.
-        if let Some(position) = outside.iter().position(|var| read_only(var) && !copied_outside(var))
-            && matches!(directive.leaves[0], Teams | Parallel)
-            && self.g.choices.wants(ListKind::Firstprivate, 40)
-        {
+        let value = outside.iter().position(|var| forks && read_only(var) && !copied_outside(var));
+        let may_point = !self.g.is_fortran() || self.g.choices.allows(Trait::PrivateDescriptor);
+        let position =
+            pointer.filter(|_| may_point && self.g.choices.wants(Trait::PrivatePointer, 50)).or(value);
+        if copies_by_default && !copied.is_empty() && self.g.choices.wants(Flag::DefaultFirstprivate, 25) {
+            directive.clauses.push(Clause::Flag(Flag::DefaultFirstprivate));
+            directive.clauses.extend(
+                (!shared.is_empty()).then(|| {
+                    Clause::list(ListKind::Shared, Vec::from_iter(shared.into_iter().map(Path::from)))
+                }),
+            );
+            return self.omp_binding(outer, directive);
+        } else if let Some(position) = position.filter(|_| self.g.choices.wants(ListKind::Firstprivate, 40)) {
             directive.clauses.push(Clause::list(ListKind::Firstprivate, [outside.remove(position).into()]));
         }
         let arrays: Vec<VarId> =
@@ -264,6 +294,12 @@ impl Kernel<'_, '_> {
                 Clause::list(ListKind::Shared, outside.into_iter().map(Path::from).collect::<Vec<_>>())
             }));
         }
+        self.omp_binding(outer, directive);
+    }
+
+    /// `bind` and `nowait`.
+    fn omp_binding(&mut self, outer: Executor, directive: &mut Directive) {
+        let choices = &mut self.g.choices;
         if directive.has(Loop) {
             let bind = match (directive.leaves[0], outer.leaf) {
                 (Teams, _) | (Loop, Some(Teams)) => Flag::BindTeams,

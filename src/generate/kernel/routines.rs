@@ -7,8 +7,8 @@ use crate::{
         generator::{Setback, StepResult, require},
     },
     ir::{
-        Argument, Block, Indirection, Intent, Leaf, Level, Meaning, Path, ProcId, Scope, StmtKind, Trait,
-        Type,
+        Argument, Block, Indirection, Intent, Leaf, Level, Meaning, Path, ProcId, Scalar, Scope, StmtKind,
+        Trait, Type,
     },
 };
 
@@ -104,6 +104,11 @@ impl Kernel<'_, '_> {
         let declared = self.g.variable(path.var).declared.is_some();
         let function = function || declared;
         let mut call = self.start_call(Level::Seq)?;
+        let local = self.g.choices.wants(Trait::RoutineArray, 40).then(|| self.local_shape());
+        let extent = local.as_ref().filter(|_| self.g.choices.wants(Trait::Automatic, 30)).map(|axes| {
+            call.arguments.push(Argument::Value(axes[0].extent()));
+            self.g.value_dummy(call.procedure, Scalar::I32)
+        });
         let own = if function {
             let result = self.g.add_variable("res", Type::Scalar(ty), Scope::Local(call.procedure));
             self.g.program.procedure_mut(call.procedure).result = Some(result);
@@ -135,7 +140,16 @@ impl Kernel<'_, '_> {
             let (site, mut body) =
                 (Executor { partitioned: Some(Level::Vector), conditional: false, ..site }, Block::new());
             let own = callee.cells.len() - 1;
-            callee.assign(own, None, &mut body);
+            let mut source = None;
+            if let Some(axes) = local {
+                callee.local_array(axes, extent, &mut body)?;
+                let sums = callee.g.choices.wants(Trait::Sum, 60);
+                source = sums
+                    .then(|| callee.array_sum().ok())
+                    .flatten()
+                    .or_else(|| callee.input_element(|_| true).ok());
+            }
+            callee.assign(own, source, &mut body);
             if callee.g.choices.chance(50) {
                 callee.statement(Executor { unordered: site.unordered || function, ..site }, &mut body)?;
             }
@@ -157,7 +171,11 @@ impl Kernel<'_, '_> {
             Level::Gang => site.partitioned.is_none(),
             level => !site.redundant && (level == Level::Seq || site.partitioned < Some(level)),
         };
-        let orphan = self.g.is_openmp() && site.leaf == Some(Leaf::Parallel) && self.g.choices.on(Leaf::For);
+        let orphan = match site.leaf {
+            Some(Leaf::Parallel) => self.g.choices.on(Leaf::For),
+            Some(Leaf::Teams) => self.g.choices.on(Leaf::Distribute) && self.g.choices.on(Trait::CallInTeams),
+            _ => false,
+        };
         let levels: Vec<_> = [Level::Gang, Level::Worker, Level::Vector, Level::Seq]
             .into_iter()
             .filter(|level| fits(level) || (orphan && *level == Level::Seq))

@@ -14,6 +14,7 @@ enum StatementForm {
     Branch,
     Block,
     Associate,
+    Pointer,
     Contended,
     Exchange,
     Call,
@@ -41,6 +42,7 @@ impl Kernel<'_, '_> {
             (StatementForm::Branch, choices.scaled(Trait::Branch, 35) * nests),
             (StatementForm::Block, choices.scaled(Trait::Block, 20) * nests),
             (StatementForm::Associate, choices.scaled(Trait::Associate, 20) * free),
+            (StatementForm::Pointer, choices.scaled(Trait::PrivatePointer, 15)),
             (
                 StatementForm::Contended,
                 choices.scaled(Trait::AtomicUpdate, 35).max(choices.scaled(crate::ir::Leaf::Critical, 35))
@@ -61,6 +63,7 @@ impl Kernel<'_, '_> {
             StatementForm::Branch => self.branch(site, block),
             StatementForm::Block => self.local_block(site, block),
             StatementForm::Associate => self.associate(site, block),
+            StatementForm::Pointer => self.write_through_pointer(site, block),
             StatementForm::Contended => self.contended_update(site, block),
             StatementForm::Exchange => self.atomic_exchange(site, block),
             StatementForm::Call => self.scalar_call(site, block),

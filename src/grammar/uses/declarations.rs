@@ -2,8 +2,8 @@
 
 use super::finder::{Finder, Nesting};
 use crate::ir::{
-    EntryPoint, Extent, Indirection, ListKind, Meaning, Placement, RecordId, Scope, Trait, Type, VarId,
-    Variable, Version,
+    EntryPoint, Extent, Indirection, ListKind, Meaning, Placement, RecordId, Scalar, Scope, Trait, Type,
+    VarId, Variable, Version,
 };
 
 /// The version that renamed `to` on `declare target`.
@@ -54,6 +54,10 @@ impl<'p> Finder<'p> {
                     (Trait::ExplicitShape, matches!(ty, Type::Array { .. }) && !assumed),
                     (Trait::AssumedShape, assumed),
                     (Trait::OptionalDummy, passing.optional),
+                    (
+                        Trait::AssumedLength,
+                        passing.assumed_length && ty.base().scalar() == Some(Scalar::Char),
+                    ),
                     (Trait::ValueDummy, passing.by_value),
                     (Trait::DescriptorDummy, ty.indirection().is_some()),
                 ],
@@ -62,6 +66,10 @@ impl<'p> Finder<'p> {
         // A C parameter is a pointer for lack of any other way to pass storage.
         let reference = ty.indirection().filter(|_| fortran || !is_dummy);
         let is_static = matches!(variable.scope, Scope::Global | Scope::Common);
+        let is_record = matches!(ty.base(), Type::Record(_));
+        let is_routine =
+            |id| self.program.procedures.get(&id).is_some_and(|procedure| procedure.device.is_some());
+        let in_routine = matches!(variable.scope, Scope::Local(owner) if is_routine(owner));
         let spelt_enter = variable.declared == Some(ListKind::Enter) && self.program.version >= ENTER_SINCE;
         self.mark_where(
             var,
@@ -73,6 +81,9 @@ impl<'p> Finder<'p> {
                 (Trait::Pointer, reference == Some(Indirection::Pointer)),
                 (Trait::ScalarReference, reference.is_some() && ty.rank() == 0),
                 (Trait::DeclareInProcedure, variable.declared.is_some() && !is_static),
+                (Trait::DeclaredRecord, variable.declared.is_some() && is_record),
+                (Trait::RecordArrayDummy, is_dummy && is_record && ty.rank() > 0),
+                (Trait::RoutineArray, in_routine && ty.rank() > 0),
                 (Trait::EnterSpelling, spelt_enter),
             ],
         );
@@ -115,6 +126,10 @@ impl<'p> Finder<'p> {
                 var,
                 [
                     (Trait::AllocatableMember, reference == Some(Indirection::Allocatable)),
+                    (
+                        Trait::PointersMember,
+                        field.ty.element() != &field.ty && field.ty.element().indirection().is_some(),
+                    ),
                     (Trait::PointerMember, reference == Some(Indirection::Pointer)),
                     (Trait::ScalarReference, reference.is_some() && field.ty.rank() == 0),
                 ],

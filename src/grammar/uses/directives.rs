@@ -2,8 +2,8 @@
 
 use super::finder::{Finder, Nesting};
 use crate::ir::{
-    Block, Category, Clause, Directive, Flag, Implicit, Leaf, ListKind, Meaning, Part, Path, Setting, Step,
-    Stmt, StmtKind, Subscript, Trait,
+    Block, Category, Clause, Directive, Flag, Implicit, Indirection, Leaf, ListKind, Meaning, Part, Path,
+    Setting, Step, Stmt, StmtKind, Subscript, Trait,
 };
 
 impl<'p> Finder<'p> {
@@ -31,6 +31,7 @@ impl<'p> Finder<'p> {
                 (Trait::WaitClause, waits && !directive.has(Leaf::AccWait)),
                 (Trait::NestedInSimd, context.in_simd && directive.has(Leaf::Simd)),
                 (Trait::HostParallel, directive.has(Leaf::Parallel) && !on_device),
+                (Trait::HostThreads, directive.launches_from_threads(body)),
                 (Trait::RegionInProcedure, context.in_procedure && uses_device(directive)),
                 (Trait::RepeatedParallel, directive.offloads() && count(body, |d| d.has(Leaf::Parallel)) > 1),
                 (Trait::NonRectangular, directive.takes_loop() && is_non_rectangular(directive, body)),
@@ -44,6 +45,13 @@ impl<'p> Finder<'p> {
             in_loop_directive: context.in_loop_directive || directive.takes_loop(),
             in_simd: context.in_simd || directive.has(Leaf::Simd),
             reduced: context.reduced.iter().copied().chain(reduced).collect(),
+            private: context
+                .private
+                .iter()
+                .copied()
+                .chain(directive.items(ListKind::Private).map(|item| item.var))
+                .collect(),
+            in_teams: directive.leaves.last() == Some(&Leaf::Teams),
         }
     }
 
@@ -130,17 +138,36 @@ impl<'p> Finder<'p> {
         let var = Some(item.var);
         let is_section = self.program.designate(item).is_some_and(|found| found.section_rank > 0);
         let is_member = item.steps.iter().any(|step| matches!(step, Step::Member(_)));
+        let mut has_variable = false;
+        Part::Path(item).slots(|part, _| part.walk(&mut |part| has_variable |= part.var().is_some()));
         let is_empty = matches!(item.steps.last(), Some(Step::Select(subscripts)) if subscripts.iter().any(|s| matches!(s, Subscript::Range { count, .. } if self.is_zero(count))));
         self.mark_where(
             var,
-            [(Trait::Section, is_section), (Trait::MemberItem, is_member), (Trait::ZeroSize, is_empty)],
+            [
+                (Trait::Section, is_section),
+                (Trait::MemberItem, is_member),
+                (Trait::ZeroSize, is_empty),
+                (Trait::VariableSection, is_section && has_variable),
+            ],
         );
         match clause {
             Clause::List { kind, modifiers, .. } => {
                 self.add(list_meaning(*kind, leaves), var);
                 modifiers.iter().for_each(|modifier| self.add(Meaning::Modifier(*modifier), var));
+                let copies = matches!(kind, ListKind::Private | ListKind::Firstprivate);
+                let is_pointer = self
+                    .program
+                    .vars
+                    .get(&item.var)
+                    .is_some_and(|var| var.ty.indirection() == Some(Indirection::Pointer));
                 let updates = matches!(kind, ListKind::UpdateDevice | ListKind::UpdateHost);
-                self.mark_where(var, [(Trait::StridedUpdate, updates && has_gaps(item))]);
+                self.mark_where(
+                    var,
+                    [
+                        (Trait::StridedUpdate, updates && has_gaps(item)),
+                        (Trait::PrivatePointer, copies && is_pointer),
+                    ],
+                );
             }
             Clause::Reduction { combiner, declared, .. } => {
                 self.add(Meaning::Reduction(*combiner), var);
@@ -150,6 +177,7 @@ impl<'p> Finder<'p> {
                     [
                         (Trait::DeclaredReduction, *declared),
                         (Trait::ArrayReduction, is_array),
+                        (Trait::ElementReduction, !is_array && matches!(item.steps[..], [Step::Select(_)])),
                         (Trait::SectionReduction, !item.steps.is_empty()),
                         (Trait::NestedReduction, context.reduced.contains(&item.var)),
                     ],

@@ -38,6 +38,10 @@ pub(super) struct Nesting {
     pub in_simd: bool,
     /// The variables that enclosing directives reduce.
     pub reduced: Vec<VarId>,
+    /// Those that they list as `private`.
+    pub private: Vec<VarId>,
+    /// Whether the innermost construct is `teams`.
+    pub in_teams: bool,
 }
 
 impl<'p> Finder<'p> {

@@ -3,7 +3,8 @@
 use super::directives::{count, uses_device};
 use super::finder::{Finder, Nesting};
 use crate::ir::{
-    Atomic, Block, Combiner, Constant, DeviceMemory, Directive, LoopForm, Path, Scalar, Stmt, StmtKind, Trait,
+    Atomic, Block, Combiner, Constant, DeviceMemory, Directive, Expr, LoopForm, Part, Path, Scalar, Scope,
+    Stmt, StmtKind, Trait, VarId,
 };
 
 impl<'p> Finder<'p> {
@@ -36,6 +37,12 @@ impl<'p> Finder<'p> {
                 [
                     (Trait::StridedLoop, inner.step.unsigned_abs() > 1),
                     (Trait::WideCounter, self.program.type_of(&inner.first) != Some(Scalar::I32)),
+                    (
+                        Trait::PrivateBound,
+                        context.private.iter().any(|var| {
+                            [&inner.first, &inner.last].iter().any(|bound| self.is_data_in(*var, bound))
+                        }),
+                    ),
                     (Trait::NegativeStep, inner.step < 0),
                     (Trait::DoConcurrent, inner.form == LoopForm::Concurrent),
                     (Trait::HostLoop, !context.on_device && count(&inner.body, uses_device) > 0),
@@ -78,7 +85,8 @@ impl<'p> Finder<'p> {
             StmtKind::ObservePresence { path } => self.mark(Trait::PresenceQuery, Some(path.var)),
             StmtKind::ObserveQueue => self.mark(Trait::QueueQuery, None),
             StmtKind::Call { procedure, .. } => {
-                self.called_in_simd.extend(context.in_simd.then_some(*procedure))
+                self.called_in_simd.extend(context.in_simd.then_some(*procedure));
+                self.mark_where(None, [(Trait::CallInTeams, context.in_teams)]);
             }
             StmtKind::Fill { target, .. } => {
                 let ends = self.program.fill_ends(&stmt.kind).into_iter().flatten();
@@ -89,6 +97,11 @@ impl<'p> Finder<'p> {
             | StmtKind::Point { target: None, .. }
             | StmtKind::Observe { .. } => {}
         }
+    }
+
+    fn is_data_in(&self, var: VarId, expr: &Expr) -> bool {
+        Part::Expr(expr).mentions(var)
+            && self.program.vars.get(&var).is_some_and(|var| var.scope != Scope::Counter)
     }
 
     fn atomic(&mut self, operation: &Atomic, context: &Nesting) {

@@ -36,7 +36,7 @@ impl Parser<'_> {
         }
     }
 
-    /// An operator by name, or a type: `f32(1)` is a literal and `f32(x)` a conversion.
+    /// An operator by name, or a type: `f32(1)` is a literal, `f32(3, -1)` is 1.5, and `f32(x)` a conversion.
     fn function(&mut self) -> Expr {
         let name = self.tokens.next();
         self.tokens.expect("(");
@@ -45,6 +45,9 @@ impl Parser<'_> {
         match (name, keyword(name), operands.as_slice()) {
             (_, Some(ty), [Expr::Literal(Scalar::I32, value)]) => Expr::Literal(ty, *value),
             (_, Some(ty), [operand]) => Expr::Convert(ty, boxed(operand)),
+            (_, Some(ty), [Expr::Literal(_, units), Expr::Literal(_, exponent)]) => {
+                Expr::Scaled(ty, *units, *exponent as i32)
+            }
             ("opaque", _, [operand]) => Expr::Opaque(boxed(operand)),
             ("sum", _, [operand]) => Expr::Sum(boxed(operand)),
             ("present", _, [Expr::Read(path)]) => Expr::Present(path.var),
@@ -59,7 +62,7 @@ impl Parser<'_> {
         }
     }
 
-    /// `s.a[i, first:count, first:count:stride, :]`, or `p^` for a target of rank 0.
+    /// `s.a[i, first:count, first:count:stride [in holder], :]`, or `p^` for a target of rank 0.
     pub(super) fn path(&mut self) -> Path {
         let name = self.tokens.next();
         let mut path = Path::from(*self.names.get(name).unwrap_or_else(|| panic!("no variable `{name}`")));
@@ -92,6 +95,7 @@ impl Parser<'_> {
             return Subscript::At(first);
         }
         let count = self.expr();
-        Subscript::Range { first, count, stride: if self.tokens.eat(":") { self.tokens.number() } else { 1 } }
+        let stride = if self.tokens.eat(":") { self.tokens.number() } else { 1 };
+        Subscript::Range { first, count, stride, stride_in: self.tokens.eat("in").then(|| self.path().var) }
     }
 }

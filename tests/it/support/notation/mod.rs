@@ -176,6 +176,7 @@ impl<'t> Parser<'t> {
                 by_value: parser.tokens.eat("value") || in_c,
                 optional: parser.tokens.eat("optional"),
                 intent: parser.tokens.eat("in").then_some(Intent::In),
+                assumed_length: parser.tokens.eat("assumed_length"),
             };
             parser.declare(name, ty, Scope::Dummy(id, passing))
         });
@@ -200,6 +201,7 @@ impl<'t> Parser<'t> {
             },
             "fill" => StmtKind::Fill { target: self.path(), start: 1, period: 100, spacing: Spacing::UNIT },
             "print" => StmtKind::Observe { path: self.path(), digest: Digest::Sum },
+            "bits" => StmtKind::Observe { path: self.path(), digest: Digest::Bits },
             "query" => StmtKind::ObservePresence { path: self.path() },
             "query_queue" => StmtKind::ObserveQueue,
             "where" => StmtKind::Where { mask: self.expr(), target: self.path(), value: self.assigned() },
@@ -247,8 +249,9 @@ impl<'t> Parser<'t> {
         let form = self.tokens.eat_keyword().unwrap_or(LoopForm::Plain);
         let name = self.tokens.next();
         let known = self.names.get(name).copied();
-        let counter = known.unwrap_or_else(|| self.declare(name, Type::Scalar(Scalar::I32), Scope::Counter));
         let first = self.assigned();
+        let ty = Type::Scalar(self.program.type_of(&first).unwrap());
+        let counter = known.unwrap_or_else(|| self.declare(name, ty, Scope::Counter));
         self.tokens.expect(",");
         let last = self.expr();
         let step = if self.tokens.eat(",") { self.tokens.number() } else { 1 };
