@@ -17,6 +17,8 @@ use crate::{
 
 /// The accepted chance that a flaky failure hides in all runs, and so is called fixed.
 const MISS: f64 = 0.0001;
+/// The fewest good runs that clear a failure at run time. A race that was lost in each of a few runs is not always lost.
+const RUNS_TO_CLEAR: u32 = 8;
 
 /// A program to replay.
 #[derive(Clone, Debug)]
@@ -58,7 +60,12 @@ impl Replay {
             Sample { expected: self.sample.expected.clone().filter(|_| !is_file), ..self.sample.clone() };
         let samples: Vec<_> = [first].into_iter().chain(controls).collect();
         let raw = side_by_side(toolchains, |toolchain| {
-            samples.iter().map(|sample| self.unexcused(runner, toolchain, sample)).collect()
+            let fewest = |at| if at == 0 && self.fails_at_run_time() { RUNS_TO_CLEAR } else { 1 };
+            samples
+                .iter()
+                .enumerate()
+                .map(|(at, sample)| self.unexcused(runner, toolchain, sample, fewest(at)))
+                .collect()
         });
         let mut raw = raw.into_iter().collect::<Result<Vec<Vec<_>>, _>>()?;
         let baselines = Baselines::among(toolchains, baselines);
@@ -150,15 +157,24 @@ impl Replay {
         missing.map(line).collect()
     }
 
+    fn fails_at_run_time(&self) -> bool {
+        self.finding.as_ref().is_some_and(|finding| finding.outcome.executed())
+    }
+
     /// A result in which a failure stands even if the compiler does not claim the feature.
     fn unexcused(
         &self,
         runner: &Runner,
         toolchain: &Toolchain,
         sample: &Sample,
+        fewest_runs: u32,
     ) -> Result<Execution, Cancelled> {
         let studied = self.finding.as_ref().map_or(Outcome::Correct, |finding| finding.outcome);
-        let runs = self.finding.as_ref().map_or(1, |finding| finding.reproduction.runs_to_see(MISS));
+        let runs = self
+            .finding
+            .as_ref()
+            .map_or(1, |finding| finding.reproduction.runs_to_see(MISS))
+            .max(fewest_runs);
         let needs = sample.needs.without_claims();
         let mut result =
             Rig::new(runner, toolchain, studied).verdict(&Sample { needs, ..sample.clone() }, runs)?;
