@@ -13,13 +13,13 @@ use crate::ir::{
     StmtKind, Trait, Type, VarId,
 };
 
-/// Whether `block` has a `simd` loop with no separate `parallel` around it. OpenMP 5.2 makes its Fortran
+/// Whether `block` has a `simd` or `loop` construct with no separate `parallel` around it. OpenMP 5.2 makes its Fortran
 /// counter private in the enclosing construct, but older versions may leave it shared there.
-fn has_exposed_simd(block: &Block) -> bool {
+fn writes_counter_back(block: &Block) -> bool {
     block.iter().any(|stmt| match stmt.directive() {
-        Some(directive) if directive.has(Leaf::Simd) => true,
+        Some(directive) if directive.has(Leaf::Simd) || directive.has(Leaf::Loop) => true,
         Some(directive) if directive.has(Leaf::Parallel) => false,
-        _ => stmt.blocks().any(has_exposed_simd),
+        _ => stmt.blocks().any(writes_counter_back),
     })
 }
 
@@ -118,7 +118,7 @@ impl Resolver<'_> {
         if self.is_openmp() && directive.has_flag(Flag::DefaultNone) {
             let mut outside = exposed(self.program, directive, body).into_iter();
             Rule::UnlistedVariable.require(outside.all(|var| named.contains(&var)))?;
-            Rule::SharedCounter.require(!(self.is_fortran() && has_exposed_simd(body)))?;
+            Rule::SharedCounter.require(!(self.is_fortran() && writes_counter_back(body)))?;
         }
         if directive.has_flag(Flag::DefaultFirstprivate) {
             for var in exposed(self.program, directive, body).difference(&named) {
@@ -130,7 +130,7 @@ impl Resolver<'_> {
                     self.private(&(*var).into(), PrivateRole::Copy { first: true, last: false }, body)?;
                 privates.extend(copy.map(|copy| Private { is_listed: true, ..copy }));
             }
-            Rule::SharedCounter.require(!(self.is_fortran() && has_exposed_simd(body)))?;
+            Rule::SharedCounter.require(!(self.is_fortran() && writes_counter_back(body)))?;
         }
         Ok(privates)
     }
