@@ -4,8 +4,8 @@ use offsmith::internal::{
     generate::generate,
     grammar::Catalog,
     ir::{
-        Clause, Dialect, Directive, Expr, Indirection, Leaf, Level, ListKind, Path, Program, Setting, Step,
-        Stmt, StmtKind,
+        Clause, Combiner, Dialect, Directive, Expr, Extent, Indirection, Leaf, Level, ListKind, Part, Path,
+        Program, Setting, Step, Stmt, StmtKind, Type, Variable,
     },
     oracle::Checked,
 };
@@ -171,19 +171,28 @@ fn gangs_and_workers_share_a_reduction_with_an_inner_vector(case: &Checked) -> b
     })
 }
 
+/// Whether a sum goes through an assumed-shape dummy of rank 3, as on the page.
+fn sums_a_dummy_over_three_levels(case: &Checked) -> bool {
+    let is_assumed = |var: &Variable| matches!(&var.ty, Type::Array { dims, .. } if dims.len() == 3 && dims[0].extent == Extent::Assumed);
+    let reads_it = |stmt: &&Stmt| {
+        let StmtKind::Accumulate { combiner: Combiner::Add, value, .. } = &stmt.kind else { return false };
+        case.program().vars.iter().any(|(id, var)| is_assumed(var) && Part::Expr(value).mentions(*id))
+    };
+    case.program().statements().iter().any(reads_it)
+        && gangs_and_workers_share_a_reduction_with_an_inner_vector(case)
+}
+
 /// A large case takes seconds to make, so a seed is first tried at a thousandth of the size, where it
 /// mostly gives the same directives.
 #[test]
-fn a_reduction_over_three_levels_spans_ten_million_iterations() {
+fn a_reduction_over_three_levels_spans_a_dummy_of_ten_million_elements() {
     let stratum = include_str!("../../../strata/large.toml").replace("version = 1\n", "");
     let small = catalog_with(&[("strata/large.toml", &stratum.replace("10_000_000", "10_000"))]).unwrap();
     let promising = |seed: &u64| {
         let case = generate(&small, &case("large", Dialect::AccF, *seed));
-        case.is_ok_and(|case| {
-            case.longest_region() >= 9_000 && gangs_and_workers_share_a_reduction_with_an_inner_vector(&case)
-        })
+        case.is_ok_and(|case| case.longest_region() >= 9_000 && sums_a_dummy_over_three_levels(&case))
     };
     assert_among(seeds_from(1).filter(promising), "large", Dialect::AccF, |case| {
-        case.longest_region() >= 9_900_000 && gangs_and_workers_share_a_reduction_with_an_inner_vector(case)
+        case.longest_region() >= 9_900_000 && sums_a_dummy_over_three_levels(case)
     });
 }
