@@ -14,6 +14,10 @@ pub mod campaign {
     pub use crate::campaign::Archive;
 }
 
+pub mod casebook {
+    pub use crate::casebook::Casebook;
+}
+
 pub mod check {
     pub use crate::check::{CodeSurvey, Codebase, SourcePlace, outlines};
 }

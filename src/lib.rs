@@ -7,6 +7,7 @@
 
 mod base;
 mod campaign;
+mod casebook;
 mod check;
 pub mod cli;
 mod cluster;

@@ -8,11 +8,15 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::fingerprint::{current_epoch, program_digest};
+use super::{
+    Lineup,
+    fingerprint::{current_epoch, program_digest},
+};
 use crate::{
     base::InputError,
+    casebook::Casebook,
     finding::{Decision, Entry},
-    generate::{CaseId, generate},
+    generate::CaseId,
     grammar::Catalog,
     hazard,
     journal::{Epoch, Manifest, load_tree, tree_name},
@@ -114,7 +118,7 @@ impl<'a> Archive<'a> {
             let stratum = self.catalog.stratum(&case.stratum);
             let stratum =
                 stratum.map_err(|_| format!("the stratum {} is gone or cannot be read", case.stratum))?;
-            Ok(current_epoch(self.catalog, &[(stratum, 1)], &[]))
+            Ok(current_epoch(self.catalog, &[(&stratum.name, stratum, 1)], &Lineup::default()))
         };
         let now = self.today.lock().entry(case.stratum.clone()).or_insert_with(sample).clone()?;
         if !then.shares_cases(&now, &case.stratum) {
@@ -128,7 +132,8 @@ impl<'a> Archive<'a> {
 
     /// What today's generator makes of a cell's case, and of the variant or batch that ran.
     fn regenerate(&self, cell: &Cell) -> Option<(Checked, Cases)> {
-        let case = |name: &str| generate(self.catalog, &name.parse().ok()?).ok();
+        let casebook = Casebook::new(self.catalog);
+        let case = |name: &str| casebook.program(&name.parse().ok()?).ok();
         let without = |original: Checked, removed: &[String]| {
             removed
                 .iter()

@@ -45,7 +45,7 @@ pub(super) struct Waiting {
 impl Waiting {
     /// Whether it showed as its program ran on a GPU.
     pub(super) fn needs_gpu(&self, campaign: &Campaign) -> bool {
-        self.cell.outcome.executed() && campaign.toolchains[self.toolchain].target.is_gpu()
+        self.cell.outcome.executed() && campaign.lineup.toolchains[self.toolchain].target.is_gpu()
     }
 }
 

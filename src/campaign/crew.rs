@@ -21,6 +21,7 @@ use super::{
 };
 use crate::{
     base::process::Cancel,
+    casebook::Casebook,
     journal::Shard,
     known::{HazardStore, Known},
 };
@@ -78,13 +79,14 @@ fn conduct(
     tell: Listener<'_>,
     end_early: impl FnOnce(Summary),
 ) -> Result<Summary, CampaignError> {
-    let (epoch, wanted) = select(campaign, tell)?;
+    let casebook = Casebook::new(&campaign.catalog);
+    let (epoch, wanted) = select(campaign, &casebook, tell)?;
     let (files, manifest) = ShardFiles::open(campaign, &epoch, &stop, tell)?;
     let resumed = resume(campaign, &manifest, &epoch, wanted, tell)?;
     let logbook = Mutex::new(Logbook::new(campaign, stop.clone(), files, resumed));
     let (options, catalog) = (&campaign.options, &campaign.catalog);
     let known = Known::new(HazardStore::open(&options.out, options.homes.clone(), catalog)?, catalog);
-    let worker = Worker::new(campaign, stop.clone(), &known, &manifest, &epoch, &logbook, tell);
+    let worker = Worker::new(campaign, stop.clone(), (&known, &casebook), &manifest, &epoch, &logbook, tell);
     let crew = Crew { campaign, worker, logbook: &logbook, stop: &stop, changed: Condvar::new() };
     let has_ended = AtomicBool::new(false);
     thread::scope(|scope| {

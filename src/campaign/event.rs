@@ -1,6 +1,6 @@
 //! What a campaign tells its caller while it runs.
 
-use crate::base::InputError;
+use crate::{base::InputError, run::Cell};
 
 /// Something that a user should know.
 #[derive(Debug)]
@@ -14,6 +14,10 @@ pub(crate) enum CampaignEvent {
     /// Triage made a finding of a cell.
     #[allow(missing_docs, reason = "the names say what they are")]
     Found { finding: String, case: String, toolchain: String },
+    /// To be aimed, a stratum has gained these features.
+    Gained { stratum: String, features: Vec<String> },
+    /// A cell is the first regression of its kind in this run.
+    Regression(Box<Cell>),
     /// How far it has come; sent several times a second.
     Pulse(Pulse),
 }

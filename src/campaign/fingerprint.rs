@@ -2,6 +2,7 @@
 
 use std::{sync::LazyLock, time::SystemTime};
 
+use super::Lineup;
 use crate::{
     base, emit,
     generate::{CaseId, generate},
@@ -21,19 +22,15 @@ pub(super) fn program_digest(program: &Checked) -> String {
     base::digest(emit::standalone(program).into_iter().map(|file| file.text))
 }
 
-/// The epoch of the cells that would be made now, of these strata with their weights.
-pub(super) fn current_epoch(
-    catalog: &Catalog,
-    strata: &[(&Stratum, u32)],
-    toolchains: &[Toolchain],
-) -> Epoch {
+/// The epoch of the cells that would be made now, of these strata with their names and weights. One that is aimed has a name of its own.
+pub(super) fn current_epoch(catalog: &Catalog, strata: &[(&str, &Stratum, u32)], lineup: &Lineup) -> Epoch {
     static GENERATOR: LazyLock<String> =
         LazyLock::new(|| sample_digest(&Catalog::builtin(), SAMPLED_STRATUM));
-    let record = |&(stratum, weight): &(&Stratum, u32)| {
+    let record = |&(name, stratum, weight): &(&str, &Stratum, u32)| {
         let samples =
             (stratum.sizes.large_share < MOSTLY_LARGE).then(|| sample_digest(catalog, &stratum.name));
         let digest = base::digest([stratum.digest()].into_iter().chain(samples));
-        (stratum.name.clone(), StratumRecord { digest, weight })
+        (name.to_ascii_lowercase(), StratumRecord { digest, weight })
     };
     let epoch = Epoch {
         id: String::new(),
@@ -43,7 +40,8 @@ pub(super) fn current_epoch(
         sources: Some(env!("GENERATOR_SOURCES").to_owned()),
         grammar: catalog.digest(),
         strata: strata.iter().map(record).collect(),
-        toolchains: toolchains.iter().map(Toolchain::record).collect(),
+        toolchains: lineup.toolchains.iter().map(Toolchain::record).collect(),
+        baselines: lineup.pairs().map(|[now, before]| (now.name.clone(), before.name.clone())).collect(),
         features: catalog.all_features().iter().map(|feature| feature.name.clone()).collect(),
     };
     epoch.with_id()

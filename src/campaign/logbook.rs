@@ -10,7 +10,6 @@ use crate::{
     base::{InputError, process::Cancel},
     finding::Decision,
     generate::CaseId,
-    ir::Dialect,
     journal::Ruling,
     oracle::Checked,
     run::{Cell, Outcome},
@@ -20,10 +19,20 @@ use crate::{
 pub(super) enum Sequel {
     /// What its outcome calls for.
     Usual,
-    /// It is the failure of a known hazard, and needs no triage.
+    /// Nothing, since it is a baseline's.
+    Nothing,
+    /// It is a failure that needs no triage, such as that of a known hazard.
     Explained(Decision),
     /// The toolchain lacks something in this program that no hazard knows of yet.
     Refused(Box<Checked>),
+}
+
+/// A new cell, with its case and its toolchain's position.
+pub(super) struct NewCell<'c> {
+    pub case: &'c CaseId,
+    pub toolchain: usize,
+    pub cell: Cell,
+    pub sequel: Sequel,
 }
 
 pub(super) struct Logbook<'a> {
@@ -86,24 +95,20 @@ impl<'a> Logbook<'a> {
         self.stored(written)
     }
 
-    /// Records the cells of one toolchain, of which `cases` are the first of their case.
-    pub(crate) fn record(
-        &mut self,
-        toolchain: usize,
-        dialect: Dialect,
-        cells: Vec<(&CaseId, Cell, Sequel)>,
-        cases: usize,
-    ) {
-        let lines: Vec<_> = cells.iter().map(|(_, cell, _)| cell).collect();
+    /// Records some cells in one step, of which `cases` are the first of their case.
+    pub(crate) fn record(&mut self, cells: Vec<NewCell<'_>>, cases: usize) {
+        let lines: Vec<_> = cells.iter().map(|new| &new.cell).collect();
         if self.write(|files| files.cells.append(&lines)).is_none() {
             return;
         }
         self.cases += cases as u64;
-        for (case, cell, sequel) in cells {
+        for NewCell { case, toolchain, cell, sequel } in cells {
+            let dialect = case.dialect;
             self.made.add(&cell, 1);
             self.tally.of(&case.stratum, toolchain).add(&cell, 1);
             match sequel {
                 Sequel::Usual => self.schedule.observe(toolchain, dialect, cell),
+                Sequel::Nothing => {}
                 Sequel::Explained(decision) => {
                     self.write(|files| files.decisions.append(&[Ruling::new(&cell, decision)]));
                     self.decided += 1;

@@ -4,7 +4,9 @@
 
 mod archive;
 mod backlog;
+mod contrast;
 mod crew;
+mod duty;
 mod error;
 mod event;
 mod fingerprint;
@@ -12,6 +14,7 @@ mod folder;
 mod lane;
 mod logbook;
 mod plan;
+mod rerun;
 mod resume;
 mod schedule;
 mod selection;
@@ -22,7 +25,9 @@ mod trial;
 mod worker;
 
 pub use archive::Archive;
+pub(crate) use contrast::Contrast;
 pub(crate) use crew::run;
+pub(crate) use duty::{Duty, LEVELS, Lineup};
 pub(crate) use error::CampaignError;
 pub(crate) use event::{CampaignEvent, Pulse};
 pub(crate) use setup::{Campaign, CampaignOptions};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rangemap::RangeInclusiveSet;
 
+use super::Duty;
 use crate::{generate::CaseId, ir::Dialect, journal::Shard};
 
 /// Seeds, held as ranges so that a long campaign's take little room.
@@ -48,13 +49,14 @@ pub(super) struct Due {
 /// The cases that are still to be handed out.
 pub(super) struct Plan {
     streams: BTreeMap<Dialect, Vec<Stream>>,
+    duties: Vec<Duty>,
     shard: Shard,
     remaining: u64,
 }
 
 impl Plan {
-    pub(crate) fn new(streams: BTreeMap<Dialect, Vec<Stream>>, shard: Shard) -> Self {
-        let mut plan = Self { streams, shard, remaining: 0 };
+    pub(crate) fn new(streams: BTreeMap<Dialect, Vec<Stream>>, duties: Vec<Duty>, shard: Shard) -> Self {
+        let mut plan = Self { streams, duties, shard, remaining: 0 };
         plan.rewind();
         plan
     }
@@ -108,11 +110,10 @@ impl Plan {
         let lead = |a: &Stream, b: &Stream| u128::from(2 * a.passed + 1) * u128::from(b.weight);
         let (position, stream) = open.min_by(|(_, a), (_, b)| lead(a, b).cmp(&lead(b, a)))?;
         let seed = stream.next?;
-        let due = Due {
-            case: CaseId { stratum: stream.stratum.clone(), dialect, seed },
-            toolchains: (0..stream.done.len()).filter(|at| !stream.done[*at].contains(&seed)).collect(),
-        };
-        Some((position, due))
+        let case = CaseId { stratum: stream.stratum.clone(), dialect, seed };
+        let is_due = |at: &usize| self.duties[*at].takes(&case) && !stream.done[*at].contains(&seed);
+        let toolchains = (0..self.duties.len()).filter(is_due).collect();
+        Some((position, Due { case, toolchains }))
     }
 
     fn pass(&mut self, dialect: Dialect) -> Option<Due> {
@@ -136,6 +137,7 @@ mod tests {
         };
         Plan::new(
             [Dialect::OmpC, Dialect::AccC].map(|d| (d, weights.iter().map(stream).collect())).into(),
+            vec![Duty::Every; done.len()],
             shard,
         )
     }

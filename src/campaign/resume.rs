@@ -14,7 +14,7 @@ use crate::{
     generate::CaseId,
     ir::Dialect,
     journal::{CELLS, DECISIONS, Epoch, Manifest, Ruling, read_journals},
-    run::{Cell, Outcome},
+    run::{Cell, Outcome, Shift},
 };
 
 /// Where a campaign stands.
@@ -27,7 +27,7 @@ pub(super) struct Resumption {
 }
 
 /// A cell of any epoch is done if `now` has the same program and the same toolchain under its names.
-/// A failing one waits for triage either way.
+/// A failing one waits for triage either way; with a baseline, only a regression of these two builds does.
 pub(super) fn resume(
     campaign: &Campaign,
     manifest: &Manifest,
@@ -36,7 +36,8 @@ pub(super) fn resume(
     tell: Listener<'_>,
 ) -> Result<Resumption, InputError> {
     let (out, shard) = (&campaign.options.out, campaign.options.shard);
-    let names: Vec<_> = campaign.toolchains.iter().map(|toolchain| toolchain.name.clone()).collect();
+    let names: Vec<_> = campaign.lineup.toolchains.iter().map(|toolchain| toolchain.name.clone()).collect();
+    let duties = &campaign.lineup.duties;
     let mut decided = HashSet::new();
     let damage = read_journals(out, DECISIONS, |Ruling { epoch, case, toolchain, .. }| {
         decided.insert([epoch, case, toolchain]);
@@ -45,7 +46,7 @@ pub(super) fn resume(
 
     let none = || vec![Seeds::new(); names.len()];
     let mut done: HashMap<_, _> = wanted.keys().map(|key| (key.clone(), none())).collect();
-    let mut tally = Tally { toolchains: names.clone(), strata: BTreeMap::new() };
+    let mut tally = Tally { toolchains: names.clone(), duties: duties.clone(), strata: BTreeMap::new() };
     let (mut backlog, mut has_spoilt_cells) = (Backlog::default(), false);
     let mut take = |cell: Cell| {
         let CaseId { stratum, dialect, seed } = cell.case.parse().ok()?;
@@ -57,14 +58,19 @@ pub(super) fn resume(
             return None;
         }
         let then = manifest.epoch(&cell.epoch)?;
-        let is_current = then.shares_toolchain(now, &cell.toolchain) && then.shares_cases(now, &key.0);
+        let is_current = then.shares_column(now, &cell.toolchain) && then.shares_cases(now, &key.0);
         if is_current {
             Some(&mut done.get_mut(&key)?[toolchain])
                 .filter(|done| !done.contains(&seed))?
                 .insert(seed..=seed);
             tally.of(&key.0, toolchain).add(&cell, 1);
         }
-        let is_undecided = cell.outcome.is_failure() && !decided.contains(&cell.key().map(str::to_owned));
+        let needs_triage = if now.baselines.is_empty() {
+            cell.outcome.is_failure()
+        } else {
+            is_current && cell.shift() == Some(Shift::Regression)
+        };
+        let is_undecided = needs_triage && !decided.contains(&cell.key().map(str::to_owned));
         is_undecided.then_some(Waiting { cell, dialect, toolchain, refused: None, is_current })
     };
     let damage =
@@ -76,5 +82,5 @@ pub(super) fn resume(
         let (done, weight) = (done.remove(&key).unwrap_or_else(none), now.strata[&key.0].weight);
         streams.entry(key.1).or_default().push(Stream::new(key.0, weight, wanted, done));
     }
-    Ok(Resumption { plan: Plan::new(streams, shard), tally, backlog, has_spoilt_cells })
+    Ok(Resumption { plan: Plan::new(streams, duties.clone(), shard), tally, backlog, has_spoilt_cells })
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Campaign, CampaignError,
+    Campaign, CampaignError, Duty, Lineup,
     backlog::{Backlog, FailureKind, Waiting},
     lane::Lane,
     plan::Plan,
@@ -95,7 +95,7 @@ impl<'a> Schedule<'a> {
     /// A toolchain that was still not working when it was last tried, as an error.
     pub(crate) fn outage(&self) -> Option<CampaignError> {
         self.lanes.iter().find_map(|((toolchain, _), lane)| {
-            let toolchain = self.campaign.toolchains[*toolchain].name.clone();
+            let toolchain = self.campaign.lineup.toolchains[*toolchain].name.clone();
             Some(CampaignError::Unavailable { toolchain, message: lane.outage()?.to_owned() })
         })
     }
@@ -150,7 +150,7 @@ impl<'a> Schedule<'a> {
 
     fn next_failure(&mut self, width: usize, is_closing: bool) -> Option<Assignment> {
         let can_run = |failure: &Waiting| {
-            let gpus = self.campaign.toolchains[failure.toolchain].gpu_count().max(1);
+            let gpus = self.campaign.lineup.toolchains[failure.toolchain].gpu_count().max(1);
             !self.lanes.get(&(failure.toolchain, failure.dialect)).is_some_and(Lane::is_resting)
                 && (!failure.needs_gpu(self.campaign) || self.on_gpus < TRIAGES_PER_GPU * gpus)
         };
@@ -164,8 +164,11 @@ impl<'a> Schedule<'a> {
     fn next_cases(&mut self) -> Option<Assignment> {
         while self.ready.is_empty() {
             let dialect = self.plan.next_dialect()?;
-            let toolchains = 0..self.campaign.toolchains.len();
-            for toolchain in toolchains.clone().filter(|at| self.campaign.toolchains[*at].supports(dialect)) {
+            let toolchains = 0..self.campaign.lineup.toolchains.len();
+            let Lineup { toolchains: all, duties } = &self.campaign.lineup;
+            for toolchain in
+                toolchains.clone().filter(|at| all[*at].supports(dialect) && duties[*at] != Duty::Baseline)
+            {
                 self.lanes.entry((toolchain, dialect)).or_default();
             }
             if self.lanes.values().all(Lane::is_resting) {
@@ -197,15 +200,16 @@ impl<'a> Schedule<'a> {
 
     /// How many cases to hand out at once: a full batch, or fewer so that all workers end together.
     fn portion(&self, dialect: Dialect) -> usize {
-        let Campaign { runner, toolchains, options, .. } = self.campaign;
+        let Campaign { runner, lineup: Lineup { toolchains, duties }, options, .. } = self.campaign;
         if let Some(batch) = options.batch {
             return batch.get();
         }
         let able = toolchains.iter().filter(|toolchain| toolchain.supports(dialect));
         let full = able.map(|toolchain| runner.batch_size_for(toolchain, dialect)).max().unwrap_or(1);
-        let cells_left = self.plan.remaining().saturating_mul(toolchains.len() as u64);
+        let leading = || (0..duties.len()).filter(|at| duties[*at].leads());
+        let cells_left = self.plan.remaining().saturating_mul(leading().count() as u64);
         let fair = usize::try_from(cells_left.div_ceil(runner.jobs() as u64)).unwrap_or(full).max(full / 4);
-        let paces = || (0..toolchains.len()).map(|toolchain| self.pace(toolchain, dialect));
+        let paces = || leading().map(|toolchain| self.pace(toolchain, dialect));
         let pace = paces().fold(paces().sum::<f64>() / runner.jobs() as f64, f64::max);
         let timely = options.deadline.map_or(full, |deadline| {
             (deadline.saturating_duration_since(Instant::now()).as_secs_f64() * TIME_MARGIN / pace) as usize
@@ -226,7 +230,7 @@ impl<'a> Schedule<'a> {
             }
             _ => {
                 self.lane(toolchain, dialect).note_work();
-                if outcome.is_failure() {
+                if waiting.cell.is_fault() {
                     self.backlog.push(waiting);
                 }
             }

@@ -1,6 +1,9 @@
 //! Which cases the options ask for.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use super::{
     Campaign, CampaignError, CampaignEvent,
@@ -9,7 +12,8 @@ use super::{
     plan::Seeds,
 };
 use crate::{
-    base::InputError,
+    base::{InputError, process::at_most},
+    casebook::Casebook,
     generate::CaseId,
     ir::Dialect,
     journal::{Epoch, Manifest, read_cells},
@@ -22,8 +26,12 @@ const DEFAULT_STRATA: [(&str, u32); 2] = [("small", 9), ("all", 1)];
 pub(super) type WantedSeeds = BTreeMap<(String, Dialect), Seeds>;
 
 /// The epoch that this run's cells belong to, and its cases.
-pub(super) fn select(campaign: &Campaign, tell: Listener<'_>) -> Result<(Epoch, WantedSeeds), CampaignError> {
-    let Campaign { options, catalog, toolchains, .. } = campaign;
+pub(super) fn select(
+    campaign: &Campaign,
+    casebook: &Casebook<'_>,
+    tell: Listener<'_>,
+) -> Result<(Epoch, WantedSeeds), CampaignError> {
+    let Campaign { options, catalog, lineup, .. } = campaign;
     let read = |like| Manifest::read(like)?.ok_or_else(|| InputError::new(like, "it holds no campaign"));
     let model = options.like.as_deref().map(read).transpose()?;
     let named = match &model {
@@ -32,14 +40,14 @@ pub(super) fn select(campaign: &Campaign, tell: Listener<'_>) -> Result<(Epoch, 
             let strata = model.epochs.iter().flat_map(|epoch| &epoch.strata);
             let latest: BTreeMap<_, _> =
                 strata.map(|(name, stratum)| (name.clone(), stratum.weight)).collect();
-            latest.into_iter().filter(|(name, _)| catalog.stratum(name).is_ok()).collect()
+            latest.into_iter().filter(|(name, _)| casebook.stratum(name).is_ok()).collect()
         }
         None => DEFAULT_STRATA.map(|(name, weight)| (name.to_owned(), weight)).into(),
     };
-    let strata = named.iter().map(|(name, weight)| Ok((catalog.stratum(name)?, *weight)));
+    let strata = named.iter().map(|(name, weight)| Ok((&**name, casebook.stratum(name)?, *weight)));
     let strata: Vec<_> = strata.collect::<Result<_, String>>().map_err(CampaignError::Options)?;
     let dialects = dialects(campaign, tell)?;
-    let epoch = current_epoch(catalog, &strata, toolchains);
+    let epoch = current_epoch(catalog, &strata, lineup);
 
     let wanted = if let Some((like, model)) = options.like.as_deref().zip(model) {
         let is_asked_for = |case: &CaseId| {
@@ -50,10 +58,49 @@ pub(super) fn select(campaign: &Campaign, tell: Listener<'_>) -> Result<(Epoch, 
         cases_of(like, &model, &epoch, is_asked_for, tell)?
     } else {
         let seeds = Seeds::from([options.seeds.clone().unwrap_or(1..=u64::MAX)]);
-        let keys = epoch.strata.keys().flat_map(|stratum| dialects.iter().map(|d| (stratum.clone(), *d)));
-        keys.map(|key| (key, seeds.clone())).collect()
+        let mut wanted = WantedSeeds::new();
+        for stratum in epoch.strata.keys() {
+            let own = dialects_of(campaign, casebook, stratum, &dialects, tell)?;
+            wanted.extend(own.into_iter().map(|dialect| ((stratum.clone(), dialect), seeds.clone())));
+        }
+        wanted
     };
     Ok((epoch, wanted))
+}
+
+/// Those of `dialects` in which a stratum has cases, which aims it if it is to be. Never empty.
+fn dialects_of(
+    campaign: &Campaign,
+    casebook: &Casebook<'_>,
+    stratum: &str,
+    dialects: &[Dialect],
+    tell: Listener<'_>,
+) -> Result<Vec<Dialect>, CampaignError> {
+    let aimed =
+        at_most(campaign.runner.jobs(), dialects, |dialect| (*dialect, casebook.gains(stratum, *dialect)));
+    let (mut had, mut gained, mut reasons) = (Vec::new(), BTreeSet::new(), Vec::new());
+    for (dialect, gains) in aimed {
+        match gains {
+            Ok(gains) => {
+                had.push(dialect);
+                gained.extend(gains);
+            }
+            Err(reason) => reasons.push((casebook.speaks(stratum, dialect), reason)),
+        }
+    }
+    // That OpenACC lacks a clause of OpenMP is worth saying only if nothing else is.
+    if !had.is_empty() || reasons.iter().any(|(speaks, _)| *speaks) {
+        reasons.retain(|(speaks, _)| *speaks);
+    }
+    let reasons = Vec::from_iter(reasons.into_iter().map(|(_, reason)| reason));
+    if had.is_empty() {
+        return Err(CampaignError::Options(reasons.join("; ")));
+    }
+    reasons.into_iter().for_each(|reason| tell(CampaignEvent::Warning(reason)));
+    if !gained.is_empty() {
+        tell(CampaignEvent::Gained { stratum: stratum.to_owned(), features: Vec::from_iter(gained) });
+    }
+    Ok(had)
 }
 
 /// Those asked for that some toolchain has.
@@ -61,7 +108,7 @@ fn dialects(campaign: &Campaign, tell: Listener<'_>) -> Result<Vec<Dialect>, Cam
     let asked = &campaign.options.dialects;
     let (had, lacking): (Vec<_>, Vec<_>) = (if asked.is_empty() { &Dialect::ALL[..] } else { asked })
         .iter()
-        .partition(|dialect| campaign.toolchains.iter().any(|toolchain| toolchain.supports(**dialect)));
+        .partition(|dialect| campaign.lineup.supports(**dialect));
     let names: Vec<_> = lacking.iter().map(Dialect::to_string).collect();
     let complaint = format!("no toolchain in use builds {}", names.join(" or "));
     if had.is_empty() {

@@ -2,6 +2,7 @@
 
 use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Instant};
 
+use super::Lineup;
 use crate::{grammar::Catalog, ir::Dialect, journal::Shard, known::Homes, run::Runner, toolchain::Toolchain};
 
 /// What to run, for how long, and where the results go.
@@ -35,9 +36,9 @@ pub(crate) struct Campaign {
     pub runner: Runner,
     /// Its grammars and strata.
     pub catalog: Catalog,
-    /// The toolchains that run every case.
-    pub toolchains: Vec<Toolchain>,
-    /// The toolchains that run every finding: those, and any others.
+    /// The toolchains that run its cases.
+    pub lineup: Lineup,
+    /// The toolchains that run every finding: those without their levels, and any others.
     pub matrix: Vec<Toolchain>,
     /// What it runs.
     pub options: CampaignOptions,
@@ -48,7 +49,7 @@ impl Campaign {
     /// there are more threads than cores.
     pub(super) fn workers(&self) -> usize {
         let on_gpus = |toolchain: &Toolchain| toolchain.runs_per_gpu() * toolchain.gpu_count().max(1);
-        let with_gpus = self.toolchains.iter().filter(|t| t.target.is_gpu() && t.can_run());
+        let with_gpus = self.lineup.toolchains.iter().filter(|t| t.target.is_gpu() && t.can_run());
         self.runner.jobs() + with_gpus.map(on_gpus).fold(self.runner.jobs(), usize::max)
     }
 }

@@ -2,16 +2,21 @@
 
 use std::{num::NonZeroUsize, sync::OnceLock};
 
-use super::{fingerprint::program_digest, plan::Due};
+use super::{
+    fingerprint::program_digest,
+    plan::Due,
+    rerun::{Reruns, is_worse},
+};
 use crate::{
     base::process::Cancelled,
-    generate::{CaseId, GenerateError, generate},
+    casebook::Casebook,
+    generate::{CaseId, GenerateError},
     hazard::Outline,
     journal::{Epoch, LINE_VERSION},
     known::{Known, Steered},
     oracle::Checked,
     reduce::Cases,
-    run::{BatchMember, CaseResult, Cell, Outcome, Runner, not_applicable},
+    run::{BatchMember, CaseResult, Cell, Counterpart, Outcome, Runner, Shift, Signature, not_applicable},
     toolchain::{Toolchain, node_name},
 };
 
@@ -53,26 +58,27 @@ pub(super) struct Tried<'c, 's> {
 pub(super) struct CaseTrial<'a> {
     pub runner: &'a Runner,
     pub known: &'a Known<'a>,
+    pub casebook: &'a Casebook<'a>,
     pub epoch: &'a Epoch,
     pub toolchain: &'a Toolchain,
     pub batch: Option<NonZeroUsize>,
 }
 
 impl CaseTrial<'_> {
-    /// Gives `record` the cell of each of `cases` as soon as it is final.
-    pub(crate) fn run<'c>(
+    /// The variant of each of `cases` that applies to the toolchain, as `steer` makes it, and the cells of the others.
+    fn variants<'c>(
         &self,
         cases: impl Iterator<Item = &'c DueCase>,
-        mut record: impl FnMut(Vec<Tried<'c, '_>>),
-    ) -> Result<(), Cancelled> {
-        let (catalog, mut variants) = (self.known.catalog, Vec::new());
+        steer: impl Fn(&CaseId, &Checked, &Outline) -> Result<Steered, Cancelled>,
+    ) -> Result<(Vec<Variant<'c>>, Vec<Tried<'c, 'static>>), Cancelled> {
+        let (catalog, mut variants, mut others) = (self.known.catalog, Vec::new(), Vec::new());
         for DueCase { due: Due { case, .. }, program } in cases {
             self.runner.cancel().check()?;
             let outlined = |checked: Checked| {
                 let outline = Outline::of(&checked, catalog);
                 (checked, outline)
             };
-            let cell = match program.get_or_init(|| generate(catalog, case).map(outlined)) {
+            let cell = match program.get_or_init(|| self.casebook.program(case).map(outlined)) {
                 Err(reason) => self.bare_cell(case, Outcome::NotApplicable, &reason.to_string()),
                 Ok((checked, original)) => match not_applicable(self.toolchain, catalog, checked) {
                     Some(result) => Cell {
@@ -81,20 +87,84 @@ impl CaseTrial<'_> {
                         ..self.bare_cell(case, result.outcome, &result.message)
                     },
                     None => {
-                        let steered = self.known.steer(
-                            self.runner,
-                            self.toolchain,
-                            checked,
-                            original,
-                            Some(case.seed),
-                        )?;
-                        variants.push(Variant { case, original, steered });
+                        variants.push(Variant { case, original, steered: steer(case, checked, original)? });
                         continue;
                     }
                 },
             };
-            record(vec![Tried { case, cell, steered: None, failing: None, is_masked_by_batch: false }]);
+            others.push(Tried { case, cell, steered: None, failing: None, is_masked_by_batch: false });
         }
+        Ok((variants, others))
+    }
+
+    /// Gives `record` the cells of each of `cases` here and on `baseline`, which runs the very same programs in batches of
+    /// the same size. The baseline has none for a case that does not apply here.
+    pub(crate) fn run_against<'c>(
+        &self,
+        baseline: &Toolchain,
+        reruns: &Reruns,
+        cases: impl Iterator<Item = &'c DueCase>,
+        mut record: impl for<'s> FnMut(Tried<'c, 's>, Option<Tried<'c, 's>>),
+    ) -> Result<(), Cancelled> {
+        let (catalog, pair) = (self.known.catalog, [self.toolchain, baseline]);
+        let (variants, others) = self.variants(cases, |_, checked, original| {
+            self.known.steer_both(self.runner, pair, checked, original)
+        })?;
+        others.into_iter().for_each(|tried| record(tried, None));
+        let Some(dialect) = variants.first().map(|variant| variant.case.dialect) else { return Ok(()) };
+        let programs: Vec<_> = variants.iter().map(|variant| &variant.steered.avoidance.program).collect();
+        let size =
+            self.batch.map_or_else(|| self.runner.batch_size_for(self.toolchain, dialect), usize::from);
+        let run = |toolchain| -> Result<Vec<_>, Cancelled> {
+            let results =
+                self.runner.run_cases(toolchain, catalog, &programs, Some(size))?.into_iter().enumerate();
+            Ok(results
+                .map(|(at, result)| CaseTrial { toolchain, ..*self }.tried(&variants, at, result))
+                .collect())
+        };
+        let mut both = Vec::from_iter(run(self.toolchain)?.into_iter().zip(run(baseline)?).zip(&variants));
+        // What needs no rerun is recorded first, and so outlasts a deadline.
+        both.sort_by_key(|((now, before), _)| {
+            (now.cell.outcome != before.cell.outcome, now.cell.outcome == Outcome::Hang)
+        });
+        for ((mut now, mut before), Variant { steered: Steered { avoidance, .. }, .. }) in both {
+            let (shift, worse, order) = match (now.cell.outcome, before.cell.outcome) {
+                (own, theirs) if is_worse(own, theirs) => (Some(Shift::Regression), &mut now, pair),
+                (own, theirs) => {
+                    (is_worse(theirs, own).then_some(Shift::Fix), &mut before, [baseline, self.toolchain])
+                }
+            };
+            let seen = Signature::unexcused(worse.cell.outcome, &worse.cell.message);
+            let known = (shift == Some(Shift::Fix))
+                .then(|| self.known.explanation(baseline, dialect, &avoidance.outline, &seen));
+            let known = known.flatten().map(|hazard| hazard.finding.clone().unwrap_or(hazard.id.clone()));
+            let stays = shift.is_some() && {
+                let programs = worse.failing.get_or_insert_with(|| Cases::one(avoidance.program.clone()));
+                reruns.confirm(self.runner, order, &programs.sample(catalog), seen)?
+            };
+            let (outcome, message) = (before.cell.outcome, before.cell.message.clone());
+            now.cell.baseline = Some(Counterpart {
+                outcome,
+                message,
+                shift: shift.filter(|_| stays),
+                known: known.filter(|_| stays),
+            });
+            record(now, Some(before));
+        }
+        Ok(())
+    }
+
+    /// Gives `record` the cell of each of `cases` as soon as it is final.
+    pub(crate) fn run<'c>(
+        &self,
+        cases: impl Iterator<Item = &'c DueCase>,
+        mut record: impl FnMut(Vec<Tried<'c, '_>>),
+    ) -> Result<(), Cancelled> {
+        let catalog = self.known.catalog;
+        let (variants, others) = self.variants(cases, |case, checked, original| {
+            self.known.steer(self.runner, self.toolchain, checked, original, Some(case.seed))
+        })?;
+        record(others);
         // One that has a hazard left in it will most likely fail, which must not spoil a batch.
         let (spared, sociable): (Vec<_>, Vec<_>) =
             variants.into_iter().partition(|variant| variant.steered.spared.is_some());
@@ -162,6 +232,7 @@ impl CaseTrial<'_> {
             program: Some(digest),
             batch: batch.iter().map(member).collect(),
             gpu: execution.gpu,
+            on_target: self.casebook.is_on_target(case, &avoidance.outline),
             features: self.epoch.pack(&self.features(original)),
             variant_features: if is_changed {
                 self.epoch.pack(&self.features(&avoidance.outline))

@@ -1,6 +1,7 @@
 //! `offsmith gen`.
 
 use std::{
+    collections::BTreeSet,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -10,11 +11,7 @@ use serde_json::json;
 
 use super::{Error, Global, Result, Status, cases::CaseRange};
 use crate::{
-    base, emit,
-    finding::Attachment,
-    generate::{CaseId, generate},
-    grammar::Catalog,
-    ir::Language,
+    base, casebook::Casebook, emit, finding::Attachment, generate::CaseId, grammar::Catalog, ir::Language,
     oracle::Checked,
 };
 
@@ -40,9 +37,9 @@ pub(super) struct GenArgs {
 
 pub(super) fn run(args: GenArgs, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
-    args.cases
-        .iter()
-        .try_for_each(|cases| catalog.stratum(&cases.first.stratum).map(drop).map_err(Error::new))?;
+    let casebook = Casebook::new(&catalog);
+    let strata = BTreeSet::from_iter(args.cases.iter().map(|cases| &cases.first.stratum));
+    strata.into_iter().try_for_each(|name| casebook.sound_stratum(name).map(drop).map_err(Error::new))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(global.jobs.map_or(0, usize::from)).build()?;
     let mut all = args.cases.iter().flat_map(CaseRange::iter).peekable();
     let has_several = args.cases.iter().flat_map(CaseRange::iter).nth(1).is_some();
@@ -50,7 +47,7 @@ pub(super) fn run(args: GenArgs, global: &Global) -> Result<Status> {
     while all.peek().is_some() {
         let portion: Vec<_> = all.by_ref().take(PORTION).collect();
         let programs: Vec<_> =
-            pool.install(|| portion.par_iter().map(|case| generate(&catalog, case)).collect());
+            pool.install(|| portion.par_iter().map(|case| casebook.program(case)).collect());
         for (case, program) in portion.iter().zip(programs) {
             has_any |= program.is_ok();
             match (program, &args.out) {

@@ -1,13 +1,14 @@
 //! The options of every command, and the runner and toolchains that they choose.
 
-use std::{cell::OnceCell, num::NonZeroUsize, path::PathBuf};
+use std::{cell::OnceCell, collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
 use super::{Error, Result};
 use crate::{
     base::process::Cancel,
+    finding::is_harmless,
     grammar::Catalog,
     run::{self, Examination, Reading, Runner, Settings},
-    toolchain::{Config, Definition, Registry, Toolchain},
+    toolchain::{Config, Definition, Registry, Toolchain, ToolchainRecord},
 };
 
 #[derive(clap::Args)]
@@ -104,12 +105,20 @@ impl Global {
     }
 
     /// [`Global::toolchains`] and, unless `--toolchain` chooses, those of `recorded` that run here.
-    /// A campaign may have used a variant such as `-O0`, which only its name selects.
-    pub(super) fn toolchains_with(&self, runner: &Runner, recorded: &[&str]) -> Result<Vec<Toolchain>> {
+    /// A campaign may have used a variant such as `-O0`, which only its name selects, or further flags. Those may
+    /// be someone else's, so they must be known to be harmless.
+    pub(super) fn toolchains_with(
+        &self,
+        runner: &Runner,
+        recorded: &[&ToolchainRecord],
+    ) -> Result<Vec<Toolchain>> {
         let mut toolchains = self.toolchains(runner)?;
         if self.toolchains.is_empty() {
             let registry = self.registry(runner)?;
-            let found: Vec<_> = recorded.iter().filter_map(|name| registry.find(name).ok()).collect();
+            let trusted =
+                recorded.iter().filter(|record| record.added_flags.iter().all(|flag| is_harmless(flag)));
+            let by_name = BTreeMap::from_iter(trusted.map(|record| (&record.name, record)));
+            let found: Vec<_> = by_name.values().filter_map(|record| registry.recorded(record)).collect();
             add_runnable(runner, &mut toolchains, &found)?;
         }
         Ok(toolchains)

@@ -15,7 +15,8 @@ use crate::{
 /// Takes each entry's reproducer through triage again, and gives the entry the result.
 pub(super) fn run(entries: &[Entry], global: &Global) -> Result<()> {
     let (catalog, runner) = (global.catalog()?, global.runner()?);
-    let found_on: Vec<_> = entries.iter().map(|entry| &*entry.finding.toolchain).collect();
+    let found_on: Vec<_> =
+        entries.iter().filter_map(|entry| Some(&entry.finding.home()?.toolchain)).collect();
     let chosen = global.toolchains_with(&runner, &found_on)?;
     let toolchains = global.with_others(&runner, chosen.clone())?;
     for Entry { finding: old, folder } in entries {

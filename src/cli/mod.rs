@@ -11,6 +11,7 @@ mod fuzz;
 mod generate;
 mod global;
 mod init;
+mod lineup;
 mod mend;
 mod own_program;
 mod probe;
@@ -24,6 +25,7 @@ mod submit;
 mod ticket;
 
 use std::{
+    env,
     io::{self, Write},
     process::ExitCode,
 };
@@ -44,7 +46,7 @@ struct Cli {
 }
 
 const EXIT_STATUSES: &str = "Exit status: 0 when the work completed; 1 when `replay` met a failure that is not on \
-record, `--fail-on-new` one that nothing known explains, or `check` a place to warn of; 2 for bad input, a harness fault, or when nothing was tested.";
+record, `--fail-on-new` one that nothing known explains, `fuzz --baseline` a regression, or `check` a place to warn of; 2 for bad input, a harness fault, or when nothing was tested. `replay --bisect` gives 125 in place of 2.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -109,16 +111,23 @@ impl Command {
 
 /// Runs the command that this process's arguments name.
 pub fn main() -> ExitCode {
-    const FAULT: u8 = 2;
-    let Cli { command, global } = Cli::parse();
+    // `git bisect run` skips a commit for 125, and would take 2 for a bad one.
+    let fault = if env::args_os().any(|word| word == "--bisect") { 125 } else { 2 };
+    let Cli { command, global } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { fault } else { 0 });
+        }
+    };
     // A panic has printed its message; it is a harness fault like any other.
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| command.run(&global))) {
         Ok(Ok(status)) => ExitCode::from(status as u8),
         Ok(Err(error)) if !error.is_broken_pipe => {
             let _ = writeln!(io::stderr(), "offsmith: {}", error.message);
-            ExitCode::from(FAULT)
+            ExitCode::from(fault)
         }
-        Ok(Err(_)) | Err(_) => ExitCode::from(FAULT),
+        Ok(Err(_)) | Err(_) => ExitCode::from(fault),
     }
 }
 

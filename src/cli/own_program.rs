@@ -37,7 +37,7 @@ pub(super) struct ProgramOptions {
 pub(super) struct FlagOptions {
     /// Further compiler flags
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    flags: Option<String>,
+    pub(super) flags: Vec<String>,
     /// Further flags for one family of compilers, such as gcc=-fno-inline
     #[arg(long, value_name = "FAMILY=TEXT")]
     flags_for: Vec<String>,
@@ -50,12 +50,15 @@ fn parse_tolerance(text: &str) -> std::result::Result<f64, &'static str> {
 
 impl FlagOptions {
     pub(super) fn for_all(&self) -> Result<Vec<String>> {
-        split_flags(self.flags.as_deref())
+        match &self.flags[..] {
+            [] | [_] => split_flags(self.flags.first().map(String::as_str)),
+            _ => Err(Error::new("a program of your own has one set of flags: give --flags once")),
+        }
     }
 
     /// The same if the option is there, even with no flag in it.
     pub(super) fn given(&self) -> Result<Option<Vec<String>>> {
-        self.flags.as_ref().map(|_| self.for_all()).transpose()
+        self.flags.first().map(|_| self.for_all()).transpose()
     }
 
     pub(super) fn by_family(&self) -> Result<FamilyFlags> {

@@ -2,7 +2,6 @@
 
 use std::{
     cmp::Reverse,
-    collections::BTreeSet,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -14,8 +13,9 @@ use super::{
 };
 use crate::{
     campaign::Archive,
+    casebook::Casebook,
     finding::{Entry, Standing},
-    generate::{self, CaseId},
+    generate::CaseId,
     grammar::Catalog,
     journal::{self, Manifest},
     reduce::{Cases, Workbench},
@@ -80,7 +80,7 @@ pub(super) fn run(args: ReduceArgs, global: &Global) -> Result<Status> {
 
 fn reduce_generated(case: &CaseId, out: &Path, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
-    let checked = generate::generate(&catalog, case)?;
+    let checked = Casebook::new(&catalog).program(case)?;
     let (name, runner) = (case.to_string(), global.runner()?);
     let chosen = global.toolchains(&runner)?;
     let toolchains = global.with_others(&runner, chosen.clone())?;
@@ -109,7 +109,7 @@ fn reduce_recorded(name: &str, campaign: &Path, out: &Path, global: &Global) -> 
     let recorded = recorded_cells(campaign, name)?;
     let manifest = Manifest::read(campaign)?.unwrap_or(Manifest::new(Vec::new()));
     let (archive, runner) = (Archive::new(campaign, &manifest, &catalog), global.runner()?);
-    let ran_on: BTreeSet<_> = recorded.iter().map(|cell| cell.toolchain.as_str()).collect();
+    let ran_on = recorded.iter().filter_map(|cell| manifest.epoch(&cell.epoch)?.toolchain(&cell.toolchain));
     let chosen = global.toolchains_with(&runner, &Vec::from_iter(ran_on))?;
     let toolchains = global.with_others(&runner, chosen.clone())?;
     let (bench, known) = (Workbench::new(&runner, &toolchains, &catalog, out), known(global, out, &catalog)?);

@@ -17,6 +17,7 @@ use crate::{
     known::Known,
     reduce::{Panel, Unfit, Workbench, Written, shrink_by_script},
     report::ReductionMeter,
+    run::{Request, Runner},
     source::{self, Input, Purpose},
     toolchain::Toolchain,
     triage::Failure,
@@ -105,6 +106,27 @@ pub(super) fn run(files: &[PathBuf], options: &Options, out: &Path, global: &Glo
     }
     writeln!(io::stdout(), "No finding: {verdict}")?;
     Ok(Status::Done)
+}
+
+/// Takes the failure of `file` on a toolchain through triage, in the dialect and with the flags of `request`; or says why it will not do.
+pub(super) fn decide_file(
+    file: &Path,
+    request: &Request,
+    (toolchain, matrix): (&Toolchain, &[Toolchain]),
+    out: &Path,
+    (global, runner): (&Global, &Runner),
+) -> Result<std::result::Result<Decision, Unfit>> {
+    let mut input = source::read(&[file.to_owned()], &request.flags, Purpose::Reduction)?;
+    input.dialect = request.dialect;
+    let catalog = global.catalog()?;
+    let (bench, known) = (Workbench::new(runner, matrix, &catalog, out), known(global, out, &catalog)?);
+    let mut panel = Panel::new(&bench, Written::as_sample(&input, &catalog));
+    Ok(match Written::examine(&mut panel, &known, &input, toolchain) {
+        Ok(sources) => {
+            Ok(decide(&bench, &known, &sources.name(), Failure::Written { sources: &sources, toolchain })?.0)
+        }
+        Err(unfit) => Err(unfit),
+    })
 }
 
 /// Reduces a failure, and shows the reproducer. Without one, gives the decision.

@@ -10,13 +10,13 @@ use super::{
     Error, Global, Result, Status,
     cases::CaseRange,
     corpus,
+    lineup::{Flagged, flag_sets},
     own_program::{FlagOptions, ProgramOptions, note_cleared_variables},
 };
 use crate::{
     base::{InputError, process::side_by_side},
+    casebook::Casebook,
     finding::{Entry, is_same_program},
-    generate::generate,
-    grammar::Catalog,
     replay::{self, Replay, ReplayEnd, ReplayTally, Replayed},
     report::{self, Junit},
     run::{Outcome, Runner, Sample},
@@ -30,6 +30,8 @@ use crate::{
   offsmith replay -t gcc-16-cpu --baseline gcc-12-cpu --record
   offsmith replay -t gcc-16-cpu --baseline gcc-14-cpu --baseline gcc-15-cpu --changes
   offsmith replay core:omp-f:1052
+  offsmith replay ID --flags -O0 --flags -flto    two more columns for each toolchain
+  offsmith replay ID -t trunk --bisect            for `git bisect run`
   offsmith replay bug.f90 --expect 'sum 42'
   offsmith replay mod.F90 main.F90 --together --baseline gcc-12-host")]
 pub(super) struct ReplayArgs {
@@ -51,6 +53,12 @@ pub(super) struct ReplayArgs {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// For one program and toolchain, exit with 1 for this failure, 0 for a correct run and 125 for all else
+    #[arg(long, conflicts_with_all = ["record", "changes", "junit"])]
+    bisect: bool,
+    /// Leave one program's build in this folder, with scripts that build and run it
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
     #[command(flatten)]
     place: corpus::CorpusOption,
     /// The FILEs are one program, in compile order
@@ -60,7 +68,7 @@ pub(super) struct ReplayArgs {
     program: ProgramOptions,
     #[command(
         flatten,
-        next_help_heading = "For files, and in place of an entry's flags that are not known to be harmless"
+        next_help_heading = "For files. For entries and cases each --flags is one more column, unless an entry has flags to replace"
     )]
     flags: FlagOptions,
 }
@@ -82,10 +90,11 @@ pub(super) fn run(args: ReplayArgs, global: &Global) -> Result<Status> {
     let conclusion = replay_all(&args, global, &mut junit);
     if let Some((junit, file)) = junit.zip(args.junit.as_ref()) {
         // An earlier run's file must not stand in for one that was stopped.
-        let end = conclusion
-            .as_ref()
-            .map_or_else(|error| ReplayEnd::Incomplete(error.message.clone()), Clone::clone);
-        fs::write(file, junit.finish(&end)?).map_err(|error| InputError::new(file, error))?;
+        let incomplete = match &conclusion {
+            Err(Error { message, .. }) | Ok(ReplayEnd::Incomplete(message)) => Some(&**message),
+            Ok(_) => None,
+        };
+        fs::write(file, junit.finish("replay", incomplete)?).map_err(|error| InputError::new(file, error))?;
     }
     match conclusion? {
         ReplayEnd::AsKnown => Ok(Status::Done),
@@ -96,10 +105,11 @@ pub(super) fn run(args: ReplayArgs, global: &Global) -> Result<Status> {
 
 fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> Result<ReplayEnd> {
     let catalog = global.catalog()?;
-    let named = args.named(&catalog)?;
+    let casebook = Casebook::new(&catalog);
+    let (named, flag_sets) = args.named(&casebook)?;
     let runner = global.runner()?;
-    let (toolchains, baselines) = with_baselines(args, global, &runner)?;
-    let variants = variants(&named, &toolchains, global, &runner)?;
+    let (toolchains, baselines) = columns(args, &flag_sets, global, &runner)?;
+    let variants = if args.bisect { Vec::new() } else { variants(&named, &toolchains, global, &runner)? };
     let files = named
         .iter()
         .filter(|named| matches!(named, Named::Program(rerun) if rerun.0.finding.is_none()))
@@ -122,12 +132,12 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
             Named::Refused(_) => Box::new(std::iter::empty()),
             Named::Cases(cases) => Box::new(cases.iter().map(|case| {
                 runner.cancel().check()?;
-                let sample = Sample::generated(&catalog, &generate(&catalog, &case)?);
+                let sample = Sample::generated(&catalog, &casebook.program(&case)?);
                 Ok((Replay { name: case.to_string(), sample, finding: None }, None))
             })),
         }
     });
-    let wants_all = global.toolchains.is_empty();
+    let wants_all = global.toolchains.is_empty() && !args.bisect;
     let run = |(replay, _): &Rerun| -> std::result::Result<Vec<Replayed>, _> {
         let needed = needed_variants(replay, &toolchains);
         let variants = variants.iter().filter(|variant| needed.contains(&variant.name.as_str()));
@@ -136,6 +146,7 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
         replay.run(&runner, &here, &baselines, &hosts).map(|lines| [lines, missing].concat())
     };
     let mut tally = ReplayTally::new(baselines.clone());
+    let all = [&toolchains[..], &variants].concat();
     loop {
         let round = reruns.by_ref().take(runner.jobs() * 4).collect::<Result<Vec<_>>>()?;
         if round.is_empty() {
@@ -155,6 +166,12 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
         for (rerun, lines) in round.iter().zip(side_by_side(&round, run)) {
             let lines = lines?;
             print(&lines, args, &baselines)?;
+            if let Some(folder) = &args.keep {
+                keep(&rerun.0, &lines, &runner, &all, folder)?;
+            }
+            if let Some(line) = lines.last().filter(|_| args.bisect) {
+                return Ok(rerun.0.bisect(line));
+            }
             let is_partial =
                 |line: &Replayed| matches!(line.cell.outcome, Outcome::LinkError | Outcome::Rejected);
             if may_belong_together && rerun.0.finding.is_none() && lines.iter().any(is_partial) {
@@ -164,19 +181,27 @@ fn replay_all(args: &ReplayArgs, global: &Global, junit: &mut Option<Junit>) -> 
             tally.add(&lines);
             junit.iter_mut().for_each(|junit| lines.iter().for_each(|line| junit.add(line)));
             if args.record {
-                record(rerun, &lines, &runner, &[&toolchains[..], &variants].concat())?;
+                record(rerun, &lines, &runner, &all)?;
             }
         }
     }
 }
 
-/// The toolchains with the baselines among them, and the names of those.
-fn with_baselines(
+/// The toolchains, plain and with each of `flag_sets`, after the baselines; and the names of those.
+fn columns(
     args: &ReplayArgs,
+    flag_sets: &[Vec<String>],
     global: &Global,
     runner: &Runner,
 ) -> Result<(Vec<Toolchain>, Vec<String>)> {
-    let (chosen, mut toolchains, mut names) = (global.toolchains(runner)?, Vec::new(), Vec::new());
+    let (mut chosen, mut toolchains, mut names) = (global.toolchains(runner)?, Vec::new(), Vec::new());
+    let flagged = Flagged::examine(runner, &chosen, flag_sets)?.columns;
+    // A bisection has one answer, and is about the flags if there are any.
+    chosen.retain(|_| !args.bisect || flag_sets.is_empty());
+    chosen.extend(flagged);
+    if args.bisect && chosen.len() != 1 {
+        return Err(Error::new("--bisect needs one --toolchain, and at most one --flags, that work"));
+    }
     for name in &args.baselines {
         let definition = global.registry(runner)?.find(name).map_err(Error::new)?;
         let name = definition.name().to_owned();
@@ -196,7 +221,10 @@ fn needed_variants<'r>(replay: &'r Replay, toolchains: &[Toolchain]) -> Vec<&'r 
     let mut names = replay.affected();
     let is_covered = toolchains.iter().any(|toolchain| names.contains(&toolchain.name.as_str()));
     names.retain(|name| {
-        !is_covered && toolchains.iter().any(|base| name.starts_with(&format!("{}-", base.name)))
+        !is_covered
+            && toolchains
+                .iter()
+                .any(|base| name.strip_prefix(&base.name).is_some_and(|rest| rest.starts_with(['-', '+'])))
     });
     names
 }
@@ -208,14 +236,35 @@ fn variants(
     global: &Global,
     runner: &Runner,
 ) -> Result<Vec<Toolchain>> {
-    let needed = named.iter().flat_map(|named| match named {
-        Named::Program(rerun) => needed_variants(&rerun.0, toolchains),
-        Named::Cases(_) | Named::Refused(_) => Vec::new(),
-    });
-    let mut names: Vec<_> = needed.collect();
-    names.sort_unstable();
-    names.dedup();
-    if names.is_empty() { Ok(Vec::new()) } else { global.toolchains_with(runner, &names) }
+    let mut records = Vec::new();
+    for named in named {
+        let Named::Program(rerun) = named else { continue };
+        let rows = needed_variants(&rerun.0, toolchains)
+            .into_iter()
+            .filter_map(|name| rerun.0.finding.as_ref()?.row(name));
+        records.extend(rows.map(|row| &row.toolchain));
+    }
+    if records.is_empty() { Ok(Vec::new()) } else { global.toolchains_with(runner, &records) }
+}
+
+/// Leaves the build of each of `lines` in `folder`, or with several in folders under it.
+fn keep(
+    replay: &Replay,
+    lines: &[Replayed],
+    runner: &Runner,
+    toolchains: &[Toolchain],
+    folder: &Path,
+) -> Result<()> {
+    let built = lines.iter().filter(|line| line.cell.outcome != Outcome::NotApplicable);
+    let built = Vec::from_iter(
+        built.filter_map(|line| toolchains.iter().find(|own| own.name == line.cell.toolchain)),
+    );
+    for toolchain in &built {
+        let own = if built.len() == 1 { folder.to_owned() } else { folder.join(&toolchain.name) };
+        runner.keep(toolchain, &replay.sample, &own)?;
+        eprintln!("The build on {} is in {}, with build.sh and launch.sh.", toolchain.name, own.display());
+    }
+    Ok(())
 }
 
 fn print(lines: &[Replayed], args: &ReplayArgs, baselines: &[String]) -> Result<()> {
@@ -254,7 +303,8 @@ fn record(
 }
 
 impl ReplayArgs {
-    fn named(&self, catalog: &Catalog) -> Result<Vec<Named>> {
+    /// What the arguments name, and the sets of flags that are further columns.
+    fn named(&self, casebook: &Casebook<'_>) -> Result<(Vec<Named>, Vec<Vec<String>>)> {
         let corpus = self.place.corpus();
         if self.together {
             let paths = Vec::from_iter(self.programs.iter().map(PathBuf::from));
@@ -263,10 +313,11 @@ impl ReplayArgs {
                     "--together is for the files of one program, and --record for entries",
                 ));
             }
-            return Ok(vec![self.program(&paths)?]);
+            return Ok((vec![self.program(&paths)?], Vec::new()));
         }
         let (mut named, mut has_files, mut has_entries) = (Vec::new(), false, false);
-        let (given, by_family, mut takes_flags) = (self.flags.given()?, self.flags.by_family()?, false);
+        let given = if self.flags.flags.len() == 1 { self.flags.given()? } else { None };
+        let (by_family, mut takes_flags) = (self.flags.by_family()?, false);
         let mut stored = |entry: Entry| {
             if self.record && entry.is_built_in() {
                 return Err(corpus::cannot_change(&entry));
@@ -279,6 +330,12 @@ impl ReplayArgs {
             takes_flags |= vetted(None, &none).is_err();
             Ok(vetted(given.as_deref(), &by_family).map_or_else(Named::Refused, |(flags, flags_for)| {
                 let mut replay = Replay::of(entry.finding);
+                // Controls say nothing about which commit is the first bad one.
+                replay
+                    .finding
+                    .iter_mut()
+                    .filter(|_| self.bisect)
+                    .for_each(|finding| finding.controls.clear());
                 replay.sample.flags = flags;
                 if let Some(usage) = &mut replay.sample.usage {
                     usage.flags_for = flags_for;
@@ -299,7 +356,7 @@ impl ReplayArgs {
             } else if !path.exists() && name.contains(':') {
                 let cases = CaseRange::parse(name).map_err(Error::new)?;
                 // An unknown stratum is refused before anything runs.
-                generate(catalog, &cases.first)?;
+                casebook.program(&cases.first)?;
                 named.push(Named::Cases(cases));
             } else {
                 for entry in corpus::entries(&corpus, name)? {
@@ -316,16 +373,22 @@ impl ReplayArgs {
             count if count > Junit::MOST_PROGRAMS && self.junit.is_some() => {
                 format!("--junit takes at most {} programs, and these are {count}", Junit::MOST_PROGRAMS)
             }
+            2.. if self.bisect || self.keep.is_some() => "--bisect and --keep take one program".to_owned(),
             _ if !has_files
-                && (self.program != ProgramOptions::default()
-                    || (self.flags != FlagOptions::default() && !takes_flags)) =>
+                && (self.program != ProgramOptions::default() || (!by_family.is_empty() && !takes_flags)) =>
             {
-                "--expect, --flags and their like are for files; entries and cases have their own".to_owned()
+                "--expect, --flags-for and their like are for files; entries and cases have their own"
+                    .to_owned()
             }
             _ if self.record && !has_entries => {
                 "--record is for entries; `offsmith reduce` makes one from a case or file".to_owned()
             }
-            _ => return Ok(named),
+            _ if has_files || takes_flags => return Ok((named, Vec::new())),
+            _ => {
+                let is_written = |named: &Named| matches!(named, Named::Program(rerun) if rerun.0.finding.as_ref().is_some_and(|finding| !finding.legality.oracle));
+                let sets = flag_sets(&self.flags.flags, !named.iter().all(is_written))?;
+                return Ok((named, sets));
+            }
         };
         Err(Error::new(refusal))
     }

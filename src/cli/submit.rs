@@ -144,7 +144,7 @@ fn check(campaign: &fuzz::FuzzArgs, walltime: Option<Duration>, global: &Global)
     if campaign.is_endless() && campaign.time.or(walltime).is_none() {
         return Err(Error::new("say when the jobs should end, with --time, --seeds or --like"));
     }
-    campaign.check_strata(&global.catalog()?)?;
+    campaign.check(&global.catalog()?)?;
     let has_no_campaign = |folder: &&Path| !matches!(Manifest::read(folder), Ok(Some(_)));
     if let Some(like) = campaign.like.as_deref().filter(has_no_campaign) {
         return Err(Error::new(format!("{} holds no campaign that can be read", like.display())));

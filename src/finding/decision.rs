@@ -29,6 +29,8 @@ pub enum Decision {
     Environment(String),
     /// It did not happen again.
     NotReproduced,
+    /// In a campaign with a baseline, nothing shows that it is new since then.
+    NoRegression,
     /// Time ran out. Asking again carries on from the best program so far, which is in this folder.
     Undecided(Option<PathBuf>),
 }
@@ -69,6 +71,7 @@ impl fmt::Display for Decision {
             Self::Disputed(id) => write!(f, "reduced, but not known to be legal, so not a finding: {id}"),
             Self::Environment(trouble) => write!(f, "environment: {trouble}"),
             Self::NotReproduced => write!(f, "not reproduced"),
+            Self::NoRegression => write!(f, "no regression"),
             Self::Undecided(None) => write!(f, "interrupted"),
             Self::Undecided(Some(best)) => {
                 write!(f, "interrupted; the best result so far is in {}", best.display())

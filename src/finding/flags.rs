@@ -29,7 +29,7 @@ const HARMLESS: &str = r"(?x-u)^(?:
     =[\w:][\w,.:+-]*
 )$";
 
-fn is_harmless(flag: &str) -> bool {
+pub(crate) fn is_harmless(flag: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(HARMLESS).expect("a valid pattern"));
     static FOR_DEVICE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^-foffload-options=([\w,]+-[\w,-]+=)?").expect("a valid pattern"));

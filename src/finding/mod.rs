@@ -31,6 +31,7 @@ pub(crate) use corpus::Admission;
 pub use corpus::Corpus;
 pub use decision::Decision;
 pub use evidence::{Citation, Legality, Origin, Reproduction, SetAside};
+pub(crate) use flags::is_harmless;
 pub use folder::{Entry, FINDINGS, SET_ASIDE};
 pub(crate) use identity::{Likeness, is_same_program, kinship};
 pub(crate) use lean::DEVICE;

@@ -51,7 +51,7 @@ impl<'c> Choices<'c> {
         let off = choices.among(&[0, 10, 20, 30, 40, 50]);
         for (feature, weight) in menu.entries() {
             let off = if menu.is_focus(feature) { off / 2 } else { off };
-            if choices.chance(off) && !feature.essential {
+            if choices.chance(off) && !menu.is_always_on(feature) {
                 continue;
             }
             match feature.meaning {

@@ -3,6 +3,7 @@
 //! The generator has no templates. It adds one host statement at a time, choosing from what the
 //! oracle says is present, defined or pending, and takes back any step that the oracle refuses.
 
+mod aim;
 mod case;
 mod choices;
 mod coverage;
@@ -17,11 +18,14 @@ mod records;
 mod statistics;
 mod variables;
 
-pub(crate) use self::case::parse_dialect;
+pub(crate) use self::{
+    aim::{Aim, Closeness, Quarry},
+    case::parse_dialect,
+};
 pub use self::{case::CaseId, coverage::Coverage, statistics::Statistics};
 use self::{choices::Choices, generator::Generator};
 use crate::{
-    grammar::Catalog,
+    grammar::{Catalog, Stratum},
     oracle::{self, Checked},
 };
 
@@ -55,7 +59,16 @@ pub fn generate_counted(
     case: &CaseId,
     statistics: &mut Statistics,
 ) -> Result<Checked, GenerateError> {
-    let stratum = catalog.stratum(&case.stratum).map_err(GenerateError::Stratum)?;
+    generate_from(catalog, catalog.stratum(&case.stratum).map_err(GenerateError::Stratum)?, case, statistics)
+}
+
+/// The same from a stratum that the catalog need not have.
+pub(crate) fn generate_from(
+    catalog: &Catalog,
+    stratum: &Stratum,
+    case: &CaseId,
+    statistics: &mut Statistics,
+) -> Result<Checked, GenerateError> {
     let menu = catalog.menu(stratum, case.dialect);
     let mut reason = String::new();
     for attempt in 0..ATTEMPTS {

@@ -47,6 +47,11 @@ impl<'c> FeatureMenu<'c> {
         self.entries.binary_search_by(|(feature, _)| feature.name.as_str().cmp(name)).is_ok()
     }
 
+    /// Whether no seed may switch `feature` off.
+    pub fn is_always_on(&self, feature: &Feature) -> bool {
+        feature.essential || self.stratum.pinned.contains(&feature.name)
+    }
+
     /// Whether the stratum is about `feature`, so that seeds should seldom switch it off.
     pub fn is_focus(&self, feature: &Feature) -> bool {
         self.stratum.focus.contains(&feature.name)

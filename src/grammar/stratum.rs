@@ -36,6 +36,12 @@ pub struct Stratum {
     /// Its features by name, with their weights.
     pub(super) weights: BTreeMap<String, u32>,
     pub(super) focus: BTreeSet<String>,
+    /// Each entry of its `focus` as written, with the features that it stands for.
+    #[serde(skip)]
+    pub(super) focus_entries: Vec<(String, BTreeSet<String>)>,
+    /// The features that no seed switches off. Only aiming pins any.
+    #[serde(skip)]
+    pub(super) pinned: BTreeSet<String>,
 }
 
 impl Stratum {
@@ -48,6 +54,36 @@ impl Stratum {
     pub fn has(&self, feature: &Feature) -> bool {
         self.weights.get(&feature.name).is_some_and(|weight| *weight > 0)
             && feature.dialects.iter().any(|dialect| feature.exists(*dialect, self.version(dialect.model())))
+    }
+
+    /// Each entry of its `focus` as written, with the features that it stands for.
+    pub(crate) fn focus_entries(&self) -> &[(String, BTreeSet<String>)] {
+        &self.focus_entries
+    }
+
+    /// Whether it gives a feature a weight, even that of 0.
+    pub(crate) fn lists(&self, feature: &str) -> bool {
+        self.weights.contains_key(feature)
+    }
+
+    pub(crate) fn weight(&self, feature: &str) -> u32 {
+        self.weights.get(feature).copied().unwrap_or(0)
+    }
+
+    /// Lists a feature with its usual weight, unless it is listed.
+    pub(crate) fn admit(&mut self, feature: &Feature) {
+        self.weights.entry(feature.name.clone()).or_insert(feature.weight);
+    }
+
+    /// Gives a feature a weight that it has with every seed.
+    pub(crate) fn pin(&mut self, feature: &str, weight: u32) {
+        self.weights.insert(feature.to_owned(), weight);
+        self.pinned.insert(feature.to_owned());
+    }
+
+    /// Takes out the features that are not to be `kept`.
+    pub(crate) fn retain(&mut self, kept: impl Fn(&str) -> bool) {
+        self.weights.retain(|name, _| kept(name));
     }
 
     /// Identifies all that it contributes to a case; comments and layout do not count.
@@ -78,6 +114,19 @@ pub struct StratumSizes {
 }
 
 impl StratumSizes {
+    /// Makes room for a few more steps and variables, if that is within the limits.
+    pub(crate) fn grow(&mut self) {
+        let more = |size: &RangeInclusive<u32>| size.start() + 1..=size.end() + 2;
+        let grown = Self {
+            host_statements: more(&self.host_statements),
+            variables: more(&self.variables),
+            ..self.clone()
+        };
+        if grown.excess().is_none() {
+            *self = grown;
+        }
+    }
+
     /// The limit that they pass together, beyond which one case would take too long to generate.
     pub(super) fn excess(&self) -> Option<String> {
         let statements = i64::from(self.host_statements.end() * self.kernel_statements.end());

@@ -126,8 +126,11 @@ impl<'a> Reader<'a> {
             }
             self.resolve(&name)?;
             let other = &self.done[&name];
-            let stratum =
-                inherited.get_or_insert_with(|| Stratum { focus: BTreeSet::new(), ..other.clone() });
+            let stratum = inherited.get_or_insert_with(|| Stratum {
+                focus: BTreeSet::new(),
+                focus_entries: Vec::new(),
+                ..other.clone()
+            });
             for (feature, weight) in &other.weights {
                 stratum.weights.entry(feature.clone()).or_insert(*weight);
             }
@@ -151,7 +154,9 @@ impl<'a> Reader<'a> {
         }
         for pattern in &file.focus {
             let features = self.matching(document, pattern)?;
-            stratum.focus.extend(features.iter().map(|feature| feature.name.clone()));
+            let names = BTreeSet::from_iter(features.iter().map(|feature| feature.name.clone()));
+            stratum.focus.extend(names.clone());
+            stratum.focus_entries.push((pattern.get_ref().clone(), names));
             members.extend(features);
         }
         for feature in members {
@@ -290,5 +295,7 @@ fn default_stratum() -> Stratum {
         caps: BTreeMap::new(),
         weights: BTreeMap::new(),
         focus: BTreeSet::new(),
+        focus_entries: Vec::new(),
+        pinned: BTreeSet::new(),
     }
 }

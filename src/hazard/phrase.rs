@@ -158,6 +158,11 @@ impl Phrase {
         Self { parts: vec![[feature.name.clone()].into()] }
     }
 
+    /// That of any one of some features.
+    pub(crate) fn of_any(features: BTreeSet<String>) -> Self {
+        Self { parts: vec![features] }
+    }
+
     /// Fails with the position of the word that does not fit.
     fn of(words: &[String], glossary: &Glossary, dialect: Dialect) -> Result<Self, usize> {
         let starting = |name: &[String]| -> BTreeSet<String> {

@@ -131,9 +131,10 @@ impl Hazard {
         self.results.get(&toolchain.setting(self.dialect())?).copied()
     }
 
-    /// Takes note of whether its witness fails on a toolchain.
+    /// Takes note of whether its witness fails on a toolchain, unless that has flags which no setting names.
     pub fn record(&mut self, toolchain: &ToolchainRecord, fails: bool) {
-        self.results.extend(toolchain.setting(self.dialect()).map(|setting| (setting, fails)));
+        let setting = toolchain.setting(self.dialect()).filter(|_| toolchain.added_flags.is_empty());
+        self.results.extend(setting.map(|setting| (setting, fails)));
     }
 
     /// One of it and a `later` copy, with the results of both.

@@ -27,6 +27,9 @@ pub struct Epoch {
     pub strata: BTreeMap<String, StratumRecord>,
     /// Its toolchains.
     pub toolchains: Vec<ToolchainRecord>,
+    /// For each of those that is compared with another, the name of that.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub baselines: BTreeMap<String, String>,
     /// The sorted names of the grammars' features, to which its cells refer by position.
     pub features: Vec<String>,
 }
@@ -47,7 +50,8 @@ impl Epoch {
         builds.sort();
         let strata = self.strata.iter().map(|(name, stratum)| [name, &stratum.digest]);
         let common = [&self.generator, &self.grammar].into_iter().chain(&self.sources);
-        Self { id: base::digest(common.chain(strata.chain(builds).flatten())), ..self }
+        let pairs = self.baselines.iter().map(|(name, baseline)| [name, baseline]);
+        Self { id: base::digest(common.chain(strata.chain(builds).chain(pairs).flatten())), ..self }
     }
 
     /// Its toolchain of this name.
@@ -58,6 +62,18 @@ impl Epoch {
     /// Whether both have the very same toolchain under this name.
     pub fn shares_toolchain(&self, other: &Self, name: &str) -> bool {
         self.toolchain(name).zip(other.toolchain(name)).is_some_and(|(a, b)| a.identity == b.identity)
+    }
+
+    /// Whether a toolchain's cells mean the same in both: it is the very same, and so is any that it is compared with.
+    pub fn shares_column(&self, other: &Self, name: &str) -> bool {
+        let pair = self.pair(name);
+        pair == other.pair(name)
+            && pair.unwrap_or([name; 2]).iter().all(|name| self.shares_toolchain(other, name))
+    }
+
+    /// The toolchain and the baseline of which `name` is one.
+    fn pair(&self, name: &str) -> Option<[&str; 2]> {
+        self.baselines.iter().map(|(now, before)| [&**now, before]).find(|pair| pair.contains(&name))
     }
 
     /// Whether both have this stratum, and each of its seeds gives the same program in both.
@@ -150,6 +166,7 @@ mod tests {
             grammar: "f".into(),
             strata: strata.iter().map(|(name, digest)| (name.to_string(), record(digest))).collect(),
             toolchains: Vec::new(),
+            baselines: BTreeMap::new(),
             features: ["a", "b", "c", "d", "e", "f"].map(String::from).into(),
         }
     }

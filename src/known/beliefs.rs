@@ -141,6 +141,51 @@ impl<'a> Known<'a> {
         Ok(Steered { spared: spared.filter(|hazard| hazard.pattern.matches(&avoidance.outline)), avoidance })
     }
 
+    /// The variant of a case for a toolchain and its baseline. It is changed only for hazards whose witnesses have failed
+    /// on both: a patched compiler has its release's number, so nothing on record speaks for it.
+    pub(crate) fn steer_both(
+        &self,
+        runner: &Runner,
+        [toolchain, baseline]: [&Toolchain; 2],
+        case: &Checked,
+        outline: &Outline,
+    ) -> Result<Steered, Cancelled> {
+        let (mut open, mut shared) = (self.candidates(toolchain, case.program().dialect), Vec::new());
+        let mut avoidance = Avoidance::new(case, outline, &[], self.catalog);
+        // A cure may bring in a pattern that the case lacked.
+        loop {
+            let before = shared.len();
+            for hazard in open.extract_if(.., |hazard| hazard.pattern.matches(&avoidance.outline)) {
+                if self.presumed(baseline, &hazard) != Some(false)
+                    && self.measure(runner, baseline, &hazard)?
+                    && self.measure(runner, toolchain, &hazard)?
+                {
+                    shared.push(hazard);
+                }
+            }
+            if shared.len() == before {
+                return Ok(Steered { avoidance, spared: None });
+            }
+            avoidance = Avoidance::new(
+                case,
+                outline,
+                &Vec::from_iter(shared.iter().map(|hazard| &**hazard)),
+                self.catalog,
+            );
+        }
+    }
+
+    /// Takes what is known of a toolchain to hold at another `level` too, until a witness says otherwise. Few bugs depend
+    /// on the level, and every witness would cost a build at each.
+    pub(crate) fn presume_alike(&self, level: &Toolchain, usual: &Toolchain, dialect: Dialect) {
+        for hazard in self.candidates(usual, dialect) {
+            let holds = self.belief(usual, &hazard).try_lock().and_then(|belief| belief.holds);
+            if let Some(mut belief) = self.belief(level, &hazard).try_lock() {
+                belief.holds = belief.holds.or(holds);
+            }
+        }
+    }
+
     /// Steers cases around `hazards` for as long as the result is kept. The evidence for a hang takes minutes to gather.
     pub fn avoid_meanwhile(&self, toolchain: &Toolchain, hazards: &[Hazard]) -> Vec<Arc<Hazard>> {
         let held: Vec<_> = hazards

@@ -27,4 +27,10 @@ impl Homes {
             .or_else(|| Some(variable("HOME")?.join(".local/share/offsmith")));
         Self { built_in: true, user, team, rediscovers: false }
     }
+
+    /// The same where nothing is written to the user's store.
+    pub(crate) fn only_read(mut self) -> Self {
+        self.team.extend(self.user.take().filter(|store| store.is_dir()));
+        self
+    }
 }

@@ -15,6 +15,8 @@ pub struct Workbench<'a> {
     pub(crate) runner: &'a Runner,
     /// The rows of every matrix.
     pub(crate) toolchains: &'a [Toolchain],
+    /// Where a regression's reproducer must stay correct.
+    pub(crate) baseline: Option<&'a Toolchain>,
     pub(crate) catalog: &'a Catalog,
     /// Holds the findings so far and the unfinished reductions. Other processes may share it.
     pub out: &'a Path,
@@ -25,7 +27,15 @@ pub struct Workbench<'a> {
 impl<'a> Workbench<'a> {
     /// One that uses all of the runner's jobs, and shows no progress.
     pub fn new(runner: &'a Runner, toolchains: &'a [Toolchain], catalog: &'a Catalog, out: &'a Path) -> Self {
-        Self { runner, toolchains, catalog, out, width: runner.jobs().min(MAX_WIDTH), progress: &|_| () }
+        Self {
+            runner,
+            toolchains,
+            baseline: None,
+            catalog,
+            out,
+            width: runner.jobs().min(MAX_WIDTH),
+            progress: &|_| (),
+        }
     }
 
     /// Tests this many candidates at once. One needs the fewest compiler runs.

@@ -6,6 +6,7 @@ use super::{
     judge::{Comparison, Showing, rules_out},
     line::{Grade, ReplayStatus, Replayed, ReplayedControl},
     outputs::{Compared, FileRuns, Yardstick},
+    tally::ReplayEnd,
 };
 use crate::{
     base::process::{Cancelled, side_by_side},
@@ -116,6 +117,23 @@ impl Replay {
         bug.is_some_and(|(family, signature)| {
             matrix::has_the_bug(&signature, &family, toolchain, &results[0], &controls)
         })
+    }
+
+    /// What a result means to `git bisect`: only the failure in question is bad, and only what rules that out is good.
+    pub(crate) fn bisect(&self, Replayed { cell, .. }: &Replayed) -> ReplayEnd {
+        let seen = Signature::unexcused(cell.outcome, &cell.message);
+        let sought = self.finding.as_ref().map(Finding::signature);
+        match &sought {
+            Some(sought) if *sought == seen => ReplayEnd::Unexpected,
+            None if cell.outcome.is_failure() => ReplayEnd::Unexpected,
+            Some(sought) if rules_out(cell.outcome, sought) => ReplayEnd::AsKnown,
+            None if cell.outcome == Outcome::Correct
+                || (cell.outcome.passed() && self.sample.compile_only) =>
+            {
+                ReplayEnd::AsKnown
+            }
+            _ => ReplayEnd::Incomplete(format!("cannot tell: {} gives {}", cell.toolchain, cell.outcome)),
+        }
     }
 
     /// How its finding depends on the optimiser, if the finding does not say and one of `lines` shows the bug.

@@ -17,7 +17,7 @@ pub(crate) fn record(finding: &mut Finding, lines: &[Replayed]) {
         // Another release, or other circumstances, under the same name are history.
         let is_same = |old: &Row| {
             let (old, new) = (&old.toolchain, &row.toolchain);
-            (&old.name, &old.release) == (&new.name, &new.release)
+            (&old.name, old.build()) == (&new.name, new.build())
                 && (!old.compilers.contains_key(&dialect)
                     || difference(old, new, dialect, &failure).is_none())
         };

@@ -10,7 +10,8 @@ use super::{
     overview::{Bug, CellFate, tables::count},
 };
 use crate::{
-    campaign::{OutcomeCounts, Summary, Tally},
+    campaign::{Duty, LEVELS, OutcomeCounts, Summary, Tally},
+    casebook::aimed_at,
     finding::{BugStatus, Entry, Finding},
     run::{Cell, Outcome, Signature},
 };
@@ -92,6 +93,21 @@ impl CampaignEnd<'_> {
         Ok(())
     }
 
+    /// How many cases ran with the features that each stratum is aimed at. A hazard's cure may take those out.
+    fn aims(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tally = &self.summary.tally;
+        for (stratum, words) in tally.strata.keys().filter_map(|name| Some((name, aimed_at(name)?))) {
+            writeln!(f, "\nCases of {stratum} that ran with {words} at one place:")?;
+            for at in (0..tally.duties.len()).filter(|at| tally.duties[*at].leads()) {
+                let sum =
+                    |count: fn(&OutcomeCounts) -> u64| tally.with_levels(stratum, at).map(count).sum::<u64>();
+                let (hits, all) = (sum(|counts| counts.on_target), sum(|counts| counts.of(is_applicable)));
+                writeln!(f, "{hits:>6} of {all} on {}", tally.toolchains[at])?;
+            }
+        }
+        Ok(())
+    }
+
     fn undecided(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Summary { undecided, stranded, out, .. } = self.summary;
         if let cells @ 1.. = undecided.iter().map(|(cells, _)| *cells as u64).sum() {
@@ -129,6 +145,7 @@ impl fmt::Display for CampaignEnd<'_> {
         self.hazards(f)?;
         self.findings(f)?;
         self.undecided(f)?;
+        self.aims(f)?;
         let state = if *interrupted { "Interrupted. " } else { "" };
         writeln!(f, "\n{state}The results are in {}; the same command continues.", out.display())
     }
@@ -138,26 +155,41 @@ fn is_applicable(outcome: Outcome) -> bool {
     outcome != Outcome::NotApplicable
 }
 
-/// The failed cells of each stratum and toolchain, and each toolchain's outcomes.
-fn tally_table(Tally { toolchains, strata }: &Tally) -> Table {
-    let row = |title: &str, entries: Vec<String>| [vec![title.to_owned()], entries].concat();
-    let failed_of_all = |counts: &OutcomeCounts| match counts.of(is_applicable) {
-        0 => "n/a".to_owned(),
-        all => format!("{} / {all}", counts.of(Outcome::is_failure)),
+/// The failed cells of each stratum and toolchain, and each toolchain's outcomes. Its levels count towards it.
+fn tally_table(tally: &Tally) -> Table {
+    let Tally { toolchains, duties, strata } = tally;
+    let shown = || (0..toolchains.len()).filter(|at| !matches!(duties[*at], Duty::Level { .. }));
+    let row = |title: &str, entry: &dyn Fn(usize) -> String| {
+        Vec::from_iter([title.to_owned()].into_iter().chain(shown().map(entry)))
+    };
+    let failed_of_all = |counts: Vec<&OutcomeCounts>| {
+        let sum = |wanted: fn(Outcome) -> bool| counts.iter().map(|counts| counts.of(wanted)).sum::<u64>();
+        match sum(is_applicable) {
+            0 => "n/a".to_owned(),
+            all => format!("{} / {all}", sum(Outcome::is_failure)),
+        }
+    };
+    let of_stratum = |name: &String| row(name, &|at| failed_of_all(tally.with_levels(name, at).collect()));
+    let of_level = |level| {
+        let counts = |usual| {
+            let at = duties.iter().position(|duty| *duty == Duty::Level { level, usual });
+            Vec::from_iter(strata.values().filter_map(|row| row.get(at?)))
+        };
+        shown()
+            .any(|at| !counts(at).is_empty())
+            .then(|| row(&format!("of those, at -{level}"), &|at| failed_of_all(counts(at))))
     };
     let totals = |title: &str, count: &dyn Fn(&OutcomeCounts) -> u64| {
-        let totals = (0..toolchains.len()).map(|at| strata.values().map(|row| count(&row[at])).sum::<u64>());
-        totals
-            .clone()
-            .any(|total| total > 0)
-            .then(|| row(title, totals.map(|total| total.to_string()).collect()))
+        let total = |at| strata.keys().flat_map(|name| tally.with_levels(name, at)).map(count).sum::<u64>();
+        shown().any(|at| total(at) > 0).then(|| row(title, &|at| total(at).to_string()))
     };
     let outcomes = Outcome::VARIANTS.iter();
     let mut table = Table::new();
     table
         .load_style(NOTHING)
-        .add_row(row("failed / cells", toolchains.clone()))
-        .add_rows(strata.iter().map(|(name, counts)| row(name, counts.iter().map(failed_of_all).collect())))
+        .add_row(row("failed / cells", &|at| toolchains[at].clone()))
+        .add_rows(strata.keys().map(of_stratum))
+        .add_rows(LEVELS.into_iter().filter_map(of_level))
         .add_row([""])
         .add_rows(outcomes.filter_map(|o| totals(&o.to_string(), &|counts| counts.of(|other| other == *o))))
         .add_rows(totals("ran as a variant", &|counts| counts.modified));

@@ -8,7 +8,7 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::overview::tables::count;
+use super::{contrast::shift_text, overview::tables::count};
 use crate::campaign::{CampaignEvent, Pulse};
 
 const STEPS: u64 = 1000;
@@ -46,6 +46,10 @@ impl CampaignMeter {
             }
             CampaignEvent::NewEpoch(changes) => {
                 format!("a new epoch begins, in which the affected seeds run again: {}", changes.join("; "))
+            }
+            CampaignEvent::Gained { stratum, features } => format!("{stratum} adds {}", features.join(", ")),
+            CampaignEvent::Regression(cell) => {
+                format!("regression on {}: {}", cell.toolchain, shift_text(&cell))
             }
             CampaignEvent::Found { finding, case, toolchain } => {
                 format!("finding {finding} from {case} on {toolchain}")

@@ -1,16 +1,19 @@
-//! The results of a replay as JUnit XML.
+//! The results of a replay, or of a campaign with a baseline, as JUnit XML.
 
 use std::{collections::BTreeMap, path::Path};
 
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
-use super::replay::{detail, verdict};
-use crate::{
-    finding::Redactor,
-    replay::{Grade, ReplayEnd, Replayed},
+use super::{
+    contrast::shift_text,
+    replay::{detail, verdict},
 };
-
-const NAME: &str = "offsmith replay";
+use crate::{
+    campaign::Contrast,
+    finding::Redactor,
+    replay::{Grade, Replayed},
+    run::Shift,
+};
 
 /// A test suite for each toolchain, with a test for each program and control.
 #[derive(Debug, Default)]
@@ -43,13 +46,60 @@ impl Junit {
         }
     }
 
-    /// The XML. It has an error exactly if the replay is incomplete.
-    pub(crate) fn finish(mut self, conclusion: &ReplayEnd) -> Result<String, SerializeError> {
-        if let ReplayEnd::Incomplete(reason) = conclusion {
-            let error = TestCaseStatus::non_success(NonSuccessKind::Error);
-            self.push(NAME, test("the replay is complete", error, "incomplete", reason));
+    /// Adds a test for each case. Only a regression fails, and one that the toolchain does not get right otherwise is skipped.
+    pub(crate) fn add_contrast(&mut self, contrast: &Contrast) {
+        let shifted = contrast.shifted.iter().map(|(cell, decision)| (cell, decision.as_ref()));
+        for (cell, decision) in shifted.chain(contrast.others.iter().map(|cell| (cell, None))) {
+            let (grade, reason) = match (cell.shift(), &cell.baseline) {
+                (Some(Shift::Regression), _) => {
+                    let decision = decision.map(|decision| format!("; {decision}")).unwrap_or_default();
+                    (
+                        Grade::Unexpected,
+                        format!(
+                            "a regression from {}: {}{decision}",
+                            contrast.baseline.name,
+                            shift_text(cell)
+                        ),
+                    )
+                }
+                (_, Some(before)) if !cell.outcome.passed() => (
+                    Grade::Known,
+                    format!(
+                        "{}; on the baseline: {}",
+                        detail(cell.outcome, &cell.message, Grade::Known),
+                        before.outcome
+                    ),
+                ),
+                _ => (Grade::Passed, String::new()),
+            };
+            let mut own = test(&cell.case, status(grade), &cell.outcome.to_string(), &reason);
+            if cell.shift() == Some(Shift::Fix) {
+                own.set_system_out(text(&format!("fixed: {}", shift_text(cell))));
+            }
+            self.push(&cell.toolchain, own);
         }
-        let mut report = Report::new(NAME);
+    }
+
+    /// The XML of a run of `command`. It has an error exactly if there is a reason why that is `incomplete`.
+    pub(crate) fn finish(
+        mut self,
+        command: &str,
+        incomplete: Option<&str>,
+    ) -> Result<String, SerializeError> {
+        let name = format!("offsmith {command}");
+        if let Some(reason) = incomplete {
+            let error = TestCaseStatus::non_success(NonSuccessKind::Error);
+            self.push(
+                &name,
+                test(
+                    &format!("the {} is complete", if command == "fuzz" { "campaign" } else { command }),
+                    error,
+                    "incomplete",
+                    reason,
+                ),
+            );
+        }
+        let mut report = Report::new(name);
         report.add_test_suites(self.suites.into_values());
         report.to_string()
     }

@@ -4,6 +4,7 @@ mod advice;
 mod campaign_end;
 mod campaign_meter;
 mod columns;
+mod contrast;
 mod coverage;
 mod entries;
 mod features;
@@ -19,6 +20,7 @@ mod warnings;
 
 pub(crate) use campaign_end::CampaignEnd;
 pub(crate) use campaign_meter::CampaignMeter;
+pub(crate) use contrast::contrast_text;
 pub(crate) use coverage::coverage_text;
 pub(crate) use entries::{corpus_text, finding_text};
 pub(crate) use features::{feature_page, feature_table};

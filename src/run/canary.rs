@@ -50,7 +50,7 @@ fn excerpt(text: &str) -> Vec<String> {
 
 impl Reading {
     /// Why it does not run, and what was printed.
-    pub(super) fn trouble(&self) -> Option<(&str, &[String])> {
+    pub(crate) fn trouble(&self) -> Option<(&str, &[String])> {
         match self {
             Self::Runs { .. } => None,
             Self::Builds { reason, said } | Self::Fails { reason, said } => Some((reason, said)),
@@ -78,7 +78,8 @@ impl fmt::Display for Reading {
 /// A C++ driver is often installed without the headers or the library of its language.
 const USES_CXX_LIBRARY: &str = "#include <new>\nint *from_library = new (std::nothrow) int;\n";
 
-pub(super) fn request(dialect: Dialect, frontend: Frontend) -> Request {
+/// The build of a dialect's canary.
+pub(crate) fn request(dialect: Dialect, frontend: Frontend) -> Request {
     let (name, text) = match dialect {
         Dialect::OmpF => ("canary.f90", include_str!("canaries/omp.f90")),
         Dialect::OmpC => ("canary.c", include_str!("canaries/omp.c")),

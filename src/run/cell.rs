@@ -56,6 +56,38 @@ pub struct Cell {
     /// With `variant`, those of the program that ran.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub variant_features: String,
+    /// With `--with`, whether the features that it aims at meet in the program that ran.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_target: bool,
+    /// With `--baseline`, what that did with the same program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Counterpart>,
+}
+
+/// The result of a cell's program on the baseline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counterpart {
+    /// What happened there.
+    pub outcome: Outcome,
+    /// One line that says why.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    /// The difference, if there is one that stayed when both ran again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shift: Option<Shift>,
+    /// For a fix, the known bug or missing feature that the baseline seems to have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<String>,
+}
+
+/// How a toolchain differs from its baseline on one program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shift {
+    /// The baseline is correct, and it fails or lacks a feature.
+    Regression,
+    /// The other way round.
+    Fix,
 }
 
 impl Cell {
@@ -87,12 +119,24 @@ impl Cell {
             gpu: None,
             features: String::new(),
             variant_features: String::new(),
+            on_target: false,
+            baseline: None,
         }
     }
 
     /// What tells it from the other cells of its campaign.
     pub fn key(&self) -> [&str; 3] {
         [&self.epoch, &self.case, &self.toolchain]
+    }
+
+    /// How it differs from its baseline, if it does.
+    pub fn shift(&self) -> Option<Shift> {
+        self.baseline.as_ref()?.shift
+    }
+
+    /// Whether it is a fault of its toolchain. Losing a feature is one.
+    pub fn is_fault(&self) -> bool {
+        self.outcome.is_failure() || self.shift() == Some(Shift::Regression)
     }
 
     /// Whether the case failed in a batch and not alone.

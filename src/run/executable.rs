@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     base::process::{Cancelled, Ending, Finished},
-    ir::{Dialect, Frontend, Model},
-    toolchain::{Compilation, EXECUTABLE, LastStage, Phase, Target, Toolchain},
+    ir::{Dialect, Frontend, Model, SourceFile},
+    toolchain::{EXECUTABLE, LastStage, Phase, Target, Toolchain},
 };
 
 /// The most standard output that is compared. A generated program that passes it has gone wrong.
@@ -92,14 +92,7 @@ impl Executable {
                 return Ok(Self::without_program(request, Execution::new(Outcome::Environment, message)));
             }
         };
-        let mut flags = request.flags_on(&toolchain.family);
-        if !directives_off {
-            let texts = request.sources.iter().chain(&request.includes).map(|source| source.text.to_string());
-            flags.extend(toolchain.flags_for_source(&texts.collect::<Vec<_>>().join("\n")));
-        }
-        let sources = request.sources.iter().map(|source| source.name.as_str()).collect();
-        let what =
-            Compilation { dialect, sources, flags: &flags, directives_off, shortcut: request.shortcut };
+        let what = request.compilation(toolchain);
         let Some(job) = toolchain.compile_job(&what, folder.path()) else {
             return Ok(Self::without_program(request, Execution::lacking(toolchain, dialect)));
         };
@@ -277,16 +270,20 @@ fn write_sources(station: &Station, request: &Request) -> io::Result<TempDir> {
         }
         None => station.folder()?,
     };
-    for source in request.sources.iter().chain(&request.includes) {
+    write_files(folder.path(), request.sources.iter().chain(&request.includes)).map(|()| folder)
+}
+
+pub(super) fn write_files<'f>(folder: &Path, files: impl Iterator<Item = &'f SourceFile>) -> io::Result<()> {
+    for source in files {
         let name = Path::new(&source.name);
         if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Err(io::Error::other(format!("`{}` is outside the build folder", source.name)));
         }
-        let file = folder.path().join(name);
-        fs::create_dir_all(file.parent().unwrap_or(folder.path()))?;
+        let file = folder.join(name);
+        fs::create_dir_all(file.parent().unwrap_or(folder))?;
         fs::write(file, &source.text)?;
     }
-    Ok(folder)
+    Ok(())
 }
 
 /// The last word on a verdict: no failure counts on a full disk, or in a folder that was taken away.

@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use super::{FamilyFlags, Usage};
 use crate::{
     ir::{Dialect, Frontend, SourceFile},
-    toolchain::Shortcut,
+    toolchain::{Compilation, Shortcut, Toolchain},
 };
 
 /// What to build.
@@ -56,6 +56,23 @@ impl Request {
 
     pub(super) fn frontend(&self) -> Frontend {
         Frontend::of(self.dialect, self.sources.iter().map(|source| &source.name))
+    }
+
+    /// What `toolchain` makes its command from.
+    pub(super) fn compilation(&self, toolchain: &Toolchain) -> Compilation<'_> {
+        let mut flags = self.flags_on(&toolchain.family);
+        if !self.directives_off {
+            let texts = self.sources.iter().chain(&self.includes).map(|source| source.text.to_string());
+            flags.extend(toolchain.flags_for_source(&texts.collect::<Vec<_>>().join("\n")));
+        }
+        let sources = self.sources.iter().map(|source| source.name.as_str()).collect();
+        Compilation {
+            dialect: self.dialect,
+            sources,
+            flags,
+            directives_off: self.directives_off,
+            shortcut: self.shortcut,
+        }
     }
 
     /// The flags that a compiler of `family` gets besides its toolchain's own.

@@ -142,7 +142,7 @@ impl fmt::Display for SurveyRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.name, self.state)?;
         if let Some(record) = &self.record {
-            write!(f, "; {} {}", record.family, record.release)?;
+            write!(f, "; {}", record.build())?;
             if let Some(gpu) = &record.gpu {
                 write!(f, "; {gpu}")?;
             }

@@ -7,6 +7,14 @@ use std::{
 
 use regex::Regex;
 
+/// Where a build tree of LLVM has those of its OpenMP libraries and headers that are not in `lib`.
+pub(super) const LLVM_RUNTIME_FOLDERS: [&str; 4] = [
+    "runtimes/runtimes-bins/openmp/runtime/src",
+    "runtimes/runtimes-bins/openmp/libomptarget",
+    "runtimes/runtimes-bins/offload",
+    "projects/openmp/runtime/src",
+];
+
 #[derive(Clone, Debug)]
 pub(super) struct Banner {
     text: String,
@@ -18,6 +26,15 @@ pub(super) struct Banner {
 
 fn numbers(release: &str) -> Vec<u32> {
     release.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
+}
+
+/// The start of the commit that a line of a banner names, as those of builds from a checkout do.
+pub(super) fn commit(line: &str) -> Option<&str> {
+    static COMMIT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:-g|[ +:(])([0-9a-f]{7,40})[\])+-]").expect("valid"));
+    let mut found = COMMIT.captures_iter(line).filter_map(|found| Some(found.get(1)?.as_str()));
+    // A date has digits alone.
+    found.find(|hash| hash.contains(char::is_alphabetic)).map(|hash| &hash[..hash.len().min(10)])
 }
 
 impl Banner {
@@ -56,6 +73,10 @@ impl Banner {
         &self.release
     }
 
+    pub(super) fn commit(&self) -> Option<&str> {
+        commit(&self.line)
+    }
+
     pub(super) fn major(&self) -> u32 {
         self.major
     }
@@ -82,13 +103,31 @@ impl Banner {
     pub(super) fn library_folder(&self, file: &str) -> Option<PathBuf> {
         let root = self.installed_folder()?.parent()?;
         let folders = [root.join("lib"), root.join("lib").join(self.triple()?), root.join("lib64")];
-        folders.into_iter().find(|folder| folder.join(file).exists())
+        folders
+            .into_iter()
+            .chain(LLVM_RUNTIME_FOLDERS.map(|folder| root.join(folder)))
+            .find(|folder| folder.join(file).exists())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn finds_a_commit_and_takes_no_date_for_one() {
+        for (line, found) in [
+            ("xgcc (GCC) 16.0.0 20250601 (experimental) [master r16-1021-g0c1d2e3f4a5]", Some("0c1d2e3f4a")),
+            (
+                "clang version 22.0.0git (https://x/llvm-project.git 9f8e7d6c5b4a39281706f5e4d3c2b1a098765432)",
+                Some("9f8e7d6c5b"),
+            ),
+            ("Debian clang version 23.0.0 (++20260101083000+abc123def456-1~exp1)", Some("abc123def4")),
+            ("gcc (Debian 20250601-1) 16.0.0 20250601 (experimental)", None),
+        ] {
+            assert_eq!(commit(line), found, "{line}");
+        }
+    }
 
     #[test]
     fn finds_the_release_in_each_vendors_form() {

@@ -6,10 +6,11 @@ use super::{
     LastStage, Shortcut, Target, Toolchain,
     cpu_device::{self, CpuDevice},
     gpu,
+    shell::ALLOW_LEAKS,
     site_setup::SiteSetup,
 };
 use crate::{
-    base::process::{Job, MEMORY_BYTES, STACK_KIB, shell_join},
+    base::process::{Job, MEMORY_BYTES, STACK_KIB, shell_join, shell_quote},
     emit::MARKER,
     ir::{Dialect, FREE_FORM_FLAG, Frontend, SourceFile},
 };
@@ -41,7 +42,7 @@ pub struct Recipe {
 pub(crate) struct Compilation<'a> {
     pub(crate) dialect: Dialect,
     pub(crate) sources: Vec<&'a str>,
-    pub(crate) flags: &'a [String],
+    pub(crate) flags: Vec<String>,
     pub(crate) directives_off: bool,
     pub(crate) shortcut: Shortcut,
 }
@@ -152,6 +153,37 @@ impl Toolchain {
         job.args(arguments).memory(self.limits().memory)
     }
 
+    /// Scripts that build and run `what` in `folder` with the very commands that offsmith uses, by their names. Unlike a
+    /// recipe they have the site's own settings.
+    pub(crate) fn scripts(
+        &self,
+        what: &Compilation<'_>,
+        folder: &Path,
+        stdin: Option<&str>,
+    ) -> Option<[(&'static str, String); 2]> {
+        let mut start = vec!["#!/bin/bash".to_owned(), "cd -- \"$(dirname -- \"$0\")\" || exit".to_owned()];
+        start.extend([self.definition.setup(), self.definition.installation()].concat());
+        let own = self.shell.variables.iter().map(|(name, value)| (&**name, &**value));
+        let variables = [("LC_ALL", "C"), ALLOW_LEAKS].into_iter().chain(own);
+        start.extend(variables.map(|(name, value)| format!("export {name}={}", shell_quote(value))));
+        start.push(format!("ulimit -s {STACK_KIB}\n"));
+        let (start, inside) = (start.join("\n"), self.shell.prefix(&folder.to_string_lossy()));
+        let build = shell_join(inside.iter().chain(&self.compile_command(what, self.device.as_ref())?));
+        let launcher =
+            self.definition.launcher().iter().chain(&inside).map(|word| format!("{} ", shell_quote(word)));
+        let stdin = stdin.map(|file| format!(" <{file}")).unwrap_or_default();
+        Some([
+            ("build.sh", format!("{start}# Arguments are further flags.\nexec {build} \"$@\"\n")),
+            (
+                "launch.sh",
+                format!(
+                    "{start}# Arguments come before the program, as in: ./launch.sh gdb\nexec {}\"$@\" ./{EXECUTABLE}{stdin}\n",
+                    String::from_iter(launcher)
+                ),
+            ),
+        ])
+    }
+
     /// The lines that do what offsmith does with `sources` and these extra `flags`. They build and
     /// run nothing for a dialect that the toolchain lacks.
     pub fn recipe(&self, dialect: Dialect, sources: &[impl AsRef<str>], flags: &[String]) -> Recipe {
@@ -166,7 +198,8 @@ impl Toolchain {
         let mut recipe = Recipe { setup: around.setup(), ..Recipe::default() };
         let device = self.device.as_ref().zip(self.definition.driver(Frontend::C)).map(|(device, gcc)| {
             let local = cpu_device::recipe(Path::new(gcc), device.gcc_major(), Path::new(DEVICE_FOLDER));
-            recipe.setup.extend(local.steps.iter().map(|step| around.inside(&shell_join(step))));
+            let located = |step: &Vec<String>| shell_join(step.iter().chain(&definition.locating_flags()));
+            recipe.setup.extend(local.steps.iter().map(|step| around.inside(&located(step))));
             recipe.files.extend(cpu_device::sources().iter().map(|&(name, text)| SourceFile {
                 name: format!("{DEVICE_FOLDER}/{name}"),
                 text: text.into(),
@@ -174,8 +207,13 @@ impl Toolchain {
             local.device
         });
         let sources = sources.iter().map(AsRef::as_ref).collect();
-        let what =
-            Compilation { dialect, sources, flags, directives_off: false, shortcut: Shortcut::default() };
+        let what = Compilation {
+            dialect,
+            sources,
+            flags: flags.to_vec(),
+            directives_off: false,
+            shortcut: Shortcut::default(),
+        };
         if let Some(command) = self.compile_command(&what, device.as_ref()) {
             recipe.build.push(around.inside(&shell_join(command)));
             recipe.run.push(around.launched(&format!("./{EXECUTABLE}")));

@@ -3,8 +3,10 @@
 use std::{collections::BTreeMap, env, path::Path, sync::Arc, time::Duration};
 
 use super::{
+    added_flags::label,
     banner::Banner,
-    config_file::ToolchainEntry,
+    build_tree::BuildTree,
+    config_file::{ToolchainEntry, unplaced},
     preset::{Layer, Preset},
 };
 use crate::{
@@ -28,7 +30,10 @@ pub struct Definition {
     pub configured: bool,
     pub(super) entry: ToolchainEntry,
     pub(super) preset: Arc<Preset>,
+    /// What the command line has added to its flags.
+    pub(super) added_flags: Vec<String>,
     layers: Vec<Layer>,
+    tree: Option<BuildTree>,
 }
 
 /// How long each step may take, and how much memory.
@@ -108,7 +113,8 @@ impl Definition {
             own.flags_for = layers[0].flags_for.clone().into_iter().chain(own.flags_for).collect();
             layers[0].flags_for.clear();
         }
-        layers.push(own);
+        let tree = file.runtime.and_then(|runtime| BuildTree::of(&entry, runtime));
+        layers.extend(tree.iter().map(|tree| tree.layer.clone()).chain([own]));
         let variables = layers.iter().flat_map(|layer| layer.env.keys());
         variables.chain(file.root.keys()).try_for_each(|name| check_variable(name))?;
 
@@ -116,13 +122,60 @@ impl Definition {
             return Err("`cxx` needs `c`, the C driver of the same release".to_owned());
         }
 
-        let definition = Self { family, target, memory, configured, entry, preset, layers };
+        let definition =
+            Self { family, target, memory, configured, entry, preset, added_flags: Vec::new(), layers, tree };
         if definition.dialects().is_empty() {
             return Err(
                 "has no dialect: it needs `fortran` or `c`, a compiler for one of its `dialects`".to_owned()
             );
         }
         Ok(definition)
+    }
+
+    /// Itself with the settings of a suffix such as `O3-g`.
+    pub(super) fn variant(&self, suffix: &str) -> Option<Self> {
+        Some(Self { entry: self.entry.variant(suffix)?, ..self.clone() })
+    }
+
+    /// Itself with further flags, which override its own, and a name that shows them.
+    pub(crate) fn with_flags(&self, flags: &[String]) -> Self {
+        let mut other = Self { added_flags: flags.to_vec(), ..self.clone() };
+        other.entry.name = unplaced(format!("{}+{}", self.name(), label(flags)));
+        other.layers.push(Layer { flags: flags.to_vec(), ..Layer::default() });
+        other
+    }
+
+    /// Whether someone has chosen its level of optimisation.
+    pub(crate) fn has_own_level(&self) -> bool {
+        self.entry.optimize.is_some() || !self.added_flags.is_empty()
+    }
+
+    /// Whether its programs are built with a sanitizer.
+    pub(super) fn sanitizes(&self) -> bool {
+        let mut flags =
+            self.layers.iter().flat_map(|layer| layer.flags_for.values().flatten().chain(&layer.flags));
+        flags.any(|flag| flag.starts_with("-fsanitize="))
+    }
+
+    /// For a GCC whose parts `-B` names, the flags that it needs to build anything at all.
+    pub(super) fn locating_flags(&self) -> Vec<String> {
+        let mut flags = self.layers.iter().flat_map(|layer| layer.flags.iter().chain(&layer.link));
+        let mut locating = Vec::new();
+        while let Some(flag) = flags.next() {
+            if ["-B", "-I", "-L"].iter().any(|option| flag.starts_with(option)) {
+                let folder = (flag.len() == 2).then(|| flags.next()).flatten();
+                locating.push(format!("{flag}{}", folder.map_or("", String::as_str)));
+            }
+        }
+        if locating.iter().any(|flag| flag.starts_with("-B")) { locating } else { Vec::new() }
+    }
+
+    /// The installation that must hold its drivers, since it names none itself.
+    pub(super) fn drivers_root(&self) -> Option<&str> {
+        let is_searched = self.entry.fortran.is_none()
+            && self.entry.c.is_none()
+            && self.preset.file.root.contains_key("PATH");
+        self.entry.root.as_deref().filter(|_| is_searched)
     }
 
     /// Its name.
@@ -160,7 +213,9 @@ impl Definition {
     pub(super) fn driver(&self, frontend: Frontend) -> Option<&str> {
         let (entry, preset) = (&self.entry, &self.preset.file);
         let (fortran, c) = match (&entry.fortran, &entry.c) {
-            (None, None) => (&preset.fortran, &preset.c),
+            (None, None) => {
+                self.tree.as_ref().map_or((&preset.fortran, &preset.c), |tree| (&tree.fortran, &tree.c))
+            }
             named => named,
         };
         match frontend {
@@ -170,11 +225,11 @@ impl Definition {
         }
     }
 
-    /// Where the preset's C++ driver would be beside the C one: `bin/g++-12` for `bin/gcc-12`.
+    /// Where the preset's C++ driver would be beside the C one: `bin/g++-12` for `bin/gcc-12`, and `xg++` for `xgcc`.
     pub(super) fn cxx_beside_c(&self) -> Option<String> {
         let preset = &self.preset.file;
         let (before, version) = self.driver(Frontend::C)?.rsplit_once(preset.c.as_deref()?)?;
-        let is_whole = (before.is_empty() || before.ends_with(['/', '-']))
+        let is_whole = (before.is_empty() || before.ends_with(['/', '-']) || before.ends_with("/x"))
             && version.chars().all(|c| c.is_ascii_digit() || "-.".contains(c));
         Some(format!("{before}{}{version}", preset.cxx.as_deref().filter(|_| is_whole)?))
     }

@@ -12,6 +12,7 @@ use regex::Regex;
 use super::{
     Preset,
     banner::Banner,
+    build_tree::is_llvm_tree,
     config_file::{ToolchainEntry, unplaced},
 };
 use crate::{
@@ -45,15 +46,20 @@ pub(super) fn discover(jobs: usize, cancel: &Cancel) -> Discovery {
             Err(complaint) => found.broken.push(complaint),
         }
     }
-    let mut releases: BTreeMap<(&str, u32, &str), Vec<&FoundDriver>> = BTreeMap::new();
+    let mut releases: BTreeMap<(&str, u32, String), Vec<&FoundDriver>> = BTreeMap::new();
     for driver in &drivers {
         let (family, major, release) = (driver.family, driver.banner.major(), driver.banner.release());
         // Intel's two compilers are installed apart, and their names have no number.
-        let first = releases.get(&(family, major, "")).map(|drivers| drivers[0].banner.release());
-        let is_apart = family == "intel" && first.is_some_and(|first| first != release);
-        releases.entry((family, major, if is_apart { release } else { "" })).or_default().push(driver);
+        let apart = match releases.get(&(family, major, String::new())).map(|drivers| &drivers[0].banner) {
+            Some(first) if family == "intel" && first.release() != release => release.to_owned(),
+            Some(first) if first.commit() != driver.banner.commit() => {
+                format!("{major}-{}", driver.banner.commit().unwrap_or(release))
+            }
+            _ => String::new(),
+        };
+        releases.entry((family, major, apart)).or_default().push(driver);
     }
-    for ((family, major, release), drivers) in releases {
+    for ((family, major, apart), drivers) in releases {
         let first = drivers[0];
         let command = |language| {
             let same =
@@ -61,7 +67,7 @@ pub(super) fn discover(jobs: usize, cancel: &Cancel) -> Discovery {
             drivers.iter().find(same).map(|driver| driver.command.clone())
         };
         let (fortran, c) = (command(Language::Fortran), command(Language::C));
-        let number = if release.is_empty() { major.to_string() } else { release.to_owned() };
+        let number = if apart.is_empty() { major.to_string() } else { apart };
         for target in [Target::Host, Target::Cpu, Target::Nvptx, Target::Amdgcn, Target::Spir64] {
             if has_target(first, target, c.is_some(), cancel) {
                 found.entries.push(ToolchainEntry {
@@ -69,7 +75,11 @@ pub(super) fn discover(jobs: usize, cancel: &Cancel) -> Discovery {
                     fortran: fortran.clone(),
                     c: c.clone(),
                     target: Some(target),
-                    root: (family == "intel").then(|| intel_root(&first.command)).flatten(),
+                    root: if family == "intel" {
+                        intel_root(&first.command)
+                    } else {
+                        llvm_tree(&first.banner)
+                    },
                     ..ToolchainEntry::named(format!("{family}-{number}-{target}"))
                 });
             }
@@ -83,6 +93,11 @@ fn intel_root(command: &str) -> Option<String> {
     let driver = which::which(command).ok()?.canonicalize().ok()?;
     let root = driver.ancestors().nth(2).filter(|root| root.join("lib/libiomp5.so").exists())?;
     root.to_str().map(str::to_owned)
+}
+
+/// The build tree that holds one of LLVM's drivers.
+fn llvm_tree(banner: &Banner) -> Option<String> {
+    banner.installed_folder()?.parent().filter(|root| is_llvm_tree(root))?.to_str().map(str::to_owned)
 }
 
 /// The presets that are not discovered, and whose first driver is on `PATH`; each with that driver.

@@ -16,6 +16,8 @@ pub(super) struct OwnLibraries {
     folder: Option<PathBuf>,
     /// Whether that folder must be searched before `LD_LIBRARY_PATH`.
     is_pinned: bool,
+    /// The folders with shared libraries that `-B` names, as in a GCC's build tree.
+    named: Vec<PathBuf>,
     /// For a GCC, what it is a part of.
     owner: Option<LibraryOwner>,
 }
@@ -65,13 +67,16 @@ impl OwnLibraries {
         command: &str,
         banner: &Banner,
     ) -> Result<Self, Cancelled> {
+        let locating = definition.locating_flags();
         let (folder, owner, names) = match definition.preset.file.runtime {
             None => return Ok(Self::default()),
             Some(Runtime::InstalledDir) => {
                 (banner.library_folder("libomp.so"), None, ["libomp.so", "libomp.so.5"])
             }
             Some(Runtime::Libgomp) => {
-                let linked = errand.run(&[command, "-print-file-name=libgomp.so"])?.stdout;
+                let question =
+                    [&[command.to_owned(), "-print-file-name=libgomp.so".to_owned()], &locating[..]].concat();
+                let linked = errand.run(&question)?.stdout;
                 let linked = resolve(errand, Path::new(linked.trim()))?;
                 let folder = linked.and_then(|file| Some(file.parent()?.to_owned()));
                 (folder, Self::owner(errand, command)?, ["libgomp.so.1", "libgfortran.so.5"])
@@ -88,7 +93,15 @@ impl OwnLibraries {
         let has_plugins = owner.is_some() && folder.as_deref().is_some_and(|folder| !is_system(folder));
         let is_pinned =
             (has_plugins || !rivals.is_empty()) && !rivals.iter().any(|rival| is_chosen(definition, rival));
-        Ok(Self { folder, is_pinned, owner })
+        let has_libraries = |folder: &PathBuf| {
+            let mut files = fs::read_dir(folder).into_iter().flatten().flatten();
+            !is_system(folder) && files.any(|file| file.file_name().to_string_lossy().contains(".so."))
+        };
+        let named = locating
+            .iter()
+            .filter(|_| owner.is_some())
+            .filter_map(|flag| fs::canonicalize(flag.strip_prefix("-B")?).ok());
+        Ok(Self { folder, is_pinned, named: named.filter(has_libraries).collect(), owner })
     }
 
     fn owner(errand: &Errand<'_>, gcc: &str) -> Result<Option<LibraryOwner>, Cancelled> {
@@ -119,7 +132,9 @@ impl OwnLibraries {
     pub(super) fn link_flags(&self) -> Vec<String> {
         let Some(folder) = self.special_folder().map(Path::display) else { return Vec::new() };
         let tags = if self.is_pinned { "--disable-new-dtags," } else { "" };
-        vec![format!("-L{folder}"), format!("-Wl,{tags}-rpath,{folder}")]
+        let others = self.named.iter().filter(|other| Some(*other) != self.folder.as_ref());
+        let others = others.map(|other| format!("-Wl,-rpath,{}", other.display()));
+        [format!("-L{folder}"), format!("-Wl,{tags}-rpath,{folder}")].into_iter().chain(others).collect()
     }
 
     /// The first library of a GCC, among those that its program has `loaded`, that is another installation's.
@@ -140,7 +155,7 @@ impl OwnLibraries {
             let is_own = match owner {
                 LibraryOwner::System if is_system(folder) => true,
                 LibraryOwner::Prefix(prefix) if folder.starts_with(prefix) => true,
-                _ => self.folder.as_deref() == Some(folder) && !is_system(folder),
+                _ => self.folder.iter().chain(&self.named).any(|own| own == folder) && !is_system(folder),
             };
             if !is_own && !is_chosen(definition, if is_system(folder) { folder } else { named }) {
                 return Ok(Some(file));

@@ -3,7 +3,9 @@
 //! A [`Registry`] names [`Definition`]s, discovered or configured. Preparing one asks its compilers
 //! and gives a [`Toolchain`], which the canaries of `run` then measure.
 
+mod added_flags;
 mod banner;
+mod build_tree;
 mod cache;
 mod commands;
 mod config;
@@ -28,6 +30,7 @@ mod site_setup;
 mod unusable;
 mod watch;
 
+pub(crate) use added_flags::keep_meaning;
 pub use cache::Cache;
 pub(crate) use commands::{Compilation, EXECUTABLE, LAUNCHED};
 pub use config::Config;

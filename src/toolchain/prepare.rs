@@ -9,9 +9,9 @@ use super::{
     gpu,
     libraries::OwnLibraries,
     parts,
-    prepared::Compiler,
+    prepared::{Compiler, Ingredients},
     preset::Runtime,
-    shell::{Errand, Shell},
+    shell::{ALLOW_LEAKS, Errand, Shell},
     watch::Watch,
 };
 use crate::{
@@ -116,12 +116,16 @@ impl Definition {
             }
             identity.extend(cpu_device::sources().iter().map(|&(_, text)| text.to_owned()));
         }
-        identity
-            .extend([self.plain_flags(), self.setup(), self.installation(), self.prefix().to_vec()].concat());
-        identity.extend(
+        if self.sanitizes() {
+            // As a setting it reaches containers, and the commands of findings.
+            shell.set_default(ALLOW_LEAKS.0, ALLOW_LEAKS.1);
+        }
+        let mut surroundings = [self.setup(), self.installation(), self.prefix().to_vec()].concat();
+        surroundings.extend(
             shell.variables.iter().chain(&shell.settings).map(|(name, value)| format!("{name}={value}")),
         );
 
+        let ingredients = Ingredients { compilers: identity, surroundings };
         let gpus = match (&seen, &self.entry.gpus) {
             (Some(seen), _) => seen.ids.clone(),
             (None, chosen) => chosen.iter().flatten().map(u32::to_string).collect(),
@@ -144,7 +148,8 @@ impl Definition {
             gpus,
             arch,
             guesses_arch,
-            identity: digest(identity),
+            identity: ingredients.digest(self),
+            ingredients: Arc::new(ingredients),
             libraries: BTreeMap::new(),
             watch: Arc::new(watch),
             absent: Vec::new(),
@@ -190,6 +195,12 @@ impl Asker<'_> {
 
     fn driver(&self, frontend: Frontend) -> Result<Driver, Unusable> {
         let command = self.definition.driver(frontend).unwrap_or_default();
+        // Or else the system's compiler would stand in for one that failed to install.
+        if let Some((root, file)) = self.definition.drivers_root().zip(self.errand.shell.locate(command))
+            && !file.starts_with(root)
+        {
+            return Err(Unusable::Because(format!("{root} has no `{command}`")));
+        }
         let mut complaint = None;
         for flag in ["--version", "-V"] {
             let finished = self.errand.run(&[command, flag])?;
@@ -243,8 +254,12 @@ impl Asker<'_> {
             Some(("LD_LIBRARY_PATH", env::join_paths([own.to_owned()].into_iter().chain(others)).ok()?))
         });
         let built = cpu_device::build_with(Path::new(gcc), cache.folder(), &|command, folder| {
-            let finished =
-                shell.job(command, folder).envs(search.clone()).limit(DEVICE_BUILD_LIMIT).run(cancel);
+            let locating = if command[0] == gcc { definition.locating_flags() } else { Vec::new() };
+            let finished = shell
+                .job(&[command, &locating].concat(), folder)
+                .envs(search.clone())
+                .limit(DEVICE_BUILD_LIMIT)
+                .run(cancel);
             finished.unwrap_or_else(|cancelled| Finished::not_started(cancelled.to_string()))
         });
         cancel.check()?;

@@ -49,12 +49,26 @@ pub struct Toolchain {
     pub(super) guesses_arch: bool,
     /// A digest of what was asked for and what answered.
     pub(super) identity: String,
+    pub(super) ingredients: Arc<Ingredients>,
     /// The digests of the run-time libraries that its programs load.
     pub(super) libraries: BTreeMap<PathBuf, String>,
     pub(super) watch: Arc<Watch>,
     /// The libraries that its preset can do without, and that this machine lacks.
     pub(super) absent: Vec<String>,
     pub(super) runs: bool,
+}
+
+/// What an identity is made of besides the level of optimisation, before any canary has run.
+#[derive(Debug)]
+pub(super) struct Ingredients {
+    pub(super) compilers: Vec<String>,
+    pub(super) surroundings: Vec<String>,
+}
+
+impl Ingredients {
+    pub(super) fn digest(&self, definition: &Definition) -> String {
+        digest(self.compilers.iter().chain(&definition.plain_flags()).chain(&self.surroundings))
+    }
 }
 
 /// How one dialect is built.
@@ -175,10 +189,24 @@ impl Toolchain {
             let parts = parts::of_program(&errand, loaded, self.target);
             self.libraries.extend(self.watch.add(&errand, parts)?);
         }
+        self.identity = self.with_libraries(&self.identity);
+        Ok(())
+    }
+
+    fn with_libraries(&self, identity: &String) -> String {
         let mut digests = Vec::from_iter(self.libraries.values());
         digests.sort();
-        self.identity = digest([&self.identity].into_iter().chain(digests));
-        Ok(())
+        digest([identity].into_iter().chain(digests))
+    }
+
+    /// A measured toolchain at another level, such as `O0-g`, without the cost of measuring it again. Its sentinel
+    /// still vouches for each of its results.
+    pub fn at_level(&self, suffix: &str) -> Option<Self> {
+        let definition = self.definition.variant(suffix)?;
+        let without = |identity: String, library| digest([&identity, library]);
+        let identity =
+            self.with_libraries(&self.absent.iter().fold(self.ingredients.digest(&definition), without));
+        Some(Self { name: definition.name().to_owned(), definition, identity, ..self.clone() })
     }
 
     /// Says so if it is no longer what its identity stands for. This costs a look at each of its files,
@@ -251,6 +279,7 @@ impl Toolchain {
                 .map(|(&dialect, compiler)| (dialect, describe(compiler)))
                 .collect(),
             cxx: self.cxx.iter().map(|(&dialect, compiler)| (dialect, describe(compiler))).collect(),
+            added_flags: self.definition.added_flags.clone(),
             modules: self.definition.modules().to_vec(),
             environment: self.shell.settings.clone(),
             withheld: Some(self.shell.withheld.clone()),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::banner::commit;
 use crate::ir::{Dialect, Frontend, Version};
 
 /// Where a toolchain runs offloaded regions.
@@ -117,6 +118,9 @@ pub struct ToolchainRecord {
     /// The C++ compiler of each dialect that has one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub cxx: BTreeMap<Dialect, CompilerRecord>,
+    /// What `--flags` added to the toolchain that the start of its name stands for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub added_flags: Vec<String>,
     /// The environment modules that are loaded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub modules: Vec<String>,
@@ -143,6 +147,17 @@ impl ToolchainRecord {
     /// One of its compilers.
     pub fn compiler(&self, dialect: Dialect, frontend: Frontend) -> Option<&CompilerRecord> {
         if frontend == Frontend::Cxx { &self.cxx } else { &self.compilers }.get(&dialect)
+    }
+
+    /// The commit that its compilers were built from, where their banner says.
+    pub fn commit(&self) -> Option<&str> {
+        self.compilers.values().find_map(|compiler| commit(&compiler.version))
+    }
+
+    /// Its family and release, with any commit: `gcc 16.0.0 at 0c1d2e3f4a`.
+    pub fn build(&self) -> String {
+        let commit = self.commit().map(|commit| format!(" at {commit}"));
+        format!("{} {}{}", self.family, self.release, commit.unwrap_or_default())
     }
 
     /// What decides whether a known result holds for it, such as `16.2.0 nvptx separate -O2`. A

@@ -1,6 +1,8 @@
 //! Every toolchain that has a name: the discovered ones and those of `offsmith.toml`.
 
 use super::{
+    ToolchainRecord,
+    added_flags::label,
     config::Config,
     config_file::ToolchainEntry,
     definition::Definition,
@@ -109,14 +111,22 @@ impl Registry {
         self.default.as_deref()
     }
 
+    /// The toolchain that has a record's name here, with the flags that were added to it.
+    pub(crate) fn recorded(&self, record: &ToolchainRecord) -> Option<Definition> {
+        match &record.added_flags[..] {
+            [] => self.find(&record.name).ok(),
+            flags => {
+                let base = record.name.strip_suffix(&format!("+{}", label(flags)))?;
+                Some(self.find(base).ok()?.with_flags(flags))
+            }
+        }
+    }
+
     /// A toolchain by its name in any letter case, which may end in a variant such as `-O3-g`.
     pub fn find(&self, name: &str) -> Result<Definition, String> {
         let named =
             |name: &str| self.definitions.iter().find(|known| known.name().eq_ignore_ascii_case(name));
-        let variant = |(at, _): (usize, &str)| {
-            let base = named(&name[..at])?;
-            Definition::new(base.entry.variant(&name[at + 1..])?, base.preset.clone(), base.configured).ok()
-        };
+        let variant = |(at, _): (usize, &str)| named(&name[..at])?.variant(&name[at + 1..]);
         let found = named(name).cloned().or_else(|| name.rmatch_indices('-').find_map(variant));
         found.ok_or_else(|| base::unknown("toolchain", name, self.definitions.iter().map(Definition::name)))
     }

@@ -38,6 +38,9 @@ pub(crate) fn cleared_variables() -> impl Iterator<Item = (String, String)> {
     variables.filter(|(name, _)| STEERING.is_match(name))
 }
 
+/// The setting with which no sanitizer reports memory that is never freed, which is legal.
+pub(super) const ALLOW_LEAKS: (&str, &str) = ("LSAN_OPTIONS", "detect_leaks=0");
+
 type Variables = BTreeMap<OsString, OsString>;
 
 #[derive(Clone, Debug)]
@@ -120,6 +123,7 @@ impl Shell {
         environment.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
         // Messages are recognised in English.
         environment.insert("LC_ALL".into(), "C".into());
+        environment.entry(ALLOW_LEAKS.0.into()).or_insert(ALLOW_LEAKS.1.into());
         Ok(Self { environment, variables, settings, withheld, secrets, prefix: definition.prefix().to_vec() })
     }
 

@@ -40,7 +40,7 @@ pub(crate) fn blame(
     }
     let runs = finding.reproduction.runs_to_see(MISS).max(if seen.is_build_failure() { 1 } else { RUNS });
     let sample = &Sample { needs: sample.needs.without_claims(), ..sample.clone() };
-    let mut inquest = Inquest { rig, sample, signature: finding.signature(), runs, level: String::new() };
+    let mut rebuilder = Rebuilder { rig, sample, signature: finding.signature(), runs, level: String::new() };
 
     let record = toolchain.record();
     let own =
@@ -48,7 +48,7 @@ pub(crate) fn blame(
     let usual = own.chain(sample.request().flags_on(&toolchain.family)).rfind(|flag| flag.starts_with("-O"));
     let usual = usual.unwrap_or(UNOPTIMISED.to_owned());
     let others = LEVELS.map(str::to_owned).into_iter().filter(|level| *level != usual);
-    let tried = side_by_side(others, |level| Ok((level.clone(), inquest.standing(&[level])?)));
+    let tried = side_by_side(others, |level| Ok((level.clone(), rebuilder.standing(&[level])?)));
     let mut levels: BTreeMap<_, _> = tried.into_iter().collect::<Result<_, Cancelled>>()?;
     if levels.values().any(|standing| *standing == Standing::Unknown) {
         return Ok(None);
@@ -58,10 +58,10 @@ pub(crate) fn blame(
     // Any change of the code disturbs a flaky failure, and each slow build would cost minutes.
     let can_search = !finding.reproduction.is_flaky() && seen != Outcome::CompileTimeout;
     let culprit = if can_search && levels[UNOPTIMISED] == Standing::Correct {
-        inquest.level = usual;
+        rebuilder.level = usual;
         match &*toolchain.family {
-            "gcc" => inquest.gcc_culprit()?,
-            "llvm" => inquest.llvm_culprit()?,
+            "gcc" => rebuilder.gcc_culprit()?,
+            "llvm" => rebuilder.llvm_culprit()?,
             _ => None,
         }
     } else {
@@ -71,7 +71,7 @@ pub(crate) fn blame(
 }
 
 /// Builds of one reproducer with further flags.
-struct Inquest<'a> {
+struct Rebuilder<'a> {
     rig: Rig<'a>,
     sample: &'a Sample,
     signature: Signature,
@@ -80,7 +80,7 @@ struct Inquest<'a> {
     level: String,
 }
 
-impl Inquest<'_> {
+impl Rebuilder<'_> {
     fn with(&self, flags: &[String]) -> Sample {
         let mut sample = self.sample.clone();
         // A family's own flags come last, and would override any others.

@@ -31,8 +31,12 @@ pub(super) fn explain(
     suspects.retain(|hazard| {
         known.believed(toolchain, hazard).unwrap_or_else(|| hazard.signature()) == *signature
     });
-    let fails_alike =
-        |hazard: &Hazard| Ok(known.witness(runner, toolchain, hazard)?.as_ref() == Some(signature));
+    let fails_alike = |hazard: &Hazard| {
+        // What the baseline has too explains no regression.
+        let is_old = |baseline| known.measure(runner, baseline, hazard);
+        Ok(known.witness(runner, toolchain, hazard)?.as_ref() == Some(signature)
+            && !bench.baseline.map_or(Ok(false), is_old)?)
+    };
     let names_a_cause = signature.is_specific() || signature.outcome == Outcome::Unsupported;
     let is_cured = |cured: &Checked, runs| {
         let run_limit = Some(run_limits(toolchain, &[cured]).start);

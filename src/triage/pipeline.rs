@@ -137,8 +137,11 @@ impl<'a> Investigation<'a, '_> {
         reducer.enter(Stage::Controls, &reduced.program);
         let mut hazards = reduced.hazards(&original, toolchain)?;
         let lack = reduced.lack(&mut hazards, toolchain)?;
-        // Only someone who asks for a reduction wants to read of a missing feature.
-        let is_unasked = is_new_to == Audience::User || self.reported == Some(Outcome::Unsupported);
+        // Only someone who asks for a reduction, or has lost the feature, wants to read of a missing one.
+        let is_unasked = bench.baseline.is_none()
+            && (is_new_to == Audience::User || self.reported == Some(Outcome::Unsupported));
+        // A regression is another bug than any that its baseline has, however alike they look.
+        let is_new_to = if bench.baseline.is_some() { Audience::Folder } else { is_new_to };
         let conclusion = match hazards.first().filter(|_| lack.is_some() && is_unasked) {
             Some(hazard) => Some(Conclusion::Recognised {
                 hazard: Box::new(hazard.clone()),

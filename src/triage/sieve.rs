@@ -6,8 +6,8 @@ use parking_lot::Mutex;
 
 use super::judge::Judge;
 use crate::{
-    reduce::{Stop, Subject, Test},
-    run::Outcome,
+    reduce::{Reducer, Stop, Subject, Test},
+    run::{Outcome, Rig},
     toolchain::Toolchain,
 };
 
@@ -32,6 +32,16 @@ impl<S: Subject> Sieve<'_, '_, S> {
     pub(super) fn is_excused(&self, program: &S::Program) -> bool {
         let sample = self.judge.reducer.subject.sample(program);
         sample.needs.excuse(sample.dialect, self.home, self.outcome()).is_some()
+    }
+
+    /// Or else the reduction of a regression could slip into an older bug that looks the same.
+    fn passes_on_baseline(&self, program: &S::Program) -> Result<bool, Stop> {
+        let Reducer { bench, subject, .. } = *self.judge.reducer;
+        let Some(baseline) = bench.baseline else { return Ok(true) };
+        let evidence = &self.judge.evidence;
+        let rig =
+            Rig::watching_for(bench.runner, baseline, evidence.stage()).impatient_after(&evidence.result);
+        Ok(rig.repeat(&subject.specimen(program).sample).next()?.unless_outage()?.outcome.passed())
     }
 
     /// What the wrong line of a generated program should hold.
@@ -80,9 +90,16 @@ impl<S: Subject> Test<S::Program> for Sieve<'_, '_, S> {
             !(self.keeps_to_claims && self.is_excused(candidate))
                 && (self.admits_zero || self.expected_value(candidate) != Some(0))
         };
-        let kept = self
+        let mut kept = self
             .judge
             .failing(candidates.into_iter().map(|candidate| Some(candidate).filter(is_fit)).collect())?;
+        for candidate in &mut kept {
+            if let Some(program) = candidate
+                && !self.passes_on_baseline(program)?
+            {
+                *candidate = None;
+            }
+        }
         if let Some(best) =
             kept.iter().flatten().min_by_key(|program| self.judge.reducer.subject.size(program))
         {

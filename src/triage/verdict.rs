@@ -126,9 +126,7 @@ impl Verdict<'_> {
     /// finding that it names if the output folder has that.
     pub fn save(self, known: &Known<'_>) -> Result<(Decision, Option<Entry>), InputError> {
         let (decision, entry) = self.conclusion.save(known)?;
-        if let Some((entry, cell)) =
-            entry.as_ref().zip(self.cell).filter(|(_, cell)| cell.outcome.is_failure())
-        {
+        if let Some((entry, cell)) = entry.as_ref().zip(self.cell).filter(|(_, cell)| cell.is_fault()) {
             entry.add_cell(&cell)?;
         }
         if let Some(checkpoint) = self.checkpoint {

@@ -41,16 +41,21 @@ fn furnished() -> Option<(Site, Vec<(&'static str, String)>)> {
     let mut words =
         vec![("ID", id.clone()), ("gcc-acc", id), ("$I", "4".into()), ("1..10000", "1..5".into())];
     words.extend(
-        "gcc-12-host gcc-12-cpu gcc-13-cpu gcc-14-cpu gcc-15-cpu gcc-16-cpu llvm-22-cpu nvhpc"
+        "gcc-12-host gcc-12-cpu gcc-13-cpu gcc-14-cpu gcc-15-cpu gcc-16-cpu gcc-16-cpu-O0-g llvm-22-cpu nvhpc"
             .split(' ')
             .map(|name| (name, "faulty".into())),
     );
+    // Some case must be correct on a baseline.
+    words.extend(["trunk", "patched"].map(|name| (name, real.name.clone())));
     Some((site, words))
 }
 
 /// What makes an example quick, or keeps it off a real cluster.
 fn shortened(mut words: Vec<String>) -> Vec<String> {
     let further = match (words[0].as_str(), words.len()) {
+        ("fuzz", _) if words.iter().any(|word| word == "trunk") => {
+            "core --dialect omp-c --seeds 1..3 --rediscover"
+        }
         ("fuzz", _) => "core --dialect omp-f --seeds 1052..1052",
         ("submit", _) => "--dry-run",
         ("probe", 1) => "omp.teams",

@@ -109,7 +109,11 @@ fn words_of(Row { commands, toolchain, .. }: &mut Row) -> impl Iterator<Item = &
     let lines = commands.build.iter_mut().chain(&mut commands.setup).chain(&mut commands.run);
     let compilers = toolchain.compilers.values_mut().chain(toolchain.cxx.values_mut());
     let words = compilers.flat_map(|own| own.flags.iter_mut().chain([&mut own.command]));
-    lines.chain(words).chain(toolchain.environment.values_mut()).chain(&mut toolchain.modules)
+    lines
+        .chain(words)
+        .chain(toolchain.environment.values_mut())
+        .chain(&mut toolchain.modules)
+        .chain(&mut toolchain.added_flags)
 }
 
 #[cfg(test)]

@@ -99,7 +99,11 @@ impl Redactor {
         }
         let compilers = record.compilers.values_mut().chain(record.cxx.values_mut());
         let flags = compilers.flat_map(|compiler| &mut compiler.flags);
-        for word in flags.chain(record.environment.values_mut()).chain(&mut record.modules) {
+        for word in flags
+            .chain(record.environment.values_mut())
+            .chain(&mut record.modules)
+            .chain(&mut record.added_flags)
+        {
             *word = prefixes.hide(word, false);
         }
     }

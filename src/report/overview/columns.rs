@@ -55,6 +55,8 @@ pub(crate) enum CellFate {
     NotReproduced,
     /// Its toolchain has been replaced, and the new one does not fail.
     NotOnLaterBuild,
+    /// Its campaign took only regressions to triage.
+    NoRegression,
     Undecided,
 }
 
@@ -67,6 +69,7 @@ impl From<&Ruling> for CellFate {
             Decision::SuspectOracle(_) | Decision::Disputed(_) => Self::SuspectOracle,
             Decision::NotReproduced if ruling.decided_on.is_some() => Self::NotOnLaterBuild,
             Decision::NotReproduced => Self::NotReproduced,
+            Decision::NoRegression => Self::NoRegression,
             Decision::Environment(_) | Decision::Undecided(_) => Self::Undecided,
         }
     }

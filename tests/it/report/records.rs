@@ -21,6 +21,7 @@ pub fn toolchain(name: &str) -> ToolchainRecord {
         CompilerRecord { command: "cc".into(), version: format!("{name} 1.0"), flags: vec![], claimed: None };
     ToolchainRecord {
         cxx: Default::default(),
+        added_flags: Vec::new(),
         name: name.into(),
         family: name.split('-').next().unwrap().into(),
         release: "1.0".into(),
@@ -43,6 +44,7 @@ pub fn manifest(toolchains: &[&str]) -> Epoch {
     Epoch {
         id: String::new(),
         sources: None,
+        baselines: Default::default(),
         offsmith: "1.0.0".into(),
         started: "2020-01-01T00:00:00Z".into(),
         generator: "generator".into(),
