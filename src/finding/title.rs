@@ -38,7 +38,7 @@ impl Finding {
         let own = self.directives(&self.reproducer, &splitter);
         let controls = self.controls.iter().map(|control| self.directives(&control.listing, &splitter));
         let mut causes = self.features_named_by(topic, catalog);
-        let blamed = blamed(&own, &Vec::from_iter(controls), &causes);
+        let blamed = blamed(&own, &Vec::from_iter(controls), &causes, &self.message);
 
         let mut quoted = blamed.iter().map(|directive| {
             let clauses = directive.clauses.iter();
@@ -180,10 +180,12 @@ fn blamed(
     own: &[QuotedDirective],
     controls: &[Vec<QuotedDirective>],
     causes: &[&Feature],
+    message: &str,
 ) -> Vec<QuotedDirective> {
     let is_named = |clause: &str| {
         let is_its = |feature: &&Feature| feature.name.split(['.', '-']).any(|part| part == name_of(clause));
-        causes.iter().any(is_its)
+        // A control that removes a clause which the compiler objects to is often illegal, so the message counts too.
+        causes.iter().any(is_its) || message.to_lowercase().contains(&format!("'{}'", name_of(clause)))
     };
     let changes = |uses: &dyn Fn(&[QuotedDirective]) -> usize| {
         controls.iter().filter(|control| uses(control) < uses(own)).count()

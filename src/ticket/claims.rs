@@ -208,6 +208,7 @@ impl Ticket {
         match toolchain.target {
             _ if self.shows_in_compilation() => String::new(),
             Target::Host => "; no offload device is needed".to_owned(),
+            _ if !self.may_offload() => ", although it offloads nothing".to_owned(),
             _ if self.finding.outcome.is_build_failure() => {
                 " while it builds for an offload device".to_owned()
             }

@@ -31,7 +31,7 @@ impl Ticket {
         !self.finding.legality.oracle || words.iter().any(has)
     }
 
-    fn may_offload(&self) -> bool {
+    pub(super) fn may_offload(&self) -> bool {
         self.finding.reproducer.dialect.model() == Model::OpenAcc || self.may_have(&["target"])
     }
 
@@ -139,7 +139,7 @@ impl Ticket {
                 |diagnostic_impl|internal_error\(|fancy_abort|PrintStackTrace|RunSignalHandlers|/libc\.so|^ *#\d+ +0x\w+( \(\S+\)| in \?\?\?)?$
                 |^/usr/|^compilation (terminated|aborted)|^(collect2|lto-wrapper|\w+ mkoffload):|consult https|source location information
                 |^\*+$|diagnostic msg|^backtrace for this error|^(target|thread model|installeddir):|^could not print backtrace|^\s+at \S+:\d+$
-                |^\S+ (clang|flang) version";
+                |^\S+ (clang|flang) version|^\S+: warning #\d+|^0x\w+ (\?\?\?|__libc_start\w*)$|^\s+\S*sysdeps/";
             Regex::new(&noise.replace("\n                ", "")).expect("a valid pattern")
         });
         static FRAME: LazyLock<Regex> =
