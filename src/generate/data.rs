@@ -4,7 +4,7 @@ use super::generator::{Generator, Setback, StepResult};
 use crate::{
     ir::{
         Digest, Dim, Expr, Extent, Indirection, ListKind, Path, Scalar, SizeId, Step, StmtKind, Subscript,
-        Trait, Type,
+        Trait,
     },
     oracle::{DataState, Presence, Readable},
 };
@@ -221,9 +221,8 @@ impl Generator<'_> {
         Datum { window, ..datum.clone() }
     }
 
-    /// Whether the datum's variable is of a type with a mapper.
     pub(crate) fn has_mapper(&self, datum: &Datum) -> bool {
-        matches!(self.variable(datum.path.var).ty.base(), Type::Record(id) if self.program.records[id].mapper.is_some())
+        self.mapper_of(datum).is_some()
     }
 
     pub(crate) fn is_resident(&self, datum: &Datum) -> bool {

@@ -1,8 +1,8 @@
 //! Record types and their mappers.
 
 use super::{
-    data::{Access, Axis},
-    generator::{Generator, Setback, StepResult},
+    data::{Access, Axis, Datum},
+    generator::Generator,
 };
 use crate::ir::{
     Clause, Field, ListKind, Mapper, Modifier, Path, Record, RecordId, Scalar, Scope, Step, Trait, Type,
@@ -11,7 +11,7 @@ use crate::ir::{
 
 impl Generator<'_> {
     /// A variable's type in which some member is `ty` over `axes`.
-    pub(super) fn record_holding(&mut self, ty: Scalar, axes: &[Axis]) -> StepResult<(Type, Vec<Axis>)> {
+    pub(super) fn record_holding(&mut self, ty: Scalar, axes: &[Axis]) -> (Type, Vec<Axis>) {
         const MEMBER: (Trait, Trait) = (Trait::AllocatableMember, Trait::PointerMember);
         // Either the member has the axes, or an array of records does.
         let spread = !axes.is_empty() && self.choices.wants(Trait::RecordArray, 20);
@@ -24,22 +24,30 @@ impl Generator<'_> {
         );
         let mut levels = 1;
         loop {
-            let record = Type::Record(self.new_record(member));
+            let id = self.new_record(member);
+            let record = Type::Record(id);
             let few = if self.choices.wants(Trait::RecordArray, 15) && !spread {
                 self.draw_axes(1, 3, false)
             } else {
                 Vec::new()
             };
             if levels == 3 || !self.choices.wants(Trait::NestedRecord, 25) {
-                let id = if let Type::Record(id) = record { id } else { return Err(Setback::Unfit) };
-                self.draw_mapper(id);
-                return Ok(self.storage(
+                if self.choices.wants(Trait::Mapper, 25) {
+                    self.draw_mapper(id);
+                }
+                return self.storage(
                     record,
                     if spread { axes } else { &few },
                     (Trait::Allocatable, Trait::Pointer),
                     12,
                     false,
-                ));
+                );
+            }
+            // Such a member must be an item of its own, so it lies directly in a variable.
+            let may_be_item = levels == 1 && !spread && self.choices.on(Trait::MemberItem);
+            if may_be_item && self.choices.on(Trait::Mapper) && self.choices.wants(Trait::MemberMapper, 40) {
+                self.draw_mapper(id);
+                return (Type::Record(self.new_record((record, Vec::new()))), Vec::new());
             }
             member = self.storage(record, &few, MEMBER, if spread { 0 } else { 12 }, false);
             levels += 1;
@@ -84,7 +92,7 @@ impl Generator<'_> {
     fn draw_mapper(&mut self, id: RecordId) {
         let fields = self.program.records[&id].fields.clone();
         let flat = fields.iter().all(|field| field.ty.element().scalar().is_some());
-        if !flat || !self.choices.wants(Trait::Mapper, 25) {
+        if !flat {
             return;
         }
         let var = self.add_variable("v", Type::Record(id), Scope::Inner);
@@ -117,14 +125,34 @@ impl Generator<'_> {
         self.program.record_mut(id).mapper = Some(Mapper { named, var, clauses });
     }
 
+    /// The mapper of a variable's type or else of a member's, with the step to that member.
+    pub(super) fn mapper_within(&self, var: VarId) -> Option<(Option<Step>, &Mapper)> {
+        let record = |ty: &Type| match ty.base() {
+            Type::Record(id) => Some(&self.program.records[id]),
+            _ => None,
+        };
+        let outer = record(&self.variable(var).ty)?;
+        let mut members = outer.fields.iter().enumerate();
+        outer.mapper.as_ref().map(|own| (None, own)).or_else(|| {
+            members
+                .find_map(|(at, field)| Some((Some(Step::Member(at)), record(&field.ty)?.mapper.as_ref()?)))
+        })
+    }
+
+    /// The mapper through which a datum reaches the device.
+    pub(super) fn mapper_of(&self, datum: &Datum) -> Option<&Mapper> {
+        let (member, mapper) = self.mapper_within(datum.path.var)?;
+        member.is_none_or(|member| datum.path.steps.first() == Some(&member)).then_some(mapper)
+    }
+
     /// Keeps the device to what the variable's mapper lets it read and write.
     pub(super) fn restrict_to_mapper(&mut self, var: VarId, first_new: usize) {
-        let Type::Record(id) = self.variable(var).ty.base() else { return };
-        let Some(mapper) = self.program.records[id].mapper.clone() else { return };
         let mut new = self.state.data.split_off(first_new);
+        let depth = usize::from(self.mapper_within(var).is_some_and(|(member, _)| member.is_some()));
         new.retain_mut(|datum| {
-            let member =
-                datum.path.steps.iter().chain(&datum.tail).find(|step| matches!(step, Step::Member(_)));
+            let Some(mapper) = self.mapper_of(datum) else { return true };
+            let steps = datum.path.steps.iter().chain(&datum.tail);
+            let member = steps.filter(|step| matches!(step, Step::Member(_))).nth(depth);
             let names = |clause: &&Clause| clause.items().iter().any(|item| item.steps.first() == member);
             let whole = |clause: &&Clause| {
                 clause.items()[0].steps.is_empty() && (datum.behind.is_none() || !datum.tail.is_empty())

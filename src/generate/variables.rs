@@ -103,7 +103,7 @@ impl Generator<'_> {
         let in_record =
             !wanted.variable && !wanted.declared && !large && self.choices.wants(Trait::Record, 30);
         let (var_ty, own_axes) = if in_record {
-            self.record_holding(ty, &axes)?
+            self.record_holding(ty, &axes)
         } else {
             self.storage(
                 Type::Scalar(ty),
@@ -201,7 +201,7 @@ impl Generator<'_> {
         let ty = self.variable(var).ty.clone();
         let is_reference = ty.indirection().is_some();
         let intrinsic = ty.element().scalar().filter(|_| !is_reference);
-        let (openmp, fortran) = (self.is_openmp(), self.is_fortran());
+        let openmp = self.is_openmp();
         let global =
             must_declare || self.choices.wants(Trait::Global, if large && !is_reference { 100 } else { 20 });
         let common = !global && intrinsic.is_some() && self.choices.wants(Trait::CommonBlock, 10);
@@ -209,7 +209,7 @@ impl Generator<'_> {
             return Ok(());
         }
         let has_references = self.program.contains_type(&ty, &|ty| ty.indirection().is_some());
-        let has_mapper = matches!(ty.base(), Type::Record(id) if self.program.records[id].mapper.is_some());
+        let has_mapper = self.mapper_within(var).is_some();
         let record =
             matches!(ty.base(), Type::Record(_)) && !has_mapper && self.choices.on(Trait::DeclaredRecord);
         let mut kinds = match (openmp, intrinsic, ty.indirection()) {
@@ -221,16 +221,14 @@ impl Generator<'_> {
                 vec![if openmp { ListKind::Enter } else { ListKind::Create }]
             }
             (true, Some(_), _) => vec![ListKind::Enter, ListKind::Enter, ListKind::Link],
-            (true, _, Some(kind))
-                if ty.element().scalar().is_some() && (kind == Indirection::Allocatable || !fortran) =>
-            {
-                vec![ListKind::Enter]
-            }
             (false, Some(_), _) if !common => {
                 vec![ListKind::Create, ListKind::Copyin, ListKind::DeviceResident, ListKind::Link]
             }
-            (false, _, Some(Indirection::Allocatable)) if ty.element().scalar().is_some() => {
-                vec![ListKind::Create]
+            (_, _, Some(kind))
+                if ty.element().scalar().is_some()
+                    && (kind == Indirection::Allocatable || self.choices.on(Trait::DeclaredPointer)) =>
+            {
+                vec![if openmp { ListKind::Enter } else { ListKind::Create }]
             }
             _ => Vec::new(),
         };

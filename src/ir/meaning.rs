@@ -77,6 +77,8 @@ pub enum Trait {
     CallInTeams,
     /// A record in `declare target` or OpenACC's `declare`.
     DeclaredRecord,
+    /// A C pointer there, which is attached although it is no member.
+    DeclaredPointer,
     /// A module variable or C global.
     Global,
     /// A common block.
@@ -125,6 +127,8 @@ pub enum Trait {
     PointerMember,
     /// A `declare mapper` directive.
     Mapper,
+    /// One for the type of a member.
+    MemberMapper,
 
     // Clause items and clauses.
     /// An array section in a clause.

@@ -129,8 +129,9 @@ impl Resolver<'_> {
         let allocatable = var.ty.indirection() == Some(Indirection::Allocatable);
         let has_mapper = self.has_mapper(var.ty.base());
         let allowed = match (var.scope, self.is_openmp(), kind) {
-            (Scope::Global, true, Enter) => !is_reference || allocatable || !self.is_fortran(),
-            (Scope::Global, false, Create) => !is_reference || allocatable,
+            (Scope::Global, true, Enter) | (Scope::Global, false, Create) => {
+                !is_reference || allocatable || !self.is_fortran()
+            }
             (Scope::Global | Scope::Common, true, Enter | Link)
             | (Scope::Global, false, Copyin | DeviceResident | Link) => !is_reference,
             (Scope::Local(owner), false, Create)

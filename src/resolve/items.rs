@@ -112,9 +112,11 @@ impl Resolver<'_> {
     }
 
     fn pointer_item(&mut self, path: &Path, action: DataAction) -> Result<DataItem, Rule> {
-        let member =
+        let is_reference =
             self.program.designate(path).is_some_and(|d| d.section_rank == 0 && d.ty.indirection().is_some());
-        Rule::ClauseItem.require(member && !path.steps.is_empty())?;
+        // Only `declare` gives a pointer variable a copy on the device, and Fortran attaches that by itself.
+        let is_declared = self.variable(path.var)?.declared.is_some() && !self.is_fortran();
+        Rule::ClauseItem.require(is_reference && (is_declared || !path.steps.is_empty()))?;
         let (pointer, ty) = self.place(path)?;
         let (data, cells) = (pointer.clone().then(Move::Follow), self.cells(ty.element())?);
         let base = Some(Base { pointer, mappable: false });

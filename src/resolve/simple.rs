@@ -136,7 +136,8 @@ impl<'p> Resolver<'p> {
     }
 
     fn is_mirrored(&self, path: &Path) -> bool {
-        path.steps.is_empty() && self.program.vars[&path.var].declared == Some(ListKind::Create)
+        let variable = &self.program.vars[&path.var];
+        path.steps.is_empty() && self.is_fortran() && variable.declared == Some(ListKind::Create)
     }
 
     /// Fortran takes the address only of a target, or of something reached through a pointer.

@@ -55,7 +55,7 @@ impl Generator<'_> {
             let deep = windowless && self.choices.wants(Trait::DeepMap, 40);
             for datum in data.iter().filter(|datum| datum.path.var == var) {
                 let chain = self.chain(datum, cut, deep);
-                let named_mapper = self.mapper_is_named(var);
+                let named_mapper = self.mapper_is_named(datum);
                 for (level, path) in chain.iter().enumerate() {
                     let index = planned.iter().position(|item| item.path == *path).unwrap_or_else(|| {
                         let exclusive = datum.tail.is_empty() && (*path == self.item(datum));
@@ -77,13 +77,21 @@ impl Generator<'_> {
         planned
     }
 
-    pub(super) fn mapper_is_named(&self, var: VarId) -> bool {
-        matches!(self.variable(var).ty.base(), Type::Record(id) if self.program.records[id].mapper.as_ref().is_some_and(|mapper| mapper.named))
+    pub(super) fn mapper_is_named(&self, datum: &Datum) -> bool {
+        self.mapper_of(datum).is_some_and(|mapper| mapper.named)
+    }
+
+    /// Whether only items that name a variable's members reach the mapper in it.
+    pub(super) fn has_member_mapper(&self, var: VarId) -> bool {
+        self.mapper_within(var).is_some_and(|(member, _)| member.is_some())
     }
 
     /// How many members deep a record variable's items go; it cannot change while they are present.
     fn cut(&mut self, var: VarId) -> usize {
         let Type::Record(id) = self.variable(var).ty else { return 0 };
+        if self.has_member_mapper(var) {
+            return 1;
+        }
         let presence = self.survey_path(&var.into()).map(|survey| survey.presence);
         if presence == Some(Presence::Partial)
             || (presence == Some(Presence::Whole) && self.state.cuts.get(&var).is_some_and(|cut| *cut > 0))
@@ -105,7 +113,9 @@ impl Generator<'_> {
         chain.extend(datum.own_storage.then(|| self.item(datum)));
         let reference = |path: &Path| program.designate(path).and_then(|found| found.ty.indirection());
         let is_resident = self.variable(datum.path.var).declared.is_some_and(|kind| kind != ListKind::Link);
-        if self.has_mapper(datum) {
+        if self.has_mapper(datum) && cut > 0 {
+            return vec![datum.path.prefix(1)];
+        } else if self.has_mapper(datum) {
             chain.truncate(1);
         } else if is_resident && chain.len() > 1 {
             // The record is there already.

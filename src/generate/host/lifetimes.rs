@@ -220,12 +220,7 @@ impl Generator<'_> {
             self.emit_transfer(Directive::new([leaf], clauses), &group)?;
         }
         let mut attached = Vec::new();
-        for pointer in items
-            .iter()
-            .filter(|item| item.level > 0)
-            .filter_map(|item| self.pointer_of(item))
-            .collect::<Vec<_>>()
-        {
+        for pointer in Vec::from_iter(items.iter().filter_map(|item| self.attached_pointer(item))) {
             if self.choices.allows(ListKind::Detach) && self.choices.wants(ListKind::Attach, 15) {
                 self.emit_transfer(
                     Directive::new([leaf], [Clause::list(ListKind::Attach, [pointer.clone()])]),
@@ -260,7 +255,7 @@ impl Generator<'_> {
             self.attached_members().map(|(all, item)| (all.clone(), item.clone())).collect();
         require(!members.is_empty() && self.choices.allows(Trait::Reallocation))?;
         let (lifetime, item) = self.choices.among(&members);
-        let (datum, pointer) = (item.data[0].clone(), self.pointer_of(&item).ok_or(Setback::Unfit)?);
+        let (datum, pointer) = (item.data[0].clone(), self.attached_pointer(&item).ok_or(Setback::Unfit)?);
         require(!self.is_openmp() || datum.behind == Some(Indirection::Pointer))?;
         self.exit(&Lifetime { items: vec![item.clone()], ..lifetime }, false)?;
         self.wait_all()?;
@@ -277,8 +272,13 @@ impl Generator<'_> {
         Ok(())
     }
 
-    /// The reference that an item is the target of.
-    fn pointer_of(&self, item: &Planned) -> Option<Path> {
+    /// The reference that an item is the target of, if the device has a copy of that.
+    fn attached_pointer(&self, item: &Planned) -> Option<Path> {
+        let variable = self.variable(item.path.var);
+        if item.level == 0 {
+            let is_pointer = variable.ty.indirection() == Some(Indirection::Pointer);
+            return (is_pointer && variable.declared.is_some()).then(|| item.path.var.into());
+        }
         let is_reference = |path: &Path| {
             self.program
                 .designate(path)
@@ -312,8 +312,8 @@ impl Generator<'_> {
         use ListKind::{Copyout, Delete, MapDelete, MapFrom, MapRelease};
         let leaf = if self.is_openmp() { Leaf::TargetExitData } else { Leaf::AccExitData };
         let mut detached = lifetime.attached.clone();
-        for item in lifetime.items.iter().filter(|item| item.level > 0 && bold) {
-            detached.extend(self.pointer_of(item).filter(|_| self.choices.wants(ListKind::Detach, 20)));
+        for item in lifetime.items.iter().filter(|_| bold) {
+            detached.extend(self.attached_pointer(item).filter(|_| self.choices.wants(ListKind::Detach, 20)));
         }
         for pointer in detached {
             let mut clauses = vec![Clause::list(ListKind::Detach, [pointer])];

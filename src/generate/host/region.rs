@@ -313,7 +313,8 @@ impl Generator<'_> {
             && (!self.is_openmp() || variable.ty.indirection().is_some());
         if !reached
             || unattached
-            || self.mapper_is_named(var)
+            || self.mapper_is_named(&first.datum)
+            || self.has_member_mapper(var)
             || (partly && !self.choices.on(Trait::PartialImplicitMap))
             || (matches!(variable.ty, Type::Record(_)) && present && !whole_present)
         {

@@ -16,7 +16,7 @@ use crate::{
 impl Generator<'_> {
     /// Moves `path`, which is some of `datum`, to one side.
     fn emit_update(&mut self, datum: &Datum, path: Path, kind: ListKind, present: bool) -> StepResult {
-        let named_mapper = !datum.tail.is_empty() && self.mapper_is_named(datum.path.var);
+        let named_mapper = !datum.tail.is_empty() && self.mapper_is_named(datum);
         let item = Planned {
             path,
             level: 0,

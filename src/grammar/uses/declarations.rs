@@ -82,6 +82,10 @@ impl<'p> Finder<'p> {
                 (Trait::ScalarReference, reference.is_some() && ty.rank() == 0),
                 (Trait::DeclareInProcedure, variable.declared.is_some() && !is_static),
                 (Trait::DeclaredRecord, variable.declared.is_some() && is_record),
+                (
+                    Trait::DeclaredPointer,
+                    variable.declared.is_some() && reference == Some(Indirection::Pointer),
+                ),
                 (Trait::RecordArrayDummy, is_dummy && is_record && ty.rank() > 0),
                 (Trait::RoutineArray, in_routine && ty.rank() > 0),
                 (Trait::EnterSpelling, spelt_enter),
@@ -140,6 +144,8 @@ impl<'p> Finder<'p> {
                 && *inner < id
             {
                 self.mark(Trait::NestedRecord, var);
+                let has_mapper = self.program.records.get(inner).is_some_and(|inner| inner.mapper.is_some());
+                self.mark_where(var, [(Trait::MemberMapper, has_mapper)]);
                 self.record(*inner, var);
             }
         }
