@@ -45,7 +45,7 @@ pub(crate) fn run(
 ) -> Result<Summary, CampaignError> {
     let signal = campaign.runner.cancel();
     let stop = campaign.options.deadline.map_or_else(|| signal.child(), |end| signal.until(end));
-    let (mut patience, (sender, receiver)) = (Patience::new(&stop), mpsc::channel());
+    let (mut grace, (sender, receiver)) = (Grace::new(&stop), mpsc::channel());
     let conductor = move || {
         // Nobody listens any more to a campaign that was left behind.
         let tell = |event| drop(sender.send(Dispatch::Event(event)));
@@ -63,7 +63,7 @@ pub(crate) fn run(
                 has_begun |= matches!(event, CampaignEvent::Pulse(_));
                 listen(event);
             }
-            Err(RecvTimeoutError::Timeout) if has_begun || !patience.has_run_out() => {}
+            Err(RecvTimeoutError::Timeout) if has_begun || !grace.has_run_out() => {}
             Err(RecvTimeoutError::Timeout) => return Err(CampaignError::Stopped),
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(CampaignError::Fault("this campaign".to_owned()));
@@ -98,9 +98,9 @@ fn conduct(
             let serve = || crew.worker.serve_neighbours(|| !stop.is_cancelled() && !has_ended.load(Relaxed));
             thread::Builder::new().spawn_scoped(scope, serve).map_err(CampaignError::Thread)?;
         }
-        let mut patience = Patience::new(&stop);
+        let mut grace = Grace::new(&stop);
         while !threads.iter().all(|thread| thread.is_finished()) {
-            if patience.has_run_out() {
+            if grace.has_run_out() {
                 end_early(crew.close());
                 return Err(CampaignError::Stopped);
             }
@@ -114,12 +114,12 @@ fn conduct(
 }
 
 /// The wait for work that has been asked to stop.
-struct Patience {
+struct Grace {
     stop: Cancel,
     since: Option<Instant>,
 }
 
-impl Patience {
+impl Grace {
     fn new(stop: &Cancel) -> Self {
         Self { stop: stop.clone(), since: None }
     }

@@ -61,7 +61,7 @@ pub(crate) fn classes(feature: &Feature) -> Vec<String> {
         Meaning::Level(Level::Gang | Level::Worker | Level::Vector) => &["level"],
         Meaning::Routine(_) => &["routine"],
         Meaning::Defaultmap(_) => &["defaultmap"],
-        Meaning::Reduction(_) => &["reduction"],
+        Meaning::Reduction(_) | Is(Trait::DeclaredReduction) => &["reduction"],
         Type(scalar) if scalar.is_complex() => &["complex"],
         Type(scalar) if scalar.is_real() => &["real"],
         Is(Trait::Allocatable | Trait::Pointer) => &["reference"],

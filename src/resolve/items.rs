@@ -61,7 +61,9 @@ impl Resolver<'_> {
                 if action.from {
                     self.check_writable(path.var)?;
                 }
-                self.check_item_form(path, motion && !directive.as_routine)?;
+                if !action.pointer_only || !path.steps.is_empty() {
+                    self.check_item_form(path, motion && !directive.as_routine)?;
+                }
                 let mut item = match action.pointer_only {
                     true => self.pointer_item(path, action)?,
                     false => self.item(path, action, modifiers.contains(&Modifier::Mapper))?,

@@ -166,7 +166,7 @@ fn what_one_campaign_learns_the_next_avoids_until_it_is_mended() {
     assert!(summary.contains("mine: omp.num_teams + omp.teams; lost omp.num_teams"), "{summary}");
     succeed(&site, "report second");
     let report = fs::read_to_string(site.path().join("second/report/report.md")).unwrap();
-    assert!(report.contains("What hazards cost") && report.contains("omp.num_teams ("), "{report}");
+    assert!(report.contains("Why cases were changed") && report.contains("omp.num_teams ("), "{report}");
 
     let stored = || fs::read_dir(site.path().join("data/hazards")).unwrap().count();
     let before = stored();

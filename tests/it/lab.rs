@@ -8,7 +8,7 @@ use offsmith::internal::{
     known::{HazardStore, Homes, Known},
     oracle::{self, Checked},
     reduce::{Cases, Workbench},
-    run::Cell,
+    run::{Cell, Outcome},
     toolchain::Toolchain,
     triage::{self, Audience, Failure},
 };
@@ -41,6 +41,12 @@ impl Lab {
     pub fn cell(&self, name: &str, checked: &Checked) -> Cell {
         let result = support::runner().run_case(&self.toolchains[0], &self.catalog, checked).unwrap();
         Cell::new(name, "faulty", result.outcome, result.message)
+    }
+
+    /// Whether GCC gets the case right without the faults.
+    pub fn is_sound_on(&self, checked: &Checked) -> bool {
+        let result = support::runner().run_case(&self.toolchains[1], &self.catalog, checked).unwrap();
+        result.outcome == Outcome::Correct
     }
 
     pub fn decide(&self, (name, checked): &(String, Checked)) -> Decision {

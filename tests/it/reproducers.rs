@@ -54,7 +54,10 @@ fn ten_faults_over_all_dialects_give_ten_short_findings_that_name_their_places()
         let patterns: Vec<_> = others.chain([fault.when[0].to_owned()]).collect();
         let patterns: Vec<_> = patterns.iter().map(String::as_str).collect();
         let ids = dialects.map(|dialect| {
-            let fails = |(name, checked): &_| lab.cell(String::as_str(name), checked).outcome.is_failure();
+            // A case may also meet one of GCC's own bugs.
+            let fails = |(name, checked): &_| {
+                lab.cell(String::as_str(name), checked).outcome.is_failure() && lab.is_sound_on(checked)
+            };
             lab.reduced(&cases_with("core", dialect, &patterns).find(fails).unwrap())
         });
         let finding = lab.finding(&Decision::New(ids[0].clone()));
@@ -132,7 +135,7 @@ fn no_control_passes_by_doing_less_and_the_title_names_what_controls_change() {
         );
     }
     let is_touched = |word: &str| finding.controls.iter().any(|control| control.kind.contains(word));
-    assert!(finding.title.contains("real") && is_touched("f64"), "{}", finding.title);
+    assert!(finding.title.contains("`double`") && is_touched("f64"), "{}", finding.title);
     assert_eq!(finding.title.contains("private"), is_touched("private"), "{}", finding.title);
 }
 

@@ -170,7 +170,10 @@ impl<'p> Finder<'p> {
                 );
             }
             Clause::Reduction { combiner, declared, .. } => {
-                self.add(Meaning::Reduction(*combiner), var);
+                // A declared reduction has a name of its own, so the clause uses none of the built-in operators.
+                if !declared {
+                    self.add(Meaning::Reduction(*combiner), var);
+                }
                 let is_array = self.program.data_of(item).is_some_and(|(_, rank)| rank > 0);
                 self.mark_where(
                     var,

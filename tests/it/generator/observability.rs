@@ -7,8 +7,8 @@ use offsmith::internal::{
     generate::generate,
     grammar::{self, Catalog, Use},
     ir::{
-        Block, Clause, Dialect, Flag, Implicit, Leaf, ListKind, Meaning, Modifier, NodeId, Program, Setting,
-        Stmt, StmtKind, Trait, VarId,
+        Block, Clause, Dialect, Expr, Flag, Implicit, Leaf, ListKind, Meaning, Modifier, NodeId, Program,
+        Scalar, Setting, Stmt, StmtKind, Trait, UnaryOp, VarId,
     },
     oracle::{self, Checked, Rule},
 };
@@ -114,10 +114,7 @@ fn break_clauses(clauses: &mut Vec<Clause>, fault: Fault, var: Option<VarId>) {
             }
             (Fault::Defaultmap(to), Clause::Defaultmap(behaviour, _)) => *behaviour = to,
             (Fault::InvertedIf, Clause::Setting(Setting::If, condition)) => {
-                *condition = offsmith::internal::ir::Expr::Unary(
-                    offsmith::internal::ir::UnaryOp::Not,
-                    Box::new(condition.clone()),
-                );
+                *condition = Expr::Unary(UnaryOp::Not, Box::new(condition.clone()));
             }
             _ => {}
         }
@@ -148,6 +145,8 @@ fn broken(program: &Program, fault: Fault, node: Option<NodeId>, var: Option<Var
                     })
                 };
                 let Some(position) = block.iter().position(at_fault) else { return };
+                let mut calls = false;
+                block[position].walk(&mut |stmt| calls |= matches!(stmt.kind, StmtKind::Call { .. }));
                 match (fault, &mut block[position].kind) {
                     (Fault::Twice, _) => block.insert(position, block[position].clone()),
                     (Fault::LostIteration, _) => block.clear(),
@@ -156,6 +155,12 @@ fn broken(program: &Program, fault: Fault, node: Option<NodeId>, var: Option<Var
                     }
                     (Fault::LostStatement, StmtKind::Loop(inner)) => {
                         inner.last = inner.first.clone().plus(-inner.step)
+                    }
+                    // A procedure that nothing calls would make the tree ill-formed.
+                    (Fault::LostStatement, kind) if calls && node.is_some() => {
+                        let then = vec![Stmt { id: NodeId(u32::MAX), kind: kind.clone() }];
+                        let condition = Expr::Literal(Scalar::Logical, 0);
+                        *kind = StmtKind::If { condition, then, otherwise: Block::new() };
                     }
                     (Fault::LostStatement, _) => drop(block.remove(position)),
                     (_, StmtKind::Construct { directive, .. }) => {
