@@ -1,12 +1,9 @@
 #include <stdio.h>
-#include <stdlib.h>
 
 int main(void) {
-  int *p;
-  p = malloc(4 * sizeof(int));
-  #pragma omp target enter data map(alloc: p[0:4])
+  int a[4];
   #pragma omp target
-  for (int i = 0; i < 4; i++) p[i] = 0;
-  #pragma omp target update from(p[0:4])
-  printf("p %d\n", p[3]);
+  for (int i = 0; i < 4; i++) a[i] = 8;
+  #pragma omp target update from(a[0:2:3])
+  printf("a %d\n", a[3]);
 }

@@ -1,14 +1,12 @@
 program main
   implicit none
-  integer, allocatable :: p(:)
-  integer :: i
-  allocate(p(4))
-  !$omp target enter data map(alloc: p(1:4))
+  integer :: a(4), i
+  !$omp target enter data map(to: a)
   !$omp target
   do i = 1, 4
-    p(i) = 0
+    a(i) = 8
   end do
   !$omp end target
-  !$omp target update from(p(1:4:3))
-  print '(a,1x,i0)', 'p', p(4)
+  !$omp target update from(a(1:4:3))
+  print '(a,1x,i0)', 'a', a(4)
 end program
