@@ -103,7 +103,7 @@ impl Machine {
     }
 
     /// An item's data; none for an absent optional or, in OpenMP, an unallocated allocatable.
-    fn item_view(&mut self, item: &DataItem) -> Result<Option<View>, Rule> {
+    pub(super) fn item_view(&mut self, item: &DataItem) -> Result<Option<View>, Rule> {
         let whole = matches!(item.data.moves.as_slice(), [] | [Move::Follow]);
         let Some(&own) = self.binding(item.data.var) else {
             return Rule::Allocation.require(whole).map(|()| None);

@@ -97,6 +97,12 @@ impl Machine {
     pub(crate) fn enter_data(&mut self, items: &[DataItem]) -> Result<(), Rule> {
         self.use_device()?;
         let entries = self.expand_without_region(items)?;
+        // A Fortran item without elements may still leave its descriptor on the device, which nothing here would count.
+        if self.is_fortran() {
+            for item in items {
+                Rule::StillMapped.require(self.item_view(item)?.is_some_and(|view| view.count() > 0))?;
+            }
+        }
         for (record, _) in self.counted_by_reference(&entries) {
             self.mapping(record)?.reference_entries += 1;
         }

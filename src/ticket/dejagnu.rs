@@ -34,7 +34,9 @@ pub(crate) fn dejagnu(ticket: &Ticket) -> Result<SuiteTest, String> {
     };
     let mut directives = vec![format!("dg-do {action}")];
     directives.extend(device(ticket, is_openmp, runs).filter(|_| !compiles_only));
-    let flags = ticket.test_flags()?;
+    let mut flags = ticket.test_flags()?;
+    // GCC warns of legal OpenACC that it cannot run in parallel, and any warning would fail the test once it is fixed.
+    flags.extend((!is_openmp).then(|| "-w".to_owned()));
     directives.extend((!flags.is_empty()).then(|| format!("dg-additional-options \"{}\"", flags.join(" "))));
     let others = Vec::from_iter(files[1..].iter().map(|file| &*file.name));
     directives

@@ -143,6 +143,20 @@ fn run_sh_compares_values_and_cannot_tell_without_its_compiler() {
 }
 
 #[test]
+fn run_sh_finds_a_private_installation_on_the_path() {
+    let (Some(_), site) = (support::toolchain("gcc-12-host"), Site::new()) else { return };
+    let mut finding = on_host();
+    site.script("bin/vendor-cc", "exec gcc-12 \"$@\"");
+    compile_with(&mut finding.matrix[0], "vendor-cc");
+    finding.matrix[0].commands.setup.push(r#"export PATH="${PREFIX1}"/bin"${PATH:+:$PATH}""#.to_owned());
+    let folder = unpacked(&site, &finding);
+    let (status, said) = shell(&folder, &format!("PATH=$PATH:{}/bin ./run.sh", site.path().display()));
+    assert_eq!(status, 1, "{said}");
+    let (status, said) = shell(&folder, "./run.sh");
+    assert!(status == 125 && said.contains("set PREFIX1"), "{said}");
+}
+
+#[test]
 fn test_sh_wants_the_same_crash_and_takes_its_message_as_text() {
     let (Some(_), site) = (support::toolchain("gcc-12-host"), Site::new()) else { return };
     let mut finding = entry("9cea05");

@@ -149,15 +149,22 @@ fn with_any_compiler(finding: &Finding, row: &Row) -> Row {
     row
 }
 
-/// Lines that give up unless the variables in the commands of `rows` are set.
+/// Lines that give up unless the variables in the commands of `rows` are set, or the compiler on the `PATH` tells them.
 fn demands(rows: &[&Row]) -> String {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{(PREFIX\d+)\}").expect("valid"));
     let lines = rows.iter().flat_map(|row| row.commands.lines());
     let prefixes: BTreeSet<_> =
         lines.flat_map(|line| PREFIX.captures_iter(line)).map(|c| c.extract::<1>().1).collect();
     let demand = |[name]: [&str; 1]| {
+        let finds_driver = format!("export PATH=\"${{{name}}}\"/bin");
+        let row =
+            rows.iter().find(|row| row.commands.setup.iter().any(|line| line.starts_with(&finds_driver)));
+        let driver = row.and_then(|row| row.commands.build.first()?.split(' ').next());
+        let guess = driver.map_or(String::new(), |driver| {
+            format!("[ -n \"${name}\" ] || {name}=$(command -v {driver} | sed -n '1s,/bin/[^/]*$,,p')\n")
+        });
         format!(
-            "[ -n \"${name}\" ] || give_up 'set {name} to the folder that the commands in README.md need'\nexport {name}\n"
+            "{guess}[ -n \"${name}\" ] || give_up 'set {name} to the folder that the commands in README.md need'\nexport {name}\n"
         )
     };
     prefixes.into_iter().map(demand).collect()
