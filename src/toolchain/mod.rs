@@ -41,6 +41,7 @@ pub(crate) use messages::{Class, Messages, Phase};
 pub use prepared::Toolchain;
 pub(crate) use prepared::node_name;
 pub(crate) use preset::Preset;
+pub(crate) use record::CompilerTable;
 pub use record::{CompilerRecord, Memory, Target, ToolchainRecord};
 pub use registry::Registry;
 pub(crate) use secrets::Secrets;

@@ -7,7 +7,8 @@ use std::{
 };
 
 use super::{
-    Cache, CompilerRecord, Definition, Limits, Memory, Messages, Secrets, Target, ToolchainRecord, Unusable,
+    Cache, CompilerRecord, CompilerTable, Definition, Limits, Memory, Messages, Secrets, Target,
+    ToolchainRecord, Unusable,
     banner::Banner,
     cpu_device::CpuDevice,
     libraries::OwnLibraries,
@@ -261,6 +262,11 @@ impl Toolchain {
             let name = if is_system { file.as_os_str() } else { file.file_name().unwrap_or_default() };
             (name.display().to_string(), digest.clone())
         };
+        let table = |compilers: &BTreeMap<Dialect, Compiler>| {
+            CompilerTable::new(
+                compilers.iter().map(|(&dialect, compiler)| (dialect, describe(compiler))).collect(),
+            )
+        };
         ToolchainRecord {
             name: self.name.clone(),
             family: self.family.clone(),
@@ -273,12 +279,8 @@ impl Toolchain {
             identity: self.identity.clone(),
             target: self.target,
             memory: self.memory,
-            compilers: self
-                .compilers
-                .iter()
-                .map(|(&dialect, compiler)| (dialect, describe(compiler)))
-                .collect(),
-            cxx: self.cxx.iter().map(|(&dialect, compiler)| (dialect, describe(compiler))).collect(),
+            compilers: table(&self.compilers),
+            cxx: table(&self.cxx),
             added_flags: self.definition.added_flags.clone(),
             modules: self.definition.modules().to_vec(),
             environment: self.shell.settings.clone(),

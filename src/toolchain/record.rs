@@ -1,6 +1,6 @@
 //! The description of a toolchain that results keep.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -98,6 +98,9 @@ pub enum Memory {
     Shared,
 }
 
+/// A compiler for each dialect. Thousands of rows in a report have the same few, and share them.
+pub(crate) type CompilerTable = Arc<BTreeMap<Dialect, CompilerRecord>>;
+
 /// A toolchain as results describe it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolchainRecord {
@@ -114,10 +117,10 @@ pub struct ToolchainRecord {
     /// Its memory mode.
     pub memory: Memory,
     /// The compiler of each dialect that works.
-    pub compilers: BTreeMap<Dialect, CompilerRecord>,
+    pub compilers: CompilerTable,
     /// The C++ compiler of each dialect that has one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub cxx: BTreeMap<Dialect, CompilerRecord>,
+    pub cxx: CompilerTable,
     /// What `--flags` added to the toolchain that the start of its name stands for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub added_flags: Vec<String>,
@@ -175,7 +178,7 @@ impl ToolchainRecord {
 }
 
 /// How a toolchain compiles one dialect.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CompilerRecord {
     /// The driver.
     pub command: String,

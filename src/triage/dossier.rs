@@ -148,7 +148,7 @@ impl<S: Subject> Dossier<'_, S> {
     /// Whether it is another target of the release that has the failure.
     fn is_same_compiler(&self, column: &Toolchain) -> bool {
         let command = |toolchain: &Toolchain| {
-            toolchain.record().compilers.into_values().next().map(|compiler| compiler.command)
+            toolchain.record().compilers.values().next().map(|compiler| compiler.command.clone())
         };
         column.name != self.toolchain.name
             && column.family == self.toolchain.family

@@ -1,6 +1,6 @@
 //! Hazards: how they are learnt, kept, applied, and switched off.
 
-use std::{collections::HashSet, fs, path::Path};
+use std::{collections::HashSet, fs, path::Path, sync::Arc};
 
 use offsmith::internal::{
     edit, emit,
@@ -287,7 +287,9 @@ fn a_development_build_is_not_taken_on_trust() {
     let mut record = gcc.record();
     hazard.record(&record, true);
     assert_eq!(hazard.on_record(&record), Some(true));
-    record.compilers.values_mut().for_each(|compiler| compiler.version += " 20300101 (experimental)");
+    Arc::make_mut(&mut record.compilers)
+        .values_mut()
+        .for_each(|compiler| compiler.version += " 20300101 (experimental)");
     assert_eq!(hazard.on_record(&record), None);
 }
 

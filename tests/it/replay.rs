@@ -1,6 +1,6 @@
 //! What `replay` calls fixed, new or untested, and that all its outputs say the same.
 
-use std::fs;
+use std::{fs, sync::Arc};
 
 use offsmith::internal::{
     finding::{self, BugStatus, Corpus, Entry, Finding, Row, Standing},
@@ -162,7 +162,9 @@ fn a_merged_matrix_shows_a_fix_only_in_the_circumstances_of_the_failure() {
         finding::with_rows_of(&bug, [&Finding { matrix: vec![row], ..bug.clone() }]).tracking.status
     };
     fn add_flag(toolchain: &mut ToolchainRecord, flag: &str) {
-        toolchain.compilers.values_mut().for_each(|compiler| compiler.flags.push(flag.into()));
+        Arc::make_mut(&mut toolchain.compilers)
+            .values_mut()
+            .for_each(|compiler| compiler.flags.push(flag.into()));
     }
     assert_eq!(status_with(|toolchain| add_flag(toolchain, "-L/opt/next/lib")), BugStatus::Fixed);
     let changes: [fn(&mut ToolchainRecord); 5] = [

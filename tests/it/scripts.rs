@@ -4,6 +4,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    sync::Arc,
 };
 
 use offsmith::internal::{
@@ -39,7 +40,9 @@ fn on_host() -> Finding {
 
 fn compile_with(row: &mut Row, driver: &str) {
     row.commands.build[0] = row.commands.build[0].replacen("gcc-12", driver, 1);
-    row.toolchain.compilers.values_mut().for_each(|compiler| compiler.command = driver.into());
+    Arc::make_mut(&mut row.toolchain.compilers)
+        .values_mut()
+        .for_each(|compiler| compiler.command = driver.into());
 }
 
 fn unpacked(site: &Site, finding: &Finding) -> PathBuf {

@@ -1,6 +1,6 @@
 //! `offsmith ticket`: texts for trackers, and tests for the compilers' suites.
 
-use std::{fs, process::Command};
+use std::{fs, process::Command, sync::Arc};
 
 use offsmith::internal::{
     finding::{self, Culprit, Finding, Optimisation, SetAside, Standing},
@@ -103,9 +103,7 @@ fn what_is_weak_is_said_and_what_is_private_is_not() {
     (weak.reproduction.failures, weak.tracking.note) = (2, Some("private words".into()));
     weak.reproducer.needs.extension = Some("type.f16".into());
     weak.reproducer.needs.version = Some((Version::new(5, 1), "omp.present".into()));
-    weak.matrix[0]
-        .toolchain
-        .compilers
+    Arc::make_mut(&mut weak.matrix[0].toolchain.compilers)
         .values_mut()
         .for_each(|compiler| compiler.claimed = Some(Version::new(4, 5)));
     let culprit =

@@ -1,6 +1,9 @@
 //! Private folders in commands and flags become variables, which whoever runs them sets.
 
-use std::{path::Path, sync::LazyLock};
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 use regex::{Captures, Regex};
 
@@ -107,7 +110,9 @@ fn all_words(finding: &mut Finding) -> impl Iterator<Item = &mut String> {
 
 fn words_of(Row { commands, toolchain, .. }: &mut Row) -> impl Iterator<Item = &mut String> {
     let lines = commands.build.iter_mut().chain(&mut commands.setup).chain(&mut commands.run);
-    let compilers = toolchain.compilers.values_mut().chain(toolchain.cxx.values_mut());
+    let compilers = [&mut toolchain.compilers, &mut toolchain.cxx]
+        .into_iter()
+        .flat_map(|table| Arc::make_mut(table).values_mut());
     let words = compilers.flat_map(|own| own.flags.iter_mut().chain([&mut own.command]));
     lines
         .chain(words)

@@ -1,6 +1,10 @@
 //! Takes private paths, and the names of users and machines, out of what compilers and programs print.
 
-use std::{cmp::Reverse, env, sync::LazyLock};
+use std::{
+    cmp::Reverse,
+    env,
+    sync::{Arc, LazyLock},
+};
 
 use regex::{Captures, Regex};
 
@@ -93,11 +97,16 @@ impl Redactor {
 
     pub(super) fn record_with(&self, record: &mut ToolchainRecord, prefixes: &mut Prefixes) {
         record.node.clear();
-        for compiler in record.compilers.values_mut().chain(record.cxx.values_mut()) {
+        for compiler in [&mut record.compilers, &mut record.cxx]
+            .into_iter()
+            .flat_map(|table| Arc::make_mut(table).values_mut())
+        {
             compiler.command = prefixes.hide(&compiler.command, true);
             compiler.version = self.text(&compiler.version);
         }
-        let compilers = record.compilers.values_mut().chain(record.cxx.values_mut());
+        let compilers = [&mut record.compilers, &mut record.cxx]
+            .into_iter()
+            .flat_map(|table| Arc::make_mut(table).values_mut());
         let flags = compilers.flat_map(|compiler| &mut compiler.flags);
         for word in flags
             .chain(record.environment.values_mut())

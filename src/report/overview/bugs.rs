@@ -136,16 +136,20 @@ pub(super) fn gather(
         (evidence, finding.reproducer.lines(), finding.found.clone())
     });
     let mut pages = HashSet::new();
-    let mut bugs: Vec<_> = twins(&copies).iter().map(|group| bug(group, known, &mut pages)).collect();
+    let groups = twins(&copies);
+    // Each copy moves into its bug, so that no finding is in memory twice.
+    let mut copies = Vec::from_iter(copies.into_iter().map(Some));
+    let mut take = |group: BTreeSet<usize>| group.into_iter().filter_map(|at| copies[at].take()).collect();
+    let mut bugs: Vec<_> = groups.into_iter().map(|group| bug(take(group), known, &mut pages)).collect();
     bugs.sort_by_cached_key(|bug| (!bug.new, bug.gravity(), Reverse(bug.found.clone()), bug.id.clone()));
     let ids: HashSet<_> = bugs.iter().flat_map(|bug| &bug.ids).collect();
-    let others = copies.iter().filter(|copy| !ids.contains(&copy.entry.finding.id));
-    let others = others.map(|copy| bug(&[copy], known, &mut pages)).collect();
+    let others = copies.into_iter().flatten().filter(|copy| !ids.contains(&copy.entry.finding.id));
+    let others = others.map(|copy| bug(vec![copy], known, &mut pages)).collect();
     Ok([bugs, others])
 }
 
-/// The copies of each bug that a campaign has, in their order.
-fn twins(copies: &[Instance]) -> Vec<Vec<&Instance>> {
+/// The positions of the copies of each bug that a campaign has.
+fn twins(copies: &[Instance]) -> Vec<BTreeSet<usize>> {
     let catalog = Catalog::builtin();
     let mut groups: BTreeMap<_, Vec<Vec<(usize, Likeness<'_>)>>> = BTreeMap::new();
     // The corpus's entries come last and start no group, so that they are not compared among themselves.
@@ -160,10 +164,7 @@ fn twins(copies: &[Instance]) -> Vec<Vec<&Instance>> {
             None => {}
         }
     }
-    let in_order = |group: Vec<(usize, Likeness<'_>)>| {
-        BTreeSet::from_iter(group.into_iter().map(|(at, _)| at)).into_iter().map(|at| &copies[at]).collect()
-    };
-    groups.into_values().flatten().map(in_order).collect()
+    groups.into_values().flatten().map(|group| group.into_iter().map(|(at, _)| at).collect()).collect()
 }
 
 /// A damaged finding is left out with a warning, unless its folder then has nothing to show.
@@ -224,7 +225,7 @@ fn share_rows(copies: &mut [Instance]) {
     }
 }
 
-fn bug(copies: &[&Instance], known: PriorArt<'_>, pages: &mut HashSet<String>) -> Bug {
+fn bug(copies: Vec<Instance>, known: PriorArt<'_>, pages: &mut HashSet<String>) -> Bug {
     let findings = || copies.iter().map(|copy| &copy.entry.finding);
     // The corpus is where a user keeps a bug's status.
     let is_tracked = |tracking: &Tracking| tracking.status != BugStatus::Open || tracking.note.is_some();
@@ -234,38 +235,42 @@ fn bug(copies: &[&Instance], known: PriorArt<'_>, pages: &mut HashSet<String>) -
             (copy.entry.finding.tracking.status == BugStatus::Open, copy.entry.is_built_in(), copy.campaign)
         })
         .unwrap_or(&copies[0]);
-    let tracking = &tracked.entry.finding.tracking;
+    let tracking = &tracked.entry.finding.tracking.clone();
+    let name = |row: &Row| row.toolchain.name.clone();
+    let found = findings().map(|finding| finding.found.clone()).min().unwrap_or_default();
+    let ids = findings().map(|finding| finding.id.clone()).collect();
+    let affected = findings().flat_map(|finding| finding.rows(Standing::Incorrect)).map(name).collect();
+    let cells = copies.iter().flat_map(|copy| copy.entry.cell_names()).collect::<HashSet<_>>().len();
+    let is_kept = copies.iter().any(|copy| copy.campaign.is_none());
 
     let mut reproducers: Vec<Reproducer> = Vec::new();
-    for Instance { entry: Entry { folder, finding }, campaign } in copies {
-        let position = reproducers.iter().position(|known| finding::is_same_program(&known.finding, finding));
-        let position = position.unwrap_or_else(|| {
-            let (page, campaign, mut finding) = (page_name(&finding.id, pages), *campaign, finding.clone());
+    for Instance { entry: Entry { folder, mut finding }, campaign } in copies {
+        let folder = folder.display().to_string();
+        if let Some(same) =
+            reproducers.iter_mut().find(|known| finding::is_same_program(&known.finding, &finding))
+        {
+            same.copies.push(folder);
+            // One machine's doubt about a program holds on all.
+            same.finding.set_aside = same.finding.set_aside.take().or(finding.set_aside);
+        } else {
             finding.tracking.follow(tracking);
+            let page = page_name(&finding.id, pages);
             reproducers.push(Reproducer {
                 page,
-                copies: Vec::new(),
+                copies: vec![folder],
                 original: BTreeMap::new(),
                 finding,
                 campaign,
             });
-            reproducers.len() - 1
-        });
-        let reproducer = &mut reproducers[position];
-        reproducer.copies.push(folder.display().to_string());
-        // One machine's doubt about a program holds on all.
-        reproducer.finding.set_aside = reproducer.finding.set_aside.take().or(finding.set_aside.clone());
+        }
     }
     reproducers.sort_by_key(|reproducer| reproducer.finding.set_aside.is_some());
 
     let first = &reproducers[0].finding;
-    let found = findings().map(|finding| &finding.found).min().unwrap_or(&first.found).clone();
     let is_old = humantime::parse_rfc3339(&found).is_ok_and(|found| Some(found) < known.before);
-    let is_kept = copies.iter().any(|copy| copy.campaign.is_none());
-    let name = |row: &Row| row.toolchain.name.clone();
     Bug {
         id: first.id.clone(),
-        ids: findings().map(|finding| finding.id.clone()).collect(),
+        ids,
         title: first.title.clone(),
         new: !is_old && !is_kept && tracking.status == BugStatus::Open && first.set_aside.is_none(),
         outcome: first.outcome,
@@ -276,9 +281,9 @@ fn bug(copies: &[&Instance], known: PriorArt<'_>, pages: &mut HashSet<String>) -
         reason: first.set_aside.clone(),
         found,
         family: finding::kinship(first).0,
-        affected: findings().flat_map(|finding| finding.rows(Standing::Incorrect)).map(name).collect(),
+        affected,
         witnesses: first.witnesses().chain(first.routine_witnesses()).map(name).collect(),
-        cells: copies.iter().flat_map(|copy| copy.entry.cell_names()).collect::<HashSet<_>>().len(),
+        cells,
         reproducers,
     }
 }

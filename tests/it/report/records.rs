@@ -1,6 +1,9 @@
 //! Made-up records, for results that no compiler here would give.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use offsmith::internal::{
     finding::{
@@ -28,7 +31,7 @@ pub fn toolchain(name: &str) -> ToolchainRecord {
         identity: name.into(),
         target: Target::Nvptx,
         memory: Memory::Separate,
-        compilers: [Dialect::OmpC, Dialect::OmpF].map(|dialect| (dialect, compiler.clone())).into(),
+        compilers: Arc::new([Dialect::OmpC, Dialect::OmpF].map(|dialect| (dialect, compiler.clone())).into()),
         modules: Vec::new(),
         environment: Default::default(),
         withheld: None,
