@@ -31,7 +31,7 @@ fn numbers(release: &str) -> Vec<u32> {
 /// The start of the commit that a line of a banner names, as those of builds from a checkout do.
 pub(super) fn commit(line: &str) -> Option<&str> {
     static COMMIT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?:-g|[ +:(])([0-9a-f]{7,40})[\])+-]").expect("valid"));
+        LazyLock::new(|| Regex::new(r"(?:-g|\b)([0-9a-f]{7,40})[\])+-]").expect("valid"));
     let mut found = COMMIT.captures_iter(line).filter_map(|found| Some(found.get(1)?.as_str()));
     // A date has digits alone.
     found.find(|hash| hash.contains(char::is_alphabetic)).map(|hash| &hash[..hash.len().min(10)])
