@@ -39,6 +39,11 @@ fn in_block(program: &Program, block: &[Stmt]) -> BTreeSet<VarId> {
     for stmt in block {
         if let StmtKind::Construct { directive, body } = &stmt.kind {
             found.extend(exposed(program, directive, body));
+            // What a compute construct maps or evaluates on the host is a use in the task around it.
+            let is_use = |clause: &&Clause| !matches!(clause, Clause::List { kind: ListKind::Private, .. });
+            for part in directive.clauses.iter().filter(is_use).flat_map(Clause::parts) {
+                part.walk(&mut |part| found.extend(part.var()));
+            }
             continue;
         }
         let mut used: BTreeSet<VarId> = stmt.blocks().flat_map(|block| in_block(program, block)).collect();
