@@ -1,0 +1,12 @@
+program main
+  implicit none
+  integer :: s, x
+  integer, volatile :: zero = 0
+  s = 1 + zero
+  !$omp task default(shared)
+  !$omp target
+  !$omp end target
+  !$omp target update if(0 < s) from(x)
+  !$omp end task
+  !$omp taskwait
+end program

@@ -1,0 +1,17 @@
+program main
+  implicit none
+  type rec
+    integer, pointer :: u(:)
+    integer :: v
+  end type
+  type(rec) :: r(2)
+  integer :: a(1)
+  r(:)%v = 1
+  allocate(r(1)%u(1))
+  r(1)%u = 1
+  !$omp target
+  !$omp parallel default(firstprivate) shared(a)
+  a(1:0) = r(1:0)%v
+  !$omp end parallel
+  !$omp end target
+end program

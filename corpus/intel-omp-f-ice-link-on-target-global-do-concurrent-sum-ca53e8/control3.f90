@@ -1,0 +1,10 @@
+program main
+  implicit none
+  integer :: s, a(2), i
+  a = 1
+  !$omp target
+  do concurrent (i = 1:2)
+    if (1.0 < real(sum(a(1:1)))) s = 1
+  end do
+  !$omp end target
+end program

@@ -1,0 +1,8 @@
+#include <stdio.h>
+
+int main(void) {
+  int s;
+  #pragma omp target parallel for lastprivate(s)
+  for (int i = 0; i < 2; i++) s = 8;
+  printf("s %d\n", s);
+}
