@@ -67,6 +67,7 @@ fn the_gravest_class_in_a_build_log_decides() {
         ("cce", "ftn-7032 ftn: ERROR M, File = a.f90, Line = 2", Environment),
         ("intel", "a.f90(3): error #5082: Syntax error\ncompilation aborted for a.f90 (code 1)", Rejected),
         ("intel", "icx: error #10052: could not checkout a license", Environment),
+        ("intel", "error: Odd record (Producer: 'A' Reader: 'A')", Ice),
         ("intel", "ifx: error #10106: Fatal error in /a/stage, terminated by segmentation violation", Ice),
         ("intel", "ifx: error #10106: Fatal error in /a/stage, terminated by terminate signal", Environment),
     ] {
