@@ -9,6 +9,25 @@ use crate::ir::{
 
 /// The variables that a construct uses where no `private` clause or declaration in it hides them.
 pub(crate) fn exposed(program: &Program, directive: &Directive, body: &[Stmt]) -> BTreeSet<VarId> {
+    // The compute construct's own data clauses and sizes are evaluated on the host.
+    let is_inside = |clause: &Clause| match clause {
+        Clause::List { kind, .. } => {
+            use ListKind::{Firstprivate, Lastprivate, Nontemporal, Shared};
+            !directive.offloads() || matches!(kind, Firstprivate | Lastprivate | Shared | Nontemporal)
+        }
+        Clause::Setting(setting, _) => !directive.offloads() || *setting == crate::ir::Setting::NumThreads,
+        _ => true,
+    };
+    in_construct(program, directive, body, is_inside)
+}
+
+/// The variables that a construct's body uses, and those of its clauses that `counts` accepts.
+fn in_construct(
+    program: &Program,
+    directive: &Directive,
+    body: &[Stmt],
+    counts: impl Fn(&Clause) -> bool,
+) -> BTreeSet<VarId> {
     let mut found = in_block(program, body);
     for item in directive.items(ListKind::Private) {
         // A private copy takes its allocation status and bounds from the original.
@@ -18,17 +37,9 @@ pub(crate) fn exposed(program: &Program, directive: &Directive, body: &[Stmt]) -
             found.remove(&item.var);
         }
     }
-    // The compute construct's own data clauses and sizes are evaluated on the host.
-    let inside = |clause: &&Clause| match clause {
-        Clause::List { kind: ListKind::Private, .. } => false,
-        Clause::List { kind, .. } => {
-            use ListKind::{Firstprivate, Lastprivate, Nontemporal, Shared};
-            !directive.offloads() || matches!(kind, Firstprivate | Lastprivate | Shared | Nontemporal)
-        }
-        Clause::Setting(setting, _) => !directive.offloads() || *setting == crate::ir::Setting::NumThreads,
-        _ => true,
-    };
-    for part in directive.clauses.iter().filter(inside).flat_map(Clause::parts) {
+    let is_use =
+        |clause: &&Clause| !matches!(clause, Clause::List { kind: ListKind::Private, .. }) && counts(clause);
+    for part in directive.clauses.iter().filter(is_use).flat_map(Clause::parts) {
         part.walk(&mut |part| found.extend(part.var()));
     }
     found
@@ -38,12 +49,8 @@ fn in_block(program: &Program, block: &[Stmt]) -> BTreeSet<VarId> {
     let mut found = BTreeSet::new();
     for stmt in block {
         if let StmtKind::Construct { directive, body } = &stmt.kind {
-            found.extend(exposed(program, directive, body));
-            // What a compute construct maps or evaluates on the host is a use in the task around it.
-            let is_use = |clause: &&Clause| !matches!(clause, Clause::List { kind: ListKind::Private, .. });
-            for part in directive.clauses.iter().filter(is_use).flat_map(Clause::parts) {
-                part.walk(&mut |part| found.extend(part.var()));
-            }
+            // Every clause counts: what a compute construct maps on the host is a use in the task around it.
+            found.extend(in_construct(program, directive, body, |_| true));
             continue;
         }
         let mut used: BTreeSet<VarId> = stmt.blocks().flat_map(|block| in_block(program, block)).collect();
