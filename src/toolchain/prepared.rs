@@ -140,6 +140,11 @@ impl Toolchain {
         self.gpus.get(index.checked_rem(self.gpus.len())?).map(String::as_str)
     }
 
+    /// Whether its programs meet on this machine's GPUs. A launcher gives each its own.
+    pub(crate) fn shares_gpus(&self) -> bool {
+        self.target.is_gpu() && self.definition.launcher().is_empty()
+    }
+
     /// How many programs may be on one GPU at once. A GPU starts few processes a second however many wait.
     pub fn runs_per_gpu(&self) -> usize {
         // Most of a run is the driver compiling the program, on one core.

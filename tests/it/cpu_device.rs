@@ -103,6 +103,11 @@ fn memory_is_separate_and_starts_poisoned() {
 }
 
 #[test]
+fn the_hosts_new_heap_blocks_hold_the_same_everywhere() {
+    Program::new(device!(), "fresh_heap.c", OPENMP).prints("7b7b7b7b 7b7b7b7b\n");
+}
+
+#[test]
 fn a_pointer_is_useless_on_the_other_side() {
     let program = Program::new(device!(), "leaked_pointer.c", OPENMP);
     for place in ["stack", "large", "device"] {

@@ -172,6 +172,10 @@ fn a_program_s_own_mistakes_are_named() {
         2,
         &["with the directives off, ", "own"],
     );
+    let heap = "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {\n  int *v = malloc(4000000);\n\
+                #pragma omp target map(v[900000:1])\n  v[900000]++;\n  printf(\"v %d\\n\", v[900000]);\n}\n";
+    site.write("heap.c", heap);
+    assert_says(&site, "reduce heap.c -t gcc-12-cpu", 2, &["gives no finding"]);
     assert!(!site.path().join("offsmith-out/findings").exists());
 }
 

@@ -8,7 +8,16 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool suits_program, offered;
+static bool suits_program, offered, fills_heap;
+
+/* libgomp sends the gaps in its transfer buffer too. What a faulty mapping reads there must not depend on what
+   the loader left on the heap. Freed blocks stay as they are: a failure from filling those would need this plugin. */
+EXPORT void *malloc(size_t size) {
+  static void *(*next)(size_t);
+  if (!next) next = dlsym(RTLD_NEXT, "malloc");
+  void *block = next(size);
+  return block && fills_heap ? memset(block, POISON, size) : block;
+}
 
 /* The device's own trouble is no evidence about the compiler: offsmith looks for this prefix. */
 void device_fault(const char *action) {
@@ -67,6 +76,8 @@ void offsmith_device_start(const struct program *program) {
     return;
   }
 
+  /* Whoever has asked glibc for a filling wants to see that one. */
+  fills_heap = !getenv("MALLOC_PERTURB_");
   register_variables(program);
   memory_create();
   fork_device(program);
