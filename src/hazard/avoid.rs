@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::{
+    census::Census,
     fact::Fact,
     outline::{Outline, Spot},
     pattern::{Cure, Pattern},
@@ -193,8 +194,8 @@ impl Surgeon<'_> {
     /// The result of an edit and the one of `facts` that it may take away, unless its tree alone shows that it does not help.
     fn edited<'f>(&self, case: &Avoidance, facts: &[&'f Fact], edit: &Edit) -> Option<(&'f Fact, Program)> {
         let edited = edit.apply(case.program.program())?;
-        let outline = Outline::new(&edited, case.program.trait_places(), self.catalog);
-        let fewer = facts.iter().find(|fact| outline.count(&fact.term) < case.outline.count(&fact.term));
+        let census = Census::new(&edited, case.program.trait_places(), self.catalog);
+        let fewer = facts.iter().find(|fact| census.count(&fact.term) < case.outline.count(&fact.term));
         let fact = fewer
             .or_else(|| facts.iter().find(|fact| self.catalog.feature(&fact.term).is_some_and(is_dynamic)))?;
         (!self.seen.contains(&self.hasher.hash_one(&edited))).then_some((*fact, edited))
@@ -207,7 +208,8 @@ impl Surgeon<'_> {
         has_directive
             && host_regions(result) <= host_regions(&case.program)
             && (is_static
-                || Outline::of(result, self.catalog).count(&fact.term) < case.outline.count(&fact.term))
+                || Census::new(result.program(), result.trait_places(), self.catalog).count(&fact.term)
+                    < case.outline.count(&fact.term))
     }
 
     /// The one that keeps most, once the statements that it made illegal are gone.

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use super::terms::classes;
+use super::terms::{Weight, classes};
 use crate::grammar::Catalog;
 
 /// Where a term is, seen from a place: a statement, and one of its variables.
@@ -31,6 +31,8 @@ pub(super) enum Relation {
     Around,
     /// On the statement or one that it encloses.
     Inside,
+    /// On a statement that encloses it, and so not on the statement itself.
+    Outside,
     Anywhere,
 }
 
@@ -42,10 +44,16 @@ pub(super) struct Fact {
 }
 
 impl Fact {
+    /// That of its term. `around` takes in combined directives too, so `outside` is only for what nothing else tells apart.
+    pub(super) fn weight(&self, catalog: &Catalog) -> Weight {
+        if self.relation == Relation::Outside { Weight::Role } else { Weight::of(&self.term, catalog) }
+    }
+
     /// Itself, and the weaker facts that hold wherever it does.
     pub(super) fn implied(&self, catalog: &Catalog) -> Vec<Self> {
         let relations: &[Relation] = match self.relation {
             Relation::Here => &[Relation::Here, Relation::Around, Relation::Inside, Relation::Anywhere],
+            Relation::Outside => &[Relation::Outside, Relation::Around, Relation::Anywhere],
             Relation::Anywhere => &[Relation::Anywhere],
             other => &[other, Relation::Anywhere],
         };

@@ -143,14 +143,14 @@ struct Results<'a> {
 
 impl Results<'_> {
     fn weight(&self, fact: &Fact) -> Weight {
-        Weight::of(&fact.term, self.catalog)
+        fact.weight(self.catalog)
     }
 
     /// Lower for a place that has the pattern close by, and then for one with more that is telling.
     fn cost(&self, pattern: &Pattern, facts: &BTreeSet<Fact>) -> (usize, std::cmp::Reverse<usize>) {
         let distance = |fact: &Fact| match fact.relation {
             Relation::Here | Relation::Data => 0,
-            Relation::Around | Relation::Inside => 1,
+            Relation::Around | Relation::Inside | Relation::Outside => 1,
             Relation::Anywhere => 3,
         };
         let telling = facts.iter().filter(|fact| distance(fact) == 0 && self.weight(fact) == Weight::Telling);

@@ -1,6 +1,7 @@
 //! What toolchains are known to get wrong or to refuse, and how cases avoid it. It runs no compiler.
 
 mod avoid;
+mod census;
 mod experience;
 mod fact;
 mod kinship;

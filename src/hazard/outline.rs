@@ -135,7 +135,7 @@ impl Outline {
             }
             is_near[at] = match relation {
                 Relation::Here => positions.contains(&Some(at)),
-                Relation::Around => at < enclosed_until,
+                Relation::Around | Relation::Outside => at < enclosed_until,
                 Relation::Inside => positions.range(Some(at)..Some(*end)).next().is_some(),
                 Relation::Data | Relation::Anywhere => true,
             };
@@ -178,6 +178,7 @@ impl Outline {
             Relation::Data => spot.var.is_some() && concerns,
             Relation::Around => concerns && encloses(spot, place),
             Relation::Inside => concerns && encloses(place, spot),
+            Relation::Outside => concerns && spot.position != place.position && encloses(spot, place),
             Relation::Anywhere => true,
         }
     }

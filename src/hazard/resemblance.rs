@@ -44,7 +44,7 @@ impl Resemblance {
         let facts_at = |outline: &Outline, place| -> BTreeSet<Fact> {
             outline.facts(place).into_iter().filter(|fact| usable(&fact.term)).collect()
         };
-        let rank = |fact: &Fact| (fact.relation == Relation::Anywhere, Weight::of(&fact.term, catalog));
+        let rank = |fact: &Fact| (fact.relation == Relation::Anywhere, fact.weight(catalog));
         let narrowed = |own: BTreeSet<Fact>| {
             // What the witness nests inside a directive is not known to fail when combined with it.
             let nested = hazard.pattern.0.iter().filter(|fact| fact.relation == Relation::Inside);

@@ -22,6 +22,9 @@ pub(super) const USED: &str = "is.used";
 /// One that a statement stores to.
 pub(super) const WRITTEN: &str = "is.written";
 
+/// Before the name of a class.
+pub(super) const CLASS: &str = "any.";
+
 /// A main program's variable that one of its procedures names too. Only written programs are searched for it.
 pub(crate) const HOST_ASSOCIATED: &str = "is.host-associated";
 /// One of which an atomic construct stores to one part and reads another. Likewise.
@@ -40,11 +43,16 @@ pub(super) const SCENERY: [&str; 2] = ["any.loop-construct", "any.team"];
 
 /// The classes that a feature belongs to. A bug that shows with `reduction(+)` seldom needs the `+`.
 pub(crate) fn classes(feature: &Feature) -> Vec<String> {
+    class_names(feature).map(|name| format!("{CLASS}{name}")).collect()
+}
+
+/// The same without their prefix.
+pub(super) fn class_names(feature: &Feature) -> impl Iterator<Item = &str> {
     use ListKind::*;
     use Meaning::{Construct, List, Trait as Is, Type};
+    // The forms of one hint share the start of their names, as `schedule` and `schedule-chunk` do.
+    let of_hint = (feature.meaning == Meaning::Hint).then(|| feature.name.split('-').next()).flatten();
     let names: &[&str] = match feature.meaning {
-        // The forms of one hint share the start of their names, as `schedule` and `schedule-chunk` do.
-        Meaning::Hint => &[feature.name.split('-').next().unwrap_or_default()],
         Construct(leaf) if leaf.takes_loop() => &["loop-construct"],
         Construct(leaf) if leaf.offloads() => &["compute-construct"],
         Construct(Leaf::Teams | Leaf::Parallel) => &["team"],
@@ -74,7 +82,7 @@ pub(crate) fn classes(feature: &Feature) -> Vec<String> {
         Is(shown) if (Trait::AtomicRead..=Trait::AtomicCompare).contains(&shown) => &["atomic"],
         _ => &[],
     };
-    names.iter().map(|name| format!("any.{name}")).collect()
+    names.iter().copied().chain(of_hint)
 }
 
 /// How likely a term is to name a cause, among those that one change takes away together.
@@ -104,7 +112,7 @@ impl Weight {
             Some(feature) if feature.essential || is_by_the_way(feature) => Self::Plain,
             Some(_) => Self::Telling,
             None if COMMON_CLASSES.contains(&term) => Self::Plain,
-            None if term.starts_with("any.") => Self::Class,
+            None if term.starts_with(CLASS) => Self::Class,
             None => Self::Role,
         }
     }
