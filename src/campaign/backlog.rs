@@ -8,6 +8,7 @@ use std::{
 use super::Campaign;
 use crate::{
     ir::Dialect,
+    journal::Epoch,
     oracle::Checked,
     run::{Cell, Signature},
 };
@@ -43,6 +44,12 @@ pub(super) struct Waiting {
 }
 
 impl Waiting {
+    /// How many features its program has, which stands for its size.
+    fn feature_count(&self) -> u32 {
+        let Cell { features, variant_features, variant, .. } = &self.cell;
+        Epoch::count(if variant.is_some() { variant_features } else { features })
+    }
+
     /// Whether it showed as its program ran on a GPU.
     pub(super) fn needs_gpu(&self, campaign: &Campaign) -> bool {
         self.cell.outcome.executed() && campaign.lineup.toolchains[self.toolchain].target.is_gpu()
@@ -143,9 +150,14 @@ impl Backlog {
         })?;
         // The newest is one that the hazards so far did not help.
         let needs_newest = group.started > 0 && group.is_in_the_way(kind);
-        let mut queue = group.waiting.iter();
-        let position = if needs_newest { queue.rposition(can_run) } else { queue.position(can_run) };
-        let failure = group.waiting.remove(position?);
+        let mut runnable = group.waiting.iter().enumerate().filter(|(_, failure)| can_run(failure));
+        // Otherwise the plainest is the quickest to reduce, and its hazard explains the others.
+        let (position, _) = if needs_newest {
+            runnable.next_back()
+        } else {
+            runnable.min_by_key(|(_, failure)| failure.feature_count())
+        }?;
+        let failure = group.waiting.remove(position);
         (group.started, group.recent) = (group.started + 1, 0);
         Some((kind.clone(), failure?))
     }
@@ -201,6 +213,22 @@ mod tests {
         assert_eq!(next(backlog), "0");
         add(backlog, Outcome::Ice, 20..24);
         assert_eq!([next(backlog), next(backlog)], ["23", "100"]);
+    }
+
+    #[test]
+    fn the_plainest_failure_of_a_kind_goes_first() {
+        let mut backlog = Backlog::default();
+        for (case, features) in [("rich", "ff1"), ("plain", "801"), ("middling", "0f0")] {
+            let cell = Cell { features: features.to_owned(), ..Cell::new(case, "gcc", Outcome::Hang, "") };
+            backlog.push(Waiting {
+                cell,
+                dialect: Dialect::OmpC,
+                toolchain: 0,
+                refused: None,
+                is_current: true,
+            });
+        }
+        assert_eq!(backlog.start(|_| true, false).unwrap().1.cell.case, "plain");
     }
 
     #[test]

@@ -123,6 +123,11 @@ impl Epoch {
         digits.into_iter().filter_map(|digit| char::from_digit(digit, 16)).collect()
     }
 
+    /// How many features a packed set has.
+    pub(crate) fn count(packed: &str) -> u32 {
+        packed.chars().filter_map(|digit| digit.to_digit(16)).map(u32::count_ones).sum()
+    }
+
     /// The positions in [`Epoch::features`] of a packed set.
     pub fn unpack(&self, packed: &str) -> impl Iterator<Item = usize> {
         let positions = packed.chars().enumerate().flat_map(|(at, digit)| {
