@@ -87,8 +87,8 @@ pub mod replay {
 
 pub mod run {
     pub use crate::run::{
-        CaseResult, Cell, Launch, Leeway, Outcome, Request, Rig, Runner, Sample, Settings, Signature,
-        compare, examine,
+        CaseResult, Cell, Company, Launch, Leeway, Outcome, Request, Rig, Runner, Sample, Settings,
+        Signature, compare, examine,
     };
 }
 

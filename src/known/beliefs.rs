@@ -16,7 +16,7 @@ use crate::{
     hazard::{Avoidance, Experience, Hazard, HazardKind, Outline, Pattern, Review},
     ir::Dialect,
     oracle::Checked,
-    run::{Outcome, Rig, Runner, Signature, run_limits},
+    run::{Outcome, Rig, Runner, Signature, hang_wait, run_limits},
     toolchain::Toolchain,
 };
 
@@ -26,10 +26,10 @@ const SPARED_SEEDS: u64 = 10;
 /// [`PROOFS`] spared cases all failed.
 const RARELY_SPARED_SEEDS: u64 = 60;
 const PROOFS: u32 = 4;
-/// A hang costs seconds, and slows every other program on its GPU.
+/// A hang costs seconds, and stalls every other program on its GPU. So it is spared, and checked, this many times more rarely.
 const RARER_FOR_HANGS: u64 = 10;
 /// A result on record is checked once this many cases have relied on it.
-const TRUSTED_USES: u32 = 64;
+const TRUSTED_USES: u64 = 64;
 /// How long a witness's result answers a doubt.
 const FRESH: Duration = Duration::from_secs(300);
 
@@ -109,7 +109,9 @@ impl<'a> Known<'a> {
                 continue;
             };
             belief.uses += u32::from(matches);
-            let is_due = belief.holds.is_none_or(|holds| holds && belief.uses >= TRUSTED_USES);
+            let rarity = if hazard.outcome == Outcome::Hang { RARER_FOR_HANGS } else { 1 };
+            let is_due =
+                belief.holds.is_none_or(|holds| holds && u64::from(belief.uses) >= TRUSTED_USES * rarity);
             if matches && is_due && belief.tried.is_none() {
                 self.try_witness(runner, toolchain, &hazard, &mut belief)?;
             }
@@ -117,8 +119,8 @@ impl<'a> Known<'a> {
                 // A missing feature has no narrower pattern, and nothing runs behind it.
                 let is_plain = hazard.kind == HazardKind::Missing && hazard.pattern.feature().is_some();
                 let share = if belief.proofs >= PROOFS { RARELY_SPARED_SEEDS } else { SPARED_SEEDS };
-                let share = if hazard.outcome == Outcome::Hang { share * RARER_FOR_HANGS } else { share };
-                let has_turn = matches && !is_plain && seed.is_some_and(|seed| seed.is_multiple_of(share));
+                let has_turn =
+                    matches && !is_plain && seed.is_some_and(|seed| seed.is_multiple_of(share * rarity));
                 doubtful.extend(has_turn.then(|| hazard.clone()));
                 active.push(hazard);
             }
@@ -375,7 +377,9 @@ impl<'a> Known<'a> {
     ) -> Result<(), Cancelled> {
         let (mut failure, mut recorded) = (None, hazard.clone());
         if let Some(witness) = hazard.witness(self.catalog) {
-            let run_limit = Some(run_limits(toolchain, &[&witness]).start);
+            let usual = run_limits(toolchain, &[&witness]).start;
+            let run_limit =
+                Some(if hazard.outcome == Outcome::Hang { usual.min(hang_wait(toolchain)) } else { usual });
             // A witness is small, so a compiler that is still at it by then is stuck.
             let build_limit =
                 (hazard.outcome == Outcome::CompileTimeout).then(|| toolchain.limits().compile / 12);

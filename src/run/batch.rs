@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Assurance, Build, Execution, Outcome, Request, Runner, batch_process::run_from, not_applicable,
+    Assurance, Build, Company, Execution, Outcome, Request, Runner, batch_process::run_from, not_applicable,
     patience::Stake, sizes::Bill, trace,
 };
 use crate::{
@@ -145,7 +145,7 @@ impl Work<'_> {
             // That is too soon to blame the batch.
             self.bill.wasted += result.build_time;
             return batch.iter().try_for_each(|&at| {
-                let alone = self.run_alone(at)?;
+                let alone = self.run_alone(at, Company::UnlessLate)?;
                 self.note(at, alone.into());
                 self.hand_over()
             });
@@ -164,7 +164,7 @@ impl Work<'_> {
     fn run_built(&mut self, batch: &[usize], cases: &[&Checked], build: &Build<'_>) -> Result<(), Cancelled> {
         let (mut next, mut doubtful, mut run_time) = (0, Vec::new(), Duration::ZERO);
         while next < batch.len() {
-            let executions = match run_from(self.toolchain, build, cases, next, None)? {
+            let executions = match run_from(self.toolchain, build, cases, next, (None, Company::Welcome))? {
                 Ok(executions) => executions,
                 Err(failure) => {
                     self.take_apart(batch, &batch[next..], failure, Vec::new())?;
@@ -191,8 +191,9 @@ impl Work<'_> {
             .try_for_each(|(at, execution, is_tainted)| self.confirm(batch, at, execution, is_tainted))
     }
 
-    fn run_alone(&mut self, at: usize) -> Result<Execution, Cancelled> {
-        let execution = self.runner.run_case_in_series(self.toolchain, self.catalog, self.cases[at])?;
+    fn run_alone(&mut self, at: usize, company: Company) -> Result<Execution, Cancelled> {
+        let execution =
+            self.runner.run_case_in_series(self.toolchain, self.catalog, self.cases[at], company)?;
         if execution.outcome.executed() {
             self.bill.add(execution.build_time, execution.run_time);
         }
@@ -207,22 +208,25 @@ impl Work<'_> {
         in_batch: Execution,
         is_tainted: bool,
     ) -> Result<(), Cancelled> {
-        let alone = self.run_alone(at)?;
+        let alone = self.run_alone(at, Company::after(in_batch.outcome))?;
         let result = if !alone.outcome.passed() || !in_batch.outcome.is_failure() {
             alone.into()
         } else if is_tainted {
             let message = format!("{} in a batch, after another case had gone wrong there", in_batch.outcome);
             Execution { message, ..alone }.into()
-        } else if in_batch.outcome == Outcome::Hang
-            && (self.toolchain.target.is_gpu() || !self.toolchain.definition().launcher().is_empty())
-        {
-            // A GPU that others keep busy, or a node that is failing, can stall a program for longer than a batch waits.
+        } else if self.may_have_stalled(&in_batch) {
             Execution { message: "it ran out of time in a batch".to_owned(), ..alone }.into()
         } else {
             CaseResult { execution: in_batch, batch: batch.to_vec() }
         };
         self.note(at, result);
         self.hand_over()
+    }
+
+    /// A GPU that others keep busy, or a node that is failing, can stall a program for longer than a batch waits.
+    fn may_have_stalled(&self, in_batch: &Execution) -> bool {
+        in_batch.outcome == Outcome::Hang
+            && (self.toolchain.target.is_gpu() || !self.toolchain.definition().launcher().is_empty())
     }
 
     /// Finds whose failure it is among the `open` members of a batch: the suspects', or else by halves.
@@ -244,7 +248,7 @@ impl Work<'_> {
         let scapegoat = *suspects.first().unwrap_or(&open[0]);
         self.held.push(scapegoat);
         for &at in &suspects {
-            let alone = self.run_alone(at)?;
+            let alone = self.run_alone(at, Company::UnlessLate)?;
             self.note(at, alone.into());
         }
         let rest: Vec<usize> = open.iter().copied().filter(|at| !suspects.contains(at)).collect();
@@ -255,7 +259,8 @@ impl Work<'_> {
         }
         let explains =
             |outcome: Outcome| !outcome.passed() && (failure.outcome.executed() || !outcome.executed());
-        let is_explained = open.iter().any(|at| explains(self.outcomes[at]));
+        let is_explained =
+            self.may_have_stalled(&failure) || open.iter().any(|at| explains(self.outcomes[at]));
         let excuse = |failure: Execution, &at: &usize| {
             failure.with_refusal_excused(self.toolchain, self.catalog, self.cases[at])
         };

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    Assurance, Build, Execution, Launch, Outcome, compare, judge, run_limits, transcript::Transcript,
+    Assurance, Build, Company, Execution, Launch, Outcome, compare, judge, run_limits, transcript::Transcript,
 };
 use crate::{
     base::process::{Cancelled, Ending},
@@ -18,11 +18,12 @@ pub(super) fn run_from(
     build: &Build<'_>,
     batch: &[&Checked],
     first: usize,
-    limit: Option<Duration>,
+    (limit, company): (Option<Duration>, Company),
 ) -> Result<Result<Vec<Execution>, Execution>, Cancelled> {
     let (limits, cases) = (run_limits(toolchain, batch), &batch[first..]);
     let launch = Launch {
         limit: Some(limit.map_or(limits.in_batch, |limit| limit.min(limits.in_batch))),
+        company,
         ..Launch::default()
     };
     let Some(run) = build.launch(&launch, Some(limits.start), &[first.to_string()])? else {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Build, Execution, Launch, Request, Runner, patience::Stake};
+use super::{Build, Company, Execution, Launch, Request, Runner, patience::Stake};
 use crate::{
     base::process::Cancelled,
     emit,
@@ -12,6 +12,9 @@ use crate::{
     run::{Needs, Outcome},
     toolchain::Toolchain,
 };
+
+/// No program is taken to hang sooner.
+const SHORTEST_WAIT: Duration = Duration::from_secs(3);
 
 /// The result of a case that has no defined one on this toolchain, and is not worth building.
 pub(crate) fn not_applicable(toolchain: &Toolchain, catalog: &Catalog, case: &Checked) -> Option<Execution> {
@@ -55,7 +58,7 @@ impl Runner {
         catalog: &Catalog,
         case: &Checked,
     ) -> Result<Execution, Cancelled> {
-        self.vouch(toolchain, self.run_case_in_series(toolchain, catalog, case)?)
+        self.vouch(toolchain, self.run_case_in_series(toolchain, catalog, case, Company::UnlessLate)?)
     }
 
     pub(super) fn run_case_in_series(
@@ -63,14 +66,17 @@ impl Runner {
         toolchain: &Toolchain,
         catalog: &Catalog,
         case: &Checked,
+        company: Company,
     ) -> Result<Execution, Cancelled> {
         if let Some(execution) = not_applicable(toolchain, catalog, case) {
             return Ok(execution);
         }
-        let launch = Launch {
-            limit: Some(run_limits(toolchain, &[case]).alone),
-            ..Launch::expecting(case.expected())
-        };
+        let mut limit = run_limits(toolchain, &[case]).alone;
+        if company == Company::Unwelcome && toolchain.shares_gpus() && !case.traits().contains(&Trait::Large)
+        {
+            limit = limit.min(hang_wait(toolchain));
+        }
+        let launch = Launch { limit: Some(limit), company, ..Launch::expecting(case.expected()) };
         let (build, _) = self.build_cases(toolchain, Request::for_case(case), Stake::Verdict)?;
         Ok(build.run(&launch)?.with_refusal_excused(toolchain, catalog, case))
     }
@@ -95,7 +101,7 @@ impl Runner {
 /// before it confirms one.
 pub(crate) fn run_limits(toolchain: &Toolchain, cases: &[&Checked]) -> RunLimits {
     let whole = toolchain.limits().run;
-    let part = |divisor| (whole / divisor).max(Duration::from_secs(3)).min(whole);
+    let part = |divisor| (whole / divisor).max(SHORTEST_WAIT).min(whole);
     if cases.iter().any(|case| case.traits().contains(&Trait::Large)) {
         RunLimits { start: whole, in_batch: whole, alone: whole }
     } else if !toolchain.definition().starts_slowly() {
@@ -106,6 +112,12 @@ pub(crate) fn run_limits(toolchain: &Toolchain, cases: &[&Checked]) -> RunLimits
     } else {
         RunLimits { start: whole, in_batch: part(20), alone: part(6) }
     }
+}
+
+/// How long to wait for a small program that is likely to hang. One that has a GPU to itself is not slowed, and keeps all others waiting.
+pub(crate) fn hang_wait(toolchain: &Toolchain) -> Duration {
+    let whole = toolchain.limits().run;
+    (whole / if toolchain.shares_gpus() { 15 } else { 4 }).max(SHORTEST_WAIT).min(whole)
 }
 
 /// See [`run_limits`].

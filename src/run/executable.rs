@@ -9,7 +9,7 @@ use std::{
 use tempfile::TempDir;
 
 use super::{
-    Assurance, Execution, Launch, Mismatch, Outcome, Request, compare,
+    Assurance, Company, Execution, Launch, Mismatch, Outcome, Request, compare,
     execution::{Doubt, Proof},
     judge, launcher,
     slots::Resource,
@@ -150,13 +150,16 @@ impl Executable {
             Some(index) => (vec![gpu(index)], toolchain.runs_per_gpu()),
             None => ((0..toolchain.gpu_count().max(1)).map(gpu).collect(), toolchain.runs_per_gpu()),
         };
-        let permit = station.slots.take(&choices, users, &station.cancel)?;
+        let company = if toolchain.shares_gpus() { launch.company } else { Company::Welcome };
+        let permit = match company {
+            Company::Unwelcome => station.slots.take_alone(&choices, &station.cancel)?,
+            Company::UnlessLate | Company::Welcome => station.slots.take(&choices, users, &station.cancel)?,
+        };
         let gpu = match &permit.resource {
             Resource::Gpu(_, id) => id.clone(),
             Resource::Builds | Resource::Runs => None,
         };
         let limit = launch.limit.unwrap_or(toolchain.limits().run);
-        let start = start.unwrap_or(limit);
         let began = Instant::now();
         let attempt = |variables: &[(String, String)]| {
             let job = toolchain.run_job(
@@ -165,7 +168,7 @@ impl Executable {
                 arguments,
                 variables,
                 gpu.as_deref(),
-                [start, limit],
+                [start.unwrap_or(limit), limit],
             );
             match launch.usage.as_ref().map(|usage| usage.furnish(folder.path())) {
                 None => job.whole_stdout(GENERATED_OUTPUT_BYTES).run(&station.cancel),
@@ -183,6 +186,19 @@ impl Executable {
             }
         };
         let mut finished = run(&launch.env)?;
+        if company == Company::UnlessLate
+            && matches!(finished.ending, Ending::TimedOut(_))
+            && permit.had_company()
+        {
+            drop(permit);
+            return self.launch(
+                station,
+                toolchain,
+                &Launch { company: Company::Unwelcome, ..launch.clone() },
+                start,
+                arguments,
+            );
+        }
         if toolchain.definition().compiles_at_start()
             && judge::start(toolchain.messages(), &finished.ending, &finished.stderr).is_some()
         {

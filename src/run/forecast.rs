@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Build, Execution, Outcome, Request, Rig, Signature, batch_process::run_from, judge, trace};
+use super::{
+    Build, Company, Execution, Outcome, Request, Rig, Signature, batch_process::run_from, judge, trace,
+};
 use crate::{
     base::process::{Cancelled, Ending},
     emit::{self, Batch},
@@ -61,8 +63,11 @@ impl<'a> Rig<'a> {
 
     fn runs(&self, build: &Build<'a>, members: &[&Checked]) -> Result<Vec<Execution>, Cancelled> {
         let mut results = Vec::new();
+        // A member that strays into a hang is no loss.
+        let company = if self.company == Company::Unwelcome { Company::Unwelcome } else { Company::Welcome };
         while results.len() < members.len() {
-            let Ok(ran) = run_from(self.toolchain, build, members, results.len(), self.run_limit)? else {
+            let Ok(ran) = run_from(self.toolchain, build, members, results.len(), (self.run_limit, company))?
+            else {
                 break;
             };
             // A case that goes wrong may damage the process for those after it, but a GPU is slow to start another.

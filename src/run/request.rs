@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{FamilyFlags, Usage};
+use super::{FamilyFlags, Outcome, Usage};
 use crate::{
     ir::{Dialect, Frontend, SourceFile},
     toolchain::{Compilation, Shortcut, Toolchain},
@@ -96,6 +96,27 @@ pub struct Launch {
     pub usage: Option<Usage>,
     /// The command that watches it, such as a memory checker. A launcher or a container does without.
     pub under: Vec<String>,
+    /// Whether others may be on its GPU.
+    pub company: Company,
+}
+
+/// Whether a program shares its GPU. A kernel that spins stalls every other program there, so only one that had the GPU to itself can be said to hang.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Company {
+    /// It does, and runs again alone if it passes its time limit.
+    #[default]
+    UnlessLate,
+    /// It does, since passing its time limit decides nothing.
+    Welcome,
+    /// It does not, since it is likely to hang.
+    Unwelcome,
+}
+
+impl Company {
+    /// What suits a program that is like one with this outcome.
+    pub(super) fn after(outcome: Outcome) -> Self {
+        if outcome == Outcome::Hang { Self::Unwelcome } else { Self::UnlessLate }
+    }
 }
 
 impl Launch {

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{Build, Execution, Launch, Outcome, Request, Runner, Sample};
+use super::{Build, Company, Execution, Launch, Outcome, Request, Runner, Sample, hang_wait};
 use crate::{
     base::process::Cancelled,
     toolchain::{Shortcut, Toolchain},
@@ -32,6 +32,8 @@ pub struct Rig<'a> {
     pub build_limit: Option<Duration>,
     /// The time to run, instead of the toolchain's.
     pub run_limit: Option<Duration>,
+    /// Whether others may be on its GPU.
+    pub company: Company,
 }
 
 impl<'a> Rig<'a> {
@@ -48,6 +50,7 @@ impl<'a> Rig<'a> {
             gpu: None,
             build_limit: None,
             run_limit: None,
+            company: Company::after(studied),
         }
     }
 
@@ -62,7 +65,7 @@ impl<'a> Rig<'a> {
     pub fn impatient_after(self, seen: &Execution) -> Self {
         let whole = self.toolchain.limits().run;
         let limit = match seen.outcome {
-            Outcome::Hang => whole / 4,
+            Outcome::Hang => hang_wait(self.toolchain),
             outcome if outcome.is_build_failure() => whole,
             _ => (seen.run_time * SLOWER).max(whole / 6).max(Duration::from_secs(3)).min(whole),
         };
@@ -81,7 +84,8 @@ impl<'a> Rig<'a> {
             in_series: true,
             ..usual
         };
-        let launch = Launch { gpu: self.gpu, limit: self.run_limit, ..sample.launch() };
+        let launch =
+            Launch { gpu: self.gpu, limit: self.run_limit, company: self.company, ..sample.launch() };
         Repeats { rig: self.clone(), request, launch, build: None }
     }
 

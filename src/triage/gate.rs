@@ -1,12 +1,10 @@
 //! Reruns a failure in several environments before anything is built on it.
 
-use std::time::Duration;
-
 use crate::{
     base::process::{Cancelled, side_by_side},
     finding::Reproduction,
     reduce::{Specimen, Stop, Symptom},
-    run::{Cell, Execution, Outcome, Repeats, Rig, Runner, Sample},
+    run::{Cell, Execution, Outcome, Repeats, Rig, Runner, Sample, hang_wait},
     toolchain::Toolchain,
 };
 
@@ -42,8 +40,6 @@ impl Evidence {
 const RUNS_TO_CONFIRM: usize = 6;
 /// The same for a glance. A flaky failure that passes for steady costs a second reduction.
 const RUNS_TO_GLANCE: usize = 4;
-/// How long a glance waits at least before it takes a program to hang.
-const SHORTEST_WAIT: Duration = Duration::from_secs(3);
 /// Runs that look for a rare failure and measure its rate.
 const RUNS_TO_MEASURE: usize = 50;
 /// The same two numbers where each try costs a build or a whole time limit.
@@ -138,8 +134,7 @@ impl<'a> Gate<'a> {
     /// The first run.
     fn glance(&mut self) -> Result<Repeats<'a>, Stop> {
         if self.reported == Some(Outcome::Hang) {
-            let whole = self.rig.toolchain.limits().run;
-            self.rig.run_limit = Some((whole / 4).max(SHORTEST_WAIT).min(whole));
+            self.rig.run_limit = Some(hang_wait(self.rig.toolchain));
         }
         let mut repeats = self.rig.repeat(&self.specimen.sample);
         let first = repeats.next()?.unless_outage()?;

@@ -18,7 +18,7 @@ use crate::{
     hazard::{Hazard, Outline},
     oracle::{self, Checked},
     reduce::{Reducer, Specimen, Stop, Subject},
-    run::{Execution, Outcome, Rig, SLOWER, Signature},
+    run::{Execution, Outcome, Rig, SLOWER, Signature, hang_wait},
 };
 
 /// The accepted chance of taking a candidate that keeps a flaky failure for one that does not.
@@ -288,9 +288,9 @@ impl<'a, S: Subject> Judge<'a, S> {
 
     fn rig(&self) -> Rig<'a> {
         let limits = self.route.toolchain.limits();
-        let shortened = |floor, full: Duration| {
+        let shortened = |floor, first: Duration, full: Duration| {
             let limit = match self.slowest.load(Relaxed) {
-                0 => full / 4,
+                0 => first,
                 // A long run is mostly start-up, which varies little: a GPU's driver compiles the program.
                 slowest => Duration::from_millis((slowest * u64::from(SLOWER)).min(slowest * 3 / 2 + 2000)),
             };
@@ -300,8 +300,12 @@ impl<'a, S: Subject> Judge<'a, S> {
         let floor = if self.route.toolchain.definition().starts_slowly() { 3000 } else { 300 };
         let rig = self.route.rig(self.reducer.bench, &self.evidence);
         match self.evidence.failure.signature.outcome {
-            Outcome::CompileTimeout => Rig { build_limit: shortened(3000, limits.compile), ..rig },
-            Outcome::Hang => Rig { run_limit: shortened(floor, limits.run), ..rig },
+            Outcome::CompileTimeout => {
+                Rig { build_limit: shortened(3000, limits.compile / 4, limits.compile), ..rig }
+            }
+            Outcome::Hang => {
+                Rig { run_limit: shortened(floor, hang_wait(self.route.toolchain), limits.run), ..rig }
+            }
             _ => match self.reducer.subject.run_limit() {
                 None => rig.impatient_after(&self.evidence.result),
                 run_limit => Rig { run_limit, ..rig },

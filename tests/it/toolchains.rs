@@ -1,6 +1,6 @@
 //! Discovery, canaries, `offsmith.toml`, `doctor` and `init`.
 
-use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Stdio};
+use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Stdio, thread, time::Duration};
 
 use offsmith::internal::{
     ir::Dialect,
@@ -330,19 +330,47 @@ printf '#!/bin/sh\necho "saw $ROCR_VISIBLE_DEVICES ${CUDA_VISIBLE_DEVICES-alone}
     }
 }
 
-#[test]
-fn gpus_are_detected_and_runs_are_spread_over_them() {
-    let Some(_) = support::toolchain("gcc-12-host") else { return };
+/// A site whose toolchain `two` has two mock GPUs. Its programs run the shell commands in `$THEN`.
+fn with_mock_gpus() -> Site {
     let site = Site::new();
     site.script("sdk/bin/nvidia-smi", "echo 'Mock GPU, 9.0'; echo 'Mock GPU, 9.0'");
     site.script(
         "sdk/bin/clang",
         r#"[[ $1 == --version ]] && { echo 'clang version 30.1.0'; exit; }
-printf '#!/bin/sh\necho canary 7 1 7\necho $CUDA_VISIBLE_DEVICES\n' >repro; chmod +x repro"#,
+printf '#!/bin/sh\necho canary 7 1 7\necho $CUDA_VISIBLE_DEVICES\neval "$THEN"\n' >repro; chmod +x repro"#,
     );
     site.configure(
         "[[toolchain]]\nname = 'two'\npreset = 'llvm'\nroot = 'sdk'\nc = 'clang'\ntarget = 'nvptx'",
     );
+    site
+}
+
+#[test]
+fn a_program_that_another_stalls_on_its_gpu_does_not_hang() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = with_mock_gpus();
+    let (toolchain, runner) = (site.toolchain("two"), support::runner());
+    let build = runner.build(&toolchain, &sum(Dialect::OmpC)).unwrap();
+    let (device, mark) = (site.path().join("device"), site.path().join("spinning"));
+    let run = |work: &str, seconds| {
+        let env = vec![("THEN".to_owned(), format!("exec 9>{}; flock 9; {work}", device.display()))];
+        let limit = Some(Duration::from_secs(seconds));
+        build.run(&Launch { gpu: Some(0), limit, env, ..Launch::default() }).unwrap().outcome
+    };
+    thread::scope(|scope| {
+        let spinner = scope.spawn(|| run(&format!("touch {}; sleep 60", mark.display()), 3));
+        while !mark.exists() && !spinner.is_finished() {
+            thread::sleep(Duration::from_millis(10));
+        }
+        assert_eq!(run("true", 2), Outcome::Correct);
+        assert_eq!(spinner.join().unwrap(), Outcome::Hang);
+    });
+}
+
+#[test]
+fn gpus_are_detected_and_runs_are_spread_over_them() {
+    let Some(_) = support::toolchain("gcc-12-host") else { return };
+    let site = with_mock_gpus();
     let (toolchain, runner) = (site.toolchain("two"), support::runner());
     let record = toolchain.record();
     assert_eq!(record.gpu.as_deref(), Some("Mock GPU (sm_90)"));
