@@ -1,0 +1,11 @@
+struct rec { int u, v; };
+struct box { int u; };
+
+int main(void) {
+  struct rec o;
+  struct box r;
+  int t, s;
+  s = 0;
+  #pragma omp target map(tofrom: r.u) map(to: s) map(tofrom: o.v) map(tofrom: t) map(tofrom: o.u)
+  {}
+}

@@ -1,0 +1,8 @@
+#include <stdlib.h>
+
+int main(void) {
+  int *a[1];
+  a[0] = malloc(2 * sizeof(int));
+  #pragma omp target data map(tofrom: a[0][0:2]) map(tofrom: a)
+  {}
+}

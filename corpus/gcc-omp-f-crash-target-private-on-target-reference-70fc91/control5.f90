@@ -1,0 +1,12 @@
+program main
+  implicit none
+  integer :: i, j, s
+  !$omp target private(s)
+  do i = 1, 2
+    s = 1
+    !$omp parallel loop
+    do j = 0, 1
+    end do
+  end do
+  !$omp end target
+end program

@@ -1,0 +1,7 @@
+program main
+  implicit none
+  integer(8) :: i
+  !$omp target parallel do schedule(auto)
+  do i = 1_8, 2_8
+  end do
+end program
