@@ -125,11 +125,11 @@ fn a_pattern_is_what_meets_at_one_place_and_its_cure_stays_there() {
 fn a_construct_inside_its_like_is_told_from_one_alone() {
     let catalog = Catalog::builtin();
     let nest = "let a i32[4, 4]; fill a
-        !target loop map_tofrom(a) do i = 0, 3 { !loop do j = 0, 3 { a[i, j] = i + j } }
+        !target teams loop map_tofrom(a) do i = 0, 3 { !loop do j = 0, 3 { a[i, j] = i + j } }
         print a";
     let hazard = learnt(&program(nest), |text| text.matches(" loop").count() == 2);
     assert!(hazard.pattern.to_string().contains("(outside)"), "{}", hazard.pattern);
-    assert!(!hazard.pattern.matches(&Outline::of(&kernels(&["target loop", "target loop"]), &catalog)));
+    assert!(!hazard.pattern.matches(&Outline::of(&kernels(&["target teams loop"; 2]), &catalog)));
 
     let case = program(nest);
     let cured = Avoidance::new(&case, &Outline::of(&case, &catalog), &[&hazard], &catalog);

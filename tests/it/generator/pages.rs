@@ -1,6 +1,7 @@
 //! Published bugs need several ingredients at once. Each test finds a case that has them all.
 
 use offsmith::internal::{
+    base::process::shell_quote,
     generate::generate,
     grammar::Catalog,
     ir::{
@@ -8,10 +9,15 @@ use offsmith::internal::{
         Program, Setting, Step, Stmt, StmtKind, Type, Variable,
     },
     oracle::Checked,
+    run::Outcome,
 };
 
 use super::case;
-use crate::grammar::catalog_with;
+use crate::{
+    grammar::catalog_with,
+    lab::Lab,
+    support::{self, Effect, Fault},
+};
 
 const SEEDS: u64 = 20_000;
 
@@ -22,19 +28,22 @@ fn seeds_from(start: u64) -> impl Iterator<Item = u64> {
 }
 
 fn assert_generated(stratum: &str, dialect: Dialect, start: u64, has_ingredients: impl Fn(&Checked) -> bool) {
-    assert_among(seeds_from(start), stratum, dialect, has_ingredients);
+    first_among(seeds_from(start), stratum, dialect, has_ingredients);
 }
 
-fn assert_among(
-    mut seeds: impl Iterator<Item = u64>,
+/// The first case with the ingredients, and its name.
+fn first_among(
+    seeds: impl Iterator<Item = u64>,
     stratum: &str,
     dialect: Dialect,
     has_ingredients: impl Fn(&Checked) -> bool,
-) {
+) -> (String, Checked) {
     let catalog = Catalog::builtin();
-    let found =
-        seeds.find(|seed| has_ingredients(&generate(&catalog, &case(stratum, dialect, *seed)).unwrap()));
-    eprintln!("{stratum}:{dialect}:{}", found.expect("no case has the ingredients"));
+    let ids = seeds.map(|seed| case(stratum, dialect, seed));
+    let mut cases = ids.map(|id| (id.to_string(), generate(&catalog, &id).unwrap()));
+    let found = cases.find(|(_, case)| has_ingredients(case)).expect("no case has the ingredients");
+    eprintln!("{}", found.0);
+    found
 }
 
 /// Whether statements that the tests accept come in this order.
@@ -185,14 +194,36 @@ fn sums_a_dummy_over_three_levels(case: &Checked) -> bool {
 /// A large case takes seconds to make, so a seed is first tried at a thousandth of the size, where it
 /// mostly gives the same directives.
 #[test]
-fn a_reduction_over_three_levels_spans_a_dummy_of_ten_million_elements() {
+fn a_reduction_over_a_dummy_of_ten_million_elements_shows_lost_inner_loops() {
     let stratum = include_str!("../../../strata/large.toml").replace("version = 1\n", "");
     let small = catalog_with(&[("strata/large.toml", &stratum.replace("10_000_000", "10_000"))]).unwrap();
     let promising = |seed: &u64| {
         let case = generate(&small, &case("large", Dialect::AccF, *seed));
         case.is_ok_and(|case| case.longest_region() >= 9_000 && sums_a_dummy_over_three_levels(&case))
     };
-    assert_among(seeds_from(1).filter(promising), "large", Dialect::AccF, |case| {
-        case.longest_region() >= 9_900_000 && sums_a_dummy_over_three_levels(case)
+    let script = shell_quote(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/generator/loses_inner_loops.pl"));
+    let plant = format!(r#"perl -0777 -pi {script} "${{files[@]}}"; set -- "$@" -ffree-line-length-none"#);
+    let fault = Fault { when: &["acc .*worker"], effect: Effect::Compiler(&plant) };
+    let Some(lab) = support::program("perl").and_then(|_| Lab::new(&[fault], "")) else { return };
+    let posted = first_among(seeds_from(456).filter(promising), "large", Dialect::AccF, |case| {
+        case.longest_region() >= 9_900_000
+            && sums_a_dummy_over_three_levels(case)
+            && lab.cell("large", case).outcome == Outcome::WrongAnswer
     });
+    let finding = lab.finding(&lab.decide(&posted));
+    let text = finding.reproducer.sources[0].text.to_string();
+    assert_eq!(finding.outcome, Outcome::WrongAnswer, "{text}");
+    let directives: Vec<_> = text.lines().filter(|line| line.contains("reduction(")).collect();
+    let has = |line: &str, words: &[&str]| words.iter().all(|word| line.contains(word));
+    assert!(
+        matches!(directives[..], [outer, inner]
+        if has(outer, &["gang", "worker", "collapse(2)"]) && has(inner, &["vector"])),
+        "{text}"
+    );
+    assert!(finding.reproducer.lines() <= 20, "{text}");
+    let controls: Vec<_> = finding.controls.iter().map(|control| &*control.description).collect();
+    for cause in ["worker", "vector"] {
+        assert!(controls.iter().any(|control| control.contains(cause)), "{controls:?}");
+    }
+    eprintln!("{text}{controls:?}");
 }
