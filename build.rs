@@ -20,7 +20,7 @@ fn walk(folder: &Path) -> io::Result<Vec<PathBuf>> {
 /// A digest of the sources that decide which program a seed gives. Samples would miss a rare change.
 fn generator_digest() -> io::Result<u64> {
     let mut files = Vec::new();
-    for module in ["ir", "grammar", "resolve", "oracle", "emit", "generate"] {
+    for module in ["ir", "form", "grammar", "resolve", "oracle", "emit", "generate"] {
         files.extend(walk(&Path::new("src").join(module))?);
     }
     let mut sources = files.into_iter().filter(|path| {

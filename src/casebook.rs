@@ -141,13 +141,15 @@ impl<'c> Casebook<'c> {
         aiming.is_some_and(|aiming| closeness(&aiming.0, outline) >= aiming.1.closeness)
     }
 
-    /// Whether the words that a stratum is aimed at all belong to a dialect, as no words do.
+    /// Whether a stratum has a dialect's language, and the words that it is aimed at all belong to the dialect, as no words do.
     pub(crate) fn speaks(&self, stratum: &str, dialect: Dialect) -> bool {
-        aimed_at(stratum).is_none_or(|words| self.phrase(words, dialect).is_ok())
+        self.stratum(stratum).ok().is_none_or(|stratum| stratum.speaks(dialect))
+            && aimed_at(stratum).is_none_or(|words| self.phrase(words, dialect).is_ok())
     }
 
     /// The features that an aimed stratum has gained in a dialect, or why it has no cases there.
     pub fn gains(&self, stratum: &str, dialect: Dialect) -> Result<BTreeSet<String>, String> {
+        self.stratum(stratum).map_or(Ok(()), |stratum| stratum.require_cases(dialect))?;
         aimed_at(stratum).map_or(Ok(BTreeSet::new()), |_| Ok(self.aiming(stratum, dialect)?.1.added.clone()))
     }
 

@@ -40,6 +40,13 @@ pub mod finding {
     };
 }
 
+pub mod form {
+    /// The name of every form.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        crate::form::recipes().map(|recipe| recipe.name)
+    }
+}
+
 pub mod generate {
     pub use crate::generate::{CaseId, Coverage, GenerateError, Statistics, generate, generate_counted};
 }

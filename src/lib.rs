@@ -14,6 +14,7 @@ mod cluster;
 mod edit;
 mod emit;
 mod finding;
+mod form;
 mod generate;
 mod grammar;
 mod hazard;

@@ -9,6 +9,7 @@ pub(crate) mod markdown;
 mod owned;
 pub(crate) mod process;
 mod read;
+pub(crate) mod text;
 mod turn;
 mod words;
 mod write;

@@ -36,7 +36,10 @@ pub(super) fn run(args: FeaturesArgs, global: &Global) -> Result<Status> {
     let stratum = catalog.stratum(stratum).map_err(Error::new)?;
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(global.jobs.map_or(0, NonZeroUsize::get)).build()?;
-    for dialect in Dialect::ALL.into_iter().filter(|d| args.dialects.is_empty() || args.dialects.contains(d))
+    for dialect in Dialect::ALL
+        .into_iter()
+        .filter(|d| args.dialects.is_empty() || args.dialects.contains(d))
+        .filter(|d| stratum.speaks(*d) || args.dialects.contains(d))
     {
         let coverage = pool.install(|| Coverage::measure(&catalog, stratum, dialect, args.seeds.clone()))?;
         let title = format!("{}:{dialect}:{}..{}", stratum.name, args.seeds.start(), args.seeds.end());

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::change::{ClauseSite, EditKind, FEWEST, Pass, Rewrite};
 use super::holder::Holder;
 use super::{
-    alias, clauses, describe, erase, inline, query, repair, restate, retype, slice, storage, structure, tidy,
-    values, walk,
+    alias, clauses, describe, erase, forms, inline, query, repair, restate, retype, slice, storage,
+    structure, tidy, values, walk,
 };
 use crate::ir::{NodeId, Program};
 
@@ -105,6 +105,7 @@ fn make(change: &Rewrite, program: &mut Program) -> Option<()> {
         Rewrite::Merge(node) => structure::merge(program, *node)?,
         Rewrite::Split(node, leaf) => structure::split(program, *node, *leaf)?,
         Rewrite::Entry(entry) => program.entry = *entry,
+        Rewrite::ResetForm(bearer, name) => forms::reset(program, *bearer, name.as_deref()),
         Rewrite::DropHints(node) => clauses::drop_hints(program, *node),
         Rewrite::RemoveClause(Some(site), clause) => drop(clauses::take(program, *site, clause)?),
         Rewrite::RemoveClause(None, clause) => clauses::remove_everywhere(program, clause),

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::holder::Holder;
 use crate::ir::{
-    Clause, EntryPoint, Expr, Indirection, Leaf, Level, ListKind, NodeId, Path, Placement, ProcId, RecordId,
-    Scalar, SizeId, VarId, Version,
+    Bearer, Clause, EntryPoint, Expr, Indirection, Leaf, Level, ListKind, NodeId, Path, Placement, ProcId,
+    RecordId, Scalar, SizeId, VarId, Version,
 };
 
 /// No size is lowered further. With one iteration a loop stays legal without the clauses that keep
@@ -56,6 +56,8 @@ pub(super) enum Rewrite {
     Merge(NodeId),
     Split(NodeId, Leaf),
     Entry(EntryPoint),
+    /// Resets the form of this name, or every form.
+    ResetForm(Option<Bearer>, Option<String>),
 
     DropHints(Option<NodeId>),
     /// Removes a clause, or the clauses of its kind everywhere.
@@ -113,7 +115,7 @@ pub(super) enum Rewrite {
         to: Expr,
         nth: Option<usize>,
     },
-    Restate(Option<NodeId>, Form),
+    Restate(Option<NodeId>, Restatement),
     /// Makes every reduction and update of a variable a sum.
     SumUp(VarId),
 
@@ -139,7 +141,8 @@ impl Rewrite {
             | Leaves { .. }
             | Merge(_)
             | Split(..)
-            | Entry(_) => Pass::Structure,
+            | Entry(_)
+            | ResetForm(..) => Pass::Structure,
             DropHints(_)
             | RemoveClause(..)
             | ReplaceClause { .. }
@@ -181,7 +184,7 @@ pub enum Pass {
     Statements,
     /// Remove variables, members and procedures.
     Variables,
-    /// Unwrap, inline, merge and split.
+    /// Unwrap, inline, merge and split; reset forms.
     Structure,
     /// Remove or change clauses and their items.
     Clauses,
@@ -204,7 +207,7 @@ pub(super) enum ClauseSite {
 /// Another way to write a statement; each applies to some kinds only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Form {
+pub(super) enum Restatement {
     /// A checksum becomes a sum.
     Sum,
     /// A checksum of bits becomes one of whole numbers.

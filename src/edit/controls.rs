@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use strum::VariantArray;
 
 use super::apply::{Edit, distinct};
-use super::change::{ClauseSite, Form, Rewrite};
+use super::change::{ClauseSite, Restatement, Rewrite};
 use super::holder::Holder;
 use super::query;
 use super::{reductions, repair, values};
@@ -26,7 +26,7 @@ pub fn controls(checked: &Checked, catalog: &Catalog) -> Vec<Edit> {
 fn changes(program: &Program, catalog: &Catalog) -> Vec<Rewrite> {
     let hints = hint_forms(program, catalog);
     let mut changes = reductions::program_wide(program);
-    changes.extend([Rewrite::Entry(EntryPoint::Procedure), Rewrite::Restate(None, Form::Routine)]);
+    changes.extend([Rewrite::Entry(EntryPoint::Procedure), Rewrite::Restate(None, Restatement::Routine)]);
     changes.extend(naming_the_device(program));
     for stmt in program.statements() {
         changes.extend(reductions::of_statement(program, stmt));
@@ -76,19 +76,19 @@ fn rank(program: &Program, change: &Rewrite) -> Option<u8> {
     let is_directive = |node| stmt(node).is_some_and(|stmt| stmt.directive().is_some());
     Some(match change {
         RemoveClause(Some(ClauseSite::Node(_)), clause) if clause.items().is_empty() => 0,
-        DropHints(Some(_)) => 0,
+        DropHints(Some(_)) | ResetForm(_, Some(_)) => 0,
         RemoveClause(Some(ClauseSite::Node(_)), _) | RemoveItem { .. } => 1,
         ReplaceClause { .. } | Atomise(..) => 2,
         ReplacePath { node, .. } | ReplaceExpr { node, .. } if is_directive(node) => 3,
         RemoveMapper(_)
         | RemoveClause(Some(ClauseSite::Mapper(_)), _)
-        | Restate(Some(_), Form::NotAtomic) => 4,
+        | Restate(Some(_), Restatement::NotAtomic) => 4,
         Unwrap(node) if is_directive(node) => 4,
         Leaves { .. } => 5,
         Fix(_) | Indirect(..) | DropDimension(..) | Scalarise(_) | Declare(..) | RemoveAttribute(..)
         | Routine(..) => 6,
         AddClause(..) | MoveClause { .. } => 7,
-        Merge(_) | Split(..) | Restate(_, Form::Directive | Form::Routine) => 8,
+        Merge(_) | Split(..) | Restate(_, Restatement::Directive | Restatement::Routine) => 8,
         Retype { only: Some(_), .. }
         | Rebound(Some(_))
         | Localise(_)
@@ -101,7 +101,7 @@ fn rank(program: &Program, change: &Rewrite) -> Option<u8> {
         {
             11
         }
-        Restate(None, Form::SmallValues | Form::WholeNumbers) => 9,
+        Restate(None, Restatement::SmallValues | Restatement::WholeNumbers) => 9,
         Cap(Some(_), _) => 12,
         Remove(nodes) if !nodes.iter().filter_map(stmt).any(query::observes) => 13,
         _ => return None,
@@ -114,7 +114,7 @@ pub(super) fn respellings(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     let (node, Some(directive)) = (stmt.id, stmt.directive()) else { return Vec::new() };
     let mut changes: Vec<_> =
         directive.leaves.iter().skip(1).map(|leaf| Rewrite::Split(node, *leaf)).collect();
-    changes.extend(query::stands_alone(stmt).then_some(Rewrite::Restate(Some(node), Form::Routine)));
+    changes.extend(query::stands_alone(stmt).then_some(Rewrite::Restate(Some(node), Restatement::Routine)));
     for leaf in &directive.leaves {
         let others: &[&[Leaf]] = match leaf {
             Loop => &[&[Distribute, Parallel, For], &[For], &[Parallel, For], &[Distribute], &[Simd]],

@@ -1,13 +1,13 @@
 //! What an edit does, in words.
 
-use super::change::{ClauseSite, Form, Rewrite};
+use super::change::{ClauseSite, Restatement, Rewrite};
 use super::holder::Holder;
 use super::{clauses, kinds, query};
-use crate::emit;
 use crate::ir::{
-    Clause, Directive, Expr, Extent, Indirection, Leaf, NodeId, Placement, ProcId, Program, RecordId, Scope,
-    Stmt, StmtKind, Type, VarId,
+    Bearer, Clause, Directive, Expr, Extent, Indirection, Leaf, NodeId, Placement, ProcId, Program, RecordId,
+    Scope, Stmt, StmtKind, Type, VarId,
 };
+use crate::{emit, form};
 
 /// What `change` did to make `edited`: with the program's own names and text, and without names and
 /// numbers. Only an edit that applies is sure to name nothing that is gone.
@@ -81,6 +81,18 @@ impl Words<'_> {
             }
             Rewrite::Entry(crate::ir::EntryPoint::Main) => same("the code moved into the main program"),
             Rewrite::Entry(_) => same("the code moved from the main program into a procedure"),
+            ResetForm(_, None) => same("everything written plainly"),
+            ResetForm(bearer, Some(name)) => {
+                let words = form::recipe(name)?.reset;
+                let place = match *bearer {
+                    None | Some(Bearer::Program) => return Some(same(words)),
+                    Some(Bearer::Statement(node)) => self.quote(node)?,
+                    Some(Bearer::Variable(var)) => format!("`{}`", self.name(var)?),
+                    Some(Bearer::Record(id)) => format!("`{}`", self.record(id)?),
+                    Some(Bearer::Procedure(id)) => format!("`{}`", self.procedure(id)?),
+                };
+                (format!("{place}: {words}"), words.into())
+            }
             ReplaceExpr { node, from, to, .. } => {
                 let text = |expr| emit::expression(self.program, expr);
                 let place = self.noun(*node)?;
@@ -371,22 +383,22 @@ fn expression_noun(expr: &Expr) -> &'static str {
     }
 }
 
-fn form_words(form: Form) -> &'static str {
+fn form_words(form: Restatement) -> &'static str {
     match form {
-        Form::Sum => "a sum instead of a checksum",
-        Form::WholeChecksum => "a checksum of whole numbers",
-        Form::SmallValues => "small values instead of wide ones",
-        Form::WholeNumbers => "whole numbers instead of fractions and exponents",
-        Form::ConstantFill => "one initial value for all elements",
-        Form::SmallFill => "smaller initial values",
-        Form::Assignment => "a plain assignment instead",
-        Form::NotAtomic => "not atomic",
-        Form::SimpleAtomic => "a plain atomic update or write instead",
-        Form::PlainLoop => "an ordinary loop instead",
-        Form::UnitStep => "a step of 1 instead",
-        Form::FromOrigin => "counted from the first subscript",
-        Form::JoinedLists => "its lists joined",
-        Form::Directive => "a directive instead of a routine",
-        Form::Routine => "a routine instead of a directive",
+        Restatement::Sum => "a sum instead of a checksum",
+        Restatement::WholeChecksum => "a checksum of whole numbers",
+        Restatement::SmallValues => "small values instead of wide ones",
+        Restatement::WholeNumbers => "whole numbers instead of fractions and exponents",
+        Restatement::ConstantFill => "one initial value for all elements",
+        Restatement::SmallFill => "smaller initial values",
+        Restatement::Assignment => "a plain assignment instead",
+        Restatement::NotAtomic => "not atomic",
+        Restatement::SimpleAtomic => "a plain atomic update or write instead",
+        Restatement::PlainLoop => "an ordinary loop instead",
+        Restatement::UnitStep => "a step of 1 instead",
+        Restatement::FromOrigin => "counted from the first subscript",
+        Restatement::JoinedLists => "its lists joined",
+        Restatement::Directive => "a directive instead of a routine",
+        Restatement::Routine => "a routine instead of a directive",
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     apply::Edit,
-    change::{EditKind, Form, Rewrite},
+    change::{EditKind, Restatement, Rewrite},
     clauses::same_kind,
     exposure::with_all_printed,
     query,
@@ -82,10 +82,11 @@ impl Edit {
         let stores = |node| query::find(program, node).is_some_and(|stmt| stmt.written().next().is_some());
         match self.0 {
             Rewrite::ReplaceExpr { node, .. } => stores(node),
-            Rewrite::Restate(Some(node), Form::Assignment | Form::ConstantFill | Form::SmallFill) => {
-                stores(node)
-            }
-            Rewrite::Restate(_, Form::SmallValues | Form::WholeNumbers) => true,
+            Rewrite::Restate(
+                Some(node),
+                Restatement::Assignment | Restatement::ConstantFill | Restatement::SmallFill,
+            ) => stores(node),
+            Rewrite::Restate(_, Restatement::SmallValues | Restatement::WholeNumbers) => true,
             _ => false,
         }
     }

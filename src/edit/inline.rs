@@ -6,7 +6,7 @@ use super::alias::{self, renaming, substitute};
 use super::holder::Holder;
 use super::{erase, query, structure, walk};
 use crate::ir::{
-    Argument, Block, Expr, Extent, NodeId, Part, PartMut, ProcId, Program, Scope, StmtKind, Type, VarId,
+    Argument, Block, Expr, Extent, NodeId, Part, PartMut, ProcId, Program, Scope, Stmt, StmtKind, Type, VarId,
 };
 
 /// Replaces the call `node` by its procedure's statements.
@@ -97,7 +97,10 @@ fn duplicate(program: &mut Program, original: ProcId, node: NodeId) -> Option<Pr
     walk::rewrite_in(&mut copy.body, renaming(&renamed));
     copy.dummies.iter_mut().chain(&mut copy.result).for_each(renew);
     walk::each_block_in(&mut copy.body, &mut |block| {
-        *block = std::mem::take(block).into_iter().map(|stmt| program.stmt(stmt.kind)).collect();
+        *block = std::mem::take(block)
+            .into_iter()
+            .map(|stmt| Stmt { form: stmt.form, ..program.stmt(stmt.kind) })
+            .collect();
     });
     let id = program.add_procedure(copy);
     for var in renamed.values() {

@@ -1,33 +1,39 @@
 //! What edits know of each kind of statement, besides its slots.
 
-use super::change::Form;
+use super::change::Restatement;
 use super::{query, values};
 use crate::ir::{Atomic, Clause, Combiner, Digest, Expr, Loop, LoopForm, Path, Program, Stmt, StmtKind};
 
 /// What `stmt` is called, what it costs without its clauses and blocks (in about tenths of a line),
 /// and the plainer forms to try for it.
-pub(super) fn profile(program: &Program, stmt: &Stmt) -> (&'static str, usize, &'static [Form]) {
+pub(super) fn profile(program: &Program, stmt: &Stmt) -> (&'static str, usize, &'static [Restatement]) {
     let unusual = |combiner: &Combiner| usize::from(*combiner != Combiner::Add);
     // C writes a loop for what Fortran says of a whole array in one line.
     let loops = |path| if query::is_fortran(program) { 0 } else { 5 * values::rank(program, path) };
     match &stmt.kind {
         StmtKind::Assign { .. } => ("assignment", 10, &[]),
-        StmtKind::Accumulate { combiner, .. } => ("assignment", 11 + unusual(combiner), &[Form::Assignment]),
+        StmtKind::Accumulate { combiner, .. } => {
+            ("assignment", 11 + unusual(combiner), &[Restatement::Assignment])
+        }
         StmtKind::Fill { target, period, .. } => {
             let cost = 11 + loops(target) + 5 * usize::from(*period > 1);
-            ("assignment", cost, &[Form::Assignment, Form::ConstantFill, Form::SmallFill])
+            (
+                "assignment",
+                cost,
+                &[Restatement::Assignment, Restatement::ConstantFill, Restatement::SmallFill],
+            )
         }
-        StmtKind::Where { .. } => ("where", 13, &[Form::Assignment]),
+        StmtKind::Where { .. } => ("where", 13, &[Restatement::Assignment]),
         StmtKind::If { otherwise, .. } => ("if", 20 + 10 * usize::from(!otherwise.is_empty()), &[]),
         StmtKind::Loop(inner) => {
             let odd = usize::from(inner.step != 1) + usize::from(inner.form != LoopForm::Plain);
             let cost = 20 + odd + shortness(program, inner);
-            ("plain loop", cost, &[Form::PlainLoop, Form::UnitStep, Form::FromOrigin])
+            ("plain loop", cost, &[Restatement::PlainLoop, Restatement::UnitStep, Restatement::FromOrigin])
         }
         StmtKind::Construct { directive, .. } => {
             let lines = if directive.takes_loop() || query::stands_alone(stmt) { 10 } else { 20 };
             let cost = lines + 3 * directive.leaves.len() + 2 * usize::from(directive.as_routine);
-            ("construct", cost, &[Form::JoinedLists, Form::Directive])
+            ("construct", cost, &[Restatement::JoinedLists, Restatement::Directive])
         }
         StmtKind::Atomic { operation, hints } => {
             let cost = match operation {
@@ -36,7 +42,7 @@ pub(super) fn profile(program: &Program, stmt: &Stmt) -> (&'static str, usize, &
                 Atomic::Capture { combiner, .. } => 40 + unusual(combiner),
                 Atomic::Swap { .. } | Atomic::CompareSwap { .. } => 40,
             };
-            ("atomic", cost + 4 * hints.len(), &[Form::NotAtomic, Form::SimpleAtomic])
+            ("atomic", cost + 4 * hints.len(), &[Restatement::NotAtomic, Restatement::SimpleAtomic])
         }
         StmtKind::Call { .. } => ("call", 10, &[]),
         StmtKind::Scope { .. } => ("block", 20, &[]),
@@ -53,7 +59,7 @@ pub(super) fn profile(program: &Program, stmt: &Stmt) -> (&'static str, usize, &
                 + 3 * loops(path)
                 + 30 * usize::from(is_checksum)
                 + 10 * usize::from(*digest == Digest::Bits);
-            ("output", cost, &[Form::Sum, Form::WholeChecksum])
+            ("output", cost, &[Restatement::Sum, Restatement::WholeChecksum])
         }
         StmtKind::ObservePresence { .. } | StmtKind::ObserveQueue => ("output", 13, &[]),
     }

@@ -58,6 +58,7 @@ pub(crate) fn at(
         }
         None => {
             changes.extend(reductions::program_wide(program));
+            changes.retain(|change| *change != Rewrite::ResetForm(None, None));
             changes.extend([
                 Rewrite::Entry(EntryPoint::Procedure),
                 Rewrite::Version(Version::new(5, 1).min(program.version)),
@@ -127,7 +128,7 @@ impl EditKind {
     pub fn harshness(self) -> u8 {
         use EditKind::*;
         match self {
-            ReplaceClause | Version | Entry | Restate | Split | AddClause => 0,
+            ReplaceClause | Version | Entry | Restate | Split | AddClause | ResetForm => 0,
             RemoveItem | RemoveClause | DropHints | Declare | RemoveAttribute | Unlist | Unwrap => 1,
             ReplacePath | SumUp | Indirect | Retype | Rebound | Place | Routine | RemoveMapper | Remove => 2,
             Fix | Localise | Leaves | Merge | Atomise | MoveClause | Inline | Substitute => 3,

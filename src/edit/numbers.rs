@@ -1,28 +1,28 @@
 //! Edits of constants: small ones for wide ones, and whole numbers for fractions.
 
-use super::{change::Form, query, walk};
+use super::{change::Restatement, query, walk};
 use crate::ir::{Constant, Expr, Part, Program, Scalar, Spacing, Stmt, StmtKind};
 
 /// Equal constants stay equal and the sign stays, so that a loop's bound still cancels in its subscripts.
-fn plainer(constant: Constant, form: Form) -> Constant {
+fn plainer(constant: Constant, form: Restatement) -> Constant {
     let number = constant.ty.integer(constant.units);
     match form {
-        Form::SmallValues if constant.is_wide() || constant.is_extreme() => {
+        Restatement::SmallValues if constant.is_wide() || constant.is_extreme() => {
             Constant { units: (number.signum() * (10 + number.abs() % 9)) as i64, ..constant }
         }
-        Form::WholeNumbers => Constant { exponent: 0, ..constant },
+        Restatement::WholeNumbers => Constant { exponent: 0, ..constant },
         _ => constant,
     }
 }
 
 /// Gives every constant of `stmt` one of the two forms.
-pub(super) fn restate(program: &Program, stmt: &mut Stmt, form: Form) {
+pub(super) fn restate(program: &Program, stmt: &mut Stmt, form: Restatement) {
     let ends = program.fill_ends(&stmt.kind);
     if let (StmtKind::Fill { start, spacing, .. }, Some(ends)) = (&mut stmt.kind, ends)
         && ends.iter().any(|end| plainer(*end, form) != *end)
     {
         let first = plainer(ends[0], form);
-        let step = if form == Form::SmallValues { 1 } else { spacing.step };
+        let step = if form == Restatement::SmallValues { 1 } else { spacing.step };
         (*start, *spacing) = (first.units, Spacing { step, exponent: first.exponent });
     }
     let mut visit = walk::exprs(|expr| {
@@ -34,14 +34,15 @@ pub(super) fn restate(program: &Program, stmt: &mut Stmt, form: Form) {
 }
 
 /// The forms that would change a constant of `stmt`.
-pub(super) fn forms(program: &Program, stmt: &Stmt) -> impl Iterator<Item = Form> + use<> {
+pub(super) fn forms(program: &Program, stmt: &Stmt) -> impl Iterator<Item = Restatement> + use<> {
     let written = query::below(stmt.parts()).into_iter().filter_map(|part| match part {
         Part::Expr(expr) => Constant::of(expr),
         _ => None,
     });
     let constants: Vec<_> = written.chain(program.fill_ends(&stmt.kind).into_iter().flatten()).collect();
-    let changes = move |form: &Form| constants.iter().any(|constant| plainer(*constant, *form) != *constant);
-    [Form::SmallValues, Form::WholeNumbers].into_iter().filter(changes)
+    let changes =
+        move |form: &Restatement| constants.iter().any(|constant| plainer(*constant, *form) != *constant);
+    [Restatement::SmallValues, Restatement::WholeNumbers].into_iter().filter(changes)
 }
 
 /// Constants nearer to zero. A bug in wide values needs some bit, and halving would take sixty steps to find it.

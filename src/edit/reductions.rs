@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use strum::IntoEnumIterator;
 
 use super::apply::{Edit, distinct};
-use super::change::{Attribute, ClauseSite, FEWEST, Form, Pass, Rewrite};
+use super::change::{Attribute, ClauseSite, FEWEST, Pass, Restatement, Rewrite};
 use super::clauses;
 use super::holder::Holder;
 use super::query;
-use super::{alias, erase, kinds, numbers, retype, size, values};
+use super::{alias, erase, forms, kinds, numbers, retype, size, values};
 use crate::ir::{
-    Clause, Constant, Directive, EntryPoint, Expr, Indirection, Level, ListKind, NodeId, Part, Path,
+    Bearer, Clause, Constant, Directive, EntryPoint, Expr, Indirection, Level, ListKind, NodeId, Part, Path,
     Placement, Program, Scalar, Scope, Step, Stmt, StmtKind, Subscript, VarId,
 };
 use crate::oracle::Checked;
@@ -103,22 +103,23 @@ fn groups(nodes: Vec<NodeId>) -> impl Iterator<Item = Vec<NodeId>> {
 
 /// The edits that belong to no statement or variable.
 pub(super) fn program_wide(program: &Program) -> Vec<Rewrite> {
-    let mut changes = vec![
+    let mut changes = forms::program_wide(program);
+    changes.extend([
         Rewrite::RemoveUnused,
         Rewrite::Entry(EntryPoint::Main),
         Rewrite::DropHints(None),
         Rewrite::Rebound(None),
         Rewrite::ShareCounters,
-    ];
+    ]);
     changes.extend(
         [
-            Form::SmallValues,
-            Form::WholeNumbers,
-            Form::Sum,
-            Form::WholeChecksum,
-            Form::ConstantFill,
-            Form::PlainLoop,
-            Form::Directive,
+            Restatement::SmallValues,
+            Restatement::WholeNumbers,
+            Restatement::Sum,
+            Restatement::WholeChecksum,
+            Restatement::ConstantFill,
+            Restatement::PlainLoop,
+            Restatement::Directive,
         ]
         .map(|form| Rewrite::Restate(None, form)),
     );
@@ -191,6 +192,7 @@ pub(super) fn of_declaration(program: &Program, holder: &Holder) -> Vec<Rewrite>
     }
     let Holder::Var(id) = *holder else { return changes };
     let var = &program.vars[&id];
+    changes.extend(forms::of(Bearer::Variable(id), var.form.as_ref()));
     changes.extend([Rewrite::Localise(id), Rewrite::Dissolve(id), Rewrite::SumUp(id)]);
     changes.extend(Attribute::iter().map(|attribute| Rewrite::RemoveAttribute(id, attribute)));
     if let Some(kind) = var.declared {
@@ -217,7 +219,10 @@ pub(super) fn of_declaration(program: &Program, holder: &Holder) -> Vec<Rewrite>
 /// The edits of one statement, short of removing it.
 pub(super) fn of_statement(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     let node = stmt.id;
-    let mut changes = Vec::new();
+    let mut changes = Vec::from_iter(forms::of(Bearer::Statement(node), stmt.form.as_ref()));
+    if let Some((id, callee)) = query::callee(stmt).and_then(|id| program.procedures.get_key_value(&id)) {
+        changes.extend(forms::of(Bearer::Procedure(*id), callee.form.as_ref()));
+    }
     if stmt.blocks().next().is_some() {
         changes.push(Rewrite::Unwrap(node));
     }
@@ -225,8 +230,8 @@ pub(super) fn of_statement(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     changes.extend(matches!(stmt.kind, StmtKind::If { .. }).then_some(Rewrite::TakeOtherwise(node)));
     changes.extend(matches!(stmt.kind, StmtKind::Atomic { .. }).then_some(Rewrite::DropHints(Some(node))));
     changes.extend(query::callee(stmt).map(|_| Rewrite::Inline(node)));
-    let (.., forms) = kinds::profile(program, stmt);
-    changes.extend(forms.iter().map(|form| Rewrite::Restate(Some(node), *form)));
+    let (.., plainer) = kinds::profile(program, stmt);
+    changes.extend(plainer.iter().map(|form| Rewrite::Restate(Some(node), *form)));
     // Other statements may rely on these constants' size.
     changes.extend(
         numbers::forms(program, stmt)

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{query, walk};
+use super::{forms, query, walk};
 use crate::ir::{
     Block, Clause, Directive, Expr, Extent, Flag, Leaf, ListKind, Modifier, Part, ProcId, Program, RecordId,
     Scope, SizeId, Stmt, StmtKind, Type, VarId,
@@ -25,6 +25,7 @@ pub(super) fn repair(program: &mut Program, before: &Program) {
             break;
         }
     }
+    forms::reset_misfits(program);
 }
 
 /// Removes the constructs that contain nothing, and the calls that do nothing.

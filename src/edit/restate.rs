@@ -1,6 +1,6 @@
 //! Edits inside one statement.
 
-use super::change::Form;
+use super::change::Restatement;
 use super::walk;
 use super::{alias, clauses, erase, kinds, numbers, query, repair, values};
 use crate::ir::{
@@ -9,18 +9,18 @@ use crate::ir::{
 };
 
 /// Restates the statement `only`, or else all that `form` applies to.
-pub(super) fn restate(program: &mut Program, only: Option<NodeId>, form: Form) {
+pub(super) fn restate(program: &mut Program, only: Option<NodeId>, form: Restatement) {
     let before = program.clone();
     let mut next_node = program.next_node;
     walk::flat_map(program, |mut stmt| {
         let applies = only.is_none_or(|node| node == stmt.id);
-        if applies && matches!(form, Form::SmallValues | Form::WholeNumbers) {
+        if applies && matches!(form, Restatement::SmallValues | Restatement::WholeNumbers) {
             numbers::restate(&before, &mut stmt, form);
         }
         let second = applies.then(|| restate_one(&before, &mut stmt.kind, form)).flatten();
         let second = second.map(|kind| {
             next_node += 1;
-            Stmt { id: NodeId(next_node - 1), kind }
+            Stmt { id: NodeId(next_node - 1), kind, form: None }
         });
         [stmt].into_iter().chain(second).collect()
     });
@@ -28,33 +28,35 @@ pub(super) fn restate(program: &mut Program, only: Option<NodeId>, form: Form) {
 }
 
 /// Returns a second statement where the new form needs one.
-fn restate_one(program: &Program, kind: &mut StmtKind, form: Form) -> Option<StmtKind> {
+fn restate_one(program: &Program, kind: &mut StmtKind, form: Restatement) -> Option<StmtKind> {
     match (form, &mut *kind) {
-        (Form::Sum, StmtKind::Observe { digest, .. }) => *digest = Digest::Sum,
-        (Form::WholeChecksum, StmtKind::Observe { digest: digest @ Digest::Bits, .. }) => {
+        (Restatement::Sum, StmtKind::Observe { digest, .. }) => *digest = Digest::Sum,
+        (Restatement::WholeChecksum, StmtKind::Observe { digest: digest @ Digest::Bits, .. }) => {
             *digest = Digest::Checksum
         }
-        (Form::ConstantFill, StmtKind::Fill { period, spacing, .. }) => (*period, spacing.step) = (1, 1),
-        (Form::SmallFill, StmtKind::Fill { target, start, period, spacing }) => {
+        (Restatement::ConstantFill, StmtKind::Fill { period, spacing, .. }) => {
+            (*period, spacing.step) = (1, 1)
+        }
+        (Restatement::SmallFill, StmtKind::Fill { target, start, period, spacing }) => {
             *start = program.constant(&values::one(values::scalar(program, target)?))?;
             (*period, spacing.step) = ((*period).min(10), 1);
         }
-        (Form::Assignment, StmtKind::Fill { target, start, spacing, .. })
+        (Restatement::Assignment, StmtKind::Fill { target, start, spacing, .. })
             if values::rank(program, target) == 0 =>
         {
             let value = spacing.at(values::scalar(program, target)?, *start, 0)?.into();
             *kind = StmtKind::Assign { target: target.clone(), value };
         }
-        (Form::Assignment, StmtKind::Accumulate { target, value, .. }) => {
+        (Restatement::Assignment, StmtKind::Accumulate { target, value, .. }) => {
             *kind = StmtKind::Assign { target: target.clone(), value: value.clone() };
         }
-        (Form::Assignment, _) => *kind = kinds::unmasked(kind)?.1,
-        (Form::NotAtomic, StmtKind::Atomic { operation, .. }) => {
+        (Restatement::Assignment, _) => *kind = kinds::unmasked(kind)?.1,
+        (Restatement::NotAtomic, StmtKind::Atomic { operation, .. }) => {
             let (first, second) = plain_statements(operation.clone());
             *kind = first;
             return second;
         }
-        (Form::SimpleAtomic, StmtKind::Atomic { operation, .. }) => {
+        (Restatement::SimpleAtomic, StmtKind::Atomic { operation, .. }) => {
             *operation = match operation.clone() {
                 Atomic::Capture { x, combiner, value, .. } => Atomic::Update { x, combiner, value },
                 Atomic::Swap { x, value, .. } | Atomic::CompareSwap { x, value, .. } => {
@@ -63,17 +65,19 @@ fn restate_one(program: &Program, kind: &mut StmtKind, form: Form) -> Option<Stm
                 other => other,
             };
         }
-        (Form::PlainLoop, StmtKind::Loop(inner)) => inner.form = LoopForm::Plain,
-        (Form::UnitStep, StmtKind::Loop(inner)) => {
+        (Restatement::PlainLoop, StmtKind::Loop(inner)) => inner.form = LoopForm::Plain,
+        (Restatement::UnitStep, StmtKind::Loop(inner)) => {
             if inner.step < 0 {
                 std::mem::swap(&mut inner.first, &mut inner.last);
             }
             inner.step = 1;
         }
-        (Form::FromOrigin, StmtKind::Loop(inner)) => start_at(inner, values::origin(program)),
-        (Form::JoinedLists, StmtKind::Construct { directive, .. }) => join_lists(&mut directive.clauses),
-        (Form::Directive, StmtKind::Construct { directive, .. }) => directive.as_routine = false,
-        (Form::Routine, StmtKind::Construct { directive, .. }) => {
+        (Restatement::FromOrigin, StmtKind::Loop(inner)) => start_at(inner, values::origin(program)),
+        (Restatement::JoinedLists, StmtKind::Construct { directive, .. }) => {
+            join_lists(&mut directive.clauses)
+        }
+        (Restatement::Directive, StmtKind::Construct { directive, .. }) => directive.as_routine = false,
+        (Restatement::Routine, StmtKind::Construct { directive, .. }) => {
             directive.as_routine = directive.leaves[0].stands_alone()
         }
         _ => {}

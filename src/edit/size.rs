@@ -42,6 +42,7 @@ pub fn size(program: &Program) -> Size {
         .chain(records)
         .chain(procedures)
         .chain((program.entry == EntryPoint::Procedure).then_some(40))
+        .chain([5 * program.all_forms().len()])
         .sum();
 
     let (mut expressions, mut constants) = (0, 0u128);

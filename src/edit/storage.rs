@@ -135,7 +135,7 @@ pub(super) fn fix(program: &mut Program, holder: &Holder) -> Option<()> {
         }
         // What was a target's value is now the variable's own.
         let StmtKind::Point { pointer, target: Some(_) } = &stmt.kind else { return Vec::new() };
-        Vec::from_iter(values::define(&fixed, pointer).map(|kind| Stmt { id: stmt.id, kind }))
+        Vec::from_iter(values::define(&fixed, pointer).map(|kind| Stmt { id: stmt.id, kind, form: None }))
     });
     walk::rewrite_paths(program, |path| {
         if let Some(depth) = holder.depth_in(&before, path)

@@ -1,17 +1,20 @@
 //! Ports a program to the other language, or to its base language alone.
 
-use super::change::Form;
+use super::change::Restatement;
 use super::holder::Holder;
 use super::query;
 use super::restate;
 use super::walk;
 use super::{alias, inline, kinds, repair, retype, storage, structure, values};
 use crate::ir::{
-    Argument, BinaryOp, Clause, Dialect, Dim, Expr, Extent, Indirection, Language, Leaf, ListKind, Loop,
-    LoopForm, NodeId, PartMut, Passing, Path, Placement, Program, Scalar, Scope, Step, Stmt, StmtKind,
+    Argument, BinaryOp, Clause, Dialect, Dim, Expr, Extent, Form, Indirection, Language, Leaf, ListKind,
+    Loop, LoopForm, NodeId, PartMut, Passing, Path, Placement, Program, Scalar, Scope, Step, Stmt, StmtKind,
     Subscript, Type, VarId, Variable,
 };
-use crate::oracle::{self, Checked};
+use crate::{
+    form,
+    oracle::{self, Checked},
+};
 
 /// The same program in the other language, if that language can say it. Its output may differ,
 /// where counters shift with lower bounds.
@@ -54,8 +57,12 @@ fn switch(program: &mut Program, language: Language) -> Option<()> {
             restate::start_at(inner, new);
         }
     });
-    restate::restate(program, None, Form::PlainLoop);
+    restate::restate(program, None, Restatement::PlainLoop);
     program.dialect = Dialect::new(program.dialect.model(), language);
+    let dialect = program.dialect;
+    program.reset_forms(|_, form| {
+        form::recipe(&form.name).is_none_or(|recipe| !recipe.dialects.contains(&dialect))
+    });
     Some(())
 }
 
@@ -293,10 +300,14 @@ pub fn without_directives(checked: &Checked) -> Option<Checked> {
         matches!(stmt.kind, StmtKind::Memory(_) | StmtKind::ObservePresence { .. } | StmtKind::ObserveQueue)
             || stmt.directive().is_some_and(|directive| directive.as_routine)
     };
-    if program.statements().iter().any(calls_routine) {
+    let is_directive = |form: &Form| form::recipe(&form.name).is_some_and(form::FormRecipe::is_directive);
+    // `declare variant` decides which procedure runs.
+    let mut of_procedures = program.procedures.values().flat_map(|procedure| &procedure.form);
+    if program.statements().iter().any(calls_routine) || of_procedures.any(is_directive) {
         return None;
     }
-    restate::restate(&mut program, None, Form::NotAtomic);
+    program.reset_forms(|_, form| is_directive(form));
+    restate::restate(&mut program, None, Restatement::NotAtomic);
     walk::flat_map(&mut program, |stmt| match stmt.kind {
         StmtKind::Construct { body, .. } => body,
         _ => vec![stmt],

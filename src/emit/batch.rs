@@ -8,7 +8,7 @@ use super::{
     text::{Line, enclose, lines, list, paragraphs, render},
 };
 use crate::{
-    ir::{Dialect, EntryPoint, Language, Leaf, Model, SourceFile, Stmt},
+    ir::{Dialect, EntryPoint, Language, Leaf, Model, SourceFile, SourceKind, Stmt},
     oracle::Checked,
 };
 
@@ -59,6 +59,8 @@ impl Batch {
         let programs: Vec<_> = cases.iter().map(|case| case.program()).collect();
         let dialect = programs.first().expect("a batch has a case").dialect;
         assert!(programs.iter().all(|program| program.dialect == dialect), "a batch has one dialect");
+        let kind = cases[0].source_kind();
+        assert!(cases.iter().all(|case| case.source_kind() == kind), "a batch has one kind of source");
         let is_main = programs.iter().any(|program| program.entry == EntryPoint::Main);
         assert!(!is_main || programs.len() == 1, "a main program is a batch of its own");
         let language = dialect.language();
@@ -80,7 +82,7 @@ impl Batch {
 
         let mut batch = Self { files: Vec::new(), spans: Vec::new() };
         let start = paragraphs([support(language, &needs), locator]);
-        batch.add(file_name("batch", 0, language), language, &start, firsts.into_iter().enumerate(), &driver);
+        batch.add(file_name("batch", 0, kind), kind, &start, firsts.into_iter().enumerate(), &driver);
         for (case, units) in cases.into_iter().enumerate() {
             for (number, unit) in units {
                 let start = match language {
@@ -89,13 +91,7 @@ impl Batch {
                     }
                     Language::Fortran => Vec::new(),
                 };
-                batch.add(
-                    file_name(&format!("case{case}"), number, language),
-                    language,
-                    &start,
-                    [(case, unit)],
-                    &[],
-                );
+                batch.add(file_name(&format!("case{case}"), number, kind), kind, &start, [(case, unit)], &[]);
             }
         }
         batch
@@ -104,20 +100,20 @@ impl Batch {
     fn add(
         &mut self,
         name: String,
-        language: Language,
+        kind: SourceKind,
         start: &[Line],
         cases: impl IntoIterator<Item = (usize, Unit)>,
         end: &[Line],
     ) {
-        let mut text = render(start, language);
+        let mut text = render(start, kind);
         let mut line = text.lines().count() + 1;
         for (case, unit) in cases {
-            let part = format!("\n{}", render(&unit.lines, language));
+            let part = format!("\n{}", render(&unit.lines, kind));
             let next = line + part.lines().count();
             self.spans.push(CaseLines { file: name.clone(), lines: line..next, case });
             (text, line) = (text + &part, next);
         }
-        text.extend(["\n", &render(end, language)]);
+        text.extend(["\n", &render(end, kind)]);
         self.files.push(SourceFile { name, text: text.into() });
     }
 }

@@ -5,6 +5,9 @@ use crate::ir::{BinaryOp, Digest, Expr, Language, Scalar, UnaryOp};
 
 /// Reading another member of a union is how C shows a value's bits.
 const BITS_MACRO: &str = "BITS(x) ((x) ? (union { double real; long bits; }){x}.bits : 0)";
+/// C++ must copy them.
+const BITS_FUNCTION: &str =
+    "static long BITS(double x) { long bits = 0; if (x) memcpy(&bits, &x, sizeof x); return bits; }";
 
 /// The integer that `value`, of type `ty`, counts as in a sum or checksum: an `I64` if `wide`, and else of
 /// any type that can be added to one.
@@ -51,7 +54,11 @@ impl Printer<'_> {
         match (self.language(), self.expr(value)) {
             (Language::Fortran, value) => fortran_bits(ty, &value),
             (Language::C, value) if ty.is_real() => {
-                self.need(Need::Macro(BITS_MACRO));
+                if self.is_cxx {
+                    self.need_all([Need::Header("string.h"), Need::Support(vec![BITS_FUNCTION.to_owned()])]);
+                } else {
+                    self.need(Need::Macro(BITS_MACRO));
+                }
                 format!("BITS({value})")
             }
             (Language::C, value) => value,

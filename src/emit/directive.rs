@@ -6,8 +6,8 @@ use super::{
     text::list,
 };
 use crate::ir::{
-    Atomic, Clause, Combiner, Directive, Flag, Hint, Language, Leaf, Level, ListKind, Model, RecordId, Scope,
-    Setting, VarId,
+    Atomic, Clause, Combiner, Directive, Field, Flag, Hint, Language, Leaf, Level, ListKind, Model, RecordId,
+    Scope, Setting, Type, VarId,
 };
 
 impl Printer<'_> {
@@ -43,7 +43,7 @@ impl Printer<'_> {
             directive.clauses.iter().filter(|clause| !is_late(clause)).partition(is_argument);
         // `wait(1)` and `cache(a)` are the directive's name and argument in one.
         let name = argument.is_empty().then(|| self.constructs(directive));
-        let clauses = argument.into_iter().chain(clauses).map(|clause| self.clause(directive, clause));
+        let clauses = argument.into_iter().chain(clauses).map(|clause| self.formed_clause(directive, clause));
         self.pragma(name.into_iter().chain(clauses).chain(self.scratch_clauses(directive, inside)))
     }
 
@@ -145,7 +145,8 @@ impl Printer<'_> {
         let mapper = record.mapper.as_ref()?;
         let name = if mapper.named { format!("{}: ", self.mapper_name(id)) } else { String::new() };
         let (ty, var) = (&record.name, self.name(mapper.var));
-        let declaration = self.spell(format!("{ty} :: {var}"), format!("struct {ty} {var}"));
+        let declaration =
+            self.spell(format!("{ty} :: {var}"), format!("{} {var}", self.c_type(&Type::Record(id))));
         let clauses = mapper.clauses.iter().map(|clause| self.clause(&Directive::new([], []), clause));
         Some(self.pragma([format!("declare mapper({name}{declaration})")].into_iter().chain(clauses)))
     }
@@ -156,6 +157,15 @@ impl Printer<'_> {
 
     /// A structure constructor or compound literal.
     pub(super) fn record_literal(&self, id: RecordId, values: impl Iterator<Item = String>) -> String {
+        if self.is_cxx {
+            // Braces refuse a conversion that narrows, as from the `int` to which a `short` is promoted.
+            let fields = &self.program.records[&id].fields;
+            let converted = |(value, field): (String, &Field)| match value.parse::<u8>() {
+                Ok(0 | 1) => value,
+                _ => format!("({})({value})", self.c_type(&field.ty)),
+            };
+            return format!("{}{{{}}}", self.record_name(id), list(values.zip(fields).map(converted)));
+        }
         let (name, values) = (self.record_name(id), list(values));
         self.spell(format!("{name}({values})"), format!("(struct {name}){{{values}}}"))
     }

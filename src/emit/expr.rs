@@ -79,6 +79,9 @@ impl Printer<'_> {
 
     /// The right side of an assignment, where a number needs no type of its own.
     pub(super) fn assigned(&self, expr: &Expr) -> String {
+        if let Some(formed) = self.formed_operation(expr) {
+            return formed.text;
+        }
         match expr {
             Expr::Literal(ty, value)
                 if ty.is_numeric() && ty.integer(*value).abs() <= Scalar::I32.limit().into() =>

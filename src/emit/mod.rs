@@ -1,4 +1,4 @@
-//! Writes programs as Fortran or C text.
+//! Writes programs as Fortran, C or C++ text.
 //!
 //! The text is short and declares only what it uses, since a reduced program is sent as it is.
 
@@ -9,6 +9,7 @@ mod directive;
 mod elements;
 mod expr;
 mod fold;
+mod forms;
 mod fortran;
 mod printer;
 mod reduction;
@@ -25,23 +26,20 @@ use printer::{Prerequisites, Printer};
 use text::{Line, paragraphs, render};
 
 use crate::{
-    ir::{Clause, Directive, Expr, Language, Path, Program, SourceFile, Stmt, VarId},
+    ir::{Clause, Directive, Expr, Language, Path, Program, SourceFile, SourceKind, Stmt, VarId},
     oracle::Checked,
 };
 
 /// The files of a program that runs by itself, in compile order.
 pub fn standalone(case: &Checked) -> Vec<SourceFile> {
-    let language = case.program().dialect.language();
+    let kind = case.source_kind();
     let file = |(number, unit): (u8, Unit)| {
-        let parts = match language {
+        let parts = match kind.language() {
             Language::C => [c::preamble(&unit.needs), unit.lines],
             Language::Fortran if number == 0 => [unit.lines, fortran::helpers(&unit.needs, false)],
             Language::Fortran => [unit.lines, Vec::new()],
         };
-        SourceFile {
-            name: file_name("repro", number, language),
-            text: render(&paragraphs(parts), language).into(),
-        }
+        SourceFile { name: file_name("repro", number, kind), text: render(&paragraphs(parts), kind).into() }
     };
     Printer::of_case(case, None).units(Default::default()).into_iter().map(file).collect()
 }
@@ -50,7 +48,7 @@ pub fn standalone(case: &Checked) -> Vec<SourceFile> {
 ///
 /// # Panics
 ///
-/// If there is no case, the cases differ in dialect, or a main program has company.
+/// If there is no case, the cases differ in dialect or in the kind of their sources, or a main program has company.
 pub fn batch(cases: &[&Checked]) -> Batch {
     Batch::new(cases, Locator::Reporting)
 }
@@ -132,8 +130,8 @@ impl Printer<'_> {
     }
 }
 
-fn file_name(stem: &str, number: u8, language: Language) -> String {
-    let extension = if language == Language::Fortran { "f90" } else { "c" };
+fn file_name(stem: &str, number: u8, kind: SourceKind) -> String {
+    let extension = kind.suffix();
     if number == 0 { format!("{stem}.{extension}") } else { format!("{stem}_{number}.{extension}") }
 }
 

@@ -1,10 +1,17 @@
 //! The state that printing shares: names, and what the text so far needs declared.
 
-use std::{cell::RefCell, collections::BTreeSet};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeSet,
+};
 
 use super::{fortran::has_small_sums, text::list};
 use crate::{
-    ir::{Extent, Language, Model, Path, ProcId, Program, RecordId, Scalar, Scope, Type, VarId, Variable},
+    form::{self, FormRecipe},
+    ir::{
+        Extent, Language, Model, Path, ProcId, Program, RecordId, Scalar, Scope, SourceKind, Type, VarId,
+        Variable,
+    },
     oracle::Checked,
 };
 
@@ -18,6 +25,8 @@ pub(super) enum Need {
     Module(&'static str),
     /// A C macro's definition.
     Macro(&'static str),
+    /// Lines that a form has at the top of a C file, or in a Fortran specification part.
+    Support(Vec<String>),
     Var(VarId),
     Record(RecordId),
     Call(ProcId),
@@ -52,6 +61,11 @@ pub(super) struct Printer<'p> {
     pub position: Option<usize>,
     /// Whether Fortran can sum every observed array of default integers without converting it.
     pub has_small_sums: bool,
+    pub is_cxx: bool,
+    /// The form of what is being printed, with its spelling.
+    pub form: Cell<Option<(&'static FormRecipe, u8)>>,
+    /// A type that C calls by another name here, such as a template's parameter.
+    pub renamed: Cell<Option<(Scalar, &'static str)>>,
     needs: RefCell<Prerequisites>,
 }
 
@@ -81,7 +95,17 @@ impl<'p> Printer<'p> {
             .chain(program.records.values_mut().map(|record| &mut record.name))
             .chain(program.procedures.values_mut().map(|procedure| &mut procedure.name))
             .for_each(|name| name.insert_str(0, &prefix(position)));
-        Self { source, program, scratch, position, has_small_sums: false, needs: RefCell::default() }
+        Self {
+            source,
+            program,
+            scratch,
+            position,
+            has_small_sums: false,
+            is_cxx: form::source_kind(source) == SourceKind::Cxx,
+            form: Cell::default(),
+            renamed: Cell::default(),
+            needs: RefCell::default(),
+        }
     }
 
     pub(crate) fn language(&self) -> Language {
@@ -168,12 +192,16 @@ impl<'p> Printer<'p> {
 
     /// A call of a routine of the model's run-time library.
     pub(crate) fn runtime(&self, name: &str, arguments: impl IntoIterator<Item = String>) -> String {
+        self.need_library();
+        format!("{name}({})", list(arguments))
+    }
+
+    pub(super) fn need_library(&self) {
         let (module, header) = match self.model() {
             Model::OpenMp => ("omp_lib", "omp.h"),
             Model::OpenAcc => ("openacc", "openacc.h"),
         };
         self.need(self.spell(Need::Module(module), Need::Header(header)));
-        format!("{name}({})", list(arguments))
     }
 
     /// Declarations of `vars` as pairs of a type and what shares it, given each one's own pair.

@@ -21,6 +21,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn declare_reduction(&self, combiner: Combiner, ty: &Type) {
+        // The directive stands outside any template.
+        let renamed = self.renamed.take();
         let symbol = self.combiner(combiner);
         let both = |member: &str| {
             let (left, right) = (format!("omp_out{member}"), format!("omp_in{member}"));
@@ -54,6 +56,7 @@ impl Printer<'_> {
             format!("declare reduction({}: {ty}: omp_out = {combined})", self.reduction_name(combiner)),
             format!("initializer(omp_priv = {initial})"),
         ])));
+        self.renamed.set(renamed);
     }
 
     /// The value that changes none that the oracle allows.

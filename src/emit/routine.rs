@@ -199,12 +199,12 @@ impl Printer<'_> {
 
     /// The statement that points `pointer` at `count` elements from a C address.
     fn point(&self, pointer: VarId, address: String, count: &Expr) -> String {
-        let pointer = self.name(pointer);
+        let (pointer, ty) = (self.name(pointer), &self.program.vars[&pointer].ty);
         match self.language() {
             Language::Fortran => {
                 self.binding(format!("call c_f_pointer({address}, {pointer}, [{}])", self.expr(count)))
             }
-            Language::C => format!("{pointer} = {address};"),
+            Language::C => format!("{pointer} = {};", self.typed_address(ty, &address)),
         }
     }
 

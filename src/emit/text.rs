@@ -1,54 +1,19 @@
-//! Lines of source, and how long ones are continued.
+//! How long lines of source are continued.
 
-use crate::ir::Language;
+pub(super) use crate::base::text::{Line, enclose, indent, lines, list, paragraphs};
+use crate::ir::{Language, SourceKind};
 
 /// Lines are continued beyond this column; free-form Fortran allows 132.
 const WIDTH: usize = 120;
 /// Deeper nests are not indented further, so that a line always has room for text.
 const DEEPEST: usize = 20;
 
-/// A statement, directive or brace, however long.
-#[derive(Clone, Debug)]
-pub(super) struct Line {
-    depth: usize,
-    pub text: String,
-}
-
-impl<T: Into<String>> From<T> for Line {
-    fn from(text: T) -> Self {
-        Self { depth: 0, text: text.into() }
-    }
-}
-
-/// Lines from anything that converts to them.
-pub(super) fn lines<T: Into<Line>>(texts: impl IntoIterator<Item = T>) -> Vec<Line> {
-    texts.into_iter().map(Into::into).collect()
-}
-
-/// `inner`, one level deeper.
-pub(super) fn indent(inner: Vec<Line>) -> impl Iterator<Item = Line> {
-    inner.into_iter().map(|line| Line { depth: line.depth + 1, ..line })
-}
-
-/// `inner`, indented between two lines.
-pub(super) fn enclose(open: impl Into<Line>, inner: Vec<Line>, close: impl Into<Line>) -> Vec<Line> {
-    [open.into()].into_iter().chain(indent(inner)).chain([close.into()]).collect()
-}
-
-/// The parts that are not empty, with a blank line between them.
-pub(super) fn paragraphs(parts: impl IntoIterator<Item = Vec<Line>>) -> Vec<Line> {
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    parts.join(&Line::from(""))
-}
-
-/// Texts separated by commas.
-pub(super) fn list(items: impl IntoIterator<Item = String>) -> String {
-    items.into_iter().collect::<Vec<_>>().join(", ")
-}
-
 /// The text of a file or a part of one.
-pub(super) fn render(lines: &[Line], language: Language) -> String {
-    let mut text = String::new();
+pub(super) fn render(lines: &[Line], kind: SourceKind) -> String {
+    if let SourceKind::FixedForm { columns } = kind {
+        return lines.iter().map(|line| in_fixed_form(line, columns)).collect();
+    }
+    let (mut text, language) = (String::new(), kind.language());
     for line in lines {
         let margin = if line.text.is_empty() { String::new() } else { "  ".repeat(line.depth.min(DEEPEST)) };
         let (mark, resume) = match language {
@@ -75,6 +40,27 @@ pub(super) fn render(lines: &[Line], language: Language) -> String {
         text.extend([&start, rest, "\n"]);
     }
     text
+}
+
+/// A line with a directive's sentinel in the first five columns, the mark of a continuation in the sixth, and its text behind.
+fn in_fixed_form(line: &Line, columns: usize) -> String {
+    if line.text.is_empty() {
+        return "\n".to_owned();
+    }
+    let (sentinel, mut rest) = match line.text.split_once(' ') {
+        Some(directive) if line.text.starts_with("!$") => directive,
+        _ => ("", line.text.as_str()),
+    };
+    let (mut text, mut start) =
+        (String::new(), format!("{sentinel:6}{}", " ".repeat(line.depth.min(DEEPEST))));
+    while start.len() + rest.len() > columns {
+        let room = columns - start.len();
+        // A line that is full to its last column may end inside a token, or between quotes.
+        let (piece, after) = rest.split_at(best_space(rest, room).unwrap_or(room));
+        text.extend([&start, piece, "\n"]);
+        (start, rest) = (format!("{sentinel:5}&"), after);
+    }
+    text + &start + rest + "\n"
 }
 
 /// Where to break within `room`: late in the line, outside quotes and inside the fewest brackets.

@@ -236,7 +236,9 @@ fn data<'c>(causes: &[&'c Feature]) -> impl Iterator<Item = &'c Feature> {
         Meaning::Trait(Trait::Global) => has(Trait::CommonBlock),
         _ => causes.iter().any(|other| other.name.starts_with(&format!("{}.", feature.name))),
     };
-    causes.iter().copied().filter(move |feature| !feature.is_spelt_by_directives() && !is_implied(feature))
+    causes.iter().copied().filter(move |feature| {
+        (feature.meaning == Meaning::Form || !feature.is_spelt_by_directives()) && !is_implied(feature)
+    })
 }
 
 fn effect(outcome: Outcome) -> &'static str {

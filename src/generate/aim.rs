@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{CaseId, GenerateError, Statistics, generate_from};
 use crate::{
+    form,
     grammar::{Catalog, Stratum},
     ir::{Dialect, Meaning, Trait},
     oracle::Checked,
@@ -105,6 +106,9 @@ impl Quarry<'_> {
         let mut base = base.clone();
         for feature in self.parts.iter().flatten().filter_map(|name| self.catalog.feature(name)) {
             base.pin(&feature.name, HEAVY);
+            form::recipe(&feature.name)
+                .and_then(|recipe| recipe.needs)
+                .inspect(|other| base.pin(other, HEAVY));
             match feature.meaning {
                 Meaning::Trait(Trait::MainProgram) => base.main_share = 1.0,
                 Meaning::Trait(Trait::Large) => base.sizes.large_share = 1.0,
@@ -129,7 +133,9 @@ impl Quarry<'_> {
     /// The best of the bent strata, which have every feature that `base` does not switch off, and its round.
     fn search(&self, base: &Stratum) -> Option<(Stratum, Round)> {
         let mut open = base.clone();
-        self.catalog.all_features().iter().for_each(|feature| open.admit(feature));
+        // A form brings no other feature about.
+        let features = self.catalog.all_features().iter().filter(|feature| feature.meaning != Meaning::Form);
+        features.for_each(|feature| open.admit(feature));
         let (mut favoured, mut best) = (BTreeMap::<String, u32>::new(), None::<(Stratum, Round)>);
         let (mut nested, mut growth) = (0, 0);
         let merit = |round: &Round| (round.closest(), round.rate(round.closest()));

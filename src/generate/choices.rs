@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The weight of a feature that is neither favoured nor rare.
-const NORMAL: u32 = 100;
+pub(super) const NORMAL: u32 = 100;
 
 /// The source of every random decision. It draws on the cipher's stream alone, with integer
 /// arithmetic, so that no library's release or machine's rounding changes a case.
@@ -39,17 +39,9 @@ pub(crate) struct Choices<'c> {
 impl<'c> Choices<'c> {
     /// Switches a random part of the features off, so that the rest are used densely.
     pub(crate) fn new(menu: &FeatureMenu<'c>, stratum: &str, case: &CaseId, attempt: u32) -> Self {
-        let seed = Sha256::digest(format!("{stratum}:{}:{}:{attempt}", case.dialect, case.seed));
-        let mut choices = Self {
-            rng: ChaCha8Rng::from_seed(seed.into()),
-            weights: BTreeMap::new(),
-            allowed: menu.entries().map(|(feature, _)| feature.meaning).collect(),
-            hints: Vec::new(),
-            language: case.dialect.language(),
-            version: menu.version(),
-        };
+        let mut choices = Self::bare(menu, stratum, case, attempt);
         let off = choices.among(&[0, 10, 20, 30, 40, 50]);
-        for (feature, weight) in menu.entries() {
+        for (feature, weight) in menu.entries().filter(|(feature, _)| feature.meaning != Meaning::Form) {
             let off = if menu.is_focus(feature) { off / 2 } else { off };
             if choices.chance(off) && !menu.is_always_on(feature) {
                 continue;
@@ -60,6 +52,19 @@ impl<'c> Choices<'c> {
             }
         }
         choices
+    }
+
+    /// The stream that `name` and the case give, with no feature on.
+    pub(super) fn bare(menu: &FeatureMenu<'c>, name: &str, case: &CaseId, attempt: u32) -> Self {
+        let seed = Sha256::digest(format!("{name}:{}:{}:{attempt}", case.dialect, case.seed));
+        Self {
+            rng: ChaCha8Rng::from_seed(seed.into()),
+            weights: BTreeMap::new(),
+            allowed: menu.entries().map(|(feature, _)| feature.meaning).collect(),
+            hints: Vec::new(),
+            language: case.dialect.language(),
+            version: menu.version(),
+        }
     }
 
     pub(crate) fn below(&mut self, bound: usize) -> usize {

@@ -8,6 +8,7 @@ mod case;
 mod choices;
 mod coverage;
 mod data;
+mod forms;
 mod generator;
 mod growing;
 mod host;
@@ -35,7 +36,7 @@ const ATTEMPTS: u32 = 50;
 /// Why a case has no program.
 #[derive(Debug, thiserror::Error)]
 pub enum GenerateError {
-    /// The stratum does not exist, or is too large.
+    /// The stratum does not exist, is too large, or has no cases in the language.
     #[error("{0}")]
     Stratum(String),
     /// The stratum's features are not enough for a legal program.
@@ -69,11 +70,13 @@ pub(crate) fn generate_from(
     case: &CaseId,
     statistics: &mut Statistics,
 ) -> Result<Checked, GenerateError> {
+    stratum.require_cases(case.dialect).map_err(GenerateError::Stratum)?;
     let menu = catalog.menu(stratum, case.dialect);
     let mut reason = String::new();
     for attempt in 0..ATTEMPTS {
         let choices = Choices::new(&menu, &stratum.name, case, attempt);
         let finished = Generator::new(choices, stratum, case.dialect, statistics).program();
+        let finished = finished.and_then(|tree| forms::with_forms(tree, &menu, &stratum.name, case, attempt));
         // A fresh check of the whole program has the last word.
         let checked =
             finished.and_then(|program| oracle::check(program).map_err(|refusal| refusal.rule.to_string()));

@@ -82,6 +82,7 @@ impl Generator<'_> {
             name: format!("rec{}", program.records.len() + 1),
             fields,
             mapper: None,
+            form: None,
         });
         self.state
             .member_axes

@@ -21,9 +21,9 @@ macro_rules! built_in {
 
 /// Name, path and text.
 type BuiltIn = (&'static str, &'static str, &'static str);
-const GRAMMARS: &[BuiltIn] = &built_in!("grammars": "base", "openmp", "openacc");
+const GRAMMARS: &[BuiltIn] = &built_in!("grammars": "base", "openmp", "openacc", "forms");
 const STRATA: &[BuiltIn] = &built_in!("strata": "core", "lifetime", "alloc", "derived", "async", "device",
-    "types", "parallel", "calls", "declare", "large", "all", "small");
+    "types", "parallel", "calls", "declare", "large", "all", "small", "cxx", "modern-fortran", "maths", "spellings");
 
 /// Every feature and stratum.
 #[derive(Clone, Debug)]
@@ -79,7 +79,7 @@ impl Catalog {
 
         let drafts = grammar_file::read(&grammars)?;
         let mut by_meaning = HashMap::new();
-        for (index, draft) in drafts.iter().enumerate().filter(|(_, d)| d.feature.meaning != Meaning::Hint) {
+        for (index, draft) in drafts.iter().enumerate().filter(|(_, d)| !d.feature.meaning.needs_name()) {
             for dialect in &draft.feature.dialects {
                 if let Some(other) = by_meaning.insert((*dialect, draft.feature.meaning), index) {
                     let (older, newer) = draft.ordered_with(&drafts[other]);
@@ -147,7 +147,8 @@ impl Catalog {
         let density = |stratum: &Stratum| {
             let menu = self.menu(stratum, dialect);
             let is_dear = stratum.sizes.large_share > 0.5 && feature.meaning != Meaning::Trait(Trait::Large);
-            menu.has(&feature.name).then(|| (is_dear, !menu.is_focus(feature), menu.entries().len()))
+            (stratum.speaks(dialect) && menu.has(&feature.name))
+                .then(|| (is_dear, !menu.is_focus(feature), menu.entries().len()))
         };
         let strata = self.strata().iter().filter_map(|stratum| Some((density(stratum)?, stratum)));
         strata.min_by_key(|&(density, _)| density).map(|(_, stratum)| stratum)
@@ -165,21 +166,21 @@ impl Catalog {
         &self.features
     }
 
-    /// The feature that has `meaning` in `dialect`; never a hint.
+    /// The feature that has `meaning` in `dialect`; never a hint or a form.
     pub fn meaning(&self, dialect: Dialect, meaning: Meaning) -> Option<&Feature> {
         self.by_meaning.get(&(dialect, meaning)).map(|index| &self.features[*index])
     }
 
     /// The feature behind a use in a program of `dialect`.
     pub fn feature_of(&self, dialect: Dialect, found: &Use) -> Option<&Feature> {
-        found.hint.map_or_else(|| self.meaning(dialect, found.meaning), |name| self.feature(name))
+        found.name.map_or_else(|| self.meaning(dialect, found.meaning), |name| self.feature(name))
     }
 
     /// The sorted names of the features in a program's tree, and of the `traits` that executing it showed.
     pub fn features(&self, program: &Program, traits: &BTreeSet<Trait>) -> Vec<String> {
         let name = |meaning| self.meaning(program.dialect, meaning).map(|feature| feature.name.as_str());
         let in_tree =
-            uses(program).into_iter().filter_map(|found| found.hint.or_else(|| name(found.meaning)));
+            uses(program).into_iter().filter_map(|found| found.name.or_else(|| name(found.meaning)));
         let shown = traits.iter().filter_map(|shown| name(Meaning::Trait(*shown)));
         in_tree.chain(shown).collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
     }

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Dialect, Hint, Language, Leaf, Meaning, Precondition, Trait, Version};
+use crate::{
+    form,
+    ir::{Dialect, Hint, Language, Leaf, Meaning, Precondition, Trait, Version},
+};
 
 /// A construct, clause, modifier, type, storage kind or other ingredient of programs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -61,6 +64,9 @@ impl Feature {
 
     /// Whether it is part of a directive, and no kind of data or statement, nor what shows only as the program runs.
     pub fn is_spelt_by_directives(&self) -> bool {
+        if self.meaning == Meaning::Form {
+            return form::recipe(&self.name).is_some_and(form::FormRecipe::is_directive);
+        }
         let has_one_model = self.dialects.windows(2).all(|pair| pair[0].model() == pair[1].model());
         has_one_model && !matches!(self.meaning, Meaning::Trait(shown) if shown >= Trait::SeparateMemory)
     }
@@ -68,7 +74,10 @@ impl Feature {
     /// Whether it is a clause, or a way to use one.
     pub fn is_clause(&self) -> bool {
         self.is_spelt_by_directives()
-            && !matches!(self.meaning, Meaning::Construct(_) | Meaning::Trait(Trait::Combined))
+            && !matches!(
+                self.meaning,
+                Meaning::Construct(_) | Meaning::Form | Meaning::Trait(Trait::Combined)
+            )
     }
 
     /// Whether an older compiler may accept it and mean something else, since it brings no new word.
@@ -77,7 +86,9 @@ impl Feature {
             ArrayReduction, AtomicSwap, MemberItem, NestedInSimd, NonRectangular, SectionReduction,
             StridedUpdate,
         };
-        !self.is_spelt_by_directives()
+        // A compiler may skip an attribute or a directive that it does not know, and a form may add one.
+        self.meaning == Meaning::Form
+            || !self.is_spelt_by_directives()
             || matches!(
                 self.meaning,
                 Meaning::Trait(

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     base::{self, Document, InputError},
+    form,
     ir::{Dialect, Language, Leaf, Meaning, Model, Precondition, Version},
 };
 
@@ -128,6 +129,12 @@ impl FeatureDraft<'_> {
 
     fn finish(&mut self) -> Result<(), String> {
         let feature = &mut self.feature;
+        if feature.meaning == Meaning::Form {
+            let names = || form::recipes().map(|recipe| recipe.name);
+            let recipe =
+                form::recipe(&feature.name).ok_or_else(|| base::unknown("form", &feature.name, names()))?;
+            feature.dialects.retain(|dialect| recipe.dialects.contains(dialect));
+        }
         feature.since.retain(|dialect, _| feature.dialects.contains(dialect));
         feature.citations.retain(|dialect, _| feature.dialects.contains(dialect));
         if feature.weight > MAX_WEIGHT {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Feature;
 use crate::{
     base,
-    ir::{Model, Version},
+    ir::{Dialect, Language, Model, Version},
 };
 
 /// The most host statements times kernel statements.
@@ -39,9 +39,12 @@ pub struct Stratum {
     /// Each entry of its `focus` as written, with the features that it stands for.
     #[serde(skip)]
     pub(super) focus_entries: Vec<(String, BTreeSet<String>)>,
-    /// The features that no seed switches off. Only aiming pins any.
-    #[serde(skip)]
+    /// The features that no seed switches off: those of `always`, and what it is aimed at.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) pinned: BTreeSet<String>,
+    /// The only language in which it has cases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) language: Option<Language>,
 }
 
 impl Stratum {
@@ -50,10 +53,25 @@ impl Stratum {
         self.caps.get(&model).copied().unwrap_or(model.latest())
     }
 
+    /// Whether it has cases in `dialect`.
+    pub fn speaks(&self, dialect: Dialect) -> bool {
+        self.language.is_none_or(|language| language == dialect.language())
+    }
+
+    /// The same, with the reason if it has none.
+    pub(crate) fn require_cases(&self, dialect: Dialect) -> Result<(), String> {
+        if self.speaks(dialect) {
+            return Ok(());
+        }
+        Err(format!("the stratum `{}` has no cases in {}", self.name, dialect.language()))
+    }
+
     /// Whether its programs may use `feature` in some dialect.
     pub fn has(&self, feature: &Feature) -> bool {
         self.weights.get(&feature.name).is_some_and(|weight| *weight > 0)
-            && feature.dialects.iter().any(|dialect| feature.exists(*dialect, self.version(dialect.model())))
+            && feature.dialects.iter().any(|dialect| {
+                self.speaks(*dialect) && feature.exists(*dialect, self.version(dialect.model()))
+            })
     }
 
     /// Each entry of its `focus` as written, with the features that it stands for.

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     base::{self, Document, InputError},
-    ir::{Dialect, Model, Version},
+    ir::{Dialect, Language, Model, Version},
 };
 
 /// The longest chain of `include`.
@@ -36,6 +36,9 @@ struct StratumFile {
     features: Vec<Spanned<String>>,
     #[serde(default)]
     focus: Vec<Spanned<String>>,
+    #[serde(default)]
+    always: Vec<Spanned<String>>,
+    language: Option<Language>,
     #[serde(default)]
     weights: BTreeMap<Spanned<String>, u32>,
     #[serde(default)]
@@ -96,6 +99,7 @@ impl<'a> Reader<'a> {
         self.open.pop();
         stratum.name = name.to_owned();
         stratum.description.clone_from(&file.description);
+        stratum.language = file.language.or(stratum.language);
         self.add_features(&mut stratum, document, &file)?;
         for (model, cap) in &file.caps {
             let (oldest, latest) = (self.oldest_version(*model), model.latest());
@@ -157,6 +161,11 @@ impl<'a> Reader<'a> {
             let names = BTreeSet::from_iter(features.iter().map(|feature| feature.name.clone()));
             stratum.focus.extend(names.clone());
             stratum.focus_entries.push((pattern.get_ref().clone(), names));
+            members.extend(features);
+        }
+        for pattern in &file.always {
+            let features = self.matching(document, pattern)?;
+            stratum.pinned.extend(features.iter().map(|feature| feature.name.clone()));
             members.extend(features);
         }
         for feature in members {
@@ -297,5 +306,6 @@ fn default_stratum() -> Stratum {
         focus: BTreeSet::new(),
         focus_entries: Vec::new(),
         pinned: BTreeSet::new(),
+        language: None,
     }
 }

@@ -54,7 +54,7 @@ impl Outline {
 
         let mut uses: BTreeMap<_, Vec<Spot>> = BTreeMap::new();
         for found in grammar::uses(program) {
-            uses.entry((found.meaning, found.hint)).or_default().push(spot(found.node, found.var));
+            uses.entry((found.meaning, found.name)).or_default().push(spot(found.node, found.var));
         }
         for (shown, node) in shown {
             uses.entry((Meaning::Trait(*shown), None)).or_default().push(spot(*node, None));

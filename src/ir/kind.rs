@@ -8,7 +8,7 @@ use super::{Dialect, Language};
 pub const FREE_FORM_FLAG: &str = "-ffree-form";
 
 /// How one source file is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SourceKind {
     /// C.
     C,
@@ -36,6 +36,16 @@ impl SourceKind {
             "f90" | "f95" | "f03" | "f08" | "f18" | "i90" | "fii" => Some(Self::FreeForm),
             "f" | "for" | "ftn" | "f77" | "fpp" => Some(Self::FIXED_FORM),
             _ => None,
+        }
+    }
+
+    /// The suffix that every compiler takes for it.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::C => "c",
+            Self::Cxx => "cpp",
+            Self::FreeForm => "f90",
+            Self::FixedForm { .. } => "f",
         }
     }
 

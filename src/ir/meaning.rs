@@ -4,12 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{BinaryOp, Combiner, Flag, Implicit, Leaf, Level, ListKind, Modifier, Scalar, Setting, UnaryOp};
 
-/// What a feature means. In one dialect at most one feature has each meaning, hints aside.
+/// What a feature means. In one dialect at most one feature has each meaning, hints and forms aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Meaning {
     /// A clause that cannot change the output; the grammar alone defines it.
     Hint,
+    /// Another way to write something; the feature has the name of a [`Form`](super::Form).
+    Form,
     /// A directive has this leaf.
     Construct(Leaf),
     /// A list clause, on a directive or in a variable's declaration.
@@ -36,6 +38,13 @@ pub enum Meaning {
     Binary(BinaryOp),
     /// Anything else.
     Trait(Trait),
+}
+
+impl Meaning {
+    /// Whether many features have it, so that only a name tells which is meant.
+    pub fn needs_name(self) -> bool {
+        matches!(self, Self::Hint | Self::Form)
+    }
 }
 
 /// A property of a program that is not one keyword.

@@ -7,6 +7,7 @@ mod constant;
 mod dialect;
 mod directive;
 mod expr;
+mod form;
 mod hint;
 mod kind;
 mod meaning;
@@ -23,6 +24,7 @@ pub use directive::{
     Category, Clause, Directive, Flag, GpuVendor, Implicit, Leaf, Level, ListKind, Modifier, Setting,
 };
 pub use expr::{BinaryOp, Combiner, Expr, Inquiry, Path, Step, Subscript, UnaryOp};
+pub use form::{Bearer, Form};
 pub use hint::{CompatibleHints, Hint, Precondition};
 pub use kind::{FREE_FORM_FLAG, Frontend, SourceKind};
 pub use meaning::{Meaning, Trait};

@@ -6,8 +6,8 @@ use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Block, Clause, Dialect, Directive, Expr, Field, GpuVendor, Level, ListKind, Path, Scalar, Step, Stmt,
-    StmtKind, Type, Version,
+    Block, Clause, Dialect, Directive, Expr, Field, Form, GpuVendor, Level, ListKind, Path, Scalar, Step,
+    Stmt, StmtKind, Type, Version,
 };
 
 /// Names a variable.
@@ -53,6 +53,9 @@ pub struct Program {
     pub body: Block,
     /// Above every [`NodeId`] in use.
     pub next_node: u32,
+    /// Other ways to write it as a whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forms: Vec<Form>,
 }
 
 impl Program {
@@ -68,13 +71,14 @@ impl Program {
             procedures: BTreeMap::new(),
             body: Block::new(),
             next_node: 0,
+            forms: Vec::new(),
         }
     }
 
     /// Makes a statement with a fresh id; the caller places it.
     pub fn stmt(&mut self, kind: StmtKind) -> Stmt {
         self.next_node += 1;
-        Stmt { id: NodeId(self.next_node - 1), kind }
+        Stmt { id: NodeId(self.next_node - 1), kind, form: None }
     }
 
     /// Adds a size.
@@ -199,12 +203,15 @@ pub struct Variable {
     /// The clause that names it on `declare target` or OpenACC's `declare`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub declared: Option<ListKind>,
+    /// Another way to write it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<Form>,
 }
 
 impl Variable {
     /// A variable without attributes.
     pub fn new(name: impl Into<String>, ty: Type, scope: Scope) -> Self {
-        Self { name: name.into(), ty, scope, is_target: false, initial: None, declared: None }
+        Self { name: name.into(), ty, scope, is_target: false, initial: None, declared: None, form: None }
     }
 }
 
@@ -264,6 +271,9 @@ pub struct Record {
     /// Its `declare mapper`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mapper: Option<Mapper>,
+    /// Another way to write it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<Form>,
 }
 
 /// A `declare mapper` directive.
@@ -296,6 +306,9 @@ pub struct Procedure {
     pub file: u8,
     /// Its statements.
     pub body: Block,
+    /// Another way to write it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<Form>,
 }
 
 /// Where a procedure is defined.

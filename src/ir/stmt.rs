@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Combiner, Directive, Expr, Hint, NodeId, Path, ProcId, Scalar, Spacing, VarId};
+use super::{Combiner, Directive, Expr, Form, Hint, NodeId, Path, ProcId, Scalar, Spacing, VarId};
 
 /// What [`StmtKind::ObserveQueue`] prints first.
 pub(crate) const QUEUE_LABEL: &str = "default_async";
@@ -18,6 +18,9 @@ pub struct Stmt {
     pub id: NodeId,
     /// What it does.
     pub kind: StmtKind,
+    /// Another way to write it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<Form>,
 }
 
 /// What a statement does.

@@ -26,9 +26,12 @@ pub(crate) use self::{
     memory::AllocId,
     session::{DataState, Presence, Readable, Stepper},
 };
-use crate::ir::{NodeId, Program, Scope, Trait};
 pub use crate::resolve::Rule;
 pub(crate) use crate::resolve::{Refusal, TraitPlaces};
+use crate::{
+    form,
+    ir::{Bearer, NodeId, Program, Scope, SourceKind, Trait},
+};
 
 /// A program that is legal and has exactly one output. Only [`check`] makes one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +49,11 @@ impl Checked {
     /// The program.
     pub fn program(&self) -> &Program {
         &self.program
+    }
+
+    /// How its files are written. Only programs that agree in this can share a batch.
+    pub fn source_kind(&self) -> SourceKind {
+        form::source_kind(&self.program)
     }
 
     /// Gives up the proof, to change the program.
@@ -94,6 +102,10 @@ pub fn check(program: Program) -> Result<Checked, Refusal> {
     }
     session.run(&program, &program.body)?;
     let machine = session.finish(&program)?;
+    if let Some((bearer, _)) = form::misfits(&program).first() {
+        let node = if let Bearer::Statement(node) = bearer { Some(*node) } else { None };
+        return Err(Refusal { rule: Rule::Form, node });
+    }
     Ok(Checked {
         program,
         expected: machine.output,

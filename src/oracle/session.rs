@@ -191,6 +191,7 @@ impl Stepper {
         let stmt = Stmt {
             id: NodeId(0),
             kind: StmtKind::Construct { directive: directive.clone(), body: Vec::new() },
+            form: None,
         };
         Resolver::new(program, self.context.clone()).block(&[stmt]).is_ok()
     }

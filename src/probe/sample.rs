@@ -114,9 +114,9 @@ fn find_phrase(
 ) -> Result<Option<(Checked, bool)>, Cancelled> {
     let mut strata: Vec<_> =
         catalog.strata().iter().map(|stratum| (stratum, catalog.menu(stratum, dialect))).collect();
-    strata.retain(|(_, menu)| {
+    strata.retain(|(stratum, menu)| {
         let is_offered = |term: &String| catalog.feature(term).is_none() || menu.has(term);
-        phrase.parts().iter().all(|terms| terms.iter().any(is_offered))
+        stratum.speaks(dialect) && phrase.parts().iter().all(|terms| terms.iter().any(is_offered))
     });
     // Those that may have large cases are a last resort.
     if strata.iter().any(|(stratum, _)| stratum.sizes.large_share == 0.0) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    edit::Edit,
+    edit::{self, Edit},
     emit::{self, MARKER},
     finding::Tree,
     grammar::Catalog,
@@ -65,9 +65,10 @@ impl Cases {
 
     /// The batch of `members`, if they can share an executable.
     pub(crate) fn fitting(members: Vec<Checked>) -> Option<Self> {
-        let dialect = members.first()?.program().dialect;
+        let writing = |member: &Checked| (member.program().dialect, member.source_kind());
+        let first = writing(members.first()?);
         let fits = |member: &Checked| {
-            member.program().dialect == dialect && (members.len() == 1 || !member.program().runs_alone())
+            writing(member) == first && (members.len() == 1 || !member.program().runs_alone())
         };
         members.iter().all(fits).then(|| Self::batch(members))
     }
@@ -144,6 +145,12 @@ impl Cases {
         let mut cases = self.clone();
         cases.members.iter_mut().find(|member| member.number == number)?.checked =
             Arc::new(oracle::check(program).ok()?);
+        let kind = cases.member(number)?.source_kind();
+        // A batch stops being C++ or fixed form as a whole.
+        if cases.programs().any(|member| member.source_kind() != kind) {
+            cases = cases
+                .map(|member| edit::in_plain_source(member).filter(|plain| plain.source_kind() == kind))?;
+        }
         cases.keeps_pin().then_some(cases)
     }
 

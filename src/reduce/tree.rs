@@ -19,7 +19,7 @@ use crate::{
     finding::{Citation, Legality, SetAside},
     grammar::Catalog,
     hazard::{self, Outline},
-    ir::{Program, Setting, Trait},
+    ir::{Program, Setting, SourceKind, Trait},
     oracle::{self, Checked},
     run::{Outcome, Runner, Sample},
     toolchain::Toolchain,
@@ -72,7 +72,9 @@ impl Shrink for Trees<'_> {
     }
 
     fn fingerprint(&self, cases: &Cases) -> String {
-        cases.text().digest()
+        // One text may be both C and C++.
+        let is_cxx = cases.programs().any(|checked| checked.source_kind() == SourceKind::Cxx);
+        cases.text().digest() + if is_cxx { "++" } else { "" }
     }
 
     fn passes(&self, cases: &Cases) -> Vec<Pass> {

@@ -117,7 +117,7 @@ impl Resolver<'_> {
     ) -> Lowered<Code> {
         self.limit_threads(directive)?;
         Ok(match (&directive.leaves[1..], body.as_slice()) {
-            ([], [Stmt { id, kind: StmtKind::Construct { directive: teams, body } }])
+            ([], [Stmt { form: _, id, kind: StmtKind::Construct { directive: teams, body } }])
                 if teams.leaves.first() == Some(&Leaf::Teams) =>
             {
                 self.check_directive(teams, body)?;

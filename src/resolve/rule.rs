@@ -44,6 +44,8 @@ pub enum Rule {
     ReadOnly,
     /// an atomic construct does not take this type or operator, or its operands overlap
     AtomicForm,
+    /// a form does not exist, or does not apply to what bears it
+    Form,
     /// an undefined value is read
     UndefinedRead,
     /// OpenMP leaves one copy undefined once the other is written

@@ -12,7 +12,12 @@ use super::{
     patience::Stake, sizes::Bill, trace,
 };
 use crate::{
-    base::process::Cancelled, emit, grammar::Catalog, ir::Dialect, oracle::Checked, toolchain::Toolchain,
+    base::process::Cancelled,
+    emit,
+    grammar::Catalog,
+    ir::{Dialect, SourceKind},
+    oracle::Checked,
+    toolchain::Toolchain,
 };
 
 /// What became of one of the cases given to [`Runner::run_cases`].
@@ -63,17 +68,17 @@ impl Runner {
         let (results, outcomes, held, bill) = Default::default();
         let mut work =
             Work { runner: self, toolchain, catalog, cases, settled, results, outcomes, held, bill };
-        let (mut sociable, mut loners) = (BTreeMap::<Dialect, Vec<usize>>::new(), Vec::new());
+        let (mut sociable, mut loners) = (BTreeMap::<(Dialect, SourceKind), Vec<usize>>::new(), Vec::new());
         for (at, case) in cases.iter().enumerate() {
             if let Some(execution) = not_applicable(toolchain, catalog, case) {
                 work.note(at, execution.into());
             } else if case.program().runs_alone() {
                 loners.push(at);
             } else {
-                sociable.entry(case.program().dialect).or_default().push(at);
+                sociable.entry((case.program().dialect, case.source_kind())).or_default().push(at);
             }
         }
-        for (dialect, members) in sociable {
+        for ((dialect, _), members) in sociable {
             let mut rest = &members[..];
             while !rest.is_empty() {
                 let most = size.unwrap_or_else(|| self.batch_size_for(toolchain, dialect)).max(1);

@@ -19,6 +19,13 @@ pub(crate) fn not_applicable(toolchain: &Toolchain, catalog: &Catalog, case: &Ch
     if !toolchain.supports(dialect) {
         return Some(Execution::lacking(toolchain, dialect));
     }
+    let frontend = case.source_kind().frontend();
+    if !toolchain.builds(dialect, frontend) {
+        return Some(Execution::new(
+            Outcome::NotApplicable,
+            format!("{} does not build {frontend}", toolchain.name),
+        ));
+    }
     let excuse =
         Needs::of(catalog, case.program(), case.traits()).excuse(dialect, toolchain, Outcome::Correct);
     excuse.map(|(outcome, reason)| Execution::new(outcome, reason))

@@ -86,7 +86,7 @@ impl Vocabulary {
                             constructs.push((model, Construct { name, leaf: Some(leaf), body }));
                         }
                         Meaning::Trait(shown) if shown != Trait::Linear => {}
-                        Meaning::Modifier(_) => {}
+                        Meaning::Modifier(_) | Meaning::Form => {}
                         meaning => clauses.push((model, name, meaning)),
                     }
                 }

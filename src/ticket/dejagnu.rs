@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{SuiteTest, Ticket, suite::prepend};
 use crate::{
     finding::Attachment,
-    ir::{Frontend, Model},
+    ir::{Frontend, Model, SourceKind},
     toolchain::Target,
 };
 
@@ -106,6 +106,10 @@ fn with_checks(files: &[Attachment], expected: &[String], frontend: Frontend) ->
                 continue;
             };
             let (_, [indent, label, printed]) = found.extract();
+            // A check may be longer than the print, and fixed form has no room to spare.
+            if SourceKind::of_name(&file.name) == Some(SourceKind::FIXED_FORM) {
+                return None;
+            }
             let mut lines_with_label =
                 values.iter_mut().filter(|value| value.is_some_and(|(own, _)| own == label));
             let (_, value) = lines_with_label.next()?.take()?;

@@ -105,8 +105,7 @@ fn whatever_a_legal_program_uses_is_a_feature_of_its_dialect() {
         let case = oracle::check(pair.legal).unwrap();
         let in_tree = grammar::uses(case.program()).into_iter().map(|found| found.meaning);
         for meaning in in_tree.chain(case.traits().iter().copied().map(Meaning::Trait)) {
-            let known =
-                meaning == Meaning::Hint || catalog.meaning(case.program().dialect, meaning).is_some();
+            let known = meaning.needs_name() || catalog.meaning(case.program().dialect, meaning).is_some();
             assert!(known, "{meaning:?} in {}", pair.title);
         }
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 /// A module imports only from those before it.
-const ORDER: &str = "base ir grammar resolve oracle emit edit generate source toolchain run hazard casebook \
+const ORDER: &str = "base ir form grammar resolve oracle emit edit generate source toolchain run hazard casebook \
                      finding ticket known check reduce triage replay probe journal campaign cluster report cli \
                      internal";
 /// These walk recursive trees, so their files call each other.

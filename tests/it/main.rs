@@ -11,6 +11,7 @@ mod edits;
 mod epochs;
 mod findings;
 mod foreign;
+mod forms;
 mod gating;
 mod generator;
 mod grammar;

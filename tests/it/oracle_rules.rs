@@ -91,6 +91,7 @@ rules! {
     device_procedure: DeviceProcedure,
     read_only: ReadOnly,
     atomic_form: AtomicForm,
+    form: Form,
     undefined_read: UndefinedRead,
     stale_read: StaleRead,
     bounds: Bounds,

@@ -199,8 +199,12 @@ impl<'a> TextReader<'a> {
     pub(super) fn record(&mut self, name: &Arc<str>, is_definition: bool) -> RecordId {
         let is_usable = |id: &&RecordId| !is_definition || self.program.records[id].fields.is_empty();
         self.records.get(name).filter(is_usable).copied().unwrap_or_else(|| {
-            let id =
-                self.program.add_record(Record { name: name.to_string(), fields: Vec::new(), mapper: None });
+            let id = self.program.add_record(Record {
+                name: name.to_string(),
+                fields: Vec::new(),
+                mapper: None,
+                form: None,
+            });
             self.records.insert(name.clone(), id);
             id
         })
@@ -226,7 +230,8 @@ impl<'a> TextReader<'a> {
         }
         let id = self.procedure(&name.text);
         let (name, dummies, body) = (name.text.to_string(), Vec::new(), Block::new());
-        let mut procedure = Procedure { name, dummies, result: None, device: None, placement, file: 0, body };
+        let mut procedure =
+            Procedure { name, dummies, result: None, device: None, placement, file: 0, body, form: None };
         self.program.procedures.insert(id, procedure.clone());
         procedure.body = self.scoped(Scope::Local(id), |reader| read(reader, id)).0;
         self.program.procedures.insert(id, procedure);

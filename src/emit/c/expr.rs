@@ -12,7 +12,11 @@ use crate::{
 impl Printer<'_> {
     /// The name of a type that is not an array.
     pub(in crate::emit) fn c_type(&self, ty: &Type) -> String {
+        if let Some((_, name)) = self.renamed.get().filter(|(own, _)| ty.scalar() == Some(*own)) {
+            return name.to_owned();
+        }
         let name = match ty {
+            Type::Record(id) if self.is_cxx => return self.record_name(*id).to_owned(),
             Type::Record(id) => return format!("struct {}", self.record_name(*id)),
             Type::Array { .. } | Type::Reference { .. } => {
                 return format!("{} {}", self.c_type(ty.base()), self.declarator("", ty));
@@ -31,11 +35,17 @@ impl Printer<'_> {
                 Scalar::F64 => "double",
                 Scalar::C32 => self.complex("float complex"),
                 Scalar::C64 => self.complex("double complex"),
+                Scalar::Logical if self.is_cxx => "bool",
                 Scalar::Logical => "_Bool",
                 Scalar::Char => "char",
             },
         };
         name.to_owned()
+    }
+
+    /// A `void *` as the value of a pointer of type `ty`, which needs a cast in C++.
+    pub(in crate::emit) fn typed_address(&self, ty: &Type, address: &str) -> String {
+        if self.is_cxx { format!("({}){address}", self.c_type(ty)) } else { address.to_owned() }
     }
 
     /// Text that uses `complex.h`.
@@ -45,7 +55,7 @@ impl Printer<'_> {
     }
 
     /// `name` with the stars and dimensions of `ty`.
-    pub(super) fn declarator(&self, name: &str, ty: &Type) -> String {
+    pub(in crate::emit) fn declarator(&self, name: &str, ty: &Type) -> String {
         match ty {
             Type::Reference { target, .. } => self.declarator(&format!("*{name}"), target),
             Type::Array { element, dims } => {
@@ -122,6 +132,9 @@ impl Printer<'_> {
 
     /// The text of a folded expression. Narrow types promote to `int`, which keeps every value.
     pub(in crate::emit) fn c_code(&self, expr: &Expr) -> ExprText {
+        if let Some(formed) = self.formed_operation(expr) {
+            return formed;
+        }
         match expr {
             Expr::Literal(ty, value) => self.c_literal(*ty, *value),
             &Expr::Scaled(ty, units, exponent) => self.c_real(Constant { ty, units, exponent }),

@@ -10,57 +10,41 @@ use stmt::flatten;
 use super::{
     Unit,
     printer::{Need, Prerequisites, Printer},
-    text::{Line, enclose, lines, list, paragraphs},
+    text::{Line, lines, list, paragraphs},
 };
-use crate::ir::{EntryPoint, Expr, Extent, Model, Placement, ProcId, Record, Scope, Stmt, Type, VarId};
+use crate::{
+    form::ProcedureText,
+    ir::{EntryPoint, Expr, Extent, Placement, ProcId, Record, Scope, Stmt, StmtKind, Type, VarId},
+};
 
 /// Arrays up to this length get each initial value written out.
 const LISTED_VALUES: i64 = 8;
 
-/// The includes and macros that the text of a file needs.
+/// The includes, macros and helpers that the text of a file needs.
 pub(super) fn preamble(needs: &Prerequisites) -> Vec<Line> {
-    lines(needs.iter().filter_map(|need| match need {
-        Need::Header(name) => Some(format!("#include <{name}>")),
-        Need::Macro(definition) => Some(format!("#define {definition}")),
-        _ => None,
-    }))
+    let text = |need: &Need| match need {
+        Need::Header(name) => lines([format!("#include <{name}>")]),
+        Need::Macro(definition) => lines([format!("#define {definition}")]),
+        Need::Support(text) => lines(text),
+        _ => Vec::new(),
+    };
+    needs.iter().flat_map(text).collect()
 }
 
 impl Printer<'_> {
     /// The program's files by number. `around` goes before and after a main program's statements.
     pub(super) fn c_units(&self, around: [Vec<Line>; 2]) -> BTreeMap<u8, Unit> {
-        let bodies: BTreeMap<_, _> = (self.program.procedures.iter())
-            .map(|(id, procedure)| {
-                let is_local = |scope| scope == Scope::Local(*id);
-                (
-                    *id,
-                    self.collect(|| {
-                        self.c_body(&procedure.body, is_local, procedure.result, Default::default())
-                    }),
-                )
-            })
-            .collect();
-        let is_shared = |id: ProcId| {
-            let file = |id| self.program.procedures[id].file;
-            bodies
-                .iter()
-                .any(|(caller, (_, needs))| file(caller) != file(&id) && needs.contains(&Need::Call(id)))
-        };
+        let function = |id: &ProcId| self.formed_procedure(*id, &|| self.c_function(*id)).definition;
+        let mut functions: BTreeMap<_, _> =
+            self.program.procedures.keys().map(|id| (*id, self.collect(|| function(id)))).collect();
         let mut units: BTreeMap<u8, Unit> = BTreeMap::new();
         let mut add = |file, (text, needs): (Vec<Line>, Prerequisites)| {
             let unit = units.entry(file).or_default();
             unit.lines = paragraphs([std::mem::take(&mut unit.lines), text]);
             unit.needs.extend(needs);
         };
-        for id in callees_first(&bodies) {
-            let (procedure, (body, needs)) = (&self.program.procedures[&id], &bodies[&id]);
-            let is_static = procedure.placement != Placement::External && !is_shared(id);
-            let function = self.collect(|| {
-                self.need_all(needs.clone());
-                let header = format!("{}{} {{", if is_static { "static " } else { "" }, self.c_signature(id));
-                self.with_routine_directive(id, enclose(header, body.clone(), "}"))
-            });
-            add(procedure.file, function);
+        for id in callees_first(&functions) {
+            add(self.program.procedures[&id].file, functions.remove(&id).unwrap_or_default());
         }
         add(0, self.collect(|| self.c_entry(around)));
 
@@ -76,14 +60,31 @@ impl Printer<'_> {
     }
 
     fn c_entry(&self, around: [Vec<Line>; 2]) -> Vec<Line> {
-        let body = self.c_body(&self.program.body, |scope| scope == Scope::Entry, None, around);
-        let name = self.entry_name();
-        match (self.program.entry, self.position) {
-            (EntryPoint::Main, _) => enclose("int main(void) {", body, "}"),
-            (EntryPoint::Procedure, position) => paragraphs([
-                enclose(format!("void {name}(void) {{"), body, "}"),
-                lines(position.is_none().then(|| format!("int main(void) {{ {name}(); }}"))),
-            ]),
+        let is_main = self.program.entry == EntryPoint::Main;
+        let name = if is_main { "main".to_owned() } else { self.entry_name() };
+        let function = self.formed_body(&|| ProcedureText {
+            body: self.c_body(&self.program.body, |scope| scope == Scope::Entry, None, around.clone()),
+            ..self.bare_procedure(if is_main { "int" } else { "void" }, &name)
+        });
+        let caller = (!is_main && self.position.is_none()).then(|| format!("int main(void) {{ {name}(); }}"));
+        paragraphs([function, lines(caller)])
+    }
+
+    fn c_function(&self, id: ProcId) -> ProcedureText {
+        let procedure = &self.program.procedures[&id];
+        let is_local = |scope| scope == Scope::Local(id);
+        let mut is_shared = false;
+        let others = self.program.procedures.values().filter(|other| other.file != procedure.file);
+        for stmt in others.flat_map(|other| &other.body) {
+            stmt.walk(&mut |inner| {
+                is_shared |= matches!(inner.kind, StmtKind::Call { procedure, .. } if procedure == id)
+            });
+        }
+        let is_static = procedure.placement != Placement::External && !is_shared;
+        ProcedureText {
+            prefix: if is_static { "static " } else { "" }.to_owned(),
+            body: self.c_body(&procedure.body, is_local, procedure.result, Default::default()),
+            ..self.c_signature(id)
         }
     }
 
@@ -111,7 +112,14 @@ impl Printer<'_> {
         let (rest, mut needs) = self.collect(|| {
             let prototype = |need: &Need| match need {
                 Need::Call(id) if self.program.procedures[id].file != file => {
-                    self.with_routine_directive(*id, lines([self.c_signature(*id) + ";"]))
+                    let function = self.c_signature(*id);
+                    let prototype = lines([function.heading() + ";"]);
+                    ProcedureText::marked(
+                        function.dialect,
+                        function.device_directive,
+                        &function.name,
+                        prototype,
+                    )
                 }
                 _ => Vec::new(),
             };
@@ -119,9 +127,10 @@ impl Printer<'_> {
         });
         needs.extend(functions.clone());
         let definition = |need: &Need| match need {
-            Need::Record(id) => lines(
-                [self.c_struct(&self.program.records[id])].into_iter().chain(self.mapper_directive(*id)),
-            ),
+            Need::Record(id) => {
+                let plain = || lines([self.c_struct(&self.program.records[id])]);
+                [self.formed_record(*id).unwrap_or_else(plain), lines(self.mapper_directive(*id))].concat()
+            }
             Need::Reduction(directive) => lines([directive]),
             _ => Vec::new(),
         };
@@ -138,27 +147,18 @@ impl Printer<'_> {
         format!("struct {} {{ {}}};", record.name, members.collect::<String>())
     }
 
-    fn c_signature(&self, id: ProcId) -> String {
+    /// A function without its body.
+    fn c_signature(&self, id: ProcId) -> ProcedureText {
         let procedure = &self.program.procedures[&id];
         let result = procedure.result.map_or("void".into(), |id| self.c_type(&self.program.vars[&id].ty));
         let parameter = |id: &VarId| {
             let (ty, declarator) = self.c_declaration(*id, true);
             format!("{ty} {declarator}")
         };
-        let parameters = list(procedure.dummies.iter().map(parameter));
-        format!("{result} {}({})", procedure.name, if parameters.is_empty() { "void" } else { &parameters })
-    }
-
-    /// A function's definition or prototype, marked for the device if it runs there.
-    fn with_routine_directive(&self, id: ProcId, function: Vec<Line>) -> Vec<Line> {
-        let procedure = &self.program.procedures[&id];
-        let Some(directive) = procedure.device.map(|level| self.routine_directive(level)) else {
-            return function;
-        };
-        match self.model() {
-            // The plain list is the one form that every version has.
-            Model::OpenMp => [function, lines([format!("{directive}({})", procedure.name)])].concat(),
-            Model::OpenAcc => [lines([directive]), function].concat(),
+        ProcedureText {
+            parameters: procedure.dummies.iter().map(parameter).collect(),
+            device_directive: procedure.device.map(|level| self.routine_directive(level)),
+            ..self.bare_procedure(&result, &procedure.name)
         }
     }
 
@@ -173,7 +173,8 @@ impl Printer<'_> {
                 let Extent::Size(size) = dim.extent else { continue };
                 value = match self.program.sizes[&size] {
                     _ if initial == 0 => format!("{{{value}}}"),
-                    count @ ..=LISTED_VALUES if dims.len() == 1 => {
+                    // C++ has no designator for a range.
+                    count if self.is_cxx || (count <= LISTED_VALUES && dims.len() == 1) => {
                         format!("{{{}}}", list((0..count).map(|_| value.clone())))
                     }
                     count => format!("{{[0 ... {}] = {value}}}", count - 1),
@@ -186,10 +187,13 @@ impl Printer<'_> {
 
     fn c_declarations(&self, vars: &[VarId], is_extern: bool) -> Vec<Line> {
         let storage = if is_extern { "extern " } else { "" };
-        let merged = self.merge_declarations(vars, |id| self.c_declaration(id, is_extern));
+        let (formed, plain): (Vec<_>, Vec<_>) =
+            vars.iter().partition(|id| self.program.vars[id].form.is_some());
+        let merged = self.merge_declarations(&plain, |id| self.c_declaration(id, is_extern));
+        let formed = formed.into_iter().filter_map(|id| self.formed_variable(id));
         let declarations =
             merged.into_iter().map(|(ty, declarators)| format!("{storage}{ty} {declarators};"));
-        lines(declarations.chain(self.declare_directives(vars)))
+        lines(declarations.chain(formed).chain(self.declare_directives(vars)))
     }
 }
 

@@ -84,13 +84,26 @@ impl Printer<'_> {
     pub(super) fn c_block(&self, block: &[Stmt]) -> Vec<CStatement> {
         // Each block declares its own digest, so that threads never share one.
         let mut has_digest = false;
-        let pieces = |stmt| {
-            self.locator_before(stmt)
-                .map(CStatement::Simple)
-                .into_iter()
-                .chain(self.c_stmt(stmt, &mut has_digest))
+        let pieces = |stmt: &Stmt| {
+            let stands_alone =
+                |directive: &Directive| directive.leaves.iter().any(|leaf| leaf.stands_alone());
+            let formed = |text: Vec<Line>| match stmt.directive().is_some_and(stands_alone) {
+                true => text.into_iter().map(|line| CStatement::BlockItem(line.text)).collect(),
+                false => vec![CStatement::Nested(text)],
+            };
+            let own = self.formed_statement(stmt, || self.c_stmt(stmt, &mut has_digest), formed);
+            self.locator_before(stmt).map(CStatement::Simple).into_iter().chain(own)
         };
         block.iter().flat_map(pieces).collect()
+    }
+
+    /// What goes between the braces around `block`.
+    pub(in crate::emit) fn c_statements(&self, block: &[Stmt]) -> Vec<Line> {
+        contents(self.c_block(block))
+    }
+
+    pub(in crate::emit) fn c_plainly(&self, stmt: &Stmt) -> Vec<Line> {
+        flatten(self.c_stmt(stmt, &mut false))
     }
 
     /// The first line of a statement that holds others, or else the whole statement.
@@ -131,15 +144,17 @@ impl Printer<'_> {
                 CStatement::Nested(lines([self.atomic_directive(operation, hints), self.c_atomic(operation)]))
             }
             StmtKind::Call { procedure, arguments, result } => {
-                self.need(Need::Call(*procedure));
                 let callee = &self.program.procedures[procedure];
                 let actual = |(argument, dummy): (&Argument, _)| match argument {
                     Argument::Value(value) => self.expr(value),
                     Argument::Place(path) => self.c_pointer(&self.program.vars[dummy].ty, Some(path)),
                     Argument::Absent => self.c_pointer(&self.program.vars[dummy].ty, None),
                 };
-                let call =
-                    format!("{}({})", callee.name, list(arguments.iter().zip(&callee.dummies).map(actual)));
+                let call = format!(
+                    "{}({})",
+                    self.callee(*procedure),
+                    list(arguments.iter().zip(&callee.dummies).map(actual))
+                );
                 simple(result.as_ref().map_or(String::new(), |result| self.path(result) + " = ") + &call)
             }
             StmtKind::Scope { locals, body } => {
@@ -152,11 +167,9 @@ impl Printer<'_> {
             StmtKind::Allocate { target, bounds } => {
                 self.need(Need::Header("stdlib.h"));
                 let count = bounds.first().map_or(Expr::int(1), |bounds| bounds.extent.clone());
-                simple(format!(
-                    "{} = malloc({})",
-                    self.path(target),
-                    self.bytes(self.type_at(target).element(), &count)
-                ))
+                let ty = self.type_at(target);
+                let address = format!("malloc({})", self.bytes(ty.element(), &count));
+                simple(format!("{} = {}", self.path(target), self.typed_address(ty, &address)))
             }
             StmtKind::Deallocate { target } => {
                 self.need(Need::Header("stdlib.h"));

@@ -91,6 +91,9 @@ impl Printer<'_> {
 
     /// The text of a folded expression.
     pub(in crate::emit) fn fortran_code(&self, expr: &Expr) -> ExprText {
+        if let Some(formed) = self.formed_operation(expr) {
+            return formed;
+        }
         match expr {
             Expr::Literal(ty, value) => literal(*ty, *value),
             &Expr::Scaled(ty, units, exponent) => match decimal(Constant { ty, units, exponent }) {

@@ -15,8 +15,12 @@ use super::{
     routine::width,
     text::{Line, enclose, indent, lines, list, paragraphs},
 };
-use crate::ir::{
-    Digest, EntryPoint, Expr, Indirection, Intent, Placement, ProcId, RecordId, Scalar, Scope, Type, VarId,
+use crate::{
+    form::{ProcedureParts, ProcedureText},
+    ir::{
+        Digest, EntryPoint, Expr, Indirection, Intent, Placement, ProcId, RecordId, Scalar, Scope, Type,
+        VarId,
+    },
 };
 
 /// Prints one line of output.
@@ -79,25 +83,35 @@ impl Printer<'_> {
     pub(super) fn fortran_units(&self, [before, after]: [Vec<Line>; 2]) -> BTreeMap<u8, Unit> {
         let placed =
             |placement| self.program.procedures.iter().filter(move |(_, p)| p.placement == placement);
-        let contained =
-            |placement| placed(placement).flat_map(|(id, _)| self.procedure(*id)).collect::<Vec<_>>();
-        let (in_module, mut everywhere) = self.collect(|| contained(Placement::Module));
+        let contained = |placement| {
+            let mut all = ProcedureParts::default();
+            for parts in placed(placement).map(|(id, _)| self.procedure(*id)) {
+                all.definition.extend(parts.definition);
+                all.in_module.extend(parts.in_module);
+                all.after_module.extend(parts.after_module);
+            }
+            all
+        };
+        let (of_module, mut everywhere) = self.collect(|| contained(Placement::Module));
         let (externals, outside) = self.collect(|| {
-            placed(Placement::External).map(|(id, p)| (p.file, self.procedure(*id))).collect::<Vec<_>>()
+            placed(Placement::External)
+                .map(|(id, p)| (p.file, self.procedure(*id).definition))
+                .collect::<Vec<_>>()
         });
-        let ((statements, internals), mut needs) =
-            self.collect(|| (self.fortran_block(&self.program.body), contained(Placement::Internal)));
+        let ((statements, internals), mut needs) = self
+            .collect(|| (self.fortran_block(&self.program.body), contained(Placement::Internal).definition));
         let shares_records = outside.iter().any(|need| matches!(need, Need::Record(_)));
         everywhere.extend(outside.into_iter().chain(needs.clone()));
 
         // A common block keeps its values only while a unit that declares it runs.
         needs.extend(self.variables(&everywhere, |scope| scope == Scope::Common).into_iter().map(Need::Var));
         let globals = self.variables(&everywhere, |scope| scope == Scope::Global);
-        let has_module = shares_records || !globals.is_empty() || !in_module.is_empty();
+        let has_module = shares_records || !globals.is_empty() || placed(Placement::Module).next().is_some();
         let records = self.record_definitions(&everywhere);
         let (module, own_records) = if has_module {
-            let specification = [lines(["implicit none"]), records, self.fortran_declarations(&globals)];
-            (unit("module", &self.module_name(), specification.concat(), in_module), Vec::new())
+            let specification =
+                [lines(["implicit none"]), records, self.fortran_declarations(&globals), of_module.in_module];
+            (unit("module", &self.module_name(), specification.concat(), of_module.definition), Vec::new())
         } else {
             (Vec::new(), records)
         };
@@ -122,7 +136,7 @@ impl Printer<'_> {
             }
         };
 
-        let mut files = BTreeMap::from([(0, vec![module])]);
+        let mut files = BTreeMap::from([(0, vec![module, of_module.after_module])]);
         for (file, text) in externals.into_iter().chain(entry.into_iter().map(|text| (0, text))) {
             files.entry(file).or_default().push(text);
         }
@@ -130,14 +144,18 @@ impl Printer<'_> {
         files.into_iter().map(finish).collect()
     }
 
-    fn module_name(&self) -> String {
+    pub(super) fn module_name(&self) -> String {
         self.global_name("defs")
     }
 
-    /// A procedure's definition. An internal one leaves to its host all that the host can declare.
-    fn procedure(&self, id: ProcId) -> Vec<Line> {
+    fn procedure(&self, id: ProcId) -> ProcedureParts {
+        self.formed_procedure(id, &|| self.plain_procedure(id))
+    }
+
+    /// An internal procedure leaves to its host all that the host can declare.
+    fn plain_procedure(&self, id: ProcId) -> ProcedureText {
         let procedure = &self.program.procedures[&id];
-        let (((kind, heading), statements), needs) =
+        let ((heading, body), needs) =
             self.collect(|| (self.heading(id), self.fortran_block(&procedure.body)));
         let is_internal = procedure.placement == Placement::Internal;
         let own = self.variables(&needs, |scope| match scope {
@@ -153,36 +171,35 @@ impl Printer<'_> {
         let (local, for_host): (Prerequisites, Prerequisites) = needs.iter().cloned().partition(is_own);
         let is_external = procedure.placement == Placement::External;
         let met = if is_internal { &local } else { &needs };
-        let body = [
+        let specification = [
             self.uses(met, is_external),
             lines(is_external.then_some("implicit none")),
             self.specification(&own, met),
-            lines(procedure.device.map(|level| self.routine_directive(level))),
-            statements,
         ];
         self.need_all(for_host);
-        unit(kind, &heading, body.concat(), Vec::new())
+        ProcedureText { specification: specification.concat(), body, ..heading }
     }
 
-    /// Whether a procedure is a function or a subroutine, and the rest of its first line.
-    fn heading(&self, id: ProcId) -> (&'static str, String) {
+    /// A procedure without its declarations and statements.
+    fn heading(&self, id: ProcId) -> ProcedureText {
         let procedure = &self.program.procedures[&id];
-        let dummies = list(procedure.dummies.iter().map(|dummy| self.name(*dummy).to_owned()));
-        match procedure.result {
-            Some(result) => {
-                ("function", format!("{}({dummies}) result({})", procedure.name, self.name(result)))
-            }
-            None => ("subroutine", format!("{}({dummies})", procedure.name)),
+        let kind = if procedure.result.is_some() { "function" } else { "subroutine" };
+        ProcedureText {
+            parameters: procedure.dummies.iter().map(|dummy| self.name(*dummy).to_owned()).collect(),
+            suffix: procedure
+                .result
+                .map_or_else(String::new, |result| format!(" result({})", self.name(result))),
+            device_directive: procedure.device.map(|level| self.routine_directive(level)),
+            ..self.bare_procedure(kind, &procedure.name)
         }
     }
 
-    fn interface(&self, id: ProcId) -> Vec<Line> {
-        let procedure = &self.program.procedures[&id];
-        let ((kind, heading), needs) = self.collect(|| self.heading(id));
+    /// A procedure's interface body, for a unit that may be `outside_module`.
+    pub(super) fn interface(&self, id: ProcId, outside_module: bool) -> ProcedureText {
+        let (heading, needs) = self.collect(|| self.heading(id));
         let own = self.variables(&needs, |scope| scope != Scope::Global);
         let (declarations, _) = self.collect(|| self.type_declarations(&own));
-        let routine = lines(procedure.device.map(|level| self.routine_directive(level)));
-        unit(kind, &heading, [self.uses(&needs, true), declarations, routine].concat(), Vec::new())
+        ProcedureText { specification: [self.uses(&needs, outside_module), declarations].concat(), ..heading }
     }
 
     /// The `use` statements of a unit, which may need the program's own module if `outside_module`.
@@ -207,9 +224,10 @@ impl Printer<'_> {
         for need in needs {
             match need {
                 Need::Zero => text.push(format!("integer, volatile :: {} = 0", self.zero_name()).into()),
+                Need::Support(declarations) => text.extend(lines(declarations)),
                 Need::Reduction(directive) => text.push(directive.into()),
                 Need::Call(id) if self.program.procedures[id].placement == Placement::External => {
-                    interfaces.extend(self.interface(*id));
+                    interfaces.extend(self.interface(*id, true).definition());
                 }
                 _ => {}
             }
@@ -228,8 +246,8 @@ impl Printer<'_> {
                 let entities = list(alike.iter().map(|field| self.entity(&field.name, &field.ty)));
                 format!("{} :: {entities}", self.type_spec(&alike[0].ty))
             });
-            let definition = enclose(format!("type {}", record.name), lines(members), "end type");
-            [definition, lines(self.mapper_directive(*id))].concat()
+            let plain = || enclose(format!("type {}", record.name), lines(members), "end type");
+            [self.formed_record(*id).unwrap_or_else(plain), lines(self.mapper_directive(*id))].concat()
         };
         self.program
             .records
@@ -273,7 +291,7 @@ impl Printer<'_> {
         (list(attributes), entity)
     }
 
-    fn type_spec(&self, ty: &Type) -> String {
+    pub(super) fn type_spec(&self, ty: &Type) -> String {
         self.fortran_type(ty)
             + match ty.indirection() {
                 Some(Indirection::Allocatable) => ", allocatable",
@@ -282,7 +300,7 @@ impl Printer<'_> {
             }
     }
 
-    fn entity(&self, name: &str, ty: &Type) -> String {
+    pub(super) fn entity(&self, name: &str, ty: &Type) -> String {
         let shape = match ty {
             Type::Array { dims, .. } => {
                 list(dims.iter().map(|dim| self.fortran_bounds(dim.lower, self.extent(dim).as_ref())))

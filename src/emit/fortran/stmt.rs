@@ -38,11 +38,9 @@ fn branch(header: &str, then: Vec<Line>, otherwise: Vec<Line>) -> Vec<Line> {
 }
 
 impl Printer<'_> {
-    pub(super) fn fortran_block(&self, block: &[Stmt]) -> Vec<Line> {
-        block
-            .iter()
-            .flat_map(|stmt| [lines(self.locator_before(stmt)), self.fortran_stmt(stmt)].concat())
-            .collect()
+    pub(in crate::emit) fn fortran_block(&self, block: &[Stmt]) -> Vec<Line> {
+        let own = |stmt| self.formed_statement(stmt, || self.fortran_stmt(stmt), |text| text);
+        block.iter().flat_map(|stmt| [lines(self.locator_before(stmt)), own(stmt)].concat()).collect()
     }
 
     /// The first line of a statement that holds others, or else the whole statement.
@@ -54,7 +52,7 @@ impl Printer<'_> {
         }
     }
 
-    fn fortran_stmt(&self, stmt: &Stmt) -> Vec<Line> {
+    pub(in crate::emit) fn fortran_stmt(&self, stmt: &Stmt) -> Vec<Line> {
         lines([match &stmt.kind {
             StmtKind::Assign { target, value } => self.assignment(target, value),
             StmtKind::Accumulate { target, combiner, value } => self.fortran_update(target, *combiner, value),
@@ -187,7 +185,6 @@ impl Printer<'_> {
     }
 
     fn fortran_call(&self, id: ProcId, arguments: &[Argument]) -> String {
-        self.need(Need::Call(id));
         let callee = &self.program.procedures[&id];
         let mut follows_gap = false;
         let actual = |(argument, dummy): (&Argument, &VarId)| {
@@ -207,7 +204,7 @@ impl Printer<'_> {
             };
             Some(if follows_gap { format!("{}={text}", dummy.name) } else { text })
         };
-        format!("{}({})", callee.name, list(arguments.iter().zip(&callee.dummies).filter_map(actual)))
+        format!("{}({})", self.callee(id), list(arguments.iter().zip(&callee.dummies).filter_map(actual)))
     }
 
     fn fortran_fill(&self, target: &Path, start: i64, period: i64, spacing: Spacing) -> Vec<Line> {

@@ -194,5 +194,5 @@ fn long_directives_are_continued() {
     let long = [Line::from(format!("!$omp target{}", " map(to: a, b)".repeat(9)))];
     let continued =
         format!("!$omp target{} &\n!$omp&{}\n", " map(to: a, b)".repeat(7), " map(to: a, b)".repeat(2));
-    assert_eq!(render(&long, Language::Fortran), continued);
+    assert_eq!(render(&long, Language::Fortran.into()), continued);
 }

@@ -154,7 +154,7 @@ pub(super) fn digests(dialect: Dialect) -> (Program, String) {
         expected += &format!("{name} {}\n{name} {}\n", checksum(values.clone()), values.iter().sum::<i64>());
     }
     let fields = ["x", "y"].map(|name| Field { name: name.into(), ty: Type::Scalar(I32) }).into();
-    let record = t.0.add_record(Record { name: "t".into(), fields, mapper: None });
+    let record = t.0.add_record(Record { name: "t".into(), fields, mapper: None, form: None });
     let records = t.array_of(Type::Record(record), &[900]);
     let (r, origin) = (t.var("r", records, Scope::Entry), t.origin());
     let every_third = range(r, origin + 1, 300, 3).then(Step::Member(1));
@@ -243,7 +243,7 @@ pub(super) fn procedures(dialect: Dialect) -> (Program, String) {
     let table = t.array_of(Type::Scalar(I32), &[20]);
     let g = t.0.add_var(Variable { initial: Some(3), declared, ..Variable::new("g", table, Scope::Global) });
     let fields = vec![Field { name: "v".into(), ty: t.dynamic(I32) }];
-    let record = t.0.add_record(Record { name: "t".into(), fields, mapper: None });
+    let record = t.0.add_record(Record { name: "t".into(), fields, mapper: None, form: None });
     let (r, s, origin) = (t.var("r", Type::Record(record), Scope::Entry), t.scalar("s", I32), t.origin());
 
     let passing = Passing { by_value: true, ..Passing::default() };
@@ -252,6 +252,7 @@ pub(super) fn procedures(dialect: Dialect) -> (Program, String) {
     let body = t.block([assign(y, Expr::binary(Mul, Expr::read(n), Expr::Read(at(g, &[int(19)]))))]);
     let (name, device, placement) = ("scale_by".into(), Some(Level::Seq), Placement::External);
     let f = t.0.add_procedure(Procedure {
+        form: None,
         name,
         dummies: vec![n],
         result: Some(y),

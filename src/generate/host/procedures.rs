@@ -49,6 +49,7 @@ impl Generator<'_> {
             placement,
             file,
             body: Block::new(),
+            form: None,
         })
     }
 

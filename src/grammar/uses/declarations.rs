@@ -13,6 +13,7 @@ impl<'p> Finder<'p> {
     pub(super) fn declarations(&mut self) {
         let program = self.program;
         self.mark_where(None, [(Trait::MainProgram, program.entry == EntryPoint::Main)]);
+        self.add_forms(&program.forms, None);
         for (id, variable) in &program.vars {
             self.variable(*id, variable);
         }
@@ -25,6 +26,7 @@ impl<'p> Finder<'p> {
             }
         }
         for procedure in program.procedures.values() {
+            self.add_forms(&procedure.form, None);
             if let Some(level) = procedure.device {
                 self.add(Meaning::Routine(level), None);
             }
@@ -94,6 +96,7 @@ impl<'p> Finder<'p> {
         if let Some(kind) = variable.declared {
             self.add(Meaning::List(kind), var);
         }
+        self.add_forms(&variable.form, var);
         self.shape(ty, var);
         if let Type::Record(record) = ty.base() {
             self.mark(Trait::Record, var);
@@ -124,6 +127,7 @@ impl<'p> Finder<'p> {
     fn record(&mut self, id: RecordId, var: Option<VarId>) {
         let Some(record) = self.program.records.get(&id) else { return };
         self.mark_where(var, [(Trait::Mapper, record.mapper.is_some())]);
+        self.add_forms(&record.form, var);
         for field in &record.fields {
             let reference = field.ty.indirection();
             self.mark_where(

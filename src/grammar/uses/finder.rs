@@ -1,7 +1,7 @@
 //! Collects uses, and finds those in expressions.
 
 use crate::ir::{
-    Constant, Expr, Language, Meaning, NodeId, Part, Path, ProcId, Program, Scalar, Trait, VarId,
+    Constant, Expr, Form, Language, Meaning, NodeId, Part, Path, ProcId, Program, Scalar, Trait, VarId,
 };
 
 /// One use of a feature. A variable's type and storage have no `node`, a construct has no `var`,
@@ -10,8 +10,8 @@ use crate::ir::{
 pub struct Use<'p> {
     /// What is used.
     pub meaning: Meaning,
-    /// The feature's name, if it is a hint.
-    pub hint: Option<&'p str>,
+    /// The feature's name, if it is a hint or a form.
+    pub name: Option<&'p str>,
     /// The statement that uses it.
     pub node: Option<NodeId>,
     /// The variable that it concerns.
@@ -46,11 +46,17 @@ pub(super) struct Nesting {
 
 impl<'p> Finder<'p> {
     pub(super) fn add(&mut self, meaning: Meaning, var: Option<VarId>) {
-        self.found.push(Use { meaning, hint: None, node: self.node, var });
+        self.found.push(Use { meaning, name: None, node: self.node, var });
     }
 
     pub(super) fn add_hint(&mut self, name: &'p str) {
-        self.found.push(Use { meaning: Meaning::Hint, hint: Some(name), node: self.node, var: None });
+        self.found.push(Use { meaning: Meaning::Hint, name: Some(name), node: self.node, var: None });
+    }
+
+    pub(super) fn add_forms(&mut self, forms: impl IntoIterator<Item = &'p Form>, var: Option<VarId>) {
+        for form in forms {
+            self.found.push(Use { meaning: Meaning::Form, name: Some(&form.name), node: self.node, var });
+        }
     }
 
     pub(super) fn mark(&mut self, shown: Trait, var: Option<VarId>) {

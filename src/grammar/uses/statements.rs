@@ -11,6 +11,7 @@ impl<'p> Finder<'p> {
     pub(super) fn block(&mut self, block: &'p Block, context: &Nesting) {
         for stmt in block {
             self.node = Some(stmt.id);
+            self.add_forms(&stmt.form, None);
             let nested = context.in_loop_directive && stmt.directive().is_some_and(Directive::takes_loop);
             self.mark_where(None, [(Trait::ImperfectNest, nested && block.len() > 1)]);
             stmt.parts().into_iter().for_each(|part| self.operands(part));
@@ -85,6 +86,10 @@ impl<'p> Finder<'p> {
             StmtKind::ObservePresence { path } => self.mark(Trait::PresenceQuery, Some(path.var)),
             StmtKind::ObserveQueue => self.mark(Trait::QueueQuery, None),
             StmtKind::Call { procedure, .. } => {
+                self.add_forms(
+                    self.program.procedures.get(procedure).and_then(|own| own.form.as_ref()),
+                    None,
+                );
                 self.called_in_simd.extend(context.in_simd.then_some(*procedure));
                 self.mark_where(None, [(Trait::CallInTeams, context.in_teams)]);
             }

@@ -2,7 +2,7 @@
 
 mod observability;
 mod pages;
-mod sanitizers;
+pub mod sanitizers;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -33,7 +33,6 @@ struct Population {
 /// Shared by the tests, since generating is most of their cost. `large` has a test of its own.
 static POPULATIONS: LazyLock<BTreeMap<(String, Dialect), Population>> = LazyLock::new(|| {
     let catalog = Catalog::builtin();
-    let strata = catalog.strata().iter().map(|stratum| stratum.name.clone()).filter(|name| name != "large");
     let populate = |(stratum, dialect): (String, Dialect)| {
         let mut statistics = Statistics::default();
         let seeds = if stratum == "core" { 150 } else { 30 };
@@ -42,11 +41,13 @@ static POPULATIONS: LazyLock<BTreeMap<(String, Dialect), Population>> = LazyLock
             .collect();
         ((stratum, dialect), Population { cases, statistics })
     };
-    let strata: Vec<String> = strata.collect();
+    let strata =
+        |dialect| catalog.strata().iter().filter(move |own| own.name != "large" && own.speaks(dialect));
     // Plain threads, because tests on rayon's may be waiting for this.
     std::thread::scope(|scope| {
-        let of_dialect =
-            |dialect| strata.iter().map(|stratum| populate((stratum.clone(), dialect))).collect::<Vec<_>>();
+        let of_dialect = |dialect| {
+            strata(dialect).map(|stratum| populate((stratum.name.clone(), dialect))).collect::<Vec<_>>()
+        };
         let threads = Dialect::ALL.map(|dialect| scope.spawn(move || of_dialect(dialect)));
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     })

@@ -158,7 +158,7 @@ fn broken(program: &Program, fault: Fault, node: Option<NodeId>, var: Option<Var
                     }
                     // A procedure that nothing calls would make the tree ill-formed.
                     (Fault::LostStatement, kind) if calls && node.is_some() => {
-                        let then = vec![Stmt { id: NodeId(u32::MAX), kind: kind.clone() }];
+                        let then = vec![Stmt { id: NodeId(u32::MAX), kind: kind.clone(), form: None }];
                         let condition = Expr::Literal(Scalar::Logical, 0);
                         *kind = StmtKind::If { condition, then, otherwise: Block::new() };
                     }
@@ -251,7 +251,8 @@ fn every_feature_can_change_some_output() {
             for seed in 31..1500 {
                 let favours = |name: &String| {
                     catalog.strata().iter().find(|stratum| {
-                        catalog.menu(stratum, dialect).is_focus(catalog.feature(name).unwrap())
+                        stratum.speaks(dialect)
+                            && catalog.menu(stratum, dialect).is_focus(catalog.feature(name).unwrap())
                     })
                 };
                 let Some(stratum) = hidden

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use offsmith::internal::{
     edit, emit,
-    ir::{Dialect, Language, Model},
+    ir::{Dialect, Frontend, Model},
     oracle::Checked,
 };
 use rayon::prelude::*;
@@ -13,10 +13,12 @@ use super::POPULATIONS;
 use crate::support::{self, Site};
 
 /// Builds cases into one sanitized host program, and compares all that it prints.
-fn assert_clean(cases: &[&Checked], dialect: Dialect) {
-    let (compiler, checks): (_, &[&str]) = match dialect.language() {
-        Language::Fortran => ("gfortran", &["-fcheck=all,no-array-temps"]),
-        Language::C => ("gcc", &[]),
+pub fn assert_clean(cases: &[&Checked], dialect: Dialect) {
+    let (compiler, checks): (_, &[&str]) = match cases[0].source_kind().frontend() {
+        Frontend::Fortran => ("gfortran", &["-fcheck=all,no-array-temps"]),
+        Frontend::C => ("gcc", &[]),
+        // The check of returns would put a variable into a device routine of `openacc.h`.
+        Frontend::Cxx => ("g++", &["-std=c++17", "-pedantic-errors", "-fno-sanitize=return"]),
     };
     let Some(compiler) = support::program(compiler) else { return };
     let (site, batch) = (Site::new(), emit::batch(cases));
@@ -74,6 +76,8 @@ fn every_stratum_is_clean_without_its_directives() {
         let mut plain = Vec::new();
         for (_, population) in populations.iter().filter(|((_, own), _)| *own == dialect) {
             let erased = population.cases.iter().filter_map(edit::without_directives);
+            // Forms have tests of their own.
+            let erased = erased.filter(|case| case.program().all_forms().is_empty());
             plain.extend(erased.filter(|case| !case.program().runs_alone()).take(2));
         }
         assert_clean(&batchable(&plain, 20), dialect);

@@ -28,7 +28,7 @@ const PROLOGUE: &str = r#"files=()
 for argument; do
   case $argument in
     canary.* | claim.* | self_test.c | -fPIC) exec "$real" "$@" ;;
-    *.c | *.[fF]90) files+=("$argument") ;;
+    *.c | *.cpp | *.f | *.[fF]90) files+=("$argument") ;;
   esac
 done
 ((${#files[@]})) || exec "$real" "$@"
@@ -63,11 +63,25 @@ impl Site {
     /// Configures the toolchain `name`: `base`, with these faults in everything but its canaries.
     /// [`Site::configure`] can then add keys such as `run-limit` or `family`.
     pub fn plant(&self, name: &str, base: &Toolchain, faults: &[Fault<'_>]) {
+        self.plant_in_drivers(name, base, faults, false);
+    }
+
+    /// The same in its C++ driver too.
+    pub fn plant_with_cxx(&self, name: &str, base: &Toolchain, faults: &[Fault<'_>]) {
+        self.plant_in_drivers(name, base, faults, true);
+    }
+
+    fn plant_in_drivers(&self, name: &str, base: &Toolchain, faults: &[Fault<'_>], with_cxx: bool) {
         let faults: String = faults.iter().map(Fault::as_shell).collect();
         let site = shell_quote(self.path().to_str().unwrap());
         let mut entry = format!("[[toolchain]]\nname = '{name}'\nlike = '{}'\n", base.name);
-        let compilers = base.record().compilers;
-        for (key, language) in [("fortran", Language::Fortran), ("c", Language::C)] {
+        let record = base.record();
+        let drivers = [
+            ("fortran", Language::Fortran, &record.compilers),
+            ("c", Language::C, &record.compilers),
+            ("cxx", Language::C, &record.cxx),
+        ];
+        for (key, language, compilers) in drivers.into_iter().take(if with_cxx { 3 } else { 2 }) {
             if let Some((_, real)) = compilers.iter().find(|(dialect, _)| dialect.language() == language) {
                 let head = format!("export OFFSMITH_TEST_SITE={site}\nreal={}\n", shell_quote(&real.command));
                 let wrapper = self.script(

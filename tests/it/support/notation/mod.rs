@@ -8,6 +8,8 @@
 //! !target teams distribute map_tofrom(always: a[0:4]) reduction(add: g)
 //! do i = 0, 3 { a[i] = max(a[i], 2); g add= i }
 //! print a                               # its sum
+//! form 'cxx'; form 'cxx.template' f     # a form of the program, or of what has this name
+//! as 'switch' if k == 1 { g = 2 }       # a form of a statement
 //! ```
 //!
 //! Keywords are the tree's own names in snake case. Statements end at `;` or the end of a line.
@@ -55,6 +57,7 @@ impl<'t> Parser<'t> {
                 "type" => self.record(),
                 "mapper" => self.mapper(),
                 "proc" => self.procedure(),
+                "form" => self.declared_form(),
                 _ if self.tokens.eat("main") => self.program.entry = EntryPoint::Main,
                 _ if self.tokens.eat(end) => return block,
                 _ => block.push(self.statement()),
@@ -150,7 +153,7 @@ impl<'t> Parser<'t> {
             parser.tokens.eat(";");
             field
         });
-        self.program.add_record(Record { name, fields, mapper: None });
+        self.program.add_record(Record { name, fields, mapper: None, form: None });
     }
 
     /// `mapper [named] RECORD VARIABLE CLAUSES`.
@@ -187,10 +190,39 @@ impl<'t> Parser<'t> {
         self.scope = Scope::Entry;
         let result = self.names.remove("result");
         self.names.extend(outside);
-        self.program.add_procedure(Procedure { name, dummies, result, device, placement, file: 0, body });
+        self.program.add_procedure(Procedure {
+            name,
+            dummies,
+            result,
+            device,
+            placement,
+            file: 0,
+            body,
+            form: None,
+        });
+    }
+
+    fn form(&mut self) -> Form {
+        Form { name: format!("form.{}", self.tokens.next().trim_matches('\'')), spelling: 0 }
+    }
+
+    fn declared_form(&mut self) {
+        self.tokens.expect("form");
+        let (form, name) = (self.form(), self.tokens.next());
+        let procedure = self.program.procedures.iter().find(|(_, procedure)| procedure.name == name);
+        let bearer = match (procedure, self.names.get(name)) {
+            _ if name == ";" => Bearer::Program,
+            (Some((id, _)), _) => Bearer::Procedure(*id),
+            (_, Some(var)) => Bearer::Variable(*var),
+            _ => Bearer::Record(self.record_named(name)),
+        };
+        self.program.set_form(bearer, form);
     }
 
     fn statement(&mut self) -> Stmt {
+        if self.tokens.eat("as") {
+            return Stmt { form: Some(self.form()), ..self.statement() };
+        }
         let kind = match self.tokens.next() {
             "!" => self.construct(),
             "do" => self.counted_loop(),

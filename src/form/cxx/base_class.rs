@@ -1,0 +1,34 @@
+//! A struct that inherits its first member.
+//!
+//! It is still an aggregate, is initialised in the same order, and names its members in the same way.
+
+use super::language;
+use crate::{
+    base::text::{Line, lines},
+    form::{
+        pen::Pen,
+        recipe::{FormRecipe, IN_OPENMP_C, Writing},
+    },
+    ir::{Field, RecordId},
+};
+
+pub(super) const FORM: FormRecipe = FormRecipe::new(
+    "form.cxx.base-class",
+    "a struct without a base class",
+    IN_OPENMP_C,
+    Writing::Record { applies: |_, _| true, write },
+)
+.needing(&language::FORM);
+
+fn write(pen: &dyn Pen, id: RecordId) -> Vec<Line> {
+    let record = &pen.program().records[&id];
+    let members = |fields: &[Field]| {
+        String::from_iter(fields.iter().map(|field| pen.declared(&field.name, &field.ty) + "; "))
+    };
+    let (base, (inherited, own)) =
+        (pen.fresh_name(&format!("{}_base", record.name)), record.fields.split_at(1));
+    lines([
+        format!("struct {base} {{ {}}};", members(inherited)),
+        format!("struct {} : {base} {{ {}}};", record.name, members(own)),
+    ])
+}
