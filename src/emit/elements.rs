@@ -150,7 +150,8 @@ pub(super) fn fill_value(first: Constant, period: i64, step: i64, position: Expr
     let Constant { ty, units: start, exponent } = first;
     let most = constant(count).unwrap_or(Scalar::I32.limit());
     let phase = if period >= most { position } else { combine(BinaryOp::Rem, position, Expr::int(period)) };
-    let reach = ty.integer(start).abs() + i128::from(step).abs() * i128::from(period.min(most));
+    // The step is written even where there are no elements.
+    let reach = ty.integer(start).abs() + i128::from(step).abs() * i128::from(period.min(most).max(1));
     let number = if reach <= Scalar::I32.limit().into() && (step > 0 || !ty.is_unsigned()) {
         offset(combine(BinaryOp::Mul, Expr::int(step), phase), start)
     } else {
@@ -168,5 +169,25 @@ pub(super) fn fill_value(first: Constant, period: i64, step: i64, position: Expr
             Expr::binary(BinaryOp::Mul, Expr::Convert(ty, number.into()), Expr::Scaled(ty, 1, exponent))
         }
         _ => number,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::Part;
+
+    #[test]
+    fn a_wide_step_has_a_wide_type_however_few_the_elements() {
+        let (first, step) = (Constant { ty: Scalar::I64, units: 1, exponent: 0 }, 1 << 40);
+        for count in [0, 1, 5] {
+            let value = fill_value(first, 11, step, Expr::Opaque(Expr::int(1).into()), &Expr::int(count));
+            let mut types = Vec::new();
+            Part::Expr(&value).walk(&mut |part| match part {
+                Part::Expr(Expr::Literal(ty, value)) if *value == step => types.push(*ty),
+                _ => {}
+            });
+            assert_eq!(types, [Scalar::I64], "{count}");
+        }
     }
 }
