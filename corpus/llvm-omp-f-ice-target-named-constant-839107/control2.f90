@@ -1,0 +1,7 @@
+program main
+  implicit none
+  integer :: s
+  !$omp target
+  s = 0
+  !$omp end target
+end program
