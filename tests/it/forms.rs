@@ -109,10 +109,10 @@ fn no_form_changes_what_a_program_prints() {
     let toolchains = ["gcc-12-host", "llvm-22-host"].map(support::toolchain);
     let [Some(gcc), Some(llvm)] = &toolchains else { return };
     let (catalog, mut bearing) = (Catalog::builtin(), BTreeMap::<String, Vec<Checked>>::new());
-    // Every compiler has OpenMP in C. The other dialects are for the forms that it lacks.
+    // Every compiler has OpenMP in C. The other dialects are for the forms that it lacks, and GCC refuses less of OpenACC.
     let home = |name: &str| {
         let dialects = &catalog.feature(name).unwrap().dialects;
-        [Dialect::OmpC, Dialect::OmpF, Dialect::AccC].into_iter().find(|own| dialects.contains(own)).unwrap()
+        [Dialect::OmpC, Dialect::AccF, Dialect::OmpF].into_iter().find(|own| dialects.contains(own)).unwrap()
     };
     for id in ids(&catalog, 400) {
         let menu = catalog.menu(catalog.stratum(&id.stratum).unwrap(), id.dialect);
