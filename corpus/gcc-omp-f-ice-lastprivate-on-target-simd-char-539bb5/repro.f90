@@ -1,0 +1,8 @@
+program main
+  implicit none
+  integer :: i
+  character :: s
+  !$omp target simd lastprivate(s)
+  do i = 0, 1
+  end do
+end program
