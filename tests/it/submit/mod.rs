@@ -72,7 +72,10 @@ fn slurm_gives_a_local_runs_cells_through_a_requeue_and_a_chain() {
     let everywhere = format!(
         r#"{places}
         echo "$SLURMD_NODENAME" >>"$signs/nodes"
-        if [[ $SLURM_ARRAY_TASK_ID == {requeued} && -s $out/cells-{requeued}-of-4.jsonl ]]; then
+        cells=$out/cells-{requeued}-of-4.jsonl
+        # The second case may be built while the first still runs.
+        [[ $SLURM_ARRAY_TASK_ID == {requeued} ]] && for _ in {{1..30}}; do [[ -s $cells ]] || sleep 0.1; done
+        if [[ $SLURM_ARRAY_TASK_ID == {requeued} && -s $cells ]]; then
           if [[ $SLURM_RESTART_COUNT ]]; then touch "$signs/restarted"; else stall requeue; fi
         fi"#
     );
