@@ -6,7 +6,7 @@
 
 use super::{
     language,
-    outer_variables::{by_reference, by_value, is_only_read, named_in, plain_target},
+    outer_variables::{by_reference, by_value, is_only_read, is_set, named_in, plain_target},
 };
 use crate::{
     base::text::{Line, enclose, lines, list},
@@ -118,7 +118,10 @@ fn applies(place: &StatementPlace<'_>) -> bool {
         |(_, way): &(VarId, LambdaInput)| !matches!(way, LambdaInput::Counter | LambdaInput::Argument);
     plain_target(place)
         .is_some_and(|directive| directive.takes_loop() && !directive.clauses.iter().any(defers_maps))
-        && ways(place.program, place.stmt).is_some_and(|all| all.iter().any(is_captured))
+        && ways(place.program, place.stmt).is_some_and(|all| {
+            all.iter().any(is_captured)
+                && all.iter().all(|(var, way)| *way != LambdaInput::Number || is_set(place, *var))
+        })
 }
 
 /// Takes the items of `vars` out of the directive's maps, and gives them as maps of their own.

@@ -5,7 +5,7 @@
 
 use super::{
     language,
-    outer_variables::{by_reference, by_value, is_only_read, named_in, plain_target},
+    outer_variables::{by_reference, by_value, is_only_read, is_set, named_in, plain_target},
 };
 use crate::{
     base::text::{Line, enclose, lines, list},
@@ -63,9 +63,10 @@ fn handovers(program: &Program, stmt: &Stmt) -> Option<Vec<(VarId, Handover)>> {
 }
 
 fn applies(place: &StatementPlace<'_>) -> bool {
-    plain_target(place).is_some()
-        && handovers(place.program, place.stmt)
-            .is_some_and(|all| all.iter().any(|(_, way)| *way == Handover::Member))
+    plain_target(place).and_then(|_| handovers(place.program, place.stmt)).is_some_and(|all| {
+        all.iter().any(|(_, way)| *way == Handover::Member)
+            && all.iter().all(|(var, way)| *way == Handover::Reference || is_set(place, *var))
+    })
 }
 
 fn write(pen: &dyn Pen, stmt: &Stmt) -> Vec<Line> {

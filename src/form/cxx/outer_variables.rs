@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     form::{pen::Pen, place::StatementPlace, queries::nested},
-    ir::{Clause, Directive, Expr, Flag, Leaf, Part, Program, SlotRole, Stmt, VarId},
+    ir::{Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Part, Program, Scope, SlotRole, Stmt, VarId},
 };
 
 /// The directive of a `target` construct that ends before its thread goes on, and in which only the usual implicit rules hold.
@@ -38,6 +38,27 @@ pub(super) fn is_only_read(program: &Program, stmt: &Stmt, var: VarId) -> bool {
     let needs_storage = |inner: &Stmt| inner.parts_in(&roles).any(|part| part.var() == Some(var));
     program.vars[&var].ty.scalar().is_some()
         && !nested(std::slice::from_ref(stmt)).into_iter().any(needs_storage)
+}
+
+/// Whether `var` has surely been given a value at `place`. C++ may not copy one that has not, even if nothing uses the copy.
+pub(super) fn is_set(place: &StatementPlace<'_>, var: VarId) -> bool {
+    let sets = |stmt: &Stmt| {
+        let mut stored = stmt.parts_in(&[SlotRole::Written, SlotRole::Repointed]);
+        stored.any(|part| part.var() == Some(var) && part.path().is_none_or(|path| path.steps.is_empty()))
+    };
+    let way_in = || place.around.iter().chain([&place.stmt]);
+    let body = place.procedure.map_or(&place.program.body, |procedure| &procedure.body);
+    let mut blocks = place.around.iter().flat_map(|outer| outer.blocks()).chain([body]);
+    let sets_first = |block: &Block| {
+        let next = block.iter().position(|stmt| way_in().any(|own| own.id == stmt.id));
+        block[..next.unwrap_or(0)].iter().any(sets)
+    };
+    // A private copy starts without one.
+    let may_be_private =
+        place.enclosing().any(|outer| outer.items(ListKind::Private).any(|item| item.var == var));
+    !may_be_private
+        && (matches!(place.program.vars[&var].scope, Scope::Dummy(..) | Scope::Counter)
+            || blocks.any(sets_first))
 }
 
 /// A parameter that refers to the variable of its own name, whatever form that has.

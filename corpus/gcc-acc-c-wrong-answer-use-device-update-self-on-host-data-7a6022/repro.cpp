@@ -1,0 +1,19 @@
+#include <stdio.h>
+
+static void f(int *p) {
+  #pragma acc serial deviceptr(p)
+  p[0] = 8;
+}
+
+template <typename T>
+static void main_as(void) {
+  T a[2];
+  #pragma acc enter data copyin(a)
+  #pragma acc host_data use_device(a)
+  f(a);
+  #pragma acc update self(a)
+  printf("a %d\n", a[0]);
+}
+int main(void) {
+  main_as<int>();
+}

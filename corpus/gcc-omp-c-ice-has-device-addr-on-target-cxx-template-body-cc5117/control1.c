@@ -1,0 +1,7 @@
+int main(void) {
+  int a[2];
+  #pragma omp target enter data map(to: a)
+  #pragma omp target data use_device_addr(a)
+  #pragma omp target has_device_addr(a)
+  {}
+}
