@@ -19,7 +19,7 @@ use offsmith::internal::{
 use regex::Regex;
 use walkdir::WalkDir;
 
-const SEEDS: u64 = 400;
+const SEEDS: u64 = 100;
 
 /// The words of a source's directives outside parentheses, each after its model. A directive's first is marked with `!`.
 fn words(text: &str, kind: SourceKind) -> BTreeSet<String> {

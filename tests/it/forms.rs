@@ -105,7 +105,7 @@ fn forms_leave_the_tree_as_it_is_and_are_stored_with_it() {
 fn no_form_changes_what_a_program_prints() {
     /// No compiler that the tests have knows these.
     const UNTRIED: [&str; 2] = ["form.acc.collapse-force", "form.acc.gang-dimension"];
-    const SAMPLES: usize = 6;
+    const SAMPLES: usize = 16;
     let toolchains = ["gcc-12-host", "llvm-22-host"].map(support::toolchain);
     let [Some(gcc), Some(llvm)] = &toolchains else { return };
     let (catalog, mut bearing) = (Catalog::builtin(), BTreeMap::<String, Vec<Checked>>::new());
