@@ -174,8 +174,10 @@ fn forms_together_are_clean_under_sanitizers() {
     let mut batches = BTreeMap::<_, Vec<Checked>>::new();
     for (_, case) in cases(&Catalog::builtin(), seeds(5)) {
         let mut program = case.into_program();
-        // gfortran 12 refuses or miscompiles many uses of these, with no directive near.
-        program.reset_forms(|_, form| form.name == "form.fortran.parameterised");
+        // gfortran 12 lacks the first, and gets many uses of the second wrong with no directive near.
+        program.reset_forms(|_, form| {
+            ["form.fortran.locality", "form.fortran.parameterised"].contains(&&*form.name)
+        });
         let plain = edit::without_directives(&oracle::check(program).unwrap());
         if let Some(plain) = plain.filter(|plain| !plain.program().runs_alone()) {
             for case in [with_only(&plain, None), plain] {
