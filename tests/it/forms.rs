@@ -105,7 +105,7 @@ fn forms_leave_the_tree_as_it_is_and_are_stored_with_it() {
 fn no_form_changes_what_a_program_prints() {
     /// No compiler that the tests have knows these.
     const UNTRIED: [&str; 2] = ["form.acc.collapse-force", "form.acc.gang-dimension"];
-    const SAMPLES: usize = 6;
+    const SAMPLES: usize = 16;
     let toolchains = ["gcc-12-host", "llvm-22-host"].map(support::toolchain);
     let [Some(gcc), Some(llvm)] = &toolchains else { return };
     let (catalog, mut bearing) = (Catalog::builtin(), BTreeMap::<String, Vec<Checked>>::new());
@@ -174,8 +174,10 @@ fn forms_together_are_clean_under_sanitizers() {
     let mut batches = BTreeMap::<_, Vec<Checked>>::new();
     for (_, case) in cases(&Catalog::builtin(), seeds(5)) {
         let mut program = case.into_program();
-        // gfortran 12 refuses or miscompiles many uses of these, with no directive near.
-        program.reset_forms(|_, form| form.name == "form.fortran.parameterised");
+        // gfortran 12 lacks the first, and gets many uses of the second wrong with no directive near.
+        program.reset_forms(|_, form| {
+            ["form.fortran.locality", "form.fortran.parameterised"].contains(&&*form.name)
+        });
         let plain = edit::without_directives(&oracle::check(program).unwrap());
         if let Some(plain) = plain.filter(|plain| !plain.program().runs_alone()) {
             for case in [with_only(&plain, None), plain] {
