@@ -225,5 +225,4 @@ fn a_reduction_over_a_dummy_of_ten_million_elements_shows_lost_inner_loops() {
     for cause in ["worker", "vector"] {
         assert!(controls.iter().any(|control| control.contains(cause)), "{controls:?}");
     }
-    eprintln!("{text}{controls:?}");
 }
