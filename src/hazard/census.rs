@@ -1,6 +1,6 @@
 //! How often a program has a term, wherever that is.
 //!
-//! A cure is chosen among dozens of edits by this alone, and an outline of each would take most of offsmith's time.
+//! A cure is chosen among dozens of edits by this alone, and an outline of each would take a third of that time.
 
 use std::cell::OnceCell;
 

@@ -57,7 +57,7 @@ struct Belief {
     holds: Option<bool>,
     /// When its witness last ran, and how that failed.
     tried: Option<(Instant, Option<Signature>)>,
-    uses: u32,
+    uses: u64,
     /// How many of its latest spared cases in a row have failed as it does.
     proofs: u32,
     /// Whether so few of its programs fail that they are better left as they are.
@@ -108,10 +108,9 @@ impl<'a> Known<'a> {
             let Some(mut belief) = (if matches { Some(belief.lock()) } else { belief.try_lock() }) else {
                 continue;
             };
-            belief.uses += u32::from(matches);
+            belief.uses += u64::from(matches);
             let rarity = if hazard.outcome == Outcome::Hang { RARER_FOR_HANGS } else { 1 };
-            let is_due =
-                belief.holds.is_none_or(|holds| holds && u64::from(belief.uses) >= TRUSTED_USES * rarity);
+            let is_due = belief.holds.is_none_or(|holds| holds && belief.uses >= TRUSTED_USES * rarity);
             if matches && is_due && belief.tried.is_none() {
                 self.try_witness(runner, toolchain, &hazard, &mut belief)?;
             }
