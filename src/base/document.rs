@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::{InputError, any_case::AnyCase, other_version, read_at_most, unknown};
 
 /// The largest TOML file that is read, in bytes.
-pub(crate) const MAX_TOML_BYTES: usize = 1 << 20;
+const MAX_TOML_BYTES: usize = 1 << 20;
 
 /// A TOML file, kept so that later checks can point into it.
 #[derive(Clone, Debug)]

@@ -17,14 +17,12 @@ mod write;
 pub(crate) use digest::digest;
 pub(crate) use document::Document;
 pub use error::InputError;
-pub(crate) use json::Versioned;
-pub(crate) use json::{parse_json, read_json};
+pub(crate) use json::{Versioned, parse_json, read_json};
 pub(crate) use owned::{Ledger, OwnedFolder};
 pub(crate) use read::{
     MAX_FILE_BYTES, find_file, open_file, read_at_most, read_bytes, read_exactly, read_text,
 };
 pub use words::non_blank_lines;
-pub(crate) use words::other_version;
-pub(crate) use words::{slug, unknown};
+pub(crate) use words::{other_version, slug, unknown};
 pub use write::write_file;
 pub(crate) use write::{holds, inside, write_new};

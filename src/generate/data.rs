@@ -129,7 +129,7 @@ impl Datum {
     }
 
     /// Subscripts for all of it but the last axis, which is `last`.
-    pub(crate) fn up_to(&self, last: Subscript) -> Vec<Subscript> {
+    fn up_to(&self, last: Subscript) -> Vec<Subscript> {
         self.axes.iter().skip(1).map(|_| Subscript::All).chain([last]).collect()
     }
 
@@ -159,7 +159,7 @@ impl Generator<'_> {
     }
 
     pub(crate) fn survey_path(&mut self, path: &Path) -> Option<DataState> {
-        self.state.session.survey(&self.program, path)
+        self.state.stepper.survey(&self.program, path)
     }
 
     pub(crate) fn survey(&mut self, datum: &Datum) -> Option<DataState> {

@@ -51,7 +51,7 @@ pub(crate) fn require(fits: bool) -> StepResult {
 /// What taking back a step restores, besides the program.
 #[derive(Clone)]
 pub(crate) struct WorkInProgress {
-    pub session: Stepper,
+    pub stepper: Stepper,
     /// The data that the statements being written can name.
     pub data: Vec<Datum>,
     /// For a record whose members are mapped apart: how many steps of each path its items take.
@@ -108,7 +108,7 @@ impl<'c> Generator<'c> {
         let most = stratum.sizes.max_iterations;
         let max_iterations = (most / choices.among(&SIZE_DIVISORS)).max(most.min(FEWEST_ITERATIONS));
         let state = WorkInProgress {
-            session: Stepper::stepping(&program),
+            stepper: Stepper::stepping(&program),
             data: Vec::new(),
             cuts: BTreeMap::new(),
             member_axes: BTreeMap::new(),
@@ -180,7 +180,7 @@ impl<'c> Generator<'c> {
     /// Executes a statement and adds it to the current block.
     pub(crate) fn emit(&mut self, kind: StmtKind) -> StepResult {
         let stmt = self.stmt(kind);
-        self.state.session.run(&self.program, std::slice::from_ref(&stmt))?;
+        self.state.stepper.run(&self.program, std::slice::from_ref(&stmt))?;
         self.block.push(stmt);
         self.check_traits()
     }
@@ -191,7 +191,7 @@ impl<'c> Generator<'c> {
 
     /// Some features show only in execution, so cannot be avoided beforehand.
     fn check_traits(&self) -> StepResult {
-        require(self.state.session.traits().all(|shown| self.choices.allows(shown)))
+        require(self.state.stepper.traits().all(|shown| self.choices.allows(shown)))
     }
 
     /// Collects what `write` emits, instead of adding it to the current block.
@@ -212,9 +212,9 @@ impl<'c> Generator<'c> {
         write: impl FnOnce(&mut Self) -> StepResult,
     ) -> StepResult {
         let mut stmt = self.stmt(header);
-        self.state.session.open(&self.program, &stmt)?;
+        self.state.stepper.open(&self.program, &stmt)?;
         let written = self.collect(write)?;
-        self.state.session.close()?;
+        self.state.stepper.close()?;
         match &mut stmt.kind {
             StmtKind::Construct { body, .. } | StmtKind::Scope { body, .. } => *body = written,
             StmtKind::Call { procedure, .. } => {
@@ -243,7 +243,7 @@ impl<'c> Generator<'c> {
 
     /// Gives a variable storage.
     pub(crate) fn declare(&mut self, var: VarId) -> StepResult {
-        Ok(self.state.session.declare(&self.program, var)?)
+        Ok(self.state.stepper.declare(&self.program, var)?)
     }
 
     /// The loop counter with this name.

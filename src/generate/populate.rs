@@ -4,8 +4,12 @@ use super::{
     data::{Access, Axis, Datum},
     generator::{Generator, StepResult, require},
 };
-use crate::ir::{
-    Bounds, Expr, Field, Indirection, Path, RecordId, Scalar, Scope, Step, StmtKind, Subscript, Trait, Type,
+use crate::{
+    ir::{
+        Bounds, Expr, Field, Indirection, Path, RecordId, Scalar, Scope, Step, StmtKind, Subscript, Trait,
+        Type,
+    },
+    oracle::Presence,
 };
 
 /// How the storage reached so far is held.
@@ -64,9 +68,7 @@ impl Generator<'_> {
                         .into_iter()
                         .try_for_each(|(tail, scalar)| self.add_datum(datum(scalar, tail)))?;
                 }
-                if self.program.records[id].mapper.is_some()
-                    && self.program.contains_type(ty.element(), &|ty| ty.indirection().is_some())
-                {
+                if self.program.records[id].mapper.is_some() && self.program.holds_reference(ty.element()) {
                     // A mapper follows the pointers of every element, so each needs a target.
                     require(own.len() <= 1 && own.iter().all(|axis| axis.count <= 3))?;
                     elements.extend(
@@ -132,8 +134,8 @@ impl Generator<'_> {
         if ty.indirection() == Some(Indirection::Pointer)
             && self.variable(path.var).scope == self.local_scope()
             && self.choices.wants(Trait::Alias, 50)
-            && let Ok((target, _)) = self
-                .pick(fits, |_, survey| u32::from(survey.presence == crate::oracle::Presence::Absent) * 100)
+            && let Ok((target, _)) =
+                self.pick(fits, |_, survey| u32::from(survey.presence == Presence::Absent) * 100)
             && self.make_target(&target).is_ok()
         {
             self.emit(StmtKind::Point {

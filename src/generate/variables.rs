@@ -8,7 +8,7 @@ use super::{
     populate::Way,
 };
 use crate::ir::{
-    Expr, Extent, Indirection, Leaf, ListKind, Scalar, Scope, SizeId, StmtKind, Trait, Type, VarId,
+    Dim, Expr, Extent, Indirection, Leaf, ListKind, Scalar, Scope, SizeId, StmtKind, Trait, Type, VarId,
 };
 
 /// Larger arrays go on the heap or in static storage if the stratum has them.
@@ -208,7 +208,7 @@ impl Generator<'_> {
         if !global && !common {
             return Ok(());
         }
-        let has_references = self.program.contains_type(&ty, &|ty| ty.indirection().is_some());
+        let has_references = self.program.holds_reference(&ty);
         let has_mapper = self.mapper_within(var).is_some();
         let record =
             matches!(ty.base(), Type::Record(_)) && !has_mapper && self.choices.on(Trait::DeclaredRecord);
@@ -279,10 +279,7 @@ impl Generator<'_> {
         let axes = self.declared_axes(axes, false);
         let mut dims = Vec::new();
         for axis in &axes {
-            dims.push(crate::ir::Dim {
-                lower: axis.lower,
-                extent: Extent::Variable(self.opaque(axis.size)?.path.var),
-            });
+            dims.push(Dim { lower: axis.lower, extent: Extent::Variable(self.opaque(axis.size)?.path.var) });
         }
         let var =
             self.add_variable("a", Type::Array { element: Box::new(Type::Scalar(ty)), dims }, Scope::Inner);

@@ -57,11 +57,6 @@ impl Feature {
         self.dialects.contains(&dialect) && self.since(dialect).is_none_or(|since| since <= version)
     }
 
-    /// Whether a compiler that claims this version of the model thereby claims the feature.
-    pub fn is_claimed(&self, dialect: Dialect, claimed: Version) -> bool {
-        !self.extension && self.exists(dialect, claimed)
-    }
-
     /// Whether it is part of a directive, and no kind of data or statement, nor what shows only as the program runs.
     pub fn is_spelt_by_directives(&self) -> bool {
         if self.meaning == Meaning::Form {

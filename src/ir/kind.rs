@@ -1,6 +1,9 @@
-//! The ways in which a base language is written down, and the drivers that read them.
+//! Source files, the ways in which they are written, and the drivers that read them.
 
 use std::path::Path;
+
+use bstr::BString;
+use serde::{Deserialize, Serialize};
 
 use super::{Dialect, Language};
 
@@ -110,5 +113,23 @@ impl From<Language> for Frontend {
             Language::Fortran => Self::Fortran,
             Language::C => Self::C,
         }
+    }
+}
+
+/// One file of a program's text.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SourceFile {
+    /// Its path within the folder in which it is built.
+    pub name: String,
+    /// Its contents. What people wrote need not be UTF-8.
+    #[serde(serialize_with = "string_or_bytes")]
+    pub text: BString,
+}
+
+fn string_or_bytes<S: serde::Serializer>(text: &BString, serializer: S) -> Result<S::Ok, S::Error> {
+    match str::from_utf8(text) {
+        Ok(text) => serializer.serialize_str(text),
+        Err(_) => serializer.serialize_bytes(text),
     }
 }

@@ -26,11 +26,11 @@ pub use directive::{
 pub use expr::{BinaryOp, Combiner, Expr, Inquiry, Path, Step, Subscript, UnaryOp};
 pub use form::{Bearer, Form};
 pub use hint::{CompatibleHints, Hint, Precondition};
-pub use kind::{FREE_FORM_FLAG, Frontend, SourceKind};
+pub use kind::{FREE_FORM_FLAG, Frontend, SourceFile, SourceKind};
 pub use meaning::{Meaning, Trait};
 pub use program::{
     EntryPoint, Intent, Mapper, NodeId, Passing, Placement, ProcId, Procedure, Program, Record, RecordId,
-    Scope, SizeId, SourceFile, VarId, Variable,
+    Scope, SizeId, VarId, Variable,
 };
 pub use slots::{Expected, Part, PartMut, Slot, SlotMut, SlotRole};
 pub(crate) use stmt::QUEUE_LABEL;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -213,6 +212,11 @@ impl Variable {
     pub fn new(name: impl Into<String>, ty: Type, scope: Scope) -> Self {
         Self { name: name.into(), ty, scope, is_target: false, initial: None, declared: None, form: None }
     }
+
+    /// Whether a declaration gives it a device copy for its whole life. `link` leaves that to clauses.
+    pub(crate) fn has_lasting_device_copy(&self) -> bool {
+        self.declared.is_some_and(|kind| kind != ListKind::Link)
+    }
 }
 
 /// Where a variable is declared.
@@ -233,6 +237,18 @@ pub enum Scope {
     Inner,
     /// A loop counter: an integer of 32 or 64 bits. C declares it in each `for`; Fortran in each procedure that uses it.
     Counter,
+}
+
+impl Scope {
+    /// Whether it is a global or a common block.
+    pub(crate) fn is_static(self) -> bool {
+        matches!(self, Self::Global | Self::Common)
+    }
+
+    /// Whether it is a dummy that may be absent.
+    pub(crate) fn is_optional(self) -> bool {
+        matches!(self, Self::Dummy(_, passing) if passing.optional)
+    }
 }
 
 /// How a dummy argument is passed. Every C parameter is by value.
@@ -321,22 +337,4 @@ pub enum Placement {
     Internal,
     /// On its own, called through an interface block.
     External,
-}
-
-/// One file of a program's text.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SourceFile {
-    /// Its path within the folder in which it is built.
-    pub name: String,
-    /// Its contents. What people wrote need not be UTF-8.
-    #[serde(serialize_with = "string_or_bytes")]
-    pub text: BString,
-}
-
-fn string_or_bytes<S: serde::Serializer>(text: &BString, serializer: S) -> Result<S::Ok, S::Error> {
-    match str::from_utf8(text) {
-        Ok(text) => serializer.serialize_str(text),
-        Err(_) => serializer.serialize_bytes(text),
-    }
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{RecordId, SizeId, VarId};
+use super::{Dialect, Language, Model, RecordId, SizeId, VarId};
 
 /// An intrinsic type. The parts of a complex value are always whole numbers.
 #[derive(
@@ -68,6 +68,13 @@ impl Scalar {
     /// Whether it has `+`, `-` and `*`.
     pub fn is_numeric(self) -> bool {
         !matches!(self, Self::Logical | Self::Char)
+    }
+
+    /// Whether an atomic construct takes it. OpenACC promises native widths only.
+    pub(crate) fn is_atomic_in(self, dialect: Dialect) -> bool {
+        matches!(self, Self::I32 | Self::I64 | Self::U32 | Self::U64 | Self::F32 | Self::F64)
+            || (self.is_integer() && dialect.model() == Model::OpenMp)
+            || (self == Self::Logical && dialect.language() == Language::Fortran)
     }
 
     /// Whether Fortran lacks it.
@@ -200,6 +207,11 @@ impl Type {
             Self::Reference { rank, .. } => usize::from(*rank),
             _ => 0,
         }
+    }
+
+    /// Whether it is an array that takes its extents from an actual argument or a selector.
+    pub(crate) fn is_assumed_shape(&self) -> bool {
+        matches!(self, Self::Array { dims, .. } if dims.iter().any(|dim| dim.extent == Extent::Assumed))
     }
 
     /// The intrinsic type, if it is one.

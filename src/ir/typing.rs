@@ -89,6 +89,11 @@ impl Program {
         })
     }
 
+    /// Whether `ty` is or contains a pointer or allocatable.
+    pub(crate) fn holds_reference(&self, ty: &Type) -> bool {
+        self.contains_type(ty, &|ty| ty.indirection().is_some())
+    }
+
     /// Whether `ty` is or contains, at any depth held in place, a type that `wanted` accepts.
     pub fn contains_type(&self, ty: &Type, wanted: &impl Fn(&Type) -> bool) -> bool {
         wanted(ty)

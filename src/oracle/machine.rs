@@ -12,7 +12,10 @@ use super::{
 };
 use crate::{
     ir::{Dialect, Language, Model, NodeId, VarId},
-    resolve::{Sightings, core::Register},
+    resolve::{
+        Sightings,
+        core::{FIRST_COUNTER, Register},
+    },
 };
 
 /// Steps that a program may take; a case of 10^7 iterations needs about half.
@@ -44,7 +47,7 @@ pub(crate) struct Machine {
     pub held: Vec<Held>,
     /// The allocations whose spreads can go when the region ends.
     pub with_spreads: BTreeSet<AllocId>,
-    /// Cells that are `State::Reducing`.
+    /// Cells that are `CellState::Reducing`.
     pub reducing: Vec<Address>,
     /// The cell that an atomic construct's other operands may not use.
     pub guarded: Option<Address>,
@@ -65,7 +68,7 @@ impl Machine {
             dialect,
             memory: Allocations::default(),
             bindings: Vec::new(),
-            registers: vec![0; crate::resolve::core::FIRST_COUNTER],
+            registers: vec![0; FIRST_COUNTER],
             side: Side::Host,
             frames: Vec::new(),
             scratch: Vec::new(),

@@ -16,7 +16,7 @@ mod reals;
 mod region;
 mod routines;
 mod scopes;
-mod session;
+mod stepper;
 mod teams;
 mod transfers;
 
@@ -24,7 +24,7 @@ use std::collections::BTreeSet;
 
 pub(crate) use self::{
     memory::AllocId,
-    session::{DataState, Presence, Readable, Stepper},
+    stepper::{DataState, Presence, Readable, Stepper},
 };
 pub use crate::resolve::Rule;
 pub(crate) use crate::resolve::{Refusal, TraitPlaces};
@@ -94,14 +94,14 @@ impl Checked {
 
 /// Checks and executes a program.
 pub fn check(program: Program) -> Result<Checked, Refusal> {
-    let mut session = Stepper::whole(&program)?;
+    let mut stepper = Stepper::whole(&program)?;
     for (var, variable) in &program.vars {
         if matches!(variable.scope, Scope::Global | Scope::Common | Scope::Entry) {
-            session.declare(&program, *var)?;
+            stepper.declare(&program, *var)?;
         }
     }
-    session.run(&program, &program.body)?;
-    let machine = session.finish(&program)?;
+    stepper.run(&program, &program.body)?;
+    let machine = stepper.finish(&program)?;
     if let Some((bearer, _)) = form::misfits(&program).first() {
         let node = if let Bearer::Statement(node) = bearer { Some(*node) } else { None };
         return Err(Refusal { rule: Rule::Form, node });

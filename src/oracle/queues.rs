@@ -10,7 +10,7 @@ use super::{
     Rule,
     machine::Machine,
     mapping::overlap,
-    memory::{Address, AllocId, Side},
+    memory::{Address, AllocId, AllocatedBy, Side},
 };
 use crate::{
     ir::Indirection,
@@ -176,9 +176,7 @@ impl Machine {
                 writes,
             },
             // Other device storage outlives the region only if a routine made it.
-            None if allocation.side == Side::Device
-                && allocation.origin == super::memory::AllocatedBy::Plain =>
-            {
+            None if allocation.side == Side::Device && allocation.origin == AllocatedBy::Plain => {
                 return Ok(());
             }
             None => PendingUse { alloc, cells, writes },

@@ -26,7 +26,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn eval_real(&mut self, ty: Scalar, value: &Value) -> Result<Computed, Rule> {
+    fn eval_real(&mut self, ty: Scalar, value: &Value) -> Result<Computed, Rule> {
         match value {
             Value::Load(place) => {
                 let address = self.address(place)?;

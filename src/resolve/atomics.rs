@@ -55,16 +55,13 @@ impl Resolver<'_> {
     }
 
     fn atomic_operand(&mut self, path: &Path) -> Result<(core::Lvalue, Scalar), Rule> {
-        use Scalar::{F32, F64, I32, I64, Logical, U32, U64};
         let (place, ty) = self.element(path)?;
-        // OpenACC promises native widths only.
-        let width_ok = matches!(ty, I32 | I64 | U32 | U64 | F32 | F64)
-            || (ty == Logical && self.is_fortran())
-            || (ty.is_integer() && self.is_openmp());
         let whole_reference = self.is_fortran()
             && (path.steps.last() == Some(&Step::Deref)
                 || self.program.designate(path).is_some_and(|d| d.ty.indirection().is_some()));
-        Rule::AtomicForm.require(width_ok && !whole_reference).map(|()| (place, ty))
+        Rule::AtomicForm
+            .require(ty.is_atomic_in(self.program.dialect) && !whole_reference)
+            .map(|()| (place, ty))
     }
 
     fn atomic_change(&self, combiner: Combiner, ty: Scalar) -> Result<AtomicChange, Rule> {

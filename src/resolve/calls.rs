@@ -8,8 +8,8 @@ use super::{
     resolver::Resolver,
 };
 use crate::ir::{
-    Argument, Expr, Extent, Indirection, Intent, Leaf, Level, Passing, Path, Placement, ProcId, Procedure,
-    Scope, Step, StmtKind, Subscript, Trait, Type, VarId, Variable,
+    Argument, Expr, Extent, Indirection, Intent, Leaf, Level, Part, Passing, Path, Placement, ProcId,
+    Procedure, Scope, Step, StmtKind, Subscript, Trait, Type, VarId, Variable,
 };
 
 /// The operations before and after a body.
@@ -42,7 +42,7 @@ impl Resolver<'_> {
             let passed =
                 |var| arguments.iter().any(|a| matches!(a, Argument::Place(path) if path.var == var));
             let mut overlaps = false;
-            crate::ir::Part::Path(result).walk(&mut |part| overlaps |= part.var().is_some_and(passed));
+            Part::Path(result).walk(&mut |part| overlaps |= part.var().is_some_and(passed));
             Rule::Aliasing.require(!overlaps)?;
         }
 
@@ -174,11 +174,11 @@ impl Resolver<'_> {
             .ok_or(Rule::Malformed)?
             .ty;
         let simply_contiguous = array.indirection() != Some(Indirection::Pointer)
-            && !is_assumed_shape(array)
+            && !array.is_assumed_shape()
             && section.is_none_or(|subscripts| {
                 subscripts.iter().skip_while(|s| **s == Subscript::All).all(|s| matches!(s, Subscript::At(_)))
             });
-        let may_copy = rank > 0 && !simply_contiguous && !is_assumed_shape(&dummy.ty);
+        let may_copy = rank > 0 && !simply_contiguous && !dummy.ty.is_assumed_shape();
         Ok(BoundTo::Alias { place, cells: self.cells(element)?, dims: Vec::new(), may_copy })
     }
 
@@ -244,8 +244,4 @@ impl Resolver<'_> {
         Rule::Malformed
             .require(self.declaration(var)?.scope == Scope::Inner && !self.context.inner.contains(&var))
     }
-}
-
-pub(super) fn is_assumed_shape(ty: &Type) -> bool {
-    matches!(ty, Type::Array { dims, .. } if dims.iter().any(|dim| dim.extent == Extent::Assumed))
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{Rule, resolver::Resolver};
-use crate::ir::{Block, Clause, CompatibleHints, Directive, Flag, Leaf, Level, ListKind, Modifier, Setting};
+use crate::ir::{
+    Block, Category, Clause, CompatibleHints, Directive, Flag, Leaf, Level, ListKind, Modifier, Setting,
+};
 
 impl Resolver<'_> {
     /// The checks that a directive can pass or fail on its own.
@@ -15,7 +17,7 @@ impl Resolver<'_> {
         let mut unique = BTreeSet::new();
         for clause in &directive.clauses {
             Rule::ClausePlacement.require(leaves.iter().any(|leaf| takes(*leaf, clause)))?;
-            Rule::ClauseConflict.require(exclusive_key(clause).is_none_or(|key| unique.insert(key)))?;
+            Rule::ClauseConflict.require(exclusive_group(clause).is_none_or(|group| unique.insert(group)))?;
             self.check_clause(directive, clause)?;
             self.check_resident_allocatables(clause)?;
         }
@@ -79,9 +81,7 @@ impl Resolver<'_> {
                 !sizes.is_empty() && !sizes.contains(&Some(0)) && !directive.has_level(Level::Seq)
             }
             Clause::Level(level, size) => size.is_none_or(|size| size > 0 && *level != Level::Seq),
-            Clause::Defaultmap(_, category) => {
-                self.is_fortran() || *category != Some(crate::ir::Category::Allocatable)
-            }
+            Clause::Defaultmap(_, category) => self.is_fortran() || *category != Some(Category::Allocatable),
             Clause::DeviceType(_) if directive.as_routine => *clause == Clause::default_device_type(),
             // No machine need have two types of GPU, and a region may be compiled for one only.
             Clause::DeviceType(_) => {
@@ -206,24 +206,42 @@ fn modifies(modifier: Modifier, kind: ListKind) -> bool {
     }
 }
 
-/// Clauses with equal keys may not share a directive.
-fn exclusive_key(clause: &Clause) -> Option<String> {
+/// Clauses of which a directive may have only one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum ExclusiveGroup {
+    Bind,
+    Default,
+    Order,
+    Independence,
+    Flag(Flag),
+    Setting(Setting),
+    Level(Level),
+    Depth,
+    Async,
+    Wait,
+    Defaultmap(Option<Category>),
+    DeviceType,
+}
+
+fn exclusive_group(clause: &Clause) -> Option<ExclusiveGroup> {
     Some(match clause {
         Clause::List { .. } | Clause::Reduction { .. } | Clause::Linear(..) | Clause::Hint(_) => return None,
-        Clause::Flag(Flag::BindTeams | Flag::BindParallel | Flag::BindThread) => "bind".into(),
+        Clause::Flag(Flag::BindTeams | Flag::BindParallel | Flag::BindThread) => ExclusiveGroup::Bind,
         Clause::Flag(
             Flag::DefaultShared | Flag::DefaultNone | Flag::DefaultFirstprivate | Flag::DefaultPresent,
-        ) => "default".into(),
-        Clause::Flag(Flag::OrderConcurrent | Flag::Ordered) => "order".into(),
-        Clause::Flag(Flag::Auto | Flag::Independent) | Clause::Level(Level::Seq, _) => "seq".into(),
-        Clause::Flag(flag) => format!("{flag:?}"),
-        Clause::Setting(setting, _) => format!("{setting:?}"),
-        Clause::Level(level, _) => format!("{level:?}"),
-        Clause::Collapse(_) | Clause::Tile(_) => "collapse".into(),
-        Clause::Async(_) => "async".into(),
-        Clause::Wait(_) => "wait".into(),
-        Clause::Defaultmap(_, category) => format!("defaultmap {category:?}"),
-        Clause::DeviceType(_) => "device_type".into(),
+        ) => ExclusiveGroup::Default,
+        Clause::Flag(Flag::OrderConcurrent | Flag::Ordered) => ExclusiveGroup::Order,
+        Clause::Flag(Flag::Auto | Flag::Independent) | Clause::Level(Level::Seq, _) => {
+            ExclusiveGroup::Independence
+        }
+        Clause::Flag(flag) => ExclusiveGroup::Flag(*flag),
+        Clause::Setting(setting, _) => ExclusiveGroup::Setting(*setting),
+        Clause::Level(level, _) => ExclusiveGroup::Level(*level),
+        Clause::Collapse(_) | Clause::Tile(_) => ExclusiveGroup::Depth,
+        Clause::Async(_) => ExclusiveGroup::Async,
+        Clause::Wait(_) => ExclusiveGroup::Wait,
+        Clause::Defaultmap(_, category) => ExclusiveGroup::Defaultmap(*category),
+        Clause::DeviceType(_) => ExclusiveGroup::DeviceType,
     })
 }
 

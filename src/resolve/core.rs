@@ -115,7 +115,7 @@ pub(crate) enum Op {
     Region(Box<Region>),
     /// Work for the host's own threads or lanes.
     HostRegion(Code),
-    /// Starts work that is ordered by `Schedule` and ends at `EndTask`.
+    /// Starts work that is ordered by the `TaskOrder` and ends at `EndTask`.
     BeginTask(TaskOrder),
     EndTask,
     /// A host team starts or ends; its tasks are no siblings of earlier ones.

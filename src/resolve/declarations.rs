@@ -8,8 +8,8 @@ use super::{
     resolver::Resolver,
 };
 use crate::ir::{
-    Constant, Dim, Expr, Extent, Indirection, Level, ListKind, Placement, ProcId, Procedure, Scalar, Scope,
-    Type, VarId, Variable,
+    Constant, Dim, Expr, Extent, Indirection, Intent, Level, ListKind, Placement, ProcId, Procedure, Scalar,
+    Scope, Type, VarId, Variable,
 };
 
 impl Resolver<'_> {
@@ -106,7 +106,7 @@ impl Resolver<'_> {
             }
             Scope::Dummy(_, passing) if fortran => {
                 let by_value_ok = matches!(var.ty, Type::Scalar(ty) if ty != Scalar::Char)
-                    && passing.intent != Some(crate::ir::Intent::InOut);
+                    && passing.intent != Some(Intent::InOut);
                 (assumed == 0 || assumed == dims.len())
                     && (!passing.by_value || by_value_ok)
                     && !(passing.assumed_length && var.ty.indirection().is_some())
@@ -125,7 +125,7 @@ impl Resolver<'_> {
     fn check_declared(&self, var: &Variable, kind: ListKind) -> Result<(), Rule> {
         use ListKind::{Copy, Copyin, Copyout, Create, DeviceResident, Enter, Link, Present};
         let is_reference = var.ty.indirection().is_some();
-        let holds_reference = self.program.contains_type(var.ty.element(), &|ty| ty.indirection().is_some());
+        let holds_reference = self.program.holds_reference(var.ty.element());
         let allocatable = var.ty.indirection() == Some(Indirection::Allocatable);
         let has_mapper = self.has_mapper(var.ty.base());
         let allowed = match (var.scope, self.is_openmp(), kind) {
@@ -137,8 +137,7 @@ impl Resolver<'_> {
             (Scope::Local(owner), false, Create)
             | (Scope::Dummy(owner, _), false, Copy | Copyin | Copyout | Create | Present) => {
                 let on_host = self.program.procedures.get(&owner).is_some_and(|p| p.device.is_none());
-                let optional = matches!(var.scope, Scope::Dummy(_, passing) if passing.optional);
-                on_host && !is_reference && !optional
+                on_host && !is_reference && !var.scope.is_optional()
             }
             _ => false,
         };
@@ -170,8 +169,7 @@ impl Resolver<'_> {
             Extent::Size(size) => self.size(size).map(|size| Some(Value::Constant(size))),
             Extent::Variable(var) => {
                 // Fortran lets no optional dummy into a specification expression.
-                let optional = matches!(self.declaration(var)?.scope, Scope::Dummy(_, p) if p.optional);
-                Rule::Declaration.require(!optional)?;
+                Rule::Declaration.require(!self.declaration(var)?.scope.is_optional())?;
                 self.typed(&Expr::read(var), Scalar::I32).map(Some)
             }
             Extent::Assumed => Ok(None),

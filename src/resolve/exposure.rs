@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::ir::{
-    Category, Clause, Directive, Extent, Indirection, Language, ListKind, Program, Scalar, Stmt, StmtKind,
-    Type, VarId, Variable,
+    Category, Clause, Directive, Extent, Indirection, Language, ListKind, Model, Program, Scalar, Setting,
+    Stmt, StmtKind, Type, VarId, Variable,
 };
 
 /// The variables that a construct uses where no `private` clause or declaration in it hides them.
@@ -15,7 +15,7 @@ pub(crate) fn exposed(program: &Program, directive: &Directive, body: &[Stmt]) -
             use ListKind::{Firstprivate, Lastprivate, Nontemporal, Shared};
             !directive.offloads() || matches!(kind, Firstprivate | Lastprivate | Shared | Nontemporal)
         }
-        Clause::Setting(setting, _) => !directive.offloads() || *setting == crate::ir::Setting::NumThreads,
+        Clause::Setting(setting, _) => !directive.offloads() || *setting == Setting::NumThreads,
         _ => true,
     };
     in_construct(program, directive, body, is_inside)
@@ -72,8 +72,8 @@ fn in_block(program: &Program, block: &[Stmt]) -> BTreeSet<VarId> {
 }
 
 fn needs_original(program: &Program, var: &Variable) -> bool {
-    program.dialect.model() == crate::ir::Model::OpenMp
-        && (super::calls::is_assumed_shape(&var.ty)
+    program.dialect.model() == Model::OpenMp
+        && (var.ty.is_assumed_shape()
             || program.contains_type(&var.ty, &|ty| ty.indirection() == Some(Indirection::Allocatable)))
 }
 

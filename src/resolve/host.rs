@@ -2,14 +2,14 @@
 
 use super::{
     Rule,
-    calls::{Around, is_assumed_shape},
+    calls::Around,
     core::{After, Binding, BoundTo, Op, Queue, TaskOrder, Value},
     exposed,
     resolver::{Resolver, from_node},
 };
 use crate::ir::{
-    Block, Clause, Directive, Expr, Flag, Leaf, ListKind, NodeId, Part, Path, Scalar, Scope, Setting, Stmt,
-    Type,
+    Block, Clause, Directive, Expr, Flag, Leaf, ListKind, NodeId, Part, Path, Scalar, Scope, Setting, Step,
+    Stmt, Type,
 };
 
 impl Resolver<'_> {
@@ -103,7 +103,7 @@ impl Resolver<'_> {
         let variable = self.variable(item.var)?;
         let is_reference = variable.ty.indirection().is_some();
         let array = matches!(variable.ty, Type::Array { .. });
-        let explicit = array && !is_assumed_shape(&variable.ty);
+        let explicit = array && !variable.ty.is_assumed_shape();
         let dummy = matches!(variable.scope, Scope::Dummy(..));
         let allowed = match (kind, self.is_fortran()) {
             (ListKind::UseDevicePtr | ListKind::IsDevicePtr | ListKind::Deviceptr, false) => is_reference,
@@ -115,8 +115,9 @@ impl Resolver<'_> {
             }
             _ => false,
         };
-        let optional = matches!(variable.scope, Scope::Dummy(_, passing) if passing.optional);
-        let plain = variable.ty.element().scalar().is_some() && variable.declared.is_none() && !optional;
+        let plain = variable.ty.element().scalar().is_some()
+            && variable.declared.is_none()
+            && !variable.scope.is_optional();
         Rule::ClauseItem.require(allowed && plain && item.steps.is_empty()).map(|()| is_reference)
     }
 
@@ -205,7 +206,7 @@ impl Resolver<'_> {
                     for item in items {
                         let designated = self.program.designate(item).ok_or(Rule::Malformed)?;
                         // Members may not be named, and a whole Fortran reference may mean its descriptor.
-                        let simple = item.steps.iter().all(|step| matches!(step, crate::ir::Step::Select(_)))
+                        let simple = item.steps.iter().all(|step| matches!(step, Step::Select(_)))
                             && item.steps.len() <= 1;
                         Rule::ClauseItem.require(simple && designated.ty.indirection().is_none())?;
                         let (place, element, _) = self.data(item)?;

@@ -8,8 +8,8 @@ use super::{
     resolver::Resolver,
 };
 use crate::ir::{
-    Clause, Directive, Flag, Indirection, ListKind, Modifier, Path, RecordId, Scope, Step, Subscript, Type,
-    VarId,
+    Clause, Directive, Flag, Indirection, ListKind, Modifier, Part, Path, RecordId, Scope, Step, Subscript,
+    Type, VarId,
 };
 
 /// What a clause does to its items, if it is one that maps or moves data.
@@ -81,11 +81,11 @@ impl Resolver<'_> {
 
     fn check_routine_item(&self, path: &Path, action: DataAction) -> Result<(), Rule> {
         let variable = self.variable(path.var)?;
-        let optional = matches!(variable.scope, Scope::Dummy(_, passing) if passing.optional);
+        let optional = variable.scope.is_optional();
         // Fortran's routines take intrinsic types, and could be handed a packed temporary.
         let whole = self.program.designate(path).is_some_and(|d| {
             d.section_rank == 0
-                && !super::calls::is_assumed_shape(d.ty)
+                && !d.ty.is_assumed_shape()
                 && d.ty.indirection() != Some(Indirection::Pointer)
         });
         let intrinsic = self.program.data_of(path).is_some_and(|(element, _)| element.scalar().is_some());
@@ -212,7 +212,7 @@ impl Resolver<'_> {
                 };
                 for path in items {
                     let mut only_itself = true;
-                    crate::ir::Part::Path(path)
+                    Part::Path(path)
                         .walk(&mut |part| only_itself &= part.var().is_none_or(|var| var == mapper.var));
                     Rule::ClauseItem.require(only_itself)?;
                     resolver.check_item_form(path, false)?;

@@ -35,6 +35,6 @@ pub(crate) use self::{
     clauses::{combine, takes},
     exposure::{category, exposed},
     resolver::{Enclosure, Opened, Resolver},
-    sightings::Sightings,
+    rule::Refusal,
+    sightings::{Sightings, TraitPlaces},
 };
-pub(crate) use self::{rule::Refusal, sightings::TraitPlaces};

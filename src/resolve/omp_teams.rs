@@ -6,7 +6,7 @@ use super::{
     privates::privatised,
     resolver::{Lowered, Resolver},
 };
-use crate::ir::{Block, Directive, Flag, Leaf, ListKind, Scalar, Setting, StmtKind};
+use crate::ir::{Block, Directive, Flag, Leaf, ListKind, Part, Scalar, Setting, StmtKind};
 
 /// The threads that share the iterations of a `loop` construct.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,7 +103,7 @@ impl Resolver<'_> {
             let within = |limit| self.constant(threads).is_some_and(|threads| threads <= limit);
             Rule::ClauseConflict.require(self.device()?.thread_limit.is_none_or(within))?;
             Rule::ClauseConflict
-                .require(!privatised(directive).any(|var| crate::ir::Part::Expr(threads).mentions(var)))?;
+                .require(!privatised(directive).any(|var| Part::Expr(threads).mentions(var)))?;
             ops.push(Op::AtLeast(self.typed(threads, Scalar::I32)?, 1));
         }
         Ok(ops)

@@ -124,7 +124,7 @@ impl Resolver<'_> {
             for var in exposed(self.program, directive, body).difference(&named) {
                 let scope = self.declaration(*var)?.scope;
                 // C wants a global listed, and a copy of an absent dummy is not defined.
-                let is_plain = !matches!(scope, Scope::Dummy(_, passing) if passing.optional);
+                let is_plain = !scope.is_optional();
                 Rule::UnlistedVariable.require(is_plain && (self.is_fortran() || scope != Scope::Global))?;
                 let copy =
                     self.private(&(*var).into(), PrivateRole::Copy { first: true, last: false }, body)?;
@@ -168,8 +168,7 @@ impl Resolver<'_> {
         let holds = |kind| self.program.contains_type(&variable.ty, &|ty| ty.indirection() == Some(kind));
         if holds(Indirection::Allocatable) || holds(Indirection::Pointer) {
             // The last value is assigned, which allocates a record's members anew; mapped ones may not be.
-            let has_members =
-                self.program.contains_type(variable.ty.base(), &|ty| ty.indirection().is_some());
+            let has_members = self.program.holds_reference(variable.ty.base());
             let is_assignable = !holds(Indirection::Pointer) && !has_members;
             Rule::ClauseItem
                 .require(!matches!(role, PrivateRole::Copy { last: true, .. }) || is_assignable)?;
@@ -205,8 +204,7 @@ impl Resolver<'_> {
             Some(Indirection::Allocatable) => self.is_openmp(),
             Some(Indirection::Pointer) => !self.is_fortran() && sectioned,
         };
-        let optional = matches!(variable.scope, Scope::Dummy(_, passing) if passing.optional);
-        Rule::ClauseItem.require(reference_ok && !optional)?;
+        Rule::ClauseItem.require(reference_ok && !variable.scope.is_optional())?;
         let ty = match element {
             Type::Scalar(ty) => *ty,
             Type::Record(id) if declared => {

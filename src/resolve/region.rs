@@ -196,7 +196,7 @@ impl Resolver<'_> {
         // Callees reach declared globals without the construct naming them.
         for (var, variable) in &self.program.vars {
             if variable.declared.is_some()
-                && matches!(variable.scope, Scope::Global | Scope::Common)
+                && variable.scope.is_static()
                 && !used.contains(var)
                 && !settled.contains(var)
             {

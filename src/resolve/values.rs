@@ -47,7 +47,7 @@ impl<'p> Resolver<'p> {
             Scope::Counter => self.context.counters.contains(&var),
         };
         Rule::Malformed.require(visible)?;
-        let global = matches!(variable.scope, Scope::Global | Scope::Common);
+        let global = variable.scope.is_static();
         if global && procedure.is_some_and(|p| p.device.is_some()) {
             // A callee may see either copy of a privatised global.
             let privatised = self.context.device.as_ref().is_some_and(|d| d.privatised.contains(&var));
@@ -143,8 +143,7 @@ impl<'p> Resolver<'p> {
                 (Value::Choose(Box::new([condition, chosen, self.operand(&parts[2], ty, arrays)?])), ty)
             }
             Expr::Present(var) => {
-                let optional = matches!(self.variable(*var)?.scope, Scope::Dummy(_, p) if p.optional);
-                Rule::Malformed.require(optional)?;
+                Rule::Malformed.require(self.variable(*var)?.scope.is_optional())?;
                 (Value::Present(*var), Scalar::Logical)
             }
             Expr::Opaque(_) | Expr::RecordLiteral(..) => return Err(Rule::Malformed),

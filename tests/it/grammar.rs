@@ -93,7 +93,8 @@ fn every_feature_is_in_a_stratum_besides_all() {
 fn claims_follow_the_language_and_leave_out_extensions() {
     let catalog = Catalog::builtin();
     let claimed = |name, dialect, major, minor| {
-        catalog.feature(name).unwrap().is_claimed(dialect, Version::new(major, minor))
+        let feature = catalog.feature(name).unwrap();
+        !feature.extension && feature.exists(dialect, Version::new(major, minor))
     };
     assert!(claimed("acc.acc_malloc", Dialect::AccC, 2, 6));
     assert!(!claimed("acc.acc_malloc", Dialect::AccF, 3, 2));

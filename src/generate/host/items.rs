@@ -112,7 +112,7 @@ impl Generator<'_> {
         let mut chain = datum.holders.clone();
         chain.extend(datum.own_storage.then(|| self.item(datum)));
         let reference = |path: &Path| program.designate(path).and_then(|found| found.ty.indirection());
-        let is_resident = self.variable(datum.path.var).declared.is_some_and(|kind| kind != ListKind::Link);
+        let is_resident = self.variable(datum.path.var).has_lasting_device_copy();
         if self.has_mapper(datum) && cut > 0 {
             return vec![datum.path.prefix(1)];
         } else if self.has_mapper(datum) {

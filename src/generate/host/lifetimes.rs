@@ -37,9 +37,7 @@ impl Generator<'_> {
             .program
             .vars
             .iter()
-            .filter(|(_, var)| {
-                var.declared.is_some_and(|kind| kind != ListKind::Link) && var.ty.indirection().is_none()
-            })
+            .filter(|(_, var)| var.has_lasting_device_copy() && var.ty.indirection().is_none())
             .map(|(id, _)| *id)
             .collect();
         for _ in 0..wanted {
@@ -397,7 +395,7 @@ impl Generator<'_> {
             && self.choices.wants(if attaches { Trait::AttachRoutine } else { Trait::DataRoutine }, 25)
         {
             let routine = Directive { as_routine: true, ..directive.clone() };
-            if self.state.session.accepts(&self.program, &routine)
+            if self.state.stepper.accepts(&self.program, &routine)
                 && self.attempt(|g| g.emit_ordered(routine, Block::new(), &touched)).is_some()
             {
                 return Ok(());

@@ -14,11 +14,12 @@ mod updates;
 
 pub(crate) use self::lifetimes::Lifetime;
 use super::{
+    data::Datum,
     generator::{Generator, Setback, StepResult, require},
     variables::DatumSpec,
 };
 use crate::{
-    ir::{Block, Expr, Leaf, ListKind, Loop, LoopForm, Scalar, Scope, StmtKind, Trait},
+    ir::{Block, Expr, Leaf, ListKind, Loop, LoopForm, Program, Scalar, Scope, StmtKind, Trait},
     oracle::Stepper,
 };
 
@@ -40,10 +41,10 @@ impl<'c> Generator<'c> {
         }
         let statements = self.choices.within(&self.sizes.host_statements);
         self.steps(statements);
-        if self.state.session.device_regions() == 0 {
+        if self.state.stepper.device_regions() == 0 {
             (0..5).find_map(|_| self.attempt(|g| g.region(None))).ok_or(Setback::Unfit)?;
         }
-        if self.state.session.has_default_queue() && self.choices.wants(Trait::QueueQuery, 30) {
+        if self.state.stepper.has_default_queue() && self.choices.wants(Trait::QueueQuery, 30) {
             self.attempt(Self::query_queue);
         }
         if self.attempt(Self::shutdown).is_none() {
@@ -70,7 +71,7 @@ impl<'c> Generator<'c> {
     }
 
     /// The body of a construct: a region on `anchor` if there is one, among other steps.
-    fn inner_steps(&mut self, anchor: Option<super::data::Datum>) -> StepResult {
+    fn inner_steps(&mut self, anchor: Option<Datum>) -> StepResult {
         let before = self.choices.among(&[0, 0, 0, 1]);
         self.steps(before);
         (0..3).find_map(|_| self.attempt(|g| g.region(anchor.clone()))).ok_or(Setback::Unfit)?;
@@ -112,7 +113,7 @@ impl<'c> Generator<'c> {
             (Self::use_device_address, addresses * nests * once * sequential),
             (Self::device_memory, choices.scaled(Trait::DeviceAllocation, 12) * nests * once * sequential),
             (Self::locate, choices.scaled(Trait::DeviceLocation, 10) * nests * once * sequential),
-            (Self::wait_some, 40 * u32::from(self.state.session.is_busy()) * free),
+            (Self::wait_some, 40 * u32::from(self.state.stepper.is_busy()) * free),
             (Self::task, choices.scaled(Leaf::Task, if setting.in_team { 80 } else { 15 }) * nests * once),
             (Self::host_team, choices.scaled(Trait::HostParallel, 20) * nests * once * sequential),
             (
@@ -129,7 +130,7 @@ impl<'c> Generator<'c> {
             (
                 Self::query_queue,
                 choices.scaled(Trait::QueueQuery, 15)
-                    * u32::from(self.state.session.has_default_queue())
+                    * u32::from(self.state.stepper.has_default_queue())
                     * free,
             ),
         ]
@@ -139,20 +140,20 @@ impl<'c> Generator<'c> {
     /// back, so that the construct around it can be written knowing its body.
     fn rehearse(
         &mut self,
-        prepare: impl FnOnce(&mut Stepper, &crate::ir::Program) -> StepResult,
+        prepare: impl FnOnce(&mut Stepper, &Program) -> StepResult,
         write: impl FnOnce(&mut Self) -> StepResult,
     ) -> StepResult<Block> {
-        let (session, known) = (self.state.session.clone(), self.program.vars.len());
-        prepare(&mut self.state.session, &self.program)?;
+        let (stepper, known) = (self.state.stepper.clone(), self.program.vars.len());
+        prepare(&mut self.state.stepper, &self.program)?;
         let block = self.collect(write)?;
-        self.state.session = session;
+        self.state.stepper = stepper;
         let local = self.local_scope();
         let new = self
             .program
             .vars
             .iter()
             .skip(known)
-            .filter(|(_, var)| var.scope == local || matches!(var.scope, Scope::Global | Scope::Common));
+            .filter(|(_, var)| var.scope == local || var.scope.is_static());
         new.map(|(id, _)| *id).collect::<Vec<_>>().into_iter().try_for_each(|var| self.declare(var))?;
         Ok(block)
     }
@@ -168,10 +169,10 @@ impl<'c> Generator<'c> {
             body: Block::new(),
         };
         let body = self.rehearse(
-            |session, program| Ok(session.enter_loop(program, &header)?),
+            |stepper, program| Ok(stepper.enter_loop(program, &header)?),
             |g| {
                 g.state.setting.in_loop = true;
-                let was_busy = g.state.session.is_busy();
+                let was_busy = g.state.stepper.is_busy();
                 g.inner_steps(None)?;
                 // The next iteration starts with what this one left pending.
                 if was_busy || g.choices.chance(60) {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::{
     generate::{
-        data::Datum,
+        data::{Access, Datum},
         generator::{Generator, Setback, StepResult, require},
     },
     ir::{
-        Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Path, Scope, Setting, Stmt, StmtKind, Trait,
-        Type, VarId,
+        Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Meaning, Path, Scope, Setting, Stmt, StmtKind,
+        Trait, Type, VarId,
     },
     oracle::Presence,
     resolve::exposed,
@@ -79,7 +79,7 @@ impl Generator<'_> {
             clauses.extend(defers.then_some(Clause::Flag(Flag::Nowait)));
             return Ok(clauses);
         }
-        let busy: Vec<u8> = self.state.session.busy_queues().into_iter().collect();
+        let busy: Vec<u8> = self.state.stepper.busy_queues().into_iter().collect();
         let waits = conflicts
             && !directive.as_routine
             && (!defers || busy.len() > 1 || self.choices.chance(30))
@@ -125,7 +125,7 @@ impl Generator<'_> {
             .find(|datum| datum.path.var == var)
             .filter(|datum| datum.optional.is_none() && datum.without_window().count() > 0)?;
         match self.variable(var).ty {
-            _ if datum.access == crate::generate::data::Access::Constant || self.is_resident(datum) => None,
+            _ if datum.access == Access::Constant || self.is_resident(datum) => None,
             Type::Reference { .. } if datum.is_variable() && !datum.axes.is_empty() => {
                 Some(datum.element(datum.axes.iter().map(|axis| Expr::int(axis.lower))))
             }
@@ -137,22 +137,22 @@ impl Generator<'_> {
     /// Waits if pending work uses a datum.
     pub(crate) fn wait_for(&mut self, datum: &Datum) -> StepResult {
         let busy =
-            self.state.session.is_busy() && self.survey(datum).is_some_and(|survey| survey.busy_for_writes);
+            self.state.stepper.is_busy() && self.survey(datum).is_some_and(|survey| survey.busy_for_writes);
         if busy { self.wait_all() } else { Ok(()) }
     }
 
     pub(crate) fn wait_all(&mut self) -> StepResult {
-        if !self.state.session.is_busy() {
+        if !self.state.stepper.is_busy() {
             return Ok(());
         }
         if self.is_openmp() {
             return self.emit_directive(Directive::new([Leaf::Taskwait], []));
         }
-        let busy: Vec<u8> = self.state.session.busy_queues().into_iter().collect();
+        let busy: Vec<u8> = self.state.stepper.busy_queues().into_iter().collect();
         if !busy.is_empty() && self.choices.chance(50) {
             self.emit_wait(vec![Clause::Wait(busy)])?;
         }
-        if self.state.session.is_busy() { self.emit_wait(Vec::new()) } else { Ok(()) }
+        if self.state.stepper.is_busy() { self.emit_wait(Vec::new()) } else { Ok(()) }
     }
 
     fn emit_wait(&mut self, mut clauses: Vec<Clause>) -> StepResult {
@@ -167,7 +167,7 @@ impl Generator<'_> {
 
     /// Waits for some of the pending work, or makes one queue wait for another.
     pub(super) fn wait_some(&mut self) -> StepResult {
-        let busy: Vec<u8> = self.state.session.busy_queues().into_iter().collect();
+        let busy: Vec<u8> = self.state.stepper.busy_queues().into_iter().collect();
         let pending: Vec<Datum> = self
             .state
             .data
@@ -204,7 +204,7 @@ impl Generator<'_> {
             body: Block::new(),
         });
         let block = self.rehearse(
-            |session, program| Ok(session.run(program, &[wait])?),
+            |stepper, program| Ok(stepper.run(program, &[wait])?),
             |g| {
                 g.state.setting.in_task = true;
                 g.inner_steps(None)
@@ -233,10 +233,10 @@ impl Generator<'_> {
             .collect();
         let sharing = match self
             .choices
-            .feature([crate::ir::Meaning::Flag(Flag::DefaultShared), ListKind::Shared.into()])
+            .feature([Meaning::Flag(Flag::DefaultShared), ListKind::Shared.into()])
             .ok_or(Setback::Unfit)?
         {
-            crate::ir::Meaning::Flag(flag) => Clause::Flag(flag),
+            Meaning::Flag(flag) => Clause::Flag(flag),
             _ => Clause::list(ListKind::Shared, variables.into_iter().map(Path::from).collect::<Vec<_>>()),
         };
         let mut clauses = if self.choices.chance(75) { self.depends(&touched) } else { Vec::new() };

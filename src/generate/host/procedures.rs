@@ -10,7 +10,7 @@ use crate::{
         Argument, Block, Dim, Expr, Extent, Indirection, Intent, Level, ListKind, Passing, Path, Placement,
         ProcId, Procedure, Scalar, Scope, StmtKind, Trait, Type, VarId,
     },
-    oracle::Presence,
+    oracle::{AllocId, Presence, Readable},
 };
 
 impl Generator<'_> {
@@ -194,8 +194,7 @@ impl Generator<'_> {
         let mut barred = Vec::new();
         for datum in self.state.data.clone() {
             let scope = self.variable(datum.path.var).scope;
-            let visible =
-                matches!(scope, Scope::Global | Scope::Common) || (internal && scope == Scope::Entry);
+            let visible = scope.is_static() || (internal && scope == Scope::Entry);
             if !visible || self.survey(&datum).is_none_or(|survey| lent.contains(&survey.storage)) {
                 barred.push(datum.path.var);
             }
@@ -244,7 +243,7 @@ impl Generator<'_> {
         let survey = self.survey(actual).ok_or(Setback::Unfit)?;
         let read_only = !survey.on_device
             && (actual.access == Access::Constant
-                || (survey.host == crate::oracle::Readable::Yes && self.choices.chance(20)));
+                || (survey.host == Readable::Yes && self.choices.chance(20)));
         let intent = if read_only { Intent::In } else { Intent::InOut };
         let descriptor = actual.is_variable()
             && actual.behind.is_some()
@@ -281,7 +280,7 @@ impl Generator<'_> {
         }
         require(actual.tail.is_empty() && actual.access != Access::WriteOnly)?;
         if actual.axes.is_empty() {
-            require(survey.host == crate::oracle::Readable::Yes)?;
+            require(survey.host == Readable::Yes)?;
             arguments.push(Argument::Value(Expr::Read(actual.path.clone())));
             let dummy = self.value_dummy(procedure, actual.ty);
             return Ok(vec![Datum {
@@ -363,7 +362,7 @@ impl Generator<'_> {
         &mut self,
         procedure: ProcId,
         arguments: &mut Vec<Argument>,
-        lent: &mut Vec<crate::oracle::AllocId>,
+        lent: &mut Vec<AllocId>,
     ) -> StepResult<Option<Datum>> {
         let rank = self.choices.among(&[0, 1, 1]);
         let (ty, axes) = (self.scalar_type(), self.draw_axes(rank, 10, false));

@@ -9,8 +9,8 @@ use crate::{
         kernel::{DatumRole, DatumUse, HostIteration, Kernel, KernelBody, LaunchShape},
     },
     ir::{
-        Block, Category, Clause, Directive, Expr, Flag, Implicit, Indirection, Leaf, ListKind, Path, Scope,
-        Setting, Stmt, StmtKind, Trait, Type, VarId,
+        Block, Category, Clause, Directive, Expr, Extent, Flag, Implicit, Indirection, Leaf, ListKind, Path,
+        Scope, Setting, Stmt, StmtKind, Trait, Type, VarId,
     },
     oracle::{Presence, Readable},
     resolve::category,
@@ -197,14 +197,14 @@ impl Generator<'_> {
                 directive.clauses.push(Clause::list(kind, [var.into()]));
                 continue;
             }
-            let plain_private = first.role == DatumRole::Private
-                && !self.program.contains_type(&self.variable(var).ty, &|ty| ty.indirection().is_some());
+            let plain_private =
+                first.role == DatumRole::Private && !self.program.holds_reference(&self.variable(var).ty);
             let implied = first.role == DatumRole::Result
                 && listed(directive, var, &|clause| {
                     !matches!(clause, Clause::List { kind: ListKind::Shared, .. })
                 })
                 && self.choices.wants(Trait::ImpliedMap, 30);
-            let declared = self.variable(var).declared.is_some_and(|kind| kind != ListKind::Link)
+            let declared = self.variable(var).has_lasting_device_copy()
                 && own
                     .iter()
                     .all(|used| used.survey.is_some_and(|survey| survey.presence == Presence::Whole))
@@ -360,7 +360,7 @@ impl Generator<'_> {
     fn device_address_clause(&mut self, datum: &Datum) -> StepResult<ListKind> {
         let variable = self.variable(datum.path.var);
         let explicit_shape =
-            matches!(&variable.ty, Type::Array { dims, .. } if dims[0].extent != crate::ir::Extent::Assumed);
+            matches!(&variable.ty, Type::Array { dims, .. } if dims[0].extent != Extent::Assumed);
         let as_pointer = if self.is_fortran() {
             explicit_shape && matches!(variable.scope, Scope::Dummy(..))
         } else {

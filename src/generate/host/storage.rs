@@ -90,7 +90,7 @@ impl Generator<'_> {
             let free = StmtKind::Deallocate { target };
             // An alias is not to be freed, and that is no mistake worth counting.
             let stmt = self.stmt(free.clone());
-            if self.state.session.clone().run(&self.program, &[stmt]).is_ok() {
+            if self.state.stepper.clone().run(&self.program, &[stmt]).is_ok() {
                 self.attempt(|g| g.emit(free));
             }
         }

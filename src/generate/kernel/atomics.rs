@@ -7,21 +7,22 @@ use crate::{
         generator::{Generator, Setback, StepResult, require},
         variables::DatumSpec,
     },
-    ir::{Atomic, BinaryOp, Block, Combiner, Directive, Expr, Leaf, Path, Scalar, StmtKind, Trait},
+    ir::{
+        Atomic, BinaryOp, Block, Combiner, Directive, Expr, Leaf, Path, Scalar, Step, StmtKind, Subscript,
+        Trait,
+    },
 };
 use strum::IntoEnumIterator;
+
+/// The atomic operations that an iteration may make on an element of its own.
+pub(super) const EXCHANGES: [Trait; 5] =
+    [Trait::AtomicRead, Trait::AtomicWrite, Trait::AtomicCapture, Trait::AtomicSwap, Trait::AtomicCompare];
 
 impl Kernel<'_, '_> {
     fn may_be_atomic(&self, site: Executor) -> StepResult {
         require(
             !site.unordered && !site.redundant && (!site.in_simd || self.g.choices.on(Trait::NestedInSimd)),
         )
-    }
-
-    fn is_atomic_type(&self, ty: Scalar) -> bool {
-        let native =
-            matches!(ty, Scalar::I32 | Scalar::I64 | Scalar::U32 | Scalar::U64 | Scalar::F32 | Scalar::F64);
-        native || (ty.is_integer() && self.g.is_openmp()) || (ty == Scalar::Logical && self.g.is_fortran())
     }
 
     /// C's atomic minimum and maximum are `atomic compare`.
@@ -48,7 +49,7 @@ impl Kernel<'_, '_> {
             site.in_parallel && !site.in_league && !site.in_simd && self.g.choices.wants(Leaf::Critical, 50);
         require(critical || self.g.choices.on(Trait::AtomicUpdate))?;
         let types: Vec<Scalar> = Scalar::iter()
-            .filter(|ty| *ty != Scalar::Char && (critical || self.is_atomic_type(*ty)))
+            .filter(|ty| *ty != Scalar::Char && (critical || ty.is_atomic_in(self.g.program.dialect)))
             .collect();
         let anchor = self.anchor.clone();
         let suits = |_: &Generator, datum: &Datum| {
@@ -107,18 +108,11 @@ impl Kernel<'_, '_> {
             kernel.g.is_fortran()
                 && kernel.g.program.designate(path).is_some_and(|found| found.ty.indirection().is_some())
         };
-        require(self.is_atomic_type(ty) && !scalar_reference(self, &x))?;
-        let forms = [
-            Trait::AtomicRead,
-            Trait::AtomicWrite,
-            Trait::AtomicCapture,
-            Trait::AtomicSwap,
-            Trait::AtomicCompare,
-        ];
+        require(ty.is_atomic_in(self.g.program.dialect) && !scalar_reference(self, &x))?;
         let form = self
             .g
             .choices
-            .feature(forms.into_iter().filter(|form| *form != Trait::AtomicCompare || ty.is_integer()))
+            .feature(EXCHANGES.into_iter().filter(|form| *form != Trait::AtomicCompare || ty.is_integer()))
             .ok_or(Setback::Unfit)?;
         let bound = self.cells[cell].bound;
         let (combiner, most) = self.combination(ty, bound, 1, Self::atomic_weight)?;
@@ -170,16 +164,17 @@ impl Kernel<'_, '_> {
         })?;
         let axes = used.datum.live_axes();
         let first = axes.first().filter(|axis| axes.len() > self.loops.len() && axis.count > 1)?;
-        let Some(crate::ir::Step::Select(subscripts)) = element.steps.last() else { return None };
-        let crate::ir::Subscript::At(index) = subscripts[0].clone() else { return None };
+        let Some(Step::Select(subscripts)) = element.steps.last() else { return None };
+        let Subscript::At(index) = subscripts[0].clone() else { return None };
         let next = match index {
             Expr::Literal(_, index) => Expr::int((index - first.lower + 1) % first.count + first.lower),
             index => {
                 Expr::binary(BinaryOp::Rem, index.plus(1 - first.lower), first.extent()).plus(first.lower)
             }
         };
-        Some(used.datum.select(
-            [crate::ir::Subscript::At(next)].into_iter().chain(subscripts[1..].iter().cloned()).collect(),
-        ))
+        Some(
+            used.datum
+                .select([Subscript::At(next)].into_iter().chain(subscripts[1..].iter().cloned()).collect()),
+        )
     }
 }

@@ -27,6 +27,15 @@ enum ExprForm {
     Choose,
 }
 
+#[derive(Clone, Copy)]
+enum OperandKind {
+    Input,
+    Cell,
+    Counter,
+    Literal,
+    Sum,
+}
+
 impl Kernel<'_, '_> {
     /// An expression of the usual depth that a statement may store.
     pub(super) fn stored(&mut self, ty: Scalar) -> Expr {
@@ -224,30 +233,32 @@ impl Kernel<'_, '_> {
         let cells: Vec<_> = self.cells.iter().filter(|cell| cell.defined).cloned().collect();
         let sum = self.g.choices.scaled(Trait::Sum, 10);
         let kinds = [
-            (0, 45),
-            (1, if cells.is_empty() { 0 } else { 30 }),
-            (2, if self.loops.is_empty() { 0 } else { 30 }),
-            (3, 8),
-            (4, sum),
+            (OperandKind::Input, 45),
+            (OperandKind::Cell, if cells.is_empty() { 0 } else { 30 }),
+            (OperandKind::Counter, if self.loops.is_empty() { 0 } else { 30 }),
+            (OperandKind::Literal, 8),
+            (OperandKind::Sum, sum),
         ];
         match self.g.choices.weighted(kinds) {
-            Some(0) => {
+            Some(OperandKind::Input) => {
                 let strict = self.g.choices.chance(40);
                 self.input_element(|datum| !strict || datum.ty == wanted)
             }
-            Some(1) => {
+            Some(OperandKind::Cell) => {
                 // The newest are most in need of a reader.
                 let newest = self.g.choices.below(cells.len()).max(self.g.choices.below(cells.len()));
                 let cell = &cells[newest];
                 Ok(Bounded { expr: Expr::Read(cell.path.clone()), ty: cell.ty, bound: cell.bound })
             }
-            Some(2) => {
+            Some(OperandKind::Counter) => {
                 let counter = self.g.choices.among(&self.loops);
                 Ok(Bounded { expr: Expr::read(counter.var), ty: counter.ty, bound: counter.bound() })
             }
-            Some(4) => self.array_sum(),
-            _ => Ok(Bounded { expr: self.literal(wanted, 1), ty: wanted, bound: 1 })
-                .and_then(|literal| require(!wanted.is_numeric()).map(|()| literal)),
+            Some(OperandKind::Sum) => self.array_sum(),
+            Some(OperandKind::Literal) | None => {
+                Ok(Bounded { expr: self.literal(wanted, 1), ty: wanted, bound: 1 })
+                    .and_then(|literal| require(!wanted.is_numeric()).map(|()| literal))
+            }
         }
     }
 }

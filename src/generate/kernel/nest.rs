@@ -6,7 +6,7 @@ use crate::{
         data::{Access, Axis, Datum},
         generator::{Generator, Setback, StepResult, require},
     },
-    ir::{Block, Expr, Inquiry, Leaf, Loop, LoopForm, Path, SizeId, Stmt, StmtKind, Trait},
+    ir::{Block, Directive, Expr, Flag, Inquiry, Leaf, Loop, LoopForm, Path, SizeId, Stmt, StmtKind, Trait},
 };
 
 impl Kernel<'_, '_> {
@@ -84,14 +84,13 @@ impl Kernel<'_, '_> {
         {
             return Ok(block);
         }
-        let waits =
-            block.last().and_then(Stmt::directive).is_none_or(|last| !last.has_flag(crate::ir::Flag::Nowait));
+        let waits = block.last().and_then(Stmt::directive).is_none_or(|last| !last.has_flag(Flag::Nowait));
         let mut ordered = !site.redundant || (site.leaf == Some(Leaf::Parallel) && waits);
         if site.leaf == Some(Leaf::Parallel)
             && self.g.choices.wants(Leaf::Barrier, if waits { 30 } else { 80 })
         {
             block.push(self.stmt(StmtKind::Construct {
-                directive: crate::ir::Directive::new([Leaf::Barrier], []),
+                directive: Directive::new([Leaf::Barrier], []),
                 body: Block::new(),
             }));
             ordered = true;

@@ -7,8 +7,8 @@ use crate::{
         generator::{StepResult, require},
     },
     ir::{
-        BinaryOp, Block, Clause, Directive, Expr, Flag, Leaf, Level, ListKind, Part, Path, Scope, Stmt,
-        StmtKind, Subscript, Trait,
+        BinaryOp, Block, Clause, Directive, Expr, Flag, Leaf, Level, ListKind, Modifier, Part, Path, Scope,
+        Step, Stmt, StmtKind, Subscript, Trait,
     },
 };
 
@@ -99,7 +99,7 @@ impl Kernel<'_, '_> {
             matches!(subscript, Subscript::At(at) if counter(at) || matches!(at, Expr::Binary(BinaryOp::Add | BinaryOp::Sub, left, right) if counter(left) && matches!(**right, Expr::Literal(..))))
         };
         let cacheable = |path: &&&Path| {
-            matches!(path.steps.as_slice(), [crate::ir::Step::Select(subscripts)] if subscripts.iter().all(follows_counter))
+            matches!(path.steps.as_slice(), [Step::Select(subscripts)] if subscripts.iter().all(follows_counter))
                 && paths.iter().all(|other| other.var != path.var || other == *path)
                 && self.uses.iter().any(|used| {
                     used.datum.path.var == path.var && !used.written && used.datum.optional.is_none()
@@ -113,12 +113,8 @@ impl Kernel<'_, '_> {
             })
         });
         if let Some(item) = paths.iter().filter(|_| !cached).find(cacheable).map(|path| (*path).clone()) {
-            let modifiers = Vec::from_iter(
-                self.g
-                    .choices
-                    .wants(crate::ir::Modifier::Readonly, 30)
-                    .then_some(crate::ir::Modifier::Readonly),
-            );
+            let modifiers =
+                Vec::from_iter(self.g.choices.wants(Modifier::Readonly, 30).then_some(Modifier::Readonly));
             let directive = Directive::new(
                 [Leaf::AccCache],
                 [Clause::List { kind: ListKind::Cache, modifiers, items: vec![item] }],

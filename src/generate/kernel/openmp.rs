@@ -10,6 +10,7 @@ use crate::{
         Block, Clause, Directive, Expr, Flag, Indirection, Leaf, ListKind, Path, Scope, Setting, Stmt,
         StmtKind, Trait, VarId,
     },
+    oracle::Presence,
     resolve::{exposed, takes},
 };
 use Leaf::{Distribute, For, Loop, Parallel, Sections, Simd, Single, Teams};
@@ -219,9 +220,7 @@ impl Kernel<'_, '_> {
                         used.role == DatumRole::Input
                             && !used.written
                             && used.datum.window.is_none()
-                            && used
-                                .survey
-                                .is_some_and(|survey| survey.presence == crate::oracle::Presence::Absent)
+                            && used.survey.is_some_and(|survey| survey.presence == Presence::Absent)
                             && Self::privatisable(self.g, &used.datum)
                     })
                     .reduce(|a, b| a && b)

@@ -26,7 +26,7 @@ impl Kernel<'_, '_> {
         let (uses, in_routine) = (&self.uses, self.routine.is_some());
         let free = |g: &Generator, datum: &Datum| {
             let variable = g.variable(datum.path.var);
-            let declared = variable.declared.is_some_and(|kind| kind != ListKind::Link)
+            let declared = variable.has_lasting_device_copy()
                 && variable.scope == Scope::Global
                 && variable.ty.indirection().is_none();
             let clashes = |used: &DatumUse| {
@@ -49,7 +49,7 @@ impl Kernel<'_, '_> {
     }
 
     /// Whether to declare a variable rather than use one that would do.
-    pub(super) fn prefers_new(&mut self) -> bool {
+    fn prefers_new(&mut self) -> bool {
         let few = self.g.state.data.len() < *self.g.sizes.variables.end() as usize;
         self.g.choices.chance(if few { 15 } else { 2 })
     }
@@ -168,7 +168,7 @@ impl Kernel<'_, '_> {
 
     /// Whether the enclosing loops can give each iteration its own part of `axes`, with at least
     /// `inner` axes left over at the front.
-    pub(super) fn partitions(loops: &[Axis], axes: &[Axis], inner: &[Axis]) -> bool {
+    fn partitions(loops: &[Axis], axes: &[Axis], inner: &[Axis]) -> bool {
         let needed = loops.iter().chain(inner.iter().rev());
         let linear = inner.is_empty()
             && axes.len() == 1
@@ -301,7 +301,7 @@ impl Kernel<'_, '_> {
             .filter(|other| other.path.var == datum.path.var)
             .map(|other| other.without_window().count())
             .sum();
-        let descriptors = program.contains_type(&variable.ty, &|ty| ty.indirection().is_some());
+        let descriptors = program.holds_reference(&variable.ty);
         let reachable = (0..=datum.path.steps.len()).all(|steps| {
             match program.designate(&datum.path.prefix(steps)).and_then(|d| d.ty.indirection()) {
                 Some(kind) => kind == Indirection::Allocatable && g.is_openmp(),

@@ -7,8 +7,8 @@ use crate::{
         generator::{Setback, StepResult, require},
     },
     ir::{
-        Argument, Block, Indirection, Intent, Leaf, Level, Meaning, Path, ProcId, Scalar, Scope, StmtKind,
-        Trait, Type,
+        Argument, Block, Indirection, Intent, Leaf, Level, Meaning, Path, ProcId, Scalar, Scope, Step,
+        StmtKind, Trait, Type,
     },
 };
 
@@ -124,7 +124,7 @@ impl Kernel<'_, '_> {
                         rank: 0,
                     };
                     Path::from(self.g.add_dummy(call.procedure, "x", pointer, Intent::InOut))
-                        .then(crate::ir::Step::Deref)
+                        .then(Step::Deref)
                 }
             }
         };

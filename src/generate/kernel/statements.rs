@@ -1,9 +1,12 @@
 //! The statements of one iteration.
 
-use super::{DatumRole, DatumUse, Executor, Kernel, OwnElement, expressions::Bounded};
+use super::{DatumRole, DatumUse, Executor, Kernel, OwnElement, atomics::EXCHANGES, expressions::Bounded};
 use crate::{
-    generate::generator::{Setback, StepResult, require},
-    ir::{BinaryOp, Block, Expr, Path, Scalar, Scope, Step, StmtKind, Trait, Type},
+    generate::{
+        data::Datum,
+        generator::{Setback, StepResult, require},
+    },
+    ir::{BinaryOp, Block, Expr, Leaf, Path, Scalar, Scope, Step, StmtKind, Trait, Type},
 };
 
 #[derive(Clone, Copy)]
@@ -27,13 +30,6 @@ impl Kernel<'_, '_> {
     pub(super) fn statement(&mut self, site: Executor, block: &mut Block) -> StepResult {
         let choices = &self.g.choices;
         let (free, nests) = (u32::from(!site.plain), u32::from(!site.conditional));
-        let atomics = [
-            Trait::AtomicRead,
-            Trait::AtomicWrite,
-            Trait::AtomicCapture,
-            Trait::AtomicSwap,
-            Trait::AtomicCompare,
-        ];
         let optional = self.g.state.data.iter().any(|datum| datum.optional.is_some());
         let kinds = [
             (StatementForm::Write, 100),
@@ -45,12 +41,11 @@ impl Kernel<'_, '_> {
             (StatementForm::Pointer, choices.scaled(Trait::PrivatePointer, 15)),
             (
                 StatementForm::Contended,
-                choices.scaled(Trait::AtomicUpdate, 35).max(choices.scaled(crate::ir::Leaf::Critical, 35))
-                    * free,
+                choices.scaled(Trait::AtomicUpdate, 35).max(choices.scaled(Leaf::Critical, 35)) * free,
             ),
             (
                 StatementForm::Exchange,
-                atomics.iter().map(|form| choices.scaled(*form, 10)).sum::<u32>() * free,
+                EXCHANGES.iter().map(|form| choices.scaled(*form, 10)).sum::<u32>() * free,
             ),
             (StatementForm::Call, choices.scaled(Trait::DeviceCall, 35) * free),
             (StatementForm::Optional, u32::from(optional && self.routine.is_none()) * 150 * nests),
@@ -256,10 +251,7 @@ impl Kernel<'_, '_> {
                 .collect();
             for datum in siblings {
                 let used = self.acquire(
-                    crate::generate::data::Datum {
-                        window: own.datum.window.filter(|_| datum.path == own.datum.path),
-                        ..datum
-                    },
+                    Datum { window: own.datum.window.filter(|_| datum.path == own.datum.path), ..datum },
                     DatumRole::Output,
                     false,
                 )?;

@@ -2,7 +2,7 @@
 
 use super::finder::{Finder, Nesting};
 use crate::ir::{
-    EntryPoint, Extent, Indirection, ListKind, Meaning, Placement, RecordId, Scalar, Scope, Trait, Type,
+    Dim, EntryPoint, Extent, Indirection, ListKind, Meaning, Placement, RecordId, Scalar, Scope, Trait, Type,
     VarId, Variable, Version,
 };
 
@@ -44,8 +44,9 @@ impl<'p> Finder<'p> {
 
     fn variable(&mut self, id: VarId, variable: &'p Variable) {
         let (var, ty, fortran) = (Some(id), &variable.ty, self.is_fortran());
-        let has_extent = |wanted: fn(&Extent) -> bool| matches!(ty, Type::Array { dims, .. } if dims.iter().any(|dim| wanted(&dim.extent)));
-        let assumed = has_extent(|extent| *extent == Extent::Assumed);
+        let is_variable = |dim: &Dim| matches!(dim.extent, Extent::Variable(_));
+        let has_variable_extent = matches!(ty, Type::Array { dims, .. } if dims.iter().any(is_variable));
+        let assumed = ty.is_assumed_shape();
         let is_dummy = matches!(variable.scope, Scope::Dummy(..));
         if let Scope::Dummy(_, passing) = variable.scope
             && fortran
@@ -67,7 +68,6 @@ impl<'p> Finder<'p> {
         }
         // A C parameter is a pointer for lack of any other way to pass storage.
         let reference = ty.indirection().filter(|_| fortran || !is_dummy);
-        let is_static = matches!(variable.scope, Scope::Global | Scope::Common);
         let is_record = matches!(ty.base(), Type::Record(_));
         let is_routine =
             |id| self.program.procedures.get(&id).is_some_and(|procedure| procedure.device.is_some());
@@ -78,11 +78,11 @@ impl<'p> Finder<'p> {
             [
                 (Trait::Global, variable.scope == Scope::Global),
                 (Trait::CommonBlock, variable.scope == Scope::Common),
-                (Trait::Automatic, !is_dummy && has_extent(|extent| matches!(extent, Extent::Variable(_)))),
+                (Trait::Automatic, !is_dummy && has_variable_extent),
                 (Trait::Allocatable, reference == Some(Indirection::Allocatable)),
                 (Trait::Pointer, reference == Some(Indirection::Pointer)),
                 (Trait::ScalarReference, reference.is_some() && ty.rank() == 0),
-                (Trait::DeclareInProcedure, variable.declared.is_some() && !is_static),
+                (Trait::DeclareInProcedure, variable.declared.is_some() && !variable.scope.is_static()),
                 (Trait::DeclaredRecord, variable.declared.is_some() && is_record),
                 (
                     Trait::DeclaredPointer,

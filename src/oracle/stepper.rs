@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{
     Refusal, Rule,
     machine::Machine,
-    memory::{CellState, Side, View},
+    memory::{AllocId, AllocatedBy, Allocation, CellState, Side, View},
 };
 use crate::{
     ir::{
@@ -59,7 +59,7 @@ pub(crate) struct DataState {
     pub busy_for_reads: bool,
     pub busy_for_writes: bool,
     /// Equal for paths into one allocation.
-    pub storage: super::memory::AllocId,
+    pub storage: AllocId,
 }
 
 impl DataState {
@@ -75,7 +75,7 @@ impl DataState {
 }
 
 impl Stepper {
-    /// A session for a program that is still being written.
+    /// A stepper for a program that is still being written.
     pub(crate) fn stepping(program: &Program) -> Self {
         Self {
             machine: Machine::new(program.dialect),
@@ -85,12 +85,12 @@ impl Stepper {
         }
     }
 
-    /// A session for a finished program, whose declarations it checks.
+    /// A stepper for a finished program, whose declarations it checks.
     pub(super) fn whole(program: &Program) -> Result<Self, Refusal> {
         Rule::TooLarge.require(program.vars.keys().all(|var| var.0 < MAX_VARIABLES))?;
-        let mut session = Self { context: Enclosure::default(), ..Self::stepping(program) };
-        session.resolve(program, |resolver| Ok(resolver.check_declarations()?))?;
-        Ok(session)
+        let mut stepper = Self { context: Enclosure::default(), ..Self::stepping(program) };
+        stepper.resolve(program, |resolver| Ok(resolver.check_declarations()?))?;
+        Ok(stepper)
     }
 
     fn resolve<T>(
@@ -139,7 +139,7 @@ impl Stepper {
         self.machine.execute(&opened.epilogue)
     }
 
-    /// Enters a loop's first iteration, to try out a body. The session cannot leave it.
+    /// Enters a loop's first iteration, to try out a body. The stepper cannot leave it.
     pub(crate) fn enter_loop(&mut self, program: &Program, header: &Loop) -> Result<(), Refusal> {
         let range = self.resolve(program, |resolver| Ok(resolver.range(header, true)?))?;
         let (first, _) = self.machine.trip_count(&range)?;
@@ -155,10 +155,9 @@ impl Stepper {
         Rule::Unordered.require(!machine.queues.is_busy())?;
         // A procedure's stack is used again by the next case of a batch.
         let lingers = |alloc| {
-            let allocation: &super::memory::Allocation = &machine.memory[alloc];
-            let by_routine = allocation
-                .twin
-                .is_some_and(|twin| machine.memory[twin.alloc].origin == super::memory::AllocatedBy::Heap);
+            let allocation: &Allocation = &machine.memory[alloc];
+            let by_routine =
+                allocation.twin.is_some_and(|twin| machine.memory[twin.alloc].origin == AllocatedBy::Heap);
             allocation.mapping.as_ref().is_some_and(|mapping| !mapping.permanent || by_routine)
         };
         Rule::StillMapped.require(program.entry == EntryPoint::Main || !machine.memory.ids().any(lingers))?;
