@@ -45,6 +45,7 @@ impl Machine {
                     (self.eval(&parts[0])?, self.eval_real(ty, &parts[1])?, self.eval_real(ty, &parts[2])?);
                 Ok(if condition != 0 { yes } else { no })
             }
+            Value::Convert { from, value, .. } => arithmetic::convert_to_real(*from, ty, self.eval(value)?),
             Value::Real(_, inner) => self.eval_real(ty, inner),
             Value::Sum { .. } | Value::Product { .. } => self.eval_sum(value),
             Value::Nth(position, values) => {

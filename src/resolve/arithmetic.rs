@@ -26,8 +26,8 @@ impl Computed {
         Self { stored, spread }
     }
 
-    /// A sum, difference, product or extreme of two reals.
-    #[inline]
+    /// A sum, difference, product or extreme of two reals. Inlined, its operands need no copies in memory.
+    #[inline(always)]
     pub(crate) fn with_real(self, op: BinaryOp, ty: Scalar, other: Self) -> Result<Self, Rule> {
         let (left, right) = (real(self.stored), real(other.stored));
         let (value, spread) = match op {
@@ -222,12 +222,34 @@ fn on_complex(op: BinaryOp, ty: Scalar, left: i64, right: i64) -> Result<i64, Ru
     }
 }
 
+/// The whole part of a real, if 64 bits hold its magnitude. A cast to 128 bits would call a library routine.
+fn truncated(value: f64) -> Result<i128, Rule> {
+    Rule::Overflow.require(value.abs() < u64::MAX as f64)?;
+    let magnitude = i128::from(value.abs() as u64);
+    Ok(if value < 0.0 { -magnitude } else { magnitude })
+}
+
+/// A conversion to a real type, which must be exact.
+#[inline(always)]
+pub(crate) fn convert_to_real(from: Scalar, to: Scalar, stored: i64) -> Result<Computed, Rule> {
+    let value = if from.is_real() {
+        real(stored)
+    } else {
+        let number = from.integer(parts(from, stored).0);
+        let magnitude = number.unsigned_abs() as u64;
+        let zeros = magnitude.leading_zeros() + magnitude.trailing_zeros();
+        Rule::Overflow.require(zeros >= u64::BITS - f64::MANTISSA_DIGITS)?;
+        if number < 0 { -(magnitude as f64) } else { magnitude as f64 }
+    };
+    Ok(Computed { stored: stored_real(value), spread: Spread::of_real(value).within(to)? })
+}
+
 #[inline]
 pub(crate) fn convert(from: Scalar, to: Scalar, stored: i64) -> Result<i64, Rule> {
     let (number, imaginary) = match parts(from, stored) {
-        _ if from.is_real() && to.is_real() => return exact_real(to, real(stored)),
+        _ if to.is_real() => return Ok(convert_to_real(from, to, stored)?.stored),
         _ if from.is_real() && to.is_complex() => (whole(stored)?.into(), 0),
-        _ if from.is_real() => (real(stored) as i128, 0),
+        _ if from.is_real() => (truncated(real(stored))?, 0),
         (number, imaginary) => (from.integer(number), imaginary),
     };
     let narrow = i64::try_from(number).ok();
@@ -235,10 +257,6 @@ pub(crate) fn convert(from: Scalar, to: Scalar, stored: i64) -> Result<i64, Rule
         _ if to.is_unsigned() && from.is_integer() => Ok((number & to.range().end()) as i64),
         Scalar::U64 => u64::try_from(number).map(|bits| bits as i64).map_err(|_| Rule::Overflow),
         _ if to.is_complex() => stored_complex(to, fit(to, narrow)?, imaginary),
-        _ if to.is_real() => {
-            Rule::Overflow.require(number as f64 as i128 == number)?;
-            exact_real(to, number as f64)
-        }
         _ => fit(to, narrow),
     }
 }
