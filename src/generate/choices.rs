@@ -1,9 +1,6 @@
 //! Random choices among the features that one seed has switched on.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::RangeInclusive,
-};
+use std::ops::RangeInclusive;
 
 use rand_chacha::{
     ChaCha8Rng,
@@ -16,7 +13,7 @@ use crate::{
     grammar::{Feature, FeatureMenu},
     ir::{
         BinaryOp, Combiner, CompatibleHints, Flag, Hint, Implicit, Language, Leaf, Level, ListKind, Meaning,
-        Modifier, Scalar, Setting, Trait, UnaryOp, Version,
+        MeaningMap, Modifier, Scalar, Setting, Trait, UnaryOp, Version,
     },
 };
 
@@ -28,9 +25,9 @@ pub(super) const NORMAL: u32 = 100;
 pub(crate) struct Choices<'c> {
     rng: ChaCha8Rng,
     /// The features that are on.
-    weights: BTreeMap<Meaning, u32>,
+    weights: MeaningMap<u32>,
     /// Those of the stratum, on or off.
-    allowed: BTreeSet<Meaning>,
+    allowed: MeaningMap<bool>,
     hints: Vec<(&'c Feature, u32)>,
     language: Language,
     pub version: Version,
@@ -48,7 +45,7 @@ impl<'c> Choices<'c> {
             }
             match feature.meaning {
                 Meaning::Hint => choices.hints.push((feature, weight)),
-                meaning => drop(choices.weights.insert(meaning, weight)),
+                meaning => _ = choices.weights.replace(meaning, weight),
             }
         }
         choices
@@ -57,10 +54,14 @@ impl<'c> Choices<'c> {
     /// The stream that `name` and the case give, with no feature on.
     pub(super) fn bare(menu: &FeatureMenu<'c>, name: &str, case: &CaseId, attempt: u32) -> Self {
         let seed = Sha256::digest(format!("{name}:{}:{}:{attempt}", case.dialect, case.seed));
+        let mut allowed = MeaningMap::default();
+        for (feature, _) in menu.entries() {
+            allowed.replace(feature.meaning, true);
+        }
         Self {
             rng: ChaCha8Rng::from_seed(seed.into()),
-            weights: BTreeMap::new(),
-            allowed: menu.entries().map(|(feature, _)| feature.meaning).collect(),
+            weights: MeaningMap::default(),
+            allowed,
             hints: Vec::new(),
             language: case.dialect.language(),
             version: menu.version(),
@@ -121,7 +122,7 @@ impl<'c> Choices<'c> {
 
     /// A feature's weight; 0 if it is off.
     pub(crate) fn weight(&self, feature: impl Into<Meaning>) -> u32 {
-        self.weights.get(&feature.into()).copied().unwrap_or(0)
+        self.weights.get(feature.into())
     }
 
     /// `base`, scaled by a feature's weight.
@@ -135,7 +136,7 @@ impl<'c> Choices<'c> {
 
     /// Whether the stratum has a feature, so that it may be used where nothing else will do.
     pub(crate) fn allows(&self, feature: impl Into<Meaning>) -> bool {
-        self.allowed.contains(&feature.into())
+        self.allowed.get(feature.into())
     }
 
     /// Whether to use a feature here: at normal weight, `percent` times in a hundred.

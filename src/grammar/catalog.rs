@@ -10,7 +10,7 @@ use std::{
 use super::{Feature, FeatureMenu, Stratum, Use, format::checked_name, grammar_file, stratum_file, uses};
 use crate::{
     base::{self, Document, InputError},
-    ir::{Clause, Dialect, Hint, Meaning, Program, StmtKind, Trait},
+    ir::{Clause, Dialect, Hint, Meaning, MeaningMap, Program, StmtKind, Trait},
 };
 
 macro_rules! built_in {
@@ -179,8 +179,13 @@ impl Catalog {
     /// The sorted names of the features in a program's tree, and of the `traits` that executing it showed.
     pub fn features(&self, program: &Program, traits: &BTreeSet<Trait>) -> Vec<String> {
         let name = |meaning| self.meaning(program.dialect, meaning).map(|feature| feature.name.as_str());
-        let in_tree =
-            uses(program).into_iter().filter_map(|found| found.name.or_else(|| name(found.meaning)));
+        // Most uses are repeats, which need no name looked up and sorted.
+        let mut seen = MeaningMap::default();
+        let is_news = |found: &Use| found.name.is_some() || !seen.replace(found.meaning, true);
+        let in_tree = uses(program)
+            .into_iter()
+            .filter(is_news)
+            .filter_map(|found| found.name.or_else(|| name(found.meaning)));
         let shown = traits.iter().filter_map(|shown| name(Meaning::Trait(*shown)));
         in_tree.chain(shown).collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
     }

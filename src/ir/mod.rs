@@ -11,6 +11,7 @@ mod form;
 mod hint;
 mod kind;
 mod meaning;
+mod meaning_map;
 mod program;
 mod slots;
 mod stmt;
@@ -28,6 +29,7 @@ pub use form::{Bearer, Form};
 pub use hint::{CompatibleHints, Hint, Precondition};
 pub use kind::{FREE_FORM_FLAG, Frontend, SourceFile, SourceKind};
 pub use meaning::{Meaning, Trait};
+pub(crate) use meaning_map::MeaningMap;
 pub use program::{
     EntryPoint, Intent, Mapper, NodeId, Passing, Placement, ProcId, Procedure, Program, Record, RecordId,
     Scope, SizeId, VarId, Variable,
