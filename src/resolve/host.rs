@@ -94,7 +94,7 @@ impl Resolver<'_> {
             before.push(Op::Bind { bindings, reaches: None });
             after.insert(0, Op::Leave(None));
         }
-        self.context.data.push(directive.clone());
+        self.context.data.push(directive.clone().into());
         Ok((before, after))
     }
 

@@ -314,7 +314,7 @@ impl Resolver<'_> {
             Some(_) => return Ok(ImplicitAttribute::Translate(AddressMode::Visible)),
             None => Rule::UnlistedVariable.require(variable.declared.is_none())?,
         }
-        let enclosing = self.context.data.iter().rev();
+        let enclosing = self.context.data.iter().rev().map(|data| &**data);
         let default = std::iter::once(directive).chain(enclosing).find_map(|directive| {
             [Flag::DefaultNone, Flag::DefaultPresent].into_iter().find(|flag| directive.has_flag(*flag))
         });

@@ -1,6 +1,6 @@
 //! The state of lowering, which the files for each kind of node share.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, rc::Rc};
 
 use super::{
     Refusal, Rule, Sightings,
@@ -18,7 +18,7 @@ pub(crate) struct Enclosure {
     /// The counters of enclosing loops, in this procedure.
     pub(super) counters: Vec<VarId>,
     /// The enclosing data constructs, in this procedure.
-    pub(super) data: Vec<Directive>,
+    pub(super) data: Vec<Rc<Directive>>,
     /// The innermost host `parallel`, `for`, `single`, `sections`, `section` or `task`.
     pub(super) host: Option<Leaf>,
     /// Inside `do concurrent` or `associate`, where no directive or call may go.

@@ -287,10 +287,10 @@ impl<'p> Resolver<'p> {
 
     /// The place of some data, the cells in each element, and its intrinsic type if it has one.
     pub(crate) fn surveyed(&mut self, path: &Path) -> Result<(Lvalue, usize, Option<Scalar>), Rule> {
-        let (place, element, _) = self.scoped(|resolver| {
-            resolver.context.surveying = true;
-            resolver.data(path)
-        })?;
+        self.context.surveying = true;
+        let data = self.data(path);
+        self.context.surveying = false;
+        let (place, element, _) = data?;
         Ok((place, self.cells(element)?, element.scalar()))
     }
 
