@@ -166,6 +166,12 @@ impl Generator<'_> {
         self.survey_path(&self.scalars(datum))
     }
 
+    /// How far from zero the datum's values are, in its type's units.
+    pub(crate) fn bound(&mut self, datum: &Datum) -> i64 {
+        let (path, exponent) = (self.scalars(datum), self.exponent(datum.ty));
+        self.state.stepper.bound(&self.program, &path, exponent)
+    }
+
     /// One of the data that exist now, by a weight that may be 0.
     pub(crate) fn pick(
         &mut self,

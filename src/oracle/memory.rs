@@ -37,17 +37,32 @@ pub(crate) enum Side {
     Device,
 }
 
-/// What may be known of a cell's value.
+/// What may be known of a cell's value. Each state is one bit of a [`StateSet`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum CellState {
-    Current,
+    Current = 1,
     /// The other copy was written since: the value holds on separate memory only.
-    Stale,
-    Undefined,
+    Stale = 2,
+    Undefined = 4,
     /// A gap between the mapped members of a record.
-    Absent,
+    Absent = 8,
     /// An OpenACC reduction may update it at any time until the region ends.
-    Reducing,
+    Reducing = 16,
+}
+
+/// The states that occur among some cells.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StateSet(u8);
+
+impl StateSet {
+    fn with(self, state: CellState) -> Self {
+        Self(self.0 | state as u8)
+    }
+
+    pub(crate) fn has(self, state: CellState) -> bool {
+        self.0 & state as u8 != 0
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +112,13 @@ impl Allocation {
             .iter()
             .enumerate()
             .all(|(cell, state)| *state != CellState::Undefined || is_reference(cell))
+    }
+
+    /// The part of `range` that exists.
+    fn existing(&self, range: &Range<i32>) -> Range<usize> {
+        let length = self.states.len() as i32;
+        let start = range.start.clamp(0, length);
+        start as usize..range.end.clamp(start, length) as usize
     }
 
     /// The references among the cells in `range`.
@@ -183,6 +205,14 @@ impl View {
             length *= span.extent;
         }
         Ok(self.first.offset..self.first.offset + length)
+    }
+
+    /// Calls `visit` with ranges that make up its cells, of which each element has `cells`.
+    fn each_range(self, cells: usize, mut visit: impl FnMut(Range<i32>)) {
+        match self.contiguous(cells) {
+            Ok(range) => visit(range),
+            Err(_) => self.elements().for_each(|first| visit(first.offset..first.offset + cells as i32)),
+        }
     }
 
     /// The same data in the other copy.
@@ -278,28 +308,31 @@ impl Allocations {
         }
     }
 
-    /// The states that occur in a view whose elements have `cells` cells each, and how far from zero
-    /// any part of a value of type `ty` is, at most `i64::MAX` or for a real as it is stored. Cells that do not exist count as absent.
-    pub(crate) fn contents(&self, view: View, cells: usize, ty: Option<Scalar>) -> (Vec<CellState>, i64) {
-        let Allocation { values, states, .. } = &self[view.first.alloc];
-        let (mut found, mut largest) = (Vec::new(), 0);
-        let mut scan = |range: Range<i32>| {
-            let mut previous = None;
-            for offset in range {
-                let state = states.get(offset as usize).copied().unwrap_or(CellState::Absent);
-                if previous.replace(state) != Some(state) && !found.contains(&state) {
-                    found.push(state);
-                }
-                if let (CellState::Current | CellState::Stale, Some(ty)) = (state, ty) {
-                    largest = largest.max(arithmetic::size(ty, values[offset as usize]));
+    /// The states in a view whose elements have `cells` cells each. Cells that do not exist count as absent.
+    pub(crate) fn states_in(&self, view: View, cells: usize) -> StateSet {
+        let (allocation, mut found) = (&self[view.first.alloc], StateSet::default());
+        view.each_range(cells, |range| {
+            let states = &allocation.states[allocation.existing(&range)];
+            found = states.iter().copied().fold(found, StateSet::with);
+            if states.len() < range.len() {
+                found = found.with(CellState::Absent);
+            }
+        });
+        found
+    }
+
+    /// The largest [`arithmetic::size`] among the defined values in a view of scalars.
+    pub(crate) fn largest_in(&self, view: View, ty: Scalar) -> i64 {
+        let (allocation, mut largest) = (&self[view.first.alloc], 0);
+        view.each_range(1, |range| {
+            let cells = allocation.existing(&range);
+            for (value, state) in allocation.values[cells.clone()].iter().zip(&allocation.states[cells]) {
+                if matches!(state, CellState::Current | CellState::Stale) {
+                    largest = largest.max(arithmetic::size(ty, *value));
                 }
             }
-        };
-        match view.contiguous(cells) {
-            Ok(range) => scan(range),
-            Err(_) => view.elements().for_each(|first| scan(first.offset..first.offset + cells as i32)),
-        }
-        (found, largest)
+        });
+        largest
     }
 
     /// The layout of an allocation's elements. A mapped copy is only cells, so its original has that.
@@ -317,6 +350,22 @@ impl Allocations {
         if let Some(spread) = allocation.spreads.get_mut(address.offset as usize) {
             *spread = Spread::default();
         }
+    }
+
+    /// Copies values and states to cells that are known to exist.
+    pub(crate) fn copy(&mut self, from: Address, into: Address, count: usize) -> Result<(), Rule> {
+        let Some(last) = count.checked_sub(1) else { return Ok(()) };
+        self.get(from)?;
+        self.get(from.plus(last as i32))?;
+        let cells = |first: Address| first.offset as usize..first.offset as usize + count;
+        let source = Rc::clone(&self.allocations[from.alloc.0 as usize]);
+        let target = &mut self[into.alloc];
+        target.values[cells(into)].copy_from_slice(&source.values[cells(from)]);
+        target.states[cells(into)].copy_from_slice(&source.states[cells(from)]);
+        if let Some(spreads) = target.spreads.get_mut(cells(into)) {
+            spreads.fill(Spread::default());
+        }
+        Ok(())
     }
 
     /// The value of a reference to `view`.
@@ -356,8 +405,19 @@ impl Index<AllocId> for Allocations {
 }
 
 impl IndexMut<AllocId> for Allocations {
-    #[inline]
+    /// `Rc::make_mut` is not inlined, and every access in a team comes through here.
+    #[inline(always)]
     fn index_mut(&mut self, alloc: AllocId) -> &mut Allocation {
-        Rc::make_mut(&mut self.allocations[alloc.0 as usize])
+        let allocation = &mut self.allocations[alloc.0 as usize];
+        if Rc::strong_count(allocation) != 1 {
+            unshare(allocation);
+        }
+        Rc::get_mut(allocation).expect("no clone shares it now")
     }
+}
+
+#[cold]
+#[inline(never)]
+fn unshare(allocation: &mut Rc<Allocation>) {
+    Rc::make_mut(allocation);
 }

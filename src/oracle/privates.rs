@@ -281,7 +281,7 @@ impl Machine {
         for (var, view) in copies.outer.into_iter().rev() {
             self.rebind(var, view);
         }
-        for alloc in self.scratch.split_off(copies.scratch) {
+        for alloc in self.scratch.drain(copies.scratch..) {
             self.memory.recycle(alloc);
         }
         Ok(())

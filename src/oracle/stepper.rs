@@ -53,25 +53,11 @@ pub(crate) struct DataState {
     pub device: Readable,
     /// Whether the path leads to device memory.
     pub on_device: bool,
-    /// See [`Self::bound`].
-    largest: i64,
     /// Whether pending work stands in the way of reading it, and of writing it.
     pub busy_for_reads: bool,
     pub busy_for_writes: bool,
     /// Equal for paths into one allocation.
     pub storage: AllocId,
-}
-
-impl DataState {
-    /// No part of a value of type `ty` in either copy is further from zero; a real's is counted in units of
-    /// `2^exponent`. `i64::MAX` stands for anything.
-    pub(crate) fn bound(&self, ty: Scalar, exponent: i32) -> i64 {
-        if ty.is_real() {
-            (arithmetic::real(self.largest) * 2_f64.powi(-exponent)).ceil() as i64
-        } else {
-            self.largest
-        }
-    }
 }
 
 impl Stepper {
@@ -100,8 +86,8 @@ impl Stepper {
     ) -> Result<T, Refusal> {
         let mut resolver = Resolver::new(program, std::mem::take(&mut self.context));
         let lowered = lower(&mut resolver);
-        self.machine.traits.places.append(&mut resolver.traits.places);
-        self.called.append(&mut resolver.called);
+        self.machine.traits.places.extend(resolver.traits.places);
+        self.called.extend(resolver.called);
         self.context = resolver.context;
         lowered
     }
@@ -195,28 +181,44 @@ impl Stepper {
         Resolver::new(program, self.context.clone()).block(&[stmt]).is_ok()
     }
 
-    /// The state of the data at `path`; none if it does not exist now.
-    pub(crate) fn survey(&mut self, program: &Program, path: &Path) -> Option<DataState> {
+    /// The data at `path`, the cells in each element, and its intrinsic type; none if it does not exist now.
+    fn look_at(&mut self, program: &Program, path: &Path) -> Option<(View, usize, Option<Scalar>)> {
         let (place, cells, ty) = self.resolve(program, |resolver| Ok(resolver.surveyed(path)?)).ok()?;
         // Looking is no access, so pending work must not see it.
         let queues = std::mem::take(&mut self.machine.queues);
         let view = self.machine.locate(&place);
         self.machine.queues = queues;
-        let view = view.ok()?;
+        Some((view.ok()?, cells, ty))
+    }
 
+    /// No part of a scalar at `path` is further from zero, in either copy; a real's is counted in units of
+    /// `2^exponent`. `i64::MAX` stands for anything.
+    pub(crate) fn bound(&mut self, program: &Program, path: &Path, exponent: i32) -> i64 {
+        let Some((view, _, Some(ty))) = self.look_at(program, path) else { return 0 };
+        let memory = &self.machine.memory;
+        let allocation = &memory[view.first.alloc];
+        let twin = allocation.twin.filter(|_| allocation.side == Side::Host);
+        let on_device = twin.map_or(0, |twin| memory.largest_in(view.through(twin), ty));
+        let largest = memory.largest_in(view, ty).max(on_device);
+        if ty.is_real() { (arithmetic::real(largest) * 2_f64.powi(-exponent)).ceil() as i64 } else { largest }
+    }
+
+    /// The state of the data at `path`; none if it does not exist now.
+    pub(crate) fn survey(&mut self, program: &Program, path: &Path) -> Option<DataState> {
+        use CellState::{Absent, Reducing, Stale, Undefined};
+        let (view, cells, _) = self.look_at(program, path)?;
         let machine = &self.machine;
         let allocation = &machine.memory[view.first.alloc];
         let on_device = allocation.side == Side::Device;
-        let mut bound = 0;
-        let mut scan = |view: View| {
-            let (states, largest) = machine.memory.contents(view, cells, ty);
-            bound = bound.max(largest);
-            let readable = states.iter().map(|state| match state {
-                CellState::Current => Readable::Yes,
-                CellState::Stale if !machine.is_openmp() => Readable::Stale,
-                _ => Readable::No,
-            });
-            (readable.max().unwrap_or(Readable::Yes), !states.contains(&CellState::Absent))
+        let scan = |view: View| {
+            let states = machine.memory.states_in(view, cells);
+            let readable = match states.has(Stale) {
+                _ if states.has(Undefined) || states.has(Absent) || states.has(Reducing) => Readable::No,
+                true if machine.is_openmp() => Readable::No,
+                true => Readable::Stale,
+                false => Readable::Yes,
+            };
+            (readable, !states.has(Absent))
         };
         let (own, _) = scan(view);
         let (presence, host, device) = match allocation.twin {
@@ -230,15 +232,6 @@ impl Stepper {
         let storage = allocation.twin.filter(|_| on_device).map_or(view.first.alloc, |host| host.alloc);
         let (busy_for_reads, busy_for_writes) =
             (machine.queues.would_conflict(storage, false), machine.queues.would_conflict(storage, true));
-        Some(DataState {
-            presence,
-            host,
-            device,
-            on_device,
-            largest: bound,
-            busy_for_reads,
-            busy_for_writes,
-            storage,
-        })
+        Some(DataState { presence, host, device, on_device, busy_for_reads, busy_for_writes, storage })
     }
 }

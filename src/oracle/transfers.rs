@@ -18,10 +18,16 @@ impl Machine {
         let destination = if to == Side::Host { entry.alloc } else { twin.alloc };
         Rule::ReadOnly.require(self.memory[destination].read_only == 0)?;
         let mut references = self.memory[entry.alloc].references(entry.cells.clone()).into_iter().peekable();
-        for offset in entry.cells.clone() {
+        let ends = |offset| {
             let host = Address { alloc: entry.alloc, offset };
-            let (from, into) =
-                if to == Side::Host { (host.through(twin), host) } else { (host, host.through(twin)) };
+            if to == Side::Host { (host.through(twin), host) } else { (host, host.through(twin)) }
+        };
+        if references.peek().is_none() {
+            let (from, into) = ends(entry.cells.start);
+            return self.memory.copy(from, into, entry.cells.len());
+        }
+        for offset in entry.cells.clone() {
+            let (from, into) = ends(offset);
             let (value, mut state) = self.memory.get(from)?;
             if let Some((_, kind)) = references.next_if(|(reference, _)| *reference == offset) {
                 let attached = self.mapping(entry.alloc)?.attachments.get(&offset).copied();

@@ -396,7 +396,7 @@ impl Generator<'_> {
         {
             let routine = Directive { as_routine: true, ..directive.clone() };
             if self.state.stepper.accepts(&self.program, &routine)
-                && self.attempt(|g| g.emit_ordered(routine, Block::new(), &touched)).is_some()
+                && self.attempt(|g| g.emit_ordered(routine, &[], &touched)).is_some()
             {
                 return Ok(());
             }
@@ -404,7 +404,7 @@ impl Generator<'_> {
         if self.choices.wants(Setting::If, 5) {
             directive.clauses.push(self.if_clause(true)?);
         }
-        self.emit_ordered(directive, Block::new(), &touched)
+        self.emit_ordered(directive, &[], &touched)
     }
 }
 

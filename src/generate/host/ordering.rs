@@ -21,7 +21,7 @@ impl Generator<'_> {
     pub(super) fn emit_ordered(
         &mut self,
         directive: Directive,
-        body: Block,
+        body: &[Stmt],
         touched: &[(Datum, bool)],
     ) -> StepResult {
         let emit = |g: &mut Self, extra: Vec<Clause>| {
@@ -32,7 +32,7 @@ impl Generator<'_> {
                 directive.clauses.extend(g.device_clause());
                 directive.clauses = g.arrange(directive.clauses);
             }
-            g.emit(StmtKind::Construct { directive, body: body.clone() })
+            g.emit(StmtKind::Construct { directive, body: body.to_vec() })
         };
         let conflicts =
             touched.iter().any(|(datum, _)| self.survey(datum).is_some_and(|survey| survey.busy_for_writes));

@@ -48,7 +48,7 @@ impl Generator<'_> {
             if around.is_empty() {
                 let touched: Vec<_> =
                     region.uses.iter().map(|used| (used.datum.clone(), used.written)).collect();
-                return g.emit_ordered(directive, region.body.clone(), &touched);
+                return g.emit_ordered(directive, &region.body, &touched);
             }
             g.wait_all()?;
             let mut nest = StmtKind::Construct { directive, body: region.body.clone() };

@@ -230,7 +230,7 @@ impl Kernel<'_, '_> {
         if !shape.is_empty() && self.g.choices.chance(75) {
             return self.section(shape, None);
         }
-        let cells: Vec<_> = self.cells.iter().filter(|cell| cell.defined).cloned().collect();
+        let cells: Vec<_> = self.cells.iter().filter(|cell| cell.defined).collect();
         let sum = self.g.choices.scaled(Trait::Sum, 10);
         let kinds = [
             (OperandKind::Input, 45),
@@ -247,7 +247,7 @@ impl Kernel<'_, '_> {
             Some(OperandKind::Cell) => {
                 // The newest are most in need of a reader.
                 let newest = self.g.choices.below(cells.len()).max(self.g.choices.below(cells.len()));
-                let cell = &cells[newest];
+                let cell = cells[newest];
                 Ok(Bounded { expr: Expr::Read(cell.path.clone()), ty: cell.ty, bound: cell.bound })
             }
             Some(OperandKind::Counter) => {

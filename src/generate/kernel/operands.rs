@@ -84,7 +84,7 @@ impl Kernel<'_, '_> {
             self.g.attempt(|g| g.make_readable(&datum)).ok_or(Setback::Unfit)?;
         }
         let survey = if needs_values { self.g.survey(&datum) } else { before };
-        let bound = survey.map_or(0, |survey| survey.bound(datum.ty, self.g.exponent(datum.ty)));
+        let bound = self.g.bound(&datum);
         let written = matches!(role, DatumRole::Output | DatumRole::Result | DatumRole::Contended);
         // A host loop comes back to values that have grown.
         let bound = if self.g.state.setting.in_loop && datum.holds.is_none() {
@@ -115,17 +115,8 @@ impl Kernel<'_, '_> {
         let fits = |datum: &Datum| {
             fits(datum) && datum.count() > 0 && datum.optional.is_none() && datum.access != Access::WriteOnly
         };
-        let mut known: Vec<(Datum, i64)> = match &self.routine {
-            Some((_, dummies)) => dummies.clone(),
-            None => self
-                .uses
-                .iter()
-                .filter(|used| used.role == DatumRole::Input)
-                .map(|used| (used.datum.clone(), used.bound))
-                .collect(),
-        };
-        known.retain(|(datum, _)| fits(datum));
-        if self.g.choices.chance(if known.is_empty() { 100 } else { 30 }) {
+        let known = self.inputs().filter(|(datum, _)| fits(datum)).count();
+        if self.g.choices.chance(if known == 0 { 100 } else { 30 }) {
             let anchor = self.anchor.clone();
             let spare = |_: &Generator, datum: &Datum| {
                 u32::from(
@@ -149,7 +140,17 @@ impl Kernel<'_, '_> {
                 }
             }
         }
-        require(!known.is_empty()).map(|()| self.g.choices.among(&known))
+        require(known > 0)?;
+        let drawn = self.g.choices.below(known);
+        let input = self.inputs().filter(|(datum, _)| fits(datum)).nth(drawn);
+        input.map(|(datum, bound)| (datum.clone(), bound)).ok_or(Setback::Unfit)
+    }
+
+    /// What the code being written has to read already: a routine's arrays, or else the region's inputs.
+    fn inputs(&self) -> impl Iterator<Item = (&Datum, i64)> {
+        let arrays = self.routine.iter().flat_map(|(_, arrays)| arrays).map(|(array, bound)| (array, *bound));
+        let inputs = self.uses.iter().filter(|used| self.routine.is_none() && used.role == DatumRole::Input);
+        arrays.chain(inputs.map(|used| (&used.datum, used.bound)))
     }
 
     /// Any subscript within `axis`, following a counter where one exists.
