@@ -9,7 +9,7 @@ use super::change::{ClauseSite, EditKind, FEWEST, Pass, Rewrite};
 use super::holder::Holder;
 use super::{
     alias, clauses, describe, erase, forms, inline, query, repair, restate, retype, slice, storage,
-    structure, tidy, values, walk,
+    structure, sweep, values, walk,
 };
 use crate::ir::{NodeId, Program};
 
@@ -93,10 +93,10 @@ fn make(change: &Rewrite, program: &mut Program) -> Option<()> {
         Rewrite::RemoveUnused => {
             erase::erase(program, erase::unused_members(program))?;
             repair::prune_hollow(program);
-            repair::sweep_all(program);
+            sweep::sweep_all(program);
         }
         Rewrite::Substitute(name, actual) => alias::replace_variable(program, *name, actual)?,
-        Rewrite::ShareCounters => tidy::share_counters(program),
+        Rewrite::ShareCounters => structure::share_counters(program),
         Rewrite::Unwrap(node) => structure::unwrap(program, *node)?,
         Rewrite::TakeOtherwise(node) => structure::take_otherwise(program, *node)?,
         Rewrite::Serialise(node) => structure::serialise(program, *node)?,

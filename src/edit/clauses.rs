@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use super::change::ClauseSite;
-use super::walk;
+use super::{query, repair, walk};
 use crate::ir::{Clause, Level, NodeId, Path, Program, StmtKind, VarId};
 
 fn clauses_at(program: &mut Program, site: ClauseSite) -> Option<&mut Vec<Clause>> {
@@ -107,9 +107,9 @@ pub(super) fn copy_where_implicit(program: &mut Program, var: VarId) {
         if let StmtKind::Construct { directive, body } = &mut stmt.kind
             && directive.offloads()
             && !is_listed
-            && super::query::vars_in(body).contains(&var)
+            && query::vars_in(body).contains(&var)
         {
-            directive.clauses.push(Clause::list(super::repair::both_ways(directive.leaves[0]), [var.into()]));
+            directive.clauses.push(Clause::list(repair::both_ways(directive.leaves[0]), [var.into()]));
         }
     });
 }

@@ -247,18 +247,10 @@ fn additions(program: &Program, stmt: &Stmt, directive: &Directive) -> Vec<Rewri
         Flag::Finalize,
         Flag::IfPresent,
     ];
-    let inner = stmt.blocks().flat_map(|body| query::counters(body));
-    let own: Vec<_> = stmt
-        .blocks()
-        .flat_map(|body| query::nest(body))
-        .take(directive.loop_depth())
-        .map(|l| l.counter)
-        .collect();
-    let inner: Vec<Path> = inner
-        .filter(|counter| query::is_fortran(program) && !own.contains(counter))
-        .map(Path::from)
-        .collect();
-    let private = (!inner.is_empty()).then(|| Clause::list(ListKind::Private, inner));
+    let inner: Vec<_> =
+        stmt.blocks().flat_map(|body| query::inner_counters(body, directive.loop_depth())).collect();
+    let private =
+        (query::is_fortran(program) && !inner.is_empty()).then(|| Clause::list(ListKind::Private, inner));
     let clauses = sizes.into_iter().chain(levels).chain(flags.map(Clause::Flag)).chain(private);
     clauses
         .filter(|clause| repair::takes(&directive.leaves, clause))

@@ -29,6 +29,7 @@ mod size;
 mod slice;
 mod storage;
 mod structure;
+mod sweep;
 mod tidy;
 mod translate;
 mod values;

@@ -125,6 +125,12 @@ pub(super) fn counters(block: &[Stmt]) -> BTreeSet<VarId> {
     nested(block).into_iter().filter_map(counter_of).collect()
 }
 
+/// Those of them that are not of the outermost `depth` loops, which a directive controls.
+pub(super) fn inner_counters(block: &[Stmt], depth: usize) -> Vec<Path> {
+    let own: Vec<_> = nest(block).iter().take(depth).map(|outer| outer.counter).collect();
+    counters(block).into_iter().filter(|counter| !own.contains(counter)).map(Path::from).collect()
+}
+
 /// Every variable that is a loop counter.
 pub(super) fn counter_vars(program: &Program) -> Vec<VarId> {
     program.vars.iter().filter(|(_, var)| var.scope == Scope::Counter).map(|(id, _)| *id).collect()

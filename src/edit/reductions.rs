@@ -11,8 +11,8 @@ use super::holder::Holder;
 use super::query;
 use super::{alias, erase, forms, kinds, numbers, retype, size, values};
 use crate::ir::{
-    Bearer, Clause, Constant, Directive, EntryPoint, Expr, Indirection, Level, ListKind, NodeId, Part, Path,
-    Placement, Program, Scalar, Scope, Step, Stmt, StmtKind, Subscript, VarId,
+    Bearer, Clause, Constant, Directive, EntryPoint, Expr, Indirection, Level, ListKind, Model, NodeId, Part,
+    Path, Placement, Program, Scalar, Scope, Step, Stmt, StmtKind, Subscript, VarId, Variable,
 };
 use crate::oracle::Checked;
 
@@ -196,7 +196,7 @@ pub(super) fn of_declaration(program: &Program, holder: &Holder) -> Vec<Rewrite>
     changes.extend([Rewrite::Localise(id), Rewrite::Dissolve(id), Rewrite::SumUp(id)]);
     changes.extend(Attribute::iter().map(|attribute| Rewrite::RemoveAttribute(id, attribute)));
     if let Some(kind) = var.declared {
-        let plain = if kind == ListKind::Link && program.dialect.model() == crate::ir::Model::OpenMp {
+        let plain = if kind == ListKind::Link && program.dialect.model() == Model::OpenMp {
             ListKind::Enter
         } else {
             ListKind::Create
@@ -207,7 +207,7 @@ pub(super) fn of_declaration(program: &Program, holder: &Holder) -> Vec<Rewrite>
     let targets = pointed.flat_map(|stmt| erase::aliases(program, stmt)).filter(|(name, _)| *name == id);
     changes.extend(targets.map(|(_, target)| Rewrite::Substitute(id, target)));
     if program.vars.len() <= FEW_VARIABLES && !matches!(var.scope, Scope::Dummy(..) | Scope::Inner) {
-        let alike = |other: &crate::ir::Variable| {
+        let alike = |other: &Variable| {
             other.scope == var.scope && other.ty.base() == ty.base() && other.ty.rank() == ty.rank()
         };
         let others = program.vars.iter().filter(|(other, var)| **other != id && alike(var));
@@ -257,7 +257,7 @@ fn of_directive(node: NodeId, directive: &Directive) -> Vec<Rewrite> {
 }
 
 /// Removals of clauses and items, and plainer forms of clauses.
-pub(super) fn of_clauses(site: ClauseSite, clauses: &[Clause]) -> Vec<Rewrite> {
+fn of_clauses(site: ClauseSite, clauses: &[Clause]) -> Vec<Rewrite> {
     let mut changes: Vec<_> =
         clauses.iter().map(|clause| Rewrite::RemoveClause(Some(site), clause.clone())).collect();
     for clause in clauses {
@@ -303,7 +303,7 @@ fn plainer_clauses(clause: &Clause) -> Vec<Clause> {
 
 /// What might stand in place of `path`: the whole of which it is a part, the same section without
 /// strides, or one element where all were printed or filled.
-pub(super) fn other_paths(program: &Program, stmt: &Stmt, path: &Path) -> Vec<Path> {
+fn other_paths(program: &Program, stmt: &Stmt, path: &Path) -> Vec<Path> {
     let mut others = Vec::new();
     let takes_arrays = stmt.directive().is_some() || values::rank(program, path) > 0;
     if takes_arrays || query::observes(stmt) {
@@ -325,10 +325,10 @@ pub(super) fn other_paths(program: &Program, stmt: &Stmt, path: &Path) -> Vec<Pa
         && let Some(shape) = values::shape(program, path).filter(|shape| !shape.is_empty())
     {
         let lower: Vec<_> = shape.iter().map(|bounds| bounds.lower).collect();
-        let first = shape.iter().map(|bounds| Some(Expr::int(bounds.lower))).collect::<Option<Vec<_>>>();
+        let first = Vec::from_iter(lower.iter().copied().map(Expr::int));
         let last =
             shape.iter().map(|b| Some(values::settle(program, &b.extent)?.plus(b.lower - 1))).collect();
-        for corner in [first, last].into_iter().flatten() {
+        for corner in [Some(first), last].into_iter().flatten() {
             others.extend(alias::select(
                 program,
                 path,
@@ -341,7 +341,7 @@ pub(super) fn other_paths(program: &Program, stmt: &Stmt, path: &Path) -> Vec<Pa
 }
 
 /// Replacements of a statement's expressions, larger ones first.
-pub(super) fn of_expressions(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
+fn of_expressions(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     let as_expr = |part| if let Part::Expr(expr) = part { Some(expr) } else { None };
     let all: Vec<&Expr> = query::below(stmt.parts()).into_iter().filter_map(as_expr).collect();
     let mut changes = Vec::new();

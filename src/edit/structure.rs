@@ -1,8 +1,9 @@
 //! Edits of the nesting of statements and of the leaves of directives.
 
-use super::walk;
-use super::{alias, query, repair};
-use crate::ir::{Clause, Directive, Leaf, ListKind, NodeId, Program, Setting, Stmt, StmtKind, VarId};
+use std::collections::BTreeMap;
+
+use super::{alias, query, repair, storage, walk};
+use crate::ir::{Block, Clause, Directive, Leaf, ListKind, NodeId, Program, Setting, Stmt, StmtKind, VarId};
 use crate::resolve;
 
 /// Replaces a compound statement by what it holds: a conditional by its first branch, and a loop
@@ -48,7 +49,7 @@ pub(super) fn hoist_locals(program: &mut Program, node: NodeId, locals: &[VarId]
     }
     let known = program.clone();
     for local in locals {
-        super::storage::fix_dims(program, &known, *local);
+        storage::fix_dims(program, &known, *local);
         let mut var = program.vars.remove(local)?;
         var.name = query::free_name(program, &var.name);
         var.scope = scope;
@@ -137,4 +138,35 @@ pub(super) fn split(program: &mut Program, node: NodeId, leaf: Leaf) -> Option<(
     let nested = program.stmt(kind);
     walk::construct(program, node)?.1.push(nested);
     Some(())
+}
+
+/// Makes loops at the same depth use the same counter.
+pub(super) fn share_counters(program: &mut Program) {
+    fn share(block: &mut Block, pool: &[VarId], renamed: &BTreeMap<VarId, VarId>) {
+        for stmt in block {
+            let mut renamed = renamed.clone();
+            let mut rest = pool;
+            if let (Some(old), [new, others @ ..]) = (query::counter_of(stmt), pool) {
+                renamed.insert(old, *new);
+                rest = others;
+            }
+            // A directive's clauses name the counters of the loops inside it.
+            let mut visible = renamed.clone();
+            if let StmtKind::Construct { body, .. } = &stmt.kind {
+                assign(body, pool, &mut visible);
+            }
+            stmt.parts_mut().into_iter().for_each(|part| part.walk(&mut alias::renaming(&visible)));
+            stmt.blocks_mut().for_each(|inner| share(inner, rest, &renamed));
+        }
+    }
+    fn assign(block: &Block, pool: &[VarId], renamed: &mut BTreeMap<VarId, VarId>) {
+        for stmt in block {
+            let counter = query::counter_of(stmt).zip(pool.first().copied());
+            renamed.extend(counter);
+            stmt.blocks().for_each(|inner| assign(inner, &pool[counter.iter().count()..], renamed));
+        }
+    }
+    let pool = query::counter_vars(program);
+    share(&mut program.body, &pool, &BTreeMap::new());
+    program.procedures.values_mut().for_each(|procedure| share(&mut procedure.body, &pool, &BTreeMap::new()));
 }

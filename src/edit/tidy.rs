@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{alias, query};
-use crate::ir::{Block, Indirection, Part, Program, Scope, Stmt, StmtKind, Type, VarId, Variable};
+use super::query;
+use crate::ir::{Extent, Indirection, Part, Program, Scope, Stmt, StmtKind, Type, VarId, Variable};
 
 const COUNTERS: &[&str] = &["i", "j", "k", "l"];
 const ARRAYS: &[&str] = &["a", "b", "c", "d", "e"];
@@ -40,7 +40,7 @@ fn family(program: &Program, id: VarId, var: &Variable) -> &'static [&'static st
         matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::Allocate { .. })
             && query::own_vars(stmt).contains(&id)
     };
-    let sizes = |other: &Variable| matches!(&other.ty, Type::Array { dims, .. } if dims.iter().any(|dim| dim.extent == crate::ir::Extent::Variable(id)));
+    let sizes = |other: &Variable| matches!(&other.ty, Type::Array { dims, .. } if dims.iter().any(|dim| dim.extent == Extent::Variable(id)));
     match &var.ty {
         _ if var.scope == Scope::Counter => COUNTERS,
         ty if matches!(ty.base(), Type::Record(_)) => RECORDS,
@@ -66,35 +66,4 @@ impl Names {
         *given += 1;
         if round == 0 { name.to_owned() } else { format!("{name}{}", round + 1) }
     }
-}
-
-/// Makes loops at the same depth use the same counter.
-pub(super) fn share_counters(program: &mut Program) {
-    fn share(block: &mut Block, pool: &[VarId], renamed: &BTreeMap<VarId, VarId>) {
-        for stmt in block {
-            let mut renamed = renamed.clone();
-            let mut rest = pool;
-            if let (Some(old), [new, others @ ..]) = (query::counter_of(stmt), pool) {
-                renamed.insert(old, *new);
-                rest = others;
-            }
-            // A directive's clauses name the counters of the loops inside it.
-            let mut visible = renamed.clone();
-            if let StmtKind::Construct { body, .. } = &stmt.kind {
-                assign(body, pool, &mut visible);
-            }
-            stmt.parts_mut().into_iter().for_each(|part| part.walk(&mut alias::renaming(&visible)));
-            stmt.blocks_mut().for_each(|inner| share(inner, rest, &renamed));
-        }
-    }
-    fn assign(block: &Block, pool: &[VarId], renamed: &mut BTreeMap<VarId, VarId>) {
-        for stmt in block {
-            let counter = query::counter_of(stmt).zip(pool.first().copied());
-            renamed.extend(counter);
-            stmt.blocks().for_each(|inner| assign(inner, &pool[counter.iter().count()..], renamed));
-        }
-    }
-    let pool = query::counter_vars(program);
-    share(&mut program.body, &pool, &BTreeMap::new());
-    program.procedures.values_mut().for_each(|procedure| share(&mut procedure.body, &pool, &BTreeMap::new()));
 }

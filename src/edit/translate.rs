@@ -283,12 +283,8 @@ fn privatise_counters(program: &mut Program) {
     walk::each_stmt(program, |stmt| {
         let StmtKind::Construct { directive, body } = &mut stmt.kind else { return };
         if directive.has(Leaf::Loop) || directive.has(Leaf::Simd) {
-            let own: Vec<_> =
-                query::nest(body).iter().take(directive.loop_depth()).map(|inner| inner.counter).collect();
-            let inner = query::counters(body).into_iter().filter(|counter| !own.contains(counter));
-            directive
-                .clauses
-                .push(Clause::list(ListKind::Private, inner.map(Path::from).collect::<Vec<_>>()));
+            let inner = query::inner_counters(body, directive.loop_depth());
+            directive.clauses.push(Clause::list(ListKind::Private, inner));
         }
     });
 }

@@ -60,7 +60,7 @@ pub(super) fn each_block_in(block: &mut Block, visit: &mut impl FnMut(&mut Block
 }
 
 /// Visits every block.
-pub(super) fn each_block(program: &mut Program, mut visit: impl FnMut(&mut Block)) {
+fn each_block(program: &mut Program, mut visit: impl FnMut(&mut Block)) {
     bodies(program).for_each(|body| each_block_in(body, &mut visit));
 }
 

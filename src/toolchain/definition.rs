@@ -6,7 +6,7 @@ use super::{
     added_flags::label,
     banner::Banner,
     build_tree::BuildTree,
-    config_file::{ToolchainEntry, unplaced},
+    config_file::{Limit, ToolchainEntry, unplaced},
     preset::{Layer, Preset},
 };
 use crate::{
@@ -353,9 +353,7 @@ impl Definition {
     }
 
     pub(super) fn limits(&self) -> Limits {
-        let or_seconds = |limit: Option<super::config_file::Limit>, seconds| {
-            limit.map_or(Duration::from_secs(seconds), |l| l.0)
-        };
+        let or_seconds = |limit: Option<Limit>, seconds| limit.map_or(Duration::from_secs(seconds), |l| l.0);
         let usual_gib = if self.target.is_gpu() { 4 } else { 2 };
         Limits {
             compile: or_seconds(self.entry.compile_limit, 180),

@@ -10,7 +10,10 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::messages::{self, Messages, Patterns};
+use super::{
+    messages::{self, Messages, Patterns},
+    shortcut::ShortcutFlags,
+};
 use crate::{
     base::{self, Document, InputError},
     ir::{Dialect, Frontend, Model},
@@ -123,7 +126,7 @@ pub(super) struct PresetFile {
     #[serde(default)]
     pub(super) targets: BTreeMap<Target, Layer>,
     #[serde(default)]
-    pub(super) shortcuts: super::shortcut::ShortcutFlags,
+    pub(super) shortcuts: ShortcutFlags,
     messages_of: Option<Spanned<String>>,
     header: Option<Spanned<String>>,
     banner: Option<Spanned<String>>,
