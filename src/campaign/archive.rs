@@ -76,9 +76,9 @@ impl<'a> Archive<'a> {
                 return Ok(if decided.0 == Decision::NotReproduced { Err(reason) } else { Ok(decided) });
             }
         };
-        let Some(earlier) = self.earlier_build(cell, toolchain) else {
+        if self.earlier_build(cell, toolchain).is_none() {
             return decide(cell, cases, is_new_to).map(Ok);
-        };
+        }
         // What another build did is no evidence about this one, so the failure must show here first.
         let (sample, toolchains) = (cases.sample(self.catalog), std::slice::from_ref(toolchain));
         let seen = triage::sight(bench.runner, &cell.case, sample, toolchains).ok();
@@ -86,7 +86,6 @@ impl<'a> Archive<'a> {
             None => Decision::Undecided(None),
             Some(Cell { outcome: Outcome::Environment, message, .. }) => Decision::Environment(message),
             Some(Cell { outcome, message, .. }) if outcome.is_failure() => {
-                reduce::hand_over(bench, &cases, &cell.case, earlier, toolchain.identity());
                 return decide(&Cell { outcome, message, ..cell.clone() }, cases, is_new_to).map(Ok);
             }
             Some(_) => Decision::NotReproduced,

@@ -53,28 +53,30 @@ impl Checkpoint {
     }
 
     /// Those of this name under `out`, whatever their setting.
-    pub(super) fn all(out: &Path, name: &str) -> impl Iterator<Item = Self> {
-        let slug = base::slug(name);
-        let is_its = move |entry: &fs::DirEntry| {
-            entry.file_name().to_string_lossy().rsplit_once('-').is_some_and(|(start, _)| start == slug)
-        };
-        let entries = fs::read_dir(out.join(REDUCING)).into_iter().flatten().flatten();
-        entries.filter(is_its).map(|entry| Self { folder: entry.path() })
+    pub(super) fn all(out: &Path, name: &str) -> Vec<Self> {
+        Self::with_slug(&out.join(REDUCING), &base::slug(name))
+    }
+
+    fn with_slug(reducing: &Path, slug: &str) -> Vec<Self> {
+        let entries = fs::read_dir(reducing).into_iter().flatten().flatten();
+        let all = entries.map(|entry| Self { folder: entry.path() });
+        let mut found = Vec::from_iter(all.filter(|one| one.slug() == Some(slug)));
+        found.sort_by(|a, b| a.folder.cmp(&b.folder));
+        found
+    }
+
+    /// Its folder's name without the digest.
+    fn slug(&self) -> Option<&str> {
+        Some(self.folder.file_name()?.to_str()?.rsplit_once('-')?.0)
     }
 
     /// The reductions of the same name that release 0.1.0 left. Their folders are named after an identity
     /// that no toolchain has any more, so only their programs can tell whose they are.
     pub(crate) fn namesakes_of_release_1(&self) -> Vec<Self> {
-        let name = |folder: &Path| Some(folder.file_name()?.to_str()?.rsplit_once('-')?.0.to_owned());
-        let folders =
-            self.folder.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten().flatten();
-        let mut folders = Vec::from_iter(
-            folders.map(|entry| entry.path()).filter(|other| name(other) == name(&self.folder)),
-        );
-        folders.sort();
+        let Some((reducing, slug)) = self.folder.parent().zip(self.slug()) else { return Vec::new() };
         let is_old =
             |old: &Self| old.read().is_some_and(|state| state.identity.is_none() && state.failure.is_some());
-        folders.into_iter().map(|folder| Self { folder }).filter(is_old).collect()
+        Self::with_slug(reducing, slug).into_iter().filter(is_old).collect()
     }
 
     /// Makes the folder of `other` its own, unless it has one or another reduction was quicker.

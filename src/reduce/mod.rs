@@ -32,6 +32,6 @@ pub(crate) use stop::Stop;
 pub(crate) use subject::{Assessment, Subject, Variation};
 pub(crate) use symptom::{Specimen, Symptom};
 pub(crate) use tree::Trees;
-pub(crate) use unfinished::{hand_over, unfinished};
+pub(crate) use unfinished::unfinished;
 pub use workbench::Workbench;
 pub(crate) use written::Written;

@@ -26,7 +26,8 @@ impl Sanitised {
         let Some(toolchain) = Self::toolchain(toolchains, sample.dialect) else { return Ok(None) };
         let mut request = Request { directives_off: true, ..sample.request() };
         let mut launch = Launch { expected: sample.expected.clone(), ..Launch::default() };
-        Self::prepare(&mut request, &mut launch);
+        Self::prepare_build(&mut request);
+        Self::prepare_launch(&mut launch);
         Ok(Some(Self {
             toolchain: toolchain.name.clone(),
             result: runner.run(toolchain, &request, &launch)?,
@@ -48,12 +49,15 @@ impl Sanitised {
     }
 
     /// Turns the sanitizers on.
-    pub(super) fn prepare(request: &mut Request, launch: &mut Launch) {
+    pub(super) fn prepare_build(request: &mut Request) {
         let fortran = request.dialect.language() == Language::Fortran;
         request
             .flags
             .extend(["-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"].map(str::to_owned));
         request.flags.extend(fortran.then(|| "-fcheck=bounds,do,mem,pointer".to_owned()));
+    }
+
+    pub(super) fn prepare_launch(launch: &mut Launch) {
         // Memory that is never freed is legal.
         launch.env.push(("ASAN_OPTIONS".to_owned(), "detect_leaks=0".to_owned()));
     }

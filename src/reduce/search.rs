@@ -5,7 +5,10 @@
 //! gain rises, and a failed test raises its members' estimates by Bayes' rule until the guilty edit
 //! stands alone. Estimates outlive successes, so the search never starts over.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+};
 
 use super::Stop;
 use crate::base::process::side_by_side;
@@ -58,6 +61,19 @@ pub(crate) struct Reduction<E> {
     pub key: u64,
     /// The edit.
     pub edit: E,
+}
+
+impl<E: Hash> Reduction<E> {
+    /// For an edit that is equal whenever it is offered.
+    pub(super) fn keyed_by_itself(edit: E) -> Self {
+        Self { key: BuildHasherDefault::<DefaultHasher>::default().hash_one(&edit), edit }
+    }
+}
+
+impl<E> Reduction<E> {
+    pub(super) fn map<T>(self, wrap: impl FnOnce(E) -> T) -> Reduction<T> {
+        Reduction { key: self.key, edit: wrap(self.edit) }
+    }
 }
 
 /// Tells which candidates keep the property.

@@ -8,6 +8,7 @@ use crate::{
     grammar::{self, Catalog},
     hazard,
     ir::{Meaning, StmtKind, Trait},
+    source::Topic,
 };
 
 /// How many clauses, constructs or kinds of data a title names.
@@ -46,21 +47,7 @@ pub(super) fn topic(cases: &Cases, catalog: &Catalog, causes: &BTreeSet<String>)
     data.extend(roles.map(word));
     let (clauses, bearers): (Vec<_>, Vec<_>) = clauses.into_iter().unzip();
     let bearers: Vec<_> = bearers.into_iter().flatten().collect();
-    let constructs = list(if bearers.is_empty() { all_constructs } else { bearers });
-    let (clauses, data) = (list(clauses), list(data));
-    let mut topic = if clauses.is_empty() || constructs.is_empty() {
-        clauses + &constructs
-    } else {
-        format!("{clauses} on {constructs}")
-    };
-    if !data.is_empty() {
-        topic = if topic.is_empty() { data } else { format!("{topic} ({data})") };
-    }
+    let constructs = if bearers.is_empty() { all_constructs } else { bearers };
+    let topic = Topic { clauses, constructs, data }.title(MOST);
     if cases.is_batch() { format!("a batch with {topic}") } else { topic }
-}
-
-/// The first few different items, in their order.
-fn list(items: Vec<String>) -> String {
-    let firsts = items.iter().enumerate().filter(|(index, item)| !items[..*index].contains(item));
-    firsts.map(|(_, item)| item.as_str()).take(MOST).collect::<Vec<_>>().join(", ")
 }

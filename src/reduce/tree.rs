@@ -1,10 +1,6 @@
 //! Generated programs as a subject: every candidate passes the oracle, which gives its output.
 
-use std::{
-    collections::BTreeSet,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
@@ -86,8 +82,6 @@ impl Shrink for Trees<'_> {
     }
 
     fn reductions(&self, cases: &Cases, pass: Pass) -> Vec<Reduction<Shrinkage>> {
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let keyed = |edit| Reduction { key: hasher.hash_one(&edit), edit };
         let drops = cases.members.iter().filter(|_| pass == Pass::Statements && cases.members.len() > 1);
         let edits = cases.edits(|checked| edit::reductions_in(checked, pass)).into_iter();
         (drops.map(|member| Shrinkage::Drop(member.number)))
@@ -96,7 +90,7 @@ impl Shrink for Trees<'_> {
                     .then_some(Shrinkage::Unbatch),
             )
             .chain(edits.map(|(number, edit)| Shrinkage::Edit(number, Box::new(edit))))
-            .map(keyed)
+            .map(Reduction::keyed_by_itself)
             .collect()
     }
 

@@ -1,4 +1,4 @@
-//! Interrupted reductions of a campaign whose generator or toolchain has changed since.
+//! Interrupted reductions of a campaign whose generator has changed since.
 
 use std::{
     fs,
@@ -6,16 +6,8 @@ use std::{
     time::SystemTime,
 };
 
-use super::{Cases, Checkpoint, Reducer, Subject, Trees, Workbench};
+use super::{Cases, Checkpoint, Subject, Trees, Workbench};
 use crate::run::Signature;
-
-/// Lets the reduction of `cases` that began on the toolchain with identity `from` go on with `to`.
-pub(crate) fn hand_over(bench: &Workbench<'_>, cases: &Cases, name: &str, from: &str, to: &str) {
-    let trees = Trees::on(bench);
-    let [from, to] = [from, to].map(|identity| Reducer::new(bench, &trees, cases, name, identity).checkpoint);
-    // There may be none, or a later one already.
-    let _ = fs::rename(from.folder, to.folder);
-}
 
 /// The best program and the folder of the oldest reduction under `out` of a case that failed with
 /// `signature`. One that was saved from `ended` on may have begun with another program of that name.
@@ -32,6 +24,6 @@ pub(crate) fn unfinished(
         state.failure.filter(|failure| failure.signature == *signature)?;
         Some((saved, Trees::on(bench).load(state.program)?, checkpoint.folder))
     };
-    let oldest = Checkpoint::all(out, name).filter_map(resume).min_by_key(|(saved, ..)| *saved);
+    let oldest = Checkpoint::all(out, name).into_iter().filter_map(resume).min_by_key(|(saved, ..)| *saved);
     oldest.map(|(_, best, folder)| (best, folder))
 }

@@ -1,7 +1,6 @@
 //! Sources that people wrote, as a subject of triage.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use super::{
@@ -136,7 +135,7 @@ impl<'a> Written<'a> {
     }
 
     /// Leaves the sources as they are if a script has reduced them.
-    pub fn already_reduced(self, is_reduced: bool) -> Self {
+    pub(crate) fn already_reduced(self, is_reduced: bool) -> Self {
         Self { is_reduced, ..self }
     }
 
@@ -160,7 +159,7 @@ impl<'a> Written<'a> {
     }
 
     /// The name of its last file.
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         self.input.name()
     }
 
@@ -185,10 +184,7 @@ impl<'a> Written<'a> {
         let renamed = |from: Arrangement| {
             (own.keeps_names && self.guard.is_some()).then_some(Arrangement { keeps_names: false, ..from })
         };
-        let reduction = |arrangement| Reduction {
-            key: BuildHasherDefault::<DefaultHasher>::default().hash_one(arrangement),
-            edit: WrittenEdit::Files(arrangement),
-        };
+        let reduction = |arrangement| Reduction::keyed_by_itself(arrangement).map(WrittenEdit::Files);
         [merged.and_then(renamed), merged, renamed(own)].into_iter().flatten().map(reduction).collect()
     }
 
@@ -215,10 +211,7 @@ impl<'a> Written<'a> {
         let texts = || sample.sources.iter().chain(&sample.includes).map(|file| file.text.as_slice());
         let is_idle =
             |spare: &Spare| matches!(spare, Spare::Option(_, option) if source::is_idle(option, texts()));
-        let reduction = |spare: Spare| Reduction {
-            key: BuildHasherDefault::<DefaultHasher>::default().hash_one(&spare),
-            edit: WrittenEdit::Spare(spare),
-        };
+        let reduction = |spare: Spare| Reduction::keyed_by_itself(spare).map(WrittenEdit::Spare);
         draft
             .baggage
             .spares()

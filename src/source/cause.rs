@@ -4,8 +4,29 @@ use super::directive::{WrittenClause, WrittenDirective};
 use super::syntax::Syntax;
 use crate::ir::{ListKind, Meaning};
 
-/// How many causes of each kind a title names.
-const MOST: usize = 2;
+/// What a failure is about. Each list has the most telling first, and may repeat itself.
+pub(crate) struct Topic {
+    pub clauses: Vec<String>,
+    pub constructs: Vec<String>,
+    /// Kinds of data, such as `allocatable`.
+    pub data: Vec<String>,
+}
+
+impl Topic {
+    /// Such as `firstprivate on target (allocatable)`, with at most `most` different items of each list.
+    pub(crate) fn title(&self, most: usize) -> String {
+        let [clauses, constructs, data] = [&self.clauses, &self.constructs, &self.data].map(|items| {
+            let firsts = items.iter().enumerate().filter(|(index, item)| !items[..*index].contains(item));
+            Vec::from_iter(firsts.map(|(_, item)| item.as_str()).take(most)).join(", ")
+        });
+        let title = if clauses.is_empty() || constructs.is_empty() {
+            clauses + &constructs
+        } else {
+            format!("{clauses} on {constructs}")
+        };
+        if data.is_empty() || title.is_empty() { title + &data } else { format!("{title} ({data})") }
+    }
+}
 
 /// What a control takes away.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,11 +81,9 @@ impl Cause {
 }
 
 impl Syntax {
-    /// Such as `firstprivate on target (allocatable)`. It blames only `causes`, or else a clause that keeps threads
-    /// apart, which no control may remove.
-    pub(super) fn topic(&self, causes: &[Cause]) -> String {
-        let directives = self.items.iter().filter_map(|item| Some((item, self.directive_of(item)?)));
-        let directives = Vec::from_iter(directives.filter(|(_, directive)| !directive.closes));
+    /// It blames only `causes`, or else a clause that keeps threads apart, which no control may remove.
+    pub(super) fn topic(&self, causes: &[Cause]) -> Topic {
+        let directives = Vec::from_iter(self.directive_items().filter(|(_, directive)| !directive.closes));
         let untested = directives.iter().flat_map(|(item, directive)| {
             let protecting = directive.clauses.iter().filter(|clause| self.protects(item, clause));
             protecting.map(|clause| Cause::of_clause(directive, clause))
@@ -98,14 +117,6 @@ impl Syntax {
         if constructs.is_empty() {
             constructs.extend(directives.iter().map(|(_, directive)| directive.name()));
         }
-        let [names, constructs, data] = [names, constructs, data].map(list);
-        let topic = if names.is_empty() { constructs } else { format!("{names} on {constructs}") };
-        if data.is_empty() || topic.is_empty() { topic + &data } else { format!("{topic} ({data})") }
+        Topic { clauses: names, constructs, data }
     }
-}
-
-/// The first few different items, in their order.
-fn list(items: Vec<String>) -> String {
-    let firsts = items.iter().enumerate().filter(|(index, item)| !items[..*index].contains(item));
-    Vec::from_iter(firsts.map(|(_, item)| item.as_str()).take(MOST)).join(", ")
 }

@@ -17,12 +17,14 @@ pub(crate) struct Caution {
 }
 
 impl Caution {
+    /// Whether edits may reach into compute regions: not for a failure at run time that no second compiler checks.
+    pub(super) fn may_change_regions(self) -> bool {
+        !(self.unwitnessed && self.at_run_time)
+    }
+
     /// Whether the code at `span` may be changed, rather than removed with the construct around it.
     pub(super) fn may_change(self, syntax: &Syntax, span: &Span) -> bool {
-        let in_region = syntax.around(span).any(|item| {
-            item.span != *span && syntax.directive_of(item).is_some_and(WrittenDirective::offloads)
-        });
-        !(self.unwitnessed && self.at_run_time && in_region)
+        self.may_change_regions() || !syntax.is_in_region(span)
     }
 
     /// Whether `item` may be removed with all that it holds.
@@ -53,15 +55,15 @@ impl Caution {
 impl Syntax {
     /// Whether the code at `span` might be run by several threads at once.
     pub(super) fn is_concurrent(&self, span: &Span) -> bool {
-        let mut around = self.around(span).filter_map(|item| self.directive_of(item)).peekable();
+        let mut around = self.directives_around(span).peekable();
         let is_serial = |leaf| {
             matches!(leaf, Leaf::Target | Leaf::TargetData | Leaf::AccSerial | Leaf::AccData | Leaf::AccLoop)
         };
         let is_orphan = around.peek().is_some()
-            && !self
-                .around(span)
-                .filter_map(|item| self.directive_of(item))
-                .any(|d| d.leaves().any(|leaf| leaf != Leaf::AccLoop));
+            && self
+                .directives_around(span)
+                .flat_map(WrittenDirective::leaves)
+                .all(|leaf| leaf == Leaf::AccLoop);
         is_orphan || around.any(|directive| !directive.leaves().all(is_serial))
     }
 
@@ -96,8 +98,7 @@ impl Syntax {
         let in_team = outer
             .filter_map(|outer| self.directive_of(outer))
             .any(|outer| starts_threads(outer) && outer.name() != "target" && outer.name() != "serial");
-        let is_orphan = !starts_threads(directive)
-            && !self.around(&item.span).filter_map(|outer| self.directive_of(outer)).any(starts_threads);
+        let is_orphan = !starts_threads(directive) && !self.directives_around(&item.span).any(starts_threads);
         let shares_work = directive.body() != Body::Nothing
             && directive.body() != Body::Declarations
             && !directive.only_moves_data();

@@ -5,6 +5,7 @@ use super::lex::{self, TokenKind};
 use super::names::NameTable;
 use super::reductions::{SourcePass, offers};
 use super::syntax::{Cut, Declarator, Role, Syntax};
+use super::vocabulary::Body;
 use super::{Cause, Caution};
 use crate::ir::{Language, Leaf};
 
@@ -29,8 +30,7 @@ fn control(description: String, kind: impl Into<String>, cuts: impl IntoIterator
 
 /// The most telling first. None takes a region off the device, or lets its threads collide.
 pub(super) fn controls(syntax: &Syntax) -> Vec<ControlCuts> {
-    let directives: Vec<_> =
-        syntax.items.iter().filter_map(|item| Some((item, syntax.directive_of(item)?))).collect();
+    let directives: Vec<_> = syntax.directive_items().collect();
     let mut clauses: Vec<_> = directives
         .iter()
         .flat_map(|(item, d)| d.clauses.iter().map(move |clause| (*item, *d, clause)))
@@ -85,16 +85,10 @@ pub(super) fn controls(syntax: &Syntax) -> Vec<ControlCuts> {
     }
     all.extend(directives.iter().flat_map(|(_, directive)| additions(directive)));
 
-    let in_region = |cut: &Cut| {
-        let span = cut.span(syntax);
-        syntax.around(&span).any(|item| {
-            item.span != span && syntax.directive_of(item).is_some_and(WrittenDirective::offloads)
-        })
-    };
     let offered = |pass| offers(syntax, Caution { unwitnessed: false, at_run_time: true }, pass);
     for edit in [SourcePass::Expressions, SourcePass::InnerStatements].into_iter().flat_map(offered) {
-        let [cut @ Cut::Text(span, text)] = &edit.cuts[..] else { continue };
-        if in_region(cut) {
+        let [Cut::Text(span, text)] = &edit.cuts[..] else { continue };
+        if syntax.is_in_region(span) {
             let old = syntax.quote(span);
             all.push(match &text[..] {
                 [] => control(format!("`{old}` removed"), "remove statement", edit.cuts),
@@ -124,7 +118,7 @@ fn changed_clause(syntax: &Syntax, directive: &WrittenDirective, clause: &Writte
         }
         _ => return changes,
     };
-    if directive.body() != super::vocabulary::Body::Nothing {
+    if directive.body() != Body::Nothing {
         let description = format!("`{new}` instead of `{}` in `{old}` on `{place}`", syntax.quote(&word));
         changes.push(control(
             description,
@@ -157,7 +151,7 @@ fn additions(directive: &WrittenDirective) -> Vec<ControlCuts> {
 /// Takes away each privatisation that keeps threads apart. That is no control, but its success can confirm a known bug.
 pub(super) fn shared_instead(syntax: &Syntax) -> Vec<ControlCuts> {
     let mut all = Vec::new();
-    for (item, directive) in syntax.items.iter().filter_map(|item| Some((item, syntax.directive_of(item)?))) {
+    for (item, directive) in syntax.directive_items() {
         let private = directive.clauses.iter().filter(|clause| clause.name.ends_with("private"));
         all.extend(private.filter(|clause| syntax.protects(item, clause)).map(|clause| {
             let description = format!("`{}` removed from `{}`", syntax.quote(&clause.span), directive.name());

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::cuts::with_separators;
-use super::lex::{self, Span, Token, TokenKind};
+use super::lex::{self, Span, TokenKind};
 use super::names::NameTable;
 use super::syntax::{Callable, Cut, Role, Syntax, Template, contains};
 use super::top_level::Namespace;
-use crate::ir::Language;
 
 /// How many of the arguments that a template gets are tried in its parameter's place.
 const MAX_ARGUMENTS: usize = 3;
@@ -217,26 +216,6 @@ impl NameTable<'_> {
 }
 
 impl Syntax {
-    /// Whether the tokens from `index` on are these symbols.
-    fn spells(&self, index: usize, symbols: &[u8]) -> bool {
-        symbols
-            .iter()
-            .zip(index..)
-            .all(|(symbol, index)| self.code.get(index).is_some_and(|token| token.is(&self.text, *symbol)))
-    }
-
-    /// `text`, which stands for the expression at `span`, in parentheses if that has an operator.
-    pub(super) fn as_operand(&self, span: &Span, text: &[u8]) -> Vec<u8> {
-        let selector = if self.language_at(span.start) == Language::Fortran { b'%' } else { b'.' };
-        let (mut depth, is_selector) = (0, |token: &Token| token.is(&self.text, selector));
-        let has_operator = self.code_in(span).iter().any(|token| {
-            let nesting = lex::nesting(&self.text, token);
-            depth += nesting;
-            depth == 0 && nesting == 0 && token.kind == TokenKind::Symbol && !is_selector(token)
-        });
-        if has_operator { [b"(", text, b")"].concat() } else { text.to_vec() }
-    }
-
     /// The angle brackets that open at `index` of `code`, and the arguments in them.
     fn angle_arguments(&self, index: usize) -> Option<(Span, Vec<Span>)> {
         let open = self.code.get(index).filter(|token| token.is(&self.text, b'<'))?;

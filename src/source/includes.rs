@@ -69,7 +69,7 @@ pub(super) fn plain(path: &Path) -> PathBuf {
 }
 
 /// Whether a header belongs to an installed library, which whoever gets a finding has too.
-pub(super) fn is_installed(path: &Path) -> bool {
+pub(crate) fn is_installed(path: &Path) -> bool {
     path.starts_with("/usr") || path.starts_with("/opt")
 }
 

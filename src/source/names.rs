@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use super::cuts::{Cuts, with_separators};
-use super::lex::{self, Span, Token, TokenKind};
+use super::lex::{Span, Token, TokenKind};
 use super::syntax::{Cut, Declarator, Macro, Role, Sort, Syntax, contains, starting_in};
-use crate::ir::Language;
 
 /// A name's removal takes those that depend on it, and theirs in turn, this many times. In a longer
 /// chain, the edits of all names would together grow with its square.
@@ -289,59 +288,6 @@ impl Syntax {
             hashes = if is_hash { hashes + 1 } else { 0 };
         }
         text
-    }
-
-    fn symbol(&self, index: Option<usize>) -> u8 {
-        let token =
-            index.and_then(|index| self.code.get(index)).filter(|token| token.kind == TokenKind::Symbol);
-        token.map_or(0, |token| self.text[token.span.start])
-    }
-
-    pub(super) fn follows_selector(&self, index: usize) -> bool {
-        let language = self.code.get(index).map_or(Language::C, |token| self.language_at(token.span.start));
-        match (language, self.symbol(index.checked_sub(2)), self.symbol(index.checked_sub(1))) {
-            (Language::Fortran, _, selector) => selector == b'%',
-            (Language::C, before, selector) => selector == b'.' || (before, selector) == (b'-', b'>'),
-        }
-    }
-
-    /// The index after the subscripts and members that follow the name at `index`.
-    pub(super) fn designator_end(&self, index: usize) -> usize {
-        let mut next = index + 1;
-        loop {
-            next = match self.symbol(Some(next)) {
-                b'(' | b'[' => {
-                    lex::enclosed(&self.text, &self.code, next).map_or(self.code.len(), |(_, after)| after)
-                }
-                _ if self.follows_selector(next + 1) => next + 2,
-                _ if self.follows_selector(next + 2) && self.symbol(Some(next)) == b'-' => next + 3,
-                _ => return next,
-            };
-        }
-    }
-
-    /// Whether the name at `index` is assigned to, or has its address taken.
-    pub(super) fn is_assigned(&self, index: usize) -> bool {
-        let next = self.designator_end(index);
-        let before = [self.symbol(index.checked_sub(2)), self.symbol(index.checked_sub(1))];
-        match [self.symbol(Some(next)), self.symbol(Some(next + 1))] {
-            [b'=', second] => second != b'=',
-            _ if self.language_at(self.code[index].span.start) == Language::Fortran => false,
-            [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=']
-            | [b'+', b'+']
-            | [b'-', b'-']
-            | [b'<', b'<']
-            | [b'>', b'>'] => true,
-            _ => matches!(before, [b'+', b'+'] | [b'-', b'-'] | [b'(' | b',' | b'=', b'&']),
-        }
-    }
-
-    /// The arguments in the parentheses that open at `index` of `code`, and where those end.
-    pub(super) fn arguments_at(&self, index: usize) -> Option<(Vec<Span>, usize)> {
-        let (inside, after) =
-            lex::enclosed(&self.text, &self.code, index).filter(|_| self.symbol(Some(index)) == b'(')?;
-        let arguments: Vec<&[Token]> = lex::split(&self.text, inside, b',');
-        Some((arguments.into_iter().filter_map(lex::hull).collect(), self.code[after - 1].span.end))
     }
 
     /// The least that must go for the text at `span` to go; `None` if that is the main program.

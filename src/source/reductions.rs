@@ -97,7 +97,7 @@ impl Offers<'_> {
                 self.offer_each(names.dissolved_scopes());
                 self.offer_each(names.opened_classes());
                 self.lambdas();
-                if !(self.caution.unwitnessed && self.caution.at_run_time) {
+                if self.caution.may_change_regions() {
                     self.offer_each(names.inlined_subroutines(self.caution));
                 }
             }
@@ -109,7 +109,7 @@ impl Offers<'_> {
             SourcePass::Values => {
                 self.names();
                 self.offer_each(names.fixed_templates());
-                if !(self.caution.unwitnessed && self.caution.at_run_time) {
+                if self.caution.may_change_regions() {
                     self.offer_each(names.inlined_calls(self.caution.at_run_time));
                 }
             }
@@ -423,7 +423,7 @@ impl Offers<'_> {
             smaller.retain(|other| (1..value).contains(other));
             smaller.sort_unstable();
             smaller.dedup();
-            let together = (!(self.caution.unwitnessed && self.caution.at_run_time)).then_some(&places[..]);
+            let together = self.caution.may_change_regions().then_some(&places[..]);
             let alone = places
                 .chunks(1)
                 .filter(|place| places.len() > 1 && !self.caution.unwitnessed && self.may_vary(&place[0]));

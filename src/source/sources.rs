@@ -17,6 +17,8 @@ use crate::ir::{Dialect, Model, SourceFile, SourceKind};
 
 /// Each control is a parsed copy of the program, and triage tries only the first few dozen.
 const MAX_CONTROLS: usize = 256;
+/// Of each kind: clauses, constructs and data.
+const CAUSES_IN_A_TITLE: usize = 2;
 
 /// Parsed source files.
 #[derive(Clone, Debug)]
@@ -164,7 +166,7 @@ impl Sources {
 
     /// What a failure with these causes is about, such as `firstprivate on target`.
     pub(crate) fn topic(&self, causes: &[Cause]) -> String {
-        self.syntax.topic(causes)
+        self.syntax.topic(causes).title(CAUSES_IN_A_TITLE)
     }
 
     fn with(&self, cuts: &Cuts) -> Self {

@@ -334,6 +334,22 @@ impl Syntax {
         }
     }
 
+    /// Each item that starts with a directive, and that directive.
+    pub(crate) fn directive_items(&self) -> impl Iterator<Item = (&Part, &WrittenDirective)> {
+        self.items.iter().filter_map(|item| Some((item, self.directive_of(item)?)))
+    }
+
+    /// The directives of the items around `span`, innermost first; one that it fills counts too.
+    pub(crate) fn directives_around(&self, span: &Span) -> impl Iterator<Item = &WrittenDirective> {
+        self.around(span).filter_map(|item| self.directive_of(item))
+    }
+
+    /// Whether `span` lies in a compute region, and is not all of it.
+    pub(crate) fn is_in_region(&self, span: &Span) -> bool {
+        self.around(span)
+            .any(|item| item.span != *span && self.directive_of(item).is_some_and(WrittenDirective::offloads))
+    }
+
     pub(crate) fn add_list(&mut self, elements: Vec<Span>, when_empty: Vec<Cut>) -> usize {
         self.lists.push(List { needed: (0..elements.len()).collect(), elements, is_loose: true, when_empty });
         self.lists.len() - 1

@@ -1,7 +1,7 @@
 //! The names of directives and clauses, from the grammars.
 
 use crate::grammar::Catalog;
-use crate::ir::{Dialect, Leaf, Meaning, Model, Trait};
+use crate::ir::{Dialect, Language, Leaf, Meaning, Model, Trait};
 
 /// What a directive applies to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ pub(super) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub(crate) fn new(catalog: &Catalog, language: crate::ir::Language) -> Self {
+    pub(crate) fn new(catalog: &Catalog, language: Language) -> Self {
         let (mut constructs, mut clauses) = (Vec::new(), Vec::new());
         for model in [Model::OpenMp, Model::OpenAcc] {
             let dialect = Dialect::new(model, language);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::{MAX_DEPTH, NameBinding, TextReader, UNKNOWN};
 use crate::{
-    check::text::{Stretch, group, position, spelt, split, take},
+    check::text::{Stretch, group, position, spelt, split, take, take_group},
     ir::{Block, Dim, EntryPoint, Field, Indirection, Level, ListKind, Placement, Scalar, Scope, Type},
     source::{Word, WordKind},
 };
@@ -208,8 +208,10 @@ impl TextReader<'_> {
         // Its bases may stand before its body.
         let has_body = words.first().is_some_and(|next| ["{", ":", "final", "<"].contains(&&*next.text));
         let open = position(words, |word| word.is("{")).filter(|_| has_body);
-        let body =
-            open.and_then(|open| group(&words[open..], "{")).map(|(body, rest)| (*words = rest, body).1);
+        let body = open.and_then(|open| {
+            *words = &words[open..];
+            take_group(words, "{")
+        });
         if keyword.is("enum") {
             for name in split(body.unwrap_or_default(), ",").into_iter().filter_map(<[Word]>::first) {
                 self.bind(name, NameBinding::Constant(None));

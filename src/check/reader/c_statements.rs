@@ -1,7 +1,7 @@
 //! Reads the statements of C and C++.
 
 use super::{
-    expressions::together,
+    expressions::{UNKNOWN_VALUE, together},
     state::{NameBinding, TextReader},
 };
 use crate::{
@@ -65,7 +65,7 @@ impl TextReader<'_> {
             ("do", _) => {
                 *words = rest;
                 let body = self.c_body(words);
-                let kind = self.uncounted_loop(first, together(Vec::new()), body);
+                let kind = self.uncounted_loop(first, UNKNOWN_VALUE, body);
                 self.push(block, first, kind);
             }
             ("try" | "else" | ";", _) => *words = rest,

@@ -2,7 +2,7 @@
 
 use super::state::TextReader;
 use crate::{
-    check::text::{Stretch, group, position, spelt, split},
+    check::text::{Stretch, position, spelt, split, take_group},
     ir::{Category, Clause, Combiner, Extent, Leaf, ListKind, Meaning, Path, Step, Subscript, Trait, Type},
     source::WordKind,
 };
@@ -11,7 +11,7 @@ use crate::{
 pub(super) fn named_clauses(mut words: Stretch<'_>) -> Vec<(&str, Option<Stretch<'_>>)> {
     let mut clauses = Vec::new();
     while let Some(name) = words.split_off_first() {
-        let argument = group(words, "(").map(|(inside, rest)| (words = rest, inside).1);
+        let argument = take_group(&mut words, "(");
         clauses.extend((name.kind == WordKind::Name).then_some((&*name.text, argument)));
     }
     clauses

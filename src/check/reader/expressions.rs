@@ -2,16 +2,18 @@
 
 use super::state::{NameBinding, TextReader, UNKNOWN_SIZE};
 use crate::{
-    check::text::{Stretch, group, position, spelt, split, take},
+    check::text::{Stretch, group, position, spelt, split, take, take_group},
     ir::{BinaryOp, Expr, Inquiry, Path, Scalar, Step, Subscript, Type},
     source::{Word, WordKind},
 };
 
+/// An operand of which nothing is known. A literal would have a value.
+pub(super) const UNKNOWN_VALUE: Expr = Expr::Size(UNKNOWN_SIZE);
+
 /// One expression that has all of `operands`. Every program adds, so that says nothing more.
 pub(super) fn together(mut operands: Vec<Expr>) -> Expr {
     if operands.len() < 2 {
-        // Unlike a literal, this has no value.
-        return operands.pop().unwrap_or(Expr::Size(UNKNOWN_SIZE));
+        return operands.pop().unwrap_or(UNKNOWN_VALUE);
     }
     let second = operands.split_off(operands.len() / 2);
     Expr::binary(BinaryOp::Add, together(operands), together(second))
@@ -59,9 +61,8 @@ impl TextReader<'_> {
 
     /// The feature that starts with `symbol`, without its operands, which are read as they come.
     fn form(&mut self, symbol: &Word, rest: Stretch<'_>) -> Option<Expr> {
-        let nothing = || together(Vec::new());
         match (&*symbol.text, rest) {
-            ("?", _) => Some(Expr::Choose(Box::new([nothing(), nothing(), nothing()]))),
+            ("?", _) => Some(Expr::Choose(Box::new([UNKNOWN_VALUE; 3]))),
             ("[", _) if self.is_fortran() => Some(Expr::ArrayLiteral(Vec::new())),
             ("(", [slash, ..]) if self.is_fortran() && slash.is("/") => Some(Expr::ArrayLiteral(Vec::new())),
             ("(", [re, comma, im, close, ..])
@@ -80,7 +81,7 @@ impl TextReader<'_> {
             }
             ("(", _) if !self.is_fortran() => {
                 let inside = &rest[..rest.iter().take(4).position(|word| word.is(")"))?];
-                Some(Expr::Convert(self.c_scalar(inside)?, Box::new(nothing())))
+                Some(Expr::Convert(self.c_scalar(inside)?, Box::new(UNKNOWN_VALUE)))
             }
             _ => None,
         }
@@ -89,14 +90,13 @@ impl TextReader<'_> {
     /// What `name` followed by `words` is, if it is a call. Most calls' arguments are left in `words`.
     fn call(&mut self, name: &Word, words: &mut Stretch<'_>) -> Option<Expr> {
         words.first().filter(|open| open.is("("))?;
-        let nothing = || Box::new(together(Vec::new()));
-        let mut arguments = || group(words, "(").map(|(inside, rest)| (*words = rest, split(inside, ",")).1);
+        let mut arguments = || take_group(words, "(").map(|inside| split(inside, ","));
         match &*name.text {
             "sizeof" => drop(arguments()),
             _ if matches!(self.binding(&name.text), Some(NameBinding::Constant(_))) => {}
-            "sum" if self.is_fortran() => return Some(Expr::Sum(nothing())),
+            "sum" if self.is_fortran() => return Some(Expr::Sum(Box::new(UNKNOWN_VALUE))),
             "merge" if self.is_fortran() => {
-                return Some(Expr::Choose(Box::new([*nothing(), *nothing(), *nothing()])));
+                return Some(Expr::Choose(Box::new([UNKNOWN_VALUE; 3])));
             }
             "cmplx" if self.is_fortran() => {
                 let arguments = arguments()?;
@@ -174,8 +174,7 @@ impl TextReader<'_> {
     fn subscripts(&mut self, words: &mut Stretch<'_>, rank: usize) -> Option<Vec<Subscript>> {
         let mut written = Vec::new();
         if self.is_fortran() {
-            let (inside, rest) = group(words, "(")?;
-            (written, *words) = (split(inside, ","), rest);
+            written = split(take_group(words, "(")?, ",");
         } else {
             while let Some((inside, rest)) = group(words, "[").filter(|_| written.len() < rank.max(1)) {
                 written.push(inside);
@@ -199,7 +198,7 @@ impl TextReader<'_> {
         let length = self.constant(first).zip(self.constant(second)).filter(|_| self.is_fortran());
         let count = match length {
             Some((first, last)) => Expr::int((last.saturating_sub(first) / stride.max(1)).saturating_add(1)),
-            None if self.is_fortran() => together(vec![self.expression(second), together(Vec::new())]),
+            None if self.is_fortran() => together(vec![self.expression(second), UNKNOWN_VALUE]),
             None => self.expression(second),
         };
         Subscript::range(self.expression(first), count, stride)

@@ -2,7 +2,7 @@
 
 use super::{
     directives::Opening,
-    expressions::together,
+    expressions::{UNKNOWN_VALUE, together},
     state::{NameBinding, TextReader},
 };
 use crate::{
@@ -265,8 +265,8 @@ impl TextReader<'_> {
                 let extent = lower
                     .zip(self.constant(range[range.len() - 1]))
                     .map(|(lower, upper)| upper.saturating_sub(lower).saturating_add(1));
-                let extent = extent
-                    .map_or_else(|| together(vec![self.expression(words), together(Vec::new())]), Expr::int);
+                let extent =
+                    extent.map_or_else(|| together(vec![self.expression(words), UNKNOWN_VALUE]), Expr::int);
                 Bounds { lower: lower.unwrap_or(1), extent }
             };
             let bounds = shape

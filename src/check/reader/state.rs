@@ -19,7 +19,7 @@ use crate::{
 /// Stands in for a type that the text does not give, so no pattern that names it is judged.
 pub(in crate::check) const UNKNOWN: Scalar = Scalar::U16;
 /// What a statement calls if all that matters is which variables it names.
-pub(super) const NO_PROCEDURE: ProcId = ProcId(u32::MAX);
+const NO_PROCEDURE: ProcId = ProcId(u32::MAX);
 /// A constant that has no value here.
 pub(super) const UNKNOWN_SIZE: SizeId = SizeId(u32::MAX);
 /// The deepest nesting of statements, brackets or modules.

@@ -11,5 +11,5 @@ pub(super) use constant::constant;
 pub use inputs::Codebase;
 pub(super) use inputs::SourceUnit;
 pub(super) use preprocessor::{Expansion, preprocess};
-pub(super) use rows::{Stretch, group, position, spelt, split, take};
+pub(super) use rows::{Stretch, group, position, spelt, split, take, take_group};
 pub(super) use shelf::{Location, Shelf};

@@ -24,6 +24,13 @@ pub(in crate::check) fn group<'w>(words: Stretch<'w>, open: &str) -> Option<(Str
     Some(close.map_or((&words[1..], &[]), |close| (&words[1..close], &words[close + 1..])))
 }
 
+/// Steps over such a group, and gives what it encloses.
+pub(in crate::check) fn take_group<'w>(words: &mut Stretch<'w>, open: &str) -> Option<Stretch<'w>> {
+    let (inside, rest) = group(words, open)?;
+    *words = rest;
+    Some(inside)
+}
+
 /// The first `wanted` word that no bracket encloses. It may open one.
 pub(in crate::check) fn position(words: Stretch<'_>, wanted: impl Fn(&Word) -> bool) -> Option<usize> {
     let mut depth = 0;

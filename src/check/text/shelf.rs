@@ -154,9 +154,11 @@ impl<'a> Shelf<'a> {
         let includer = self.path(from);
         let given = unit.flags.iter().filter_map(|flag| source::include_folder(flag)).map(Path::new);
         // The system's headers hold none of the user's directives, and are long.
-        let folders = includer.parent().filter(|_| is_quoted).into_iter().chain(
-            given.filter(|folder| is_quoted || !(folder.starts_with("/usr") || folder.starts_with("/opt"))),
-        );
+        let folders = includer
+            .parent()
+            .filter(|_| is_quoted)
+            .into_iter()
+            .chain(given.filter(|folder| is_quoted || !source::is_installed(folder)));
         let only = || {
             let mut named =
                 self.headers.get(Path::new(name).file_name()?)?.iter().filter(|path| path.ends_with(name));

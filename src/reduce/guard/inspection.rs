@@ -128,7 +128,7 @@ impl<'a> Inspection<'a> {
         request.flags_for.clear();
         request.compile_only |= self.limit.is_none();
         if self.method == Method::Sanitisers {
-            Sanitised::prepare(&mut request, &mut Launch::default());
+            Sanitised::prepare_build(&mut request);
         }
         request.flags.extend(self.flags.iter().cloned());
         if self.shakes.is_some() {
@@ -142,7 +142,7 @@ impl<'a> Inspection<'a> {
         let mut launch = Launch { expected: None, limit: self.limit, ..sample.launch() };
         launch.env.extend(shake.map(|shake| ("OFFSMITH_SHAKE".to_owned(), shake.to_string())));
         match self.method {
-            Method::Sanitisers => Sanitised::prepare(&mut Request::new(sample.dialect, []), &mut launch),
+            Method::Sanitisers => Sanitised::prepare_launch(&mut launch),
             // Fresh memory, also on a CPU device, holds zeros, which make many a mistake look right.
             Method::Reference | Method::Refilled => {
                 launch.env.push(("MALLOC_PERTURB_".to_owned(), "165".to_owned()))
