@@ -1,4 +1,8 @@
-//! Arguments that several commands have.
+//! What several commands have in common.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
 
 use super::{Error, Result};
 
@@ -11,4 +15,9 @@ pub(super) fn split_flags(flags: Option<&str>) -> Result<Vec<String>> {
     Ok(crate::source::with_absolute_folders(
         &words.ok_or_else(|| Error::new("--flags has a quote that is never closed"))?,
     ))
+}
+
+/// Prints a line of JSON for each.
+pub(super) fn print_json_lines(items: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
+    items.into_iter().try_for_each(|item| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&item)?)?))
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Global, OUT, Result, Status, mend};
+use super::{Error, Global, OUT, Result, Status, mend, print_json_lines};
 use crate::{
     finding::{self, Admission, Corpus, Entry, FINDING_FILE, FINDINGS, SET_ASIDE},
     known::Homes,
@@ -149,9 +149,7 @@ pub(super) fn run(args: CorpusArgs, global: &Global) -> Result<Status> {
             mend::run(&entries, global)?;
         }
         Action::List { json: true } => {
-            for entry in corpus.entries()? {
-                writeln!(out, "{}", serde_json::to_string(&entry.finding)?)?;
-            }
+            print_json_lines(corpus.entries()?.iter().map(|entry| &entry.finding))?
         }
         Action::List { json: false } => match &corpus.entries()?[..] {
             [] => writeln!(out, "{} has no entries.", corpus.folder().display())?,

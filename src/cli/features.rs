@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, Write},
-    num::NonZeroUsize,
     ops::RangeInclusive,
 };
 
@@ -34,8 +33,7 @@ pub(super) fn run(args: FeaturesArgs, global: &Global) -> Result<Status> {
         return Ok(Status::Done);
     };
     let stratum = catalog.stratum(stratum).map_err(Error::new)?;
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(global.jobs.map_or(0, NonZeroUsize::get)).build()?;
+    let pool = global.thread_pool()?;
     for dialect in Dialect::ALL
         .into_iter()
         .filter(|d| args.dialects.is_empty() || args.dialects.contains(d))

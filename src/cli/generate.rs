@@ -40,7 +40,7 @@ pub(super) fn run(args: GenArgs, global: &Global) -> Result<Status> {
     let casebook = Casebook::new(&catalog);
     let strata = BTreeSet::from_iter(args.cases.iter().map(|cases| &cases.first.stratum));
     strata.into_iter().try_for_each(|name| casebook.sound_stratum(name).map(drop).map_err(Error::new))?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(global.jobs.map_or(0, usize::from)).build()?;
+    let pool = global.thread_pool()?;
     let mut all = args.cases.iter().flat_map(CaseRange::iter).peekable();
     let has_several = args.cases.iter().flat_map(CaseRange::iter).nth(1).is_some();
     let mut has_any = false;

@@ -42,8 +42,13 @@ impl Global {
     }
 
     /// The built-in grammars and strata, with those of the configuration's folders.
-    pub(crate) fn catalog(&self) -> Result<Catalog> {
+    pub(super) fn catalog(&self) -> Result<Catalog> {
         Ok(Catalog::load(&self.load_config()?.grammar_folders())?)
+    }
+
+    /// Threads for generating cases, as many as `--jobs` allows.
+    pub(super) fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?)
     }
 
     /// A runner that Ctrl-C and SIGTERM cancel.
@@ -81,7 +86,7 @@ impl Global {
 
     /// The toolchains to work on, measured: those named, which must work, or else all that run
     /// here. Never empty.
-    pub(crate) fn toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
+    pub(super) fn toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
         let registry = self.registry(runner)?;
         let named = self.named(registry)?;
         let chosen = if named.is_empty() { registry.default_choice() } else { Some(&named[..]) };
@@ -125,7 +130,7 @@ impl Global {
     }
 
     /// [`Global::toolchains`], then every other that runs here: the columns of a matrix.
-    pub(crate) fn all_toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
+    pub(super) fn all_toolchains(&self, runner: &Runner) -> Result<Vec<Toolchain>> {
         self.with_others(runner, self.toolchains(runner)?)
     }
 

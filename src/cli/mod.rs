@@ -19,6 +19,7 @@ mod program_input;
 mod reduce;
 mod reduce_files;
 mod replay;
+mod replay_args;
 mod report;
 mod status;
 mod submit;
@@ -31,7 +32,7 @@ use std::{
 };
 
 use clap::{CommandFactory, Parser, Subcommand};
-use common::{OUT, split_flags};
+use common::{OUT, print_json_lines, split_flags};
 use global::Global;
 use status::{Error, Result, Status};
 
@@ -61,7 +62,7 @@ enum Command {
     /// Turn a failing case, or your own files, into a finding: a small reproducer with controls
     Reduce(reduce::ReduceArgs),
     /// Run corpus entries, cases or files again, and say what has changed
-    Replay(replay::ReplayArgs),
+    Replay(replay_args::ReplayArgs),
     /// Say whether features work on each toolchain, and what to write instead
     Probe(probe::ProbeArgs),
     /// Name the places in your sources that resemble known bugs of your toolchains

@@ -56,11 +56,6 @@ impl FlagOptions {
         }
     }
 
-    /// The same if the option is there, even with no flag in it.
-    pub(super) fn given(&self) -> Result<Option<Vec<String>>> {
-        self.flags.first().map(|_| self.for_all()).transpose()
-    }
-
     pub(super) fn by_family(&self) -> Result<FamilyFlags> {
         let mut by_family = FamilyFlags::new();
         for option in &self.flags_for {

@@ -12,6 +12,7 @@ use super::{
     cases::parse_dialect,
     corpus::CorpusOption,
     decide::{decide, known_with_corpus, warn_of_store},
+    print_json_lines,
 };
 use crate::{
     base::process::side_by_side,
@@ -126,9 +127,7 @@ impl Prober<'_> {
             }
         }
         if self.args.json {
-            tables
-                .iter()
-                .try_for_each(|table| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(table)?)?))
+            print_json_lines(&tables)
         } else {
             Ok(write!(io::stdout(), "{}{bugs}", report::support_text(&tables, &wanted))?)
         }
@@ -145,9 +144,7 @@ impl Prober<'_> {
         if answers.is_empty() {
             Err(Error::new(NOTHING_TO_PROBE))
         } else if self.args.json {
-            answers
-                .iter()
-                .try_for_each(|answer| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(answer)?)?))
+            print_json_lines(&answers)
         } else {
             Ok(write!(io::stdout(), "{}", report::answers_text(words, &answers))?)
         }

@@ -18,7 +18,6 @@ pub fn built_in() -> &'static [Finding] {
                 file.text = files[&*format!("{folder}{}", file.name)].into();
             }
             lean::add_device(&mut finding);
-            finding.modernise_title();
             Some(finding)
         };
         files.iter().filter_map(read).collect()

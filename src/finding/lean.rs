@@ -37,9 +37,7 @@ pub(super) fn add_device(finding: &mut Finding) {
     let plugin = &cpu_device::recipe(Path::new("gcc"), 0, Path::new(DEVICE)).steps[0];
     let today: String =
         plugin.iter().filter(|word| word.ends_with(".c")).flat_map(|word| [" ", word]).collect();
-    let others =
-        finding.translation.iter_mut().chain(&mut finding.routines).flat_map(|other| &mut other.matrix);
-    let lines = finding.matrix.iter_mut().chain(others).flat_map(|row| &mut row.commands.setup);
+    let lines = finding.all_rows_mut().flat_map(|row| &mut row.commands.setup);
     let mut is_needed = false;
     for line in lines.filter(|line| line.contains(DEVICE)) {
         *line = PLUGIN_SOURCES.replace(line, &today).into_owned();

@@ -86,6 +86,11 @@ impl Listing {
         self.sources.iter().chain(&self.expected)
     }
 
+    /// Its sources, one after another.
+    pub(super) fn text(&self) -> String {
+        self.sources.iter().map(|source| source.text.to_string()).collect()
+    }
+
     /// How many of its lines are not blank.
     pub fn lines(&self) -> usize {
         self.sources.iter().map(|source| non_blank_lines(&source.text)).sum()

@@ -43,7 +43,6 @@ pub use pages::{pages, scripts::alike};
 pub(crate) use privacy::{Redactor, cleaned};
 pub(crate) use record::Translation;
 pub use record::{Control, Finding};
-
 pub(crate) use releases::{ReleaseHistory, difference, release_order};
 pub use row::{Commands, Row, Standing};
 pub use stored::record;

@@ -48,9 +48,12 @@ impl Optimisation {
             (!levels.is_empty()).then(|| format!("{verb} at `{}`", levels.join("`, `")))
         };
         let clauses = Vec::from_iter(kinds.into_iter().filter_map(clause)).join("; it ");
-        let culprit = self.culprit.iter().map(|Culprit { name, level, workaround }| {
-            format!("The failure needs {name}: with `{level} {}` it is correct.", shell_join(workaround))
-        });
-        [format!("On {} it {clauses}.", self.toolchain)].into_iter().chain(culprit).collect()
+        [format!("On {} it {clauses}.", self.toolchain)].into_iter().chain(self.culprit_sentence()).collect()
+    }
+
+    /// The last of those, if there is a culprit.
+    pub(crate) fn culprit_sentence(&self) -> Option<String> {
+        let Culprit { name, level, workaround } = self.culprit.as_ref()?;
+        Some(format!("The failure needs {name}: with `{level} {}` it is correct.", shell_join(workaround)))
     }
 }

@@ -22,7 +22,7 @@ pub struct Finding {
     pub id: String,
     /// One line that says what goes wrong with what.
     pub title: String,
-    /// The features that its controls blame. Earlier releases kept them only in the title.
+    /// The features that its controls blame. Release 0.1.0 kept them only in the title.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub causes: Option<BTreeSet<String>>,
     /// The toolchain that it was reduced on.
@@ -132,6 +132,13 @@ impl Finding {
     /// The rows with one standing.
     pub fn rows(&self, standing: Standing) -> impl Iterator<Item = &Row> {
         self.matrix.iter().filter(move |row| row.standing == standing)
+    }
+
+    /// The rows of its own matrix, and then those of its translation and its form with routines.
+    pub(crate) fn all_rows_mut(&mut self) -> impl Iterator<Item = &mut Row> {
+        let others =
+            self.translation.iter_mut().chain(&mut self.routines).flat_map(|other| &mut other.matrix);
+        self.matrix.iter_mut().chain(others)
     }
 
     /// The toolchains that run the reproducer correctly and share no code with one that does not.

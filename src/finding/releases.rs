@@ -50,8 +50,7 @@ impl Finding {
     pub(crate) fn standing_by_release(&self) -> Vec<(&str, Standing)> {
         let is_telling = |row: &&Row| match row.standing {
             Standing::Incorrect => true,
-            Standing::Unknown | Standing::NotApplicable => false,
-            _ => self.would_show_on(&row.toolchain),
+            other => other.is_telling() && self.would_show_on(&row.toolchain),
         };
         let mut releases = Vec::from_iter(
             self.matrix.iter().filter(is_telling).map(|row| (&*row.toolchain.release, row.standing)),

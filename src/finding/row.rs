@@ -67,3 +67,10 @@ pub enum Standing {
     #[strum(to_string = "n/a")]
     NotApplicable,
 }
+
+impl Standing {
+    /// Whether it says anything about the toolchain.
+    pub(crate) fn is_telling(self) -> bool {
+        !matches!(self, Self::Unknown | Self::NotApplicable)
+    }
+}

@@ -75,7 +75,7 @@ impl Finding {
         parts(&self.title).map_or(&self.title, |(_, statement)| statement)
     }
 
-    /// Replaces a title that an earlier release made of internal names. One that a person wrote stays.
+    /// Replaces a title that release 0.1.0 made of internal names. One that a person wrote stays.
     pub(super) fn modernise_title(&mut self) {
         let Some((_, statement)) = parts(&self.title).filter(|_| self.causes.is_none()) else { return };
         let plain = statement.strip_suffix(NO_OFFLOADING);

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::{
     knowledge::Fault,
-    memo::lock,
     sample::{phrase_sample, removable},
     support::Support,
 };
@@ -151,7 +150,7 @@ impl Support<'_> {
         let (dialect, mut features) = (sample.program().dialect, removable(self.catalog, sample));
         features.retain(|_| execution.outcome.is_refusal());
         self.probe(runner, dialect, &features)?;
-        let knowledge = lock(&self.knowledge);
+        let knowledge = self.knowledge.lock();
         features.retain(|feature| knowledge.lacks(dialect, &feature.name));
         let is_own =
             features.iter().any(|feature| phrase.parts().iter().any(|terms| terms.contains(&feature.name)));

@@ -40,7 +40,7 @@ pub(super) fn method(catalog: &Catalog) -> String {
 }
 
 /// The names of a case's features.
-pub(super) fn features_of(catalog: &Catalog, case: &Checked) -> Vec<String> {
+fn features_of(catalog: &Catalog, case: &Checked) -> Vec<String> {
     catalog.features(case.program(), case.traits())
 }
 
@@ -92,9 +92,9 @@ fn cached(
     make: impl FnOnce() -> Result<Option<Checked>, Cancelled>,
 ) -> Result<Option<Checked>, Cancelled> {
     // Toolchains ask for the same program at the same moment.
-    static MAKING: LazyLock<Memo<String, ()>> = LazyLock::new(Memo::default);
+    static MAKING: Memo<String, ()> = Memo::new();
     let key = format!("sample-{}", digest([&*method(catalog), name]));
-    let turn = MAKING.slot(&key);
+    let turn = MAKING.slot(key.clone());
     let _turn = turn.lock();
     if let Some(program) = runner.cache().get::<Option<Program>>(&key) {
         return Ok(program.and_then(|program| oracle::check(program).ok()));
@@ -155,7 +155,7 @@ fn find(
     nth: usize,
 ) -> Result<Option<Checked>, Cancelled> {
     type FeaturesOfCases = Memo<(String, CaseId), Option<(Vec<String>, (u64, bool, Size))>>;
-    static FEATURES: LazyLock<FeaturesOfCases> = LazyLock::new(Memo::default);
+    static FEATURES: FeaturesOfCases = Memo::new();
     let Some(stratum) = catalog.densest_stratum(feature, dialect) else { return Ok(None) };
     let (method, mut found) = (method(catalog), Vec::new());
     for seed in 1..=SEEDS {
@@ -165,7 +165,7 @@ fn find(
             let (program, work) = (case.program(), case.longest_region() / MANY_ITERATIONS);
             (features_of(catalog, &case), (work, program.runs_alone(), edit::size(program)))
         };
-        let slot = FEATURES.slot(&(method.clone(), id.clone()));
+        let slot = FEATURES.slot((method.clone(), id.clone()));
         let mut known = slot.lock();
         let known = known.get_or_insert_with(|| generate(catalog, &id).ok().map(describe));
         if let Some((_, cost)) = known.as_ref().filter(|(features, _)| features.contains(&feature.name)) {

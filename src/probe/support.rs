@@ -2,15 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::{
-        Mutex,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::atomic::{AtomicUsize, Ordering},
 };
+
+use parking_lot::Mutex;
 
 use super::{
     knowledge::{Fault, Knowledge, Trial},
-    memo::{Memo, lock},
+    memo::Memo,
     sample::{method, removable, sample},
 };
 use crate::{
@@ -68,8 +67,7 @@ impl<'a> Support<'a> {
     pub fn new(runner: &Runner, toolchain: &'a Toolchain, catalog: &'a Catalog) -> Self {
         let key = toolchain.cache_key("support", &[&method(catalog), &toolchain.can_run().to_string()]);
         let knowledge = Mutex::new(runner.cache().get(&key).unwrap_or_default());
-        let (probing, failures) = Default::default();
-        Self { toolchain, catalog, key, knowledge, probing, failures }
+        Self { toolchain, catalog, key, knowledge, probing: Memo::new(), failures: Mutex::default() }
     }
 
     /// Probes those of `features` that have not been, in batches.
@@ -83,7 +81,7 @@ impl<'a> Support<'a> {
         while !names.is_empty() {
             self.try_once(runner, dialect, &names)?;
             seen.extend(names.iter().cloned());
-            let knowledge = lock(&self.knowledge);
+            let knowledge = self.knowledge.lock();
             let refused = names
                 .iter()
                 .filter_map(|name| knowledge.trial(dialect, name))
@@ -94,7 +92,7 @@ impl<'a> Support<'a> {
                 .cloned()
                 .collect();
         }
-        let knowledge = lock(&self.knowledge);
+        let knowledge = self.knowledge.lock();
         for name in &seen {
             self.hand_on(
                 dialect,
@@ -107,9 +105,9 @@ impl<'a> Support<'a> {
 
     fn try_once(&self, runner: &Runner, dialect: Dialect, names: &BTreeSet<String>) -> Result<(), Cancelled> {
         let unknown: Vec<&String> =
-            names.iter().filter(|name| lock(&self.knowledge).trial(dialect, name).is_none()).collect();
+            names.iter().filter(|name| self.knowledge.lock().trial(dialect, name).is_none()).collect();
         // Every thread takes these locks in the order of the names.
-        let slots: Vec<_> = unknown.iter().map(|&name| self.probing.slot(&(dialect, name.clone()))).collect();
+        let slots: Vec<_> = unknown.iter().map(|&name| self.probing.slot((dialect, name.clone()))).collect();
         let mut turns: Vec<_> = unknown
             .iter()
             .zip(&slots)
@@ -184,7 +182,7 @@ impl<'a> Support<'a> {
     }
 
     pub(super) fn remember(&self, runner: &Runner, change: impl FnOnce(&mut Knowledge)) {
-        let mut knowledge = lock(&self.knowledge);
+        let mut knowledge = self.knowledge.lock();
         change(&mut knowledge);
         runner
             .cache()
@@ -194,7 +192,7 @@ impl<'a> Support<'a> {
     pub(super) fn hand_on(&self, dialect: Dialect, what: &str, fault: Option<&Fault>) {
         let Some(fault) = fault else { return };
         let name = format!("probe:{dialect}:{what}");
-        lock(&self.failures).entry(name.clone()).or_insert_with(|| {
+        self.failures.lock().entry(name.clone()).or_insert_with(|| {
             let program = oracle::check(fault.program.clone()).ok()?;
             Some(ProbeFailure { name, program, execution: Execution::new(fault.outcome, &fault.message) })
         });
@@ -202,12 +200,12 @@ impl<'a> Support<'a> {
 
     /// The failures met since the last call, for triage. Each is given once.
     pub fn take_failures(&self) -> Vec<ProbeFailure> {
-        lock(&self.failures).values_mut().filter_map(Option::take).collect()
+        self.failures.lock().values_mut().filter_map(Option::take).collect()
     }
 
     /// A hazard for each feature that the probes have shown it to lack.
     pub fn missing(&self, runner: &Runner) -> Result<Vec<Hazard>, Cancelled> {
-        let (knowledge, mut hazards) = (lock(&self.knowledge).clone(), Vec::new());
+        let (knowledge, mut hazards) = (self.knowledge.lock().clone(), Vec::new());
         for (&dialect, trials) in &knowledge.trials {
             for (name, trial) in trials.iter().filter(|(name, trial)| {
                 trial.outcome == Outcome::Unsupported && knowledge.lacks(dialect, name)
@@ -236,15 +234,7 @@ impl<'a> Support<'a> {
 
     /// Everything that is known so far.
     pub fn table(&self) -> SupportTable {
-        let knowledge = lock(&self.knowledge);
-        SupportTable {
-            version: SupportTable::VERSION,
-            toolchain: self.toolchain.name.clone(),
-            identity: self.toolchain.identity().to_owned(),
-            features: knowledge.probed(),
-            combinations: Vec::new(),
-            hazards: BTreeMap::new(),
-        }
+        SupportTable { features: self.knowledge.lock().probed(), ..SupportTable::empty(self.toolchain) }
     }
 }
 

@@ -34,18 +34,20 @@ impl SupportTable {
     /// The format version that is written and read.
     pub const VERSION: u32 = 1;
 
+    pub(super) fn empty(toolchain: &Toolchain) -> Self {
+        Self {
+            version: Self::VERSION,
+            toolchain: toolchain.name.clone(),
+            identity: toolchain.identity().to_owned(),
+            features: BTreeMap::new(),
+            combinations: Vec::new(),
+            hazards: BTreeMap::new(),
+        }
+    }
+
     /// The table of a toolchain on which `hazards` hold.
     pub fn of_hazards(toolchain: &Toolchain, hazards: &[Arc<Hazard>], catalog: &Catalog) -> Self {
-        let (name, identity) = (toolchain.name.clone(), toolchain.identity().to_owned());
-        let (features, combinations, notes) = Default::default();
-        let mut table = Self {
-            version: Self::VERSION,
-            toolchain: name,
-            identity,
-            features,
-            combinations,
-            hazards: notes,
-        };
+        let mut table = Self::empty(toolchain);
         for hazard in hazards {
             table.hazards.insert(hazard.id.clone(), HazardNote::of(hazard));
             let (dialect, outcome, message) =

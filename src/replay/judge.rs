@@ -175,8 +175,7 @@ impl Comparison<'_> {
             let then = &row.toolchain;
             // With other memory a run-time bug may never have shown.
             let is_alike = failure.shows_in_build() || then.memory == now.memory;
-            !matches!(row.standing, Standing::Unknown | Standing::NotApplicable)
-                && (then.name == now.name || (then.family == now.family && is_alike))
+            row.standing.is_telling() && (then.name == now.name || (then.family == now.family && is_alike))
         };
         finding.matrix.iter().filter(is_telling).max_by_key(|row| {
             let then = &row.toolchain;

@@ -21,8 +21,9 @@ pub(crate) fn record(finding: &mut Finding, lines: &[Replayed]) {
                 && (!old.compilers.contains_key(&dialect)
                     || difference(old, new, dialect, &failure).is_none())
         };
-        let is_telling = |row: &Row| !matches!(row.standing, Standing::Unknown | Standing::NotApplicable);
-        if !is_telling(row) && finding.matrix.iter().any(|old| is_same(old) && is_telling(old)) {
+        if !row.standing.is_telling()
+            && finding.matrix.iter().any(|old| is_same(old) && old.standing.is_telling())
+        {
             continue;
         }
         // So is a failure that has gone.

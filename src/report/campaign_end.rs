@@ -7,7 +7,8 @@ use strum::VariantArray;
 
 use super::{
     Overview,
-    overview::{Bug, CellFate, tables::count},
+    numbers::count,
+    overview::{Bug, CellFate},
 };
 use crate::{
     campaign::{Duty, LEVELS, OutcomeCounts, Summary, Tally},

@@ -8,7 +8,7 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{contrast::shift_text, overview::tables::count};
+use super::{contrast::shift_text, numbers::count};
 use crate::campaign::{CampaignEvent, Pulse};
 
 const STEPS: u64 = 1000;

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, path::Path};
 
-use super::overview::tables::count;
+use super::numbers::count;
 use crate::{
     campaign::Contrast,
     run::{Cell, Outcome, Shift, Signature},

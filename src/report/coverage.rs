@@ -2,6 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
+use super::numbers::percent;
 use crate::generate::Coverage;
 
 /// How many of the rarest features are named.
@@ -50,9 +51,7 @@ pub(crate) fn coverage_text(title: &str, coverage: &Coverage) -> String {
 }
 
 fn share(part: u64, whole: u64) -> String {
-    // Rounded down, so that 100% means all.
-    let tenths = part * 1000 / whole.max(1);
-    format!("{part} of {whole} ({}.{}%)", tenths / 10, tenths % 10)
+    format!("{part} of {whole} ({})", percent(part, whole.max(1)))
 }
 
 fn counted<'a>(counts: impl Iterator<Item = (u64, &'a str)>) -> String {

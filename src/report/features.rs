@@ -1,5 +1,7 @@
 //! The table of features by dialect.
 
+use std::collections::HashSet;
+
 use super::columns::columns;
 use crate::{
     base::markdown,
@@ -98,11 +100,6 @@ fn rule(feature: &Feature) -> String {
 }
 
 fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut texts: Vec<_> = texts.collect();
-    for index in (1..texts.len()).rev() {
-        if texts[..index].contains(&texts[index]) {
-            texts.remove(index);
-        }
-    }
-    texts
+    let mut seen = HashSet::new();
+    texts.filter(|text| seen.insert(*text)).collect()
 }

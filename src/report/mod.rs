@@ -11,6 +11,7 @@ mod features;
 mod folder;
 mod html;
 mod junit;
+mod numbers;
 mod overview;
 mod progress;
 mod replay;

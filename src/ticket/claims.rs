@@ -116,7 +116,7 @@ impl Ticket {
             let (fails, passes) = (list(Standing::Incorrect), list(Standing::Correct));
             let passes = if passes.is_empty() { passes } else { format!(", and not at {passes}") };
             sentences.extend((!fails.is_empty()).then(|| format!("It fails at {fails}{passes}.")));
-            sentences.extend(optimisation.sentences().into_iter().skip(1));
+            sentences.extend(optimisation.culprit_sentence());
         }
         sentences
     }

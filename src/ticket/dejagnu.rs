@@ -16,14 +16,7 @@ pub(crate) fn dejagnu(ticket: &Ticket) -> Result<SuiteTest, String> {
     let (finding, mut files) = (&ticket.finding, ticket.test_sources()?);
     let (frontend, is_openmp) =
         (finding.reproducer.frontend(), finding.reproducer.dialect.model() == Model::OpenMp);
-    let compiles_only =
-        finding.reproducer.compile_only || (ticket.shows_in_compilation() && files.len() == 1);
-    if compiles_only && files.len() > 1 {
-        return Err(format!(
-            "{} has several files and no main program, which DejaGnu cannot build",
-            finding.id
-        ));
-    }
+    let compiles_only = ticket.test_compiles_only("DejaGnu")?;
     let runs = !compiles_only && !finding.outcome.is_build_failure();
     let action = if compiles_only {
         "compile"

@@ -16,14 +16,7 @@ pub(crate) fn lit(ticket: &Ticket) -> Result<SuiteTest, String> {
     }
     let (frontend, target) = (finding.reproducer.frontend(), ticket.row.toolchain.target);
     let is_fortran = frontend == Frontend::Fortran;
-    let compiles_only =
-        finding.reproducer.compile_only || (ticket.shows_in_compilation() && files.len() == 1);
-    if compiles_only && files.len() > 1 {
-        return Err(format!(
-            "{} has several files and no main program, which one test cannot build",
-            finding.id
-        ));
-    }
+    let compiles_only = ticket.test_compiles_only("one test")?;
     // lit takes every source outside `Inputs` for a test.
     files[1..].iter_mut().for_each(|file| file.name.insert_str(0, "Inputs/"));
     let mut flags = shell_join(ticket.test_flags()?).replace('%', "%%");

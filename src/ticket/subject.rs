@@ -31,9 +31,7 @@ impl Ticket {
         };
         let shows_in_build = finding.signature().shows_in_build();
         if shows_in_build || !(row.toolchain.target.is_gpu() || uses_device(&row)) {
-            let others = finding.translation.iter_mut().chain(&mut finding.routines);
-            let rows = finding.matrix.iter_mut().chain(others.flat_map(|other| &mut other.matrix));
-            for row in rows.chain([&mut row]).filter(|row| uses_device(row)) {
+            for row in finding.all_rows_mut().chain([&mut row]).filter(|row| uses_device(row)) {
                 row.commands =
                     if shows_in_build { without_device(&row.commands) } else { Commands::default() };
             }

@@ -54,6 +54,16 @@ impl Ticket {
         }
     }
 
+    /// Whether a test stops before the link. `builder` names what cannot do so with several files.
+    pub(super) fn test_compiles_only(&self, builder: &str) -> Result<bool, String> {
+        let Finding { id, reproducer, .. } = &self.finding;
+        let has_several = reproducer.sources.len() > 1;
+        if reproducer.compile_only && has_several {
+            return Err(format!("{id} has several files and no main program, which {builder} cannot build"));
+        }
+        Ok(reproducer.compile_only || (self.shows_in_compilation() && !has_several))
+    }
+
     /// The flags that a suite does not give by itself. Suites run them through Tcl or a shell, so only harmless ones pass.
     pub(super) fn test_flags(&self) -> Result<Vec<String>, String> {
         let finding = &self.finding;

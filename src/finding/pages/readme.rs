@@ -33,7 +33,7 @@ pub(super) fn readme(finding: &Finding) -> String {
     paragraphs.join("\n\n") + "\n"
 }
 
-/// Such a finding gets the page that it had, by which an unedited one is recognised.
+/// A finding as release 0.1.0 stored it gets the page that it had, by which an unedited one is recognised.
 fn is_of_first_release(finding: &Finding) -> bool {
     finding.causes.is_none()
 }

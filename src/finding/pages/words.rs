@@ -183,15 +183,14 @@ pub(crate) fn names<'r>(rows: impl IntoIterator<Item = &'r Row>) -> String {
 pub(crate) fn diff(finding: &Finding, control: &Control) -> String {
     let [old, new] = [&finding.reproducer, &control.listing].map(|listing| {
         let names: Vec<_> = listing.sources.iter().map(|source| source.name.as_str()).collect();
-        (names.join(" "), listing.sources.iter().map(|source| source.text.to_string()).collect::<String>())
+        (names.join(" "), listing.text())
     });
     TextDiff::from_lines(&old.1, &new.1).unified_diff().context_radius(1).header(&old.0, &new.0).to_string()
 }
 
 /// The lines that a control takes away and adds, after `-` and `+`. One that has only moved sideways is none.
 pub(crate) fn changed_lines(finding: &Finding, control: &Control) -> Vec<String> {
-    let [old, new] = [&finding.reproducer, &control.listing]
-        .map(|listing| listing.sources.iter().map(|source| source.text.to_string()).collect::<String>());
+    let [old, new] = [&finding.reproducer, &control.listing].map(Listing::text);
     let [old, new] =
         [&old, &new].map(|text| Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty())));
     let diff = TextDiff::from_slices(&old, &new);

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use maud::{Markup, html};
 
-use crate::report::overview::{Overview, tables::minute};
+use crate::report::{numbers::minute, overview::Overview};
 
 const WIDTH: f64 = 1160.0;
 const HEIGHT: f64 = 240.0;

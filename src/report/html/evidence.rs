@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     finding::{Control, Finding, Listing, Row, Standing, Translation, pages::words},
-    report::overview::{
-        Bug, Reproducer,
-        tables::{count, minute},
+    report::{
+        numbers::{count, minute},
+        overview::{Bug, Reproducer},
     },
     run::Outcome,
 };

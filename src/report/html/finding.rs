@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     base::process::shell_quote,
-    finding::{Attachment, Finding, Row, StoredUsage, pages::words},
+    finding::{Attachment, Finding, Optimisation, Row, StoredUsage, pages::words},
     report::overview::{Bug, Overview, PAGES, Reproducer},
     run::Outcome,
     ticket::Ticket,
@@ -126,8 +126,7 @@ impl FindingPage<'_> {
 }
 
 fn workaround(finding: &Finding, row: Option<&Row>) -> Markup {
-    let culprit =
-        finding.optimisation.iter().flat_map(|optimisation| optimisation.sentences().into_iter().skip(1));
+    let culprit = finding.optimisation.as_ref().and_then(Optimisation::culprit_sentence);
     html! {
         @match row.and_then(|row| words::best_control(finding, row)) {
             Some((_, best)) => {
@@ -136,6 +135,6 @@ fn workaround(finding: &Finding, row: Option<&Row>) -> Markup {
             },
             None => p { "None was found: no single change that was tried makes the program correct." },
         }
-        @for sentence in culprit { p { (prose(&sentence)) } }
+        @if let Some(sentence) = culprit { p { (prose(&sentence)) } }
     }
 }

@@ -7,9 +7,9 @@ use maud::{Markup, html};
 use super::parts::{CAMPAIGN, PARITY, RELEASES, bug_link, choice, facet, facets, filters, prose, tags};
 use crate::{
     finding::{BugStatus, pages::words},
-    report::overview::{
-        Bug, Overview, Undecided,
-        tables::{count, minute, number, percent},
+    report::{
+        numbers::{count, minute, number, percent},
+        overview::{Bug, Overview, Undecided},
     },
     run::Outcome,
 };

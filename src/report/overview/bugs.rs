@@ -280,7 +280,7 @@ fn bug(copies: Vec<Instance>, known: PriorArt<'_>, pages: &mut HashSet<String>) 
         ticket: first.tracking.ticket.clone(),
         reason: first.set_aside.clone(),
         found,
-        family: finding::kinship(first).0,
+        family: first.family().to_owned(),
         affected,
         witnesses: first.witnesses().chain(first.routine_witnesses()).map(name).collect(),
         cells,

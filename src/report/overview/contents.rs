@@ -12,6 +12,7 @@ use super::{Bug, CellFate, Column, InputFolder, PriorArt, bugs, cells, parity::P
 use crate::{
     base::InputError,
     finding::{self, Commands, Corpus, Finding, Redactor},
+    report::numbers::count,
 };
 
 /// A report, as `report.json` holds it.
@@ -45,9 +46,10 @@ impl Overview {
     /// Reads folders, each a campaign, a corpus or a finding. Cells are counted and not kept.
     pub(crate) fn gather(folders: &[PathBuf], known: PriorArt<'_>) -> Result<Self, InputError> {
         let mut campaigns: Vec<InputFolder> = Vec::new();
+        // `built-in` is no folder, and neither is a misspelt name.
+        let place = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         for folder in folders {
-            let place = fs::canonicalize(folder).ok();
-            if campaigns.iter().all(|other| fs::canonicalize(&other.path).ok() != place) {
+            if campaigns.iter().all(|other| place(&other.path) != place(folder)) {
                 campaigns.push(InputFolder::open(folder)?);
             }
         }
@@ -107,6 +109,22 @@ impl Overview {
         }
         records.into_iter().for_each(|record| redactor.record(record));
         texts.into_iter().for_each(|text| *text = redactor.text(text));
+    }
+
+    /// The sentence that it opens with.
+    pub(crate) fn headline(&self) -> String {
+        let findings = count(self.findings.len() as u64, "finding");
+        let source = match (self.cells(), self.toolchains.len() as u64) {
+            (0, _) => String::new(),
+            (cells, toolchains) => {
+                format!(" from {} on {}", count(cells, "cell"), count(toolchains, "toolchain"))
+            }
+        };
+        let undecided = match self.undecided_cells() {
+            0 => String::new(),
+            cells => format!(" {} undecided.", count(cells, "failing cell")),
+        };
+        format!("{findings} ({} new){source}.{undecided}", self.new_findings().count())
     }
 
     /// What was left out, and why.

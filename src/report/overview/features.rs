@@ -5,8 +5,8 @@ use std::{
     fmt,
 };
 
-use super::{Bug, Column, Overview, Reproducer, tables::count};
-use crate::{finding::pages::words::CATALOG, ir::Dialect, run::Outcome};
+use super::{Bug, Column, Overview, Reproducer};
+use crate::{finding::pages::words::CATALOG, ir::Dialect, report::numbers::count, run::Outcome};
 
 /// One feature in one dialect.
 pub(crate) struct FeatureRow<'o> {

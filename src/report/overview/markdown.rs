@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    Bug, FeatureRow, Overview, PAGES,
-    tables::{self, Table},
-};
+use super::{Bug, FeatureRow, Overview, PAGES, tables::Table};
 use crate::{
     base::markdown::{prose, table, text},
     finding::pages::words,
+    report::numbers::number,
 };
 
 impl Overview {
@@ -65,7 +63,7 @@ fn bug_row(bug: &Bug) -> Vec<String> {
         words::kind(bug.outcome).to_owned(),
         list(&bug.affected),
         list(&bug.witnesses),
-        tables::number(bug.cells as u64),
+        number(bug.cells as u64),
         bug.reason.as_ref().map_or_else(|| bug.status.to_string(), |reason| prose(&words::set_aside(reason))),
     ]
 }

@@ -5,7 +5,6 @@ mod cells;
 mod columns;
 mod contents;
 mod features;
-mod headline;
 mod input;
 mod markdown;
 mod parity;

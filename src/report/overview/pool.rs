@@ -23,9 +23,7 @@ impl SupportPool {
             let number = self.files.len().to_string().into();
             file.text = self.files.entry(mem::take(&mut file.text)).or_insert(number).clone();
         }
-        let others =
-            finding.translation.iter_mut().chain(&mut finding.routines).map(|other| &mut other.matrix);
-        for row in others.chain([&mut finding.matrix]).flatten() {
+        for row in finding.all_rows_mut() {
             for table in [&mut row.toolchain.compilers, &mut row.toolchain.cxx] {
                 match self.compilers.get(table) {
                     Some(shared) => *table = shared.clone(),

@@ -6,7 +6,11 @@ use std::{
 };
 
 use super::{CellFate, Column, Overview};
-use crate::{finding::pages::words, run::Outcome};
+use crate::{
+    finding::pages::words,
+    report::numbers::{count, minute, number, percent},
+    run::Outcome,
+};
 
 /// How many kinds of undecided failures are shown; the JSON has all.
 const KINDS_SHOWN: usize = 30;
@@ -31,27 +35,6 @@ impl Table {
         let (header, rows) = (header.map(str::to_owned).into(), rows.map(Vec::from).collect());
         Self { title, note, header, rows, is_numeric: false }
     }
-}
-
-/// `12,345`.
-pub(crate) fn number(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}
-
-/// `1 cell`, `12,345 cells`.
-pub(crate) fn count(how_many: u64, noun: &str) -> String {
-    format!("{} {noun}{}", number(how_many), if how_many == 1 { "" } else { "s" })
-}
-
-/// Rounded down, so that 100% means all.
-pub(crate) fn percent(part: u64, whole: u64) -> String {
-    let tenths = (1000 * part).checked_div(whole);
-    tenths.map_or("n/a".to_owned(), |tenths| format!("{}.{}%", tenths / 10, tenths % 10))
-}
-
-/// An RFC 3339 time, to the minute.
-pub(crate) fn minute(time: &str) -> String {
-    time.get(..16).map_or_else(|| time.to_owned(), |time| time.replacen('T', " ", 1))
 }
 
 impl Overview {

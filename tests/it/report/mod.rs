@@ -34,6 +34,11 @@ fn refusal(site: &Site, arguments: &[&str]) -> String {
 }
 
 #[test]
+fn a_misspelt_folder_is_refused_after_the_built_in_corpus_too() {
+    assert!(refusal(&Site::new(), &["built-in", "nonesuch", "--json"]).contains("nonesuch"));
+}
+
+#[test]
 fn cells_are_counted_by_toolchain_and_feature() {
     let site = Site::new();
     let variant = Cell {
