@@ -1,8 +1,12 @@
-//! The commands in the README and under `docs/` work as they are written.
+//! The commands and links in the README and under `docs/` work as they are written.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use offsmith::internal::finding::{self, Entry};
+use regex::Regex;
 
 use crate::support::{self, Effect, Fault, Site};
 
@@ -13,17 +17,42 @@ const FAULT: Fault<'_> = Fault {
 };
 const FORTRAN: &str = "program p\n  integer :: s\n  !$omp target map(from: s)\n  s = 42\n  !$omp end target\n  print *, 'sum', s\nend\n";
 const C: &str = "int main(void) {\n  int s;\n#pragma omp target map(from: s)\n  s = 0;\n  return s;\n}\n";
+/// The toolchain that has the fault is this one's wrapper.
+const REAL: &str = "gcc-12-host";
+/// The only case of each campaign.
+const CASE: &str = "core:omp-f:1052";
 
-/// The `offsmith` commands in a page's code blocks, as words.
-fn commands(page: &Path) -> Vec<Vec<String>> {
-    let text = fs::read_to_string(page).unwrap().replace("\\\n", " ");
-    let code = text.split("```").skip(1).step_by(2).flat_map(str::lines);
-    code.filter_map(|line| line.strip_prefix("offsmith ")).map(|line| shlex::split(line).unwrap()).collect()
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// A folder with what the examples take for granted, and the stand-ins for words that they leave open.
-fn furnished() -> Option<(Site, Vec<(&'static str, String)>)> {
-    let (site, real) = (Site::new(), support::toolchain("gcc-12-host")?);
+fn readme() -> PathBuf {
+    root().join("README.md")
+}
+
+fn manual() -> Vec<PathBuf> {
+    let mut pages: Vec<_> =
+        fs::read_dir(root().join("docs")).unwrap().map(|page| page.unwrap().path()).collect();
+    pages.sort();
+    pages
+}
+
+/// A page's prose, and its code blocks.
+fn prose_and_code(page: &Path) -> [String; 2] {
+    let text = fs::read_to_string(page).unwrap().replace("\\\n", " ");
+    [0, 1].map(|first| text.split("```").skip(first).step_by(2).collect())
+}
+
+/// The lines of a page's code blocks that are `offsmith` commands, as words.
+fn commands(page: &Path) -> Vec<Vec<String>> {
+    let [_, code] = prose_and_code(page);
+    let lines = code.lines().filter_map(|line| line.strip_prefix("offsmith "));
+    lines.map(|line| shlex::split(line).unwrap()).collect()
+}
+
+/// A folder with the toolchains and sources that the examples take for granted.
+fn users_folder() -> Option<Site> {
+    let (site, real) = (Site::new(), support::toolchain(REAL)?);
     site.configure("default = ['faulty']");
     site.plant("faulty", &real, &[FAULT]);
     for (name, text) in
@@ -33,21 +62,23 @@ fn furnished() -> Option<(Site, Vec<(&'static str, String)>)> {
     }
     site.write("mod.F90", "module m\nend module\n");
     site.script("interesting.sh", "grep -q 'omp target' kernel.c");
-    let campaign = "fuzz core --dialect omp-f --seeds 1052..1052 --rediscover --out";
-    for folder in ["night", "out", "cray", "nvidia"] {
-        site.offsmith().args(campaign.split(' ')).arg(folder).assert().success();
+    Some(site)
+}
+
+/// What takes the place of a word that an example leaves open, or that names what is not here.
+fn stand_in(site: &Site, word: &str) -> String {
+    match word {
+        "ID" => {
+            Entry::read_all(&site.path().join("night").join(finding::FINDINGS)).unwrap().remove(0).finding.id
+        }
+        "CASE" => CASE.into(),
+        "$I" => "4".into(),
+        "1..10000" => "1..5".into(),
+        // Some case must be correct on a baseline.
+        "trunk" | "patched" => REAL.into(),
+        _ if word == "nvhpc" || word.starts_with("gcc-1") || word.starts_with("llvm-2") => "faulty".into(),
+        _ => word.into(),
     }
-    let id = Entry::read_all(&site.path().join("out").join(finding::FINDINGS)).unwrap().remove(0).finding.id;
-    let mut words =
-        vec![("ID", id.clone()), ("gcc-acc", id), ("$I", "4".into()), ("1..10000", "1..5".into())];
-    words.extend(
-        "gcc-12-host gcc-12-cpu gcc-13-cpu gcc-14-cpu gcc-15-cpu gcc-16-cpu gcc-16-cpu-O0-g llvm-22-cpu nvhpc"
-            .split(' ')
-            .map(|name| (name, "faulty".into())),
-    );
-    // Some case must be correct on a baseline.
-    words.extend(["trunk", "patched"].map(|name| (name, real.name.clone())));
-    Some((site, words))
 }
 
 /// What makes an example quick, or keeps it off a real cluster.
@@ -66,35 +97,88 @@ fn shortened(mut words: Vec<String>) -> Vec<String> {
     words
 }
 
-#[test]
-fn every_documented_command_runs() {
-    let Some((site, stand_ins)) = furnished() else { return };
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut pages: Vec<_> =
-        fs::read_dir(root.join("docs")).unwrap().map(|page| page.unwrap().path()).collect();
-    pages.sort();
-    pages.insert(0, root.join("README.md"));
-    let examples: Vec<_> = pages.iter().flat_map(|page| commands(page)).collect();
-    assert!(examples.len() > 25, "{examples:?}");
+fn run(site: &Site, example: Vec<String>) {
+    let needs_vendor = example[0] == "init";
+    let fill = |word: String| Vec::from_iter(word.split('/').map(|part| stand_in(site, part))).join("/");
+    let words = if needs_vendor { example } else { shortened(example).into_iter().map(fill).collect() };
+    let output = site.offsmith().args(&words).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    let is_fine = match output.status.code() {
+        Some(0) => true,
+        Some(1) => ["replay", "check"].contains(&&*words[0]),
+        // The arguments are understood, and the compiler is not installed.
+        _ => needs_vendor && !said.contains("--help"),
+    };
+    assert!(is_fine, "offsmith {}: {}\n{said}", words.join(" "), output.status);
+}
 
-    for example in examples {
-        let needs_vendor = example[0] == "init";
-        let fill =
-            |word: String| stand_ins.iter().fold(word, |word, (open, ours)| fill_in(&word, open, ours));
-        let words = if needs_vendor { example } else { shortened(example).into_iter().map(fill).collect() };
-        let output = site.offsmith().args(&words).output().unwrap();
-        let said = String::from_utf8_lossy(&output.stderr);
-        let is_fine = match output.status.code() {
-            Some(0) => true,
-            Some(1) => ["replay", "check"].contains(&&*words[0]),
-            // The arguments are understood, and the compiler is not installed.
-            _ => needs_vendor && !said.contains("--help"),
-        };
-        assert!(is_fine, "offsmith {}: {}\n{said}", words.join(" "), output.status);
+#[test]
+fn the_readmes_commands_run_in_order_in_a_new_folder() {
+    let Some(site) = users_folder() else { return };
+    commands(&readme()).into_iter().for_each(|example| run(&site, example));
+    for made in ["night/report/index.html", "corpus", "offsmith-out/junit.xml", "offsmith-out/findings"] {
+        assert!(site.path().join(made).exists(), "{made} was not made");
     }
 }
 
-/// `word` with `ours` for each of its parts between slashes that is `open`.
-fn fill_in(word: &str, open: &str, ours: &str) -> String {
-    word.split('/').map(|part| if part == open { ours } else { part }).collect::<Vec<_>>().join("/")
+#[test]
+fn the_manuals_commands_run() {
+    let Some(site) = users_folder() else { return };
+    let campaign = "fuzz core --dialect omp-f --seeds 1052..1052 --rediscover --out";
+    for folder in ["night", "cray", "nvidia"] {
+        site.offsmith().args(campaign.split(' ')).arg(folder).assert().success();
+    }
+    let examples: Vec<_> = manual().iter().flat_map(|page| commands(page)).collect();
+    assert!(examples.len() > 25, "{examples:?}");
+    examples.into_iter().for_each(|example| run(&site, example));
+}
+
+/// Those in sentences, in tables and inside other commands cannot be run as they stand.
+#[test]
+fn the_other_commands_are_understood() {
+    let site = Site::new();
+    // `--help` ends a command once the arguments before it have been read. A sentence may name an option without its value.
+    let is_understood = |command: &str| {
+        let output = site.offsmith().args(shlex::split(command).unwrap()).arg("--help").output().unwrap();
+        output.status.success() || String::from_utf8_lossy(&output.stderr).contains("a value is required")
+    };
+    assert!(["nonesuch", "fuzz --nonesuch", "fuzz --time soon"].iter().all(|slip| !is_understood(slip)));
+    let patterns =
+        [r"`offsmith ([a-z-][^`]*)`", r"(?m)^ +offsmith ([^'\n]+)"].map(|text| Regex::new(text).unwrap());
+    for page in manual().into_iter().chain([readme()]) {
+        for (pattern, text) in patterns.iter().zip(prose_and_code(&page)) {
+            for found in pattern.captures_iter(&text) {
+                assert!(is_understood(&found[1]), "{}: offsmith {}", page.display(), &found[1]);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_readmes_finding_is_the_corpuss() {
+    let text = fs::read_to_string(readme()).unwrap();
+    let id = &Regex::new(r"`offsmith ticket (\w+)`").unwrap().captures(&text).unwrap()[1];
+    let finding = finding::built_in().iter().find(|finding| finding.id.ends_with(id)).unwrap();
+    assert!(text.contains(&finding.reproducer.sources[0].text.to_string()));
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let link = Regex::new(r"\]\(([\w./-]*)(?:#([\w-]+))?\)").unwrap();
+    let anchor_of = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    let others = ["README.md", "CHANGELOG.md", "corpus/README.md"].map(|name| root().join(name));
+    for page in manual().into_iter().chain(others) {
+        for found in link.captures_iter(&prose_and_code(&page)[0]) {
+            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let has = |anchor: &str| {
+                let [prose, _] = prose_and_code(&target);
+                prose.lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor)
+            };
+            let is_there = target.exists() && found.get(2).is_none_or(|anchor| has(anchor.as_str()));
+            assert!(is_there, "{}: {}", page.display(), &found[0]);
+        }
+    }
 }
