@@ -20,7 +20,7 @@ fn walk(folder: &Path) -> io::Result<Vec<PathBuf>> {
 /// A digest of the sources that decide which program a seed gives. Samples would miss a rare change.
 fn generator_digest() -> io::Result<u64> {
     let mut files = Vec::new();
-    for module in ["ir", "form", "grammar", "resolve", "oracle", "emit", "generate"] {
+    for module in ["ir", "form", "grammar", "resolve", "oracle", "emit", "edit", "generate"] {
         files.extend(walk(&Path::new("src").join(module))?);
     }
     let mut sources = files.into_iter().filter(|path| {
@@ -42,7 +42,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(out.join("hazards.jsonl"), lines)?;
     let mut table = String::from("&[\n");
     for file in walk(Path::new("corpus"))? {
-        writeln!(table, "({:?}, include_bytes!({:?})),", file.strip_prefix("corpus")?, file.canonicalize()?)?;
+        let bytes = format!(r#"include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?}))"#);
+        writeln!(table, "({:?}, {bytes}),", file.strip_prefix("corpus")?)?;
     }
     Ok(fs::write(out.join("corpus.rs"), table + "]")?)
 }

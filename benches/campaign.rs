@@ -15,7 +15,7 @@ use std::{
 };
 
 use offsmith::internal::{
-    generate::generate,
+    casebook::Casebook,
     grammar::Catalog,
     hazard::HazardKind,
     journal::{self, DECISIONS, Manifest, Ruling},
@@ -131,9 +131,13 @@ fn count(out: &Path, cost: Option<Cost>) {
     .expect("its decisions");
     cells.retain(|cell| cell.outcome != Outcome::NotApplicable);
     let cases: HashSet<&str> = cells.iter().map(|cell| &*cell.case).collect();
-    let lines = |case: &str| {
-        Some(Sample::generated(&catalog, &generate(&catalog, &case.parse().ok()?).ok()?).lines())
-    };
+    let casebook = Casebook::new(&catalog);
+    let built_in = HazardStore::built_in().filter_map(|hazard| hazard.as_parent().cloned());
+    built_in
+        .chain(journal::load_parents(out).expect("its parents"))
+        .for_each(|parent| _ = casebook.adopt(parent));
+    let lines =
+        |case: &str| Some(Sample::generated(&catalog, &casebook.program(&case.parse().ok()?).ok()?).lines());
     let lines: HashMap<_, _> = cases.par_iter().filter_map(|case| Some((*case, lines(case)?))).collect();
     let (all, large) = (
         lines.values().sum::<usize>(),

@@ -1,4 +1,4 @@
-//! From a case's name to its program, also where its stratum is aimed: `small+collapse+lastprivate:omp-f:7`.
+//! From a case's name to its program, also where its stratum is steered, or aimed as in `small+collapse+lastprivate:omp-f:7`.
 //!
 //! It stands apart from `generate` because `hazard` knows the words for features, and where they meet.
 
@@ -7,14 +7,14 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use crate::{
-    generate::{Aim, CaseId, Closeness, GenerateError, Quarry, generate, generate_from},
+    generate::{Aim, CaseId, Closeness, GenerateError, ParentId, Quarry, child, generate, generate_from},
     grammar::{Catalog, Stratum},
     hazard::{Outline, Phrase},
-    ir::{Dialect, Meaning, Trait},
-    oracle::Checked,
+    ir::{Dialect, Meaning, Program, Trait},
+    oracle::{self, Checked},
 };
 
 /// What parts a stratum's name from the features that it is aimed at, and those from each other.
@@ -31,6 +31,7 @@ type AimingSlot = Arc<OnceLock<Aiming>>;
 pub struct Casebook<'c> {
     catalog: &'c Catalog,
     aims: Mutex<HashMap<(String, Dialect), AimingSlot>>,
+    parents: RwLock<HashMap<ParentId, Checked>>,
 }
 
 /// The name of `stratum` when it is aimed at `words`. They lose what a case's name cannot hold, which names no feature.
@@ -66,9 +67,22 @@ fn closeness(phrase: &Phrase, outline: &Outline) -> Closeness {
 }
 
 impl<'c> Casebook<'c> {
-    /// Nothing has been aimed yet.
+    /// Nothing has been aimed yet, and there are no parents.
     pub fn new(catalog: &'c Catalog) -> Self {
-        Self { catalog, aims: Mutex::default() }
+        Self { catalog, aims: Mutex::default(), parents: RwLock::default() }
+    }
+
+    /// Lets steered cases be the children of a stored program, if it is legal and the grammar vouches for its hints.
+    pub fn adopt(&self, parent: Program) -> Option<ParentId> {
+        let id = ParentId::of(&parent);
+        let legal = self.catalog.has_hints_of(&parent).then(|| oracle::check(parent).ok())??;
+        self.parents.write().entry(id).or_insert(legal);
+        Some(id)
+    }
+
+    /// Whether the seeds of the stratum of this name stand for parents.
+    pub(crate) fn is_steered(&self, name: &str) -> bool {
+        self.catalog.stratum(name).is_ok_and(|stratum| stratum.is_steered)
     }
 
     /// The stratum that a name starts with, if any words after that name features.
@@ -128,6 +142,18 @@ impl<'c> Casebook<'c> {
 
     /// The program of a case: the same on every machine.
     pub fn program(&self, case: &CaseId) -> Result<Checked, GenerateError> {
+        if self.is_steered(&case.stratum) {
+            let parent = ParentId::in_seed(case.seed).and_then(|id| self.parents.read().get(&id).cloned());
+            let orphan =
+                || format!("{case} is near no reproducer that is known here; --from names its campaign");
+            let stratum = self.stratum(&case.stratum).map_err(GenerateError::Stratum)?;
+            return child(
+                self.catalog,
+                stratum,
+                &parent.ok_or_else(|| GenerateError::Stratum(orphan()))?,
+                case,
+            );
+        }
         if aimed_at(&case.stratum).is_none() {
             return generate(self.catalog, case);
         }

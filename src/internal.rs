@@ -48,7 +48,9 @@ pub mod form {
 }
 
 pub mod generate {
-    pub use crate::generate::{CaseId, Coverage, GenerateError, Statistics, generate, generate_counted};
+    pub use crate::generate::{
+        CaseId, Coverage, GenerateError, ParentId, Statistics, generate, generate_counted,
+    };
 }
 
 pub mod grammar {
@@ -67,8 +69,8 @@ pub mod ir {
 
 pub mod journal {
     pub use crate::journal::{
-        CELLS, DECISIONS, Epoch, Journal, Manifest, Ruling, Shard, StratumRecord, read_cells, read_journals,
-        store_tree,
+        CELLS, DECISIONS, Epoch, Journal, Manifest, Ruling, Shard, StratumRecord, load_parents, read_cells,
+        read_journals, store_tree,
     };
 }
 

@@ -117,6 +117,18 @@ impl Backlog {
         self.failures().map(|group| group.undecided).sum()
     }
 
+    /// How many of those show alone. The others are no reason to hold up new cases.
+    pub(super) fn pressing(&self) -> usize {
+        let alone = self.groups.iter().filter(|(kind, _)| !kind.is_refusal && !kind.batch_only);
+        alone.map(|(_, group)| group.undecided).sum()
+    }
+
+    /// How many failures that need a batch are being decided.
+    pub(super) fn batches_in_triage(&self) -> usize {
+        let batches = self.groups.iter().filter(|(kind, _)| kind.batch_only);
+        batches.map(|(_, group)| group.started - group.finished).sum()
+    }
+
     fn failures(&self) -> impl Iterator<Item = &KindQueue> {
         self.groups.iter().filter(|(kind, _)| !kind.is_refusal).map(|(_, group)| group)
     }

@@ -17,7 +17,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::{
     Campaign, CampaignError, CampaignEvent, Summary, event::Listener, folder::ShardFiles, logbook::Logbook,
-    resume::resume, schedule::Assignment, selection::select, worker::Worker,
+    resume::resume, schedule::Assignment, selection::select, steering::Steering, worker::Worker,
 };
 use crate::{
     base::process::Cancel,
@@ -80,14 +80,20 @@ fn conduct(
     end_early: impl FnOnce(Summary),
 ) -> Result<Summary, CampaignError> {
     let casebook = Casebook::new(&campaign.catalog);
-    let (epoch, wanted) = select(campaign, &casebook, tell)?;
+    let (epoch, mut wanted) = select(campaign, &casebook, tell)?;
     let (files, manifest) = ShardFiles::open(campaign, &epoch, &stop, tell)?;
-    let resumed = resume(campaign, &manifest, &epoch, wanted, tell)?;
-    let logbook = Mutex::new(Logbook::new(campaign, stop.clone(), files, resumed));
     let (options, catalog) = (&campaign.options, &campaign.catalog);
     let known = Known::new(HazardStore::open(&options.out, options.homes.clone(), catalog)?, catalog);
+    let steers = epoch.strata.keys().any(|stratum| casebook.is_steered(stratum));
+    let steering = steers.then(|| Steering::new(campaign, &casebook, &known.store));
+    if let Some(seeds) = steering.as_ref().map(Steering::first_seeds).transpose()? {
+        let steered = wanted.iter_mut().filter(|((stratum, _), _)| campaign.is_steered(stratum));
+        steered.for_each(|(_, wanted)| wanted.clone_from(&seeds));
+    }
+    let resumed = resume(campaign, &manifest, &epoch, wanted, tell)?;
+    let logbook = Mutex::new(Logbook::new(campaign, stop.clone(), files, resumed));
     let worker = Worker::new(campaign, stop.clone(), (&known, &casebook), &manifest, &epoch, &logbook, tell);
-    let crew = Crew { campaign, worker, logbook: &logbook, stop: &stop, changed: Condvar::new() };
+    let crew = Crew { campaign, worker, steering, logbook: &logbook, stop: &stop, changed: Condvar::new() };
     let has_ended = AtomicBool::new(false);
     thread::scope(|scope| {
         let start = || thread::Builder::new().spawn_scoped(scope, || crew.work());
@@ -132,6 +138,7 @@ impl Grace {
 struct Crew<'l, 'a> {
     campaign: &'a Campaign,
     worker: Worker<'l, 'a>,
+    steering: Option<Steering<'l>>,
     logbook: &'l Mutex<Logbook<'a>>,
     stop: &'l Cancel,
     changed: Condvar,
@@ -154,12 +161,12 @@ impl Crew<'_, '_> {
                     let is_settled =
                         self.guarded(|| cell.case.clone(), || self.worker.decide(*failure, width));
                     let undecided = (!is_settled).then_some(cell);
-                    self.logbook.lock().schedule.finish_triage(
-                        &kind,
-                        needs_gpu,
-                        undecided,
-                        started.elapsed(),
-                    );
+                    let seeds = self.steering.as_ref().map(Steering::new_seeds).transpose();
+                    let mut logbook = self.logbook.lock();
+                    if let Some(seeds) = logbook.stored(seeds).flatten().filter(|seeds| !seeds.is_empty()) {
+                        logbook.schedule.plan.offer(&seeds);
+                    }
+                    logbook.schedule.finish_triage(&kind, needs_gpu, undecided, started.elapsed());
                 }
             }
             self.changed.notify_all();

@@ -148,7 +148,8 @@ impl<'a> Logbook<'a> {
 
     pub(crate) fn pulse(&self) -> Pulse {
         Pulse {
-            share: (self.planned - self.schedule.plan.remaining()) as f64 / self.planned.max(1) as f64,
+            share: self.planned.saturating_sub(self.schedule.plan.remaining()) as f64
+                / self.planned.max(1) as f64,
             cases: self.cases,
             cells: self.tally.count(|outcome| outcome != Outcome::NotApplicable),
             failed: self.tally.count(Outcome::is_failure),

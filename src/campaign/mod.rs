@@ -19,6 +19,7 @@ mod resume;
 mod schedule;
 mod selection;
 mod setup;
+mod steering;
 mod summary;
 mod tally;
 mod trial;

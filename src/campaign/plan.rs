@@ -14,6 +14,8 @@ pub(super) type Seeds = RangeInclusiveSet<u64>;
 pub(super) struct Stream {
     stratum: String,
     weight: u32,
+    /// Whether it gains seeds, low ones too, as bugs are found. It then wants only those that it has not passed.
+    is_steered: bool,
     wanted: Seeds,
     /// By toolchain, the seeds that are done or have been handed out.
     done: Vec<Seeds>,
@@ -23,7 +25,11 @@ pub(super) struct Stream {
 
 impl Stream {
     pub(crate) fn new(stratum: String, weight: u32, wanted: Seeds, done: Vec<Seeds>) -> Self {
-        Self { stratum, weight, wanted, done, next: None, passed: 0 }
+        Self { stratum, weight, is_steered: false, wanted, done, next: None, passed: 0 }
+    }
+
+    pub(super) fn steered(self, is_steered: bool) -> Self {
+        Self { is_steered, ..self }
     }
 
     /// The first wanted seed of `shard` that is not below `seed`.
@@ -64,10 +70,26 @@ impl Plan {
     /// Goes back to the start, so that the cases that were reopened come up.
     pub(crate) fn rewind(&mut self) {
         for stream in self.streams.values_mut().flatten() {
-            (stream.next, stream.passed) = (stream.seek(0, self.shard), 0);
+            stream.next = stream.seek(0, self.shard);
+            stream.passed = if stream.is_steered { stream.passed } else { 0 };
         }
         let ranges = self.streams.values().flatten().flat_map(|stream| stream.wanted.iter());
         self.remaining = ranges.map(|range| self.shard.share_of(range)).fold(0, u64::saturating_add);
+    }
+
+    /// Gives the steered strata more seeds. One that had run out does not make up for the turns that it missed.
+    pub(super) fn offer(&mut self, seeds: &Seeds) {
+        for streams in self.streams.values_mut() {
+            let progress = |stream: &Stream| stream.passed / u64::from(stream.weight);
+            let turns = streams.iter().map(progress).max().unwrap_or(0);
+            for stream in streams.iter_mut().filter(|stream| stream.is_steered) {
+                stream.wanted.extend(seeds.iter().cloned());
+                stream.next = stream.seek(0, self.shard);
+                stream.passed = stream.passed.max(turns * u64::from(stream.weight));
+                let added = seeds.iter().map(|range| self.shard.share_of(range));
+                self.remaining = added.fold(self.remaining, u64::saturating_add);
+            }
+        }
     }
 
     /// Notes that a case that was handed out is still due on a toolchain.
@@ -75,6 +97,7 @@ impl Plan {
         let mut streams = self.streams.get_mut(&case.dialect).into_iter().flatten();
         if let Some(stream) = streams.find(|stream| stream.stratum == case.stratum) {
             stream.done[toolchain].remove(case.seed..=case.seed);
+            stream.wanted.insert(case.seed..=case.seed);
         }
     }
 
@@ -121,6 +144,9 @@ impl Plan {
         let stream = &mut self.streams.get_mut(&dialect)?[position];
         stream.next = due.case.seed.checked_add(1).and_then(|seed| stream.seek(seed, self.shard));
         due.toolchains.iter().for_each(|at| stream.done[*at].insert(due.case.seed..=due.case.seed));
+        if stream.is_steered {
+            stream.wanted.remove(due.case.seed..=due.case.seed);
+        }
         stream.passed += 1;
         self.remaining = self.remaining.saturating_sub(1);
         Some(due)
@@ -153,6 +179,23 @@ mod tests {
             assert!((4 * count(&|case| case.stratum == "alloc")).abs_diff(cases.len()) <= 4);
             assert!((2 * count(&|case| case.dialect == Dialect::OmpC)).abs_diff(cases.len()) <= 5);
         }
+    }
+
+    #[test]
+    fn a_steered_stratum_takes_its_share_from_when_it_has_seeds_and_the_lowest_first() {
+        let stream = |name: &str, wanted| Stream::new(name.to_owned(), 1, wanted, vec![Seeds::new()]);
+        let streams = vec![stream("core", [1..=u64::MAX].into()), stream("near", Seeds::new()).steered(true)];
+        let mut plan = Plan::new([(Dialect::OmpC, streams)].into(), vec![Duty::Every], Shard::WHOLE);
+        let steered_among = |plan: &mut Plan, count| {
+            let cases = plan.take(Dialect::OmpC, count).into_iter().map(|due| due.case);
+            Vec::from_iter(cases.filter(|case| case.stratum == "near").map(|case| case.seed))
+        };
+        assert!(steered_among(&mut plan, 20).is_empty());
+        plan.offer(&[100..=109].into());
+        assert_eq!(steered_among(&mut plan, 4), [100, 101]);
+        plan.offer(&[50..=50].into());
+        plan.rewind();
+        assert_eq!(steered_among(&mut plan, 4), [50, 102]);
     }
 
     #[test]

@@ -80,7 +80,8 @@ pub(super) fn resume(
     let mut streams: BTreeMap<Dialect, Vec<Stream>> = BTreeMap::new();
     for (key, wanted) in wanted {
         let (done, weight) = (done.remove(&key).unwrap_or_else(none), now.strata[&key.0].weight);
-        streams.entry(key.1).or_default().push(Stream::new(key.0, weight, wanted, done));
+        let is_steered = campaign.is_steered(&key.0);
+        streams.entry(key.1).or_default().push(Stream::new(key.0, weight, wanted, done).steered(is_steered));
     }
     Ok(Resumption { plan: Plan::new(streams, duties.clone(), shard), tally, backlog, has_spoilt_cells })
 }

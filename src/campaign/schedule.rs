@@ -30,8 +30,10 @@ const SMALL_BACKLOG: usize = 6;
 const FAR_BEHIND: usize = 4;
 /// Towards the end they wait while more than one failing cell in this many is undecided.
 const LEFT_OVER: usize = 25;
-/// A GPU starts a few processes a second, whoever asks. More reductions than this at once would all be late.
-const TRIAGES_PER_GPU: usize = 4;
+/// A GPU starts about ten processes a second, whoever asks. More reductions than this at once would all be late.
+const TRIAGES_PER_GPU: usize = 10;
+/// A failure that needs a batch takes minutes, and is mostly a known bug. One job in so many may work on those while cases wait.
+const JOBS_PER_BATCH_TRIAGE: usize = 16;
 /// In this last share of the time, failures come before new cases.
 const CLOSING_SHARE: f64 = 0.2;
 /// While there is other work, spoilt cells are taken up this often: each time rewrites the file of cells.
@@ -136,7 +138,7 @@ impl<'a> Schedule<'a> {
             0 => self.triage.workers == 0 && self.triage.spent * 3 <= self.fuzzing.spent,
             workers => self.triage.workers < workers,
         };
-        let (undecided, bearable) = (self.backlog.undecided(), SMALL_BACKLOG + BACKLOG_PER_JOB * jobs);
+        let (undecided, bearable) = (self.backlog.pressing(), SMALL_BACKLOG + BACKLOG_PER_JOB * jobs);
         let is_behind = self.ready.is_empty() && undecided > bearable;
         let must_wait = self.ready.is_empty()
             && self.triage.workers > 0
@@ -149,9 +151,12 @@ impl<'a> Schedule<'a> {
     }
 
     fn next_failure(&mut self, width: usize, is_closing: bool) -> Option<Assignment> {
+        let takes_batch = self.plan.remaining() == 0
+            || self.backlog.batches_in_triage() * JOBS_PER_BATCH_TRIAGE < self.campaign.runner.jobs();
         let can_run = |failure: &Waiting| {
             let gpus = self.campaign.lineup.toolchains[failure.toolchain].gpu_count().max(1);
             !self.lanes.get(&(failure.toolchain, failure.dialect)).is_some_and(Lane::is_resting)
+                && (takes_batch || !failure.cell.batch_only())
                 && (!failure.needs_gpu(self.campaign) || self.on_gpus < TRIAGES_PER_GPU * gpus)
         };
         let (kind, failure) =

@@ -21,11 +21,13 @@ use crate::{
 
 /// Small cases are cheap to build and to reduce. At these weights the large ones have over a quarter of the lines.
 const DEFAULT_STRATA: [(&str, u32); 2] = [("small", 9), ("all", 1)];
+/// What joins them unless the seeds are a given range, whose cases must not depend on what is known.
+const STEERED_STRATUM: (&str, u32) = ("near", 5);
 
 /// The seeds that a campaign is to run, by stratum and dialect.
 pub(super) type WantedSeeds = BTreeMap<(String, Dialect), Seeds>;
 
-/// The epoch that this run's cells belong to, and its cases.
+/// The epoch that this run's cells belong to, and its cases. A steered stratum has none yet.
 pub(super) fn select(
     campaign: &Campaign,
     casebook: &Casebook<'_>,
@@ -42,7 +44,11 @@ pub(super) fn select(
                 strata.map(|(name, stratum)| (name.clone(), stratum.weight)).collect();
             latest.into_iter().filter(|(name, _)| casebook.stratum(name).is_ok()).collect()
         }
-        None => DEFAULT_STRATA.map(|(name, weight)| (name.to_owned(), weight)).into(),
+        None => {
+            let steers = options.is_endless && campaign.is_steered(STEERED_STRATUM.0);
+            let usual = DEFAULT_STRATA.into_iter().chain(steers.then_some(STEERED_STRATUM));
+            usual.map(|(name, weight)| (name.to_owned(), weight)).collect()
+        }
     };
     let strata = named.iter().map(|(name, weight)| Ok((&**name, casebook.stratum(name)?, *weight)));
     let strata: Vec<_> = strata.collect::<Result<_, String>>().map_err(CampaignError::Options)?;
@@ -61,6 +67,7 @@ pub(super) fn select(
         let mut wanted = WantedSeeds::new();
         for stratum in epoch.strata.keys() {
             let own = dialects_of(campaign, casebook, stratum, &dialects, tell)?;
+            let seeds = if campaign.is_steered(stratum) { Seeds::new() } else { seeds.clone() };
             wanted.extend(own.into_iter().map(|dialect| ((stratum.clone(), dialect), seeds.clone())));
         }
         wanted

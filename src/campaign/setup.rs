@@ -8,12 +8,14 @@ use crate::{grammar::Catalog, ir::Dialect, journal::Shard, known::Homes, run::Ru
 /// What to run, for how long, and where the results go.
 #[derive(Clone, Debug)]
 pub(crate) struct CampaignOptions {
-    /// The strata's names, each with its weight. None stands for `small` and `all`, or for those of `like`.
+    /// The strata's names, each with its weight. None stands for the usual ones, or for those of `like`.
     pub strata: Vec<(String, u32)>,
     /// None stands for all that a toolchain has.
     pub dialects: Vec<Dialect>,
     /// Without them, seeds go from 1 upward.
     pub seeds: Option<RangeInclusive<u64>>,
+    /// Whether only time ends it.
+    pub is_endless: bool,
     /// Runs only the cases of the campaign in this folder.
     pub like: Option<PathBuf>,
     /// The part to run.
@@ -45,6 +47,11 @@ pub(crate) struct Campaign {
 }
 
 impl Campaign {
+    /// Whether a stratum's cases follow the bugs that are known here. Under `like` they are given.
+    pub(super) fn is_steered(&self, stratum: &str) -> bool {
+        self.options.like.is_none() && self.catalog.stratum(stratum).is_ok_and(|stratum| stratum.is_steered)
+    }
+
     /// How many threads take jobs. One that waits for a GPU or a stuck program needs no core, so
     /// there are more threads than cores.
     pub(super) fn workers(&self) -> usize {

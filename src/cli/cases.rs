@@ -1,9 +1,11 @@
 //! Arguments that name cases.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, path::PathBuf};
 
-use crate::generate::CaseId;
 pub(super) use crate::generate::parse_dialect;
+use crate::{
+    base::InputError, casebook::Casebook, generate::CaseId, journal::load_parents, known::HazardStore,
+};
 
 /// One seed, or a range that includes its end.
 pub(super) fn parse_seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
@@ -39,5 +41,24 @@ impl CaseRange {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = CaseId> {
         (self.first.seed..=self.last_seed).map(|seed| CaseId { seed, ..self.first.clone() })
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct CaseOrigin {
+    /// The campaign that ran a steered case, such as one of `near` [default: offsmith-out]
+    #[arg(long, value_name = "DIR")]
+    pub(super) from: Option<PathBuf>,
+}
+
+impl CaseOrigin {
+    /// Gives `casebook` the parents that `case` may need: the built-in ones, and the campaign's.
+    pub(super) fn prepare(&self, casebook: &Casebook<'_>, case: &CaseId) -> Result<(), InputError> {
+        if casebook.is_steered(&case.stratum) {
+            let built_in = HazardStore::built_in().filter_map(|hazard| hazard.as_parent().cloned());
+            let kept = load_parents(self.from.as_deref().unwrap_or(super::OUT.as_ref()))?;
+            built_in.chain(kept).for_each(|parent| _ = casebook.adopt(parent));
+        }
+        Ok(())
     }
 }

@@ -43,7 +43,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct FuzzArgs {
-    /// The strata to run, each with a weight if it is not 1 [default: small=9 all=1, or small under --with]
+    /// The strata to run, each with a weight if it is not 1 [default: small=9 all=1 near=5; no near with a range of --seeds; small under --with]
     #[arg(value_name = "STRATUM[=WEIGHT]", value_parser = parse_stratum)]
     pub(super) strata: Vec<(String, u32)>,
     /// Run only this dialect: omp-f, omp-c, acc-f or acc-c
@@ -199,6 +199,7 @@ impl FuzzArgs {
             strata: self.aimed_strata(),
             dialects: self.dialects.clone(),
             seeds,
+            is_endless: self.is_endless(),
             like: self.like.clone(),
             shard: self.shard.unwrap_or(Shard::WHOLE),
             batch: self.batch,

@@ -9,7 +9,10 @@ use std::{
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::{Error, Global, Result, Status, cases::CaseRange};
+use super::{
+    Error, Global, Result, Status,
+    cases::{CaseOrigin, CaseRange},
+};
 use crate::{
     base, casebook::Casebook, emit, finding::Attachment, generate::CaseId, grammar::Catalog, ir::Language,
     oracle::Checked,
@@ -33,6 +36,8 @@ pub(super) struct GenArgs {
     /// Write a folder for each case, with its expected output, instead of printing the sources
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    origin: CaseOrigin,
 }
 
 pub(super) fn run(args: GenArgs, global: &Global) -> Result<Status> {
@@ -40,6 +45,7 @@ pub(super) fn run(args: GenArgs, global: &Global) -> Result<Status> {
     let casebook = Casebook::new(&catalog);
     let strata = BTreeSet::from_iter(args.cases.iter().map(|cases| &cases.first.stratum));
     strata.into_iter().try_for_each(|name| casebook.sound_stratum(name).map(drop).map_err(Error::new))?;
+    args.cases.iter().try_for_each(|cases| args.origin.prepare(&casebook, &cases.first))?;
     let pool = global.thread_pool()?;
     let mut all = args.cases.iter().flat_map(CaseRange::iter).peekable();
     let has_several = args.cases.iter().flat_map(CaseRange::iter).nth(1).is_some();

@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     Error, Global, Result, Status,
+    cases::CaseOrigin,
     decide::{conclude, decide, known},
     reduce_files,
 };
@@ -80,7 +81,9 @@ pub(super) fn run(args: ReduceArgs, global: &Global) -> Result<Status> {
 
 fn reduce_generated(case: &CaseId, out: &Path, global: &Global) -> Result<Status> {
     let catalog = global.catalog()?;
-    let checked = Casebook::new(&catalog).program(case)?;
+    let casebook = Casebook::new(&catalog);
+    CaseOrigin { from: Some(out.to_owned()) }.prepare(&casebook, case)?;
+    let checked = casebook.program(case)?;
     let (name, runner) = (case.to_string(), global.runner()?);
     let chosen = global.toolchains(&runner)?;
     let toolchains = global.with_others(&runner, chosen.clone())?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Error, Result,
-    cases::CaseRange,
+    cases::{CaseOrigin, CaseRange},
     corpus,
     lineup::flag_sets,
     own_program::{FlagOptions, ProgramOptions},
@@ -55,6 +55,8 @@ pub(super) struct ReplayArgs {
     pub(super) keep: Option<PathBuf>,
     #[command(flatten)]
     place: corpus::CorpusOption,
+    #[command(flatten)]
+    origin: CaseOrigin,
     /// The FILEs are one program, in compile order
     #[arg(long, help_heading = "For files")]
     together: bool,
@@ -132,6 +134,7 @@ impl ReplayArgs {
                 has_files = true;
             } else if !path.exists() && name.contains(':') {
                 let cases = CaseRange::parse(name).map_err(Error::new)?;
+                self.origin.prepare(casebook, &cases.first)?;
                 // An unknown stratum is refused before anything runs.
                 casebook.program(&cases.first)?;
                 named.push(Named::Cases(cases));

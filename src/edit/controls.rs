@@ -23,7 +23,7 @@ pub fn controls(checked: &Checked, catalog: &Catalog) -> Vec<Edit> {
     distinct(checked.program(), changes(checked.program(), catalog), |_| true)
 }
 
-fn changes(program: &Program, catalog: &Catalog) -> Vec<Rewrite> {
+pub(super) fn changes(program: &Program, catalog: &Catalog) -> Vec<Rewrite> {
     let hints = hint_forms(program, catalog);
     let mut changes = reductions::program_wide(program);
     changes.extend([Rewrite::Entry(EntryPoint::Procedure), Rewrite::Restate(None, Restatement::Routine)]);

@@ -14,6 +14,7 @@ mod growing;
 mod host;
 mod kernel;
 mod magnitudes;
+mod near;
 mod populate;
 mod records;
 mod statistics;
@@ -22,8 +23,9 @@ mod variables;
 pub(crate) use self::{
     aim::{Aim, Closeness, Quarry},
     case::parse_dialect,
+    near::child,
 };
-pub use self::{case::CaseId, coverage::Coverage, statistics::Statistics};
+pub use self::{case::CaseId, coverage::Coverage, near::ParentId, statistics::Statistics};
 use self::{choices::Choices, generator::Generator};
 use crate::{
     grammar::{Catalog, Stratum},
@@ -36,7 +38,7 @@ const ATTEMPTS: u32 = 50;
 /// Why a case has no program.
 #[derive(Debug, thiserror::Error)]
 pub enum GenerateError {
-    /// The stratum does not exist, is too large, or has no cases in the language.
+    /// The stratum does not exist, is too large, has no cases in the language, or lacks the case's parent.
     #[error("{0}")]
     Stratum(String),
     /// The stratum's features are not enough for a legal program.

@@ -23,7 +23,7 @@ macro_rules! built_in {
 type BuiltIn = (&'static str, &'static str, &'static str);
 const GRAMMARS: &[BuiltIn] = &built_in!("grammars": "base", "openmp", "openacc", "forms");
 const STRATA: &[BuiltIn] = &built_in!("strata": "core", "lifetime", "alloc", "derived", "async", "device",
-    "types", "parallel", "calls", "declare", "large", "all", "small", "cxx", "modern-fortran", "maths", "spellings");
+    "types", "parallel", "calls", "declare", "large", "all", "small", "near", "cxx", "modern-fortran", "maths", "spellings");
 
 /// Every feature and stratum.
 #[derive(Clone, Debug)]

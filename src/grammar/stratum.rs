@@ -45,6 +45,9 @@ pub struct Stratum {
     /// The only language in which it has cases.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) language: Option<Language>,
+    /// Whether its cases are the children of programs that have failed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_steered: bool,
 }
 
 impl Stratum {

@@ -39,6 +39,7 @@ struct StratumFile {
     #[serde(default)]
     always: Vec<Spanned<String>>,
     language: Option<Language>,
+    steered: Option<bool>,
     #[serde(default)]
     weights: BTreeMap<Spanned<String>, u32>,
     #[serde(default)]
@@ -100,6 +101,7 @@ impl<'a> Reader<'a> {
         stratum.name = name.to_owned();
         stratum.description.clone_from(&file.description);
         stratum.language = file.language.or(stratum.language);
+        stratum.is_steered = file.steered.unwrap_or(stratum.is_steered);
         self.add_features(&mut stratum, document, &file)?;
         for (model, cap) in &file.caps {
             let (oldest, latest) = (self.oldest_version(*model), model.latest());
@@ -307,5 +309,6 @@ fn default_stratum() -> Stratum {
         focus_entries: Vec::new(),
         pinned: BTreeSet::new(),
         language: None,
+        is_steered: false,
     }
 }

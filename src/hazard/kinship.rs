@@ -8,7 +8,11 @@ use super::{
     record::{Hazard, HazardKind},
     terms::{DEVICE_SETUP, SCENERY, Weight},
 };
-use crate::{grammar::Catalog, ir::Meaning, run::Signature};
+use crate::{
+    grammar::Catalog,
+    ir::Meaning,
+    run::{Outcome, Signature},
+};
 
 /// Whether two signatures say the same. gfortran's library announces a signal that kills a C program in silence.
 fn is_same_symptom(a: &Signature, b: &Signature) -> bool {
@@ -18,6 +22,10 @@ fn is_same_symptom(a: &Signature, b: &Signature) -> bool {
         rest.split(':').next()
     }
     a == b || (a.outcome == b.outcome && signal(a).is_some_and(|own| signal(b) == Some(own)))
+}
+
+fn is_construct(term: &str, catalog: &Catalog) -> bool {
+    catalog.feature(term).is_some_and(|feature| matches!(feature.meaning, Meaning::Construct(_)))
 }
 
 impl Hazard {
@@ -41,10 +49,13 @@ impl Hazard {
         if self.dialect().model() != other.dialect().model() {
             return has_same_causes || (signature.is_specific() && !ours.is_disjoint(&theirs));
         }
+        // Taking a construct away cures every wrong answer in it, whatever the cause.
+        let tells = |term: &str| {
+            Weight::of(term, catalog) <= Weight::Telling
+                && !(self.outcome == Outcome::WrongAnswer && is_construct(term, catalog) && !has_same_causes)
+        };
         let is_alike = |a: &Cure, b: &Cure| {
-            let is_shared = |term: &str| {
-                Weight::of(term, catalog) <= Weight::Telling && b.breaks.iter().any(|fact| fact.term == term)
-            };
+            let is_shared = |term: &str| tells(term) && b.breaks.iter().any(|fact| fact.term == term);
             // `set` goes with its last clause, and `init` by itself: two edits for one change.
             let drops_setup = |cure: &Cure| cure.breaks.iter().any(|fact| fact.term == DEVICE_SETUP);
             (a.edit == b.edit && a.breaks.iter().any(|fact| is_shared(&fact.term)))
@@ -83,9 +94,7 @@ impl Hazard {
         let name = |term: &str| {
             let feature = catalog.feature(term);
             let class = feature.and_then(|feature| super::classes(feature).into_iter().next());
-            let is_construct =
-                feature.is_some_and(|feature| matches!(feature.meaning, Meaning::Construct(_)));
-            let term = class.filter(|_| !is_construct).unwrap_or(term.to_owned());
+            let term = class.filter(|_| !is_construct(term, catalog)).unwrap_or(term.to_owned());
             term.split_once('.').map_or(&*term, |(_, name)| name).to_owned()
         };
         let own = self.pattern.terms();

@@ -113,6 +113,12 @@ impl Hazard {
         catalog.has_hints_of(&self.witness).then(|| oracle::check(self.witness.clone()).ok())?
     }
 
+    /// Its witness, if programs near that are worth running. Those near a hang would spend their time waiting.
+    pub fn as_parent(&self) -> Option<&Program> {
+        let waits = matches!(self.outcome, Outcome::Hang | Outcome::CompileTimeout);
+        (self.kind == HazardKind::Bug && !waits).then_some(&self.witness)
+    }
+
     /// The terms of its pattern that a cure takes away, or else all of them.
     pub(crate) fn cured_terms(&self) -> Vec<&str> {
         let is_cured =

@@ -17,6 +17,6 @@ pub(crate) use lines::LINE_VERSION;
 pub use lines::{CELLS, DECISIONS, Journal, read_cells, read_journals};
 pub(crate) use lock::{Lock, LockError};
 pub use manifest::Manifest;
-pub use programs::store_tree;
-pub(crate) use programs::{load_tree, tree_name};
+pub use programs::{load_parents, store_tree};
+pub(crate) use programs::{load_tree, store_parent, tree_name};
 pub use shard::Shard;

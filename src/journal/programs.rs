@@ -1,6 +1,7 @@
-//! `programs/`: the trees of failing cells, compressed and named by their contents.
+//! `programs/` and `parents/`: the trees of failing cells and of what cases were steered by, compressed and named by their contents.
 
 use std::{
+    fs,
     io::{self, Read, Write},
     path::{Path, PathBuf},
 };
@@ -12,9 +13,13 @@ use super::stale::despite_stale_handles;
 use crate::{
     base::{self, InputError, Versioned},
     finding::Tree,
+    ir::Program,
 };
 
 const VERSION: u32 = 1;
+const PROGRAMS: &str = "programs";
+const PARENTS: &str = "parents";
+const EXTENSION: &str = ".json.gz";
 /// The most that a file may hold once it is unpacked.
 const MOST_BYTES: u64 = 1 << 30;
 
@@ -28,8 +33,8 @@ fn text(tree: &Tree) -> Vec<u8> {
     serde_json::to_vec(&StoredTree { version: VERSION, program: tree }).expect("a tree is plain data")
 }
 
-fn path(folder: &Path, name: &str) -> PathBuf {
-    folder.join("programs").join(format!("{}.json.gz", base::slug(name)))
+fn path(shelf: &Path, name: &str) -> PathBuf {
+    shelf.join(base::slug(name) + EXTENSION)
 }
 
 /// The name under which a tree is stored.
@@ -39,18 +44,52 @@ pub(crate) fn tree_name(tree: &Tree) -> String {
 
 /// Keeps a tree in a campaign's folder, whole or not at all, and gives its name.
 pub fn store_tree(folder: &Path, tree: &Tree) -> Result<String, InputError> {
+    store(&folder.join(PROGRAMS), tree)
+}
+
+/// Keeps the parent of steered cases in a campaign's folder, unless it is there.
+pub(crate) fn store_parent(folder: &Path, parent: &Program) -> Result<(), InputError> {
+    let (shelf, tree) = (folder.join(PARENTS), Tree::One(Box::new(parent.clone())));
+    if path(&shelf, &tree_name(&tree)).exists() { Ok(()) } else { store(&shelf, &tree).map(drop) }
+}
+
+/// The parents that a campaign has kept. No oracle has seen them yet.
+pub fn load_parents(folder: &Path) -> Result<Vec<Program>, InputError> {
+    let (shelf, mut parents) = (folder.join(PARENTS), Vec::new());
+    let files = match fs::read_dir(&shelf) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(parents),
+        files => files.and_then(Iterator::collect::<io::Result<Vec<_>>>),
+    };
+    for file in files.map_err(|error| InputError::new(&shelf, error))? {
+        let name = file.file_name();
+        // Half-written files are hidden.
+        let name = name.to_str().filter(|name| !name.starts_with('.'));
+        if let Some(name) = name.and_then(|name| name.strip_suffix(EXTENSION))
+            && let Tree::One(parent) = load(&shelf, name)?
+        {
+            parents.push(*parent);
+        }
+    }
+    Ok(parents)
+}
+
+fn store(shelf: &Path, tree: &Tree) -> Result<String, InputError> {
     let text = text(tree);
     let name = base::digest([&text]);
     let mut packer = GzEncoder::new(Vec::new(), Compression::default());
     let packed = packer.write_all(&text).and_then(|()| packer.finish());
-    let path = path(folder, &name);
+    let path = path(shelf, &name);
     base::write_file(&path, packed.map_err(|error| InputError::new(&path, error))?)?;
     Ok(name)
 }
 
 /// The tree that was stored under `name`, and never another. No oracle has seen it yet.
 pub(crate) fn load_tree(folder: &Path, name: &str) -> Result<Tree, InputError> {
-    let path = path(folder, name);
+    load(&folder.join(PROGRAMS), name)
+}
+
+fn load(shelf: &Path, name: &str) -> Result<Tree, InputError> {
+    let path = path(shelf, name);
     let load = || -> io::Result<Tree> {
         let mut text = Vec::new();
         GzDecoder::new(base::open_file(&path)?).take(MOST_BYTES + 1).read_to_end(&mut text)?;

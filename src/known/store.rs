@@ -92,12 +92,17 @@ impl HazardStore {
         self.hazards.read().values().filter(|hazard| hazard.family == family).cloned().collect()
     }
 
+    /// Those of every family.
+    pub fn all(&self) -> Vec<Arc<Hazard>> {
+        self.hazards.read().values().cloned().collect()
+    }
+
     /// The one with this id.
     pub fn get(&self, id: &str) -> Option<Arc<Hazard>> {
         self.hazards.read().get(id).cloned()
     }
 
-    pub(super) fn is_built_in(&self, hazard: &Hazard) -> bool {
+    pub(crate) fn is_built_in(&self, hazard: &Hazard) -> bool {
         self.built_in.contains(&hazard.id)
     }
 

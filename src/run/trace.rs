@@ -15,7 +15,7 @@ pub(super) fn places<'a>(messages: &Messages, log: &'a str) -> BTreeSet<(&'a str
 /// The same, each with the line that reports it.
 pub(super) fn errors<'a>(messages: &Messages, log: &'a str) -> Vec<((&'a str, usize), &'a str)> {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"([\w.]+\.(?:f90|c))"?(?:: ?|\(|, (?i:line) (?:= )?)(\d+)"#).expect("valid")
+        Regex::new(r#"([\w.]+\.(?i:f90|f|cpp|c))"?(?:: ?|\(|, (?i:line) (?:= )?)(\d+)"#).expect("valid")
     });
     const LINES_READ: usize = 2000;
     let mut last = None;

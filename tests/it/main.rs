@@ -35,6 +35,7 @@ mod reproducers;
 mod run;
 mod scripts;
 mod secrets;
+mod steering;
 mod stored_trees;
 mod strata;
 mod stratum_limits;
