@@ -1,0 +1,4 @@
+int main(void) {
+  int a[2];
+  #pragma acc enter data copyin(a[1:0])
+}

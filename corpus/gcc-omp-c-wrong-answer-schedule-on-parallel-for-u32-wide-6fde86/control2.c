@@ -1,0 +1,8 @@
+#include <stdio.h>
+
+int main(void) {
+  int a[8];
+  #pragma omp parallel for schedule(static, 1)
+  for (unsigned i = 9u; i > 7u; i--) a[i - 8u] = 8;
+  printf("a %d\n", a[0]);
+}

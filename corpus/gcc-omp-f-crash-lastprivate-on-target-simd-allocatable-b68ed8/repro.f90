@@ -1,0 +1,9 @@
+program main
+  implicit none
+  integer :: i
+  integer, allocatable :: s
+  allocate(s)
+  !$omp target simd lastprivate(s)
+  do i = 1, 2
+  end do
+end program
