@@ -5,7 +5,7 @@ use super::{
     core::{self, AtomicChange, Op},
     resolver::Resolver,
 };
-use crate::ir::{Atomic, Combiner, Hint, Leaf, Part, Path, Scalar, Step};
+use crate::ir::{Atomic, Combiner, Expr, Hint, Leaf, Part, Path, Scalar, Step};
 
 impl Resolver<'_> {
     pub(super) fn atomic(&mut self, operation: &Atomic, hints: &[Hint]) -> Result<Op, Rule> {
@@ -34,6 +34,9 @@ impl Resolver<'_> {
             }
             Atomic::CompareSwap { expected, value, .. } => {
                 Rule::AtomicForm.require(self.is_openmp() && ty.is_integer())?;
+                // Only C takes expressions for these two (4.3.1.3).
+                let are_variables = [expected, value].iter().all(|operand| matches!(operand, Expr::Read(_)));
+                Rule::AtomicForm.require(are_variables || !self.is_fortran())?;
                 (Some((AtomicChange::WriteIfEqual(self.typed(expected, ty)?), value)), None)
             }
         };

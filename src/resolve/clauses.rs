@@ -74,8 +74,14 @@ impl Resolver<'_> {
                         .iter()
                         .any(|other| matches!(other, Clause::Collapse(_) | Clause::Linear(..)))
             }
-            // It would not apply to `target`, as a `firstprivate` clause there does.
-            Clause::Flag(Flag::DefaultFirstprivate) => !directive.has(Leaf::Target),
+            // It would not apply to `target`, as a `firstprivate` clause there does. Whether it applies to an array of
+            // which a part is reduced is not said.
+            Clause::Flag(Flag::DefaultFirstprivate) => {
+                let reductions =
+                    directive.clauses.iter().filter(|own| matches!(own, Clause::Reduction { .. }));
+                !directive.has(Leaf::Target)
+                    && reductions.flat_map(Clause::items).all(|item| item.steps.is_empty())
+            }
             Clause::Collapse(depth) => *depth > 0,
             Clause::Tile(sizes) => {
                 !sizes.is_empty() && !sizes.contains(&Some(0)) && !directive.has_level(Level::Seq)

@@ -144,6 +144,8 @@ impl Resolver<'_> {
         Rule::ClauseItem.require(!named_mapper || !is_array || self.is_fortran())?;
         match mapper {
             Some((id, mapper)) if mapper.named == named_mapper => {
+                // Only the map type is said to reach a mapper's clauses (5.8.3).
+                Rule::ClauseItem.require(!action.always)?;
                 item.parts = Some((mapper.var, self.mapper_parts(id, action)?))
             }
             // Implementations differ on whether a member's default mapper applies through its parent.

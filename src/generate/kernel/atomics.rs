@@ -1,6 +1,6 @@
 //! Atomic constructs and critical sections.
 
-use super::{DatumRole, Executor, Kernel};
+use super::{DatumRole, Executor, Kernel, expressions::Bounded};
 use crate::{
     generate::{
         data::{Access, Axis, Datum},
@@ -148,10 +148,28 @@ impl Kernel<'_, '_> {
             Trait::AtomicCapture => {
                 Atomic::Capture { x, combiner, value, v, before: self.g.choices.chance(50) }
             }
+            _ if self.g.is_fortran() => {
+                let bound = self.cells[cell].bound;
+                let mut in_variable =
+                    |operand| self.in_variable(site, Bounded { expr: operand, ty, bound }, block);
+                Atomic::CompareSwap { x, expected: in_variable(expected)?, value: in_variable(value)? }
+            }
             _ => Atomic::CompareSwap { x, expected, value },
         };
         self.atomic(operation, block);
         Ok(())
+    }
+
+    /// `operand` as the value of a variable, which is assigned first if need be.
+    fn in_variable(&mut self, site: Executor, operand: Bounded, block: &mut Block) -> StepResult<Expr> {
+        if matches!(operand.expr, Expr::Read(_)) {
+            return Ok(operand.expr);
+        }
+        let cell = self.output(site, Some(operand.ty), true)?;
+        let target = self.cells[cell].path.clone();
+        self.wrote(cell, operand.bound);
+        block.push(self.stmt(StmtKind::Assign { target: target.clone(), value: operand.expr }));
+        Ok(Expr::Read(target))
     }
 
     /// Another element of the same array that belongs to this iteration too.
