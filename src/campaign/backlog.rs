@@ -10,7 +10,7 @@ use crate::{
     ir::Dialect,
     journal::Epoch,
     oracle::Checked,
-    run::{Cell, Signature},
+    run::{Cell, Outcome, Signature},
 };
 
 /// No more failures of one kind are held in memory. The next run finds the others in the folder.
@@ -32,6 +32,7 @@ pub(super) struct FailureKind {
 }
 
 /// A cell that failed, or that the environment spoilt.
+#[derive(Clone)]
 pub(super) struct Waiting {
     pub cell: Cell,
     pub dialect: Dialect,
@@ -41,9 +42,25 @@ pub(super) struct Waiting {
     pub refused: Option<Box<Checked>>,
     /// Whether running its case now would try the same program on the same toolchain.
     pub is_current: bool,
+    /// How many turns in triage have been too short for it.
+    pub turns: u32,
+}
+
+fn is_slow(outcome: Outcome, batch_only: bool) -> bool {
+    batch_only || matches!(outcome, Outcome::Hang | Outcome::CompileTimeout)
 }
 
 impl Waiting {
+    /// A failing or spoilt cell that has just been made.
+    pub(super) fn new(cell: Cell, dialect: Dialect, toolchain: usize) -> Self {
+        Self { cell, dialect, toolchain, refused: None, is_current: true, turns: 0 }
+    }
+
+    /// Whether its triage takes minutes.
+    pub(super) fn is_slow(&self) -> bool {
+        is_slow(self.cell.outcome, self.cell.batch_only())
+    }
+
     /// How many features its program has, which stands for its size.
     fn feature_count(&self) -> u32 {
         let Cell { features, variant_features, variant, .. } = &self.cell;
@@ -117,16 +134,11 @@ impl Backlog {
         self.failures().map(|group| group.undecided).sum()
     }
 
-    /// How many of those show alone. The others are no reason to hold up new cases.
+    /// How many of those are quick to decide. The others are no reason to hold up new cases.
     pub(super) fn pressing(&self) -> usize {
-        let alone = self.groups.iter().filter(|(kind, _)| !kind.is_refusal && !kind.batch_only);
-        alone.map(|(_, group)| group.undecided).sum()
-    }
-
-    /// How many failures that need a batch are being decided.
-    pub(super) fn batches_in_triage(&self) -> usize {
-        let batches = self.groups.iter().filter(|(kind, _)| kind.batch_only);
-        batches.map(|(_, group)| group.started - group.finished).sum()
+        let is_quick = |kind: &FailureKind| !is_slow(kind.signature.outcome, kind.batch_only);
+        let quick = self.groups.iter().filter(|(kind, _)| !kind.is_refusal && is_quick(kind));
+        quick.map(|(_, group)| group.undecided).sum()
     }
 
     fn failures(&self) -> impl Iterator<Item = &KindQueue> {
@@ -167,11 +179,19 @@ impl Backlog {
         let (position, _) = if needs_newest {
             runnable.next_back()
         } else {
-            runnable.min_by_key(|(_, failure)| failure.feature_count())
+            runnable.min_by_key(|(_, failure)| (Reverse(failure.turns), failure.feature_count()))
         }?;
         let failure = group.waiting.remove(position);
         (group.started, group.recent) = (group.started + 1, 0);
         Some((kind.clone(), failure?))
+    }
+
+    /// Ends a turn that was too short. Its failure keeps its place.
+    pub(super) fn adjourn(&mut self, kind: &FailureKind, failure: Waiting) {
+        if let Some(group) = self.groups.get_mut(kind) {
+            group.finished += 1;
+            group.waiting.push_front(Waiting { turns: failure.turns + 1, ..failure });
+        }
     }
 
     /// Ends a turn, with its cell if that stays undecided.
@@ -198,20 +218,13 @@ impl Backlog {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::Outcome;
 
     #[test]
     fn a_build_failure_goes_first_for_as_long_as_it_keeps_coming() {
         fn add(backlog: &mut Backlog, outcome: Outcome, seeds: std::ops::Range<u32>) {
             for seed in seeds {
                 let cell = Cell::new(seed.to_string(), "gcc", outcome, "");
-                backlog.push(Waiting {
-                    cell,
-                    dialect: Dialect::OmpC,
-                    toolchain: 0,
-                    refused: None,
-                    is_current: true,
-                });
+                backlog.push(Waiting::new(cell, Dialect::OmpC, 0));
             }
         }
         fn next(backlog: &mut Backlog) -> String {
@@ -232,13 +245,7 @@ mod tests {
         let mut backlog = Backlog::default();
         for (case, features) in [("rich", "ff1"), ("plain", "801"), ("middling", "0f0")] {
             let cell = Cell { features: features.to_owned(), ..Cell::new(case, "gcc", Outcome::Hang, "") };
-            backlog.push(Waiting {
-                cell,
-                dialect: Dialect::OmpC,
-                toolchain: 0,
-                refused: None,
-                is_current: true,
-            });
+            backlog.push(Waiting::new(cell, Dialect::OmpC, 0));
         }
         assert_eq!(backlog.start(|_| true, false).unwrap().1.cell.case, "plain");
     }
@@ -246,10 +253,11 @@ mod tests {
     #[test]
     fn a_failure_whose_turn_was_cut_short_is_still_listed() {
         let (mut backlog, cell) = (Backlog::default(), Cell::new("1", "gcc", Outcome::Ice, ""));
-        let (dialect, refused) = (Dialect::OmpC, None);
-        backlog.push(Waiting { cell: cell.clone(), dialect, toolchain: 0, refused, is_current: true });
+        backlog.push(Waiting::new(cell.clone(), Dialect::OmpC, 0));
         assert!(backlog.start(|_| false, false).is_none());
         let (kind, failure) = backlog.start(|_| true, false).unwrap();
+        backlog.adjourn(&kind, failure);
+        let (kind, failure) = backlog.start(|failure| failure.turns == 1, false).unwrap();
         backlog.finish(&kind, Some(failure.cell));
         assert_eq!(backlog.overview(), [(1, cell)]);
     }

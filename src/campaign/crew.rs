@@ -16,8 +16,15 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 
 use super::{
-    Campaign, CampaignError, CampaignEvent, Summary, event::Listener, folder::ShardFiles, logbook::Logbook,
-    resume::resume, schedule::Assignment, selection::select, steering::Steering, worker::Worker,
+    Campaign, CampaignError, CampaignEvent, Summary,
+    event::Listener,
+    folder::ShardFiles,
+    logbook::Logbook,
+    resume::resume,
+    schedule::{Assignment, TurnEnd},
+    selection::select,
+    steering::Steering,
+    worker::Worker,
 };
 use crate::{
     base::process::Cancel,
@@ -156,17 +163,22 @@ impl Crew<'_, '_> {
                     let count = due().count();
                     self.logbook.lock().schedule.finish_cases(toolchain, dialect, count, started.elapsed());
                 }
-                Assignment::Triage { kind, failure, width } => {
-                    let (cell, needs_gpu) = (failure.cell.clone(), failure.needs_gpu(self.campaign));
-                    let is_settled =
-                        self.guarded(|| cell.case.clone(), || self.worker.decide(*failure, width));
-                    let undecided = (!is_settled).then_some(cell);
+                Assignment::Triage { sitting, failure, width } => {
+                    let stop = sitting
+                        .slow_turn
+                        .map_or(self.stop.clone(), |turn| self.stop.until(started + turn.length));
+                    let decide = || self.worker.decide((*failure).clone(), width, stop.clone());
+                    let end = match self.guarded(|| failure.cell.case.clone(), decide) {
+                        true => TurnEnd::Settled,
+                        false if stop.is_cancelled() => TurnEnd::Adjourned(*failure),
+                        false => TurnEnd::Undecided(*failure),
+                    };
                     let seeds = self.steering.as_ref().map(Steering::new_seeds).transpose();
                     let mut logbook = self.logbook.lock();
                     if let Some(seeds) = logbook.stored(seeds).flatten().filter(|seeds| !seeds.is_empty()) {
                         logbook.schedule.plan.offer(&seeds);
                     }
-                    logbook.schedule.finish_triage(&kind, needs_gpu, undecided, started.elapsed());
+                    logbook.schedule.finish_triage(sitting, end, started.elapsed());
                 }
             }
             self.changed.notify_all();

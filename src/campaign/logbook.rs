@@ -116,11 +116,9 @@ impl<'a> Logbook<'a> {
                 Sequel::Refused(program) => {
                     self.schedule.lane(toolchain, dialect).note_work();
                     self.schedule.backlog.push(Waiting {
-                        cell,
-                        dialect,
-                        toolchain,
                         refused: Some(program),
                         is_current: false,
+                        ..Waiting::new(cell, dialect, toolchain)
                     });
                 }
             }

@@ -2,6 +2,7 @@
 //!
 //! All that a campaign knows is in its folder, so running it again continues it. It prints nothing.
 
+mod allowance;
 mod archive;
 mod backlog;
 mod contrast;

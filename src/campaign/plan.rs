@@ -106,6 +106,11 @@ impl Plan {
         self.remaining
     }
 
+    /// Whether it has come to every case.
+    pub(super) fn is_through(&self) -> bool {
+        self.streams.values().flatten().all(|stream| stream.next.is_none())
+    }
+
     /// The dialect that is furthest behind, of those with a case that is due.
     pub(crate) fn next_dialect(&mut self) -> Option<Dialect> {
         for dialect in Dialect::ALL {

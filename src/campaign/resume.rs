@@ -71,7 +71,7 @@ pub(super) fn resume(
             is_current && cell.shift() == Some(Shift::Regression)
         };
         let is_undecided = needs_triage && !decided.contains(&cell.key().map(str::to_owned));
-        is_undecided.then_some(Waiting { cell, dialect, toolchain, refused: None, is_current })
+        is_undecided.then_some(Waiting { is_current, ..Waiting::new(cell, dialect, toolchain) })
     };
     let damage =
         read_journals(out, CELLS, |cell| take(cell).into_iter().for_each(|failure| backlog.push(failure)));

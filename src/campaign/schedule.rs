@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     Campaign, CampaignError, Duty, Lineup,
+    allowance::{Allowance, SlowTurn},
     backlog::{Backlog, FailureKind, Waiting},
     lane::Lane,
     plan::Plan,
@@ -32,8 +33,6 @@ const FAR_BEHIND: usize = 4;
 const LEFT_OVER: usize = 25;
 /// A GPU starts about ten processes a second, whoever asks. More reductions than this at once would all be late.
 const TRIAGES_PER_GPU: usize = 10;
-/// A failure that needs a batch takes minutes, and is mostly a known bug. One job in so many may work on those while cases wait.
-const JOBS_PER_BATCH_TRIAGE: usize = 16;
 /// In this last share of the time, failures come before new cases.
 const CLOSING_SHARE: f64 = 0.2;
 /// While there is other work, spoilt cells are taken up this often: each time rewrites the file of cells.
@@ -44,7 +43,25 @@ pub(super) enum Assignment {
     /// Those of `cases` that are due on a toolchain.
     Cases { cases: Arc<[DueCase]>, dialect: Dialect, toolchain: usize },
     /// A failure, for which `width` candidates may be tried at once.
-    Triage { kind: FailureKind, failure: Box<Waiting>, width: usize },
+    Triage { sitting: Sitting, failure: Box<Waiting>, width: usize },
+}
+
+/// What a failure's turn in triage takes up.
+pub(super) struct Sitting {
+    kind: FailureKind,
+    needs_gpu: bool,
+    /// Its length, if that is limited.
+    pub slow_turn: Option<SlowTurn>,
+}
+
+/// How a failure's turn in triage ended.
+pub(super) enum TurnEnd {
+    /// It is decided, or is to be run again.
+    Settled,
+    /// This run can do no more for it.
+    Undecided(Waiting),
+    /// It needs a longer turn.
+    Adjourned(Waiting),
 }
 
 /// The workers on one kind of job, and the time that they have had.
@@ -65,6 +82,7 @@ pub(super) struct Schedule<'a> {
     triage: Effort,
     /// How many of those in triage need runs on a GPU.
     on_gpus: usize,
+    allowance: Allowance,
     closing: Option<Instant>,
     retried: Instant,
 }
@@ -82,6 +100,7 @@ impl<'a> Schedule<'a> {
             fuzzing: Effort::default(),
             triage: Effort::default(),
             on_gpus: 0,
+            allowance: Allowance::since(Instant::now()),
             closing: campaign.options.deadline.map(closing),
             retried: Instant::now(),
         }
@@ -108,8 +127,8 @@ impl<'a> Schedule<'a> {
 
     /// The cells to do again, if it is time for that. The plan then comes back to what toolchains missed.
     pub(crate) fn take_retries(&mut self) -> Option<Vec<Waiting>> {
-        let is_due = self.retried.elapsed() >= RETRY_INTERVAL
-            || (self.fuzzing.workers == 0 && self.plan.remaining() == 0);
+        let is_due =
+            self.retried.elapsed() >= RETRY_INTERVAL || (self.fuzzing.workers == 0 && self.plan.is_through());
         if !self.lanes.values().any(|lane| lane.has_woken() || (is_due && lane.has_retries())) {
             return None;
         }
@@ -151,19 +170,25 @@ impl<'a> Schedule<'a> {
     }
 
     fn next_failure(&mut self, width: usize, is_closing: bool) -> Option<Assignment> {
-        let takes_batch = self.plan.remaining() == 0
-            || self.backlog.batches_in_triage() * JOBS_PER_BATCH_TRIAGE < self.campaign.runner.jobs();
-        let can_run = |failure: &Waiting| {
-            let gpus = self.campaign.lineup.toolchains[failure.toolchain].gpu_count().max(1);
-            !self.lanes.get(&(failure.toolchain, failure.dialect)).is_some_and(Lane::is_resting)
-                && (takes_batch || !failure.cell.batch_only())
-                && (!failure.needs_gpu(self.campaign) || self.on_gpus < TRIAGES_PER_GPU * gpus)
+        let (campaign, has_cases) = (self.campaign, !self.plan.is_through());
+        let slow_turn = |failure: &Waiting| {
+            let takes_gpu = failure.needs_gpu(campaign) && failure.cell.outcome == Outcome::Hang;
+            let sharers = if takes_gpu { 1 } else { campaign.runner.jobs() };
+            (has_cases && failure.is_slow()).then(|| SlowTurn::after(failure.turns, sharers))
         };
-        let (kind, failure) =
-            self.campaign.options.reduces.then(|| self.backlog.start(can_run, is_closing))??;
+        let can_run = |failure: &Waiting| {
+            let gpus = campaign.lineup.toolchains[failure.toolchain].gpu_count().max(1);
+            !self.lanes.get(&(failure.toolchain, failure.dialect)).is_some_and(Lane::is_resting)
+                && slow_turn(failure).is_none_or(|turn| self.allowance.covers(turn))
+                && (!failure.needs_gpu(campaign) || self.on_gpus < TRIAGES_PER_GPU * gpus)
+        };
+        let (kind, failure) = campaign.options.reduces.then(|| self.backlog.start(can_run, is_closing))??;
+        let sitting =
+            Sitting { kind, needs_gpu: failure.needs_gpu(campaign), slow_turn: slow_turn(&failure) };
         self.triage.workers += 1;
-        self.on_gpus += usize::from(failure.needs_gpu(self.campaign));
-        Some(Assignment::Triage { kind, failure: Box::new(failure), width })
+        self.on_gpus += usize::from(sitting.needs_gpu);
+        sitting.slow_turn.inspect(|turn| self.allowance.begin(*turn));
+        Some(Assignment::Triage { sitting, failure: Box::new(failure), width })
     }
 
     fn next_cases(&mut self) -> Option<Assignment> {
@@ -224,8 +249,7 @@ impl<'a> Schedule<'a> {
 
     /// Takes note of a cell that was just recorded.
     pub(crate) fn observe(&mut self, toolchain: usize, dialect: Dialect, cell: Cell) {
-        let (outcome, waiting) =
-            (cell.outcome, Waiting { cell, dialect, toolchain, refused: None, is_current: true });
+        let (outcome, waiting) = (cell.outcome, Waiting::new(cell, dialect, toolchain));
         match outcome {
             Outcome::NotApplicable => {}
             Outcome::Environment => {
@@ -250,15 +274,14 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub(crate) fn finish_triage(
-        &mut self,
-        kind: &FailureKind,
-        needed_gpu: bool,
-        undecided: Option<Cell>,
-        took: Duration,
-    ) {
-        self.on_gpus -= usize::from(needed_gpu);
+    pub(super) fn finish_triage(&mut self, sitting: Sitting, end: TurnEnd, took: Duration) {
+        self.on_gpus -= usize::from(sitting.needs_gpu);
         self.triage = Effort { workers: self.triage.workers - 1, spent: self.triage.spent + took };
-        self.backlog.finish(kind, undecided);
+        sitting.slow_turn.inspect(|turn| self.allowance.end(*turn, took));
+        match end {
+            TurnEnd::Settled => self.backlog.finish(&sitting.kind, None),
+            TurnEnd::Undecided(failure) => self.backlog.finish(&sitting.kind, Some(failure.cell)),
+            TurnEnd::Adjourned(failure) => self.backlog.adjourn(&sitting.kind, failure),
+        }
     }
 }

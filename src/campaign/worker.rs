@@ -184,8 +184,9 @@ impl<'l, 'a> Worker<'l, 'a> {
         })
     }
 
-    /// Takes a failure to triage, and says whether it is now decided or to be done again.
-    pub(crate) fn decide(&self, failure: Waiting, width: usize) -> bool {
+    /// Takes a failure to triage until `stop`, and says whether it is now decided or to be done again.
+    pub(crate) fn decide(&self, failure: Waiting, width: usize, stop: Cancel) -> bool {
+        let runner = self.runner.with_cancel(stop);
         let Campaign { catalog, matrix, options, lineup: Lineup { toolchains, duties }, .. } = self.campaign;
         let (cell, toolchain) = (&failure.cell, &toolchains[failure.toolchain]);
         let (mut matrix, mut baseline) = (Cow::from(matrix), None);
@@ -194,10 +195,8 @@ impl<'l, 'a> Worker<'l, 'a> {
             Duty::Against { baseline: at } => baseline = Some(&toolchains[at]),
             _ => {}
         }
-        let bench = Workbench {
-            baseline,
-            ..Workbench::new(&self.runner, &matrix, catalog, &options.out).width(width)
-        };
+        let bench =
+            Workbench { baseline, ..Workbench::new(&runner, &matrix, catalog, &options.out).width(width) };
         if let Some(program) = failure.refused {
             let refusal = Failure::Generated { cell, cases: Cases::one(*program), is_new_to: Audience::User };
             let decided =

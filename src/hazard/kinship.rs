@@ -51,8 +51,9 @@ impl Hazard {
         }
         // Taking a construct away cures every wrong answer in it, whatever the cause.
         let tells = |term: &str| {
+            let is_scenery = is_construct(term, catalog) || SCENERY.contains(&term);
             Weight::of(term, catalog) <= Weight::Telling
-                && !(self.outcome == Outcome::WrongAnswer && is_construct(term, catalog) && !has_same_causes)
+                && !(self.outcome == Outcome::WrongAnswer && is_scenery && !has_same_causes)
         };
         let is_alike = |a: &Cure, b: &Cure| {
             let is_shared = |term: &str| tells(term) && b.breaks.iter().any(|fact| fact.term == term);

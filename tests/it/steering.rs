@@ -30,7 +30,10 @@ fn a_reproducer_has_varied_children_in_every_dialect() {
             assert!(child.program().dialect == dialect && !child.expected().is_empty(), "{case}");
             programs.insert(emit::standalone(&child).swap_remove(0).text);
             made += 1;
-            if dialect.model() != parent.dialect.model() && seed == *id.seeds(1).start() {
+            if dialect != parent.dialect
+                && dialect.language() == parent.dialect.language()
+                && seed == *id.seeds(1).start()
+            {
                 // The generator numbers its variables, and a reproducer's have plain letters.
                 let is_kept = |name: &String| child.program().vars.values().any(|var| var.name == *name);
                 moved += usize::from(parent.vars.values().all(|var| is_kept(&var.name)));
@@ -39,7 +42,7 @@ fn a_reproducer_has_varied_children_in_every_dialect() {
         }
     }
     assert!(10 * programs.len() > 9 * made, "{} of {made} differ", programs.len());
-    assert!(3 * moved > movable, "{moved} of {movable} reach the other model");
+    assert!(2 * moved > movable, "{moved} of {movable} reach the other model");
 }
 
 #[test]
@@ -47,7 +50,7 @@ fn a_campaign_steers_from_its_own_finding_and_keeps_parity() {
     let (Some(gcc), site) = (support::toolchain("gcc-12-host"), Site::new()) else { return };
     site.configure("grammars = ['.']");
     let crash = "echo 'x.c:1:1: internal compiler error: in planted, at omp.cc:1' >&2; exit 1";
-    site.plant("faulty", &gcc, &[Fault { when: &["omp.* parallel for"], effect: Effect::Compiler(crash) }]);
+    site.plant("faulty", &gcc, &[Fault { when: &["omp.* (parallel|for)"], effect: Effect::Compiler(crash) }]);
     let features =
         "features = ['omp.parallel', 'omp.for', 'omp.combined', 'omp.map-tofrom']\nmain_share = 0.0";
     let sizes = "host_statements = [1, 1]\nvariables = [1, 2]\nkernel_statements = [1, 1]";
