@@ -1,0 +1,10 @@
+#include <stdio.h>
+
+int main(void) {
+  int t, s;
+  s = 7;
+  s = s > 1 ? s : 1;
+  t = s;
+  s = t;
+  printf("s %d\n", s);
+}

@@ -1,0 +1,9 @@
+program main
+  implicit none
+  type rec
+    integer :: u, v
+  end type
+  !$omp declare mapper(rec :: o) map(tofrom: o%v)
+  type(rec) :: r
+  r%u = 1
+end program

@@ -1,0 +1,5 @@
+program main
+  implicit none
+  integer :: u
+  u = 1
+end program

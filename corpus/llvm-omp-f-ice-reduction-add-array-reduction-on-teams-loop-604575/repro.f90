@@ -1,0 +1,8 @@
+program main
+  implicit none
+  integer :: a(1), i
+  a = 1
+  !$omp teams loop reduction(+: a)
+  do i = 1, 2
+  end do
+end program
