@@ -1,7 +1,7 @@
 //! Lines of source text, nested by depth.
 
 /// A statement, directive or brace, however long.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Line {
     pub depth: usize,
     pub text: String,

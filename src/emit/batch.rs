@@ -63,6 +63,11 @@ impl Batch {
         assert!(cases.iter().all(|case| case.source_kind() == kind), "a batch has one kind of source");
         let is_main = programs.iter().any(|program| program.entry == EntryPoint::Main);
         assert!(!is_main || programs.len() == 1, "a main program is a batch of its own");
+        let requirement = programs[0].requirement();
+        assert!(
+            programs.iter().all(|own| own.requirement() == requirement),
+            "a requirement binds a whole batch"
+        );
         let language = dialect.language();
         let printers: Vec<_> =
             cases.iter().enumerate().map(|(at, case)| Printer::of_case(case, Some(at))).collect();
@@ -82,16 +87,17 @@ impl Batch {
 
         let mut batch = Self { files: Vec::new(), spans: Vec::new() };
         let start = paragraphs([support(language, &needs), locator]);
-        batch.add(file_name("batch", 0, kind), kind, &start, firsts.into_iter().enumerate(), &driver);
+        batch.add(file_name("batch", 0, kind, &needs), kind, &start, firsts.into_iter().enumerate(), &driver);
         for (case, units) in cases.into_iter().enumerate() {
             for (number, unit) in units {
                 let start = match language {
                     Language::C => {
                         [c::preamble(&unit.needs), lines(["void offsmith_probe(int reports);"])].concat()
                     }
-                    Language::Fortran => Vec::new(),
+                    Language::Fortran => fortran::preamble(&unit.needs, false),
                 };
-                batch.add(file_name(&format!("case{case}"), number, kind), kind, &start, [(case, unit)], &[]);
+                let name = file_name(&format!("case{case}"), number, kind, &unit.needs);
+                batch.add(name, kind, &start, [(case, unit)], &[]);
             }
         }
         batch
@@ -125,7 +131,7 @@ fn support(language: Language, needs: &Prerequisites) -> Vec<Line> {
             let declarations = lines(["implicit none", "character(*) :: word", "integer :: number"]);
             let body = [declarations, fortran::print(&format!("'{MARKER}'//word"), "number", true)].concat();
             let mark = enclose("subroutine offsmith_mark(word, number)", body, "end subroutine");
-            paragraphs([fortran::helpers(needs, true), mark])
+            paragraphs([fortran::preamble(needs, true), fortran::helpers(needs, true), mark])
         }
     }
 }
@@ -179,13 +185,9 @@ fn locator(printer: &Printer, dialect: Dialect) -> Vec<Line> {
                 printer.pragma([format!("end {construct}")]),
             ];
             let body = [
-                lines([
-                    module,
-                    "implicit none",
-                    "logical :: reports",
-                    "integer :: on_device, known = -1",
-                    "on_device = known",
-                ]),
+                lines([module]),
+                printer.unit_start(),
+                lines(["logical :: reports", "integer :: on_device, known = -1", "on_device = known"]),
                 enclose("if (on_device < 0) then", lines(region), "end if"),
                 lines(["known = on_device", "if (reports) call offsmith_mark('device', on_device)"]),
             ];

@@ -57,7 +57,7 @@ impl Printer<'_> {
                 if self.is_cxx {
                     self.need_all([Need::Header("string.h"), Need::Support(vec![BITS_FUNCTION.to_owned()])]);
                 } else {
-                    self.need(Need::Macro(BITS_MACRO));
+                    self.need(Need::Macro(BITS_MACRO.into()));
                 }
                 format!("BITS({value})")
             }

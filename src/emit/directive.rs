@@ -132,6 +132,11 @@ impl Printer<'_> {
         format!("/{}/", self.local_name(&format!("{}_block", self.program.vars[&var].name)))
     }
 
+    /// The program's `requires` directive, if it has one.
+    pub(super) fn requires_directive(&self) -> Option<String> {
+        Some(self.pragma([format!("requires {}", self.program.requirement()?)]))
+    }
+
     pub(super) fn routine_directive(&self, level: Level) -> String {
         self.pragma([match self.model() {
             Model::OpenMp => "declare target".to_owned(),

@@ -7,7 +7,9 @@ use super::{
 };
 use crate::{
     form::{self, Pen, ProcedureParts, ProcedureText, Writing},
-    ir::{Clause, Directive, Expr, Form, Language, ProcId, Program, RecordId, Scalar, Stmt, Type, VarId},
+    ir::{
+        Clause, Directive, Expr, Form, Language, Path, ProcId, Program, RecordId, Scalar, Stmt, Type, VarId,
+    },
 };
 
 impl Printer<'_> {
@@ -59,7 +61,17 @@ impl Printer<'_> {
 
     pub(super) fn formed_variable(&self, id: VarId) -> Option<String> {
         self.in_form(self.program.vars[&id].form.as_ref(), |writing| match writing? {
-            Writing::Variable { write, .. } => Some(write(self, id)),
+            Writing::Variable { write, .. } | Writing::Storage { write, .. } => Some(write(self, id)),
+            _ => None,
+        })
+    }
+
+    /// The statements that allocate `count` elements for `pointer`, or else free it, if its form has its own.
+    pub(super) fn formed_storage(&self, pointer: &Path, count: Option<&Expr>) -> Option<Vec<String>> {
+        self.in_form(self.program.vars[&pointer.var].form.as_ref(), |writing| match writing? {
+            Writing::Storage { allocate, free, .. } if pointer.steps.is_empty() => Some(
+                count.map_or_else(|| free(self, pointer.var), |count| allocate(self, pointer.var, count)),
+            ),
             _ => None,
         })
     }
@@ -157,6 +169,10 @@ impl Pen for Printer<'_> {
         self.pragma([words.to_owned()])
     }
 
+    fn directive_name(&self, directive: &Directive) -> String {
+        self.constructs(directive)
+    }
+
     fn module(&self) -> String {
         self.module_name()
     }
@@ -177,6 +193,14 @@ impl Pen for Printer<'_> {
 
     fn include(&self, header: &'static str) {
         self.need(Need::Header(header));
+    }
+
+    fn define(&self, definition: &str) {
+        self.need(Need::Macro(definition.to_owned()));
+    }
+
+    fn use_module(&self, name: &str, text: Vec<Line>) {
+        self.need(Need::SupportModule(name.to_owned(), text));
     }
 
     fn use_library(&self) {

@@ -35,11 +35,14 @@ pub fn standalone(case: &Checked) -> Vec<SourceFile> {
     let kind = case.source_kind();
     let file = |(number, unit): (u8, Unit)| {
         let parts = match kind.language() {
-            Language::C => [c::preamble(&unit.needs), unit.lines],
-            Language::Fortran if number == 0 => [unit.lines, fortran::helpers(&unit.needs, false)],
-            Language::Fortran => [unit.lines, Vec::new()],
+            Language::C => vec![c::preamble(&unit.needs), unit.lines],
+            Language::Fortran => {
+                let helpers = if number == 0 { fortran::helpers(&unit.needs, false) } else { Vec::new() };
+                vec![fortran::preamble(&unit.needs, number == 0), unit.lines, helpers]
+            }
         };
-        SourceFile { name: file_name("repro", number, kind), text: render(&paragraphs(parts), kind).into() }
+        let name = file_name("repro", number, kind, &unit.needs);
+        SourceFile { name, text: render(&paragraphs(parts), kind).into() }
     };
     Printer::of_case(case, None).units(Default::default()).into_iter().map(file).collect()
 }
@@ -48,7 +51,7 @@ pub fn standalone(case: &Checked) -> Vec<SourceFile> {
 ///
 /// # Panics
 ///
-/// If there is no case, the cases differ in dialect or in the kind of their sources, or a main program has company.
+/// If there is no case, the cases differ in dialect, in their requirement or in the kind of their sources, or a main program has company.
 pub fn batch(cases: &[&Checked]) -> Batch {
     Batch::new(cases, Locator::Reporting)
 }
@@ -130,8 +133,11 @@ impl Printer<'_> {
     }
 }
 
-fn file_name(stem: &str, number: u8, kind: SourceKind) -> String {
-    let extension = kind.suffix();
+fn file_name(stem: &str, number: u8, kind: SourceKind, needs: &Prerequisites) -> String {
+    // A suffix in capitals has every Fortran compiler run its preprocessor.
+    let is_capital =
+        kind.language() == Language::Fortran && needs.iter().any(|need| need.macro_line().is_some());
+    let extension = if is_capital { kind.suffix().to_uppercase() } else { kind.suffix().to_owned() };
     if number == 0 { format!("{stem}.{extension}") } else { format!("{stem}_{number}.{extension}") }
 }
 

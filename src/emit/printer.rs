@@ -5,7 +5,10 @@ use std::{
     collections::BTreeSet,
 };
 
-use super::{fortran::has_small_sums, text::list};
+use super::{
+    fortran::has_small_sums,
+    text::{Line, list},
+};
 use crate::{
     form::{self, FormRecipe},
     ir::{
@@ -23,8 +26,12 @@ pub(super) enum Need {
     Header(&'static str),
     /// A Fortran module that comes with the compiler.
     Module(&'static str),
-    /// A C macro's definition.
-    Macro(&'static str),
+    /// A Fortran module that a form brings, by its name and text.
+    SupportModule(String, Vec<Line>),
+    /// The `requires` directive that every C file of the executable has.
+    Requirement(String),
+    /// A macro's definition.
+    Macro(String),
     /// Lines that a form has at the top of a C file, or in a Fortran specification part.
     Support(Vec<String>),
     Var(VarId),
@@ -36,6 +43,13 @@ pub(super) enum Need {
     Zero,
     /// The Fortran subroutine that prints the checksum of an array of this type, and whether it is of the bits.
     Checksum(Scalar, bool),
+}
+
+impl Need {
+    /// Its `#define`, if it is a macro.
+    pub(super) fn macro_line(&self) -> Option<Line> {
+        if let Self::Macro(definition) = self { Some(format!("#define {definition}").into()) } else { None }
+    }
 }
 
 pub(super) type Prerequisites = BTreeSet<Need>;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{
     place::StatementPlace,
     recipe::{FormRecipe, Writing},
-    table::recipe,
+    table::{recipe, recipes},
 };
 use crate::ir::{Bearer, Form, Part, Program, SourceKind, StmtKind};
 
@@ -21,7 +21,7 @@ fn candidates_among(
 ) -> Vec<Bearer> {
     let mut found = Vec::new();
     let lacks_other = recipe.needs.is_some_and(|other| program.forms.iter().all(|form| form.name != other));
-    if lacks_other || !recipe.dialects.contains(&program.dialect) {
+    if lacks_other || !recipe.dialects.contains(&program.dialect) || has_rival(program, recipe) {
         return found;
     }
     let mut offer = |bearer, applies: &dyn Fn() -> bool| {
@@ -30,13 +30,15 @@ fn candidates_among(
         }
     };
     match recipe.writing {
-        Writing::Source { applies, .. } | Writing::Body { applies, .. } => {
+        Writing::Source { applies, .. }
+        | Writing::Body { applies, .. }
+        | Writing::Requirement { applies } => {
             offer(Bearer::Program, &|| applies(program));
         }
         Writing::Record { applies, .. } => {
             program.records.keys().for_each(|id| offer(Bearer::Record(*id), &|| applies(program, *id)));
         }
-        Writing::Variable { applies, .. } => {
+        Writing::Variable { applies, .. } | Writing::Storage { applies, .. } => {
             program.vars.keys().for_each(|id| offer(Bearer::Variable(*id), &|| applies(program, *id)));
         }
         Writing::Procedure { applies, .. } => {
@@ -49,6 +51,13 @@ fn candidates_among(
         }
     }
     found
+}
+
+fn has_rival(program: &Program, own: &FormRecipe) -> bool {
+    let are_rivals =
+        |other: &&FormRecipe| own.rivals.contains(&other.name) || other.rivals.contains(&own.name);
+    let rivals = Vec::from_iter(recipes().filter(are_rivals).map(|rival| rival.name));
+    !rivals.is_empty() && program.all_forms().iter().any(|(_, form)| rivals.contains(&form.name.as_str()))
 }
 
 fn applies_at(recipe: &FormRecipe, place: &StatementPlace<'_>) -> bool {

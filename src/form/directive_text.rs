@@ -1,7 +1,10 @@
 //! A construct as text, with its directive set apart.
 
 use super::pen::Pen;
-use crate::{base::text::Line, ir::Stmt};
+use crate::{
+    base::text::{Line, lines},
+    ir::Stmt,
+};
 
 /// A construct or stand-alone directive as it is plainly written.
 pub(super) struct DirectiveText {
@@ -22,4 +25,10 @@ impl DirectiveText {
         let (model, words) = bare.split_once(' ').unwrap_or((bare, ""));
         Self { model: model.to_owned(), words: words.to_owned(), rest }
     }
+}
+
+/// A statement that starts with a directive, after `change` to that one's name and clauses.
+pub(super) fn reworded(pen: &dyn Pen, stmt: &Stmt, change: impl FnOnce(&str) -> String) -> Vec<Line> {
+    let DirectiveText { words, rest, .. } = DirectiveText::of(pen, stmt);
+    [lines([pen.directive_line(&change(&words))]), rest].concat()
 }

@@ -3,7 +3,7 @@
 use super::procedure_text::ProcedureText;
 use crate::{
     base::text::Line,
-    ir::{Expr, Language, ProcId, Program, Scalar, Stmt, Type},
+    ir::{Directive, Expr, Field, Language, ProcId, Program, Scalar, Stmt, Type},
 };
 
 /// Prints the parts of which a form makes its text.
@@ -27,6 +27,8 @@ pub(crate) trait Pen {
     fn declared(&self, name: &str, ty: &Type) -> String;
     /// A directive of the program's model.
     fn directive_line(&self, words: &str) -> String;
+    /// The names of a directive's constructs: `target teams`.
+    fn directive_name(&self, directive: &Directive) -> String;
     /// The name of the Fortran module.
     fn module(&self) -> String;
     /// The interface body of a Fortran procedure, for that module.
@@ -38,6 +40,10 @@ pub(crate) trait Pen {
     fn renaming(&self, ty: Scalar, name: &'static str, print: &mut dyn FnMut());
     /// Includes a C header.
     fn include(&self, header: &'static str);
+    /// Defines a macro at the top of the file. Fortran's then gets a suffix that asks for the preprocessor.
+    fn define(&self, definition: &str);
+    /// Uses a Fortran module, which the executable has once however often it is asked for.
+    fn use_module(&self, name: &str, text: Vec<Line>);
     /// Makes the names of the model's run-time library known.
     fn use_library(&self);
     /// Puts lines at the top of the C file, or into the specification part of the Fortran unit, once however often it is asked.
@@ -45,6 +51,16 @@ pub(crate) trait Pen {
 
     fn is_fortran(&self) -> bool {
         self.program().dialect.language() == Language::Fortran
+    }
+
+    /// A logical constant.
+    fn truth(&self, holds: bool) -> String {
+        if self.is_fortran() { format!(".{holds}.") } else { u8::from(holds).to_string() }
+    }
+
+    /// The declarations of a record's members.
+    fn members(&self, fields: &[Field]) -> Vec<String> {
+        fields.iter().map(|field| self.declared(&field.name, &field.ty)).collect()
     }
 
     /// The name of an intrinsic type.

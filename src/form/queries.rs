@@ -1,7 +1,8 @@
 //! Questions about the tree that several forms ask.
 
 use crate::ir::{
-    Clause, Directive, ListKind, Part, Path, ProcId, Program, Slot, SlotRole, Stmt, StmtKind, VarId,
+    Clause, Directive, Expr, Language, ListKind, Part, Path, Placement, ProcId, Program, Slot, SlotRole,
+    Stmt, StmtKind, VarId,
 };
 
 /// The statements of `block` at every depth.
@@ -23,6 +24,31 @@ pub(super) fn stays_in_its_file(program: &Program, id: ProcId) -> bool {
         program.procedures.values().map(|other| (other.file, &other.body)).chain([(0, &program.body)]);
     let mut foreign = bodies.filter(|(file, _)| *file != own.file).flat_map(|(_, body)| nested(body));
     !foreign.any(|stmt| calls(stmt, id))
+}
+
+/// Whether a procedure is in the Fortran module, to which its form may then add.
+pub(super) fn is_in_module(program: &Program, id: ProcId) -> bool {
+    program.procedures[&id].placement == Placement::Module
+}
+
+/// Whether every caller sees a procedure's definition, so that no interface or prototype has to repeat its directives.
+pub(super) fn is_declared_once(program: &Program, id: ProcId) -> bool {
+    match program.dialect.language() {
+        Language::Fortran => is_in_module(program, id),
+        Language::C => stays_in_its_file(program, id),
+    }
+}
+
+/// Whether `stmt` has an opaque value, which reads a volatile local of the printer's own.
+pub(super) fn has_opaque_value(stmt: &Stmt) -> bool {
+    let mut is_found = false;
+    stmt.walk_parts(&mut |part| is_found |= matches!(part, Part::Expr(Expr::Opaque(_))));
+    is_found
+}
+
+/// Whether `block` has a construct or a call, which may hold one.
+pub(super) fn may_run_constructs(block: &[Stmt]) -> bool {
+    nested(block).iter().any(|stmt| matches!(stmt.kind, StmtKind::Construct { .. } | StmtKind::Call { .. }))
 }
 
 /// The paths of which more than the value matters: those that are listed, aliased, atomic or given to a routine.

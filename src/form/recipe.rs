@@ -20,6 +20,8 @@ pub(crate) struct FormRecipe {
     pub dialects: &'static [Dialect],
     /// A form of the program that it cannot do without.
     pub needs: Option<&'static str>,
+    /// The forms that no program has beside it. One of the two says so.
+    pub rivals: &'static [&'static str],
     /// How many spellings it has. [`Pen::spelling`] tells which to write.
     pub spellings: u8,
     pub writing: Writing,
@@ -33,7 +35,7 @@ impl FormRecipe {
         dialects: &'static [Dialect],
         writing: Writing,
     ) -> Self {
-        Self { name, reset, dialects, needs: None, spellings: 1, writing }
+        Self { name, reset, dialects, needs: None, rivals: &[], spellings: 1, writing }
     }
 
     pub(super) const fn with_spellings(self, spellings: u8) -> Self {
@@ -44,9 +46,13 @@ impl FormRecipe {
         Self { needs: Some(other.name), ..self }
     }
 
+    pub(super) const fn never_with(self, rivals: &'static [&'static str]) -> Self {
+        Self { rivals, ..self }
+    }
+
     /// Whether the program as a whole bears it.
     pub(crate) fn is_of_program(&self) -> bool {
-        matches!(self.writing, Writing::Source { .. } | Writing::Body { .. })
+        matches!(self.writing, Writing::Source { .. } | Writing::Body { .. } | Writing::Requirement { .. })
     }
 
     /// Whether it decides how the program's files are written.
@@ -67,12 +73,21 @@ pub(crate) type PlainProcedure<'a> = &'a dyn Fn() -> ProcedureText;
 pub(crate) enum Writing {
     /// The program's files.
     Source { applies: fn(&Program) -> bool, kind: SourceKind },
+    /// A `requires` directive, which the printer puts into every unit of the executable.
+    Requirement { applies: fn(&Program) -> bool },
     /// The C function that holds the program's body.
     Body { applies: fn(&Program) -> bool, write: fn(&dyn Pen, PlainProcedure<'_>) -> Vec<Line> },
     /// A record's definition.
     Record { applies: fn(&Program, RecordId) -> bool, write: fn(&dyn Pen, RecordId) -> Vec<Line> },
     /// A C variable's declaration.
     Variable { applies: fn(&Program, VarId) -> bool, write: fn(&dyn Pen, VarId) -> String },
+    /// A C pointer's declaration, and the statements that allocate so many elements for it and that free them.
+    Storage {
+        applies: fn(&Program, VarId) -> bool,
+        write: fn(&dyn Pen, VarId) -> String,
+        allocate: fn(&dyn Pen, VarId, &Expr) -> Vec<String>,
+        free: fn(&dyn Pen, VarId) -> Vec<String>,
+    },
     /// A procedure, and what its calls have in place of its name.
     Procedure {
         applies: fn(&Program, ProcId) -> bool,
@@ -93,3 +108,4 @@ pub(super) const IN_FORTRAN: &[Dialect] = &[Dialect::OmpF, Dialect::AccF];
 pub(super) const IN_OPENMP: &[Dialect] = &[Dialect::OmpF, Dialect::OmpC];
 pub(super) const IN_OPENACC: &[Dialect] = &[Dialect::AccF, Dialect::AccC];
 pub(super) const IN_OPENMP_C: &[Dialect] = &[Dialect::OmpC];
+pub(super) const IN_OPENMP_FORTRAN: &[Dialect] = &[Dialect::OmpF];

@@ -1,10 +1,13 @@
 //! The list of forms.
 
-use super::{c, cxx, directives, fortran, maths, recipe::FormRecipe};
+use super::{c, cxx, directives, fortran, maths, omp6, recipe::FormRecipe};
 
 /// Every form.
 pub(crate) fn recipes() -> impl Iterator<Item = &'static FormRecipe> {
-    [cxx::FORMS, c::FORMS, fortran::FORMS, maths::FORMS, directives::FORMS].into_iter().flatten().copied()
+    [cxx::FORMS, c::FORMS, fortran::FORMS, maths::FORMS, directives::FORMS, omp6::FORMS]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 /// The form of this name.

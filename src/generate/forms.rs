@@ -35,11 +35,12 @@ pub(super) fn with_forms(
         return Ok(program);
     }
     let mut choices = Choices::bare(menu, &format!("forms of {stratum}"), case, attempt);
-    let off = choices.among(&SWITCHED_OFF);
+    let off = if choices.share(menu.form_share()) { choices.among(&SWITCHED_OFF) } else { 100 };
     forms.retain(|(.., is_always_on)| !choices.chance(off) || *is_always_on);
     // The first form to take a place keeps it.
     choices.shuffle(&mut forms);
-    forms.sort_by_key(|(recipe, ..)| recipe.needs.is_some());
+    // Others need the program's own forms, or yield to them.
+    forms.sort_by_key(|(recipe, ..)| (recipe.needs.is_some(), !recipe.is_of_program()));
 
     let mut taken = HashSet::new();
     for (recipe, weight, is_always_on) in forms {

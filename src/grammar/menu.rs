@@ -18,7 +18,7 @@ impl<'c> FeatureMenu<'c> {
     pub(super) fn new(features: &'c [Feature], stratum: &'c Stratum, dialect: Dialect) -> Self {
         let version = stratum.version(dialect.model());
         let usable = |feature: &&Feature| {
-            feature.exists(dialect, version)
+            stratum.reaches(feature, dialect)
                 && (feature.meaning != Meaning::Hint
                     || feature.spellings(dialect.language(), version).next().is_some())
         };
@@ -40,6 +40,11 @@ impl<'c> FeatureMenu<'c> {
     /// The version that programs keep to: the stratum's cap, or else the latest.
     pub fn version(&self) -> Version {
         self.stratum.version(self.dialect.model())
+    }
+
+    /// The share of cases that may have forms.
+    pub(crate) fn form_share(&self) -> f64 {
+        self.stratum.form_share
     }
 
     /// Whether it has the feature of this name.

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Feature;
 use crate::{
     base,
-    ir::{Dialect, Language, Model, Version},
+    ir::{Dialect, Language, Meaning, Model, Version},
 };
 
 /// The most host statements times kernel statements.
@@ -30,6 +30,9 @@ pub struct Stratum {
     pub description: String,
     /// The share of cases that are main programs, from 0 to 1.
     pub main_share: f64,
+    /// The share of cases that may have forms, from 0 to 1.
+    #[serde(skip_serializing_if = "is_whole")]
+    pub form_share: f64,
     /// How large its programs are.
     pub sizes: StratumSizes,
     pub(super) caps: BTreeMap<Model, Version>,
@@ -47,10 +50,22 @@ pub struct Stratum {
     pub(super) language: Option<Language>,
 }
 
+fn is_whole(share: &f64) -> bool {
+    *share >= 1.0
+}
+
 impl Stratum {
     /// The version of `model` that its programs keep to and are spelt in.
     pub fn version(&self, model: Model) -> Version {
         self.caps.get(&model).copied().unwrap_or(model.latest())
+    }
+
+    /// Whether `feature` exists in `dialect` and keeps to the cap. The oracle need not know a form, so only a cap limits its version.
+    pub(super) fn reaches(&self, feature: &Feature, dialect: Dialect) -> bool {
+        if feature.meaning == Meaning::Form && !self.caps.contains_key(&dialect.model()) {
+            return feature.dialects.contains(&dialect);
+        }
+        feature.exists(dialect, self.version(dialect.model()))
     }
 
     /// Whether it has cases in `dialect`.
@@ -69,9 +84,7 @@ impl Stratum {
     /// Whether its programs may use `feature` in some dialect.
     pub fn has(&self, feature: &Feature) -> bool {
         self.weights.get(&feature.name).is_some_and(|weight| *weight > 0)
-            && feature.dialects.iter().any(|dialect| {
-                self.speaks(*dialect) && feature.exists(*dialect, self.version(dialect.model()))
-            })
+            && feature.dialects.iter().any(|dialect| self.speaks(*dialect) && self.reaches(feature, *dialect))
     }
 
     /// Each entry of its `focus` as written, with the features that it stands for.

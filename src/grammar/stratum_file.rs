@@ -44,6 +44,7 @@ struct StratumFile {
     #[serde(default)]
     caps: BTreeMap<Model, Spanned<Version>>,
     main_share: Option<Spanned<f64>>,
+    form_share: Option<Spanned<f64>>,
     #[serde(default)]
     sizes: SizesTable,
 }
@@ -108,6 +109,9 @@ impl<'a> Reader<'a> {
         }
         if let Some(share) = &file.main_share {
             stratum.main_share = read_share(document, share)?;
+        }
+        if let Some(share) = &file.form_share {
+            stratum.form_share = read_share(document, share)?;
         }
         file.sizes.apply(&mut stratum.sizes, document)?;
         self.done.insert(name.to_owned(), stratum);
@@ -291,6 +295,7 @@ fn default_stratum() -> Stratum {
         name: String::new(),
         description: String::new(),
         main_share: 0.0,
+        form_share: 1.0,
         sizes: StratumSizes {
             host_statements: 1..=3,
             variables: 2..=4,

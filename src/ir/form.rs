@@ -31,7 +31,34 @@ pub enum Bearer {
     Statement(NodeId),
 }
 
+/// A clause of `requires` that binds a whole executable. Each is a form of the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Requirement {
+    /// A pointer means the same on every device.
+    UnifiedAddress,
+    /// That, and every device reaches all memory.
+    UnifiedSharedMemory,
+}
+
+impl Requirement {
+    /// The name of its form.
+    pub(crate) const fn form(self) -> &'static str {
+        match self {
+            Self::UnifiedAddress => "form.omp.unified_address",
+            Self::UnifiedSharedMemory => "form.omp.unified_shared_memory",
+        }
+    }
+}
+
 impl Program {
+    /// What it requires of the executable that it is in.
+    pub fn requirement(&self) -> Option<Requirement> {
+        let is_stated = |own: &Requirement| self.forms.iter().any(|form| form.name == own.form());
+        [Requirement::UnifiedSharedMemory, Requirement::UnifiedAddress].into_iter().find(is_stated)
+    }
+
     /// Every form in it, with its bearer.
     pub fn all_forms(&self) -> Vec<(Bearer, &Form)> {
         let own = self.forms.iter().map(|form| (Bearer::Program, Some(form)));

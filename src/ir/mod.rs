@@ -24,7 +24,7 @@ pub use directive::{
     Category, Clause, Directive, Flag, GpuVendor, Implicit, Leaf, Level, ListKind, Modifier, Setting,
 };
 pub use expr::{BinaryOp, Combiner, Expr, Inquiry, Path, Step, Subscript, UnaryOp};
-pub use form::{Bearer, Form};
+pub use form::{Bearer, Form, Requirement};
 pub use hint::{CompatibleHints, Hint, Precondition};
 pub use kind::{FREE_FORM_FLAG, Frontend, SourceKind};
 pub use meaning::{Meaning, Trait};

@@ -114,10 +114,12 @@ impl Program {
         }
     }
 
-    /// Whether it needs a process of its own: it is a main program, or changes the state of the
+    /// Whether it needs a process of its own: it is a main program, has a requirement, or changes the state of the
     /// device as a whole.
     pub fn runs_alone(&self) -> bool {
-        self.entry == EntryPoint::Main || self.device_controls().next().is_some()
+        self.entry == EntryPoint::Main
+            || self.requirement().is_some()
+            || self.device_controls().next().is_some()
     }
 
     /// Its `init`, `set` and `shutdown` directives, and the routines that stand for those.

@@ -19,19 +19,12 @@ const SHORTEST_WAIT: Duration = Duration::from_secs(3);
 /// The result of a case that has no defined one on this toolchain, and is not worth building.
 pub(crate) fn not_applicable(toolchain: &Toolchain, catalog: &Catalog, case: &Checked) -> Option<Execution> {
     let dialect = case.program().dialect;
-    if !toolchain.supports(dialect) {
-        return Some(Execution::lacking(toolchain, dialect));
-    }
-    let frontend = case.source_kind().frontend();
-    if !toolchain.builds(dialect, frontend) {
-        return Some(Execution::new(
-            Outcome::NotApplicable,
-            format!("{} does not build {frontend}", toolchain.name),
-        ));
-    }
-    let excuse =
-        Needs::of(catalog, case.program(), case.traits()).excuse(dialect, toolchain, Outcome::Correct);
-    excuse.map(|(outcome, reason)| Execution::new(outcome, reason))
+    Execution::without_driver(toolchain, dialect, case.source_kind().frontend()).or_else(|| {
+        let needs = Needs::of(catalog, case.program(), case.traits());
+        needs
+            .excuse(dialect, toolchain, Outcome::Correct)
+            .map(|(outcome, reason)| Execution::new(outcome, reason))
+    })
 }
 
 impl Execution {
@@ -43,7 +36,7 @@ impl Execution {
         catalog: &Catalog,
         case: &Checked,
     ) -> Self {
-        if !self.outcome.is_refusal() {
+        if !self.outcome.is_refusal() && self.outcome != Outcome::HostFallback {
             return self;
         }
         self.excused(&Needs::of(catalog, case.program(), case.traits()), case.program().dialect, toolchain)

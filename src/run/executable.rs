@@ -81,9 +81,8 @@ impl Executable {
     fn compile(station: &Station, toolchain: &Toolchain, request: &Request) -> Result<Self, Cancelled> {
         let Request { dialect, directives_off, .. } = *request;
         let frontend = request.frontend();
-        if toolchain.supports(dialect) && !toolchain.builds(dialect, frontend) {
-            let lack = format!("{} has no C++ driver; `cxx` in offsmith.toml names one", toolchain.name);
-            return Ok(Self::without_program(request, Execution::new(Outcome::NotApplicable, lack)));
+        if let Some(lack) = Execution::without_driver(toolchain, dialect, frontend) {
+            return Ok(Self::without_program(request, lack));
         }
         let folder = match write_sources(station, request) {
             Ok(folder) => folder,

@@ -114,6 +114,20 @@ impl Execution {
         Self { outcome, message, mismatch: Some(mismatch), ..self }
     }
 
+    /// The result on a toolchain that has no such driver for `dialect`, if it has none.
+    pub(super) fn without_driver(
+        toolchain: &Toolchain,
+        dialect: Dialect,
+        frontend: Frontend,
+    ) -> Option<Self> {
+        if !toolchain.supports(dialect) {
+            return Some(Self::lacking(toolchain, dialect));
+        }
+        let lack =
+            || format!("{} has no {frontend} driver; `cxx` in offsmith.toml names one", toolchain.name);
+        (!toolchain.builds(dialect, frontend)).then(|| Self::new(Outcome::NotApplicable, lack()))
+    }
+
     pub(super) fn lacking(toolchain: &Toolchain, dialect: Dialect) -> Self {
         Self::new(Outcome::NotApplicable, format!("{} does not build {dialect}", toolchain.name))
     }

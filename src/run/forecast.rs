@@ -26,7 +26,8 @@ impl<'a> Rig<'a> {
         sought: &Signature,
     ) -> Result<Vec<Vec<Execution>>, Cancelled> {
         let (mut shown, mut open) = (vec![Vec::new(); cases.len()], Vec::from_iter(0..cases.len()));
-        open.retain(|at| Some(cases[*at].source_kind()) == cases.last().map(|last| last.source_kind()));
+        let writing = |case: &&Checked| (case.source_kind(), case.program().requirement());
+        open.retain(|at| Some(writing(&cases[*at])) == cases.last().map(writing));
         // One error may hide another, so those without any are built again.
         while open.len() > 1 {
             let members: Vec<_> = open.iter().map(|at| cases[*at]).collect();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Execution, Outcome};
 use crate::{
     grammar::{Catalog, Feature},
-    ir::{Dialect, GpuVendor, Leaf, Meaning, Program, Stmt, Trait, Version},
+    ir::{Dialect, GpuVendor, Leaf, Meaning, Program, Requirement, Stmt, Trait, Version},
     toolchain::{Memory, Target, Toolchain},
 };
 
@@ -36,6 +36,9 @@ pub struct Needs {
     /// Whether it shuts its device down, which is undefined where that is the host (OpenACC 3.3, 3.2.8).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shuts_down: bool,
+    /// What it requires of its device.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub requirement: Option<Requirement>,
 }
 
 impl Needs {
@@ -49,6 +52,7 @@ impl Needs {
             separate_memory: self.separate_memory || other.separate_memory,
             gpu: self.gpu.or(other.gpu),
             shuts_down: self.shuts_down || other.shuts_down,
+            requirement: self.requirement.max(other.requirement),
         }
     }
 
@@ -74,6 +78,7 @@ impl Needs {
             separate_memory: traits.contains(&Trait::SeparateMemory),
             gpu: program.named_vendors().next(),
             shuts_down: program.device_controls().any(|directive| directive.has(Leaf::AccShutdown)),
+            requirement: program.requirement(),
         }
     }
 
@@ -89,6 +94,14 @@ impl Needs {
     ) -> Option<(Outcome, String)> {
         if let Some(named) = self.gpu.filter(|named| gpu_vendor(toolchain) != Some(*named)) {
             return Some((Outcome::NotApplicable, format!("it needs a device of type {named}")));
+        }
+        let shares_all = matches!(toolchain.memory, Memory::Unified | Memory::Shared);
+        if self.requirement == Some(Requirement::UnifiedSharedMemory) && !shares_all {
+            return Some((Outcome::NotApplicable, "it needs unified memory".to_owned()));
+        }
+        // Run-time libraries leave out the devices that do not meet a requirement.
+        if let Some(unmet) = self.requirement.filter(|_| outcome == Outcome::HostFallback) {
+            return Some((Outcome::Unsupported, format!("the device does not offer `{unmet}`")));
         }
         if outcome.executed() || outcome == Outcome::HostFallback {
             if self.shuts_down && toolchain.target == Target::Host {

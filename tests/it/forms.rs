@@ -10,14 +10,14 @@ use offsmith::internal::{
     emit, form,
     generate::{CaseId, generate},
     grammar::Catalog,
-    ir::{Dialect, Meaning, Program},
+    ir::{Dialect, Meaning, Program, Trait},
     oracle::{self, Checked},
     run::Outcome,
     toolchain::Toolchain,
 };
 
 use crate::{
-    generator::sanitizers::assert_clean,
+    generator::sanitizers::{Complaint, complaint},
     grammar::catalog_with,
     lab::{Lab, SEGFAULT, written},
     support::{self, Effect, Fault, Site},
@@ -37,11 +37,6 @@ fn ids(catalog: &Catalog, seeds: u64) -> impl Iterator<Item = CaseId> {
 
 fn cases(catalog: &Catalog, seeds: u64) -> impl Iterator<Item = (CaseId, Checked)> {
     ids(catalog, seeds).map(|id| (id.clone(), generate(catalog, &id).unwrap()))
-}
-
-/// `usual`, unless `OFFSMITH_SEEDS` asks for another number.
-fn seeds(usual: u64) -> u64 {
-    env::var("OFFSMITH_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
 fn names(program: &Program) -> BTreeSet<String> {
@@ -121,10 +116,7 @@ fn no_form_changes_what_a_program_prints() {
             .any(|name| is_wanted(name) && bearing.get(name).is_none_or(|cases| cases.len() < SAMPLES))
         {
             let case = generate(&catalog, &id).unwrap();
-            for name in names(case.program())
-                .into_iter()
-                .filter(|name| is_wanted(name) && !case.program().runs_alone())
-            {
+            for name in names(case.program()).into_iter().filter(|name| is_wanted(name)) {
                 bearing.entry(name).or_default().push(case.clone());
             }
         }
@@ -168,28 +160,87 @@ fn no_form_changes_what_a_program_prints() {
     assert_eq!(Vec::from_iter(bearing.keys()), [""; 0]);
 }
 
-/// Whole cases with all their forms, and with none. They run without directives, where GCC's offloading bugs cannot show.
-#[test]
-fn forms_together_are_clean_under_sanitizers() {
-    let mut batches = BTreeMap::<_, Vec<Checked>>::new();
-    for (_, case) in cases(&Catalog::builtin(), seeds(5)) {
-        let mut program = case.into_program();
-        // gfortran 12 lacks the first, and gets many uses of the second wrong with no directive near.
-        program.reset_forms(|_, form| {
-            ["form.fortran.locality", "form.fortran.parameterised"].contains(&&*form.name)
-        });
-        let plain = edit::without_directives(&oracle::check(program).unwrap());
-        if let Some(plain) = plain.filter(|plain| !plain.program().runs_alone()) {
-            for case in [with_only(&plain, None), plain] {
-                batches.entry((case.program().dialect, case.source_kind())).or_default().push(case);
-            }
+/// The cases that the sanitizers complain of, found by halving.
+fn offenders<'c>(cases: &[&'c (CaseId, Checked)]) -> Vec<(&'c CaseId, Complaint)> {
+    match (complaint(&Vec::from_iter(cases.iter().map(|(_, case)| case))), cases) {
+        (None, _) => Vec::new(),
+        (Some(complaint), [(id, _)]) => vec![(id, complaint)],
+        (Some(complaint), _) => {
+            let found = Vec::from_iter(cases.chunks(cases.len().div_ceil(2)).flat_map(offenders));
+            // If they fail only together, the first stands for all.
+            if found.is_empty() { vec![(&cases[0].0, complaint)] } else { found }
         }
     }
-    assert!(batches.len() >= 7, "{:?}", batches.keys());
-    for ((dialect, kind), cases) in batches {
-        println!("{dialect} {kind:?}: {} cases", cases.len());
-        cases.chunks(100).for_each(|batch| assert_clean(&Vec::from_iter(batch), dialect));
+}
+
+/// The complaints about cases of one dialect, by seed and stratum.
+fn complaints(cases: &[(CaseId, Checked)]) -> BTreeMap<String, Complaint> {
+    const BATCH: usize = 25;
+    let mut batches = BTreeMap::<_, Vec<_>>::new();
+    for (at, named @ (_, case)) in cases.iter().enumerate() {
+        batches
+            .entry((case.source_kind(), case.program().runs_alone().then_some(at)))
+            .or_default()
+            .push(named);
     }
+    let found = batches.values().flat_map(|alike| alike.chunks(BATCH)).flat_map(offenders);
+    found.map(|(id, complaint)| (id.to_string(), complaint)).collect()
+}
+
+/// `case` as it can run on the host. It loses its directives unless they `are_kept`, so that GCC's offloading bugs cannot show.
+fn for_the_host(case: Checked, are_kept: bool) -> Option<Checked> {
+    let needs_device =
+        case.traits().contains(&Trait::SeparateMemory) || case.program().device_controls().count() > 0;
+    let mut program = case.into_program();
+    // gfortran lacked the first until release 15, and gets many uses of the second wrong with no directive near.
+    program.reset_forms(|_, form| {
+        ["form.fortran.locality", "form.fortran.parameterised"].contains(&&*form.name)
+    });
+    let case = oracle::check(program).unwrap();
+    if are_kept { (!needs_device).then_some(case) } else { edit::without_directives(&case) }
+}
+
+/// Whole cases with all their forms, and with none. It lists every failure, and fails for those that need a form.
+///
+/// `OFFSMITH_CASES` asks for another number of cases in each dialect, and `OFFSMITH_DIRECTIVES` for their directives.
+#[test]
+fn forms_together_are_clean_under_sanitizers() {
+    let count = env::var("OFFSMITH_CASES").map_or(10, |count| count.parse().unwrap());
+    let (catalog, has_directives) = (Catalog::builtin(), env::var_os("OFFSMITH_DIRECTIVES").is_some());
+    let mut blamed = Vec::new();
+    for dialect in Dialect::ALL {
+        let with_forms = |id: CaseId| {
+            let case = for_the_host(generate(&catalog, &id).unwrap(), has_directives)?;
+            (!names(case.program()).is_empty()).then_some((id, case))
+        };
+        let formed = Vec::from_iter(
+            ids(&catalog, u64::MAX).filter(|id| id.dialect == dialect).filter_map(with_forms).take(count),
+        );
+        let plain = Vec::from_iter(formed.iter().map(|(id, case)| (id.clone(), with_only(case, None))));
+        let (with, without) = (complaints(&formed), complaints(&plain));
+        println!(
+            "{dialect}: of {count} cases, {} fail with their forms and {} without",
+            with.len(),
+            without.len()
+        );
+        for (id, _) in &formed {
+            let id = id.to_string();
+            let (when, complaint) = match (with.get(&id), without.get(&id)) {
+                (_, Some(complaint)) => ("without forms", complaint),
+                // No release of GCC has every directive.
+                (Some(complaint @ Complaint::Unbuilt(_)), None) if has_directives => ("refused", complaint),
+                (Some(complaint), None) => {
+                    blamed.push(id.clone());
+                    ("ONLY WITH FORMS", complaint)
+                }
+                (None, None) => continue,
+            };
+            let (Complaint::Unbuilt(text) | Complaint::Unclean(text)) = complaint;
+            let gist = text.lines().find(|line| line.to_lowercase().contains("error")).unwrap_or(text);
+            println!("  {id}, {when}: {gist}");
+        }
+    }
+    assert_eq!(blamed, [""; 0]);
 }
 
 #[test]

@@ -80,8 +80,7 @@ fn every_feature_is_in_a_stratum_besides_all() {
         let all = catalog.menu(catalog.stratum("ALL").unwrap(), dialect);
         for feature in catalog.all_features().iter().filter(|feature| feature.dialects.contains(&dialect)) {
             assert!(
-                all.has(&feature.name) != (feature.meaning == Meaning::Form)
-                    && menus.iter().any(|menu| menu.has(&feature.name)),
+                all.has(&feature.name) && menus.iter().any(|menu| menu.has(&feature.name)),
                 "{}",
                 feature.name
             );

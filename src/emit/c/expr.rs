@@ -209,7 +209,7 @@ impl Printer<'_> {
                 conditional(&format!("{code} < 0"), &prefix("-", Precedence::Sum), &code)
             }
             UnaryOp::Abs => {
-                self.need(Need::Macro("ABS(x) ((x) < 0 ? -(x) : (x))"));
+                self.need(Need::Macro("ABS(x) ((x) < 0 ? -(x) : (x))".into()));
                 ExprText::primary(format!("ABS({code})"))
             }
         }
@@ -222,11 +222,11 @@ impl Printer<'_> {
         let guarded = |symbol, binding, operands| {
             ExprText::new(binding, format!("{}{symbol}{}", a.at_least(operands), b.at_least(operands)))
         };
-        let extreme = |symbol, name, definition| {
+        let extreme = |symbol, name, definition: &str| {
             if is_short(left) && is_short(right) {
                 return conditional(&format!("{a} {symbol} {b}"), &a, &b);
             }
-            self.need(Need::Macro(definition));
+            self.need(Need::Macro(definition.into()));
             ExprText::primary(format!("{name}({a}, {b})"))
         };
         match op {

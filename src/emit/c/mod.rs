@@ -13,7 +13,7 @@ use super::{
     text::{Line, lines, list, paragraphs},
 };
 use crate::{
-    form::ProcedureText,
+    form::{ProcedureText, struct_line},
     ir::{EntryPoint, Expr, Extent, Placement, ProcId, Record, Scope, Stmt, StmtKind, Type, VarId},
 };
 
@@ -24,9 +24,9 @@ const LISTED_VALUES: i64 = 8;
 pub(super) fn preamble(needs: &Prerequisites) -> Vec<Line> {
     let text = |need: &Need| match need {
         Need::Header(name) => lines([format!("#include <{name}>")]),
-        Need::Macro(definition) => lines([format!("#define {definition}")]),
+        Need::Requirement(directive) => lines([directive]),
         Need::Support(text) => lines(text),
-        _ => Vec::new(),
+        _ => lines(need.macro_line()),
     };
     needs.iter().flat_map(text).collect()
 }
@@ -54,7 +54,7 @@ impl Printer<'_> {
                 self.variables(if *file == 0 { &everywhere } else { &unit.needs }, |s| s == Scope::Global);
             let (declarations, needs) = self.collect(|| self.c_file_scope(*file, &globals, &unit.needs));
             unit.lines = paragraphs([declarations, std::mem::take(&mut unit.lines)]);
-            unit.needs.extend(needs);
+            unit.needs.extend(needs.into_iter().chain(self.requires_directive().map(Need::Requirement)));
         }
         units
     }
@@ -142,9 +142,9 @@ impl Printer<'_> {
     fn c_struct(&self, record: &Record) -> String {
         let members = record.fields.chunk_by(|a, b| a.ty.base() == b.ty.base()).map(|alike| {
             let declarators = list(alike.iter().map(|field| self.declarator(&field.name, &field.ty)));
-            format!("{} {declarators}; ", self.c_type(alike[0].ty.base()))
+            format!("{} {declarators}", self.c_type(alike[0].ty.base()))
         });
-        format!("struct {} {{ {}}};", record.name, members.collect::<String>())
+        struct_line(&record.name, members)
     }
 
     /// A function without its body.

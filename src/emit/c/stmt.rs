@@ -165,13 +165,19 @@ impl Printer<'_> {
                 CStatement::Compound([self.c_declarations(&used, false), body].concat())
             }
             StmtKind::Allocate { target, bounds } => {
-                self.need(Need::Header("stdlib.h"));
                 let count = bounds.first().map_or(Expr::int(1), |bounds| bounds.extent.clone());
+                if let Some(formed) = self.formed_storage(target, Some(&count)) {
+                    return formed.into_iter().map(simple).collect();
+                }
+                self.need(Need::Header("stdlib.h"));
                 let ty = self.type_at(target);
                 let address = format!("malloc({})", self.bytes(ty.element(), &count));
                 simple(format!("{} = {}", self.path(target), self.typed_address(ty, &address)))
             }
             StmtKind::Deallocate { target } => {
+                if let Some(formed) = self.formed_storage(target, None) {
+                    return formed.into_iter().map(simple).collect();
+                }
                 self.need(Need::Header("stdlib.h"));
                 simple(format!("free({})", self.path(target)))
             }

@@ -29,6 +29,16 @@ pub(super) fn print(label: &str, value: &str, flushed: bool) -> Vec<Line> {
     lines([print].into_iter().chain(flushed.then(|| "flush(6)".to_owned())))
 }
 
+/// The macros that a file with these needs defines, and if it `is_first` the modules that forms bring.
+pub(super) fn preamble(needs: &Prerequisites, is_first: bool) -> Vec<Line> {
+    let macros = needs.iter().filter_map(Need::macro_line).collect();
+    let modules = needs.iter().filter_map(|need| match need {
+        Need::SupportModule(_, text) if is_first => Some(text.clone()),
+        _ => None,
+    });
+    paragraphs([macros].into_iter().chain(modules))
+}
+
 /// The external subroutines that text with these needs calls; the cases of a batch share them.
 pub(super) fn helpers(needs: &Prerequisites, flushed: bool) -> Vec<Line> {
     paragraphs(needs.iter().filter_map(|need| {
@@ -110,7 +120,7 @@ impl Printer<'_> {
         let records = self.record_definitions(&everywhere);
         let (module, own_records) = if has_module {
             let specification =
-                [lines(["implicit none"]), records, self.fortran_declarations(&globals), of_module.in_module];
+                [self.unit_start(), records, self.fortran_declarations(&globals), of_module.in_module];
             (unit("module", &self.module_name(), specification.concat(), of_module.definition), Vec::new())
         } else {
             (Vec::new(), records)
@@ -119,7 +129,7 @@ impl Printer<'_> {
             self.variables(&needs, |scope| matches!(scope, Scope::Entry | Scope::Common | Scope::Counter));
         let body = [
             self.uses(&needs, has_module),
-            lines(["implicit none"]),
+            self.unit_start(),
             own_records,
             self.specification(&own, &needs),
             before,
@@ -142,6 +152,11 @@ impl Printer<'_> {
         }
         let finish = |(file, parts)| (file, Unit { lines: paragraphs(parts), needs: everywhere.clone() });
         files.into_iter().map(finish).collect()
+    }
+
+    /// What a program unit has after its `use` statements.
+    pub(super) fn unit_start(&self) -> Vec<Line> {
+        lines(["implicit none".to_owned()].into_iter().chain(self.requires_directive()))
     }
 
     pub(super) fn module_name(&self) -> String {
@@ -173,7 +188,7 @@ impl Printer<'_> {
         let met = if is_internal { &local } else { &needs };
         let specification = [
             self.uses(met, is_external),
-            lines(is_external.then_some("implicit none")),
+            if is_external { self.unit_start() } else { Vec::new() },
             self.specification(&own, met),
         ];
         self.need_all(for_host);
@@ -213,6 +228,7 @@ impl Printer<'_> {
         let own = (outside_module && needs.iter().any(is_in_module)).then(|| self.module_name());
         let supplied = needs.iter().filter_map(|need| match need {
             Need::Module(name) => Some((*name).to_owned()),
+            Need::SupportModule(name, _) => Some(name.clone()),
             _ => None,
         });
         lines(supplied.chain(own).map(|name| format!("use {name}")))

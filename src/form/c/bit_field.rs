@@ -9,8 +9,9 @@ use crate::{
         pen::Pen,
         queries::addressed_paths,
         recipe::{FormRecipe, IN_C, Writing},
+        struct_text::struct_line,
     },
-    ir::{Field, Path, Program, RecordId, Scalar, Step, Type},
+    ir::{Path, Program, RecordId, Scalar, Step, Type},
 };
 
 pub(super) const FORM: FormRecipe = FormRecipe::new(
@@ -19,6 +20,8 @@ pub(super) const FORM: FormRecipe = FormRecipe::new(
     IN_C,
     Writing::Record { applies, write },
 );
+
+const NEW_UNIT: &str = "int : 0";
 
 /// The bits that a member needs as a signed bit-field, if it can be one.
 fn width(program: &Program, id: RecordId, member: usize) -> Option<u32> {
@@ -45,11 +48,17 @@ fn applies(program: &Program, id: RecordId) -> bool {
 
 fn write(pen: &dyn Pen, id: RecordId) -> Vec<Line> {
     let record = &pen.program().records[&id];
-    let member = |(at, field): (usize, &Field)| match width(pen.program(), id, at) {
-        Some(width) => format!("int : 0; signed int {} : {width}; int : 0; ", field.name),
-        None => pen.declared(&field.name, &field.ty) + "; ",
-    };
-    let members = String::from_iter(record.fields.iter().enumerate().map(member))
-        .replace("int : 0; int : 0;", "int : 0;");
-    lines([format!("struct {} {{ {}}};", record.name, members.trim_start_matches("int : 0; "))])
+    let mut members = Vec::new();
+    for (at, field) in record.fields.iter().enumerate() {
+        match width(pen.program(), id, at) {
+            Some(width) => members.extend([
+                NEW_UNIT.into(),
+                format!("signed int {} : {width}", field.name),
+                NEW_UNIT.into(),
+            ]),
+            None => members.push(pen.declared(&field.name, &field.ty)),
+        }
+    }
+    members.dedup();
+    lines([struct_line(&record.name, members.into_iter().skip_while(|member| member == NEW_UNIT))])
 }

@@ -21,6 +21,6 @@ pub(super) const FORM: FormRecipe = FormRecipe::new(
 
 fn write(pen: &dyn Pen, stmt: &Stmt) -> Vec<Line> {
     let DirectiveText { model, words, rest } = DirectiveText::of(pen, stmt);
-    pen.declare(&["#define DIRECTIVE(...) _Pragma(#__VA_ARGS__)"]);
+    pen.define("DIRECTIVE(...) _Pragma(#__VA_ARGS__)");
     [lines([format!("DIRECTIVE({model} {words})")]), rest].concat()
 }

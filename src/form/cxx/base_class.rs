@@ -8,8 +8,9 @@ use crate::{
     form::{
         pen::Pen,
         recipe::{FormRecipe, IN_OPENMP_C, Writing},
+        struct_text::struct_line,
     },
-    ir::{Field, RecordId},
+    ir::RecordId,
 };
 
 pub(super) const FORM: FormRecipe = FormRecipe::new(
@@ -22,13 +23,10 @@ pub(super) const FORM: FormRecipe = FormRecipe::new(
 
 fn write(pen: &dyn Pen, id: RecordId) -> Vec<Line> {
     let record = &pen.program().records[&id];
-    let members = |fields: &[Field]| {
-        String::from_iter(fields.iter().map(|field| pen.declared(&field.name, &field.ty) + "; "))
-    };
     let (base, (inherited, own)) =
         (pen.fresh_name(&format!("{}_base", record.name)), record.fields.split_at(1));
     lines([
-        format!("struct {base} {{ {}}};", members(inherited)),
-        format!("struct {} : {base} {{ {}}};", record.name, members(own)),
+        struct_line(&base, pen.members(inherited)),
+        struct_line(&format!("{} : {base}", record.name), pen.members(own)),
     ])
 }

@@ -6,6 +6,7 @@ use crate::{
     form::{
         pen::Pen,
         recipe::{FormRecipe, IN_C, Writing},
+        struct_text::struct_line,
     },
     ir::{Program, RecordId, Scalar},
 };
@@ -24,12 +25,10 @@ fn argument(program: &Program, id: RecordId) -> Option<Scalar> {
 
 fn write(pen: &dyn Pen, id: RecordId) -> Vec<Line> {
     let (record, ty) = (&pen.program().records[&id], argument(pen.program(), id).unwrap_or(Scalar::I32));
-    let (template, mut members) = (pen.fresh_name(&format!("{}_of", record.name)), String::new());
-    pen.renaming(ty, "T", &mut || {
-        members.extend(record.fields.iter().map(|field| pen.declared(&field.name, &field.ty) + "; "));
-    });
+    let template = pen.fresh_name(&format!("{}_of", record.name));
+    let members = parameter::generic(pen, ty, &|| pen.members(&record.fields));
     lines([
-        format!("{} struct {template} {{ {members}}};", parameter::HEAD),
+        format!("{} {}", parameter::HEAD, struct_line(&template, members)),
         format!("using {} = {template}<{}>;", record.name, pen.scalar_name(ty)),
     ])
 }

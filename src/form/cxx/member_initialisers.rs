@@ -9,6 +9,7 @@ use crate::{
     form::{
         pen::Pen,
         recipe::{FormRecipe, IN_OPENMP_C, Writing},
+        struct_text::struct_line,
     },
     ir::{Field, Program, RecordId},
 };
@@ -28,7 +29,7 @@ fn applies(program: &Program, id: RecordId) -> bool {
 fn write(pen: &dyn Pen, id: RecordId) -> Vec<Line> {
     let record = &pen.program().records[&id];
     let member = |field: &Field| {
-        pen.declared(&field.name, &field.ty) + if field.ty.scalar().is_some() { " = 1; " } else { "; " }
+        pen.declared(&field.name, &field.ty) + if field.ty.scalar().is_some() { " = 1" } else { "" }
     };
-    lines([format!("struct {} {{ {}}};", record.name, String::from_iter(record.fields.iter().map(member)))])
+    lines([struct_line(&record.name, record.fields.iter().map(member))])
 }

@@ -22,6 +22,7 @@ mod static_method;
 mod std_array;
 mod template;
 mod template_body;
+mod vector_data;
 
 use super::recipe::FormRecipe;
 
@@ -45,4 +46,5 @@ pub(super) const FORMS: &[&FormRecipe] = &[
     &mapped_this::FORM,
     &captures::FORM,
     &complex::FORM,
+    &vector_data::FORM,
 ];

@@ -3,8 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    form::{pen::Pen, place::StatementPlace, queries::nested},
-    ir::{Block, Clause, Directive, Expr, Flag, Leaf, ListKind, Part, Program, Scope, SlotRole, Stmt, VarId},
+    form::{
+        pen::Pen,
+        place::StatementPlace,
+        queries::{has_opaque_value, nested},
+    },
+    ir::{Block, Clause, Directive, Flag, Leaf, ListKind, Program, Scope, SlotRole, Stmt, VarId},
 };
 
 /// The directive of a `target` construct that ends before its thread goes on, and in which only the usual implicit rules hold.
@@ -18,10 +22,8 @@ pub(super) fn plain_target<'p>(place: &'p StatementPlace<'_>) -> Option<&'p Dire
     };
     let directive = place.directive().filter(|directive| directive.has(Leaf::Target))?;
     let directives = nested(std::slice::from_ref(place.stmt)).into_iter().filter_map(Stmt::directive);
-    // An opaque value reads a local of the printer's own.
-    let mut is_opaque = false;
-    place.stmt.walk_parts(&mut |part| is_opaque |= matches!(part, Part::Expr(Expr::Opaque(_))));
-    (!is_opaque && !directives.flat_map(|own| &own.clauses).any(is_unusual)).then_some(directive)
+    (!has_opaque_value(place.stmt) && !directives.flat_map(|own| &own.clauses).any(is_unusual))
+        .then_some(directive)
 }
 
 /// The variables that `block` names and does not declare.

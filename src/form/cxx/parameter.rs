@@ -1,7 +1,7 @@
 //! The type that a template takes as its parameter.
 
 use crate::{
-    form::{pen::Pen, procedure_text::ProcedureText, recipe::PlainProcedure},
+    form::pen::Pen,
     ir::{Program, Scalar, Scope},
 };
 
@@ -12,8 +12,8 @@ pub(super) fn first_type(program: &Program, wanted: impl Fn(Scope) -> bool) -> O
     program.vars.values().filter(|var| wanted(var.scope)).find_map(|var| var.ty.base().scalar())
 }
 
-/// A procedure with `T` wherever it has `ty`.
-pub(super) fn generic(pen: &dyn Pen, ty: Scalar, plain: PlainProcedure<'_>) -> ProcedureText {
+/// What `plain` prints, with `T` wherever it has `ty`.
+pub(super) fn generic<Text>(pen: &dyn Pen, ty: Scalar, plain: &dyn Fn() -> Text) -> Text {
     let mut text = None;
     pen.renaming(ty, "T", &mut || text = Some(plain()));
     text.expect("the pen has printed it")

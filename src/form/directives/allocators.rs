@@ -19,7 +19,7 @@ pub(super) const FORM: FormRecipe = FormRecipe::new(
 
 const ALLOCATOR: &str = "omp_default_mem_alloc";
 
-fn applies(directive: &Directive, clause: &Clause) -> bool {
+pub(super) fn applies(directive: &Directive, clause: &Clause) -> bool {
     let is_first_copy =
         |own: &&Clause| matches!(own, Clause::List { kind: ListKind::Private | ListKind::Firstprivate, .. });
     let sets_defaults = |own: &Clause| {
@@ -31,7 +31,12 @@ fn applies(directive: &Directive, clause: &Clause) -> bool {
 }
 
 fn write(pen: &dyn Pen, _: &Clause, plain: &str) -> String {
+    format!("{plain} uses_allocators({ALLOCATOR}) {}", allocate_clause(pen, plain))
+}
+
+/// The `allocate` clause for the items of the clause `plain`.
+pub(super) fn allocate_clause(pen: &dyn Pen, plain: &str) -> String {
     pen.use_library();
     let (_, items) = plain.split_once('(').unwrap_or_default();
-    format!("{plain} uses_allocators({ALLOCATOR}) allocate({ALLOCATOR}: {items}")
+    format!("allocate({ALLOCATOR}: {items}")
 }

@@ -7,31 +7,23 @@ use crate::{
     form::{
         pen::Pen,
         procedure_text::{ProcedureParts, ProcedureText},
-        queries::stays_in_its_file,
+        queries::is_declared_once,
         recipe::{FormRecipe, IN_OPENMP, PlainProcedure, Writing},
     },
-    ir::{Language, Placement, ProcId, Program},
+    ir::ProcId,
 };
 
 pub(super) const FORM: FormRecipe = FormRecipe::new(
     "form.omp.declare-variant",
     "called directly instead of as a variant",
     IN_OPENMP,
-    Writing::Procedure { applies, write, callee: None },
+    Writing::Procedure { applies: is_declared_once, write, callee: None },
 );
-
-/// Every caller must see the directive.
-fn applies(program: &Program, id: ProcId) -> bool {
-    match program.dialect.language() {
-        Language::Fortran => program.procedures[&id].placement == Placement::Module,
-        Language::C => stays_in_its_file(program, id),
-    }
-}
 
 fn write(pen: &dyn Pen, id: ProcId, plain: PlainProcedure<'_>) -> ProcedureParts {
     let text = plain();
     let name = pen.fresh_name(&format!("{}_variant", text.name));
-    let holds = if pen.is_fortran() { ".true." } else { "1" };
+    let holds = pen.truth(true);
     let directive =
         lines([pen.directive_line(&format!("declare variant({name}) match(user={{condition({holds})}})"))]);
     let base = if pen.is_fortran() {

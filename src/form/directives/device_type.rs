@@ -5,10 +5,10 @@ use crate::{
     form::{
         pen::Pen,
         procedure_text::{ProcedureParts, ProcedureText},
-        queries::stays_in_its_file,
+        queries::is_declared_once,
         recipe::{FormRecipe, IN_OPENMP, PlainProcedure, Writing},
     },
-    ir::{Language, Placement, ProcId, Program, Version},
+    ir::{ProcId, Program, Version},
 };
 
 pub(super) const FORM: FormRecipe = FormRecipe::new(
@@ -18,14 +18,8 @@ pub(super) const FORM: FormRecipe = FormRecipe::new(
     Writing::Procedure { applies, write, callee: None },
 );
 
-/// An interface or a prototype would have to repeat the clause.
 fn applies(program: &Program, id: ProcId) -> bool {
-    let procedure = &program.procedures[&id];
-    let is_declared_once = match program.dialect.language() {
-        Language::Fortran => procedure.placement == Placement::Module,
-        Language::C => stays_in_its_file(program, id),
-    };
-    procedure.device.is_some() && is_declared_once
+    program.procedures[&id].device.is_some() && is_declared_once(program, id)
 }
 
 fn write(pen: &dyn Pen, _: ProcId, plain: PlainProcedure<'_>) -> ProcedureParts {

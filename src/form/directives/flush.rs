@@ -1,11 +1,11 @@
 //! An assignment after `flush`. It can only order accesses, and the program has no race (OpenMP 5.2, 15.8.5).
 
-use super::wrapping::{as_one, is_free_assignment, under};
 use crate::{
     base::text::Line,
     form::{
         pen::Pen,
         recipe::{FormRecipe, IN_OPENMP, Writing},
+        wrapping::{as_one, is_free_assignment, under},
     },
     ir::Stmt,
 };

@@ -2,13 +2,13 @@
 //!
 //! `master` is deprecated, and still in OpenMP 5.2 (10.5).
 
-use super::wrapping::as_one;
 use crate::{
     base::text::{Line, enclose, lines},
     form::{
         pen::Pen,
         place::StatementPlace,
         recipe::{FormRecipe, IN_OPENMP, Writing},
+        wrapping::as_one,
     },
     ir::{Clause, Flag, Leaf, Stmt, StmtKind},
 };

@@ -32,7 +32,7 @@ fn applies(place: &StatementPlace<'_>) -> bool {
 
 fn write(pen: &dyn Pen, stmt: &Stmt) -> Vec<Line> {
     let DirectiveText { words, mut rest, .. } = DirectiveText::of(pen, stmt);
-    let [yes, no] = if pen.is_fortran() { [".true.", ".false."] } else { ["1", "0"] };
+    let [yes, no] = [true, false].map(|holds| pen.truth(holds));
     let otherwise = if pen.program().version < Version::new(5, 2) { "default" } else { "otherwise" };
     let clauses = match pen.spelling() {
         0 => format!("when(user={{condition({yes})}}: {words})"),

@@ -2,27 +2,38 @@
 
 mod allocators;
 mod assume;
+mod assumes;
+mod atomic_hint;
 mod collapse_force;
+mod conditional;
 mod declare_variant;
+mod defaultmap_all;
 mod device_num;
 mod device_type;
+mod dynamic_allocators;
 mod flush;
 mod gang_dimension;
+mod holds;
+mod if_modifier;
+mod linear_val;
 mod masked;
 mod master;
 mod metadirective;
 mod nothing;
 mod numbers;
 mod older_clause;
+mod older_routine;
 mod order_modifier;
 mod requires;
+mod scope;
 mod task_reduction;
 mod taskgroup;
 mod taskloop;
 mod teams_range;
 mod tile;
+mod unified_address;
+mod unified_memory;
 mod unroll;
-mod wrapping;
 
 use super::recipe::FormRecipe;
 
@@ -49,4 +60,16 @@ pub(super) const FORMS: &[&FormRecipe] = &[
     &taskloop::FORM,
     &task_reduction::FORM,
     &numbers::FORM,
+    &unified_address::FORM,
+    &unified_memory::FORM,
+    &dynamic_allocators::FORM,
+    &scope::FORM,
+    &holds::FORM,
+    &assumes::FORM,
+    &conditional::FORM,
+    &linear_val::FORM,
+    &if_modifier::FORM,
+    &atomic_hint::FORM,
+    &defaultmap_all::FORM,
+    &older_routine::FORM,
 ];

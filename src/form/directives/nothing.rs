@@ -1,11 +1,11 @@
 //! An assignment after `nothing`, which has no effect (OpenMP 5.2, 8.4).
 
-use super::wrapping::{as_one, is_free_assignment, under};
 use crate::{
     base::text::Line,
     form::{
         pen::Pen,
         recipe::{FormRecipe, IN_OPENMP, Writing},
+        wrapping::{as_one, is_free_assignment, under},
     },
     ir::Stmt,
 };

@@ -1,11 +1,11 @@
 //! An assignment under a test that always holds: a thread's or a team's number is less than their count (OpenMP 5.2, 18.2.4 and 18.4.2).
 
-use super::wrapping::is_free_assignment;
 use crate::{
     base::text::{Line, enclose},
     form::{
         pen::Pen,
         recipe::{FormRecipe, IN_OPENMP, Writing},
+        wrapping::is_free_assignment,
     },
     ir::Stmt,
 };

@@ -14,7 +14,9 @@ pub(super) const FORM: FormRecipe = FormRecipe::new(
     IN_OPENACC,
     Writing::Clause { applies, write },
 )
-.with_spellings(2);
+.with_spellings(PREFIXES.len() as u8);
+
+pub(super) const PREFIXES: [&str; 2] = ["p", "present_or_"];
 
 fn applies(directive: &Directive, clause: &Clause) -> bool {
     let Clause::List { kind, modifiers, .. } = clause else { return false };
@@ -31,6 +33,6 @@ fn applies(directive: &Directive, clause: &Clause) -> bool {
 fn write(pen: &dyn Pen, _: &Clause, plain: &str) -> String {
     match plain.strip_prefix("self") {
         Some(items) => format!("host{items}"),
-        None => format!("{}{plain}", ["p", "present_or_"][pen.spelling()]),
+        None => format!("{}{plain}", PREFIXES[pen.spelling()]),
     }
 }

@@ -2,13 +2,13 @@
 //!
 //! Its end is a point at which a thread may run other tasks, so it stays out of `critical` and `ordered`.
 
-use super::wrapping::{inside, is_free_assignment};
 use crate::{
     base::text::Line,
     form::{
         pen::Pen,
         place::StatementPlace,
         recipe::{FormRecipe, IN_OPENMP, Writing},
+        wrapping::{inside, is_free_assignment},
     },
     ir::{Leaf, Stmt},
 };

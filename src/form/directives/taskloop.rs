@@ -4,15 +4,15 @@
 //! where each thread had, what the team shares the tasks share, and the construct's `taskgroup` ends before the team does.
 
 use crate::{
-    base::text::{Line, lines},
+    base::text::Line,
     form::{
-        directive_text::DirectiveText,
+        directive_text::reworded,
         pen::Pen,
         place::StatementPlace,
-        queries::nested,
+        queries::may_run_constructs,
         recipe::{FormRecipe, IN_OPENMP, Writing},
     },
-    ir::{Clause, Flag, Leaf, ListKind, Setting, Stmt, StmtKind},
+    ir::{Clause, Flag, Leaf, ListKind, Setting, Stmt},
 };
 
 pub(super) const FORM: FormRecipe = FormRecipe::new(
@@ -37,13 +37,12 @@ pub(super) fn applies(place: &StatementPlace<'_>) -> bool {
                 | Clause::Flag(Flag::DefaultShared)
         )
     };
-    // A construct there, or in a callee, might bind to the loop.
-    let may_bind = |inner: &Stmt| matches!(inner.kind, StmtKind::Construct { .. } | StmtKind::Call { .. });
     place.directive().is_some_and(|directive| {
         matches!(directive.leaves[..], [Leaf::Parallel, Leaf::For] | [Leaf::Parallel, Leaf::For, Leaf::Simd])
             && directive.clauses.iter().all(suits_tasks)
     }) && place.admits_tasks()
-        && !place.stmt.blocks().flat_map(|body| nested(body)).any(may_bind)
+        // A construct there might bind to the loop.
+        && !place.stmt.blocks().any(|body| may_run_constructs(body))
 }
 
 /// The words of the directive `parallel for` that follow those two.
@@ -52,10 +51,8 @@ pub(super) fn after_name(words: &str) -> &str {
 }
 
 fn write(pen: &dyn Pen, stmt: &Stmt) -> Vec<Line> {
-    let DirectiveText { words, rest, .. } = DirectiveText::of(pen, stmt);
     // A nest that is not rectangular takes neither clause.
     let is_nest = stmt.directive().is_some_and(|directive| directive.loop_depth() > 1);
     let grain = if is_nest { "" } else { GRAINS[pen.spelling()] };
-    [lines([pen.directive_line(&format!("parallel master taskloop{}{grain}", after_name(&words)))]), rest]
-        .concat()
+    reworded(pen, stmt, |words| format!("parallel master taskloop{}{grain}", after_name(words)))
 }

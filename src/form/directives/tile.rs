@@ -1,11 +1,11 @@
 //! A sequential loop under `tile`. The tiles of one loop, and the iterations of each, run in order (OpenMP 5.2, 9.1).
 
-use super::wrapping::{is_free_loop, under};
 use crate::{
     base::text::Line,
     form::{
         pen::Pen,
         recipe::{FormRecipe, IN_OPENMP, Writing},
+        wrapping::{is_free_loop, under},
     },
     ir::Stmt,
 };

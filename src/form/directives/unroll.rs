@@ -1,11 +1,11 @@
 //! A sequential loop under `unroll`, which keeps its iterations and their order (OpenMP 5.2, 9.2).
 
-use super::wrapping::{is_free_loop, under};
 use crate::{
     base::text::Line,
     form::{
         pen::Pen,
         recipe::{FormRecipe, IN_OPENMP, Writing},
+        wrapping::{is_free_loop, under},
     },
     ir::Stmt,
 };

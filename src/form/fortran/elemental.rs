@@ -3,21 +3,20 @@
 //! Its dummies have the intents that Fortran demands, and it only assigns to its own data. OpenMP allows `declare target` there
 //! (5.2, 3.1), and OpenACC has not always allowed `routine`.
 
-use super::procedures::is_in_module;
 use crate::{
     form::{
         pen::Pen,
         procedure_text::{ProcedureParts, ProcedureText},
-        queries::nested,
-        recipe::{FormRecipe, PlainProcedure, Writing},
+        queries::{has_opaque_value, is_in_module, nested},
+        recipe::{FormRecipe, IN_OPENMP_FORTRAN, PlainProcedure, Writing},
     },
-    ir::{Dialect, Expr, Intent, Part, Path, ProcId, Program, Scope, Stmt, StmtKind, Type, VarId},
+    ir::{Intent, Path, ProcId, Program, Scope, Stmt, StmtKind, Type, VarId},
 };
 
 pub(super) const FORM: FormRecipe = FormRecipe::new(
     "form.fortran.elemental",
     "neither `pure` nor `elemental`",
-    &[Dialect::OmpF],
+    IN_OPENMP_FORTRAN,
     Writing::Procedure { applies, write, callee: None },
 );
 
@@ -43,13 +42,8 @@ fn applies(program: &Program, id: ProcId) -> bool {
         matches!(stmt.kind, Assign { .. } | Accumulate { .. } | Where { .. } | If { .. } | Loop(_))
             && stmt.written().all(is_own)
     };
-    // An opaque value reads a saved, volatile local.
-    let mut is_opaque = false;
-    for stmt in &procedure.body {
-        stmt.walk_parts(&mut |part| is_opaque |= matches!(part, Part::Expr(Expr::Opaque(_))));
-    }
     is_in_module(program, id)
-        && !is_opaque
+        && !procedure.body.iter().any(has_opaque_value)
         && procedure.device.is_some()
         && procedure.dummies.iter().all(states_intent)
         && nested(&procedure.body).into_iter().all(is_pure)

@@ -8,7 +8,7 @@ use crate::{
         pen::Pen,
         recipe::{FormRecipe, IN_FORTRAN, Writing},
     },
-    ir::{Field, RecordId},
+    ir::RecordId,
 };
 
 pub(super) const FORM: FormRecipe = FormRecipe::new(
@@ -20,13 +20,11 @@ pub(super) const FORM: FormRecipe = FormRecipe::new(
 
 fn write(pen: &dyn Pen, id: RecordId) -> Vec<Line> {
     let record = &pen.program().records[&id];
-    let components =
-        |fields: &[Field]| lines(fields.iter().map(|field| pen.declared(&field.name, &field.ty)));
     let (parent, (inherited, own)) =
         (pen.fresh_name(&format!("{}_base", record.name)), record.fields.split_at(1));
     [
-        enclose(format!("type {parent}"), components(inherited), "end type"),
-        enclose(format!("type, extends({parent}) :: {}", record.name), components(own), "end type"),
+        enclose(format!("type {parent}"), lines(pen.members(inherited)), "end type"),
+        enclose(format!("type, extends({parent}) :: {}", record.name), lines(pen.members(own)), "end type"),
     ]
     .concat()
 }

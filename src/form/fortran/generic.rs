@@ -2,13 +2,12 @@
 //!
 //! The call resolves to it if each argument has its dummy's rank; the oracle has checked their types and kinds.
 
-use super::procedures::is_in_module;
 use crate::{
     base::text::{enclose, lines},
     form::{
         pen::Pen,
         procedure_text::ProcedureParts,
-        queries::calls,
+        queries::{calls, is_in_module},
         recipe::{FormRecipe, IN_FORTRAN, PlainProcedure, Writing},
     },
     ir::{Argument, ProcId, Program, StmtKind, VarId},

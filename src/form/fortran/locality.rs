@@ -9,15 +9,15 @@ use crate::{
     form::{
         pen::Pen,
         queries::{addressed_paths, nested},
-        recipe::{FormRecipe, Writing},
+        recipe::{FormRecipe, IN_OPENMP_FORTRAN, Writing},
     },
-    ir::{Dialect, Loop, LoopForm, Program, Scope, Stmt, StmtKind, VarId},
+    ir::{Loop, LoopForm, Program, Scope, Stmt, StmtKind, VarId},
 };
 
 pub(super) const FORM: FormRecipe = FormRecipe::new(
     "form.fortran.locality",
     "`do concurrent` without locality",
-    &[Dialect::OmpF],
+    IN_OPENMP_FORTRAN,
     Writing::Statement { applies: |place| !locals(place.program, place.stmt).is_empty(), write },
 )
 .with_spellings(2);

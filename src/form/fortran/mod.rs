@@ -1,13 +1,17 @@
 //! Forms of Fortran.
 
+mod binding;
+mod directive_macro;
 mod elemental;
 mod extension;
 mod fixed_form;
 mod generic;
 mod locality;
 mod named_constant;
+mod operators;
 mod parameterised;
-mod procedures;
+mod passed_object;
+mod select_type;
 mod submodule;
 mod type_bound;
 
@@ -23,4 +27,8 @@ pub(super) const FORMS: &[&FormRecipe] = &[
     &elemental::FORM,
     &named_constant::FORM,
     &locality::FORM,
+    &operators::FORM,
+    &directive_macro::FORM,
+    &passed_object::FORM,
+    &select_type::FORM,
 ];

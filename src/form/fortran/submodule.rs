@@ -2,12 +2,12 @@
 //!
 //! The interface repeats its directive for the device (OpenMP 5.2, 7.8.1).
 
-use super::procedures::is_in_module;
 use crate::{
     base::text::{enclose, lines},
     form::{
         pen::Pen,
         procedure_text::{ProcedureParts, ProcedureText},
+        queries::is_in_module,
         recipe::{FormRecipe, IN_FORTRAN, PlainProcedure, Writing},
     },
     ir::ProcId,

@@ -2,12 +2,12 @@
 //!
 //! The object is no variable, so no construct shares or maps it. It is not polymorphic, so the binding is known when compiling.
 
-use super::procedures::is_in_module;
+use super::binding::{callee, object_with};
 use crate::{
-    base::text::{enclose, indent, lines},
     form::{
         pen::Pen,
         procedure_text::ProcedureParts,
+        queries::is_in_module,
         recipe::{FormRecipe, IN_FORTRAN, PlainProcedure, Writing},
     },
     ir::ProcId,
@@ -20,21 +20,6 @@ pub(super) const FORM: FormRecipe = FormRecipe::new(
     Writing::Procedure { applies: is_in_module, write, callee: Some(callee) },
 );
 
-fn object(pen: &dyn Pen, id: ProcId) -> String {
-    pen.fresh_name(&format!("{}_object", pen.program().procedures[&id].name))
-}
-
 fn write(pen: &dyn Pen, id: ProcId, plain: PlainProcedure<'_>) -> ProcedureParts {
-    let text = plain();
-    let ty = pen.fresh_name(&format!("{}_type", text.name));
-    let in_module = [
-        enclose(format!("type {ty}"), lines(["integer :: tag"]), "contains"),
-        indent(lines([format!("procedure, nopass :: apply => {}", text.name)])).collect(),
-        lines(["end type".to_owned(), format!("type({ty}), parameter :: {} = {ty}(0)", object(pen, id))]),
-    ];
-    ProcedureParts { in_module: in_module.concat(), ..text.definition().into() }
-}
-
-fn callee(pen: &dyn Pen, id: ProcId) -> String {
-    object(pen, id) + "%apply"
+    ProcedureParts { in_module: object_with(pen, id, "procedure, nopass"), ..plain().definition().into() }
 }

@@ -240,8 +240,11 @@ fn every_feature_can_change_some_output() {
         .into_par_iter()
         .map(|dialect| {
             let menu = catalog.menu(catalog.stratum("all").unwrap(), dialect);
-            let mut hidden: BTreeSet<String> =
-                menu.entries().map(|(feature, _)| feature.name.clone()).collect();
+            let mut hidden: BTreeSet<String> = menu
+                .entries()
+                .filter(|(feature, _)| feature.meaning != Meaning::Form)
+                .map(|(feature, _)| feature.name.clone())
+                .collect();
             // Size has no meaning that could be broken.
             hidden.remove("large");
             for (_, population) in populations.iter().filter(|((_, own), _)| *own == dialect) {

@@ -1,6 +1,6 @@
 //! The oracle, checked from outside: GCC's run-time checks find nothing, and its output agrees.
 
-use std::process::Command;
+use std::{env, process::Command};
 
 use offsmith::internal::{
     edit, emit,
@@ -12,18 +12,30 @@ use rayon::prelude::*;
 use super::POPULATIONS;
 use crate::support::{self, Site};
 
+/// How a sanitized program went wrong.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Complaint {
+    /// The compiler's messages.
+    Unbuilt(String),
+    /// What it reported, or the first line of its output that differs.
+    Unclean(String),
+}
+
 /// Builds cases into one sanitized host program, and compares all that it prints.
-pub fn assert_clean(cases: &[&Checked], dialect: Dialect) {
-    let (compiler, checks): (_, &[&str]) = match cases[0].source_kind().frontend() {
-        Frontend::Fortran => ("gfortran", &["-fcheck=all,no-array-temps"]),
-        Frontend::C => ("gcc", &[]),
+///
+/// `OFFSMITH_FC`, `OFFSMITH_CC` and `OFFSMITH_CXX` may name the drivers of another GCC.
+pub fn complaint(cases: &[&Checked]) -> Option<Complaint> {
+    let (variable, compiler, checks): (_, _, &[&str]) = match cases[0].source_kind().frontend() {
+        Frontend::Fortran => ("FC", "gfortran", &["-fcheck=all,no-array-temps"]),
+        Frontend::C => ("CC", "gcc", &[]),
         // The check of returns would put a variable into a device routine of `openacc.h`.
-        Frontend::Cxx => ("g++", &["-std=c++17", "-pedantic-errors", "-fno-sanitize=return"]),
+        Frontend::Cxx => ("CXX", "g++", &["-std=c++17", "-pedantic-errors", "-fno-sanitize=return"]),
     };
-    let Some(compiler) = support::program(compiler) else { return };
+    let compiler =
+        support::program(&env::var(format!("OFFSMITH_{variable}")).unwrap_or(compiler.to_owned()))?;
     let (site, batch) = (Site::new(), emit::batch(cases));
     let files = batch.files.iter().map(|file| site.write(&file.name, &file.text));
-    let model = if dialect.model() == Model::OpenMp { "-fopenmp" } else { "-fopenacc" };
+    let model = if cases[0].program().dialect.model() == Model::OpenMp { "-fopenmp" } else { "-fopenacc" };
     let built = Command::new(compiler)
         .current_dir(site.path())
         .args([model, "-foffload=disable", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"])
@@ -32,7 +44,9 @@ pub fn assert_clean(cases: &[&Checked], dialect: Dialect) {
         .args(["-latomic", "-lm"])
         .output()
         .unwrap();
-    assert!(built.status.success(), "{dialect}: {}", String::from_utf8_lossy(&built.stderr));
+    if !built.status.success() {
+        return Some(Complaint::Unbuilt(String::from_utf8_lossy(&built.stderr).into()));
+    }
 
     // A program need not free what it allocates.
     let ran = Command::new(site.path().join("a.out"))
@@ -40,18 +54,18 @@ pub fn assert_clean(cases: &[&Checked], dialect: Dialect) {
         .env("OMP_WAIT_POLICY", "passive")
         .output()
         .unwrap();
-    assert_eq!(
-        (ran.status.code(), String::from_utf8_lossy(&ran.stderr).as_ref()),
-        (Some(0), ""),
-        "{dialect}"
-    );
-    let stdout = String::from_utf8(ran.stdout).unwrap();
-    let printed: Vec<&str> = stdout.lines().filter(|line| !line.starts_with("@@")).collect();
-    assert_eq!(
-        printed,
-        cases.iter().flat_map(|case| case.expected().lines()).collect::<Vec<_>>(),
-        "{dialect}"
-    );
+    if !ran.status.success() || !ran.stderr.is_empty() {
+        return Some(Complaint::Unclean(format!("{}\n{}", String::from_utf8_lossy(&ran.stderr), ran.status)));
+    }
+    let stdout = String::from_utf8_lossy(&ran.stdout);
+    let printed = stdout.lines().filter(|line| !line.starts_with("@@")).map(Some).chain([None]);
+    let expected = cases.iter().flat_map(|case| case.expected().lines()).map(Some).chain([None]);
+    let (printed, expected) = printed.zip(expected).find(|(printed, expected)| printed != expected)?;
+    Some(Complaint::Unclean(format!("it printed {printed:?} instead of {expected:?}")))
+}
+
+fn assert_clean(cases: &[&Checked], dialect: Dialect) {
+    assert_eq!(complaint(cases), None, "{dialect}");
 }
 
 fn batchable<'c>(cases: impl IntoIterator<Item = &'c Checked>, count: usize) -> Vec<&'c Checked> {

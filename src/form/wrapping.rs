@@ -1,8 +1,8 @@
 //! What the forms share that put a directive on a plain statement.
 
+use super::{pen::Pen, place::StatementPlace};
 use crate::{
     base::text::{Line, enclose, lines},
-    form::{pen::Pen, place::StatementPlace},
     ir::{LoopForm, Scalar, Stmt, StmtKind},
 };
 
