@@ -35,8 +35,12 @@ pub(super) fn with_forms(
         return Ok(program);
     }
     let mut choices = Choices::bare(menu, &format!("forms of {stratum}"), case, attempt);
-    let off = if choices.share(menu.form_share()) { choices.among(&SWITCHED_OFF) } else { 100 };
-    forms.retain(|(.., is_always_on)| !choices.chance(off) || *is_always_on);
+    let (has_forms, off) = (choices.share(menu.form_share()), choices.among(&SWITCHED_OFF));
+    // Few trees can be C++, and those take its forms whatever the share is.
+    let is_of_language = |recipe: &FormRecipe| recipe.is_source() || recipe.needs.is_some();
+    forms.retain(|(recipe, _, is_always_on)| {
+        (!choices.chance(off) && (has_forms || is_of_language(recipe))) || *is_always_on
+    });
     // The first form to take a place keeps it.
     choices.shuffle(&mut forms);
     // Others need the program's own forms, or yield to them.

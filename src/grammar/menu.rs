@@ -42,7 +42,7 @@ impl<'c> FeatureMenu<'c> {
         self.stratum.version(self.dialect.model())
     }
 
-    /// The share of cases that may have forms.
+    /// The share of cases that may have forms besides fixed form and those of C++.
     pub(crate) fn form_share(&self) -> f64 {
         self.stratum.form_share
     }

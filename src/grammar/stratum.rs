@@ -30,7 +30,7 @@ pub struct Stratum {
     pub description: String,
     /// The share of cases that are main programs, from 0 to 1.
     pub main_share: f64,
-    /// The share of cases that may have forms, from 0 to 1.
+    /// The share of cases that may have forms besides fixed form and those of C++, from 0 to 1.
     #[serde(skip_serializing_if = "is_whole")]
     pub form_share: f64,
     /// How large its programs are.

@@ -103,6 +103,9 @@ fn no_form_changes_what_a_program_prints() {
     const SAMPLES: usize = 16;
     let toolchains = ["gcc-12-host", "llvm-22-host"].map(support::toolchain);
     let [Some(gcc), Some(llvm)] = &toolchains else { return };
+    let site = Site::new();
+    site.configure("[[toolchain]]\nname = 'six'\nlike = 'llvm-22-host'\ndialects = ['omp-c']\nflags-for.omp = ['-fopenmp-version=60']");
+    let clang = &site.toolchain("six");
     let (catalog, mut bearing) = (Catalog::builtin(), BTreeMap::<String, Vec<Checked>>::new());
     // Every compiler has OpenMP in C. The other dialects are for the forms that it lacks, and GCC refuses less of OpenACC.
     let home = |name: &str| {
@@ -139,7 +142,7 @@ fn no_form_changes_what_a_program_prints() {
             (BTreeMap::from_iter(bearing.iter().filter_map(sample)), BTreeMap::new());
         // Clang has more of OpenMP than GCC, and Flang is slow.
         for (toolchain, dialects) in
-            [(llvm, &[Dialect::OmpC][..]), (gcc, &Dialect::ALL), (llvm, &[Dialect::OmpF])]
+            [(clang, &[Dialect::OmpC][..]), (gcc, &Dialect::ALL), (llvm, &[Dialect::OmpF])]
         {
             let mut asked = samples.clone();
             asked.retain(|_, case| dialects.contains(&case.program().dialect));
@@ -261,6 +264,38 @@ fn every_form_can_be_reset_and_other_edits_keep_it() {
             let is_cxx = |program| names(program).contains("form.cxx");
             assert_eq!(is_cxx(&smaller), is_cxx(program), "{id}");
         }
+    }
+}
+
+#[test]
+fn all_mixes_in_cxx_and_few_other_forms() {
+    let catalog = Catalog::builtin();
+    let case =
+        |seed| generate(&catalog, &CaseId { stratum: "all".into(), dialect: Dialect::OmpC, seed }).unwrap();
+    let forms = Vec::from_iter((1..=100).map(|seed| names(case(seed).program())));
+    let (in_cxx, plain) =
+        (forms.iter().filter(|own| own.contains("form.cxx")), forms.iter().filter(|own| own.is_empty()));
+    let counts = (in_cxx.count(), plain.count());
+    assert!(matches!(counts, (3..=20, 65..=90)), "{counts:?}");
+}
+
+/// A host shares all memory, and the CPU device has its own.
+#[test]
+fn a_requirement_has_an_executable_of_its_own_and_unified_memory_runs_only_where_it_is() {
+    let toolchains = ["gcc-12-host", "gcc-12-cpu"].map(support::toolchain);
+    let [Some(host), Some(separate)] = &toolchains else { return };
+    let case = |dialect, form: &str| {
+        let region =
+            "let a i32[4]; fill a; proc f() seq { }; !target map_tofrom(a) { a[0] = 5; call f() }; print a";
+        written(dialect, &format!("{form}{region}")).1
+    };
+    for dialect in [Dialect::OmpC, Dialect::OmpF] {
+        let (unified, plain) = (case(dialect, "form 'omp.unified_shared_memory'; "), case(dialect, ""));
+        assert!(
+            text(&unified).contains("omp requires unified_shared_memory") && unified.program().runs_alone()
+        );
+        assert_eq!(outcomes(host, &[&plain, &unified]), [Outcome::Correct; 2]);
+        assert_eq!(outcomes(separate, &[&plain, &unified]), [Outcome::Correct, Outcome::NotApplicable]);
     }
 }
 

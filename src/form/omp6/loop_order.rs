@@ -22,6 +22,10 @@ pub(super) fn unordered_loop<'p>(place: &'p StatementPlace<'_>) -> Option<&'p Di
     place.directive().filter(|own| {
         let is_among_teams = own.has(Leaf::Distribute) && !place.enclosing().chain([*own]).any(counts_teams);
         (is_among_teams || (own.has(Leaf::Parallel) && own.has(Leaf::For)))
+            // Whether a transformation counts as a construct inside these is open.
+            && !own.has(Leaf::Simd)
+            && !own.has_flag(Flag::OrderConcurrent)
+            && place.admits_tasks()
             && is_spelt_as_today(place.program)
             && !own.clauses.iter().any(knows_order)
     })
