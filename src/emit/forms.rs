@@ -173,6 +173,10 @@ impl Pen for Printer<'_> {
         self.constructs(directive)
     }
 
+    fn requires_line(&self) -> Option<String> {
+        self.requires_directive()
+    }
+
     fn module(&self) -> String {
         self.module_name()
     }

@@ -29,6 +29,8 @@ pub(crate) trait Pen {
     fn directive_line(&self, words: &str) -> String;
     /// The names of a directive's constructs: `target teams`.
     fn directive_name(&self, directive: &Directive) -> String;
+    /// The program's `requires` directive, which every Fortran program unit with a directive repeats.
+    fn requires_line(&self) -> Option<String>;
     /// The name of the Fortran module.
     fn module(&self) -> String;
     /// The interface body of a Fortran procedure, for that module.

@@ -282,7 +282,7 @@ fn all_mixes_in_cxx_and_few_other_forms() {
 /// A host shares all memory, and the CPU device has its own.
 #[test]
 fn a_requirement_has_an_executable_of_its_own_and_unified_memory_runs_only_where_it_is() {
-    let toolchains = ["gcc-12-host", "gcc-12-cpu"].map(support::toolchain);
+    let toolchains = ["llvm-22-host", "gcc-12-cpu"].map(support::toolchain);
     let [Some(host), Some(separate)] = &toolchains else { return };
     let case = |dialect, form: &str| {
         let region =

@@ -49,7 +49,9 @@ fn use_operator(pen: &dyn Pen, (_, word, symbol): Operator, ty: &str) {
     let function = format!("{word}_{}", ty.replace(['(', ')'], ""));
     let name = format!("{function}_operator");
     let specification = [
-        lines(["implicit none".to_owned(), format!("private :: {function}")]),
+        lines(["implicit none"]),
+        lines(pen.requires_line()),
+        lines([format!("private :: {function}")]),
         enclose(
             format!("interface operator(.{word}.)"),
             lines([format!("module procedure {function}")]),

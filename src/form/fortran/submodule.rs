@@ -3,7 +3,7 @@
 //! The interface repeats its directive for the device (OpenMP 5.2, 7.8.1).
 
 use crate::{
-    base::text::{enclose, lines},
+    base::text::{enclose, indent, lines},
     form::{
         pen::Pen,
         procedure_text::{ProcedureParts, ProcedureText},
@@ -27,6 +27,11 @@ fn write(pen: &dyn Pen, id: ProcId, plain: PlainProcedure<'_>) -> ProcedureParts
     ProcedureParts {
         definition: Vec::new(),
         in_module: enclose("interface", separate(pen.interface_body(id)), "end interface"),
-        after_module: [opening, enclose("contains", separate(plain()), "end submodule")].concat(),
+        after_module: [
+            opening,
+            indent(lines(pen.requires_line())).collect(),
+            enclose("contains", separate(plain()), "end submodule"),
+        ]
+        .concat(),
     }
 }
