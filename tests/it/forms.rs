@@ -195,7 +195,7 @@ fn for_the_host(case: Checked, are_kept: bool) -> Option<Checked> {
     let needs_device =
         case.traits().contains(&Trait::SeparateMemory) || case.program().device_controls().count() > 0;
     let mut program = case.into_program();
-    // gfortran lacked the first until release 15, and gets many uses of the second wrong with no directive near.
+    // gfortran 12 lacks the first, and gets many uses of the second wrong with no directive near.
     program.reset_forms(|_, form| {
         ["form.fortran.locality", "form.fortran.parameterised"].contains(&&*form.name)
     });
