@@ -100,7 +100,7 @@ fn conduct(
     let resumed = resume(campaign, &manifest, &epoch, wanted, tell)?;
     let logbook = Mutex::new(Logbook::new(campaign, stop.clone(), files, resumed));
     let worker = Worker::new(campaign, stop.clone(), (&known, &casebook), &manifest, &epoch, &logbook, tell);
-    let crew = Crew { campaign, worker, steering, logbook: &logbook, stop: &stop, changed: Condvar::new() };
+    let crew = Crew { worker, steering, logbook: &logbook, stop: &stop, changed: Condvar::new() };
     let has_ended = AtomicBool::new(false);
     thread::scope(|scope| {
         let start = || thread::Builder::new().spawn_scoped(scope, || crew.work());
@@ -143,7 +143,6 @@ impl Grace {
 }
 
 struct Crew<'l, 'a> {
-    campaign: &'a Campaign,
     worker: Worker<'l, 'a>,
     steering: Option<Steering<'l>>,
     logbook: &'l Mutex<Logbook<'a>>,
