@@ -76,11 +76,34 @@ fn text(checked: &Checked) -> String {
 
 /// The hazard of a compiler that crashes on the programs that `fails` accepts.
 fn learnt(witness: &Checked, fails: impl Fn(&str) -> bool) -> Hazard {
+    learnt_as(Outcome::Ice, witness, fails)
+}
+
+fn learnt_as(outcome: Outcome, witness: &Checked, fails: impl Fn(&str) -> bool) -> Hazard {
     let catalog = Catalog::builtin();
     let (failing, passing): (Vec<_>, _) =
         hazard::experiments(witness, &catalog).into_iter().partition(|tried| fails(&text(&tried.program)));
-    let lesson = Lesson::learn(witness, Outcome::Ice, passing, &failing, None, &catalog);
-    Hazard::new(HazardKind::Bug, "gcc", Outcome::Ice, "in planted", witness, lesson)
+    let lesson = Lesson::learn(witness, outcome, passing, &failing, None, &catalog);
+    Hazard::new(HazardKind::Bug, "gcc", outcome, "in planted", witness, lesson)
+}
+
+#[test]
+fn wrong_answers_that_share_only_a_construct_are_two_bugs() {
+    let in_simd = |clause: &'static str, text: &str| {
+        let fails = |text: &str| text.lines().any(|line| line.contains("simd") && line.contains(clause));
+        learnt_as(Outcome::WrongAnswer, &program(text), fails)
+    };
+    let reduced = in_simd(
+        "reduction",
+        "let a i32[2]; a[1] = 1; !target simd reduction(add: a[1]) do i = 0, 1 { a[1] add= 1 }; print a[1]",
+    );
+    let linear = in_simd(
+        "linear",
+        "let a i32[2]; let x i32; x = 0; !target simd linear(2: x) do i = 0, 1 { a[i] = x; x = x + 2 }; print a",
+    );
+    let catalog = Catalog::builtin();
+    assert!(!reduced.is_same_bug(&linear, &catalog) && !linear.is_same_bug(&reduced, &catalog));
+    assert!(linear.is_same_bug(&linear, &catalog));
 }
 
 #[test]
