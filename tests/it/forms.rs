@@ -239,7 +239,10 @@ fn forms_together_are_clean_under_sanitizers() {
                 (None, None) => continue,
             };
             let (Complaint::Unbuilt(text) | Complaint::Unclean(text)) = complaint;
-            let gist = text.lines().find(|line| line.to_lowercase().contains("error")).unwrap_or(text);
+            let gist = text
+                .lines()
+                .find(|line| ["error", "Error", "sorry"].iter().any(|word| line.contains(word)))
+                .unwrap_or(text);
             println!("  {id}, {when}: {gist}");
         }
     }
