@@ -46,10 +46,10 @@ impl<'a> Archive<'a> {
         Self { folder, manifest, catalog, today: Mutex::default() }
     }
 
-    /// The identity that a cell's toolchain had, unless `toolchain` still has it.
-    pub fn earlier_build(&self, cell: &Cell, toolchain: &Toolchain) -> Option<&'a str> {
-        let then = self.manifest.epoch(&cell.epoch)?.toolchain(&cell.toolchain)?;
-        Some(&*then.identity).filter(|identity| *identity != toolchain.identity())
+    /// Whether a cell ran on another build than `toolchain` is now.
+    pub fn is_of_earlier_build(&self, cell: &Cell, toolchain: &Toolchain) -> bool {
+        let then = self.manifest.epoch(&cell.epoch).and_then(|epoch| epoch.toolchain(&cell.toolchain));
+        then.is_some_and(|then| then.identity != toolchain.identity())
     }
 
     /// Decides a failing cell on `toolchain`, which has its toolchain's name, and saves the verdict.
@@ -76,7 +76,7 @@ impl<'a> Archive<'a> {
                 return Ok(if decided.0 == Decision::NotReproduced { Err(reason) } else { Ok(decided) });
             }
         };
-        if self.earlier_build(cell, toolchain).is_none() {
+        if !self.is_of_earlier_build(cell, toolchain) {
             return decide(cell, cases, is_new_to).map(Ok);
         }
         // What another build did is no evidence about this one, so the failure must show here first.

@@ -240,7 +240,8 @@ impl<'l, 'a> Worker<'l, 'a> {
             }
             _ => lane.note_work(),
         }
-        let decided_on = self.archive.earlier_build(cell, toolchain).map(|_| toolchain.identity().to_owned());
+        let decided_on =
+            self.archive.is_of_earlier_build(cell, toolchain).then(|| toolchain.identity().to_owned());
         let ruling = Ruling { decided_on, ..Ruling::new(cell, decision.clone()) };
         logbook.write(|files| files.decisions.append(&[ruling]));
         logbook.decided += 1;

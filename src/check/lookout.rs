@@ -1,13 +1,13 @@
 //! Counts the places of one hazard in a program that is being reduced.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use super::{reading::outlines, signs::signs, text::Codebase};
 use crate::{
     grammar::Catalog,
     hazard::{Hazard, Outline, Resemblance},
     known::Known,
-    run::{Runner, Sample},
+    run::{Runner, Sample, write_files},
     source,
 };
 
@@ -50,10 +50,7 @@ impl<'a> Lookout<'a> {
 /// The outlines of those sources that can be read. They are laid out in a folder, where they find their headers.
 fn read(runner: &Runner, catalog: &Catalog, sample: &Sample) -> Vec<Outline> {
     let read_in = |folder: &Path| {
-        for file in sample.sources.iter().chain(&sample.includes) {
-            let path = folder.join(&file.name);
-            fs::create_dir_all(path.parent()?).and_then(|()| fs::write(&path, &file.text)).ok()?;
-        }
+        write_files(folder, sample.sources.iter().chain(&sample.includes)).ok()?;
         let placed = |flag: &String| {
             source::include_folder(flag)
                 .map_or(flag.clone(), |own| format!("-I{}", folder.join(own).display()))

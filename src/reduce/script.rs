@@ -1,6 +1,6 @@
 //! Reduces sources under a user's script, with no toolchain and no gate.
 
-use std::{collections::HashSet, fs, path::Path, time::Duration};
+use std::{collections::HashSet, path::Path, time::Duration};
 
 use super::{
     Reducer, Stop, Workbench,
@@ -12,7 +12,7 @@ use crate::{
         self, InputError,
         process::{Cancelled, Finished, Job},
     },
-    run::Runner,
+    run::{Runner, write_files},
     source::Input,
 };
 
@@ -73,14 +73,9 @@ fn run_script(
     draft: &WrittenDraft,
     limit: Duration,
 ) -> Result<Finished, Cancelled> {
-    let folder = runner.folder().and_then(|folder| {
-        for file in draft.sources.files() {
-            let path = folder.path().join(&file.name);
-            fs::create_dir_all(path.parent().unwrap_or(folder.path()))?;
-            fs::write(path, &file.text)?;
-        }
-        Ok(folder)
-    });
+    let folder = runner
+        .folder()
+        .and_then(|folder| write_files(folder.path(), draft.sources.files().iter()).map(|()| folder));
     match folder {
         Ok(folder) => Job::new("/bin/sh", folder.path())
             .args([Path::new("-c"), Path::new(r#"exec "$0""#), script])

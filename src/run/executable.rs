@@ -288,7 +288,8 @@ fn write_sources(station: &Station, request: &Request) -> io::Result<TempDir> {
     write_files(folder.path(), request.sources.iter().chain(&request.includes)).map(|()| folder)
 }
 
-pub(super) fn write_files<'f>(folder: &Path, files: impl Iterator<Item = &'f SourceFile>) -> io::Result<()> {
+/// Writes files into `folder`, and none outside it.
+pub(crate) fn write_files<'f>(folder: &Path, files: impl Iterator<Item = &'f SourceFile>) -> io::Result<()> {
     for source in files {
         let name = Path::new(&source.name);
         if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {

@@ -45,6 +45,7 @@ pub(crate) use compare::Mismatch;
 pub use compare::compare;
 pub use examination::examine;
 pub(crate) use examination::{Examination, examine_all};
+pub(crate) use executable::write_files;
 pub(crate) use execution::{Assurance, Execution, ToolchainDown};
 pub(crate) use judge::MESSAGE_CHARS;
 pub(crate) use launcher::LAUNCHERS_LINE;

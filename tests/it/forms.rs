@@ -15,6 +15,7 @@ use offsmith::internal::{
     run::Outcome,
     toolchain::Toolchain,
 };
+use rayon::prelude::*;
 
 use crate::{
     generator::sanitizers::{Complaint, complaint},
@@ -186,7 +187,8 @@ fn complaints(cases: &[(CaseId, Checked)]) -> BTreeMap<String, Complaint> {
             .or_default()
             .push(named);
     }
-    let found = batches.values().flat_map(|alike| alike.chunks(BATCH)).flat_map(offenders);
+    let batches = Vec::from_iter(batches.values().flat_map(|alike| alike.chunks(BATCH)));
+    let found = batches.into_par_iter().flat_map_iter(offenders);
     found.map(|(id, complaint)| (id.to_string(), complaint)).collect()
 }
 
