@@ -1,7 +1,7 @@
 //! Rations the triage of failures that take minutes each: hangs, and those that need a batch.
 //!
-//! One such reduction costs as much as a dozen others, and a hang keeps a whole GPU from all other work. So while there are
-//! cases to run, each gets turns of a limited length, and carries on from its checkpoint.
+//! One such reduction costs as much as a dozen others, and a hang keeps a whole GPU from all other work. So while there is
+//! other work, each gets turns of a limited length, and carries on from its checkpoint.
 
 use std::time::{Duration, Instant};
 

@@ -136,9 +136,18 @@ impl Backlog {
 
     /// How many of those are quick to decide. The others are no reason to hold up new cases.
     pub(super) fn pressing(&self) -> usize {
-        let is_quick = |kind: &FailureKind| !is_slow(kind.signature.outcome, kind.batch_only);
-        let quick = self.groups.iter().filter(|(kind, _)| !kind.is_refusal && is_quick(kind));
-        quick.map(|(_, group)| group.undecided).sum()
+        self.quick().map(|group| group.undecided).sum()
+    }
+
+    /// Whether such a one has yet to have its turn.
+    pub(super) fn has_quick_work(&self) -> bool {
+        self.quick().any(|group| !group.waiting.is_empty())
+    }
+
+    fn quick(&self) -> impl Iterator<Item = &KindQueue> {
+        let is_quick =
+            |kind: &FailureKind| !kind.is_refusal && !is_slow(kind.signature.outcome, kind.batch_only);
+        self.groups.iter().filter(move |(kind, _)| is_quick(kind)).map(|(_, group)| group)
     }
 
     fn failures(&self) -> impl Iterator<Item = &KindQueue> {

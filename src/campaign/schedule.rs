@@ -170,11 +170,12 @@ impl<'a> Schedule<'a> {
     }
 
     fn next_failure(&mut self, width: usize, is_closing: bool) -> Option<Assignment> {
-        let (campaign, has_cases) = (self.campaign, !self.plan.is_through());
+        let (campaign, has_other_work) =
+            (self.campaign, !self.plan.is_through() || self.backlog.has_quick_work());
         let slow_turn = |failure: &Waiting| {
             let takes_gpu = failure.needs_gpu(campaign) && failure.cell.outcome == Outcome::Hang;
             let sharers = if takes_gpu { 1 } else { campaign.runner.jobs() };
-            (has_cases && failure.is_slow()).then(|| SlowTurn::after(failure.turns, sharers))
+            (has_other_work && failure.is_slow()).then(|| SlowTurn::after(failure.turns, sharers))
         };
         let can_run = |failure: &Waiting| {
             let gpus = campaign.lineup.toolchains[failure.toolchain].gpu_count().max(1);

@@ -47,9 +47,10 @@ pub(crate) fn in_other_model(original: &Program) -> Program {
     }
     for procedure in program.procedures.values_mut() {
         procedure.device = procedure.device.map(|_| Level::Seq);
-        move_block(&mut procedure.body, model, false);
+        let around = if procedure.device.is_some() { Around::Region } else { Around::Host };
+        move_block(&mut procedure.body, model, around);
     }
-    move_block(&mut program.body, model, false);
+    move_block(&mut program.body, model, Around::Host);
     walk::each_stmt(&mut program, |stmt| {
         if let StmtKind::Atomic { hints, .. } = &mut stmt.kind {
             hints.clear();
@@ -59,41 +60,55 @@ pub(crate) fn in_other_model(original: &Program) -> Program {
     program
 }
 
-fn move_block(block: &mut Block, model: Model, is_in_loop: bool) {
+/// What encloses a statement, once that has been moved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Around {
+    Host,
+    Region,
+    SharedLoop,
+}
+
+fn move_block(block: &mut Block, model: Model, around: Around) {
     for stmt in block {
-        let mut shares_a_loop = false;
+        let mut inside = around;
         if let StmtKind::Construct { directive, body } = &mut stmt.kind {
             let leaves = match model {
-                Model::OpenAcc => openacc_leaves(directive, body),
-                Model::OpenMp => openmp_leaves(directive, is_in_loop),
+                Model::OpenAcc => openacc_leaves(directive, body, around),
+                Model::OpenMp => openmp_leaves(directive, around),
             };
             let clauses = directive.clauses.drain(..).map(|clause| twin(clause, model));
             *directive = Directive::new(leaves, Vec::from_iter(clauses.flatten()));
             repair::refit(directive);
-            shares_a_loop = directive.takes_loop();
+            inside = match (directive.takes_loop(), directive.offloads()) {
+                (true, _) => Around::SharedLoop,
+                (false, true) => Around::Region,
+                (false, false) => around,
+            };
         }
-        stmt.blocks_mut().for_each(|inner| move_block(inner, model, is_in_loop || shares_a_loop));
+        stmt.blocks_mut().for_each(|inner| move_block(inner, model, inside));
     }
 }
 
-fn openacc_leaves(directive: &Directive, body: &Block) -> Vec<Leaf> {
+fn openacc_leaves(directive: &Directive, body: &Block, around: Around) -> Vec<Leaf> {
     if directive.items(ListKind::UseDeviceAddr).chain(directive.items(ListKind::UseDevicePtr)).count() > 0 {
         return vec![Leaf::AccHostData];
     }
     let has_loop = query::nested(body).iter().any(|stmt| stmt.directive().is_some_and(Directive::takes_loop));
     let region = if has_loop || directive.takes_loop() { Leaf::AccParallel } else { Leaf::AccSerial };
+    // OpenACC computes nothing on the host, so the host's own constructs become regions.
+    let offloads = directive.offloads() || (around == Around::Host && directive.computes_on_host(body));
     let twins = TWIN_LEAVES.into_iter().filter(|(own, _)| directive.has(*own)).map(|(_, twin)| twin);
-    let computing = [(directive.offloads(), region), (directive.takes_loop(), Leaf::AccLoop)];
+    let computing = [(offloads, region), (directive.takes_loop(), Leaf::AccLoop)];
     twins.chain(computing.into_iter().filter_map(|(is_had, leaf)| is_had.then_some(leaf))).collect()
 }
 
-fn openmp_leaves(directive: &Directive, is_in_loop: bool) -> Vec<Leaf> {
+fn openmp_leaves(directive: &Directive, around: Around) -> Vec<Leaf> {
     use Leaf::{Distribute, For, Parallel, Simd, Target, TargetData, Teams};
     let shares_a_loop = directive.takes_loop() && !directive.has_level(Level::Seq);
     match (directive.offloads(), shares_a_loop) {
         (true, true) => vec![Target, Teams, Distribute, Parallel, For],
         (true, false) => vec![Target],
-        (false, true) if is_in_loop => vec![Simd],
+        (false, true) if around == Around::SharedLoop => vec![Simd],
         (false, true) => vec![Parallel, For],
         _ if directive.has(Leaf::AccHostData) => vec![TargetData],
         _ => TWIN_LEAVES.into_iter().filter(|(_, own)| directive.has(*own)).map(|(twin, _)| twin).collect(),

@@ -239,9 +239,9 @@ fn every_way_to_write_a_place_is_read() {
         "#include <loops.h>\nnamespace n { template <class T> struct S { void f() {\n  bins b{};\n#if LEVEL > 1\n  SUM(b)\n#endif\n  \
          for (int i = 0; i < 4; i++) b[i]++;\n} }; }\n",
     );
-    site.write("lone.hpp", "inline void g(int *a) {\n#pragma omp parallel for schedule(simd: static, 1)\n  for (int i = 0; i < 9; i++) a[i] = 0;\n}\n");
+    site.write("lone.hpp", "inline void g() { int a[2] = {};\n#pragma omp simd reduction(+: a[1:1])\n  for (int i = 0; i < 9; i++) a[1] += i;\n}\n");
     let (_, json, remarks) = check(&site, ". --json");
-    let found = ["crlf.F90:5 9cea05", "fixed.f:4 9cea05", "lone.hpp:2 613b09", "user.f90:4 ff9ae4"];
+    let found = ["crlf.F90:5 9cea05", "fixed.f:4 9cea05", "lone.hpp:2 d50a2b", "user.f90:4 ff9ae4"];
     assert_eq!(places(&json), found.map(str::to_owned).into(), "{remarks}");
 
     let command = json!([{"directory": site.path().join("lib"), "file": "../macro.cpp", "command": "g++ -I ../include '-DLEVEL=1 + 1' -c ../macro.cpp"}]);

@@ -207,13 +207,14 @@ fn for_the_host(case: Checked, are_kept: bool) -> Option<Checked> {
 
 /// Whole cases with all their forms, and with none. It lists every failure, and fails for those that need a form.
 ///
-/// `OFFSMITH_CASES` asks for another number of cases in each dialect, and `OFFSMITH_DIRECTIVES` for their directives.
+/// `OFFSMITH_CASES` asks for another number of cases in each dialect, `OFFSMITH_DIALECT` for one dialect, and `OFFSMITH_DIRECTIVES` for their directives.
 #[test]
 fn forms_together_are_clean_under_sanitizers() {
     let count = env::var("OFFSMITH_CASES").map_or(10, |count| count.parse().unwrap());
     let (catalog, has_directives) = (Catalog::builtin(), env::var_os("OFFSMITH_DIRECTIVES").is_some());
     let mut blamed = Vec::new();
-    for dialect in Dialect::ALL {
+    let only: Option<Dialect> = env::var("OFFSMITH_DIALECT").ok().map(|name| name.parse().unwrap());
+    for dialect in Dialect::ALL.into_iter().filter(|dialect| only.is_none_or(|only| only == *dialect)) {
         let with_forms = |id: CaseId| {
             let case = for_the_host(generate(&catalog, &id).unwrap(), has_directives)?;
             (!names(case.program()).is_empty()).then_some((id, case))

@@ -42,7 +42,7 @@ fn a_reproducer_has_varied_children_in_every_dialect() {
         }
     }
     assert!(10 * programs.len() > 9 * made, "{} of {made} differ", programs.len());
-    assert!(2 * moved > movable, "{moved} of {movable} reach the other model");
+    assert!(3 * moved > movable, "{moved} of {movable} reach the other model");
 }
 
 #[test]

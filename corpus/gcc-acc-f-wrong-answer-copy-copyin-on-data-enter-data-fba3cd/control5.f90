@@ -1,0 +1,12 @@
+program main
+  implicit none
+  integer :: a(1, 2), b(2), i
+  !$acc data copy(a, b)
+  !$acc parallel loop
+  do i = 1, 2
+    b(i) = 1
+  end do
+  !$acc enter data copyin(a)
+  !$acc end data
+  print '(a,1x,i0)', 'b', sum(b)
+end program

@@ -1,0 +1,8 @@
+#include <stdlib.h>
+
+int main(void) {
+  int **p;
+  p = malloc(sizeof(int *));
+  #pragma omp target parallel
+  {}
+}

@@ -1,0 +1,13 @@
+int main(void) {
+  #pragma omp target teams num_teams(2)
+  {}
+  #pragma omp taskwait
+  #pragma omp parallel sections
+  {
+    #pragma omp section
+    {}
+    #pragma omp section
+    #pragma omp target parallel for
+    for (int i = 0; i < 2; i++) {}
+  }
+}

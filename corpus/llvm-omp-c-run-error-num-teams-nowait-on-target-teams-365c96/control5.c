@@ -1,0 +1,12 @@
+int main(void) {
+  #pragma omp target teams num_teams(2) nowait
+  {}
+  #pragma omp taskwait
+  #pragma omp parallel sections
+  {
+    #pragma omp section
+    {}
+    #pragma omp section
+    {}
+  }
+}

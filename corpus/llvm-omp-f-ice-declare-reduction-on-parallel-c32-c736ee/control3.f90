@@ -1,0 +1,8 @@
+program main
+  implicit none
+  integer :: s
+  !$omp declare reduction(plus: integer: omp_out = omp_out + omp_in) initializer(omp_priv = 0)
+  s = 1
+  !$omp parallel reduction(plus: s)
+  !$omp end parallel
+end program

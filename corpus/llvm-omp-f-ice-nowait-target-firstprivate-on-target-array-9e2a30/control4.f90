@@ -1,0 +1,8 @@
+program main
+  implicit none
+  integer :: a(2)
+  a = 1
+  !$omp target nowait private(a)
+  !$omp end target
+  !$omp taskwait
+end program

@@ -1,0 +1,7 @@
+int main(void) {
+  int a[2];
+  for (int k = 0; k < 2; k++) a[k] = 1;
+  #pragma omp target nowait firstprivate(a)
+  {}
+  #pragma omp taskwait
+}

@@ -1,0 +1,16 @@
+program main
+  implicit none
+  integer :: a(2)
+  call f(a)
+contains
+  subroutine f(b)
+    integer :: b(:)
+    !$omp parallel sections
+    !$omp section
+    !$omp target map(tofrom: b)
+    !$omp end target
+    !$omp end parallel sections
+    !$omp target map(tofrom: b)
+    !$omp end target
+  end subroutine
+end program
