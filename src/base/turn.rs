@@ -41,7 +41,11 @@ impl Turn {
             if now.is_none() || now != seen {
                 (seen, since) = (now, Instant::now());
             } else if since.elapsed() >= silence {
-                fs::remove_file(&path)?;
+                match fs::remove_file(&path) {
+                    // Another command that waited has been quicker.
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                    removed => removed?,
+                }
             }
             thread::sleep(Duration::from_millis(10));
         }

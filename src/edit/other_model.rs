@@ -47,10 +47,11 @@ pub(crate) fn in_other_model(original: &Program) -> Program {
     }
     for procedure in program.procedures.values_mut() {
         procedure.device = procedure.device.map(|_| Level::Seq);
-        let around = if procedure.device.is_some() { Around::Region } else { Around::Host };
+        let around =
+            if procedure.device.is_some() { EnclosingConstruct::Region } else { EnclosingConstruct::Host };
         move_block(&mut procedure.body, model, around);
     }
-    move_block(&mut program.body, model, Around::Host);
+    move_block(&mut program.body, model, EnclosingConstruct::Host);
     walk::each_stmt(&mut program, |stmt| {
         if let StmtKind::Atomic { hints, .. } = &mut stmt.kind {
             hints.clear();
@@ -62,13 +63,13 @@ pub(crate) fn in_other_model(original: &Program) -> Program {
 
 /// What encloses a statement, once that has been moved.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Around {
+enum EnclosingConstruct {
     Host,
     Region,
     SharedLoop,
 }
 
-fn move_block(block: &mut Block, model: Model, around: Around) {
+fn move_block(block: &mut Block, model: Model, around: EnclosingConstruct) {
     for stmt in block {
         let mut inside = around;
         if let StmtKind::Construct { directive, body } = &mut stmt.kind {
@@ -80,8 +81,8 @@ fn move_block(block: &mut Block, model: Model, around: Around) {
             *directive = Directive::new(leaves, Vec::from_iter(clauses.flatten()));
             repair::refit(directive);
             inside = match (directive.takes_loop(), directive.offloads()) {
-                (true, _) => Around::SharedLoop,
-                (false, true) => Around::Region,
+                (true, _) => EnclosingConstruct::SharedLoop,
+                (false, true) => EnclosingConstruct::Region,
                 (false, false) => around,
             };
         }
@@ -89,26 +90,27 @@ fn move_block(block: &mut Block, model: Model, around: Around) {
     }
 }
 
-fn openacc_leaves(directive: &Directive, body: &Block, around: Around) -> Vec<Leaf> {
+fn openacc_leaves(directive: &Directive, body: &Block, around: EnclosingConstruct) -> Vec<Leaf> {
     if directive.items(ListKind::UseDeviceAddr).chain(directive.items(ListKind::UseDevicePtr)).count() > 0 {
         return vec![Leaf::AccHostData];
     }
     let has_loop = query::nested(body).iter().any(|stmt| stmt.directive().is_some_and(Directive::takes_loop));
     let region = if has_loop || directive.takes_loop() { Leaf::AccParallel } else { Leaf::AccSerial };
     // OpenACC computes nothing on the host, so the host's own constructs become regions.
-    let offloads = directive.offloads() || (around == Around::Host && directive.computes_on_host(body));
+    let offloads =
+        directive.offloads() || (around == EnclosingConstruct::Host && directive.computes_on_host(body));
     let twins = TWIN_LEAVES.into_iter().filter(|(own, _)| directive.has(*own)).map(|(_, twin)| twin);
     let computing = [(offloads, region), (directive.takes_loop(), Leaf::AccLoop)];
     twins.chain(computing.into_iter().filter_map(|(is_had, leaf)| is_had.then_some(leaf))).collect()
 }
 
-fn openmp_leaves(directive: &Directive, around: Around) -> Vec<Leaf> {
+fn openmp_leaves(directive: &Directive, around: EnclosingConstruct) -> Vec<Leaf> {
     use Leaf::{Distribute, For, Parallel, Simd, Target, TargetData, Teams};
     let shares_a_loop = directive.takes_loop() && !directive.has_level(Level::Seq);
     match (directive.offloads(), shares_a_loop) {
         (true, true) => vec![Target, Teams, Distribute, Parallel, For],
         (true, false) => vec![Target],
-        (false, true) if around == Around::SharedLoop => vec![Simd],
+        (false, true) if around == EnclosingConstruct::SharedLoop => vec![Simd],
         (false, true) => vec![Parallel, For],
         _ if directive.has(Leaf::AccHostData) => vec![TargetData],
         _ => TWIN_LEAVES.into_iter().filter(|(_, own)| directive.has(*own)).map(|(twin, _)| twin).collect(),

@@ -49,6 +49,8 @@ impl Finding {
         let mut subject =
             quoted.next().or_else(|| self.first_routine()).unwrap_or_else(|| "a program".to_owned());
         let mut data = Vec::from_iter(data(&causes).filter_map(|feature| feature.in_words(dialect)));
+        // A form may be called after the directive that it writes.
+        data.retain(|words| blamed.iter().all(|directive| *words != format!("`{}`", directive.name)));
         // The later ones are about parts of the earlier ones.
         data.drain(..data.len().saturating_sub(MOST - quoted.len()));
         let company = words::and(quoted.chain(data));

@@ -11,6 +11,9 @@ use super::{
 };
 use crate::{edit::EditKind, grammar::Catalog};
 
+/// Nearly every program has each role of a variable, but so many at one place single out a kind of use.
+const ROLES_OF_A_KIND: usize = 3;
+
 /// Facts that hold together at one place.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -63,7 +66,9 @@ impl Pattern {
                 || COMMON_CLASSES.contains(term)
                 || SCENERY.contains(term)
         };
-        self.terms().iter().all(is_common)
+        let terms = self.terms();
+        let roles = terms.iter().filter(|term| Weight::of(term, catalog) == Weight::Role);
+        terms.iter().all(is_common) && roles.count() < ROLES_OF_A_KIND
     }
 
     pub(super) fn places<'a>(&'a self, outline: &'a Outline) -> impl Iterator<Item = Spot> {

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     ir::{Digest, NodeId, QUEUE_LABEL, Scalar, Spacing},
     resolve::{
-        arithmetic,
+        arithmetic::{self, Computed},
         core::{AtomicAccess, AtomicChange, Extents, Instruction, Lvalue, Op, Range, TypedCombiner, Value},
     },
 };
@@ -65,7 +65,9 @@ impl Machine {
                 self.spend(*cells)?;
                 // C leaves a copy of undefined members unspecified, and Fortran forbids it.
                 (0..*cells as i32).try_for_each(|cell| {
-                    self.load(from.plus(cell)).and_then(|value| self.store(to.plus(cell), value))
+                    let value =
+                        Computed { stored: self.load(from.plus(cell))?, spread: self.kept(from.plus(cell)) };
+                    self.store_computed(to.plus(cell), value)
                 })
             }
             Op::AtLeast(value, least) => Rule::ClauseItem.require(self.eval(value)? >= *least),

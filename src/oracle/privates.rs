@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     ir::{Indirection, VarId},
-    resolve::core::{Layout, Original, Private, PrivateRole, TypedCombiner},
+    resolve::{
+        arithmetic::Computed,
+        core::{Layout, Original, Private, PrivateRole, TypedCombiner},
+    },
 };
 
 /// The copies that one construct has made.
@@ -23,7 +26,7 @@ pub(crate) struct Copies {
     has_linear: bool,
     iterations: i64,
     /// Cells of originals and the values that the last iteration leaves them.
-    last_values: Vec<(Address, i64, CellState)>,
+    last_values: Vec<(Address, Computed, CellState)>,
 }
 
 struct PrivateCopy {
@@ -180,6 +183,9 @@ impl Machine {
                     _ => self.reach(from.plus(cell), false)?,
                 };
                 self.memory.set(to.plus(cell), value, state);
+                if self.memory[from.alloc].side == self.memory[to.alloc].side {
+                    self.keep(to.plus(cell), self.kept(from.plus(cell)));
+                }
             }
             for (cell, kind) in &layout.references {
                 let (from, to) = (from.plus(*cell as i32), to.plus(*cell as i32));
@@ -242,17 +248,17 @@ impl Machine {
         private: View,
         original: View,
         layout: &Layout,
-        into: &mut Vec<(Address, i64, CellState)>,
+        into: &mut Vec<(Address, Computed, CellState)>,
     ) -> Result<(), Rule> {
         for (from, to) in private.elements().zip(original.elements()) {
             for cell in 0..layout.cells {
                 let (from, to) = (from.plus(cell as i32), to.plus(cell as i32));
                 if layout.references.iter().all(|(reference, _)| *reference != cell) {
-                    let (value, state) = match self.fetch(from) {
+                    let (stored, state) = match self.fetch(from) {
                         Err(Rule::ScheduleDependent) => (0, CellState::Undefined),
                         contents => contents?,
                     };
-                    into.push((to, value, state));
+                    into.push((to, Computed { stored, spread: self.kept(from) }, state));
                 } else if let Some(target) = self.memory.target(from) {
                     let (inner, original) =
                         (self.memory[target.first.alloc].layout.clone(), self.follow(to)?);
@@ -266,7 +272,8 @@ impl Machine {
     /// Gives the originals their due and drops the copies.
     pub(crate) fn finish_copies(&mut self, copies: Copies) -> Result<(), Rule> {
         for (address, value, state) in copies.last_values {
-            self.put(address, value, state, Protection::None)?;
+            self.put(address, value.stored, state, Protection::None)?;
+            self.keep(address, value.spread);
         }
         for copy in &copies.made {
             match copy.role {

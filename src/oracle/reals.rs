@@ -78,10 +78,16 @@ impl Machine {
     /// The value `stored` of a cell, with the spread that this region has given it.
     #[inline]
     pub(crate) fn recall(&self, address: Address, ty: Scalar, stored: i64) -> Computed {
-        match self.memory[address.alloc].spreads.get(address.offset as usize) {
-            Some(&spread) if spread != Spread::default() => Computed { stored, spread },
+        match self.kept(address) {
+            spread if spread != Spread::default() => Computed { stored, spread },
             _ => Computed::plain(ty, stored),
         }
+    }
+
+    /// What a copy of the cell must [keep](Self::keep), since a compiler sees through copies.
+    #[inline]
+    pub(crate) fn kept(&self, address: Address) -> Spread {
+        self.memory[address.alloc].spreads.get(address.offset as usize).copied().unwrap_or_default()
     }
 
     /// Notes how the value just written to a cell came about, since a compiler may carry it on in a register.

@@ -104,6 +104,16 @@ impl Resolver<'_> {
             Rule::ClauseItem.require(!open || position + 1 == path.steps.len())?;
             // OpenACC may copy the gaps, and has no strides in C.
             Rule::NotContiguous.require(!strided || (strides && self.is_openmp()))?;
+            if let Some((slowest, faster)) = subscripts.split_last().filter(|_| open && !self.is_openmp()) {
+                // Outside an update, only one dimension may be partial (2.7.1). In C the text shows only ranges.
+                let is_range = self.is_fortran() || !matches!(slowest, Subscript::At(_));
+                let is_whole = |own: &Subscript| match own {
+                    Subscript::All => true,
+                    Subscript::Range { .. } => strides,
+                    Subscript::At(_) => strides && self.is_fortran(),
+                };
+                Rule::ClauseItem.require(is_range && faster.iter().all(is_whole))?;
+            }
         }
         // OpenACC's update takes no Fortran member with subscripts if a parent has them too.
         let selections = path.steps.iter().filter(|step| matches!(step, Step::Select(_))).count();

@@ -38,6 +38,8 @@ static VARYING: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"(/[\w.+-]+)+/", ""),
         (r"\b(_Q[A-Z]|__omp_offloading_|nvkernel_)[\w.$]+|[\w.]*[._$]omp_fn[.$]\d+", "_"),
         (r"['‘][*&]?[A-Za-z_][\w%.\[\]():,>* -]{0,40}['’]", "'_'"),
+        // A qualified name of C++ has its function's parameters, so it may be of any length.
+        (r"(?<space>^| )['‘][A-Za-z_][^'’]*::[^'’]*['’]", "$space'_'"),
         (r"\bname=\S+", "name=_"),
         (r#"loc\("\w+"\("#, "loc(_("),
         (r"\b0x[0-9a-fA-F]+\b|\(nil\)|-?\b\d+\b", "N"),
@@ -141,6 +143,9 @@ mod tests {
             assert_eq!(Signature::new(Outcome::Crash, a), Signature::new(Outcome::Crash, b));
         }
         assert!(alike(Outcome::Rejected, "variable r3%y(int(j,kind=8)) is odd", "variable a is odd"));
+        let member = |name| format!("error: '{name}' is not a member of class 'Kernel'");
+        let long = member("run_as()::Kernel::Run(rec1 *, rec3 &, decltype(r16) &)::Kernel::i");
+        assert!(alike(Outcome::Rejected, &long, &member("f()::K::run()::K::n")));
         assert!(alike(Outcome::WrongAnswer, "expected `a 1`", "expected `b 2`"));
     }
 

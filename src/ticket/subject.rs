@@ -21,7 +21,9 @@ impl Ticket {
         if let Some(reason) = finding.set_aside.as_ref().filter(is_in_doubt) {
             return Err(format!("{} was set aside. {}", finding.id, words::set_aside(reason)));
         }
-        let is_wanted = |row: &&Row| wanted.is_empty() || wanted.contains(&row.toolchain.name);
+        let is_wanted = |row: &&Row| {
+            wanted.is_empty() || wanted.iter().any(|name| name.eq_ignore_ascii_case(&row.toolchain.name))
+        };
         let affected = || finding.rows(Standing::Incorrect);
         let Some(mut row) = affected().filter(is_wanted).max_by_key(|row| merit(&finding, row)).cloned()
         else {

@@ -302,6 +302,7 @@ fn a_directive_goes_on_past_conditionals_and_ends_before_its_comment() {
     let split = "!$acc parallel loop & ! why\n#if 0\n!$acc copyin(a) &\n#else\n!$acc copyout(a) &\n#endif\n!$acc gang";
     assert_eq!(terms(split), [false, true, true]);
     assert_eq!(terms("!$acc parallel loop copyin(a) ! gang &"), [true, false, false]);
+    assert_eq!(terms(&split.replace("#if 0", "#if 010 + 0X10 + 0b10 == 26u")), [true, false, true]);
 }
 
 #[test]

@@ -245,7 +245,7 @@ impl<'a> TextReader<'a> {
     }
 
     pub(super) fn constant(&self, words: Stretch<'_>) -> Option<i64> {
-        constant(words, &|name| {
+        constant(words, self.program.dialect.language(), &|name| {
             if let NameBinding::Constant(value) = self.binding(name)? { *value } else { None }
         })
     }

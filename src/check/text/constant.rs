@@ -1,7 +1,7 @@
 //! The value of a constant integer expression, in a conditional, an extent or a step.
 
 use super::rows::{Stretch, take};
-use crate::source::WordKind;
+use crate::{ir::Language, source::WordKind};
 
 /// Weakest first.
 const LEVELS: &[&[&str]] = &[
@@ -23,19 +23,23 @@ const MAX_WORDS: usize = 1000;
 type NameValues<'a> = &'a dyn Fn(&str) -> Option<i64>;
 
 /// `None` unless all of `words` is such an expression, and `names` knows each name in it.
-pub(in crate::check) fn constant(mut words: Stretch<'_>, names: NameValues<'_>) -> Option<i64> {
-    let value = (words.len() <= MAX_WORDS).then(|| binary(&mut words, 0, names))??;
+pub(in crate::check) fn constant(
+    mut words: Stretch<'_>,
+    language: Language,
+    names: NameValues<'_>,
+) -> Option<i64> {
+    let value = (words.len() <= MAX_WORDS).then(|| binary(&mut words, 0, language, names))??;
     words.is_empty().then_some(value)
 }
 
-fn binary(words: &mut Stretch<'_>, weakest: usize, names: NameValues<'_>) -> Option<i64> {
-    let mut left = operand(words, names)?;
+fn binary(words: &mut Stretch<'_>, weakest: usize, language: Language, names: NameValues<'_>) -> Option<i64> {
+    let mut left = operand(words, language, names)?;
     while let Some((operator, rest)) = words.split_first()
         && let Some(level) = LEVELS.iter().position(|level| level.contains(&&*operator.text))
         && level >= weakest
     {
         *words = rest;
-        left = apply(&operator.text, left, binary(words, level + 1, names)?)?;
+        left = apply(&operator.text, left, binary(words, level + 1, language, names)?)?;
     }
     Some(left)
 }
@@ -64,7 +68,7 @@ fn apply(operator: &str, left: i64, right: i64) -> Option<i64> {
     })
 }
 
-fn operand(words: &mut Stretch<'_>, names: NameValues<'_>) -> Option<i64> {
+fn operand(words: &mut Stretch<'_>, language: Language, names: NameValues<'_>) -> Option<i64> {
     let first = words.split_off_first()?;
     match (first.kind, &*first.text) {
         (WordKind::Name, name) => names(name),
@@ -73,13 +77,24 @@ fn operand(words: &mut Stretch<'_>, names: NameValues<'_>) -> Option<i64> {
             if take(words, "_") {
                 words.split_off_first();
             }
-            let digits = number.trim_end_matches(['u', 'U', 'l', 'L']);
-            digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| i64::from_str_radix(hex, 16)).ok()
+            if language == Language::C { c_integer(number) } else { number.parse().ok() }
         }
-        (_, "(") => binary(words, 0, names).filter(|_| take(words, ")")),
-        (_, "+") => operand(words, names),
-        (_, "-") => operand(words, names)?.checked_neg(),
-        (_, "!") => Some((operand(words, names)? == 0).into()),
+        (_, "(") => binary(words, 0, language, names).filter(|_| take(words, ")")),
+        (_, "+") => operand(words, language, names),
+        (_, "-") => operand(words, language, names)?.checked_neg(),
+        (_, "!") => Some((operand(words, language, names)? == 0).into()),
         _ => None,
     }
+}
+
+fn c_integer(literal: &str) -> Option<i64> {
+    let literal = literal.to_ascii_lowercase().replace('\'', "");
+    let literal = literal.trim_end_matches(['u', 'l']);
+    let (digits, radix) = match literal.as_bytes() {
+        [b'0', b'x', ..] => (&literal[2..], 16),
+        [b'0', b'b', ..] => (&literal[2..], 2),
+        [b'0', ..] => (literal, 8),
+        _ => (literal, 10),
+    };
+    i64::from_str_radix(digits, radix).ok()
 }

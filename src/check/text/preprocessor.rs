@@ -278,7 +278,7 @@ impl Preprocessor<'_> {
             });
         }
         self.macros.expand(&plain, &mut expanded);
-        constant(&expanded, &|name| Some((name == "true").into()))
+        constant(&expanded, Language::C, &|name| Some((name == "true").into()))
     }
 
     fn include(&mut self, operand: Stretch<'_>, from: u32) -> Result<(), InputError> {

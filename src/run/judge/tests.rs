@@ -51,6 +51,8 @@ fn the_gravest_class_in_a_build_log_decides() {
         ("llvm", "clang: error: unable to execute command: Killed\nPLEASE submit a bug report", Environment),
         ("llvm", "a.f90:(.text+0x4c): undefined reference to `omp_target_is_present'", Unsupported),
         ("llvm", "ld.lld: error: undefined symbol: omp_get_mapped_ptr", Unsupported),
+        ("llvm", "ld.lld: error: undefined symbol: _FortranAAssign", Unsupported),
+        ("llvm", "Store cannot have Acquire ordering\nerror: failed to create the LLVM module", Ice),
         ("llvm", "a.c:(.text+0x4c): undefined reference to `omp_get_num_teams'", LinkError),
         ("afar", "ld.lld: error: undefined symbol: f", LinkError),
         (
