@@ -281,8 +281,7 @@ pub(super) fn explicit_data(program: &Program, stmt: &Stmt) -> Vec<Rewrite> {
     if !directive.offloads() {
         return Vec::new();
     }
-    let settles =
-        |clause: &&Clause| matches!(clause, Clause::List { kind, .. } if *kind != ListKind::Lastprivate);
+    let settles = |clause: &&Clause| matches!(clause, Clause::List { kind, .. } if *kind != ListKind::Lastprivate && !kind.is_depend());
     let listed: BTreeSet<VarId> =
         directive.clauses.iter().filter(settles).flat_map(Clause::items).map(|item| item.var).collect();
     let declared_inside: BTreeSet<_> = query::nested(body).into_iter().flat_map(Stmt::bound).collect();

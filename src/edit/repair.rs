@@ -168,10 +168,7 @@ fn mend_construct(directive: &mut Directive, body: &Block) -> bool {
             });
         }
     }
-    let moves_data = |clause: &Clause| {
-        use ListKind::{DependIn, DependInout, DependOut};
-        matches!(clause, Clause::List { kind, .. } if !matches!(kind, DependIn | DependOut | DependInout))
-    };
+    let moves_data = |clause: &Clause| matches!(clause, Clause::List { kind, .. } if !kind.is_depend());
     match directive.leaves[..] {
         [] => false,
         [.., Leaf::Sections] => !body.is_empty(),

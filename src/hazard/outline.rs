@@ -243,8 +243,17 @@ impl Outliner<'_> {
                         .get(var)
                         .is_some_and(|var| !matches!(var.scope, Scope::Counter | Scope::Inner))
                 };
+                let settles =
+                    |clause: &&Clause| !matches!(clause, Clause::List { kind, .. } if kind.is_depend());
+                let listed = directive
+                    .clauses
+                    .iter()
+                    .filter(settles)
+                    .flat_map(Clause::items)
+                    .map(|item| item.var)
+                    .collect();
                 let implicit: Vec<_> =
-                    inner.difference(&vars).filter(|_| directive.offloads()).filter(is_data).collect();
+                    inner.difference(&listed).filter(|_| directive.offloads()).filter(is_data).collect();
                 implicit.into_iter().for_each(|var| self.note(terms::IMPLICIT, position, *var));
                 vars.append(&mut inner);
             }

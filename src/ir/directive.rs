@@ -370,6 +370,11 @@ impl ListKind {
     pub fn is_map(self) -> bool {
         (Self::MapTo..=Self::MapDelete).contains(&self)
     }
+
+    /// Whether it is `depend`, which names variables and says nothing of their copies.
+    pub fn is_depend(self) -> bool {
+        (Self::DependIn..=Self::DependInout).contains(&self)
+    }
 }
 
 /// A modifier of a list clause.

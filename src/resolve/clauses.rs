@@ -254,7 +254,7 @@ fn exclusive_group(clause: &Clause) -> Option<ExclusiveGroup> {
 /// Whether the directive has the clauses that it cannot do without.
 fn is_complete(directive: &Directive) -> bool {
     use Leaf::*;
-    let depends = |kind| matches!(kind, ListKind::DependIn | ListKind::DependOut | ListKind::DependInout);
+    let depends = ListKind::is_depend;
     let lists = |wanted: &dyn Fn(ListKind) -> bool| {
         directive.clauses.iter().any(|clause| matches!(clause, Clause::List { kind, .. } if wanted(*kind)))
     };

@@ -198,11 +198,7 @@ impl Resolver<'_> {
                 }
                 Clause::Wait(queues) if queues.is_empty() => schedule.after = After::Everything,
                 Clause::Wait(queues) => schedule.after = After::Queues(queues.clone()),
-                Clause::List {
-                    kind: kind @ (ListKind::DependIn | ListKind::DependOut | ListKind::DependInout),
-                    items,
-                    ..
-                } => {
+                Clause::List { kind, items, .. } if kind.is_depend() => {
                     for item in items {
                         let designated = self.program.designate(item).ok_or(Rule::Malformed)?;
                         // Members may not be named, and a whole Fortran reference may mean its descriptor.

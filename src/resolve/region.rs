@@ -190,6 +190,7 @@ impl Resolver<'_> {
 
         let used = exposed(self.program, directive, body);
         self.check_hidden(directive, body, &used, &settled)?;
+        self.check_listed_whole(directive)?;
         for var in used.difference(&settled) {
             self.add_implicit(directive, *var, body, environment)?;
         }
@@ -204,6 +205,17 @@ impl Resolver<'_> {
             }
         }
         Ok(())
+    }
+
+    /// `defaultmap(none)` wants each variable listed, and it is not said that a member stands for its record.
+    fn check_listed_whole(&self, directive: &Directive) -> Result<(), Rule> {
+        let items = || directive.clauses.iter().flat_map(Clause::items);
+        let is_member = |item: &Path| item.steps.iter().any(|step| matches!(step, Step::Member(_)));
+        items().filter(|item| is_member(item)).try_for_each(|member| {
+            let class = category(self.program.dialect.language(), self.declaration(member.var)?);
+            let is_listed = || items().any(|item| item.var == member.var && !is_member(item));
+            Rule::UnlistedVariable.require(defaultmap(directive, class) != Implicit::None || is_listed())
+        })
     }
 
     fn capture(&self, var: VarId, how: AddressMode) -> Result<CapturedVar, Rule> {

@@ -40,6 +40,8 @@ static VARYING: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"['‘][*&]?[A-Za-z_][\w%.\[\]():,>* -]{0,40}['’]", "'_'"),
         // A qualified name of C++ has its function's parameters, so it may be of any length.
         (r"(?<space>^| )['‘][A-Za-z_][^'’]*::[^'’]*['’]", "$space'_'"),
+        // A target that lacks one of libatomic's functions lacks those for other operators and sizes too.
+        (r"\b__atomic_\w+", "__atomic_"),
         (r"\bname=\S+", "name=_"),
         (r#"loc\("\w+"\("#, "loc(_("),
         (r"\b0x[0-9a-fA-F]+\b|\(nil\)|-?\b\d+\b", "N"),
@@ -136,6 +138,7 @@ mod tests {
                 "a.c:(.text+0xf): undefined reference to `f'",
                 "a.c:(.text.startup+0xa): undefined reference to `f'",
             ),
+            ("undefined symbol: __atomic_fetch_add_2", "undefined symbol: __atomic_fetch_or_1"),
             ("free(): invalid pointer", "double free or corruption (out)"),
             ("in scan, at /build/gcc/omp-low.cc:1500", "in scan, at omp-low.cc:1622"),
         ];

@@ -47,7 +47,11 @@ impl<'a> Conclusion<'a> {
         audience: Audience,
     ) -> Option<Self> {
         let mut kin = known.store.of_family(&toolchain.family);
-        kin.retain(|other| audience == Audience::User || known.store.own_finding(other).is_some());
+        // A bug that this toolchain is known not to have, such as a GPU's, cannot be the cause.
+        let may_hold = |other: &Hazard| known.presumed(toolchain, other) != Some(false);
+        kin.retain(|other| {
+            (audience == Audience::User && may_hold(other)) || known.store.own_finding(other).is_some()
+        });
         kin.sort_by_cached_key(|other| known.store.own_finding(other).is_none());
         let is_same = |other: &Hazard| hazards.iter().any(|own| own.is_same_bug(other, known.catalog));
         let twin = kin.into_iter().find(|other| other.finding.is_some() && is_same(other))?;

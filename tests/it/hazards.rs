@@ -147,7 +147,7 @@ fn a_pattern_is_what_meets_at_one_place_and_its_cure_stays_there() {
 #[test]
 fn roles_that_meet_in_one_variable_can_be_avoided() {
     let catalog = Catalog::builtin();
-    let text = "let x i32; let y i32; x = 2; y = 3; !target { x = y }; print x";
+    let text = "let x i32; let y i32; x = 2; y = 3; !target depend_out(x) { x = y }; print x";
     let case = oracle::check(notation::program(Dialect::OmpF, text)).unwrap();
     let outline = Outline::of(&case, &catalog);
     let hazards: Vec<_> = HazardStore::built_in()
@@ -155,7 +155,7 @@ fn roles_that_meet_in_one_variable_can_be_avoided() {
         .filter(|hazard| hazard.is_avoidable(&catalog) && hazard.pattern.terms().contains("is.written"))
         .collect();
     let cured = Avoidance::new(&case, &outline, &Vec::from_iter(&hazards), &catalog);
-    assert!(self::text(&cured.program).contains("private(x)\n"), "{}", self::text(&cured.program));
+    assert!(self::text(&cured.program).contains("private(x)"), "{}", self::text(&cured.program));
     assert_eq!(cured.program.expected(), case.expected());
 }
 

@@ -146,6 +146,16 @@ fn one_fault_in_two_languages_and_constructs_is_one_finding() {
 }
 
 #[test]
+fn a_failure_is_not_blamed_on_a_bug_that_only_a_gpu_has() {
+    let faults = [Fault { when: &["omp .*loop", "omp simd"], effect: Effect::Program("kill -SEGV $$") }];
+    let Some(lab) = Lab::new(&faults, "") else { return };
+    let program = "let a i32[4, 4]; fill a
+        !target teams loop map_tofrom(a) do i = 0, 3 { !simd do j = 0, 3 { a[j, i] = i } }; print a";
+    let decision = lab.decide(&written(Dialect::OmpC, program));
+    assert!(matches!(decision, Decision::New(_)), "{decision}");
+}
+
+#[test]
 fn two_faults_of_one_clause_with_one_message_stay_apart() {
     let on = [r"omp .*distribute .*collapse\(", r"omp .*simd .*collapse\("];
     let faults = on.each_ref().map(|pattern| Fault { when: std::slice::from_ref(pattern), effect: SEGFAULT });

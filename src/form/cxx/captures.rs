@@ -18,8 +18,8 @@ use crate::{
         recipe::{FormRecipe, IN_OPENMP_C, Writing},
     },
     ir::{
-        Block, Clause, Directive, Leaf, ListKind, Path, Program, Scope, Setting, Step, Stmt, StmtKind,
-        Subscript, Type, VarId,
+        Block, Clause, Directive, Leaf, Path, Program, Scope, Setting, Step, Stmt, StmtKind, Subscript, Type,
+        VarId,
     },
 };
 
@@ -107,12 +107,9 @@ fn ways(program: &Program, stmt: &Stmt) -> Option<Vec<(VarId, LambdaInput)>> {
 
 fn applies(place: &StatementPlace<'_>) -> bool {
     // These decide whether and when the data is mapped.
-    let defers_maps = |clause: &Clause| {
-        use ListKind::{DependIn, DependInout, DependOut};
-        matches!(
-            clause,
-            Clause::Setting(Setting::If, _) | Clause::List { kind: DependIn | DependOut | DependInout, .. }
-        )
+    let defers_maps = |clause: &Clause| match clause {
+        Clause::List { kind, .. } => kind.is_depend(),
+        other => matches!(other, Clause::Setting(Setting::If, _)),
     };
     let is_captured =
         |(_, way): &(VarId, LambdaInput)| !matches!(way, LambdaInput::Counter | LambdaInput::Argument);

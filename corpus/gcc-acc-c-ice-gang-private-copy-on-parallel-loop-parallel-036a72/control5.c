@@ -1,0 +1,7 @@
+int main(void) {
+  int s;
+  #pragma acc parallel loop gang private(s)
+  for (int i = 0; i < 2; i++) s = 1;
+  #pragma acc parallel copy(s)
+  {}
+}

@@ -1,0 +1,7 @@
+struct rec { int u; };
+
+int main(void) {
+  struct rec r;
+  #pragma omp target map(tofrom: r)
+  {}
+}

@@ -1,0 +1,15 @@
+subroutine run()
+  implicit none
+  integer, allocatable :: s
+  !$omp parallel
+  !$omp single
+  !$omp target data map(tofrom: s)
+  !$omp target update from(s)
+  !$omp end target data
+  !$omp end single
+  !$omp end parallel
+end subroutine
+
+program main
+  call run()
+end program

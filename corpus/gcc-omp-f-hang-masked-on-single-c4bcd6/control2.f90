@@ -1,0 +1,9 @@
+program main
+  implicit none
+  integer :: i
+  !$omp target parallel
+  !$omp loop
+  do i = 0, 1
+  end do
+  !$omp end target parallel
+end program

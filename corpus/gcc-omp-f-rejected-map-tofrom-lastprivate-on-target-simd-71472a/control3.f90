@@ -1,0 +1,13 @@
+program main
+  implicit none
+  integer :: i, s
+  !$omp parallel
+  !$omp single
+  !$omp target map(tofrom: s)
+  !$omp simd lastprivate(s)
+  do i = 1, 2
+  end do
+  !$omp end target
+  !$omp end single
+  !$omp end parallel
+end program

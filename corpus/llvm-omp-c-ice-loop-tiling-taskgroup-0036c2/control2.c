@@ -1,0 +1,5 @@
+int main(void) {
+  int s;
+  #pragma omp tile sizes(2)
+  for (int i = 0; i < 2; i++) s = 1;
+}

@@ -1,0 +1,5 @@
+int main(void) {
+  int s;
+  #pragma omp taskgroup
+  s = 1;
+}

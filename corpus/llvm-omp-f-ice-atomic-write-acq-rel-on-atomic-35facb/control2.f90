@@ -1,0 +1,5 @@
+program main
+  implicit none
+  integer :: s
+  s = 0
+end program

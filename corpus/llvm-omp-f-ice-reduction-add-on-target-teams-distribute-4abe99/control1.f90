@@ -1,0 +1,8 @@
+program main
+  implicit none
+  integer :: a(2), i
+  a = 1
+  !$omp target teams distribute
+  do i = 1, 2
+  end do
+end program

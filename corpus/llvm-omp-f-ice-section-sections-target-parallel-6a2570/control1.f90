@@ -1,0 +1,5 @@
+program main
+  implicit none
+  !$omp target parallel
+  !$omp end target parallel
+end program

@@ -1,0 +1,7 @@
+program main
+  implicit none
+  integer :: s, i
+  !$omp target simd map(tofrom: s) lastprivate(s)
+  do i = 0, 1
+  end do
+end program

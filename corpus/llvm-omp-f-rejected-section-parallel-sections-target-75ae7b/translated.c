@@ -1,0 +1,12 @@
+int main(void) {
+  #pragma omp parallel sections
+  {
+    #pragma omp section
+    #pragma omp target
+    #pragma omp parallel sections
+    {
+      #pragma omp section
+      {}
+    }
+  }
+}
